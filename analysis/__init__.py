@@ -1,0 +1,3 @@
+"""From stored results to answers. Use it by way of `trickwise`."""
+
+__all__: list[str] = []

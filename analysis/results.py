@@ -1,0 +1,135 @@
+"""A results folder, opened for questions."""
+
+import logging
+import os
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from trickwise.analysis.database import Connection, connect, quoted
+from trickwise.analysis.ratings import Standing, standings
+from trickwise.analysis.verdict import MatchResult
+from trickwise.core.errors import UsageError, unknown
+from trickwise.core.game import game_named
+from trickwise.tournament.inventory import take_inventory
+
+__all__ = ["Results"]
+
+log = logging.getLogger("trickwise")
+
+
+class Results:
+    """The whole boards that a folder held when it was opened. A run may still be adding more."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.folder = Path(folder)
+        self._inventory = take_inventory(self.folder)
+        self._manifest = self._inventory.manifest
+        for path in self._inventory.damaged:
+            log.warning("%s fails its checksum and is left out: run again to replay it.", path)
+        if missing := sum(shard.boards for shard in self._inventory.missing):
+            log.warning("%s is unfinished, with %s boards to play.", self.folder, f"{missing:,}")
+
+    def __repr__(self) -> str:
+        return f"Results({str(self.folder)!r})"
+
+    @property
+    def game(self) -> str:
+        return self._manifest.game
+
+    @property
+    def seed(self) -> str:
+        return self._manifest.seed
+
+    @property
+    def rules(self) -> dict[str, bool | int | str]:
+        return dict(self._manifest.rules)
+
+    @property
+    def robots(self) -> list[str]:
+        return [robot.name for robot in self._manifest.robots]
+
+    @property
+    def unit(self) -> str:
+        """What margins and ratings are counted in."""
+        return game_named(self.game).unit(self._manifest.conditions.rules)
+
+    def connect(self) -> Connection:
+        """A new DuckDB connection with the views in place."""
+        return connect(self._inventory, lambda: [asdict(row) for row in self.leaderboard()])
+
+    def sql(self, query: str, parameters: Sequence[object] = ()) -> list[dict[str, Any]]:
+        """The rows of a query. Each `?` in it takes one of `parameters`."""
+        try:
+            cursor = self._for_queries.execute(query, parameters)
+            names = distinct([column[0] for column in cursor.description or ()])
+            return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+        except duckdb.Error as error:
+            raise UsageError(str(error)) from None
+
+    def leaderboard(self) -> list[Standing]:
+        """The robots, best first."""
+        return list(self._standings)
+
+    def match(self, robot: str, opponent: str) -> MatchResult:
+        """The boards between two robots, from the first one's side."""
+        for name in (robot, opponent):
+            if name not in self.robots:
+                raise UsageError(unknown("robot", name, self.robots))
+        pair = f"robot = {quoted(robot)} AND opponent = {quoted(opponent)}"
+        reverse = f"robot = {quoted(opponent)} AND opponent = {quoted(robot)}"
+        query = self._for_figures.execute
+        found = query(
+            f"SELECT boards, mean, low, high, won, tied, lost FROM head_to_head WHERE {pair}"
+        )
+        if not (row := found.fetchone()):
+            raise UsageError(f"{robot} and {opponent} have played no board in {self.folder}")
+        boards, mean, low, high, won, tied, lost = row
+        [faults] = query(
+            f"SELECT count(*) FILTER ({pair}), count(*) FILTER ({reverse}) FROM faults"
+        ).fetchall()
+        details = query(f"""
+            SELECT figure, first(value) FILTER ({pair}), first(value) FILTER ({reverse})
+            FROM stored.match_details GROUP BY figure ORDER BY figure
+        """).fetchall()
+        return MatchResult(
+            robots=(robot, opponent),
+            boards=boards,
+            unit=self.unit,
+            mean=mean,
+            low=low,
+            high=high,
+            won=won,
+            tied=tied,
+            lost=lost,
+            faults=(faults[0], faults[1]),
+            details={figure: (ours, theirs) for figure, ours, theirs in details},
+            seed=self.seed,
+            out=self.folder,
+        )
+
+    @cached_property
+    def _for_queries(self) -> Connection:
+        return self.connect()
+
+    @cached_property
+    def _for_figures(self) -> Connection:
+        """Apart from users' queries, which may replace a view, or be waiting for the ratings."""
+        return self.connect()
+
+    @cached_property
+    def _standings(self) -> list[Standing]:
+        return standings(self._for_figures, self.robots)
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """Column names with repeats numbered, so that none is lost as a key."""
+    seen: list[str] = []
+    for name in names:
+        options = (name if n == 1 else f"{name}_{n}" for n in range(1, len(names) + 2))
+        seen.append(next(option for option in options if option not in seen))
+    return seen

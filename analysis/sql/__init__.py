@@ -1,0 +1,1 @@
+"""The SQL views: those of every game, then each game's own."""

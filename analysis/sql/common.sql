@@ -1,0 +1,81 @@
+-- `stored.rows` is the Arrow files. `stored.card`, `stored.call` and `stored.pack` come from the core.
+
+CREATE MACRO stored.cards_in(bits) AS
+    list_transform(
+        list_filter(range(63, -1, -1), lambda code: (bits >> code::UBIGINT) & 1 = 1),
+        lambda code: stored.card(code)
+    );
+
+-- `holders` has the low and the high bit of each card's seat number.
+CREATE MACRO stored.hand_bits(holders) AS [
+    stored.pack() & ~holders[1] & ~holders[2],
+    holders[1] & ~holders[2],
+    ~holders[1] & holders[2],
+    holders[1] & holders[2]
+];
+
+CREATE VIEW stored.decoded AS
+SELECT
+    * REPLACE (
+        board::INTEGER AS board,
+        table_no::INTEGER AS table_no,
+        hand::INTEGER AS hand,
+        list_filter(
+            list_transform(auction, lambda code: stored.call(code)), lambda call: call IS NOT NULL
+        ) AS auction,
+        list_transform(
+            list_filter(play::UTINYINT[], lambda code: code < 64), lambda code: stored.card(code)
+        ) AS play,
+        scores::INTEGER[] AS scores
+    ),
+    auction AS opening,
+    list_transform(stored.hand_bits(holders), lambda bits: stored.cards_in(bits)) AS hands
+FROM stored.rows;
+
+CREATE VIEW stored.margins AS
+SELECT board::INTEGER AS board, robot, opponent, margin::DOUBLE AS margin
+FROM stored.rows
+WHERE margin IS NOT NULL;
+
+-- Subtracting from zero, unlike negating, never gives -0.
+CREATE VIEW swings AS
+SELECT board, robot, opponent, margin FROM stored.margins
+UNION ALL
+SELECT board, opponent, robot, 0 - margin FROM stored.margins;
+
+CREATE VIEW head_to_head AS
+WITH pairs AS (
+    SELECT robot, opponent, count(*) AS boards, avg(margin) AS mean, stddev_samp(margin) AS sd,
+        count_if(margin > 0)::BIGINT AS won, count_if(margin < 0)::BIGINT AS lost
+    FROM stored.margins
+    GROUP BY robot, opponent
+), both_ways AS (
+    SELECT *, stored.t95(boards - 1) * sd / sqrt(boards) AS reach FROM (
+        SELECT * FROM pairs
+        UNION ALL
+        SELECT opponent, robot, boards, 0 - mean, sd, lost, won FROM pairs
+    )
+)
+SELECT robot, opponent, boards, mean, mean - reach AS low, mean + reach AS high, sd,
+    won, boards - won - lost AS tied, lost
+FROM both_ways;
+
+CREATE VIEW faults AS
+SELECT board, culprit AS robot, fault_seat AS seat, fault_kind AS kind, fault_detail AS detail,
+    if(culprit = first_robot, opponent, first_robot) AS opponent, table_no
+FROM (
+    SELECT board::INTEGER AS board, table_no::INTEGER AS table_no, robot AS first_robot, opponent,
+        fault_seat, fault_kind, fault_detail,
+        [north, east, south, west][instr('NESW', fault_seat)] AS culprit
+    FROM stored.rows
+    WHERE fault_kind IS NOT NULL
+);
+
+CREATE VIEW thinking AS
+SELECT robot, sum(moves)::BIGINT AS moves, sum(seconds) AS seconds,
+    sum(seconds) / nullif(sum(moves), 0) AS seconds_per_move
+FROM stored.thinking
+GROUP BY robot;
+
+CREATE VIEW leaderboard AS
+SELECT unnest(stored_leaderboard(), recursive := true);

@@ -1,0 +1,35 @@
+CREATE VIEW results AS
+SELECT board, table_no, hand, north, east, south, west, dealer, hands,
+    list_filter(auction, lambda call: call <> 'Look') AS auction,
+    list_transform(
+        list_filter(opening, lambda code: code >= 64), lambda code: stored.card(code - 64)
+    ) AS passed,
+    play,
+    if(scores IS NULL, NULL, [tricks_n, tricks_e, tricks_s, tricks_w]::INTEGER[]) AS tricks,
+    scores,
+    if(scores IS NULL, NULL, [bags_ns, bags_ew, bags_ns, bags_ew]::INTEGER[]) AS bags,
+    robot, opponent
+FROM stored.decoded;
+
+CREATE VIEW games AS
+SELECT board::INTEGER AS board, table_no::INTEGER AS table_no, north AS ns, east AS ew,
+    count(*) AS hands,
+    if(max(winner) IS NULL, NULL, sum(scores[1]))::INTEGER AS ns_score,
+    if(max(winner) IS NULL, NULL, sum(scores[2]))::INTEGER AS ew_score,
+    CASE max(winner) WHEN 'NS' THEN north WHEN 'EW' THEN east END AS winner
+FROM stored.rows
+GROUP BY board, table_no, north, east;
+
+CREATE VIEW stored.match_details AS
+WITH seatings AS (
+    SELECT north, east, count_if(winner = 'NS') AS ns_wins, count_if(winner = 'EW') AS ew_wins
+    FROM stored.rows
+    GROUP BY north, east
+)
+SELECT robot, opponent, 'games_won' AS figure, coalesce(sum(wins), 0)::BIGINT AS value
+FROM (
+    SELECT north AS robot, east AS opponent, ns_wins AS wins FROM seatings
+    UNION ALL
+    SELECT east, north, ew_wins FROM seatings
+)
+GROUP BY robot, opponent;

@@ -1,0 +1,57 @@
+"""Duplicate tournaments for card-playing robots.
+
+Names load on first use, so that a process that only plays never imports Ray, Arrow or DuckDB.
+"""
+
+from importlib import import_module
+
+TYPE_CHECKING = False  # Importing `typing` for this would slow every start.
+if TYPE_CHECKING:
+    from trickwise.analysis.ratings import Standing
+    from trickwise.analysis.results import Results
+    from trickwise.analysis.verdict import MatchResult
+    from trickwise.api import match, run
+    from trickwise.core.errors import (
+        IllegalActionError,
+        NotationError,
+        TrickwiseError,
+        UsageError,
+    )
+    from trickwise.core.version import VERSION as __version__
+
+__all__ = [
+    "IllegalActionError",
+    "MatchResult",
+    "NotationError",
+    "Results",
+    "Standing",
+    "TrickwiseError",
+    "UsageError",
+    "__version__",
+    "match",
+    "run",
+]
+
+_HOMES = {
+    "IllegalActionError": "core.errors",
+    "MatchResult": "analysis.verdict",
+    "NotationError": "core.errors",
+    "Results": "analysis.results",
+    "Standing": "analysis.ratings",
+    "TrickwiseError": "core.errors",
+    "UsageError": "core.errors",
+    "match": "api",
+    "run": "api",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name == "__version__":
+            return import_module("trickwise.core.version").VERSION
+        if name not in _HOMES:
+            raise AttributeError(f"module 'trickwise' has no attribute {name!r}")
+        return getattr(import_module(f"trickwise.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

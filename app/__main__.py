@@ -1,0 +1,27 @@
+"""The `trickwise` command."""
+
+import os
+import sys
+
+_RUN_ROBOTS = ("match", "run", "debug", "robots", "ask", "play", "study")
+
+
+def main() -> None:
+    _fix_hash_seed()
+    from trickwise.commands.main import trickwise
+
+    trickwise(prog_name="trickwise")
+
+
+def _fix_hash_seed() -> None:
+    """Start again with the hash seed of the workers, so that sets iterate as they do there."""
+    is_debugged = sys.gettrace() or "bdb" in sys.modules or "pydevd" in sys.modules
+    runs_robots = sys.argv[1:2] and sys.argv[1] in _RUN_ROBOTS
+    is_command = sys.orig_argv[-len(sys.argv) + 1 :] == sys.argv[1:]
+    if runs_robots and is_command and not is_debugged and "PYTHONHASHSEED" not in os.environ:
+        arguments = [sys.executable, "-P", "-m", "trickwise", *sys.argv[1:]]
+        os.execve(sys.executable, arguments, os.environ | {"PYTHONHASHSEED": "0"})
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,72 @@
+"""Tournaments from Python."""
+
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+from trickwise.analysis.results import Results
+from trickwise.analysis.verdict import MatchResult
+from trickwise.core.errors import UsageError, brief, unknown
+from trickwise.robots.base import Robot
+from trickwise.tournament.driver import run_tournament
+from trickwise.tournament.spec import Spec
+from trickwise.tournament.spec_file import read_spec
+
+__all__ = ["match", "run"]
+
+
+class Options(TypedDict, total=False):
+    """The options of the commands of the same names. None means unset."""
+
+    game: str | None
+    boards: int | None
+    seed: str | int | None
+    rules: Mapping[str, bool | int | str] | None
+    out: str | os.PathLike[str] | None
+    workers: int | None
+    address: str | None
+    gpus: int | None
+    move_time: float | None
+    memory: int | None
+    isolate: bool | None
+    progress: bool | None
+
+
+def match(
+    robot: str | type[Robot], opponent: str | type[Robot], /, **options: Unpack[Options]
+) -> MatchResult:
+    """Play two robots against each other. The result is from the first one's side."""
+    folder, names = _play([robot, opponent], options)
+    return Results(folder).match(*names)
+
+
+def run(
+    entry: str | os.PathLike[str] | Iterable[str | type[Robot]], /, **options: Unpack[Options]
+) -> Results:
+    """Play a round robin of some robots, or the spec in a TOML file, whose keys `options` override."""
+    folder, _ = _play(entry, options)
+    return Results(folder)
+
+
+def _play(entry: object, options: Options) -> tuple[Path, list[str]]:
+    for name in options.keys() - Options.__optional_keys__:
+        raise UsageError(unknown("option", name, sorted(Options.__optional_keys__)))
+    settings: dict[str, Any] = {key: value for key, value in options.items() if value is not None}
+    progress = settings.pop("progress", sys.stderr.isatty())
+    if type(settings.get("seed")) is int:
+        settings["seed"] = str(settings["seed"])
+    if "out" in settings:
+        if not os.fspath(settings["out"]):
+            raise UsageError("the results folder's name is empty")
+        settings["out"] = Path(settings["out"]).expanduser()
+    if not isinstance(rules := settings.get("rules", {}), Mapping):
+        raise UsageError(f"rules must be a dict of names and values, not {brief(rules)}")
+    if isinstance(entry, str | os.PathLike):
+        spec = read_spec(Path(entry), settings)
+    elif isinstance(entry, Iterable):
+        spec = Spec(robots=list(entry), **settings)
+    else:
+        raise UsageError(f"give a list of robots or the path of a spec, not {brief(entry)}")
+    return run_tournament(spec, progress=progress)

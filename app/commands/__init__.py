@@ -1,0 +1,1 @@
+"""The command line: one thin module a command, each loading only what it needs."""

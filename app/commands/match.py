@@ -1,0 +1,43 @@
+"""`trickwise match`"""
+
+from dataclasses import asdict
+from typing import Any
+
+import click
+
+from trickwise.commands.options import tournament_options
+from trickwise.commands.output import print_rows, to_json
+from trickwise.commands.summary import print_faults
+
+
+@click.command(short_help="Play two robots against each other, and give a verdict.")
+@click.argument("robot", metavar="A")
+@click.argument("opponent", metavar="B")
+@tournament_options
+def match(robot: str, opponent: str, form: str, **options: Any) -> None:
+    """Play robot A against robot B, and say which is better.
+
+    A robot is a name such as bbs, FILE.py:Class or MODULE:Class. Put ,NAME=VALUE after it for a
+    parameter, and ALIAS= before it for a name. BIDDER+PLAYER joins two.
+    """
+    from trickwise import api
+    from trickwise.analysis.results import Results
+
+    result = api.match(robot, opponent, progress=True, **options)
+    if any(result.faults):
+        print_faults(Results(result.out), err=form != "table")
+    facts = asdict(result) | {"winner": result.winner, "verdict": result.verdict}
+    if form == "json":
+        print(to_json(facts))
+    elif form == "csv":
+        print_rows(form, list(facts), [list(facts.values())])
+    else:
+        first, second = result.robots
+        print(
+            "\n" * any(result.faults) + f"Of {result.boards:,} board{'s' * (result.boards > 1)}, "
+            f"{first} won {result.won:,}, tied {result.tied:,} and lost {result.lost:,}."
+        )
+        for figure, values in result.details.items():
+            ours, theirs = (f"{value:,.2f}".removesuffix(".00") for value in values)
+            print(f"{figure.replace('_', ' ').capitalize()}: {first} {ours}, {second} {theirs}.")
+        print(result.verdict)

@@ -1,0 +1,80 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _read_rules(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> Any:
+    rules: dict[str, str] = {}
+    for text in given:
+        name, equals, value = text.partition("=")
+        name = name.strip().replace("-", "_")
+        if not equals:
+            raise click.BadParameter(f"write NAME=VALUE, not {text!r}")
+        if name in rules:
+            raise click.BadParameter(f"the rule {name} is given twice")
+        rules[name] = value
+    return rules
+
+
+folder_argument = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+game_option = click.option(
+    "--game", metavar="bridge|spades|schafkopf", help="The game.  [default: bridge]"
+)
+rule_option = click.option(
+    "--rule",
+    "rules",
+    metavar="NAME=VALUE",
+    multiple=True,
+    callback=_read_rules,
+    help="Set one of the game's options. May be repeated.",
+)
+format_option = click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "json", "csv"]),
+    default="table",
+    help="How to print the result.",
+)
+
+_TOURNAMENT = [
+    game_option,
+    click.option("--boards", type=int, metavar="N", help="Boards a pairing.  [default: 1000]"),
+    click.option("--seed", help="Fixes the deals.  [default: the folder's own, or random]"),
+    rule_option,
+    click.option(
+        "--out", metavar="DIR", help="The results folder.  [default: a new one under results/]"
+    ),
+    click.option(
+        "--workers",
+        type=int,
+        metavar="N",
+        help="Shards played at once; 0 plays in this process.  [default: all cores]",
+    ),
+    click.option("--address", metavar="HOST:PORT", help="Play on this Ray cluster."),
+    click.option("--gpus", type=int, metavar="N", help="GPUs on this machine that robots may use."),
+    click.option(
+        "--move-time", type=float, metavar="SECONDS", help="The limit for a move.  [default: 10]"
+    ),
+    click.option(
+        "--memory",
+        type=int,
+        metavar="MB",
+        help="How much a playing process may grow.  [default: 2000]",
+    ),
+    click.option(
+        "--isolate", is_flag=True, default=None, help="Give each seat a process of its own."
+    ),
+    format_option,
+]
+
+
+def tournament_options(command: F) -> F:
+    for option in reversed(_TOURNAMENT):
+        command = option(command)
+    return command

@@ -1,0 +1,26 @@
+"""`trickwise run`"""
+
+from typing import Any
+
+import click
+
+from trickwise.commands.options import tournament_options
+from trickwise.commands.summary import print_leaderboard
+
+
+@click.command(short_help="Play a tournament, or carry one on.")
+@click.argument("entries", metavar="SPEC.toml | ROBOT...", nargs=-1, required=True)
+@tournament_options
+def run(entries: tuple[str, ...], form: str, **options: Any) -> None:
+    """Play a round robin of the named robots, or the tournament in a TOML spec.
+
+    Options override the spec. The same command again plays only what is missing.
+    """
+    from trickwise import api
+
+    is_spec = len(entries) == 1 and entries[0].lower().endswith(".toml")
+    if not is_spec and any(
+        entry.lower().endswith(".toml") and "=" not in entry for entry in entries
+    ):
+        raise click.UsageError("give one spec or some robots, not both")
+    print_leaderboard(api.run(entries[0] if is_spec else entries, progress=True, **options), form)

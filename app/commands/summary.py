@@ -1,0 +1,89 @@
+"""What is printed when a tournament ends: the standings, and any faults."""
+
+from __future__ import annotations
+
+import shlex
+from dataclasses import astuple, fields
+from typing import TYPE_CHECKING
+
+import click
+
+from trickwise.commands.output import Figure, print_rows, print_table, visible
+
+if TYPE_CHECKING:
+    from trickwise.analysis.results import Results
+
+GRID_ROBOTS = 12
+
+
+def print_leaderboard(results: Results, form: str) -> None:
+    from trickwise.analysis.ratings import Standing
+    from trickwise.analysis.verdict import decimals
+
+    standings = results.leaderboard()
+    if form != "table":
+        print_rows(form, [field.name for field in fields(Standing)], map(astuple, standings))
+        print_faults(results, err=True)
+        return
+    reaches = [
+        row.high - row.low for row in standings if row.high is not None and row.low is not None
+    ]
+    places = decimals(max(reaches, default=0) / 2)
+    print(f"Ratings in {results.unit} a board, with 95% intervals\n")
+    print_table(
+        ["rank", "robot", "rating", "low", "high", "boards", "faults"],
+        [
+            [
+                row.rank,
+                row.robot,
+                *(_signed(value, places) for value in (row.rating, row.low, row.high)),
+                Figure(f"{row.boards:,}"),
+                row.faults,
+            ]
+            for row in standings
+        ],
+    )
+    if len(standings) <= GRID_ROBOTS:
+        print()
+        print_grid(results)
+    print_faults(results, err=False)
+
+
+def print_grid(results: Results) -> None:
+    from trickwise.analysis.verdict import decimals
+
+    names = [row.robot for row in results.leaderboard()]
+    cells = {}
+    for row in results.sql("SELECT robot, opponent, mean, high - mean AS reach FROM head_to_head"):
+        places = decimals(row["reach"] or 0)
+        reach = "?" if row["reach"] is None else f"{row['reach']:.{places}f}"
+        cells[row["robot"], row["opponent"]] = Figure(f"{_signed(row['mean'], places)} ±{reach}")
+    print("Head to head: the row's margin over the column\n")
+    print_table(
+        ["", *names],
+        [[robot, *(cells.get((robot, other), "") for other in names)] for robot in names],
+    )
+
+
+def print_faults(results: Results, *, err: bool) -> None:
+    """Each failing robot's count, and how to meet its first fault in a debugger."""
+    rows = results.sql("""
+        SELECT robot, count(*) AS faults, min(board) AS board,
+            arg_min(kind, (board, opponent, table_no)) AS kind,
+            arg_min(detail, (board, opponent, table_no)) AS detail
+        FROM faults GROUP BY robot ORDER BY robot
+    """)
+    for row in rows:
+        lines = row["detail"].splitlines() or [""]
+        cause = visible(lines[-1 if row["kind"] == "exception" else 0])[:200]
+        command = ["trickwise", "debug", str(results.folder), "--board", str(row["board"])]
+        click.echo(
+            f"\n{row['robot']} had {row['faults']:,} fault{'s' * (row['faults'] > 1)}. "
+            f"The first, on board {row['board']}, was {row['kind']}: {cause}\n"
+            f"To reproduce it: {shlex.join([*command, '--robot', row['robot']])}",
+            err=err,
+        )
+
+
+def _signed(value: float | None, places: int) -> Figure:
+    return Figure("" if value is None else f"{value:+z.{places}f}")

@@ -1,0 +1,1 @@
+"""Contract bridge, to the Laws of Duplicate Bridge (2017)."""

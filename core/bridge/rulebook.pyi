@@ -1,0 +1,8 @@
+from typing import final
+
+from trickwise.core.rulebook import Rulebook
+
+PHASES: dict[int, str]
+
+@final
+class BridgeRulebook(Rulebook): ...

@@ -1,0 +1,134 @@
+"""A bridge table: the auction, then the play with dummy, then the score."""
+
+from trickwise.core.bridge.calls import Call
+from trickwise.core.bridge.views import BidView, PlayView
+
+cimport cython
+from libc.stdint cimport int8_t, uint32_t
+
+from trickwise.core.bits cimport only_if
+from trickwise.core.bridge.auction cimport (
+    PASS, add_call, auction_is_over, bridge_of, bridge_t, contract_code, is_vulnerable,
+    legal_calls, level_of, strain_of,
+)
+from trickwise.core.bridge.scoring cimport contract_score, imps_for
+from trickwise.core.dealing cimport deal_t
+from trickwise.core.hand cimport FRENCH_PACK, Hand
+from trickwise.core.rulebook cimport (
+    Rulebook, end_hand, give_turn, lay_out, note_opening, open_play, play_card, state_t
+)
+from trickwise.core.sets cimport call_set
+from trickwise.core.tricks cimport follow_suit, rank_french_pack, ranking_t
+from trickwise.core.view cimport BID, GAME_WORDS, OVER, PLAY, view_t
+
+
+assert sizeof(bridge_t) <= 8 * GAME_WORDS
+
+PHASES = {BID: "bid", PLAY: "play"}
+
+cdef enum:
+    PASSED_OUT = 105  # The label after the contracts.
+
+cdef ranking_t RANKINGS[5]
+for _strain in range(5):
+    rank_french_pack(&RANKINGS[_strain], FRENCH_PACK, _strain)
+
+
+cdef inline int declarer_tricks(const state_t* state) noexcept nogil:
+    cdef int declarer = bridge_of(&state.view).declarer
+    return state.view.tricks.won[declarer] + state.view.tricks.won[declarer ^ 2]
+
+
+cdef inline void face_dummy(const state_t* state, int seat, view_t* view) noexcept nogil:
+    cdef bridge_t* bridge = bridge_of(view)
+    bridge.dummy = state.hands[bridge.declarer ^ 2]
+    bridge.partner_hand = only_if(not (seat ^ bridge.declarer) & 1, state.hands[seat ^ 2])
+
+
+cdef void apply_call(state_t* state, int call) noexcept nogil:
+    cdef bridge_t* bridge = bridge_of(&state.view)
+    note_opening(state, call)
+    add_call(bridge, state.actor, call)
+    if not auction_is_over(bridge):
+        give_turn(state, (state.actor + 1) & 3)
+        state.view.legal = legal_calls(bridge, state.actor)
+    elif bridge.bid == PASS:
+        end_hand(state)
+    else:
+        give_turn(state, (bridge.declarer + 1) & 3)
+        open_play(state, &RANKINGS[strain_of(bridge.bid)], state.actor)
+        state.view.legal = state.view.hand
+
+
+cdef void score_hand(state_t* state) noexcept nogil:
+    cdef const bridge_t* bridge = bridge_of(&state.view)
+    cdef int seat, score = contract_score(
+        level_of(bridge.bid), strain_of(bridge.bid), bridge.doubled,
+        is_vulnerable(bridge, bridge.declarer), declarer_tricks(state),
+    )
+    for seat in range(4):
+        state.scores[seat] = -score if (seat ^ bridge.declarer) & 1 else score
+    end_hand(state)
+
+
+@cython.final
+cdef class BridgeRulebook(Rulebook):
+    cdef bint cycles
+
+    def __cinit__(self, rules):
+        self.game = "bridge"
+        self.cycles = rules.conditions == "cycle"
+        self.pack = FRENCH_PACK
+        self.forfeit = 24
+        self.no_cards = Hand()
+        self.phases = {BID: (BidView, call_set(Call)), PLAY: (PlayView, self.no_cards)}
+
+    cdef void draw_conditions(self, deal_t* deal, uint32_t board) noexcept nogil:
+        if self.cycles:  # Law 2.
+            deal.dealer = (board - 1) & 3
+            deal.conditions = (board - 1 + ((board - 1) >> 2)) & 3
+        else:
+            deal.dealer = deal.lot & 3
+            deal.conditions = deal.lot >> 2 & 3
+
+    cdef void start_hand(self, state_t* state, const deal_t* deal) noexcept nogil:
+        lay_out(state, deal, BID)
+        bridge_of(&state.view).vulnerable = deal.conditions
+        give_turn(state, deal.dealer)
+        state.view.legal = legal_calls(bridge_of(&state.view), deal.dealer)
+
+    cdef void apply(self, state_t* state, int action) noexcept nogil:
+        if state.view.phase == BID:
+            apply_call(state, action)
+            return
+        cdef int seat = play_card(state, action)
+        cdef int declarer = bridge_of(&state.view).declarer
+        give_turn(state, seat)
+        state.actor = seat ^ (2 * (seat == declarer ^ 2))  # Declarer plays dummy's cards.
+        face_dummy(state, seat, &state.view)
+        state.view.legal = follow_suit(&state.view.tricks, state.view.hand)
+        if state.view.tricks.count == 52:
+            score_hand(state)
+
+    cdef void show(self, const state_t* state, int seat, view_t* view) noexcept nogil:
+        Rulebook.show(self, state, seat, view)
+        if view.tricks.count:
+            face_dummy(state, seat, view)
+            if seat == bridge_of(view).declarer ^ 2:  # Law 43: dummy may not see declarer's hand.
+                bridge_of(view).partner_hand = 0
+
+    cdef void describe(self, const state_t* state, int8_t* details) noexcept nogil:
+        cdef const bridge_t* bridge = bridge_of(&state.view)
+        details[0] = bridge.vulnerable
+        if state.view.phase == BID:
+            return
+        if bridge.bid == PASS:
+            details[1] = PASSED_OUT
+            return
+        details[1] = contract_code(bridge)
+        details[2] = bridge.declarer
+        if state.view.phase == OVER:
+            details[3] = declarer_tricks(state)
+
+    cdef double margin(self, const int* totals) noexcept nogil:
+        return imps_for(totals[0] - totals[4])

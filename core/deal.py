@@ -1,0 +1,77 @@
+"""Four hands and a dealer."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar, overload
+
+from trickwise.core.errors import NotationError, brief
+from trickwise.core.hand import Hand
+from trickwise.core.seats import SEATS, Seat
+from trickwise.core.sets import CardSet
+
+H = TypeVar("H", bound="CardSet[Any]")
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class Deal(Generic[H]):
+    """A whole pack in four equal hands.
+
+    Give PBN text (`"E:AKQ.… … … …"`, clockwise from the named seat), or the hands of North, East,
+    South and West. Unless given, the dealer is the first seat named.
+    """
+
+    hands: tuple[H, H, H, H]
+    dealer: Seat
+
+    @overload
+    def __init__(self: "Deal[Hand]", hands: Iterable[str], dealer: str | None = None) -> None: ...
+    @overload
+    def __init__(self, hands: Iterable[H], dealer: str | None = None) -> None: ...
+    def __init__(self, hands: Iterable[Any], dealer: str | None = None) -> None:
+        first = Seat.NORTH
+        if isinstance(hands, str):
+            seat, colon, rest = hands.rpartition(":")
+            first = Seat(seat) if colon else first
+            hands = rest.split()
+        elif not isinstance(hands, Iterable):
+            raise NotationError(f"{brief(hands)} is not a deal: give PBN text or four hands")
+        given = [hand if isinstance(hand, CardSet) else Hand(hand) for hand in hands]
+        if len(given) != 4:
+            raise NotationError(f"a deal has four hands, not {len(given)}")
+        by_seat = tuple(given[(seat.code - first.code) % 4] for seat in SEATS)
+        _check_whole_pack(by_seat)
+        object.__setattr__(self, "hands", by_seat)
+        object.__setattr__(self, "dealer", first if dealer is None else Seat(dealer))
+
+    def __getitem__(self, seat: str) -> H:
+        return self.hands[Seat(seat).code]
+
+    def __iter__(self) -> Iterator[H]:
+        return iter(self.hands)
+
+    def __reduce__(self) -> tuple[type["Deal[H]"], tuple[tuple[H, ...], Seat]]:
+        return type(self), (self.hands, self.dealer)
+
+    def __str__(self) -> str:
+        start = self.dealer.code
+        gap = " " if isinstance(self.hands[0], Hand) else " / "
+        return f"{self.dealer}:{gap.join(map(str, self.hands[start:] + self.hands[:start]))}"
+
+    def __repr__(self) -> str:
+        return f"Deal({str(self)!r})"
+
+
+def _check_whole_pack(hands: tuple[CardSet[Any], ...]) -> None:
+    packs = getattr(hands[0], "_packs", None)
+    if not packs or any(type(hand) is not type(hands[0]) for hand in hands):
+        raise NotationError("the hands of a deal come from one pack")
+    size = packs[0].bit_count() // 4
+    dealt = hands[0] - hands[0]
+    for seat, hand in zip(SEATS, hands, strict=True):
+        if len(hand) != size:
+            raise NotationError(f"{seat.name.title()} has {len(hand)} cards, not {size}")
+        if twice := dealt & hand:
+            raise NotationError(f"dealt twice: {' '.join(twice)}")
+        dealt |= hand
+    if dealt.mask not in packs:
+        raise NotationError("both jokers or neither: they replace the twos of clubs and diamonds")

@@ -1,0 +1,5 @@
+from typing import final
+
+@final
+class Dealer:
+    def __new__(cls, seed: str, pack: int) -> Dealer: ...

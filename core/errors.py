@@ -1,0 +1,35 @@
+"""Errors whose message is meant for the user. The command line prints them with no traceback."""
+
+from collections.abc import Iterable
+
+
+class TrickwiseError(Exception):
+    """Something failed, and the message says what and where."""
+
+
+class UsageError(TrickwiseError, ValueError):
+    """A request that cannot be carried out as given. Nothing has been changed."""
+
+
+class NotationError(UsageError):
+    """Text or parts that do not make a card, call, hand or other value."""
+
+
+class IllegalActionError(TrickwiseError, ValueError):
+    """A well-formed action that the rules do not allow now."""
+
+
+def brief(value: object, limit: int = 80) -> str:
+    """`repr(value)`, cut to fit in a message."""
+    text = repr(value)
+    return text if len(text) <= limit else f"{text[: limit - 3]}..."
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> str:
+    """The message for a name that is not among `known`, with the nearest one."""
+    import difflib  # Only errors need it, and robots' processes should start fast.
+
+    names = list(known)
+    near = difflib.get_close_matches(name[:100].lower(), names, n=1)
+    hint = f" Did you mean {near[0]!r}?" if near else ""
+    return f"unknown {what} {brief(name)}.{hint} Choose from: {', '.join(names) or 'none'}."

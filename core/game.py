@@ -1,0 +1,39 @@
+"""What the rest of Trickwise needs to know about a game."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+from trickwise.core.errors import UsageError, unknown
+from trickwise.core.notation import Term
+from trickwise.core.rulebook import Rulebook
+from trickwise.core.rules import Rules
+
+GAME_NAMES = ("bridge", "spades", "schafkopf")
+
+
+@dataclass(frozen=True)
+class Game:
+    name: str
+    rules: type[Rules]
+    rulebook: Callable[[Any], Rulebook]
+    card: type[Term]
+    call: type[Term]
+    phases: Mapping[int, str]
+    """The robot's method for each phase."""
+    seatings: tuple[tuple[int, ...], ...]
+    """For each table of a board, which of the two robots sits North, East, South and West."""
+    details: Mapping[str, tuple[str, ...] | None]
+    """The game's own stored columns, each a small number or the index of one of its labels."""
+    unit: Callable[[Any], str]
+    """What margins are counted in, under given rules."""
+
+
+@cache
+def game_named(name: str) -> Game:
+    if name not in GAME_NAMES:
+        raise UsageError(unknown("game", name, GAME_NAMES))
+    game: Game = import_module(f"trickwise.core.{name}.game").GAME
+    return game

@@ -1,0 +1,103 @@
+# The contract between a game and everything that plays it.
+
+from libc.stdint cimport int8_t, uint8_t, uint32_t
+from libc.string cimport memcpy, memset
+
+from trickwise.core.bits cimport bit, cardset_t
+from trickwise.core.chance cimport Random
+from trickwise.core.dealing cimport deal_t
+from trickwise.core.sets cimport ActionSet
+from trickwise.core.tricks cimport add_card, ranking_t, start_play
+from trickwise.core.view cimport OVER, PLAY, View, view_t
+
+
+cdef enum:
+    MAX_OPENING = 320  # Bridge's longest auction has 319 calls.
+    PASSED_CARD = 64  # Added to a card that changes hands, to tell it from a call.
+    MAX_TABLES = 8
+    MAX_DETAILS = 8
+
+# One table. A copy of it is a table too.
+ctypedef struct state_t:
+    view_t view  # Kept current for the seat on turn.
+    int actor  # The seat whose robot decides.
+    int scores[4]  # This hand's, once it is over.
+    cardset_t hands[4]
+    cardset_t given[4]  # By seat, the cards that it passed to another.
+    deal_t deal
+    const ranking_t* ranking
+    int opening_length
+    uint8_t opening[MAX_OPENING]  # Every action before the play, secret ones too.
+
+
+cdef class Rulebook:
+    cdef readonly str game
+    cdef readonly object rules
+    cdef readonly cardset_t pack
+    cdef readonly int max_hands  # At one table.
+    cdef readonly double forfeit  # What a robot loses for failing on a board.
+    cdef ActionSet no_cards
+    cdef dict phases  # Phase number: its class of view, and the empty set of its actions.
+
+    # Set the dealer and conditions of a freshly shuffled deal.
+    cdef void draw_conditions(self, deal_t* deal, uint32_t board) noexcept nogil
+    # Begin a hand. At a new table `hand_no` and `totals` are zero; else all is as the last left it.
+    cdef void start_hand(self, state_t* state, const deal_t* deal) noexcept nogil
+    # Take an action, which the caller has found in `state.view.legal`.
+    cdef void apply(self, state_t* state, int action) noexcept nogil
+    # Overwrite the private parts of `view` with what `seat` knows.
+    cdef void show(self, const state_t* state, int seat, view_t* view) noexcept nogil
+    # After a hand: whether the table deals another.
+    cdef bint plays_on(self, const state_t* state) noexcept nogil
+    # Fill in the game's stored columns, where known: see `Game.details`.
+    cdef void describe(self, const state_t* state, int8_t* details) noexcept nogil
+    # The first robot's gain on a board, from four totals for each of `Game.seatings`.
+    cdef double margin(self, const int* totals) noexcept nogil
+
+    cdef View blank_view(self, int phase, Random rng)
+    cdef ActionSet no_actions(self, int phase)
+
+
+cdef inline void lay_out(state_t* state, const deal_t* deal, int phase) noexcept nogil:
+    """Clear the table for a new hand, keeping the running score."""
+    cdef int totals[4]
+    cdef int hand_no = state.view.hand_no
+    memcpy(totals, state.view.totals, sizeof(totals))
+    memset(state, 0, <char*>&state.opening - <char*>state)
+    memcpy(state.view.totals, totals, sizeof(totals))
+    memcpy(state.hands, deal.hands, sizeof(state.hands))
+    state.deal = deal[0]
+    state.view.hand_no = hand_no + 1
+    state.view.dealer = deal.dealer
+    state.view.phase = phase
+
+
+cdef inline void note_opening(state_t* state, int action) noexcept nogil:
+    state.opening[state.opening_length] = action
+    state.opening_length += 1
+
+
+cdef inline void give_turn(state_t* state, int seat) noexcept nogil:
+    state.actor = state.view.seat = seat
+    state.view.hand = state.hands[seat]
+
+
+cdef inline void open_play(state_t* state, const ranking_t* ranking, int leader) noexcept nogil:
+    state.ranking = ranking
+    state.view.phase = PLAY
+    start_play(&state.view.tricks, ranking, leader)
+
+
+cdef inline int play_card(state_t* state, int card) noexcept nogil:
+    """Play a card from the seat on turn, and return the seat that plays next."""
+    state.hands[state.view.seat] ^= bit(card)
+    return add_card(&state.view.tricks, state.ranking, state.view.seat, card)
+
+
+cdef inline void end_hand(state_t* state) noexcept nogil:
+    """Close the hand, once `state.scores` is set."""
+    cdef int seat
+    for seat in range(4):
+        state.view.totals[seat] += state.scores[seat]
+    state.view.phase = OVER
+    state.view.legal = state.view.hand = 0

@@ -1,0 +1,53 @@
+"""The base of each game's compiled rules. rulebook.pxd says what a game must supply."""
+
+from libc.stdint cimport int8_t, uint32_t
+
+from trickwise.core.chance cimport Random
+from trickwise.core.dealing cimport deal_t
+from trickwise.core.sets cimport ActionSet
+from trickwise.core.view cimport View, view_t
+
+
+cdef class Rulebook:
+    """A game under one choice of rules. It holds no table's state."""
+
+    def __cinit__(self, rules):
+        if type(self) is Rulebook or type(self).__base__ is not Rulebook:
+            raise TypeError("a rulebook is a direct, compiled subclass of Rulebook")
+        self.rules = rules
+        self.max_hands = 1
+
+    cdef void draw_conditions(self, deal_t* deal, uint32_t board) noexcept nogil:
+        deal.dealer = deal.lot & 3
+        deal.conditions = 0
+
+    cdef void start_hand(self, state_t* state, const deal_t* deal) noexcept nogil:
+        pass
+
+    cdef void apply(self, state_t* state, int action) noexcept nogil:
+        pass
+
+    cdef void show(self, const state_t* state, int seat, view_t* view) noexcept nogil:
+        view.seat = seat
+        view.hand = state.hands[seat]
+
+    cdef bint plays_on(self, const state_t* state) noexcept nogil:
+        return False
+
+    cdef void describe(self, const state_t* state, int8_t* details) noexcept nogil:
+        pass
+
+    cdef double margin(self, const int* totals) noexcept nogil:
+        return 0
+
+    cdef View blank_view(self, int phase, Random rng):
+        kind = self.phases[phase][0]
+        cdef View view = kind.__new__(kind)
+        view.no_actions = self.no_actions(phase)
+        view.no_cards = self.no_cards
+        view.rules = self.rules
+        view.rng = rng
+        return view
+
+    cdef ActionSet no_actions(self, int phase):
+        return self.phases[phase][1]

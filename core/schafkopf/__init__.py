@@ -1,0 +1,1 @@
+"""Schafkopf, to the rules of the Schafkopfschule, without Farbwenz or doubling."""

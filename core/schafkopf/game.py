@@ -1,0 +1,54 @@
+"""Schafkopf's options, and how a duplicate match seats and stores it."""
+
+from dataclasses import dataclass
+
+from trickwise.core.game import Game
+from trickwise.core.rules import Rules, rule
+from trickwise.core.schafkopf.cards import GermanCard, SchafkopfCall
+from trickwise.core.schafkopf.rulebook import PHASES, SchafkopfRulebook
+from trickwise.core.seats import SEATS
+
+PRICES = range(1001)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SchafkopfRules(Rules):
+    scoring: str = rule("tariff", ("tariff", "points"))
+    sauspiel: int = rule(20, PRICES)
+    solo: int = rule(50, PRICES)
+    bonus: int = rule(10, PRICES)
+    all_pass: str = rule("throw_in", ("throw_in", "ramsch"))
+    ramsch_price: int = rule(10, PRICES)
+    ramsch_sweep: bool = rule(False)
+
+    @property
+    def forfeit(self) -> int:
+        """The most that one player can pay at one table."""
+        if self.scoring == "points":
+            return 24 if self.all_pass == "ramsch" else 18
+        tout = 3 * 2 * (self.solo + 8 * self.bonus)
+        ramsch = 3 * 8 * self.ramsch_price if self.all_pass == "ramsch" else 0
+        return max(tout, self.sauspiel + 16 * self.bonus, ramsch, 1)
+
+
+GAME = Game(
+    name="schafkopf",
+    rules=SchafkopfRules,
+    rulebook=SchafkopfRulebook,
+    card=GermanCard,
+    call=SchafkopfCall,
+    phases=PHASES,
+    # The first robot alone in each seat, then the second.
+    seatings=tuple(
+        tuple(alone if seat == place else 1 - alone for seat in range(4))
+        for alone in range(2)
+        for place in range(4)
+    ),
+    details={
+        "contract": tuple(SchafkopfCall._members.values()),
+        "declarer": SEATS,
+        "partner": SEATS,
+        "declarer_points": None,
+    },
+    unit=lambda rules: "points" if rules.scoring == "points" else "cents",
+)

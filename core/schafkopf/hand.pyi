@@ -1,0 +1,13 @@
+from collections.abc import Iterable
+from typing import final
+
+from trickwise.core.schafkopf.cards import GermanCard
+from trickwise.core.sets import CardSet
+
+@final
+class GermanHand(CardSet[GermanCard]):
+    def __new__(cls, cards: Iterable[str] = ()) -> GermanHand: ...
+    def suit(self, suit: str) -> GermanHand: ...
+    def rank(self, rank: str) -> GermanHand: ...
+    @property
+    def points(self) -> int: ...

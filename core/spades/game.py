@@ -1,0 +1,56 @@
+"""The options of Spades, and how a duplicate match seats and stores it."""
+
+from dataclasses import dataclass
+
+from trickwise.core.cards import Card
+from trickwise.core.game import Game
+from trickwise.core.rules import Rules, rule
+from trickwise.core.spades.calls import SpadesCall
+from trickwise.core.spades.rulebook import PHASES, SpadesRulebook
+
+POINTS = range(1001)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SpadesRules(Rules):
+    jokers: bool = rule(False)
+    nil_bonus: int = rule(100, POINTS)
+    blind_nil: bool = rule(True)
+    blind_nil_gap: int = rule(100, range(100_001))
+    pass_after_nil: bool = rule(False)
+    pass_after_blind_nil: bool = rule(True)
+    cards_passed: int = rule(2, range(1, 3))
+    lowest_club: bool = rule(False)
+    break_spades: bool = rule(True)
+    nil_tricks_help: bool = rule(False)
+    target: int = rule(500, range(1, 100_001))
+    floor: int = rule(-200, range(-100_000, 0))
+    hand_limit: int = rule(100, range(1, 1001))
+    bag_penalty: int = rule(100, POINTS)
+    overtrick_points: int = rule(1, range(-10, 11))
+    ten_for_200: bool = rule(False)
+    ten_for_200_penalty: int = rule(200, POINTS)
+
+    @property
+    def forfeit(self) -> int:
+        """Two games, each lost from the brink of the floor by one hand's full swing."""
+        nil = self.nil_bonus * (2 if self.blind_nil else 1)
+        contract = max(200, self.ten_for_200_penalty) if self.ten_for_200 else 130
+        swing = 2 * (nil + max(nil, contract)) + self.bag_penalty + 13 * abs(self.overtrick_points)
+        return 2 * min(self.hand_limit * swing, self.target - self.floor + swing)
+
+
+GAME = Game(
+    name="spades",
+    rules=SpadesRules,
+    rulebook=SpadesRulebook,
+    card=Card,
+    call=SpadesCall,
+    phases=PHASES,
+    seatings=((0, 1, 0, 1), (1, 0, 1, 0)),
+    details={
+        **dict.fromkeys(("tricks_n", "tricks_e", "tricks_s", "tricks_w", "bags_ns", "bags_ew")),
+        "winner": ("NS", "EW", "Tie"),
+    },
+    unit=lambda rules: "points",
+)

@@ -1,0 +1,35 @@
+# What one seat may know. It is plain data with no pointer, so nothing leads back to the deal.
+
+from libc.stdint cimport uint64_t
+
+from trickwise.core.bits cimport cardset_t
+from trickwise.core.chance cimport Random
+from trickwise.core.sets cimport ActionSet
+from trickwise.core.tricks cimport tricks_t
+
+
+# A game numbers any further phases from OWN_PHASES. They all come before the play.
+cdef enum:
+    OVER, BID, PLAY, OWN_PHASES
+    MAX_PHASES = 6
+
+cdef enum:
+    GAME_WORDS = 46
+
+ctypedef struct view_t:
+    cardset_t legal  # Calls or cards, as the phase has it; empty when it is not this seat's turn.
+    cardset_t hand  # The cards left to `seat`.
+    int phase
+    int seat  # Whose call or card this is. In bridge it may be dummy's.
+    int dealer
+    int hand_no  # From 1, within a game of several hands.
+    int totals[4]  # By seat, the score of this table's finished hands.
+    tricks_t tricks
+    uint64_t game[GAME_WORDS]  # The game's own part: see `bridge_of` and its like.
+
+
+cdef class View:
+    cdef view_t data
+    cdef ActionSet no_actions, no_cards
+    cdef readonly Random rng
+    cdef readonly object rules

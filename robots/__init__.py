@@ -1,0 +1,57 @@
+"""What a robot's author imports."""
+
+from trickwise.core.bridge.calls import Call, Contract, Strain, Vulnerability
+from trickwise.core.bridge.game import BridgeRules
+from trickwise.core.bridge.scoring import imps
+from trickwise.core.bridge.views import BidView, PlayView
+from trickwise.core.cards import Card, Rank, Suit
+from trickwise.core.chance import Random
+from trickwise.core.deal import Deal
+from trickwise.core.hand import Hand
+from trickwise.core.schafkopf.cards import GermanCard, GermanRank, GermanSuit, SchafkopfCall
+from trickwise.core.schafkopf.game import SchafkopfRules
+from trickwise.core.schafkopf.hand import GermanHand
+from trickwise.core.schafkopf.views import SchafkopfBidView, SchafkopfPlayView
+from trickwise.core.seats import Seat
+from trickwise.core.spades.calls import SpadesCall
+from trickwise.core.spades.game import SpadesRules
+from trickwise.core.spades.views import SpadesBidView, SpadesPassView, SpadesPlayView
+from trickwise.core.tricks import Trick
+from trickwise.robots.bridge.robot import BridgeRobot
+from trickwise.robots.schafkopf.robot import SchafkopfRobot
+from trickwise.robots.spades.robot import SpadesRobot
+
+__all__ = [
+    "BidView",
+    "BridgeRobot",
+    "BridgeRules",
+    "Call",
+    "Card",
+    "Contract",
+    "Deal",
+    "GermanCard",
+    "GermanHand",
+    "GermanRank",
+    "GermanSuit",
+    "Hand",
+    "PlayView",
+    "Random",
+    "Rank",
+    "SchafkopfBidView",
+    "SchafkopfCall",
+    "SchafkopfPlayView",
+    "SchafkopfRobot",
+    "SchafkopfRules",
+    "Seat",
+    "SpadesBidView",
+    "SpadesCall",
+    "SpadesPassView",
+    "SpadesPlayView",
+    "SpadesRobot",
+    "SpadesRules",
+    "Strain",
+    "Suit",
+    "Trick",
+    "Vulnerability",
+    "imps",
+]

@@ -1,0 +1,11 @@
+from collections.abc import Callable
+from typing import final
+
+from trickwise.core.rulebook import Rulebook
+from trickwise.robots.base import Robot
+
+@final
+class PythonSeat(Robot):
+    def __init__(
+        self, make: Callable[[], Robot], overridden: dict[int, str], rulebook: Rulebook
+    ) -> None: ...

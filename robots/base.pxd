@@ -1,0 +1,33 @@
+# The one contract between a table and a robot. Built-in robots use nothing else.
+#
+# Each `choose_` method returns the code of a member of `view.legal`. The table checks it, and
+# anything else is a fault. `view` is valid only during the call.
+
+from trickwise.core.chance cimport rng_t
+from trickwise.core.view cimport BID, PLAY, View, view_t
+
+
+cdef class Robot:
+    # One object serves a seat at many tables. Forget here what the last table taught it.
+    cdef void new_table(self) noexcept nogil
+    cdef int choose_call(self, const view_t* view, rng_t* rng) noexcept nogil
+    cdef int choose_card(self, const view_t* view, rng_t* rng) noexcept nogil
+    # For a game's own phases. Its base class turns this into methods with better names.
+    cdef int choose_other(self, const view_t* view, rng_t* rng) noexcept nogil
+
+    # Why the last choice was not legal: a kind of fault, and its detail.
+    cdef tuple failure(self, int choice, View view)
+    # The compiled choice, for a caller in Python.
+    cdef object answer(self, object view, type view_class)
+
+
+cdef inline int choose(Robot robot, const view_t* view, rng_t* rng) noexcept nogil:
+    if view.phase == PLAY:
+        return robot.choose_card(view, rng)
+    if view.phase == BID:
+        return robot.choose_call(view, rng)
+    return robot.choose_other(view, rng)
+
+
+cdef inline bint is_legal(const view_t* view, int choice) noexcept nogil:
+    return <unsigned int>choice < 64 and view.legal >> choice & 1

@@ -1,0 +1,14 @@
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+def is_compiled(robot_class: type) -> bool: ...
+
+class Robot:
+    game: ClassVar[str | None]
+    cpus: ClassVar[float]
+    gpus: ClassVar[float]
+    memory: ClassVar[int]
+    files: ClassVar[Sequence[str]]
+    def __init__(self) -> None: ...
+    @classmethod
+    def setup(cls, *args: Any, **parameters: Any) -> None: ...

@@ -1,0 +1,73 @@
+"""The base of every robot, compiled or not."""
+
+from trickwise.core.errors import IllegalActionError
+
+from cpython.object cimport Py_TPFLAGS_HEAPTYPE, PyTypeObject
+from cpython.type cimport PyType_Modified
+
+from trickwise.core.chance cimport pick, rng_t
+from trickwise.core.view cimport View, view_t
+
+
+def is_compiled(robot_class):
+    return not robot_class.__flags__ & Py_TPFLAGS_HEAPTYPE
+
+
+cdef class Robot:
+    """Subclass a game's robot, such as `BridgeRobot`, rather than this."""
+
+    game = None
+    cpus = 1
+    gpus = 0
+    memory = 0
+    files = ()
+
+    def __init__(self):
+        pass
+
+    @classmethod
+    def setup(cls):
+        """Costly preparation, once a process. Keep what it makes on `cls`."""
+
+    cdef void new_table(self) noexcept nogil:
+        pass
+
+    cdef int choose_call(self, const view_t* view, rng_t* rng) noexcept nogil:
+        return pick(rng, view.legal)
+
+    cdef int choose_card(self, const view_t* view, rng_t* rng) noexcept nogil:
+        return pick(rng, view.legal)
+
+    cdef int choose_other(self, const view_t* view, rng_t* rng) noexcept nogil:
+        return pick(rng, view.legal)
+
+    cdef tuple failure(self, int choice, View view):
+        member = view.no_actions.vocabulary.member(choice) if 0 <= choice < 64 else None
+        return "illegal", f"chose {member or f'code {choice}'}; legal: {', '.join(view.legal)}"
+
+    cdef object answer(self, object view, type view_class):
+        if not isinstance(view, view_class):
+            raise TypeError(f"expected a {view_class.__name__}, not {type(view).__name__}")
+        cdef View seen = view
+        if not seen.data.legal:
+            raise IllegalActionError("it is not this seat's turn")
+        cdef int choice = choose(self, &seen.data, &seen.rng.rng)
+        if not is_legal(&seen.data, choice):
+            raise IllegalActionError(self.failure(choice, seen)[1])
+        return seen.no_actions.vocabulary.member(choice)
+
+
+def _check_bases(cls, **options):
+    # Python would allow it, but an object can have only one set of compiled methods.
+    compiled = [base for base in cls.__mro__ if issubclass(base, Robot) and is_compiled(base)]
+    if not all([issubclass(compiled[0], base) for base in compiled]):
+        raise TypeError(
+            f"{cls.__name__} inherits from two compiled robots: "
+            "join them as BIDDER+PLAYER, or keep one as an attribute"
+        )
+    super(Robot, cls).__init_subclass__(**options)
+
+
+# Cython has no syntax for this hook on a compiled class.
+(<dict>(<PyTypeObject*>Robot).tp_dict)["__init_subclass__"] = classmethod(_check_bases)
+PyType_Modified(Robot)

@@ -1,0 +1,6 @@
+from trickwise.core.bridge.views import BidView, PlayView
+from trickwise.robots.base import Robot
+
+class BridgeRobot(Robot):
+    def bid(self, view: BidView) -> str: ...
+    def play(self, view: PlayView) -> str: ...

@@ -1,0 +1,152 @@
+"""A snapshot of a robot's files, to fingerprint it and to send it to other machines."""
+
+import ast
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from hashlib import file_digest, sha256
+from importlib.machinery import EXTENSION_SUFFIXES
+from pathlib import Path
+
+from trickwise.core.errors import UsageError
+
+MAX_BYTES = 1 << 30
+MAX_FILES = 10_000
+CODE_SUFFIXES = (".py", ".pyx", ".pxd")
+# What a robot writes beside itself is no part of it.
+OUTPUT_SUFFIXES = (".log", ".pyc", ".tmp", ".lock", ".pid")
+WRITERS = {"write_text", "write_bytes", "touch", "mkdir", "makedirs", "unlink", "FileHandler"}
+
+
+@dataclass(frozen=True)
+class Bundle:
+    root: str
+    """The folder from which the robot's modules are imported."""
+    code: Mapping[str, bytes]
+    """Source files as they were when the run began, by path within `root`."""
+    digests: Mapping[str, str]
+    """Of every file, code and data."""
+
+    @property
+    def key(self) -> str:
+        return sha256(repr(sorted(self.digests.items())).encode()).hexdigest()[:16]
+
+    def with_files(self, paths: Iterable[Path]) -> "Bundle":
+        """This bundle, with more files and whatever their code refers to."""
+        root = Path(self.root)
+        code, digests = dict(self.code), dict(self.digests)
+        pending, size = list(paths), 0
+        while pending:
+            for path in _files_under(pending.pop()):
+                name = path.relative_to(root).as_posix()
+                if name in digests:
+                    continue
+                size += path.stat().st_size
+                if size > MAX_BYTES or len(digests) >= MAX_FILES:
+                    raise UsageError(
+                        f"a robot's files may come to 1 GiB and {MAX_FILES:,} files, "
+                        f"and {path} goes beyond that"
+                    )
+                if path.suffix in CODE_SUFFIXES:
+                    code[name] = path.read_bytes()
+                    digests[name] = sha256(code[name]).hexdigest()
+                    pending += _referred_to(code[name], path.parent, root)
+                else:
+                    digests[name] = digest_of(path)
+        return replace(self, code=code, digests=digests)
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()
+
+
+def module_files(root: Path, name: str) -> list[Path]:
+    """The file or package in `root` that `import name` would find."""
+    files = [root / f"{name}{suffix}" for suffix in (".py", *EXTENSION_SUFFIXES, ".pyx", ".pxd")]
+    found = [path for path in files if path.is_file()]
+    folder = root / name
+    if (folder / "__init__.py").is_file() or (not found and any(folder.glob("*.py"))):
+        return [folder]
+    return found
+
+
+def _files_under(path: Path) -> Iterator[Path]:
+    if path.is_file():
+        yield path
+    for folder, folders, files in os.walk(path):
+        if "pyvenv.cfg" in files or ("manifest.json" in files and "shards" in folders):
+            folders.clear()
+            continue
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__pycache__")))
+        for name in sorted(files):
+            file = Path(folder, name)
+            if not name.startswith(".") and file.suffix not in OUTPUT_SUFFIXES and file.is_file():
+                yield file
+
+
+def _referred_to(source: bytes, folder: Path, root: Path) -> Iterator[Path]:
+    """Neighbours that the code imports, and files that it names in a string."""
+    try:
+        tree = ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError):
+        return  # Importing it will report that.
+    # Other installed packages are dependencies, which each machine installs for itself.
+    has_neighbours = root.name not in ("site-packages", "dist-packages")
+    written = _written_names(tree)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import) and has_neighbours:
+            for alias in node.names:
+                yield from _neighbour(root, alias.name)
+        elif isinstance(node, ast.ImportFrom) and has_neighbours and not node.level:
+            yield from _neighbour(root, node.module or "")
+        elif isinstance(node, ast.Constant | ast.BinOp) and (name := _path_text(node)):
+            path = Path(os.path.normpath(folder / name))
+            if Path(name).is_absolute() or path.name in written or path.suffix in OUTPUT_SUFFIXES:
+                continue
+            with suppress(OSError, ValueError):
+                if path.is_relative_to(root) and path.is_file():
+                    yield path
+
+
+def _neighbour(root: Path, module: str) -> list[Path]:
+    top = module.partition(".")[0]
+    return [] if top in ("", "trickwise") else module_files(root, top)
+
+
+def _path_text(node: ast.expr) -> str:
+    """The strings at the end of `HERE / "data" / "weights.npy"`, joined."""
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div):
+        left, right = _path_text(node.left), _path_text(node.right)
+        return f"{left}/{right}" if left and right else right
+    if isinstance(node, ast.Constant) and isinstance(node.value, str) and len(node.value) < 256:
+        return node.value
+    return ""
+
+
+def _written_names(tree: ast.AST) -> set[str]:
+    """File names that appear in a call that writes, directly or by way of a variable."""
+    assigned = {
+        target.id: node.value
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Assign)
+        for target in node.targets
+        if isinstance(target, ast.Name)
+    }
+    names: set[str] = set()
+    for call in ast.walk(tree):
+        if isinstance(call, ast.Call) and _writes(call):
+            parts = [part for place in (call.func, *call.args[:1]) for part in ast.walk(place)]
+            values = [assigned.get(part.id) for part in parts if isinstance(part, ast.Name)]
+            parts += [part for value in values if value for part in ast.walk(value)]
+            names |= {Path(_path_text(p)).name for p in parts if isinstance(p, ast.Constant)}
+    return names
+
+
+def _writes(call: ast.Call) -> bool:
+    name = getattr(call.func, "attr", None) or getattr(call.func, "id", None)
+    modes = [_path_text(value) for value in (*call.args, *(word.value for word in call.keywords))]
+    return name in WRITERS or (
+        name == "open" and any(mode.strip("bt+") in ("w", "a", "x") for mode in modes)
+    )

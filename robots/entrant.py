@@ -1,0 +1,73 @@
+"""A robot as entered in a tournament: enough to rebuild it in any process."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from hashlib import sha256
+from typing import NamedTuple
+
+from trickwise.robots.bundle import Bundle
+from trickwise.robots.reference import Parameter
+
+
+class Needs(NamedTuple):
+    cpus: float = 1
+    gpus: float = 0
+    memory: int = 0
+
+    def beside(self, other: "Needs") -> "Needs":
+        """What two robots need at one table. They take turns, so they share processors."""
+        return Needs(
+            max(self.cpus, other.cpus), max(self.gpus, other.gpus), self.memory + other.memory
+        )
+
+
+class InputFile(NamedTuple):
+    path: str
+    digest: str
+
+
+@dataclass(frozen=True)
+class Part:
+    """One class with its parameters."""
+
+    module: str
+    class_name: str
+    parameters: Mapping[str, Parameter]
+    bundle: Bundle | None
+    """None for a built-in robot."""
+    inputs: Mapping[str, InputFile] = field(default_factory=dict)
+    """The files that parameters name, by parameter."""
+
+    @property
+    def arguments(self) -> dict[str, Parameter]:
+        return {**self.parameters, **{name: file.path for name, file in self.inputs.items()}}
+
+    @property
+    def key(self) -> str:
+        source = self.bundle and (self.bundle.root, self.bundle.key)
+        parameters = sorted(self.parameters.items()), sorted(self.inputs.items())
+        identity = self.module, self.class_name, parameters, source
+        return sha256(repr(identity).encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str
+    reference: str
+    """The text that enters it again."""
+    parts: tuple[Part, ...]
+    """The bidder, then the player if that is another robot."""
+    needs: Needs = Needs()
+
+    @property
+    def key(self) -> str:
+        return "+".join(part.key for part in self.parts)
+
+    @property
+    def data_files(self) -> list[InputFile]:
+        """Its files whose content is not in a bundle's snapshot."""
+        files = [file for part in self.parts for file in part.inputs.values()]
+        for bundle in (part.bundle for part in self.parts if part.bundle):
+            names = sorted(bundle.digests.keys() - bundle.code.keys())
+            files += [InputFile(f"{bundle.root}/{name}", bundle.digests[name]) for name in names]
+        return files

@@ -1,0 +1,34 @@
+"""The text of a robot's failure, made the same on every machine that could play the board."""
+
+import os
+import re
+from pathlib import Path
+
+PACKAGE = str(Path(__file__).parent)
+
+robot_folders: set[str] = set()
+"""Where robots were loaded from. Their files are named relative to it."""
+
+
+def portable(text: str) -> str:
+    """`text` without robots' folders and memory addresses."""
+    for folder in sorted(robot_folders, key=len, reverse=True):
+        text = text.replace(folder.rstrip(os.sep) + os.sep, "") if folder != os.sep else text
+    return re.sub(r" at 0x[0-9a-f]+", "", text)
+
+
+def describe_exception(error: BaseException) -> str:
+    """The traceback, from the robot's first frame."""
+    import traceback  # Only failures need it.
+
+    frames = error.__traceback__
+    while frames and _is_ours(frames.tb_frame.f_code.co_filename):
+        frames = frames.tb_next
+    lines = traceback.format_exception(type(error), error, frames)
+    return portable("".join(line for line in lines if "<frozen importlib" not in line).rstrip())
+
+
+def _is_ours(filename: str) -> bool:
+    return filename.startswith((PACKAGE, "<frozen importlib")) or filename.endswith(
+        ("adapter.pyx", f"importlib{os.sep}__init__.py")
+    )

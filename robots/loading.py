@@ -1,0 +1,155 @@
+"""Turns an entrant into robots that can sit at a table. This runs the robot's code."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from functools import partial, reduce
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from trickwise.core.errors import TrickwiseError, UsageError, unknown
+from trickwise.core.game import Game
+from trickwise.core.rulebook import Rulebook
+from trickwise.robots.adapter import PythonSeat
+from trickwise.robots.base import Robot, is_compiled
+from trickwise.robots.entrant import Entrant, Needs, Part
+from trickwise.robots.failures import describe_exception
+from trickwise.robots.importer import import_from
+
+_prepared: dict[str, type[Robot]] = {}
+
+
+class Findings(NamedTuple):
+    """What a robot's class says about itself."""
+
+    class_name: str
+    needs: Needs
+    files: tuple[str, ...]
+
+
+def examine(part: Part, game: Game) -> Findings:
+    """Import a robot and check its parameters, without the cost of its set-up."""
+    robot = robot_class(part, game)
+    check_parameters(robot, part.arguments)
+    for name in Needs._fields:
+        amount = getattr(robot, name)
+        if not isinstance(amount, int | float) or not 0 <= amount < 1 << 60:
+            raise UsageError(f"{robot.__name__}.{name} must be a number from 0, not {amount!r}")
+    files = (robot.files,) if isinstance(robot.files, str) else tuple(map(str, robot.files))
+    return Findings(robot.__qualname__, Needs(robot.cpus, robot.gpus, int(robot.memory)), files)
+
+
+def robot_class(part: Part, game: Game | None) -> type[Robot]:
+    try:
+        module = (
+            import_from(part.bundle, part.module) if part.bundle else import_module(part.module)
+        )
+    except (Exception, SystemExit) as error:
+        raise UsageError(f"importing {part.module} failed:\n{_cause(error)}") from None
+    own = [
+        name
+        for name, value in vars(module).items()
+        if _is_robot(value) and not value.__module__.startswith("trickwise.")
+    ]
+    if not part.class_name and len(own) != 1:
+        raise UsageError(
+            f"add :Class to choose a robot of {part.module}: {', '.join(own) or 'none'}"
+        )
+    try:
+        found: Any = reduce(getattr, (part.class_name or own[0]).split("."), module)
+    except AttributeError:
+        raise UsageError(f"in {part.module}: {unknown('class', part.class_name, own)}") from None
+    if not _is_robot(found):
+        raise UsageError(f"{part.class_name} is not a subclass of BridgeRobot or its like")
+    if game and found.game != game.name:
+        raise UsageError(f"{found.__name__} plays {found.game}, not {game.name}: set the game")
+    robot: type[Robot] = found
+    return robot
+
+
+def _is_robot(value: object) -> bool:
+    return isinstance(value, type) and issubclass(value, Robot) and value.game is not None
+
+
+def _cause(error: BaseException) -> str:
+    """The error and the robot's line that raised it: a whole traceback would bury them."""
+    lines = describe_exception(error).splitlines()
+    places = [at for at, line in enumerate(lines) if line.startswith("  File ")]
+    own = [at for at in places if not lines[at].startswith(('  File "/', '  File "<'))]
+    message = [line for line in lines[max(places, default=0) :] if not line.startswith(" ")]
+    place = lines[own[-1] : own[-1] + 2] if own else []
+    return "\n".join([line for line in place if line.startswith(" ")] + message)
+
+
+def parameters_of(robot: type[Robot]) -> Mapping[str, inspect.Parameter] | None:
+    """None if the class does not tell, as compiled ones may not."""
+    if robot.__init__ is Robot.__init__:
+        return {}
+    try:
+        return inspect.signature(robot).parameters
+    except ValueError:
+        return None
+
+
+def check_parameters(robot: type[Robot], given: Mapping[str, object]) -> None:
+    declared = parameters_of(robot)
+    try:
+        if declared is not None:
+            if not any(each.kind is each.VAR_KEYWORD for each in declared.values()):
+                for name in given.keys() - declared.keys():
+                    raise TypeError(unknown("parameter", name, declared))
+            inspect.Signature(list(declared.values())).bind(**given)
+        if is_compiled(robot):
+            robot(**given)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise UsageError(f"{robot.__name__}: {error}") from None
+
+
+def prepare(robot: type[Robot], parameters: Mapping[str, object]) -> type[Robot]:
+    """Run `setup`, on a subclass so that two entries of one class each keep their own."""
+    if not any("setup" in vars(base) for base in robot.__mro__ if base is not Robot):
+        return robot
+    names = {"__module__": robot.__module__, "__qualname__": robot.__qualname__}
+    private = robot if is_compiled(robot) else type(robot.__name__, (robot,), names)
+    values = {
+        name: declared.default
+        for name, declared in (parameters_of(robot) or {}).items()
+        if declared.default is not declared.empty
+    } | dict(parameters)
+    wanted = inspect.signature(private.setup).parameters
+    if "self" in wanted:
+        raise UsageError(f"{robot.__name__}.setup must be a @classmethod")
+    if not any(each.kind is each.VAR_KEYWORD for each in wanted.values()):
+        values = {name: value for name, value in values.items() if name in wanted}
+    private.setup(**values)
+    return private
+
+
+def maker(entrant: Entrant, part: Part, game: Game) -> Callable[[], Robot]:
+    """A function that makes the robot. The first call for a part runs its set-up."""
+    if part.key not in _prepared:
+        robot = robot_class(part, game)
+        try:
+            _prepared[part.key] = prepare(robot, part.arguments)
+        except (Exception, SystemExit) as error:
+            detail = describe_exception(error)
+            raise TrickwiseError(f"{entrant.name} failed in its set-up:\n{detail}") from None
+    return partial(_prepared[part.key], **part.arguments)
+
+
+def take_seat(entrant: Entrant, game: Game, rulebook: Rulebook) -> tuple[Robot, Robot]:
+    """The robots that bid and that play for one seat."""
+    robots = []
+    for part in entrant.parts:
+        make = maker(entrant, part, game)
+        robot = _prepared[part.key]
+        if is_compiled(robot):
+            robots.append(make())
+            continue
+        compiled = next(base for base in robot.__mro__ if is_compiled(base))
+        overridden = {
+            phase: name
+            for phase, name in game.phases.items()
+            if getattr(robot, name) is not getattr(compiled, name)
+        }
+        robots.append(PythonSeat(make, overridden, rulebook))
+    return robots[0], robots[-1]

@@ -1,0 +1,129 @@
+"""From the names that a user gives to entrants. Nothing here runs a robot's code."""
+
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from importlib.machinery import PathFinder
+from importlib.util import find_spec
+from pathlib import Path
+
+from trickwise.core.errors import UsageError, brief, unknown
+from trickwise.core.game import GAME_NAMES
+from trickwise.robots.base import Robot
+from trickwise.robots.bundle import OUTPUT_SUFFIXES, Bundle, digest_of, module_files
+from trickwise.robots.entrant import Entrant, InputFile, Part
+from trickwise.robots.reference import Mention, Reference, read_reference
+from trickwise.robots.registry import built_in
+
+RobotName = str | type[Robot] | Reference
+
+
+def as_reference(robot: object) -> Reference:
+    if isinstance(robot, Reference):
+        return robot
+    if isinstance(robot, str):
+        return read_reference(robot)
+    if not (isinstance(robot, type) and issubclass(robot, Robot)):
+        raise UsageError(f"{brief(robot)} is not a robot: give its name or its class")
+    file = getattr(sys.modules.get(robot.__module__), "__file__", None)
+    if not file or not Path(file).is_file() or "<locals>" in robot.__qualname__:
+        raise UsageError(
+            f"workers cannot import {robot.__name__}: define it at the top level of a .py file"
+        )
+    place = file if file.endswith(".py") else robot.__module__
+    return Reference((Mention(f"{place}:{robot.__qualname__}"),))
+
+
+def resolve_all(robots: Sequence[RobotName], game: str, folder: Path) -> list[Entrant]:
+    """Entrants with distinct names. Paths are relative to `folder`."""
+    references = [as_reference(robot) for robot in robots]
+    aliases = [reference.alias for reference in references if reference.alias]
+    if twice := {alias for alias in aliases if aliases.count(alias) > 1}:
+        raise UsageError(f"two robots are named {brief(min(twice))}")
+    entrants: list[Entrant] = []
+    for reference in references:
+        entrant = resolve(reference, game, folder)
+        if not reference.alias:
+            entrant = replace(entrant, name=_free_name(reference, entrants, aliases))
+        entrants.append(entrant)
+    return entrants
+
+
+def _free_name(reference: Reference, earlier: list[Entrant], aliases: list[str]) -> str:
+    taken = {*aliases, *(entrant.name for entrant in earlier)}
+    names = [reference.short]
+    if all(entrant.reference != str(reference) for entrant in earlier):
+        names.append(str(reference))
+    names += [f"{reference.short}#{number}" for number in range(2, len(taken) + 3)]
+    return next(name for name in names if name not in taken)
+
+
+def resolve(reference: Reference, game: str, folder: Path) -> Entrant:
+    try:
+        parts = tuple(_part(mention, game, folder) for mention in reference.mentions)
+    except OSError as error:
+        raise UsageError(f"robot {reference}: {error.filename}: {error.strerror}") from None
+    return Entrant(reference.alias or reference.short, str(reference), parts)
+
+
+def _part(mention: Mention, game: str, folder: Path) -> Part:
+    target = mention.target
+    if ":" not in target and not target.endswith((".py", ".pyx")):
+        target = _registered(target, game)
+    place, class_name = target, ""  # A file's only robot needs no naming.
+    if not target.endswith((".py", ".pyx")):
+        place, _, class_name = target.rpartition(":")
+    if place.endswith((".py", ".pyx")):
+        module, bundle = _from_file(folder / Path(place).expanduser())
+    elif place.startswith("trickwise."):
+        module, bundle = place, None
+    else:
+        module, bundle = place, _from_module(place, folder)
+
+    inputs = {}
+    for name, value in mention.parameters.items():
+        # A relative path to a file is an input, such as weights, and travels with the robot.
+        if isinstance(value, str) and "." in value and not Path(value).is_absolute():
+            path = folder.absolute() / value
+            with suppress(OSError, ValueError):
+                if path.is_file() and path.suffix not in OUTPUT_SUFFIXES:
+                    inputs[name] = InputFile(str(path), digest_of(path))
+    return Part(module, class_name, mention.parameters, bundle, inputs)
+
+
+def _registered(name: str, game: str) -> str:
+    known = built_in(game)
+    if name in known:
+        return known[name]
+    if games := [other for other in GAME_NAMES if name in built_in(other)]:
+        raise UsageError(f"{name} plays {' and '.join(games)}, not {game}: set the game")
+    raise UsageError(f"{unknown(f'{game} robot', name, known)} Or give FILE.py:Class.")
+
+
+def _from_file(given: Path) -> tuple[str, Bundle]:
+    if not given.is_file():
+        raise UsageError(f"there is no robot file {given}")
+    path = Path(os.path.normpath(given.absolute()))
+    if "." in path.stem:
+        raise UsageError(f"Python cannot import {given}: its name has a second dot")
+    top = path
+    while (top.parent / "__init__.py").is_file() and top.parent.name.isidentifier():
+        top = top.parent
+    module = ".".join(path.relative_to(top.parent).with_suffix("").parts)
+    return module.removesuffix(".__init__"), Bundle(str(top.parent), {}, {}).with_files([top])
+
+
+def _from_module(module: str, folder: Path) -> Bundle:
+    top = module.partition(".")[0]
+    root = folder.absolute()
+    if not module_files(root, top):
+        spec = None
+        with suppress(ImportError, ValueError):
+            spec = PathFinder.find_spec(top) or find_spec(top)
+        places = spec and (list(spec.submodule_search_locations or []) or [spec.origin])
+        if not places or not places[0] or not Path(places[0]).exists():
+            raise UsageError(f"there is no module {brief(top)}, installed or in {root}")
+        root = Path(places[0]).absolute().parent
+    return Bundle(str(root), {}, {}).with_files(module_files(root, top) or [root / top])

@@ -1,0 +1,3 @@
+"""Schafkopf's built-in robots."""
+
+BUILT_IN = {"random": "robot:SchafkopfRobot", "heuristic": "heuristic:Heuristic"}

@@ -1,0 +1,3 @@
+from trickwise.robots.schafkopf.robot import SchafkopfRobot
+
+class Heuristic(SchafkopfRobot): ...

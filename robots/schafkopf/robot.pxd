@@ -1,0 +1,5 @@
+from trickwise.robots.base cimport Robot
+
+
+cdef class SchafkopfRobot(Robot):
+    pass

@@ -1,0 +1,6 @@
+from trickwise.core.schafkopf.views import SchafkopfBidView, SchafkopfPlayView
+from trickwise.robots.base import Robot
+
+class SchafkopfRobot(Robot):
+    def bid(self, view: SchafkopfBidView) -> str: ...
+    def play(self, view: SchafkopfPlayView) -> str: ...

@@ -1,0 +1,62 @@
+"""Build the five source folders as one package, `trickwise`."""
+
+import os
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+FOLDERS = {"trickwise": "app"} | {
+    f"trickwise.{name}": name for name in ("core", "robots", "tournament", "analysis")
+}
+PXD_TREE = Path("build/pxd")
+JOBS = os.cpu_count() or 1
+
+# TRICKWISE_CHECKED=1 restores Cython's own checks, for hunting a memory error.
+CHECKED = os.environ.get("TRICKWISE_CHECKED") == "1"
+
+
+def sources(pattern: str) -> dict[str, Path]:
+    """Files matching `pattern`, by dotted name."""
+    return {
+        ".".join((package, *path.relative_to(folder).with_suffix("").parts)): path
+        for package, folder in FOLDERS.items()
+        for path in sorted(Path(folder).rglob(pattern))
+    }
+
+
+def mirror_declarations() -> None:
+    """Cython ignores `package_dir`, so lay the .pxd files out as they will be installed."""
+    for name, path in sources("*.pxd").items():
+        copy = PXD_TREE / f"{name.replace('.', '/')}.pxd"
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        if not copy.exists() or copy.read_bytes() != path.read_bytes():
+            copy.write_bytes(path.read_bytes())
+        for package in copy.relative_to(PXD_TREE).parents[:-1]:
+            if not (PXD_TREE / package / "__init__.py").exists():
+                (PXD_TREE / package / "__init__.py").touch()
+
+
+mirror_declarations()
+setup(
+    package_dir=FOLDERS,
+    packages=[name.removesuffix(".__init__") for name in sources("__init__.py")],
+    package_data={"": ["*.pxd", "*.pyx", "*.pyi", "*.sql", "py.typed"]},
+    include_package_data=False,
+    ext_modules=cythonize(
+        [
+            Extension(name, [str(path)], extra_compile_args=["-O2", "-g0", "-fno-strict-aliasing"])
+            for name, path in sources("*.pyx").items()
+        ],
+        build_dir="build/checked" if CHECKED else "build/c",
+        include_path=[str(PXD_TREE)],
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": CHECKED,
+            "wraparound": False,
+            "cdivision": True,
+            "auto_pickle": False,
+        },
+    ),
+    options={"build_ext": {"parallel": JOBS}, "editable_wheel": {"mode": "strict"}},
+)

@@ -1,0 +1,70 @@
+"""Keeps what robots print away from the results, and within bounds."""
+
+import ctypes
+import fcntl
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+
+MAX_BYTES = 64 << 10
+
+
+def scratch_file() -> int:
+    """A nameless file, in memory where possible, so that a full disk cannot fail a robot."""
+    if hasattr(os, "memfd_create"):
+        return os.memfd_create("trickwise")
+    with tempfile.TemporaryFile() as file:
+        return os.dup(file.fileno())
+
+
+class Capture:
+    """A file that other code appends to. Unlike a pipe, it never makes the writer wait."""
+
+    def __init__(self) -> None:
+        self.descriptor = scratch_file()
+        fcntl.fcntl(self.descriptor, fcntl.F_SETFL, os.O_APPEND)
+
+    def trim(self) -> None:
+        if os.fstat(self.descriptor).st_size > MAX_BYTES:
+            os.ftruncate(self.descriptor, MAX_BYTES)
+
+    def peek(self) -> bytes:
+        return os.pread(self.descriptor, MAX_BYTES, 0)
+
+    def take(self) -> bytes:
+        text = self.peek()
+        os.ftruncate(self.descriptor, 0)
+        return text
+
+    def __del__(self) -> None:
+        os.close(self.descriptor)
+
+    @contextmanager
+    def own_output(self) -> Iterator[None]:
+        """Catch this process's output. At a terminal it goes to stderr, so that pdb can talk."""
+        flush_output()
+        saved = os.dup(1), os.dup(2)
+        target = saved[1] if os.isatty(0) and os.isatty(2) else self.descriptor
+        os.dup2(target, 1)
+        os.dup2(target, 2)
+        try:
+            with (
+                open(2, "w", buffering=1, errors="backslashreplace", closefd=False) as stream,
+                redirect_stdout(stream),
+                redirect_stderr(stream),
+            ):
+                yield
+        finally:
+            flush_output()
+            for number, descriptor in enumerate(saved, 1):
+                os.dup2(descriptor, number)
+                os.close(descriptor)
+
+
+def flush_output() -> None:
+    for stream in (sys.stdout, sys.__stdout__, sys.stderr):
+        if stream and not stream.closed:
+            stream.flush()
+    ctypes.CDLL(None).fflush(None)

@@ -1,0 +1,43 @@
+"""The process in which robots run. It calls the methods of a `Host` at its parent's request."""
+
+import faulthandler
+import os
+import signal
+import sys
+import threading
+from multiprocessing.connection import Connection
+
+from trickwise.core.errors import TrickwiseError
+from trickwise.robots.failures import portable
+from trickwise.tournament.capture import flush_output
+from trickwise.tournament.host import Host, open_sheet
+from trickwise.tournament.lifeline import _die_with_pipe
+
+
+def serve(line: int, lifeline: int, stack_file: int, sheet_file: int) -> None:
+    for descriptor in (line, lifeline, stack_file):
+        os.set_inheritable(descriptor, False)
+    # Ray's workers block some signals, and a child inherits that.
+    signal.pthread_sigmask(signal.SIG_SETMASK, [])
+    threading.Thread(target=_die_with_pipe, args=[lifeline], daemon=True).start()
+    faulthandler.enable(stack_file, all_threads=False)
+    faulthandler.register(signal.SIGUSR2, stack_file, all_threads=False)
+    host = Host(open_sheet(sheet_file) if sheet_file >= 0 else None)
+    connection = Connection(line)
+    sys.path += [folder for folder in connection.recv() if folder not in sys.path]
+    while True:
+        try:
+            method, arguments = connection.recv()
+        except EOFError:
+            return
+        try:
+            reply = getattr(host, method)(*arguments)
+        except TrickwiseError as error:
+            reply = type(error)(portable(str(error)))
+        if method != "decide":
+            flush_output()
+        connection.send(reply)
+
+
+if __name__ == "__main__":
+    serve(*map(int, sys.argv[1:]))

@@ -1,0 +1,165 @@
+"""Starting a Ray that stays on loopback, or joining a cluster. Nothing else imports Ray first.
+
+Left to itself, Ray finds its address by way of a public DNS server, listens on every interface,
+and starts a process that asks cloud metadata services. All of that is turned off here.
+"""
+
+import ipaddress
+import logging
+import os
+import shutil
+import signal
+import socket
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from types import ModuleType
+from typing import Any
+from unittest.mock import patch
+
+import psutil
+
+from trickwise.core.errors import TrickwiseError, UsageError, brief
+
+CONNECT_SECONDS = 3
+DEFAULT_PORT = 6379
+QUIET_RAY = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+}
+
+
+def running_ray() -> ModuleType | None:
+    """Ray, if the calling program has started or joined one itself."""
+    ray = sys.modules.get("ray")
+    return ray if ray and ray.is_initialized() else None
+
+
+@contextmanager
+def on_loopback() -> Iterator[Any]:
+    """Ray, with its outside contacts off for whatever is started within."""
+    with patch.dict(os.environ, QUIET_RAY):
+        import ray
+        from ray._private import node, ray_constants
+
+        with (
+            patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
+            patch.object(node.Node, "start_api_server", lambda *_, **__: None),
+        ):
+            yield ray
+
+
+@contextmanager
+def local_ray(cpus: int, gpus: int, memory: int) -> Iterator[None]:
+    # Ray's sockets live in this folder, and a socket's path has about 100 bytes.
+    parent = tempfile.gettempdir()
+    folder = tempfile.mkdtemp(prefix="tw", dir=parent if len(parent) < 20 else "/tmp")
+    others = set(psutil.Process().children())
+    started: set[psutil.Process] = set()
+    with on_loopback() as ray:
+        try:
+            with _uninterrupted():
+                try:
+                    ray.init(
+                        address="local",
+                        num_cpus=cpus,
+                        num_gpus=gpus,  # Stating the counts skips the search for accelerators.
+                        resources={"TPU": 0},
+                        object_store_memory=(100 + 50 * min(cpus, 16)) * 10**6,
+                        include_dashboard=False,
+                        log_to_driver=False,
+                        logging_level=logging.ERROR,
+                        _memory=memory,
+                        _temp_dir=folder,
+                    )
+                except Exception as error:
+                    raise TrickwiseError(f"Ray did not start: {error}") from None
+                finally:
+                    started = set(psutil.Process().children()) - others
+            yield
+        finally:
+            with _uninterrupted():
+                _shut_down(ray, started)
+                shutil.rmtree(folder, ignore_errors=True)
+
+
+def _shut_down(ray: Any, started: set[psutil.Process]) -> None:
+    family = list(started)
+    for process in started:
+        with suppress(psutil.Error):
+            family += process.children(recursive=True)
+    ray.shutdown()
+    # Ray leaves its agents to notice for themselves, which takes them up to a minute.
+    for process in family:
+        with suppress(psutil.Error):
+            process.kill()
+    psutil.wait_procs([each for each in family if _is_alive(each)], timeout=0.2)
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Hold back Ctrl-C: a half-started or half-stopped Ray would leave processes behind."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    held: list[int] = []
+    handler = signal.signal(signal.SIGINT, lambda number, _: held.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if held:
+            signal.raise_signal(signal.SIGINT)
+
+
+def reach(address: str) -> tuple[str, str]:
+    """The head's `host:port`, and this machine's address as the head sees it.
+
+    Ray itself would retry a dead address for minutes.
+    """
+    host, colon, port = address.rpartition(":")
+    host, port = (host.strip("[]"), port) if colon else (address, str(DEFAULT_PORT))
+    if "/" in host or not (host and port.isdecimal() and 0 < int(port) < 65536):
+        raise UsageError(f"{brief(address)} is not the HOST:PORT that `ray start --head` prints")
+    try:
+        with socket.create_connection((host, int(port)), CONNECT_SECONDS) as probe:
+            # Ray speaks HTTP/2, whose server answers this greeting with a SETTINGS frame.
+            probe.sendall(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\4\0\0\0\0\0")
+            if probe.recv(9)[3:4] != b"\4":
+                raise OSError("something else is listening there")
+            head, own = probe.getpeername()[0], probe.getsockname()[0]
+    except (OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise TrickwiseError(f"no Ray cluster answers at {address}: {cause}") from None
+    return f"[{head}]:{port}" if ":" in head else f"{head}:{port}", own
+
+
+@contextmanager
+def joined_ray(address: str) -> Iterator[None]:
+    if address == "auto":
+        head, own = address, None
+    else:
+        head, own = reach(address)
+    with ExitStack() as stack:
+        ray = stack.enter_context(on_loopback())
+        stack.callback(ray.shutdown)
+        is_remote = own and not ipaddress.ip_address(own).is_loopback
+        try:
+            ray.init(
+                address=head,
+                log_to_driver=False,
+                logging_level=logging.ERROR,
+                _node_ip_address=own if is_remote else None,
+            )
+        except Exception as error:
+            raise TrickwiseError(f"cannot join the Ray cluster at {address}: {error}") from None
+        yield

@@ -1,0 +1,114 @@
+"""The stored form of results: Arrow columns from a sheet. docs/storage.md describes them."""
+
+import json
+from collections.abc import Iterable, Sequence
+
+import pyarrow as pa
+
+from trickwise.core.game import Game, game_named
+from trickwise.core.seats import SEATS
+from trickwise.tournament.shard import Conditions
+from trickwise.tournament.sheet import FAULT_KINDS, Sheet, validity
+
+FORMAT = 1
+BATCH_ROWS = 1 << 16
+SEAT_COLUMNS = ("north", "east", "south", "west")
+LABEL = pa.dictionary(pa.int8(), pa.string())
+
+
+def schema_of(game: Game) -> pa.Schema:
+    pack_size = game.rulebook(game.rules()).pack.bit_count()
+    return pa.schema(
+        {
+            "robot": LABEL,
+            "opponent": LABEL,
+            "board": pa.uint32(),
+            "table_no": pa.uint8(),
+            "hand": pa.uint16(),
+            **dict.fromkeys(SEAT_COLUMNS, LABEL),
+            "dealer": LABEL,
+            "holders": pa.list_(pa.uint64(), 2),
+            "auction": pa.list_(pa.uint8()),
+            "play": pa.list_(pa.uint8(), pack_size),
+            "scores": pa.list_(pa.int32(), 4),
+            "margin": pa.float32(),
+            **{name: LABEL if labels else pa.int8() for name, labels in game.details.items()},
+            "fault_seat": LABEL,
+            "fault_kind": LABEL,
+            "fault_detail": pa.string(),
+        }
+    )
+
+
+def encode(sheet: Sheet, conditions: Conditions, names: Sequence[str]) -> bytes:
+    """The sheet's finished boards as a compressed Arrow file."""
+    game = game_named(conditions.game)
+    schema, rows, memory = schema_of(game), sheet.rows, sheet.buffers()
+    memory["robot"] = memory["opponent"] = memoryview(bytes(rows))
+    memory |= {name: memory[f"seat{seat}"] for seat, name in enumerate(SEAT_COLUMNS)}
+    memory |= {name: memory[f"detail{at}"] for at, name in enumerate(game.details)}
+    memory["fault_detail"] = memory["fault_text"]
+    labels = {"robot": names[:1], "opponent": names[1:], "dealer": SEATS, **game.details}
+    labels |= {"fault_seat": SEATS, "fault_kind": FAULT_KINDS, **dict.fromkeys(SEAT_COLUMNS, names)}
+    present = {"scores": "scored", "margin": "has_margin", "fault_detail": "fault_kind"}
+    present |= {name: name for name in (*game.details, "fault_seat", "fault_kind")}
+    ends = {"auction": "auction_ends", "fault_detail": "fault_ends"}
+
+    def column(name: str, kind: pa.DataType) -> pa.Array:
+        bitmap = validity(memory[present[name]][:rows]) if name in present else None
+        buffers = [bitmap and pa.py_buffer(bitmap)]
+        values, size = pa.py_buffer(memory[name]), rows * getattr(kind, "list_size", 1)
+        if name in ends:
+            buffers.append(pa.py_buffer(memory[ends[name]]))
+            size = memory[ends[name]][: 4 * rows + 4].cast("i")[rows]
+        if kind == LABEL:
+            words = _strings(labels[name] or ())
+            return pa.DictionaryArray.from_buffers(kind, rows, [*buffers, values], words)
+        if kind.num_fields:
+            items = pa.Array.from_buffers(kind.value_type, size, [None, values])
+            return pa.Array.from_buffers(kind, rows, buffers, children=[items])
+        return pa.Array.from_buffers(kind, rows, [*buffers, values])
+
+    table = pa.Table.from_arrays(
+        [column(field.name, field.type) for field in schema], schema=schema
+    )
+    thinking = {
+        name: (moves, seconds * moves / max(timed, 1))
+        for name, (moves, timed, seconds) in zip(names, sheet.thinking, strict=True)
+    }
+    return _write(table, thinking)
+
+
+def _strings(words: Sequence[str]) -> pa.Array:
+    # `pa.array` would import pandas where that is installed, which takes longer than a shard.
+    encoded, ends = [word.encode() for word in words], [0]
+    for word in encoded:
+        ends.append(ends[-1] + len(word))
+    offsets = b"".join(end.to_bytes(4, "little") for end in ends)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(pa.string(), len(words), buffers)
+
+
+def thinking_in(schema: pa.Schema) -> dict[str, tuple[int, float]]:
+    """Each robot's moves and seconds in one file."""
+    return {name: tuple(pair) for name, pair in json.loads(schema.metadata[b"thinking"]).items()}
+
+
+def merge(files: Iterable[pa.NativeFile]) -> bytes:
+    """One file with the rows of several, all of one pairing."""
+    tables = [pa.ipc.open_file(file).read_all() for file in files]
+    thinking: dict[str, tuple[int, float]] = {}
+    for table in tables:
+        for name, (moves, seconds) in thinking_in(table.schema).items():
+            before = thinking.get(name, (0, 0.0))
+            thinking[name] = before[0] + moves, before[1] + seconds
+    return _write(pa.concat_tables(tables).combine_chunks(), thinking)
+
+
+def _write(table: pa.Table, thinking: dict[str, tuple[int, float]]) -> bytes:
+    metadata = {"trickwise_format": str(FORMAT), "thinking": json.dumps(thinking)}
+    options = pa.ipc.IpcWriteOptions(compression=pa.Codec("zstd", 1), use_threads=False)
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_file(sink, table.schema.with_metadata(metadata), options=options) as writer:
+        writer.write_table(table, max_chunksize=BATCH_ROWS)
+    return bytes(sink.getvalue().to_pybytes())

@@ -1,0 +1,52 @@
+"""The results folder of a run that names none."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+from trickwise.core.errors import TrickwiseError
+from trickwise.robots.entrant import Entrant
+from trickwise.tournament.inventory import listed_shards, missing_shards
+from trickwise.tournament.manifest import read_manifest
+from trickwise.tournament.planning import DEFAULT_BOARDS, differences
+from trickwise.tournament.spec import Spec
+from trickwise.tournament.store import Store
+
+RESULTS = Path("results")
+
+
+def default_store(spec: Spec, entrants: Sequence[Entrant]) -> Store:
+    """The latest unfinished run of this very spec, or else a new folder."""
+    for folder in sorted(RESULTS.glob(f"*-{spec.game}*"), reverse=True):
+        with suppress(TrickwiseError):  # Not ours, damaged or being written.
+            if _is_unfinished_twin(folder, spec, entrants):
+                return Store(folder)
+    stem = f"{time.strftime('%Y%m%d-%H%M%S')}-{spec.game}"
+    for number in count(1):
+        folder = RESULTS / (stem if number == 1 else f"{stem}-{number}")
+        with suppress(FileExistsError):
+            try:
+                RESULTS.mkdir(exist_ok=True)
+            except OSError as error:
+                raise TrickwiseError(
+                    f"cannot make the folder {RESULTS}: {error.strerror}"
+                ) from None
+            folder.mkdir()
+            return Store(folder)
+    raise AssertionError
+
+
+def _is_unfinished_twin(folder: Path, spec: Spec, entrants: Sequence[Entrant]) -> bool:
+    manifest = read_manifest(folder)
+    present = [
+        shard for shard, _ in listed_shards(folder) if shard.pairing < len(manifest.pairings)
+    ]
+    return (
+        manifest.boards == (spec.boards or DEFAULT_BOARDS)
+        and manifest.isolate == bool(spec.isolate)
+        and len(manifest.robots) == len(entrants)
+        and bool(missing_shards(manifest, present))
+        and not any(differences(spec, entrants, manifest))
+    )

@@ -1,0 +1,100 @@
+"""A results folder's record of what was played, by whom and under which conditions."""
+
+import json
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from xxhash import xxh3_64_hexdigest
+
+from trickwise.core.errors import TrickwiseError, UsageError
+from trickwise.core.game import game_named
+from trickwise.core.rules import RuleValue
+from trickwise.robots.reference import Parameter
+from trickwise.tournament.encoding import FORMAT
+from trickwise.tournament.shard import Conditions
+
+NAME = "manifest.json"
+
+
+class Fingerprint(Struct, frozen=True):
+    """One class with its parameters, and the digest of each of its files."""
+
+    class_name: str
+    parameters: dict[str, Parameter]
+    files: dict[str, str]
+
+
+class RobotRecord(Struct, frozen=True):
+    name: str
+    reference: str
+    folder: str | None
+    """What the reference's paths are relative to; None for built-in robots."""
+    fingerprints: list[Fingerprint]
+
+
+class Pairing(Struct, frozen=True):
+    robot: str
+    opponent: str
+    first: int
+    last: int
+
+
+class Manifest(Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+    trickwise: str
+    game: str
+    rules: dict[str, RuleValue]
+    seed: str
+    boards: int
+    move_time: float
+    memory: int
+    isolate: bool
+    robots: list[RobotRecord]
+    pairings: list[Pairing]
+    """Only ever appended to: a shard's file name holds its pairing's position here."""
+
+    @property
+    def conditions(self) -> Conditions:
+        rules = game_named(self.game).rules.read(self.rules)
+        memory = self.memory * 10**6
+        return Conditions(self.game, rules, self.seed, self.move_time, memory, self.isolate)
+
+    def encode(self) -> bytes:
+        content = msgspec.to_builtins(self)
+        return json.dumps(content | {"checksum": _checksum(content)}, indent=1).encode() + b"\n"
+
+
+def _checksum(content: object) -> str:
+    return xxh3_64_hexdigest(json.dumps(content, sort_keys=True).encode())
+
+
+def is_results_folder(folder: Path) -> bool:
+    """Other programs have manifests too. A damaged one of ours is known by its neighbours."""
+    try:
+        with (folder / NAME).open("rb") as file:
+            return b'"trickwise":' in file.read(200) or any(folder.glob("shards/*-*-*-*.arrow"))
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+        return False
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / NAME
+    try:
+        if not is_results_folder(folder):
+            problem = "is not a Trickwise results folder" if folder.exists() else "does not exist"
+            raise UsageError(f"{folder} {problem}")
+        content = json.loads(path.read_bytes())
+        if content["format"] > FORMAT:
+            raise TrickwiseError(
+                f"{folder} has format {content['format']}, from a later Trickwise: upgrade to read it"
+            )
+        if content.pop("checksum") != _checksum(content):
+            raise ValueError("it does not match its checksum")
+        return msgspec.convert(content, Manifest)
+    except UsageError:
+        raise
+    except OSError as error:
+        raise TrickwiseError(f"cannot read {path}: {error.strerror}") from None
+    except (ValueError, KeyError, TypeError, msgspec.ValidationError) as error:
+        raise TrickwiseError(f"{path} is damaged ({error}): restore it from a copy") from None

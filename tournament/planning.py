@@ -1,0 +1,104 @@
+"""The manifest for a spec: new, or an earlier one carried on."""
+
+import secrets
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
+from pathlib import Path
+
+from msgspec import structs
+
+from trickwise.core.errors import UsageError
+from trickwise.core.version import VERSION
+from trickwise.robots.entrant import Entrant
+from trickwise.robots.resolve import as_reference
+from trickwise.tournament.admission import record_of
+from trickwise.tournament.manifest import Manifest, Pairing, RobotRecord
+from trickwise.tournament.spec import Spec
+
+DEFAULT_BOARDS = 1000
+DEFAULT_MOVE_TIME = 10.0
+DEFAULT_MEMORY = 2000
+
+
+def plan(spec: Spec, entrants: Sequence[Entrant], earlier: Manifest | None) -> Manifest:
+    robots = [record_of(entrant, spec.folder) for entrant in entrants]
+    manifest = earlier or Manifest(
+        trickwise=VERSION,
+        game=spec.game,
+        rules=spec.checked_rules().as_dict(),
+        seed=spec.seed or secrets.token_hex(16),
+        boards=spec.boards or DEFAULT_BOARDS,
+        move_time=float(spec.move_time or DEFAULT_MOVE_TIME),
+        memory=spec.memory or DEFAULT_MEMORY,
+        isolate=bool(spec.isolate),
+        robots=[],
+        pairings=[],
+    )
+    boards = max(manifest.boards, spec.boards or 0)
+    known = {robot.name for robot in manifest.robots}
+    pairs = [(pairing.robot, pairing.opponent) for pairing in manifest.pairings]
+    names = [robot.name for robot in robots]
+    pairs += [pair for pair in combinations(names, 2) if not known.issuperset(pair)]
+    return structs.replace(
+        manifest,
+        boards=boards,
+        robots=manifest.robots + [robot for robot in robots if robot.name not in known],
+        pairings=[Pairing(robot, opponent, 1, boards) for robot, opponent in pairs],
+    )
+
+
+def with_earlier_names(spec: Spec, entrants: Sequence[Entrant], earlier: Manifest) -> list[Entrant]:
+    """Names given by default depend on the order of entry, which may have changed."""
+    unclaimed = list(earlier.robots)
+    names: dict[int, str] = {}
+    for at, (robot, entrant) in enumerate(zip(spec.robots, entrants, strict=True)):
+        same = [record for record in unclaimed if record.reference == entrant.reference]
+        if same and not as_reference(robot).alias:
+            names[at] = same[0].name
+            unclaimed.remove(same[0])
+    renamed = [
+        names.get(at) or (entrant.reference if entrant.name in names.values() else entrant.name)
+        for at, entrant in enumerate(entrants)
+    ]
+    if len(set(renamed)) < len(renamed):
+        return list(entrants)
+    return [replace(entrant, name=name) for entrant, name in zip(entrants, renamed, strict=True)]
+
+
+def check_resumable(spec: Spec, entrants: Sequence[Entrant], earlier: Manifest, out: Path) -> None:
+    if found := list(differences(spec, entrants, earlier)):
+        listed = "".join(f"\n  {difference}" for difference in found[:10])
+        raise UsageError(f"{out} holds another tournament, so choose a new folder:{listed}")
+
+
+def differences(spec: Spec, entrants: Sequence[Entrant], earlier: Manifest) -> Iterator[str]:
+    for key in ("game", "seed", "move_time", "memory", "isolate"):
+        was, now = getattr(earlier, key), getattr(spec, key)
+        if now is not None and now != was:
+            yield f"{key} was {was!r}, and is now {now!r}"
+    if spec.game != earlier.game:
+        return
+    earlier_rules = earlier.conditions.rules.as_dict()
+    for name, value in spec.checked_rules().as_dict().items():
+        if value != earlier_rules[name]:
+            yield f"the rule {name} was {earlier_rules[name]!r}, and is now {value!r}"
+    entered = {entrant.name: entrant for entrant in entrants}
+    for robot in earlier.robots:
+        if robot.name in entered:
+            yield from robot_changes(robot, record_of(entered[robot.name], spec.folder))
+        else:
+            yield f"the robot {robot.name} played there, and is not among {', '.join(entered)}"
+
+
+def robot_changes(was: RobotRecord, now: RobotRecord) -> Iterator[str]:
+    if [part.class_name for part in was.fingerprints] != [p.class_name for p in now.fingerprints]:
+        yield f"the robot {was.name} was {was.reference}, and is now {now.reference}"
+        return
+    for old, new in zip(was.fingerprints, now.fingerprints, strict=True):
+        if old.parameters != new.parameters:
+            yield f"the robot {was.name} had parameters {old.parameters}, not {new.parameters}"
+        # A new file alone is no change: it may be another robot in the same package.
+        for name, digest in old.files.items():
+            if new.files.get(name) != digest:
+                yield f"the robot {was.name} has changed: {name} differs"

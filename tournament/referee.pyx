@@ -1,0 +1,225 @@
+"""Plays boards between two robots at every table, checks each action and fills in the sheet."""
+
+import sys
+
+cimport cython
+from cpython.object cimport PyObject
+from libc.math cimport INFINITY
+from libc.stdint cimport int8_t, uint32_t
+from libc.string cimport memcpy, memset
+from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
+
+from trickwise.core.chance cimport Random
+from trickwise.core.dealing cimport Dealer, deal_t, streams_t
+from trickwise.core.rulebook cimport MAX_TABLES, Rulebook, state_t
+from trickwise.core.view cimport OVER, PLAY, View
+from trickwise.robots.base cimport Robot, choose, is_legal
+from trickwise.tournament.sheet cimport Sheet, cursor_t
+
+
+# Reading the clock takes longer than a quick compiled move, so those are timed on a sample.
+cdef enum:
+    SAMPLE_EVERY = 256
+cdef double SLOW_MOVE = 2e-6
+
+cdef enum Outcome:
+    FINISHED, NOT_LEGAL, TOO_SLOW
+
+
+cdef inline double now() noexcept nogil:
+    cdef timespec time
+    clock_gettime(CLOCK_MONOTONIC, &time)
+    return time.tv_sec + 1e-9 * time.tv_nsec
+
+
+cdef double clock_cost() noexcept nogil:
+    cdef double start, least = INFINITY
+    cdef int _
+    for _ in range(100):
+        start = now()
+        least = min(least, now() - start)
+    return least
+
+
+cdef double CLOCK_COST = clock_cost()
+
+
+cdef bint is_debugged() noexcept with gil:
+    """A pause at a breakpoint is no fault."""
+    return "bdb" in sys.modules or "pydevd" in sys.modules
+
+
+@cython.final
+cdef class Referee:
+    """`lineup[table][seat]` is a bidder and a player. `in_python` says which robots need the GIL."""
+
+    cdef Rulebook rulebook
+    cdef Dealer dealer
+    cdef Sheet sheet
+    cdef cursor_t* cursor
+    cdef list seated  # Keeps `robots` alive.
+    cdef PyObject* robots[MAX_TABLES][4][2]
+    cdef int8_t seatings[MAX_TABLES][4]
+    cdef int tables, choice
+    cdef bint in_python[2]
+    cdef bint timed[2]
+    cdef double move_time
+    # A board's first deal serves all its tables.
+    cdef uint32_t dealt_board, dealt_hand
+    cdef deal_t deal
+    cdef streams_t streams
+
+    def __cinit__(
+        self, Rulebook rulebook not None, str seed not None, Sheet sheet not None,
+        seatings, lineup, in_python, double move_time,
+    ):
+        cdef Robot robot
+        if not 0 < len(seatings) <= MAX_TABLES:
+            raise ValueError(f"a board has 1 to {MAX_TABLES} tables")
+        self.rulebook = rulebook
+        self.dealer = Dealer(seed, rulebook.pack)
+        self.sheet = sheet
+        self.cursor = sheet.cursor
+        self.tables = min(len(seatings), <int>MAX_TABLES)
+        self.move_time = move_time
+        self.seated = []
+        for side in range(2):
+            self.in_python[side] = in_python[side]
+        for table in range(self.tables):
+            for seat in range(4):
+                self.seatings[table][seat] = bool(seatings[table][seat])
+                for playing in range(2):
+                    robot = lineup[table][seat][playing]
+                    if robot is None or (robot.game or rulebook.game) != rulebook.game:
+                        raise TypeError("every seat needs a robot of this game")
+                    self.seated.append(robot)
+                    self.robots[table][seat][playing] = <PyObject*>robot
+
+    def play(self, uint32_t last_board, double seconds):
+        """Play on from the sheet's cursor, to `last_board` or until the time or the room is used."""
+        if self.in_python[0] or self.in_python[1]:
+            self.play_boards(last_board, now() + seconds)
+        else:
+            with nogil:
+                self.play_boards(last_board, now() + seconds)
+
+    def forfeit(self, str kind not None, str detail not None):
+        """End the table in progress with a fault by the robot that was running."""
+        cdef cursor_t* cursor = self.cursor
+        cdef int seat = cursor.deciding
+        if seat < 0:
+            raise ValueError("no robot was running")
+        cursor.deciding = -1
+        cursor.failed[self.seatings[cursor.table][seat]] = True
+        self.sheet.add_row(self.rulebook, &cursor.state, self.seatings[cursor.table])
+        self.sheet.add_fault(seat, kind, detail)
+        cursor.table += 1
+
+    cdef int play_boards(self, uint32_t last_board, double deadline) except -1 nogil:
+        cdef cursor_t* cursor = self.cursor
+        cdef int side
+        cdef Outcome outcome
+        while cursor.board <= last_board:
+            if not cursor.table:
+                if not self.sheet.has_room(self.tables * self.rulebook.max_hands):
+                    break
+            for side in range(2):
+                self.timed[side] = (
+                    self.in_python[side] or not cursor.rows or cursor.board % SAMPLE_EVERY == 0
+                    or cursor.timed_seconds[side] > SLOW_MOVE * cursor.timed_moves[side]
+                )
+            while cursor.table < self.tables:
+                outcome = self.play_table()
+                if outcome != FINISHED:
+                    self.report(outcome)
+            if cursor.failed[0] or cursor.failed[1]:
+                self.sheet.close_board((cursor.failed[1] - cursor.failed[0]) * self.rulebook.forfeit)
+            else:
+                self.sheet.close_board(self.rulebook.margin(&cursor.totals[0][0]))
+            if (self.timed[0] or self.timed[1]) and now() > deadline:
+                break
+        return 0
+
+    cdef Outcome play_table(self) noexcept nogil:
+        cdef cursor_t* cursor = self.cursor
+        cdef state_t* state = &cursor.state
+        cdef Outcome outcome
+        state.view.hand_no = 0
+        memset(state.view.totals, 0, sizeof(state.view.totals))
+        while True:
+            self.shuffle(cursor.board, state.view.hand_no + 1)
+            self.rulebook.start_hand(state, &self.deal)
+            if state.view.hand_no == 1:
+                self.greet()
+            outcome = self.play_hand()
+            if outcome != FINISHED:
+                return outcome
+            cursor.deciding = -1
+            self.sheet.add_row(self.rulebook, state, self.seatings[cursor.table])
+            if not self.rulebook.plays_on(state):
+                break
+        memcpy(cursor.totals[cursor.table], state.view.totals, sizeof(state.view.totals))
+        cursor.table += 1
+        return FINISHED
+
+    cdef inline void shuffle(self, uint32_t board, uint32_t hand_no) noexcept nogil:
+        if board != self.dealt_board or hand_no != self.dealt_hand:
+            self.dealer.deal(board, hand_no, &self.deal)
+            self.rulebook.draw_conditions(&self.deal, board)
+            self.dealer.streams(board, hand_no, &self.streams)
+            self.dealt_board, self.dealt_hand = board, hand_no
+
+    cdef inline void greet(self) noexcept nogil:
+        cdef int seat
+        cdef PyObject** robots
+        for seat in range(4):
+            self.cursor.deciding = seat
+            robots = self.robots[self.cursor.table][seat]
+            (<Robot>robots[0]).new_table()
+            if robots[1] != robots[0]:
+                (<Robot>robots[1]).new_table()
+
+    cdef Outcome play_hand(self) noexcept nogil:
+        cdef cursor_t* cursor = self.cursor
+        cdef state_t* state = &cursor.state
+        cdef streams_t streams = self.streams
+        cdef const int8_t* seating = self.seatings[cursor.table]
+        cdef PyObject** robots = &self.robots[cursor.table][0][0]
+        cdef bint playing, any_timed = self.timed[0] or self.timed[1]
+        cdef int seat, side, choice
+        cdef double seconds = 0
+        while state.view.phase != OVER:
+            seat = cursor.deciding = state.actor
+            side = seating[seat]
+            playing = state.view.phase == PLAY
+            cursor.moves[side] += 1
+            if any_timed and self.timed[side]:
+                seconds = now()
+            choice = choose(
+                <Robot>robots[2 * seat + playing], &state.view, &streams.rng[seat][playing]
+            )
+            if any_timed and self.timed[side]:
+                seconds = now() - seconds
+                cursor.timed_moves[side] += 1
+                cursor.timed_seconds[side] += max(0.0, seconds - CLOCK_COST)
+                if seconds > self.move_time and not is_debugged():
+                    self.choice = choice
+                    return TOO_SLOW
+            if not is_legal(&state.view, choice):
+                self.choice = choice
+                return NOT_LEGAL
+            self.rulebook.apply(state, choice)
+        return FINISHED
+
+    cdef int report(self, Outcome outcome) except -1 with gil:
+        cdef state_t* state = &self.cursor.state
+        cdef View view = self.rulebook.blank_view(state.view.phase, Random())
+        view.data = state.view
+        robot = <Robot>self.robots[self.cursor.table][state.actor][state.view.phase == PLAY]
+        # Asked even of a slow robot, which may be holding a Ctrl-C to pass on.
+        if not is_legal(&state.view, self.choice):
+            kind, detail = robot.failure(self.choice, view)
+        if outcome == TOO_SLOW:
+            kind, detail = "timeout", f"took more than {self.move_time:g} s over a move"
+        self.forfeit(kind, detail)
+        return 0

@@ -1,0 +1,58 @@
+from libc.stdint cimport int8_t, int32_t, uint8_t, uint16_t, uint32_t, uint64_t
+
+from trickwise.core.rulebook cimport MAX_DETAILS, MAX_TABLES, Rulebook, state_t
+
+
+cdef enum:
+    MAX_ROWS = 1 << 18
+    MAX_AUCTION_BYTES = 16 * MAX_ROWS
+    MAX_FAULT_BYTES = 1 << 20
+    MAX_DETAIL = 4000  # Bytes of one fault's text.
+
+# How far the play has got. A new process can carry on from here after the last one died.
+ctypedef struct cursor_t:
+    uint32_t board
+    int table
+    int rows
+    int finished_rows  # Those of whole boards.
+    int deciding  # The seat whose robot is running, or -1.
+    bint failed[2]
+    int totals[MAX_TABLES][4]
+    uint64_t moves[2]  # By robot. The supervisor watches these to see a hang.
+    uint64_t timed_moves[2]
+    double timed_seconds[2]
+    state_t state
+
+# One array for each stored column, laid out as Arrow has it. A negative index stands for null.
+ctypedef struct columns_t:
+    uint32_t board[MAX_ROWS]
+    uint8_t table_no[MAX_ROWS]
+    uint16_t hand[MAX_ROWS]
+    int8_t seats[4][MAX_ROWS]
+    int8_t dealer[MAX_ROWS]
+    uint64_t holders[MAX_ROWS][2]
+    int32_t auction_ends[MAX_ROWS + 2]
+    uint8_t auction[MAX_AUCTION_BYTES]
+    uint8_t play[MAX_ROWS * 52]
+    int32_t scores[MAX_ROWS][4]
+    int8_t scored[MAX_ROWS]
+    float margin[MAX_ROWS]
+    int8_t has_margin[MAX_ROWS]
+    int8_t details[MAX_DETAILS][MAX_ROWS]
+    int8_t fault_seat[MAX_ROWS]
+    int8_t fault_kind[MAX_ROWS]
+    int32_t fault_ends[MAX_ROWS + 2]
+    char fault_text[MAX_FAULT_BYTES]
+
+
+cdef class Sheet:
+    cdef unsigned char[::1] memory
+    cdef cursor_t* cursor
+    cdef columns_t* columns
+
+    cdef bint has_room(self, int rows) noexcept nogil
+    cdef void add_row(
+        self, Rulebook rulebook, const state_t* state, const int8_t* seating
+    ) noexcept nogil
+    cdef add_fault(self, int seat, str kind, str detail)
+    cdef void close_board(self, double margin) noexcept nogil

@@ -1,0 +1,164 @@
+"""The score sheet of one shard, in memory that outlives the process that fills it."""
+
+from trickwise.core.seats import SEATS
+
+cimport cython
+from libc.stdint cimport int8_t, uint8_t, uint32_t
+from libc.string cimport memcpy, memset
+
+from trickwise.core.bits cimport count
+from trickwise.core.rulebook cimport MAX_DETAILS, MAX_OPENING, MAX_TABLES, Rulebook, state_t
+from trickwise.core.view cimport OVER
+
+
+FAULT_KINDS = ("exception", "illegal", "timeout", "crash")
+SHEET_BYTES = sizeof(cursor_t) + sizeof(columns_t)
+
+cdef uint8_t PADDING = 255
+
+
+@cython.final
+cdef class Sheet:
+    """Rows of results over `memory`, a writable buffer of `SHEET_BYTES`."""
+
+    def __cinit__(self, unsigned char[::1] memory not None):
+        if memory.shape[0] != SHEET_BYTES:
+            raise ValueError(f"a sheet needs {SHEET_BYTES} bytes")
+        self.memory = memory
+        self.cursor = <cursor_t*>&memory[0]
+        self.columns = <columns_t*>(self.cursor + 1)
+
+    def start(self, uint32_t board):
+        """Empty the sheet, to be filled from `board` on."""
+        memset(self.cursor, 0, sizeof(cursor_t))
+        self.cursor.board = board
+        self.cursor.deciding = -1
+
+    def drop_open_board(self):
+        """Go back to the start of the board in progress."""
+        self.cursor.rows = self.cursor.finished_rows
+        self.cursor.table = self.cursor.failed[0] = self.cursor.failed[1] = 0
+        self.cursor.deciding = -1
+
+    @property
+    def board(self):
+        """The first board that is not finished."""
+        return self.cursor.board
+
+    @property
+    def rows(self):
+        """The number of rows of finished boards."""
+        return max(0, min(self.cursor.finished_rows, <int>MAX_ROWS))
+
+    @property
+    def decision(self):
+        """None unless a robot is running. Otherwise a value that differs for each move."""
+        if self.cursor.deciding < 0:
+            return None
+        return self.cursor.moves[0] + self.cursor.moves[1], SEATS[self.cursor.deciding & 3]
+
+    @property
+    def thinking(self):
+        """For each robot: its moves, how many of them were timed, and the seconds those took."""
+        return [
+            (self.cursor.moves[side], self.cursor.timed_moves[side], self.cursor.timed_seconds[side])
+            for side in range(2)
+        ]
+
+    def buffers(self):
+        """Each column's memory, from its start to the end of the sheet."""
+        cdef columns_t* at = self.columns
+        cdef int i
+        starts = {
+            "board": <size_t>at.board, "table_no": <size_t>at.table_no, "hand": <size_t>at.hand,
+            "dealer": <size_t>at.dealer, "holders": <size_t>at.holders,
+            "auction_ends": <size_t>at.auction_ends, "auction": <size_t>at.auction,
+            "play": <size_t>at.play, "scores": <size_t>at.scores, "scored": <size_t>at.scored,
+            "margin": <size_t>at.margin, "has_margin": <size_t>at.has_margin,
+            "fault_seat": <size_t>at.fault_seat, "fault_kind": <size_t>at.fault_kind,
+            "fault_ends": <size_t>at.fault_ends, "fault_text": <size_t>at.fault_text,
+        }
+        for i in range(4):
+            starts[f"seat{i}"] = <size_t>at.seats[i]
+        for i in range(MAX_DETAILS):
+            starts[f"detail{i}"] = <size_t>at.details[i]
+        whole = memoryview(self.memory)
+        return {name: whole[start - <size_t>self.cursor:] for name, start in starts.items()}
+
+    cdef bint has_room(self, int rows) noexcept nogil:
+        """Whether a board of up to `rows` rows is sure to fit."""
+        cdef int used = self.cursor.rows
+        return (
+            used + rows <= MAX_ROWS
+            and self.columns.auction_ends[used] + rows * MAX_OPENING <= MAX_AUCTION_BYTES
+            and self.columns.fault_ends[used] + MAX_TABLES * MAX_DETAIL <= MAX_FAULT_BYTES
+        )
+
+    cdef void add_row(
+        self, Rulebook rulebook, const state_t* state, const int8_t* seating
+    ) noexcept nogil:
+        """Record a hand, finished or not, at the cursor's board and table."""
+        cdef columns_t* to = self.columns
+        cdef int i, row = self.cursor.rows, width = count(rulebook.pack)
+        cdef int played = state.view.tricks.count
+        cdef int8_t details[MAX_DETAILS]
+        to.board[row] = self.cursor.board
+        to.table_no[row] = self.cursor.table + 1
+        to.hand[row] = state.view.hand_no
+        to.dealer[row] = state.view.dealer
+        # The two bits of each card's seat number.
+        to.holders[row][0] = state.deal.hands[1] | state.deal.hands[3]
+        to.holders[row][1] = state.deal.hands[2] | state.deal.hands[3]
+        memcpy(&to.auction[to.auction_ends[row]], state.opening, state.opening_length)
+        to.auction_ends[row + 1] = to.auction_ends[row] + state.opening_length
+        memcpy(&to.play[row * width], state.view.tricks.cards, 52)
+        if played < width:
+            memset(&to.play[row * width + played], PADDING, width - played)
+        for i in range(4):
+            to.seats[i][row] = seating[i]
+            to.scores[row][i] = state.scores[i]
+        to.scored[row] = 0 if state.view.phase == OVER else -1
+        to.margin[row] = 0
+        to.has_margin[row] = to.fault_seat[row] = to.fault_kind[row] = -1
+        to.fault_ends[row + 1] = to.fault_ends[row]
+        memset(details, -1, sizeof(details))
+        rulebook.describe(state, details)
+        for i in range(MAX_DETAILS):
+            to.details[i][row] = details[i]
+        self.cursor.rows += 1
+
+    cdef add_fault(self, int seat, str kind, str detail):
+        """Mark the last row as ended by a fault."""
+        cdef int row = self.cursor.rows - 1
+        cdef bytes text = detail.encode("utf-8", "backslashreplace")
+        if len(text) > MAX_DETAIL:
+            cut = text[:MAX_DETAIL // 2 - 4] + b"\n...\n" + text[len(text) - MAX_DETAIL // 2 + 4:]
+            text = cut.decode("utf-8", "ignore").encode()
+        self.columns.fault_seat[row] = seat
+        self.columns.fault_kind[row] = FAULT_KINDS.index(kind)
+        memcpy(&self.columns.fault_text[self.columns.fault_ends[row]], <char*>text, len(text))
+        self.columns.fault_ends[row + 1] += len(text)
+
+    cdef void close_board(self, double margin) noexcept nogil:
+        cdef cursor_t* cursor = self.cursor
+        self.columns.margin[cursor.finished_rows] = margin
+        self.columns.has_margin[cursor.finished_rows] = 0
+        cursor.finished_rows = cursor.rows
+        cursor.board += 1
+        cursor.table = cursor.failed[0] = cursor.failed[1] = 0
+
+
+def validity(const unsigned char[::1] indexes not None):
+    """Arrow's bitmap of the signed bytes that are not negative, or None if all are so."""
+    cdef Py_ssize_t i, size = indexes.shape[0]
+    cdef uint8_t any_null = 0
+    cdef bytearray bitmap = bytearray((size + 7) // 8)
+    cdef uint8_t* bits = bitmap
+    cdef uint8_t byte = 0
+    for i in range(size):
+        any_null |= indexes[i]
+        byte |= (indexes[i] < 128) << (i & 7)
+        if i & 7 == 7 or i == size - 1:
+            bits[i >> 3] = byte
+            byte = 0
+    return bitmap if any_null & 128 else None

@@ -1,0 +1,176 @@
+"""The one writer of a results folder. A kill at any moment leaves the folder sound."""
+
+import fcntl
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Self
+
+import pyarrow as pa
+from xxhash import xxh3_64_intdigest
+
+from trickwise.core.errors import TrickwiseError, UsageError
+from trickwise.tournament import manifest as manifests
+from trickwise.tournament.encoding import merge
+from trickwise.tournament.inventory import (
+    SHARDS,
+    ShardFile,
+    file_name,
+    missing_shards,
+    take_inventory,
+)
+from trickwise.tournament.manifest import Manifest, is_results_folder, read_manifest
+from trickwise.tournament.shard import Played, Shard
+
+LOG = "robots.log"
+MAX_LOG_BYTES = 1 << 20
+SMALL_FILE = 1 << 20
+MERGE_FILES = 8
+_LOCK, _PARTIAL = ".lock", ".partial"
+
+log = logging.getLogger("trickwise")
+
+
+class FolderBusyError(TrickwiseError):
+    pass
+
+
+def check_out_folder(folder: Path) -> None:
+    if folder.exists() and not is_results_folder(folder):
+        if not folder.is_dir():
+            raise UsageError(f"{folder} is a file: results need a folder")
+        if others := sorted({*os.listdir(folder)} - {_LOCK, _PARTIAL, ".DS_Store"}):  # noqa: PTH208
+            raise UsageError(
+                f"{folder} holds something else ({others[0]}): choose a new or empty folder"
+            )
+
+
+class Store:
+    manifest: Manifest
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.files: dict[int, list[ShardFile]] = {}
+        with self._writing():
+            check_out_folder(folder)
+            folder.mkdir(parents=True, exist_ok=True)
+            self._lock = os.open(folder / _LOCK, os.O_RDWR | os.O_CREAT, 0o666)
+        try:
+            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            os.close(self._lock)
+            raise FolderBusyError(f"another run is writing to {folder}") from None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        os.close(self._lock)
+
+    def earlier_manifest(self) -> Manifest | None:
+        """That of the run to carry on. One that stored no board binds nobody."""
+        if is_results_folder(self.folder):
+            manifest = read_manifest(self.folder)
+            if any((self.folder / SHARDS).glob("*.arrow")):
+                return manifest
+        return None
+
+    def begin(self, manifest: Manifest) -> None:
+        """Write the manifest, and clear away what cannot be used."""
+        self.manifest = manifest
+        with self._writing():
+            self._place(self.folder / manifests.NAME, manifest.encode())
+            (self.folder / SHARDS).mkdir(exist_ok=True)
+            inventory = take_inventory(self.folder)
+            inventory.close()
+            for path in inventory.damaged:
+                log.warning("%s fails its checksum: its boards will be played again", path)
+            for path in inventory.damaged + inventory.redundant:
+                path.unlink()
+        for file in inventory.sound:
+            self.files.setdefault(file.shard.pairing, []).append(file)
+
+    @property
+    def missing(self) -> list[Shard]:
+        present = (file.shard for files in self.files.values() for file in files)
+        return missing_shards(self.manifest, present)
+
+    def add(self, played: Played) -> None:
+        with self._writing():
+            self._add_file(played.shard, played.arrow, played.digest)
+            self._add_log(played.log)
+            for run in self._small_runs(played.shard.pairing):
+                # Leaving big files alone keeps the rewriting in proportion to the new rows.
+                while run and run[0].size > sum(file.size for file in run[1:]):
+                    run.pop(0)
+                if len(run) >= MERGE_FILES:
+                    self._merge(run)
+
+    def tidy(self) -> None:
+        with self._writing():
+            for pairing in self.files:
+                for run in self._small_runs(pairing):
+                    if len(run) > 1:
+                        self._merge(run)
+
+    def _small_runs(self, pairing: int) -> list[list[ShardFile]]:
+        """Groups of small files with consecutive boards."""
+        runs: list[list[ShardFile]] = []
+        for file in sorted(file for file in self.files[pairing] if file.size < SMALL_FILE):
+            if not runs or runs[-1][-1].shard.last + 1 != file.shard.first or len(runs[-1]) >= 64:
+                runs.append([])
+            runs[-1].append(file)
+        return runs
+
+    def _merge(self, run: list[ShardFile]) -> None:
+        contents = [file.path.read_bytes() for file in run]
+        for file, content in zip(run, contents, strict=True):
+            # A merged file gets a new checksum, which must not vouch for damage.
+            if file.path.name != file_name(self.manifest, file.shard, xxh3_64_intdigest(content)):
+                raise TrickwiseError(f"{file.path} fails its checksum: run again to replay it")
+        arrow = merge(pa.BufferReader(content) for content in contents)
+        whole = run[0].shard._replace(last=run[-1].shard.last)
+        self._add_file(whole, arrow, xxh3_64_intdigest(arrow))
+        for file in run:
+            self.files[whole.pairing].remove(file)
+            file.path.unlink()
+
+    def _add_file(self, shard: Shard, arrow: bytes, digest: int) -> None:
+        path = self.folder / SHARDS / file_name(self.manifest, shard, digest)
+        self._place(path, arrow)
+        self.files.setdefault(shard.pairing, []).append(ShardFile(shard, path, len(arrow)))
+
+    def _add_log(self, text: bytes) -> None:
+        if text:
+            with (self.folder / LOG).open("ab") as file:
+                if (room := MAX_LOG_BYTES - file.tell()) > 0:
+                    file.write(text if len(text) < room else text[:room] + b"\n[the log is full]\n")
+
+    def _place(self, path: Path, content: bytes) -> None:
+        partial = self.folder / _PARTIAL
+        try:
+            with partial.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+        finally:
+            with suppress(OSError):
+                partial.unlink()
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)  # The new name must last before a merge removes the old ones.
+        finally:
+            os.close(folder)
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            kept = " What is stored is safe, and the same command carries on." if self.files else ""
+            raise TrickwiseError(
+                f"cannot write to {self.folder}: {error.strerror}.{kept}"
+            ) from None
