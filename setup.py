@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from runpy import run_path
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
@@ -39,6 +40,7 @@ def mirror_declarations() -> None:
 
 mirror_declarations()
 setup(
+    version=run_path("core/version.py")["VERSION"],
     package_dir=FOLDERS,
     packages=[name.removesuffix(".__init__") for name in sources("__init__.py")],
     package_data={"": ["*.pxd", "*.pyx", "*.pyi", "*.sql", "py.typed"]},

@@ -5,7 +5,7 @@ from libc.stdint cimport uint8_t
 from trickwise.core.bits cimport (
     bit, card_of, cardset_t, count, holds, only_if, prefer, suit_cards
 )
-from trickwise.core.schafkopf.hand cimport ACE, EICHEL, GRAS, HERZ, OBER_AND_UNTER, SCHELLEN
+from trickwise.core.schafkopf.hand cimport ACE, OBER_AND_UNTER
 from trickwise.core.tricks cimport follow_suit, ranking_t
 from trickwise.core.view cimport view_t
 
@@ -60,10 +60,6 @@ cdef inline bint is_tout(int call) noexcept nogil:
     return WENZ_TOUT <= call < SIE
 
 
-cdef inline int sauspiel_on(int suit) noexcept nogil:
-    return SAUSPIEL + suit - (suit > HERZ)
-
-
 cdef inline int called_suit(int sauspiel) noexcept nogil:
     return sauspiel - SAUSPIEL + (sauspiel > SAUSPIEL)
 
@@ -83,11 +79,11 @@ cdef inline int as_heard(int call) noexcept nogil:
 
 cdef inline cardset_t possible_games(cardset_t hand) noexcept nogil:
     cdef cardset_t games = bit(SIE) - bit(WENZ) | only_if(hand == OBER_AND_UNTER, bit(SIE))
-    cdef int suit
-    for suit in (SCHELLEN, GRAS, EICHEL):
+    cdef int call, suit
+    for call in range(SAUSPIEL, WENZ):
+        suit = called_suit(call)
         games |= only_if(
-            (hand & plain_cards(suit) != 0) & (not holds(hand, card_of(suit, ACE))),
-            bit(sauspiel_on(suit)),
+            (hand & plain_cards(suit) != 0) & (not holds(hand, card_of(suit, ACE))), bit(call)
         )
     return games
 

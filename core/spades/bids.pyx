@@ -24,7 +24,7 @@ cdef int side_score(const view_t* view, int side, int* bags) noexcept nogil:
         score = 200 if tricks >= contract else -options.ten_for_200_penalty
     else:
         score = 10 * contract if tricks >= contract else -10 * contract
-    for seat in (side, side + 2):
+    for seat in range(side, 4, 2):
         if is_nil(spades.bids[seat]):
             bonus = options.nil_bonus * (2 if spades.bids[seat] == BLIND_NIL else 1)
             score += -bonus if view.tricks.won[seat] else bonus

@@ -2,7 +2,9 @@
 # (CodeProject, 2024).
 
 from trickwise.core.bits cimport card_of, cardset_t, count, holds, rank_cards
-from trickwise.core.schafkopf.contracts cimport PASS, SIE, SOLO, WENZ, plain_cards, sauspiel_on
+from trickwise.core.schafkopf.contracts cimport (
+    PASS, SAUSPIEL, SIE, SOLO, WENZ, called_suit, plain_cards
+)
 from trickwise.core.schafkopf.hand cimport (
     ACE, EICHEL, GRAS, HERZ, KOENIG, OBER, OBER_AND_UNTER, SCHELLEN, TEN, UNTER
 )
@@ -56,11 +58,12 @@ cdef inline int best_solo_suit(cardset_t hand) noexcept nogil:
 
 cdef inline int best_sauspiel(cardset_t hand, cardset_t legal) noexcept nogil:
     """The shortest suit, which is least likely to be ruffed; then one with the ten."""
-    cdef int suit, risk, best = PASS, least_risk = 99
-    for suit in (EICHEL, GRAS, SCHELLEN):
+    cdef int call, suit, risk, best = PASS, least_risk = 99
+    for call in range(SAUSPIEL, WENZ):
+        suit = called_suit(call)
         risk = 2 * count(hand & plain_cards(suit)) - holds(hand, card_of(suit, TEN))
-        if holds(legal, sauspiel_on(suit)) and risk < least_risk:
-            best, least_risk = sauspiel_on(suit), risk
+        if holds(legal, call) and risk <= least_risk:
+            best, least_risk = call, risk
     return best
 
 

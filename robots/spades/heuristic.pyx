@@ -137,7 +137,7 @@ cdef class Heuristic(SpadesRobot):
         if is_on_nil(view, seat ^ 2):
             if view.tricks.winner == seat ^ 2 or not has_played(view, seat ^ 2):
                 return cover(view)
-        for opponent in (seat ^ 1, seat ^ 3):
+        for opponent in range(seat & 1 ^ 1, 4, 2):
             if is_on_nil(view, opponent):
                 if not view.tricks.led:
                     return lowest(prefer(view.legal, ~view.tricks.lacks[opponent]))

@@ -1,0 +1,14 @@
+"""Recorded games and files that others made. They are kept beside the checkout, not in it."""
+
+from pathlib import Path
+
+import pytest
+
+CHECKOUT = Path(__file__).parents[2]
+
+
+def shared_file(name):
+    path = CHECKOUT.parent / "shared" / "data" / name
+    if not path.exists():
+        pytest.skip(f"../shared/data/{name} is absent")
+    return path
