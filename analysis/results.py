@@ -10,6 +10,7 @@ from typing import Any
 
 import duckdb
 
+from trickwise.analysis.boards import StoredTable, describe_board, stored_tables
 from trickwise.analysis.database import Connection, connect, quoted
 from trickwise.analysis.ratings import Standing, standings
 from trickwise.analysis.verdict import MatchResult
@@ -77,9 +78,7 @@ class Results:
 
     def match(self, robot: str, opponent: str) -> MatchResult:
         """The boards between two robots, from the first one's side."""
-        for name in (robot, opponent):
-            if name not in self.robots:
-                raise UsageError(unknown("robot", name, self.robots))
+        self._check_names((robot, opponent))
         pair = f"robot = {quoted(robot)} AND opponent = {quoted(opponent)}"
         reverse = f"robot = {quoted(opponent)} AND opponent = {quoted(robot)}"
         query = self._for_figures.execute
@@ -111,6 +110,27 @@ class Results:
             seed=self.seed,
             out=self.folder,
         )
+
+    def show(self, board: int, *robots: str) -> str:
+        """A board's hands, auction, tricks and score, at every table that has all of `robots`."""
+        return describe_board(self._tables(board, robots), self.unit)
+
+    def _tables(self, board: int, robots: Sequence[str]) -> list[StoredTable]:
+        self._check_names(robots)
+        rules = self._manifest.conditions.rules
+        tables = stored_tables(self._for_figures, game_named(self.game), rules, board)
+        if not tables:
+            [(last,)] = self._for_figures.execute("SELECT max(board) FROM stored.rows").fetchall()
+            held = f"its last is {last:,}" if last else "it has none yet"
+            raise UsageError(f"{self.folder} has no board {board}: {held}")
+        if not (chosen := [table for table in tables if set(robots) <= set(table.pairing)]):
+            raise UsageError(f"no table of board {board} seats {' and '.join(robots)}")
+        return chosen
+
+    def _check_names(self, robots: Sequence[str]) -> None:
+        for name in robots:
+            if name not in self.robots:
+                raise UsageError(unknown("robot", name, self.robots))
 
     @cached_property
     def _for_queries(self) -> Connection:

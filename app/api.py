@@ -45,7 +45,7 @@ def match(
 def run(
     entry: str | os.PathLike[str] | Iterable[str | type[Robot]], /, **options: Unpack[Options]
 ) -> Results:
-    """Play a round robin of some robots, or the spec in a TOML file, whose keys `options` override."""
+    """Play a round robin of some robots, or a TOML spec, whose keys `options` override."""
     folder, _ = _play(entry, options)
     return Results(folder)
 

@@ -5,13 +5,13 @@ from trickwise.core.errors import IllegalActionError, UsageError
 from trickwise.core.seats import SEATS, Seat
 
 cimport cython
-from libc.stdint cimport uint32_t
+from libc.stdint cimport int8_t, uint32_t
 from libc.string cimport memset
 
 from trickwise.core.bits cimport holds
 from trickwise.core.chance cimport Random
 from trickwise.core.dealing cimport Dealer, deal_t, streams_t
-from trickwise.core.rulebook cimport Rulebook, state_t
+from trickwise.core.rulebook cimport MAX_DETAILS, Rulebook, state_t
 from trickwise.core.sets cimport ActionSet
 from trickwise.core.view cimport BID, OVER, PLAY, View
 
@@ -21,9 +21,10 @@ cdef class Table:
     """Whose turn it is, what is legal, and what each seat sees."""
 
     cdef readonly Rulebook rulebook
+    cdef readonly View first_view
     cdef Dealer dealer
     cdef state_t state
-    cdef list randoms
+    cdef list randoms, taken
 
     def __cinit__(self, Rulebook rulebook not None, str seed not None=""):
         self.rulebook = rulebook
@@ -37,8 +38,11 @@ cdef class Table:
         self.rulebook.draw_conditions(&deal, board)
         self.begin(&deal, board, hand_no)
 
-    def start(self, deal, int conditions=0, uint32_t hand_no=1):
-        """Start on a given deal. In bridge, `conditions` is the vulnerability's code."""
+    def start(self, deal, int conditions=0, uint32_t hand_no=1, uint32_t board=0):
+        """Start on a given deal. In bridge, `conditions` is the vulnerability's code.
+
+        `board` only chooses the robots' random numbers.
+        """
         cdef deal_t given
         memset(&given, 0, sizeof(given))
         deal = Deal(deal.hands, deal.dealer)
@@ -50,7 +54,7 @@ cdef class Table:
             raise UsageError("this deal and the rules differ about jokers")
         given.dealer = deal.dealer.code & 3
         given.conditions = conditions & 3
-        self.begin(&given, 0, hand_no)
+        self.begin(&given, board, hand_no)
 
     cdef begin(self, const deal_t* deal, uint32_t board, uint32_t hand_no):
         cdef streams_t streams
@@ -63,11 +67,34 @@ cdef class Table:
             [Random(streams.rng[seat][stream].state) for stream in range(2)] for seat in range(4)
         ]
         self.rulebook.start_hand(&self.state, deal)
+        self.taken = []
+        self.first_view = self.view()
 
     @property
     def deal(self):
         hands = [self.rulebook.no_cards.with_bits(self.state.deal.hands[seat]) for seat in range(4)]
         return Deal(hands, SEATS[self.state.view.dealer])
+
+    @property
+    def conditions(self):
+        return self.state.deal.conditions
+
+    @property
+    def hand_no(self):
+        return self.state.view.hand_no
+
+    @property
+    def moves(self):
+        """This hand's actions, secret ones too, each after its seat and its phase."""
+        return tuple(self.taken)
+
+    @property
+    def detail_codes(self):
+        """The values of `Game.details` so far. A negative one is not known."""
+        cdef int8_t details[MAX_DETAILS]
+        memset(details, -1, sizeof(details))
+        self.rulebook.describe(&self.state, details)
+        return tuple([details[i] for i in range(MAX_DETAILS)])
 
     @property
     def is_over(self):
@@ -116,6 +143,7 @@ cdef class Table:
             raise IllegalActionError(
                 f"{SEATS[self.state.view.seat]} may not choose {member}; legal: {', '.join(legal)}"
             )
+        self.taken.append((SEATS[self.state.view.seat], self.state.view.phase, member))
         self.rulebook.apply(&self.state, code)
 
     def view(self, seat=None):

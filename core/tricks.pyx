@@ -1,5 +1,7 @@
 """Rankings of a pack, and a trick as Python sees it."""
 
+from types import GenericAlias
+
 from trickwise.core.seats import SEATS
 
 cimport cython
@@ -46,6 +48,10 @@ cdef class Trick:
 
     def __init__(self):
         raise TypeError("tricks come from a view")
+
+    @classmethod
+    def __class_getitem__(cls, kinds):
+        return GenericAlias(cls, kinds)
 
     @property
     def cards(self):

@@ -1,7 +1,7 @@
 """Lets a table call a Python robot as it calls a compiled one."""
 
 from trickwise.core.errors import brief
-from trickwise.robots.failures import describe_exception
+from trickwise.robots.failures import describe_exception, is_interrupt
 
 cimport cython
 from cpython.object cimport PyObject
@@ -37,6 +37,9 @@ cdef class PythonSeat(Robot):
         self.is_stale = True
         self.names = [overridden.get(phase) for phase in range(MAX_PHASES)]
         self.views = [None] * MAX_PHASES
+
+    def __init__(self, make, overridden, rulebook):
+        pass
 
     cdef void new_table(self) noexcept nogil:
         self.is_stale = True
@@ -83,7 +86,7 @@ cdef class PythonSeat(Robot):
 
     cdef tuple failure(self, int choice, View view):
         error, self.error = self.error, None
-        if isinstance(error, KeyboardInterrupt):
+        if is_interrupt(error):
             raise error
         if error is not None:
             return "exception", describe_exception(error)

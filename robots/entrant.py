@@ -57,11 +57,7 @@ class Entrant:
     """The text that enters it again."""
     parts: tuple[Part, ...]
     """The bidder, then the player if that is another robot."""
-    needs: Needs = Needs()
-
-    @property
-    def key(self) -> str:
-        return "+".join(part.key for part in self.parts)
+    needs: Needs = field(default_factory=Needs)
 
     @property
     def data_files(self) -> list[InputFile]:

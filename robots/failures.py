@@ -4,10 +4,16 @@ import os
 import re
 from pathlib import Path
 
-PACKAGE = str(Path(__file__).parent)
+CHILD_MARK = "TRICKWISE_CHILD"
+PACKAGE = str(Path(__file__).parents[1])
 
 robot_folders: set[str] = set()
 """Where robots were loaded from. Their files are named relative to it."""
+
+
+def is_interrupt(error: BaseException | None) -> bool:
+    """Whether it is the user's Ctrl-C, which never reaches a child process."""
+    return isinstance(error, KeyboardInterrupt) and CHILD_MARK not in os.environ
 
 
 def portable(text: str) -> str:

@@ -1,5 +1,3 @@
-import os
-
 import pytest
 from hypothesis import settings
 
@@ -13,7 +11,6 @@ def private_home(tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     (home / "ray_bootstrap_config.yaml").write_text("{}")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("REAL_HOME", os.environ.get("HOME", ""))
         patch.setenv("HOME", str(home))
         patch.delenv("RAY_ADDRESS", raising=False)
         yield home

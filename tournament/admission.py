@@ -11,6 +11,7 @@ from pathlib import Path
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.robots.bundle import digest_of
 from trickwise.robots.entrant import Entrant, Needs, Part
+from trickwise.robots.failures import CHILD_MARK
 from trickwise.robots.loading import Findings
 from trickwise.tournament import process
 from trickwise.tournament.capture import Capture
@@ -22,7 +23,7 @@ IMPORT_MEMORY = 4 * 10**9
 
 def admit(entrants: Sequence[Entrant], game: str, *, in_process: bool) -> list[Entrant]:
     """The entrants, with the files and resources that their classes ask for."""
-    if process.CHILD_MARK in os.environ:
+    if CHILD_MARK in os.environ:
         raise UsageError(
             "importing a robot's file starts a tournament: "
             'put that call under `if __name__ == "__main__":`'

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 import pyarrow as pa
 
 from trickwise.core.game import Game, game_named
+from trickwise.core.notation import Term
 from trickwise.core.seats import SEATS
 from trickwise.tournament.shard import Conditions
 from trickwise.tournament.sheet import FAULT_KINDS, Sheet, validity
@@ -87,6 +88,11 @@ def _strings(words: Sequence[str]) -> pa.Array:
     offsets = b"".join(end.to_bytes(4, "little") for end in ends)
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
     return pa.Array.from_buffers(pa.string(), len(words), buffers)
+
+
+def opening_actions(game: Game, codes: Iterable[int]) -> list[Term]:
+    """The `auction` column: calls, and from 64 up the cards that were passed."""
+    return [(game.call if code < 64 else game.card)._members[code % 64] for code in codes]
 
 
 def thinking_in(schema: pa.Schema) -> dict[str, tuple[int, float]]:

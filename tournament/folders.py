@@ -3,7 +3,6 @@
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
 
 from trickwise.core.errors import TrickwiseError
@@ -23,19 +22,21 @@ def default_store(spec: Spec, entrants: Sequence[Entrant]) -> Store:
         with suppress(TrickwiseError):  # Not ours, damaged or being written.
             if _is_unfinished_twin(folder, spec, entrants):
                 return Store(folder)
-    stem = f"{time.strftime('%Y%m%d-%H%M%S')}-{spec.game}"
-    for number in count(1):
-        folder = RESULTS / (stem if number == 1 else f"{stem}-{number}")
+    try:
+        return Store(_new_folder(f"{time.strftime('%Y%m%d-%H%M%S')}-{spec.game}"))
+    except OSError as error:
+        raise TrickwiseError(f"cannot make a folder in {RESULTS}: {error.strerror}") from None
+
+
+def _new_folder(stem: str) -> Path:
+    RESULTS.mkdir(exist_ok=True)
+    folder, number = RESULTS / stem, 1
+    while True:
         with suppress(FileExistsError):
-            try:
-                RESULTS.mkdir(exist_ok=True)
-            except OSError as error:
-                raise TrickwiseError(
-                    f"cannot make the folder {RESULTS}: {error.strerror}"
-                ) from None
             folder.mkdir()
-            return Store(folder)
-    raise AssertionError
+            return folder
+        number += 1
+        folder = RESULTS / f"{stem}-{number}"
 
 
 def _is_unfinished_twin(folder: Path, spec: Spec, entrants: Sequence[Entrant]) -> bool:

@@ -87,7 +87,7 @@ def read_manifest(folder: Path) -> Manifest:
         content = json.loads(path.read_bytes())
         if content["format"] > FORMAT:
             raise TrickwiseError(
-                f"{folder} has format {content['format']}, from a later Trickwise: upgrade to read it"
+                f"{folder} has format {content['format']}, from a later Trickwise: please upgrade"
             )
         if content.pop("checksum") != _checksum(content):
             raise ValueError("it does not match its checksum")

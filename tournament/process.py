@@ -15,11 +15,11 @@ from typing import Any
 import psutil
 
 from trickwise.core.errors import TrickwiseError
+from trickwise.robots.failures import CHILD_MARK
 from trickwise.tournament.capture import Capture
 
 POLL_SECONDS = 0.025
 SETUP_SECONDS = 600
-CHILD_MARK = "TRICKWISE_CHILD"
 
 search_path: list[str] = []
 """More places from which children import."""
@@ -85,9 +85,12 @@ class Child:
         arguments: tuple[object, ...],
         seconds: float,
         memory: int,
-        moment: Callable[[], object] = lambda: None,
+        moment: Callable[[], object] = lambda: 0,
     ) -> Any:
-        """Call a method of the child's `Host`. `seconds` count from the last change of `moment`."""
+        """Call a method of the child's `Host`. `seconds` count from the last change of `moment`.
+
+        While that is None no robot is running, and the limit is that of a set-up.
+        """
         self._send((method, arguments))
         seen, waited, polled_at = moment(), 0.0, time.monotonic()
         while True:
@@ -101,7 +104,7 @@ class Child:
             # A long gap means that this machine slept, which is not the robot's doing.
             waited = waited + min(now - polled_at, 0.5) if latest == seen else 0.0
             seen, polled_at = latest, now
-            if waited > seconds:
+            if waited > (SETUP_SECONDS if latest is None else seconds):
                 cause = f"took more than {seconds:g} s over a move"
                 raise self._put_down("timeout", cause, latest)
 

@@ -51,7 +51,7 @@ cdef bint is_debugged() noexcept with gil:
 
 @cython.final
 cdef class Referee:
-    """`lineup[table][seat]` is a bidder and a player. `in_python` says which robots need the GIL."""
+    """`lineup[table][seat]` is a bidder and a player. `in_python` says who needs the GIL."""
 
     cdef Rulebook rulebook
     cdef Dealer dealer
@@ -96,7 +96,7 @@ cdef class Referee:
                     self.robots[table][seat][playing] = <PyObject*>robot
 
     def play(self, uint32_t last_board, double seconds):
-        """Play on from the sheet's cursor, to `last_board` or until the time or the room is used."""
+        """Play on from the sheet's cursor, to `last_board` or until time or room runs out."""
         if self.in_python[0] or self.in_python[1]:
             self.play_boards(last_board, now() + seconds)
         else:
@@ -118,6 +118,7 @@ cdef class Referee:
     cdef int play_boards(self, uint32_t last_board, double deadline) except -1 nogil:
         cdef cursor_t* cursor = self.cursor
         cdef int side
+        cdef double margin
         cdef Outcome outcome
         while cursor.board <= last_board:
             if not cursor.table:
@@ -133,9 +134,10 @@ cdef class Referee:
                 if outcome != FINISHED:
                     self.report(outcome)
             if cursor.failed[0] or cursor.failed[1]:
-                self.sheet.close_board((cursor.failed[1] - cursor.failed[0]) * self.rulebook.forfeit)
+                margin = (cursor.failed[1] - cursor.failed[0]) * self.rulebook.forfeit
             else:
-                self.sheet.close_board(self.rulebook.margin(&cursor.totals[0][0]))
+                margin = self.rulebook.margin(&cursor.totals[0][0])
+            self.sheet.close_board(margin)
             if (self.timed[0] or self.timed[1]) and now() > deadline:
                 break
         return 0

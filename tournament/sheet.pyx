@@ -60,10 +60,8 @@ cdef class Sheet:
     @property
     def thinking(self):
         """For each robot: its moves, how many of them were timed, and the seconds those took."""
-        return [
-            (self.cursor.moves[side], self.cursor.timed_moves[side], self.cursor.timed_seconds[side])
-            for side in range(2)
-        ]
+        cdef const cursor_t* at = self.cursor
+        return [(at.moves[side], at.timed_moves[side], at.timed_seconds[side]) for side in range(2)]
 
     def buffers(self):
         """Each column's memory, from its start to the end of the sheet."""

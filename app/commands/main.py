@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from trickwise.commands.debug import debug
 from trickwise.commands.leaderboard import leaderboard
 from trickwise.commands.match import match
 from trickwise.commands.output import visible
@@ -53,7 +54,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[match, run, leaderboard, sql, show],
+    commands=[match, run, leaderboard, sql, show, debug],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(VERSION, prog_name="trickwise")

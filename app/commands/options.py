@@ -23,6 +23,7 @@ def _read_rules(_context: click.Context, _option: click.Parameter, given: tuple[
 
 
 folder_argument = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+board_option = click.option("--board", type=int, metavar="N", required=True, help="Counted from 1.")
 game_option = click.option(
     "--game", metavar="bridge|spades|schafkopf", help="The game.  [default: bridge]"
 )

@@ -1,11 +1,15 @@
 """Schafkopf's options, and how a duplicate match seats and stores it."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from trickwise.core.game import Game
 from trickwise.core.rules import Rules, rule
 from trickwise.core.schafkopf.cards import GermanCard, SchafkopfCall
+from trickwise.core.schafkopf.hand import GermanHand
 from trickwise.core.schafkopf.rulebook import PHASES, SchafkopfRulebook
+from trickwise.core.schafkopf.views import SchafkopfView
 from trickwise.core.seats import SEATS
 
 PRICES = range(1001)
@@ -31,10 +35,24 @@ class SchafkopfRules(Rules):
         return max(tout, self.sauspiel + 16 * self.bonus, ramsch, 1)
 
 
+def situation(view: SchafkopfView) -> str:
+    return f"Forehand {view.dealer.left}"
+
+
+def outcome(details: Mapping[str, Any], scores: Sequence[int]) -> str:
+    if details["contract"] == "Pass":
+        return "Thrown in"
+    parts = {"declarer": " by {}", "partner": " with {}", "declarer_points": ", {} points"}
+    told = [text.format(details[name]) for name, text in parts.items() if details[name] is not None]
+    payouts = ", ".join(f"{seat} {score:+}" for seat, score in zip(SEATS, scores, strict=True))
+    return f"{details['contract']}{''.join(told)}: {payouts}"
+
+
 GAME = Game(
     name="schafkopf",
     rules=SchafkopfRules,
     rulebook=SchafkopfRulebook,
+    hand=GermanHand,
     card=GermanCard,
     call=SchafkopfCall,
     phases=PHASES,
@@ -51,4 +69,6 @@ GAME = Game(
         "declarer_points": None,
     },
     unit=lambda rules: "points" if rules.scoring == "points" else "cents",
+    situation=situation,
+    outcome=outcome,
 )

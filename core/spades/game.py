@@ -1,12 +1,16 @@
 """The options of Spades, and how a duplicate match seats and stores it."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from trickwise.core.cards import Card
 from trickwise.core.game import Game
+from trickwise.core.hand import Hand
 from trickwise.core.rules import Rules, rule
 from trickwise.core.spades.calls import SpadesCall
 from trickwise.core.spades.rulebook import PHASES, SpadesRulebook
+from trickwise.core.spades.views import SpadesView
 
 POINTS = range(1001)
 
@@ -40,10 +44,24 @@ class SpadesRules(Rules):
         return 2 * min(self.hand_limit * swing, self.target - self.floor + swing)
 
 
+def situation(view: SpadesView) -> str:
+    sides = zip(("N-S", "E-W"), (view.seat.code % 2, 1 - view.seat.code % 2), strict=True)
+    standing = [f"{name} {view.scores[at]} (bags: {view.bags[at]})" for name, at in sides]
+    return f"Hand {view.hand_no}. Score so far: {', '.join(standing)}"
+
+
+def outcome(details: Mapping[str, Any], scores: Sequence[int]) -> str:
+    tricks = ", ".join(f"{seat} {details[f'tricks_{seat.lower()}']}" for seat in "NESW")
+    endings = {"NS": ". N-S win the game", "EW": ". E-W win the game", "Tie": ". The game is tied"}
+    ending = endings.get(details["winner"], "")
+    return f"Tricks: {tricks}. N-S {scores[0]:+}, E-W {scores[1]:+}{ending}"
+
+
 GAME = Game(
     name="spades",
     rules=SpadesRules,
     rulebook=SpadesRulebook,
+    hand=Hand,
     card=Card,
     call=SpadesCall,
     phases=PHASES,
@@ -53,4 +71,6 @@ GAME = Game(
         "winner": ("NS", "EW", "Tie"),
     },
     unit=lambda rules: "points",
+    situation=situation,
+    outcome=outcome,
 )

@@ -1,0 +1,42 @@
+"""`trickwise debug`"""
+
+from pathlib import Path
+
+import click
+
+from trickwise.commands.options import board_option, folder_argument
+from trickwise.commands.output import visible
+
+
+@click.command(short_help="Meet a robot's fault again, in the debugger.")
+@folder_argument
+@board_option
+@click.option("--robot", metavar="NAME", help="Whose fault, if several robots failed there.")
+def debug(folder: Path, board: int, robot: str | None) -> None:
+    """Replay a board up to a fault, and open pdb on the failing move.
+
+    After an exception pdb opens where it was raised. For other faults it stops at the start of the
+    move, with no limit of time or memory.
+    """
+    import faulthandler
+    import pdb
+
+    from trickwise.analysis.postmortem import scene_of_fault
+    from trickwise.analysis.results import Results
+    from trickwise.core.errors import brief
+    from trickwise.robots.failures import describe_exception
+
+    scene = scene_of_fault(Results(folder), board, robot)
+    fault = scene.fault
+    story = f"{scene.position}\n\nThe fault in seat {fault.seat} was {fault.kind}:\n{fault.detail}\n"
+    print(visible(story, keep="\n"), flush=True)
+    faulthandler.enable()
+    try:
+        method = scene.find_method()
+        if fault.kind == "exception":
+            print(f"This time the robot answers {brief(method(scene.view))}.")
+        elif (answer := pdb.runcall(method, scene.view)) is not None:
+            print(f"The robot answers {brief(answer)}.")
+    except (Exception, SystemExit) as error:
+        print(visible(f"It fails again:\n{describe_exception(error)}", keep="\n"))
+        pdb.post_mortem(error.__traceback__)

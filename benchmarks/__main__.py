@@ -1,0 +1,38 @@
+"""`make bench`, or `make bench ARGS="speed memory"` for some of it."""
+
+import os
+import platform
+import sys
+import tempfile
+from contextlib import chdir
+from pathlib import Path
+
+import psutil
+
+from benchmarks import overheads, speed
+
+GROUPS = {
+    "speed": speed.against_openspiel,
+    "supervision": overheads.supervision,
+    "scaling": overheads.scaling,
+    "memory": overheads.memory,
+}
+
+
+def main(names: list[str]) -> None:
+    if unknown := set(names) - GROUPS.keys():
+        sys.exit(f"no benchmark {', '.join(unknown)}: choose from {', '.join(GROUPS)}")
+    print(
+        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores "
+        f"({psutil.cpu_percent(1):.0f}% busy), Python {platform.python_version()}"
+    )
+    for name in names or GROUPS:
+        print(f"\n{name.capitalize()}", flush=True)
+        with tempfile.TemporaryDirectory() as folder, chdir(folder):
+            os.environ["HOME"] = folder  # Ray keeps a token there.
+            Path("ray_bootstrap_config.yaml").write_text("{}")
+            GROUPS[name]()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

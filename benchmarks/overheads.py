@@ -1,0 +1,87 @@
+"""What supervision costs, what a second worker gains, and how memory grows."""
+
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+
+import psutil
+
+import trickwise
+from benchmarks.measuring import ROBOTS, measured, report, started_ray
+from trickwise.core.bridge.game import BridgeRules
+from trickwise.robots.resolve import resolve_all
+from trickwise.tournament.admission import admit
+from trickwise.tournament.shard import Conditions, Shard
+from trickwise.tournament.supervisor import Supervisor
+from trickwise.tournament.worker import Worker
+
+
+def supervision() -> None:
+    conditions = Conditions("bridge", BridgeRules(), "bench", 10, 2 * 10**9, isolate=False)
+    for what, robot, boards in (
+        ("Compiled", "bbs+basic", 130_000),
+        ("Python", f"{ROBOTS}:Chancer", 20_000),
+    ):
+        entrants = admit(resolve_all([robot] * 2, "bridge", Path()), "bridge", in_process=True)
+        ratios = []
+        with closing(Supervisor(conditions)) as supervisor:
+            workers = Worker(conditions), supervisor
+            for _ in range(16):
+                costs = []
+                for worker in workers:
+                    with measured() as cost:
+                        played = worker.play(Shard(0, 1, boards), entrants)
+                    costs.append(cost.cpu / played.shard.boards)
+                ratios.append(costs[1] / costs[0])
+        # The first round starts the child.
+        report(f"{what} robots, CPU supervised against in process", ratios[1:], "under 1.05x")
+
+
+def _seconds(workers: int, robots: tuple[str, str], boards: int) -> float:
+    with started_ray(workers):
+        trickwise.match(*robots, boards=50, progress=False)
+        with measured() as cost:
+            result = trickwise.match(*robots, boards=boards, progress=False)
+    shutil.rmtree(result.out)
+    return cost.wall
+
+
+def scaling() -> None:
+    for what, robots, boards, target in (
+        ("A slow robot", (f"{ROBOTS}:Ponderer", "bbs"), 600, "1.8x"),
+        ("Compiled robots", ("bbs+basic", "bbs"), 4_000_000, "1.7x"),
+    ):
+        ratios = [_seconds(1, robots, boards) / _seconds(2, robots, boards) for _ in range(3)]
+        report(f"{what}, two workers against one", ratios, target)
+
+
+def _largest_process(boards: int) -> tuple[float, float]:
+    """Megabytes and seconds, for a whole command."""
+    line = [sys.executable, "-P", "-m", "trickwise", "match", "bbs+basic", "bbs", "--out=out"]
+    peak, start = 0, time.perf_counter()
+    with subprocess.Popen(
+        [*line, f"--boards={boards}"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as command:
+        while command.poll() is None:
+            with suppress(psutil.Error):
+                head = psutil.Process(command.pid)
+                family = head, *head.children(recursive=True)
+                peak = max(peak, *(process.memory_info().rss for process in family))
+            time.sleep(0.05)
+    if command.returncode:
+        raise subprocess.CalledProcessError(command.returncode, line)
+    shutil.rmtree("out")
+    return peak / 1e6, time.perf_counter() - start
+
+
+def memory() -> None:
+    (small, quick), (large, slow) = _largest_process(10**6), _largest_process(10**7)
+    report(
+        "The largest process, 10 million boards against 1 million",
+        [large / small],
+        "flat, and under 500 MB",
+        f"{large:.0f} MB in {slow:.0f} s against {small:.0f} MB in {quick:.0f} s",
+    )

@@ -1,0 +1,21 @@
+"""Python robots for the benchmarks."""
+
+from trickwise.robots import BidView, BridgeRobot, Call, Card, PlayView
+
+
+class Chancer(BridgeRobot):
+    """Does what OpenSpiel's random bots do."""
+
+    def bid(self, view: BidView) -> Call:
+        return view.rng.choice(view.legal)
+
+    def play(self, view: PlayView) -> Card:
+        return view.rng.choice(view.legal)
+
+
+class Ponderer(Chancer):
+    """Works for about half a millisecond on each card."""
+
+    def play(self, view: PlayView) -> Card:
+        sum(range(30_000))
+        return super().play(view)

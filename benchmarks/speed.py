@@ -1,0 +1,77 @@
+"""Hands a core-second, from the deal through Ray to files on disk and the verdict."""
+
+import shutil
+from collections.abc import Callable
+from statistics import median
+from typing import NamedTuple
+
+import trickwise
+from benchmarks import openspiel
+from benchmarks.measuring import ROBOTS, measured, report, started_ray
+
+ROUNDS = 3
+CHANCER = f"{ROBOTS}:Chancer"
+
+
+class Run(NamedTuple):
+    rate: float
+    bytes_a_hand: float
+    driver_share: float
+
+
+def play(game: str, robots: tuple[str, str], boards: int) -> Run:
+    with measured() as cost:
+        trickwise.match(*robots, game=game, boards=boards, seed="bench", out="out", progress=False)
+    results = trickwise.Results("out")
+    # A hand that is passed out costs little, so it earns no credit.
+    [row] = results.sql("SELECT count(*) AS hands FROM stored.rows WHERE play[1] < 64")
+    size = sum(path.stat().st_size for path in results.folder.rglob("*.arrow"))
+    shutil.rmtree("out")
+    return Run(row["hands"] / cost.cpu, size / row["hands"], cost.own_cpu / cost.cpu)
+
+
+def compare(what: str, ours: Callable[[], Run], peer: Callable[[], float], target: str) -> None:
+    rounds = [(ours(), peer()) for _ in range(ROUNDS)]
+    run = Run(*map(median, zip(*(run for run, _ in rounds), strict=True)))
+    report(
+        what,
+        [run.rate / rate for run, rate in rounds],
+        target,
+        f"{run.rate:,.0f} against {median(rate for _, rate in rounds):,.0f} hands a core-second; "
+        f"{run.bytes_a_hand:.0f} bytes a hand; the driver took {run.driver_share:.0%} of the CPU",
+    )
+
+
+def against_openspiel() -> None:
+    def bridge() -> Run:
+        return play("bridge", ("bbs+basic", "bbs"), 2_000_000)
+
+    with measured() as cost:
+        trickwise.match("bbs", "basic", boards=1, workers=1, progress=False)
+    print(f"  Start-up and shut-down, counted apart: {cost.wall:.1f} s")
+    with started_ray(1):
+        play("bridge", ("bbs+basic", "bbs"), 100)
+        compare(
+            "Bridge, compiled robots, against OpenSpiel's C++ bots",
+            bridge,
+            lambda: openspiel.compiled_bots("bridge"),
+            "10x",
+        )
+        compare(
+            "Bridge, a Python robot, against OpenSpiel from Python",
+            lambda: play("bridge", (CHANCER, CHANCER), 150_000),
+            lambda: openspiel.python_loop("bridge"),
+            "3x",
+        )
+        compare(
+            "Spades, heuristic and random, against OpenSpiel's C++ bots",
+            lambda: play("spades", ("heuristic", "random"), 600_000),
+            lambda: openspiel.compiled_bots("spades"),
+            "10x",
+        )
+        compare(
+            "Schafkopf, heuristic and random, against our bridge",
+            lambda: play("schafkopf", ("heuristic", "random"), 500_000),
+            lambda: bridge().rate,
+            "1x",
+        )

@@ -1,0 +1,108 @@
+"""Runs the command line as a user does, in a process of its own."""
+
+import json
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from textwrap import dedent
+
+import psutil
+
+import trickwise
+
+COMMAND = [sys.executable, "-P", "-m", "trickwise"]
+HEADER = """\
+import ctypes, os, sys, time
+from pathlib import Path
+from trickwise.robots import *
+"""
+
+
+def command(*arguments, status=0, stdin="", **options):
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)],
+        input=stdin,
+        capture_output=True,
+        text=True,
+        timeout=300,
+        **options,
+    )
+    assert done.returncode == status, done.stderr
+    return done
+
+
+def as_json(*arguments, **options):
+    return json.loads(command(*arguments, "--format", "json", **options).stdout)
+
+
+def refusal(*arguments, status=2, **options):
+    """The message of a command that must fail cleanly."""
+    done = command(*arguments, status=status, **options)
+    assert "Traceback" not in done.stderr
+    assert not done.stdout
+    return done.stderr
+
+
+@contextmanager
+def running(*arguments, **options):
+    process = subprocess.Popen(
+        [*COMMAND, *map(str, arguments)],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        **options,
+    )
+    try:
+        yield process
+    finally:
+        end(family(process) if process.poll() is None else [])
+        process.communicate()
+
+
+def family(process):
+    with suppress(psutil.Error):
+        head = psutil.Process(process.pid)
+        return [head, *head.children(recursive=True)]
+    return []
+
+
+def alive(processes):
+    found = []
+    for process in processes:
+        with suppress(psutil.Error):
+            if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                found.append(process)
+    return found
+
+
+def end(processes):
+    for process in processes:
+        with suppress(psutil.Error):
+            process.kill()
+
+
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return found
+
+
+def write_robot(path, source):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text(HEADER + dedent(source))
+
+
+def shard_files(folder):
+    return sorted(Path(folder).glob("shards/*.arrow"))
+
+
+def all_rows(folder):
+    """Everything that must reproduce."""
+    results = trickwise.Results(folder)
+    return {view: results.sql(f"FROM {view} ORDER BY ALL") for view in ("results", "swings", "faults")}

@@ -1,0 +1,59 @@
+"""`--isolate`: no seat shares a process, sees a deal twice or learns the seed."""
+
+from pathlib import Path
+
+import pytest
+
+import trickwise
+from support.commands import all_rows, command, write_robot
+from support.players import BEST_BUILT_IN, PYTHON_ROBOTS
+
+CHEAT = """
+import gc
+
+SEEN = set()
+
+class Cheat(BridgeRobot):
+    def __init__(self):
+        self.has_looked = False
+
+    def bid(self, view):
+        if not self.has_looked:
+            self.has_looked = True
+            print("seat", os.getpid(), view.seat)
+            print("remembered" if view.hand in SEEN else "new")
+            SEEN.add(view.hand)
+        if len(SEEN) == 1:
+            places = [os.environ, sys.argv, *(getattr(o, "seed", "") for o in with_seeds())]
+            print("knows the seed" if "open " + "sesame" in str(places) else "does not know")
+        return "Pass"
+
+def with_seeds():
+    return [o for o in gc.get_objects() if type(o).__name__ == "Conditions"]
+"""
+
+
+def cheat(*options):
+    write_robot("cheat.py", CHEAT)
+    robots = "cheat.py", "bbs", "basic"
+    command("run", *robots, "--boards=8", "--seed=open sesame", "--out=out", *options)
+    lines = Path("out/robots.log").read_text().splitlines()
+    seats = {tuple(line.split()[1:]) for line in lines if line.startswith("seat")}
+    shares_a_process = len({process for process, _ in seats}) < len(seats)
+    return shares_a_process, "remembered" in lines, "knows the seed" in lines
+
+
+def test_without_isolation_a_robot_can_cheat():
+    assert cheat("--workers=1") == (True, True, True)
+
+
+def test_with_isolation_it_cannot():
+    assert cheat("--workers=1", "--isolate") == (False, False, False)
+
+
+@pytest.mark.parametrize("game", ["bridge", "spades"])
+def test_isolation_gives_the_same_rows(game):
+    robots = PYTHON_ROBOTS[game], BEST_BUILT_IN[game]
+    for out, isolate in (("apart", True), ("together", False)):
+        trickwise.match(*robots, game=game, boards=5, seed="s", workers=0, isolate=isolate, out=out)
+    assert all_rows("apart") == all_rows("together")
