@@ -43,7 +43,7 @@ cdef void next_block(keystream_t* stream) noexcept nogil:
     cdef uint32_t x[16]
     cdef int i
     memcpy(x, stream.input, sizeof(x))
-    for i in range(4):
+    for _ in range(4):
         quarter_round(x, 0, 4, 8, 12)
         quarter_round(x, 1, 5, 9, 13)
         quarter_round(x, 2, 6, 10, 14)

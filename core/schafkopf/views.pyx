@@ -26,7 +26,7 @@ cdef class SchafkopfView(View):
 
     @property
     def auction(self):
-        """The calls so far, from forehand's. Only the winner's suit is told, once all have called."""
+        """The calls so far, from forehand's. Only the winner's suit is told, at the end."""
         cdef const schafkopf_t* game = schafkopf_of(&self.data)
         return tuple([CALLS[game.calls[i]] for i in range(game.length)])
 

@@ -6,7 +6,7 @@ from trickwise.core.spades.calls import SpadesCall
 cimport cython
 
 from trickwise.core.spades.bids cimport (
-    NO_BID, contract_of, contract_tricks, ranking_of, spades_broken, spades_of
+    NO_BID, contract_of, contract_tricks, ranking_of, spades_broken, spades_of, spades_t
 )
 from trickwise.core.view cimport View
 
@@ -51,8 +51,9 @@ cdef class SpadesView(View):
     @property
     def contracts(self):
         """The tricks bid so far: ours, then theirs."""
+        cdef const spades_t* spades = spades_of(&self.data)
         cdef int side = self.data.seat & 1
-        return contract_of(spades_of(&self.data), side), contract_of(spades_of(&self.data), side ^ 1)
+        return contract_of(spades, side), contract_of(spades, side ^ 1)
 
     @property
     def passed(self):

@@ -87,7 +87,7 @@ cdef int lead(const outlook_t* outlook) noexcept nogil:
         return lowest(called)  # Running away.
     if declaring and trumps and opponents_may_trump(outlook):
         # A partner shows its best trump. Declarer keeps one that is not yet the master.
-        if view.seat != game.declarer or would_hold(outlook, highest(trumps), outlook.ranking.trumps):
+        if view.seat != game.declarer or would_hold(outlook, highest(trumps), view.tricks.trumps):
             return highest(prefer(trumps, ~rich_cards()))
         return lowest(prefer(prefer(trumps, ~rich_cards()), outlook.high_trumps))
     if called and not declaring:
