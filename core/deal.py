@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar, overload
 
 from trickwise.core.errors import NotationError, brief
 from trickwise.core.hand import Hand
+from trickwise.core.schafkopf.hand import GermanHand
 from trickwise.core.seats import SEATS, Seat
 from trickwise.core.sets import CardSet
 
@@ -17,7 +18,8 @@ class Deal(Generic[H]):
     """A whole pack in four equal hands.
 
     Give PBN text (`"E:AKQ.… … … …"`, clockwise from the named seat), or the hands of North, East,
-    South and West. Unless given, the dealer is the first seat named.
+    South and West. Unless given, the dealer is the first seat named. Hands whose text has spaces,
+    as German hands do, take a slash between them.
     """
 
     hands: tuple[H, H, H, H]
@@ -32,10 +34,12 @@ class Deal(Generic[H]):
         if isinstance(hands, str):
             seat, colon, rest = hands.rpartition(":")
             first = Seat(seat) if colon else first
-            hands = rest.split()
+            hands = rest.split("/") if "/" in rest else rest.split()
+        elif isinstance(hands, Deal):
+            dealer = hands.dealer if dealer is None else dealer
         elif not isinstance(hands, Iterable):
             raise NotationError(f"{brief(hands)} is not a deal: give PBN text or four hands")
-        given = [hand if isinstance(hand, CardSet) else Hand(hand) for hand in hands]
+        given = _read_hands(list(hands))
         if len(given) != 4:
             raise NotationError(f"a deal has four hands, not {len(given)}")
         by_seat = tuple(given[(seat.code - first.code) % 4] for seat in SEATS)
@@ -59,6 +63,18 @@ class Deal(Generic[H]):
 
     def __repr__(self) -> str:
         return f"Deal({str(self)!r})"
+
+
+def _read_hands(hands: list[Any]) -> list[CardSet[Any]]:
+    if all(isinstance(hand, CardSet) for hand in hands):
+        return hands
+    hands = [list(hand) if isinstance(hand, Iterator) else hand for hand in hands]
+    # The packs share some cards' text, such as HA, but only one has Eichel and Gras.
+    letters = {
+        part[:1].upper() for hand in hands if isinstance(hand, Iterable) for part in map(str, hand)
+    }
+    kind = GermanHand if letters >= {"E", "G"} else Hand
+    return [hand if isinstance(hand, CardSet) else kind(hand) for hand in hands]
 
 
 def _check_whole_pack(hands: tuple[CardSet[Any], ...]) -> None:
