@@ -5,13 +5,15 @@ from collections.abc import Iterable
 from typing import Any
 
 from trickwise.core.errors import NotationError, brief
-from trickwise.core.notation import Term, squeeze
+from trickwise.core.notation import Letter, Term, squeeze
 
 MAX_TEXT = 1000
 
 
 def read_cards(kind: type[Term], cards: object) -> int:
     """The bit set of `cards`: a text, or cards one by one."""
+    if isinstance(cards, Letter):  # As text, a suit would quietly read as a void in it.
+        raise NotationError(f"{cards!r} is not a set of cards: for a suit's, use hand.suit(suit)")
     if isinstance(cards, Term):
         cards = [cards]
     if isinstance(cards, str):

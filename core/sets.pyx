@@ -128,6 +128,9 @@ cdef class ActionSet:
     def __ror__(self, other):
         return self | other
 
+    def __rxor__(self, other):
+        return self ^ other
+
     def __rsub__(self, other):
         return self.with_bits(self.bits_of(other) & ~self.bits)
 

@@ -110,6 +110,12 @@ cdef class Trick:
     def __hash__(self):
         return hash(self.plays)
 
+    def __copy__(self):
+        return self
+
+    def __deepcopy__(self, memo):
+        return self
+
     def __str__(self):
         return " ".join([f"{seat}:{card}" for seat, card in self.plays])
 
