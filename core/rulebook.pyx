@@ -1,5 +1,6 @@
 """The base of each game's compiled rules. rulebook.pxd says what a game must supply."""
 
+from cpython.object cimport Py_TPFLAGS_HEAPTYPE
 from libc.stdint cimport int8_t, uint32_t
 
 from trickwise.core.chance cimport Random
@@ -12,7 +13,7 @@ cdef class Rulebook:
     """A game under one choice of rules. It holds no table's state."""
 
     def __cinit__(self, rules):
-        if type(self) is Rulebook or type(self).__base__ is not Rulebook:
+        if type(self).__base__ is not Rulebook or type(self).__flags__ & Py_TPFLAGS_HEAPTYPE:
             raise TypeError("a rulebook is a direct, compiled subclass of Rulebook")
         self.rules = rules
         self.max_hands = 1
