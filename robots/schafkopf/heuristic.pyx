@@ -7,7 +7,9 @@ from trickwise.core.chance cimport rng_t
 from trickwise.core.schafkopf.contracts cimport (
     RAMSCH, is_declaring, known_allies, ranking_of, schafkopf_of, schafkopf_t
 )
-from trickwise.core.schafkopf.hand cimport ACE, GERMAN_PACK, KOENIG, OBER_AND_UNTER, TEN
+from trickwise.core.schafkopf.hand cimport (
+    ACE, EIGHT, GERMAN_PACK, KOENIG, NINE, OBER_AND_UNTER, SEVEN, TEN
+)
 from trickwise.core.tricks cimport ranking_t
 from trickwise.core.view cimport view_t
 from trickwise.robots.schafkopf.heuristic_bidding cimport counted_call
@@ -26,14 +28,20 @@ cdef inline cardset_t rich_cards() noexcept nogil:
     return rank_cards(ACE) | rank_cards(TEN)
 
 
+cdef inline cardset_t pointless_cards() noexcept nogil:
+    return rank_cards(SEVEN) | rank_cards(EIGHT) | rank_cards(NINE)
+
+
 cdef inline int cheapest(const outlook_t* outlook, cardset_t cards) noexcept nogil:
     """The card that gives away least."""
-    return lowest(prefer(prefer(cards, ~rich_cards()), ~outlook.ranking.trumps))
+    cards = prefer(prefer(cards, ~rich_cards()), ~outlook.ranking.trumps)
+    # `lowest` puts the Ober above the König, but in a Wenz it is weaker and worth less.
+    return lowest(prefer(cards, outlook.ranking.trumps | ~rank_cards(KOENIG)))
 
 
 cdef inline int richest(const outlook_t* outlook, cardset_t cards) noexcept nogil:
     """The card to schmier: a ten before an ace, which may yet win a trick."""
-    cards = prefer(cards, ~outlook.high_trumps)
+    cards = prefer(prefer(cards, ~outlook.high_trumps), ~pointless_cards())
     cards = prefer(prefer(cards, rich_cards() | rank_cards(KOENIG)), rich_cards())
     return lowest(prefer(cards, ~outlook.ranking.trumps))
 
