@@ -43,7 +43,7 @@ setup(
     version=run_path("core/version.py")["VERSION"],
     package_dir=FOLDERS,
     packages=[name.removesuffix(".__init__") for name in sources("__init__.py")],
-    package_data={"": ["*.pxd", "*.pyx", "*.pyi", "*.sql", "py.typed"]},
+    package_data={"": ["*.pxd", "*.pyx", "*.pyi", "*.sql", "*.bids", "py.typed"]},
     include_package_data=False,
     ext_modules=cythonize(
         [

@@ -1,3 +1,8 @@
 """Bridge's built-in robots."""
 
-BUILT_IN = {"passive": "robot:BridgeRobot", "bbs": "bbs:BBS", "basic": "basic:Basic"}
+BUILT_IN = {
+    "passive": "robot:BridgeRobot",
+    "bbs": "bbs:BBS",
+    "sayc": "sayc.robot:SAYC",
+    "basic": "basic:Basic",
+}

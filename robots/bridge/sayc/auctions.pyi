@@ -1,0 +1,1 @@
+# Everything here is for compiled callers: see auctions.pxd.

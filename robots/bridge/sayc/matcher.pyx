@@ -1,0 +1,239 @@
+"""Runs the tables."""
+
+from libc.stdint cimport uint8_t, uint64_t
+
+from trickwise.core.bits cimport bit, cardset_t, first, holds, last
+from trickwise.core.bridge.auction cimport (
+    CALLS, FIRST_BID, NOTRUMP, PASS, bid_of, bridge_t, legal_calls, level_of, strain_of
+)
+from trickwise.robots.bridge.sayc.measures cimport (
+    LENGTH, MEASURES, UNLIMITED, admits, allow_any_hand, both, deduce, either, exclude, is_empty,
+    measure, ranges_t,
+)
+from trickwise.robots.bridge.sayc.position cimport (
+    bidder_t, game_in, game_reached, in_game_force, least, most, position_t, reading_t, sitting
+)
+from trickwise.robots.bridge.sayc.system cimport (
+    ALONE, BALANCING, BIDS, CALLED, CHEAPEST, DOUBLED, EACH, FACTS, FORCED, FORCING, GAME,
+    GAME_REACHED, I_HAVE, IN_GAME_FORCE, JUMP, LAST_BID, LEVEL, LHO, ME, NO_BID, NO_SUIT,
+    ONCE_SAID, OURS, OWN_SUIT, PARTNER, PARTNER_HAS, PARTNER_MAY_HAVE, PARTNERS_SUIT, PLAYING,
+    REVERSE, RHO, SAID, SUIT_NAMES, THEIR_BIDS, THEIR_SUITS, THEIRS, UNBID, UNBID_MAJORS,
+    UNBID_SUITS, WITH_PARTNERS_LEAST, condition_t, row_t, section_t, span_t, system_t, test_t,
+    yellow_card,
+)
+
+
+cdef const system_t* SYSTEM = yellow_card()
+
+ctypedef struct scene_t:
+    # A position, in the terms that the tables use.
+    uint64_t facts[FACTS]
+    uint8_t suits[SUIT_NAMES]  # What each way of naming suits stands for, as bits.
+    const ranges_t* partner
+    int bid
+    cardset_t free  # The legal calls that no earlier section has given a meaning.
+
+
+cdef void set_suits(const position_t* position, scene_t* scene) noexcept nogil:
+    cdef const bidder_t* me = sitting(position, ME)
+    cdef const bidder_t* partner = sitting(position, PARTNER)
+    cdef int ours = me.suits | partner.suits
+    cdef int theirs = sitting(position, LHO).suits | sitting(position, RHO).suits
+    cdef int suit, unbid = 15 & ~(ours | theirs)
+    cdef int playing = strain_of(position.bid) if position.bid else NOTRUMP
+    for suit in range(4):
+        scene.suits[suit] = bit(suit)
+        scene.facts[UNBID + suit] = bit(holds(unbid, suit))
+        scene.facts[THEIRS + suit] = bit(holds(theirs, suit))
+        scene.facts[PLAYING + suit] = bit(playing == suit)
+        scene.facts[REVERSE + suit] = bit(0 < me.latest_suit < bit(suit))
+        scene.facts[I_HAVE + suit] = bit(me.shown.low[LENGTH + suit])
+        scene.facts[PARTNER_HAS + suit] = bit(partner.shown.low[LENGTH + suit])
+        scene.facts[PARTNER_MAY_HAVE + suit] = bit(partner.shown.high[LENGTH + suit])
+    scene.suits[PARTNERS_SUIT] = partner.latest_suit
+    scene.suits[OWN_SUIT] = me.latest_suit
+    scene.suits[THEIR_SUITS] = theirs
+    scene.suits[UNBID_SUITS] = unbid
+    scene.suits[UNBID_MAJORS] = unbid & 0b1100
+    scene.suits[NO_SUIT] = 1  # So that a fact or measure of no suit is found at its own place.
+
+
+cdef void set_scene(const position_t* position, scene_t* scene) noexcept nogil:
+    cdef int where
+    cdef const bidder_t* bidder
+    for where in range(4):
+        bidder = sitting(position, where)
+        scene.facts[CALLED + where] = bit(bidder.call)
+        scene.facts[SAID + where] = bidder.said
+        scene.facts[ONCE_SAID + where] = bidder.once_said
+        scene.facts[BIDS + where] = bit(bidder.bids)
+    cdef const bidder_t* partner = sitting(position, PARTNER)
+    cdef bint ours = position.bid != PASS and not (position.bidder ^ position.turn) & 1
+    cdef bint quiet = sitting(position, RHO).call == PASS
+    cdef bint game_force = in_game_force(position, position.turn)
+    scene.facts[LAST_BID] = bit(position.bid or CALLS)
+    scene.facts[THEIR_BIDS] = bit(sitting(position, LHO).bids + sitting(position, RHO).bids)
+    scene.facts[OURS] = bit(ours)
+    scene.facts[DOUBLED] = bit(position.doubled != 0)
+    scene.facts[FORCED] = bit(quiet and partner.said & FORCING != 0 or game_force and ours)
+    scene.facts[IN_GAME_FORCE] = bit(game_force)
+    scene.facts[GAME_REACHED] = bit(game_reached(position))
+    scene.facts[BALANCING] = bit(quiet and partner.call == PASS)
+    set_suits(position, scene)
+    scene.partner = &partner.shown
+    scene.bid = position.bid
+
+    cdef bridge_t bridge
+    bridge.bid, bridge.declarer, bridge.doubled = position.bid, position.bidder, position.doubled
+    scene.free = legal_calls(&bridge, position.turn)
+
+
+cdef inline bint passes(const scene_t* scene, span_t tests) noexcept nogil:
+    cdef int at, suits
+    cdef bint found
+    cdef const test_t* test
+    for at in range(tests.start, tests.stop):
+        test = &SYSTEM.tests[at]
+        suits = scene.suits[test.suit]
+        found = suits != 0 and scene.facts[test.fact + last(suits)] & test.members != 0
+        if found == test.negated:
+            return False
+    return True
+
+
+cdef inline int call_of(const scene_t* scene, const row_t* row) noexcept nogil:
+    """The row's call here, or CALLS if it has none."""
+    if row.level == NO_BID:
+        return row.strain
+    cdef int suits = scene.suits[row.strain]
+    if not suits:
+        return CALLS
+    cdef int strain = NOTRUMP if row.strain == NO_SUIT else last(suits)
+    if row.level == GAME:
+        return game_in(strain)
+    if row.level < CHEAPEST:
+        return bid_of(row.level, strain)
+    cdef int call = bid_of(level_of(max(scene.bid, <int>FIRST_BID)), strain)
+    return min(call + 5 * (call <= scene.bid) + 5 * (row.level == JUMP), <int>CALLS)
+
+
+cdef inline bint find_hands(const scene_t* scene, const row_t* row, ranges_t* hands) noexcept nogil:
+    """Restate the row's conditions as ranges for this hand alone. False if no hand meets them."""
+    cdef int at, suits, which, partners, high
+    cdef const condition_t* condition
+    allow_any_hand(hands)
+    for at in range(row.conditions.start, row.conditions.stop):
+        condition = &SYSTEM.conditions[at]
+        suits = scene.suits[condition.suit]
+        while suits:
+            which = condition.measure + first(suits)
+            suits &= suits - 1
+            if condition.whose == ALONE:
+                partners = 0
+            elif condition.whose == WITH_PARTNERS_LEAST:
+                partners = least(scene.partner, which)
+            else:
+                partners = most(scene.partner, which)
+            high = condition.high - partners * (condition.high != UNLIMITED)
+            hands.low[which] = max(<int>hands.low[which], condition.low - partners)
+            if high < hands.low[which] or hands.high[which] < hands.low[which]:
+                return False
+            hands.high[which] = min(<int>hands.high[which], high)
+    return True
+
+
+cdef bint add_section(scene_t* scene, const section_t* section, options_t* options) noexcept nogil:
+    """Add the section's options, and tell whether they end the list."""
+    cdef int at, suits, call
+    cdef cardset_t taken = 0
+    cdef const row_t* row
+    cdef option_t* option
+    for at in range(section.rows.start, section.rows.stop):
+        row = &SYSTEM.rows[at]
+        suits = row.each
+        while suits and options.count < MAX_OPTIONS - 1:
+            scene.suits[EACH] = bit(last(suits))
+            suits ^= scene.suits[EACH]
+            call = call_of(scene, row)
+            if not holds(scene.free, call):
+                continue
+            scene.facts[LEVEL] = bit(level_of(call) if call >= FIRST_BID else 0)
+            option = &options.items[options.count]
+            if passes(scene, row.tests) and find_hands(scene, row, &option.hands):
+                option.row, option.call = at, call
+                options.count += 1
+                taken |= bit(call)
+                if row.is_last or row.conditions.start == row.conditions.stop:
+                    return True
+    scene.free &= ~taken | bit(PASS)
+    return False
+
+
+cdef void list_options(const position_t* position, options_t* options) noexcept nogil:
+    cdef scene_t scene
+    cdef int at
+    set_scene(position, &scene)
+    options.count = 0
+    for at in range(SYSTEM.section_count):
+        if passes(&scene, SYSTEM.sections[at].tests):
+            if add_section(&scene, &SYSTEM.sections[at], options):
+                return
+    cdef option_t* last_resort = &options.items[options.count]
+    allow_any_hand(&last_resort.hands)
+    last_resort.row, last_resort.call = -1, PASS
+    options.count += 1
+
+
+cdef int choose_option(const options_t* options, cardset_t hand) noexcept nogil:
+    cdef uint8_t measures[MEASURES]
+    cdef int at = 0
+    measure(hand, measures)
+    while at < options.count - 1 and not admits(&options.items[at].hands, measures):
+        at += 1
+    return options.items[at].call
+
+
+cdef bint narrow(const options_t* options, int chosen, ranges_t* hands) noexcept nogil:
+    """Keep the hands that would take this option and no earlier one. False if there are none."""
+    cdef int at
+    hands[0] = both(hands, &options.items[chosen].hands)
+    deduce(hands)
+    if is_empty(hands):
+        return False
+    # One denial can open the way for another, so go through them in both directions.
+    for at in range(-chosen, chosen):
+        if not exclude(hands, &options.items[at if at >= 0 else -1 - at].hands):
+            return False
+    deduce(hands)
+    return not is_empty(hands)
+
+
+cdef int suits_limited(const ranges_t* hands) noexcept nogil:
+    cdef int suit, suits = 0
+    for suit in range(4):
+        if hands.low[LENGTH + suit] or hands.high[LENGTH + suit] != UNLIMITED:
+            suits |= bit(suit)
+    return suits
+
+
+cdef void read_call(
+    const position_t* position, const options_t* options, int call, reading_t* reading
+) noexcept nogil:
+    cdef const ranges_t* before = &sitting(position, ME).shown
+    cdef const option_t* option
+    cdef ranges_t hands
+    cdef bint found = False
+    cdef int at
+    reading.shown, reading.tags, reading.row, reading.suits = before[0], 0, -1, 0
+    for at in range(options.count):
+        option = &options.items[at]
+        if option.call != call:
+            continue
+        hands = before[0]
+        if not narrow(options, at, &hands):
+            continue
+        reading.shown = either(&reading.shown, &hands) if found else hands
+        reading.suits |= suits_limited(&option.hands)
+        if not found and option.row >= 0:
+            reading.row, reading.tags = option.row, SYSTEM.rows[option.row].tags
+        found = True

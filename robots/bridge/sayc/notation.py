@@ -1,0 +1,198 @@
+"""Reads the tables. docs/sayc.md describes what they may say."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from trickwise.core.bridge.calls import Call
+from trickwise.core.errors import NotationError
+
+# In order of precedence: agreements about particular auctions come before general judgement.
+TOPICS = (
+    "openings",
+    "slams",
+    "notrump",
+    "strong",
+    "preempts",
+    "responses",
+    "rebids",
+    "defence",
+    "judgement",
+)
+UNLIMITED = 63
+
+_SUIT = "(?P<suit>[CDHSxMmpotuU])"
+_RANGE = r"(?P<range>\d\d?(?:\+|-\d\d?)?)"
+_TESTS = [
+    re.compile(f"(?P<negated>not )?{pattern}")
+    for pattern in (
+        r"(?P<fact>(?:I|LHO|partner|RHO) called|last bid) (?P<calls>.+)",
+        r"(?P<fact>(?:I|LHO|partner|RHO) said|(?:I|partner) once said) (?P<tags>.+)",
+        f"(?P<fact>my bids|partner's bids|their bids|level) {_RANGE}",
+        f"(?P<fact>I have|partner has|partner may have) {_SUIT} {_RANGE}",
+        f"(?P<fact>unbid|theirs|playing|reverse) {_SUIT}",
+        r"(?P<fact>ours|doubled|forced|game force|game reached|balancing)",
+    )
+]
+_CONDITIONS = [
+    re.compile(f"(?:(?P<whose>we|at best) )?{pattern}")
+    for pattern in (
+        f"(?P<measure>hcp|points|rule of twenty|shortness|aces|kings) {_RANGE}",
+        f"(?:(?P<measure>support|quality|defence) )?{_SUIT} {_RANGE}",
+        f"(?P<measure>stopper|longest) {_SUIT}",
+    )
+]
+_SHORTHAND = {"balanced": "shortness 0-1", "unbalanced": "shortness 2+"}
+_CALL = re.compile(r"(else )?(?:(Pass|XX?)|([1-7]|\+\+?|game) ?(NT|[CDHSxMmpot]))")
+_MEANING = re.compile(r"([^][]+?)(?: \[([a-z -]+)\])?")
+_STRAINS = {"x": "CDHS", "M": "HS", "m": "CD"}
+
+
+class Test(NamedTuple):
+    """One thing that must be so of the auction."""
+
+    fact: str
+    suit: str
+    negated: bool
+    calls: frozenset[Call | None]
+    """None stands for not having called yet."""
+    tags: frozenset[str]
+    numbers: range
+
+
+class Condition(NamedTuple):
+    """One thing that must be so of the hand."""
+
+    measure: str
+    suit: str
+    whose: str
+    low: int
+    high: int
+
+
+class Row(NamedTuple):
+    level: str
+    strain: str
+    """For a pass, double or redouble, which has no level, the call itself."""
+    situation: list[Test]
+    hand: list[Condition]
+    text: str
+    tags: list[str]
+    variable: str
+    is_last: bool
+
+
+class Section(NamedTuple):
+    situation: list[Test]
+    rows: list[Row]
+
+
+def read_system() -> list[Section]:
+    paths = [Path(__file__).with_name("tables") / f"{topic}.bids" for topic in TOPICS]
+    return read_tables((path.name, path.read_text(encoding="utf-8")) for path in paths)
+
+
+def read_tables(tables: Iterable[tuple[str, str]]) -> list[Section]:
+    """The sections of some tables, each given as its name and its text."""
+    sections: list[Section] = []
+    for name, text in tables:
+        first = len(sections)
+        for number, line in enumerate(map(str.strip, text.splitlines()), 1):
+            try:
+                if line.startswith("when "):
+                    sections.append(Section(_heading(line.removeprefix("when ")), []))
+                elif line and not line.startswith("#"):
+                    if len(sections) == first:
+                        raise NotationError("a row needs a 'when' line above it")
+                    sections[-1].rows.append(_row(line))
+            except NotationError as error:
+                raise NotationError(f"{name}, line {number}: {error}") from None
+    _check_tags(sections)
+    return sections
+
+
+def _check_tags(sections: list[Section]) -> None:
+    rows = [row for section in sections for row in section.rows]
+    given = {tag for row in rows for tag in row.tags}
+    situations = [section.situation for section in sections] + [row.situation for row in rows]
+    asked = {tag for situation in situations for test in situation for tag in test.tags}
+    if missing := asked - given:
+        raise NotationError(f"no row is tagged {', '.join(sorted(missing))}")
+    if len(given | {"forcing", "game-force", "artificial"}) > 64:
+        raise NotationError("the tables may use at most 64 tags")
+
+
+def _phrases(text: str) -> list[str]:
+    return [phrase.strip() for phrase in text.split(",")] if text else []
+
+
+def _heading(text: str) -> list[Test]:
+    tests = [_test(phrase) for phrase in _phrases(text)]
+    if any(test.suit in _STRAINS or test.fact == "level" for test in tests):
+        raise NotationError("x, M, m and level belong in a row, not in a 'when' line")
+    return tests
+
+
+def _row(line: str) -> Row:
+    columns = [column.strip() for column in line.split("|")]
+    if len(columns) != 4:
+        raise NotationError("a row has four columns: call | situation | hand | meaning")
+    call, meaning = _CALL.fullmatch(columns[0]), _MEANING.fullmatch(columns[3])
+    if not call:
+        raise NotationError(f"cannot read the call {columns[0]!r}")
+    if not meaning:
+        raise NotationError(f"cannot read the meaning {columns[3]!r}")
+    situation = [_test(phrase) for phrase in _phrases(columns[1])]
+    hand = [_condition(phrase) for phrase in _phrases(columns[2])]
+    strain = call[2] or call[4]
+    suits = {strain, *[test.suit for test in situation], *[condition.suit for condition in hand]}
+    variable = "".join(suits & _STRAINS.keys())
+    if len(variable) > 1:
+        raise NotationError("a row may use only one of x, M and m")
+    tags = sorted(set((meaning[2] or "").split()))
+    return Row(call[3] or "", strain, situation, hand, meaning[1], tags, variable, bool(call[1]))
+
+
+def _parts(patterns: list[re.Pattern[str]], phrase: str, what: str) -> dict[str, str]:
+    for pattern in patterns:
+        if found := pattern.fullmatch(phrase):
+            return {name: text for name, text in found.groupdict().items() if text}
+    raise NotationError(f"cannot read {phrase!r} as {what}")
+
+
+def _range(text: str) -> tuple[int, int]:
+    start, _, end = text.rstrip("+").partition("-")
+    low, high = int(start), UNLIMITED if text.endswith("+") else int(end or start)
+    if not low <= high <= UNLIMITED:
+        raise NotationError(f"{text} is not a range within 0-{UNLIMITED}")
+    return low, high
+
+
+@cache
+def _test(phrase: str) -> Test:
+    parts = _parts(_TESTS, phrase, "a situation")
+    calls = frozenset(call for word in parts.get("calls", "").split() for call in _calls(word))
+    tags = frozenset(parts.get("tags", "").split())
+    low, high = _range(parts.get("range", "1"))
+    numbers = range(0) if calls or tags else range(low, high + 1)
+    return Test(parts["fact"], parts.get("suit", ""), "negated" in parts, calls, tags, numbers)
+
+
+def _calls(word: str) -> list[Call | None]:
+    """`1NT`, any of `2M` or the like, a run such as `1D-2S`, or `nothing`."""
+    if word == "nothing":
+        return [None]
+    if word[1:] in _STRAINS:
+        return [Call(word[0] + suit) for suit in _STRAINS[word[1:]]]
+    start, _, end = word.partition("-")
+    return [Call._members[code] for code in range(Call(start).code, Call(end or start).code + 1)]
+
+
+@cache
+def _condition(phrase: str) -> Condition:
+    spelled_out = _SHORTHAND.get(phrase) or re.sub("^fit ", "we ", phrase)
+    parts = _parts(_CONDITIONS, spelled_out, "a condition on the hand")
+    measure, suit = parts.get("measure", "length"), parts.get("suit", "")
+    return Condition(measure, suit, parts.get("whose", ""), *_range(parts.get("range", "1+")))

@@ -1,0 +1,9 @@
+from collections.abc import Sequence
+
+from trickwise.core.seats import Seat
+from trickwise.robots.bridge.meaning import Meaning
+from trickwise.robots.bridge.robot import BridgeRobot
+
+class SAYC(BridgeRobot):
+    def explain(self, auction: Sequence[str]) -> Meaning | None: ...
+    def shown(self, auction: Sequence[str], dealer: str = "N") -> dict[Seat, Meaning]: ...
