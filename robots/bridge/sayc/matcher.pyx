@@ -14,8 +14,8 @@ from trickwise.robots.bridge.sayc.position cimport (
     bidder_t, game_in, game_reached, in_game_force, least, most, position_t, reading_t, sitting
 )
 from trickwise.robots.bridge.sayc.system cimport (
-    ALONE, BALANCING, BIDS, CALLED, CHEAPEST, DOUBLED, EACH, FACTS, FORCED, FORCING, GAME,
-    GAME_REACHED, I_HAVE, IN_GAME_FORCE, JUMP, LAST_BID, LEVEL, LHO, ME, NO_BID, NO_SUIT,
+    ALONE, BALANCING, BIDS, CALLED, CHEAPEST, DEMANDS, DOUBLED, EACH, FACTS, FORCED, FORCING,
+    GAME, GAME_REACHED, I_HAVE, IN_GAME_FORCE, JUMP, LAST_BID, LEVEL, LHO, ME, NO_BID, NO_SUIT,
     ONCE_SAID, OURS, OWN_SUIT, PARTNER, PARTNER_HAS, PARTNER_MAY_HAVE, PARTNERS_SUIT, PLAYING,
     REVERSE, RHO, SAID, SUIT_NAMES, THEIR_BIDS, THEIR_SUITS, THEIRS, UNBID, UNBID_MAJORS,
     UNBID_SUITS, WITH_PARTNERS_LEAST, condition_t, row_t, section_t, span_t, system_t, test_t,
@@ -29,6 +29,7 @@ ctypedef struct scene_t:
     # A position, in the terms that the tables use.
     uint64_t facts[FACTS]
     uint8_t suits[SUIT_NAMES]  # What each way of naming suits stands for, as bits.
+    const ranges_t* own
     const ranges_t* partner
     int bid
     cardset_t free  # The legal calls that no earlier section has given a meaning.
@@ -80,6 +81,7 @@ cdef void set_scene(const position_t* position, scene_t* scene) noexcept nogil:
     scene.facts[GAME_REACHED] = bit(game_reached(position))
     scene.facts[BALANCING] = bit(quiet and partner.call == PASS)
     set_suits(position, scene)
+    scene.own = &sitting(position, ME).shown
     scene.partner = &partner.shown
     scene.bid = position.bid
 
@@ -146,6 +148,8 @@ cdef bint add_section(scene_t* scene, const section_t* section, options_t* optio
     """Add the section's options, and tell whether they end the list."""
     cdef int at, suits, call
     cdef cardset_t taken = 0
+    cdef uint8_t demands[CALLS]  # Of each call taken: partner must know whether it may be passed.
+    cdef ranges_t hands
     cdef const row_t* row
     cdef option_t* option
     for at in range(section.rows.start, section.rows.stop):
@@ -159,12 +163,19 @@ cdef bint add_section(scene_t* scene, const section_t* section, options_t* optio
                 continue
             scene.facts[LEVEL] = bit(level_of(call) if call >= FIRST_BID else 0)
             option = &options.items[options.count]
-            if passes(scene, row.tests) and find_hands(scene, row, &option.hands):
-                option.row, option.call = at, call
-                options.count += 1
+            if not (passes(scene, row.tests) and find_hands(scene, row, &option.hands)):
+                continue
+            if holds(taken, call) and demands[call] != row.tags & DEMANDS:
+                continue
+            option.row, option.call = at, call
+            options.count += 1
+            if row.is_last or row.conditions.start == row.conditions.stop:
+                return True
+            # A row that this seat's earlier calls rule out leaves its call free for another use.
+            hands = both(&option.hands, scene.own)
+            if not is_empty(&hands):
                 taken |= bit(call)
-                if row.is_last or row.conditions.start == row.conditions.stop:
-                    return True
+                demands[call] = row.tags & DEMANDS
     scene.free &= ~taken | bit(PASS)
     return False
 

@@ -44,6 +44,7 @@ cdef enum:
     FORCING = 1
     GAME_FORCE = 2
     ARTIFICIAL = 4
+    DEMANDS = FORCING | GAME_FORCE | ARTIFICIAL
 
 ctypedef struct test_t:
     uint64_t members  # It passes if the fact holds one of these, or none if it is negated.
