@@ -39,7 +39,7 @@ def _from_text(kind: type[Term], text: str) -> Iterable[Term]:
         return listed
 
     any_card: Any = kind._members[0]
-    suits = type(any_card.suit)
+    suits: Any = type(any_card.suit)
     signs = "".join(sign for sign in suits._spellings() if len(sign) == 1)
     before, *rest = re.split(f"([{signs}])", squeeze(text))
     if rest and not before:

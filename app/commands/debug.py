@@ -28,7 +28,9 @@ def debug(folder: Path, board: int, robot: str | None) -> None:
 
     scene = scene_of_fault(Results(folder), board, robot)
     fault = scene.fault
-    story = f"{scene.position}\n\nThe fault in seat {fault.seat} was {fault.kind}:\n{fault.detail}\n"
+    story = (
+        f"{scene.position}\n\nThe fault in seat {fault.seat} was {fault.kind}:\n{fault.detail}\n"
+    )
     print(visible(story, keep="\n"), flush=True)
     faulthandler.enable()
     try:

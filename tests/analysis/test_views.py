@@ -73,7 +73,10 @@ def test_endplay_reads_the_bridge_rows_to_the_same_contract_tricks_and_score():
         tricks = 0
         for count, card in enumerate(row["play"], 1):
             deal.play(card)
-            tricks += count % 4 == 0 and deal.first in (contract.declarer, contract.declarer.partner)
+            tricks += count % 4 == 0 and deal.first in (
+                contract.declarer,
+                contract.declarer.partner,
+            )
         contract.result = tricks - 6 - contract.level
         score = contract.score(types.Vul.find(row["vulnerable"]))
         assert (contract.declarer.abbr, tricks) == (row["declarer"], row["tricks"])
@@ -87,7 +90,9 @@ def bridge_margin(rows):
 
 def spades_margin(rows):
     leads = [row["scores"][0] - row["scores"][1] for row in rows]
-    return sum(lead if row["north"] == "a" else -lead for lead, row in zip(leads, rows, strict=True))
+    return sum(
+        lead if row["north"] == "a" else -lead for lead, row in zip(leads, rows, strict=True)
+    )
 
 
 def schafkopf_margin(rows):

@@ -33,4 +33,6 @@ def test_a_wheel_built_from_the_sdist_plays_a_match():
     environment = os.environ | {"PYTHONPATH": str(site)}
     where = call(sys.executable, "-c", "import trickwise; print(trickwise)", env=environment)
     assert str(site) in where
-    assert "beats passive" in call(site / "bin/trickwise", "match", "bbs", "passive", env=environment)
+    assert "beats passive" in call(
+        site / "bin/trickwise", "match", "bbs", "passive", env=environment
+    )

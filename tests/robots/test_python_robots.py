@@ -109,7 +109,11 @@ def test_robots_see_the_rules():
     ("text", "alias", "mentions"),
     [
         ("bbs+basic", None, [("bbs", {}), ("basic", {})]),
-        ("v2=a/b.py:C,x=-1.5,y=true+basic", "v2", [("a/b.py:C", {"x": -1.5, "y": True}), ("basic", {})]),
+        (
+            "v2=a/b.py:C,x=-1.5,y=true+basic",
+            "v2",
+            [("a/b.py:C", {"x": -1.5, "y": True}), ("basic", {})],
+        ),
         ('p.m:C,name="a,b+c",rate=1e+3', None, [("p.m:C", {"name": "a,b+c", "rate": 1000.0})]),
     ],
 )

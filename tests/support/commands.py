@@ -105,4 +105,6 @@ def shard_files(folder):
 def all_rows(folder):
     """Everything that must reproduce."""
     results = trickwise.Results(folder)
-    return {view: results.sql(f"FROM {view} ORDER BY ALL") for view in ("results", "swings", "faults")}
+    return {
+        view: results.sql(f"FROM {view} ORDER BY ALL") for view in ("results", "swings", "faults")
+    }
