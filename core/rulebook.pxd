@@ -22,6 +22,7 @@ ctypedef struct state_t:
     view_t view  # Kept current for the seat on turn.
     int actor  # The seat whose robot decides.
     int scores[4]  # This hand's, once it is over.
+    bint is_unplayed  # It ended with its cards unplayed, and `Game.adjudicator` scores it.
     cardset_t hands[4]
     cardset_t given[4]  # By seat, the cards that it passed to another.
     deal_t deal
@@ -55,6 +56,7 @@ cdef class Rulebook:
     cdef double margin(self, const int* totals) noexcept nogil
 
     cdef View blank_view(self, int phase, Random rng)
+    cdef View view_of(self, const view_t* data, Random rng)
     cdef ActionSet no_actions(self, int phase)
 
 

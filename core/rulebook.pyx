@@ -6,7 +6,7 @@ from libc.stdint cimport int8_t, uint32_t
 from trickwise.core.chance cimport Random
 from trickwise.core.dealing cimport deal_t
 from trickwise.core.sets cimport ActionSet
-from trickwise.core.view cimport View, view_t
+from trickwise.core.view cimport BID, PLAY, View, view_t
 
 
 cdef class Rulebook:
@@ -48,6 +48,12 @@ cdef class Rulebook:
         view.no_cards = self.no_cards
         view.rules = self.rules
         view.rng = rng
+        return view
+
+    cdef View view_of(self, const view_t* data, Random rng):
+        """A copy for Python. A finished hand is seen as in its last phase."""
+        cdef View view = self.blank_view(data.phase or (PLAY if data.tricks.count else BID), rng)
+        view.data = data[0]
         return view
 
     cdef ActionSet no_actions(self, int phase):

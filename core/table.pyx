@@ -13,7 +13,7 @@ from trickwise.core.chance cimport Random
 from trickwise.core.dealing cimport Dealer, deal_t, streams_t
 from trickwise.core.rulebook cimport MAX_DETAILS, Rulebook, state_t
 from trickwise.core.sets cimport ActionSet
-from trickwise.core.view cimport BID, OVER, PLAY, View
+from trickwise.core.view cimport OVER, PLAY, View
 
 
 @cython.final
@@ -125,7 +125,9 @@ cdef class Table:
     @property
     def scores(self):
         """This hand's score for each seat, or None until it ends."""
-        return tuple([self.state.scores[seat] for seat in range(4)]) if self.is_over else None
+        if not self.is_over or self.state.is_unplayed:
+            return None
+        return tuple([self.state.scores[seat] for seat in range(4)])
 
     @property
     def totals(self):
@@ -150,11 +152,9 @@ cdef class Table:
         """What `seat` knows: by default, the seat to act."""
         cdef int viewer = self.state.actor if seat is None else Seat(seat).code & 3
         cdef int phase = self.state.view.phase
-        cdef bint playing = phase == PLAY or phase == OVER and self.state.ranking != NULL
-        cdef View view = self.rulebook.blank_view(
-            PLAY if playing else phase or BID, self.randoms[viewer][playing]
+        cdef View view = self.rulebook.view_of(
+            &self.state.view, self.randoms[viewer][phase == PLAY]
         )
-        view.data = self.state.view
         if viewer != self.state.actor or phase == OVER:
             view.data.legal = 0
             self.rulebook.show(&self.state, viewer, &view.data)

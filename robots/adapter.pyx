@@ -8,7 +8,7 @@ from cpython.object cimport PyObject
 
 from trickwise.core.chance cimport Random, rng_t
 from trickwise.core.rulebook cimport Rulebook
-from trickwise.core.view cimport MAX_PHASES, View, view_t
+from trickwise.core.view cimport MAX_PHASES, OVER, View, view_t
 from trickwise.robots.base cimport Robot, choose, is_legal
 
 
@@ -37,6 +37,7 @@ cdef class PythonSeat(Robot):
         self.is_stale = True
         self.names = [overridden.get(phase) for phase in range(MAX_PHASES)]
         self.views = [None] * MAX_PHASES
+        self.sees_endings = OVER in overridden
 
     def __init__(self, make, overridden, rulebook):
         pass
@@ -71,6 +72,9 @@ cdef class PythonSeat(Robot):
             self.last_answer = None
             return choose(self.robot, view, rng)
 
+        if view.phase == OVER:
+            method(self.rulebook.view_of(view, Random()))
+            return 0
         cdef View seen = self.views[view.phase]
         # Only this list and `seen` refer to the last view, unless the robot has kept it.
         if seen is None or references(<PyObject*>seen) > 2:

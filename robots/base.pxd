@@ -8,6 +8,9 @@ from trickwise.core.view cimport BID, PLAY, View, view_t
 
 
 cdef class Robot:
+    # If set, `choose_other` also gets each finished hand, and returns 0. A protocol needs that.
+    cdef bint sees_endings
+
     # One object serves a seat at many tables. Forget here what the last table taught it.
     cdef void new_table(self) noexcept nogil
     cdef int choose_call(self, const view_t* view, rng_t* rng) noexcept nogil

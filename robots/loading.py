@@ -15,6 +15,9 @@ from trickwise.robots.entrant import Entrant, Needs, Part
 from trickwise.robots.failures import describe_exception
 from trickwise.robots.importer import import_from
 
+OVER, ENDING = 0, "_see_ending"
+"""A bidder with this method is shown each finished hand, as a network protocol requires."""
+
 _prepared: dict[str, type[Robot]] = {}
 
 
@@ -151,5 +154,7 @@ def take_seat(entrant: Entrant, game: Game, rulebook: Rulebook) -> tuple[Robot, 
             for phase, name in game.phases.items()
             if getattr(robot, name) is not getattr(compiled, name)
         }
+        if hasattr(robot, ENDING):
+            overridden[OVER] = ENDING
         robots.append(PythonSeat(make, overridden, rulebook))
     return robots[0], robots[-1]

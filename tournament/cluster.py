@@ -22,6 +22,7 @@ from unittest.mock import patch
 import psutil
 
 from trickwise.core.errors import TrickwiseError, UsageError, brief
+from trickwise.tournament.capture import flush_output
 
 CONNECT_SECONDS = 3
 DEFAULT_PORT = 6379
@@ -61,7 +62,7 @@ def local_ray(cpus: int, gpus: int, memory: int) -> Iterator[None]:
     started: set[psutil.Process] = set()
     with on_loopback() as ray:
         try:
-            with _uninterrupted():
+            with _uninterrupted(), _stdout_to_stderr():
                 try:
                     ray.init(
                         address="local",
@@ -103,6 +104,20 @@ def _is_alive(process: psutil.Process) -> bool:
     with suppress(psutil.Error):
         return process.status() != psutil.STATUS_ZOMBIE
     return False
+
+
+@contextmanager
+def _stdout_to_stderr() -> Iterator[None]:
+    """Ray announces a new token on stdout, which is for results."""
+    flush_output()
+    saved = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        flush_output()
+        os.dup2(saved, 1)
+        os.close(saved)
 
 
 @contextmanager

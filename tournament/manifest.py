@@ -53,6 +53,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     robots: list[RobotRecord]
     pairings: list[Pairing]
     """Only ever appended to: a shard's file name holds its pairing's position here."""
+    imported: list[str] = []
+    """The files whose records these are, if they were not played here."""
 
     @property
     def conditions(self) -> Conditions:

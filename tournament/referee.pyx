@@ -9,10 +9,10 @@ from libc.stdint cimport int8_t, uint32_t
 from libc.string cimport memcpy, memset
 from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 
-from trickwise.core.chance cimport Random
+from trickwise.core.chance cimport Random, rng_t
 from trickwise.core.dealing cimport Dealer, deal_t, streams_t
 from trickwise.core.rulebook cimport MAX_TABLES, Rulebook, state_t
-from trickwise.core.view cimport OVER, PLAY, View
+from trickwise.core.view cimport OVER, PLAY, View, view_t
 from trickwise.robots.base cimport Robot, choose, is_legal
 from trickwise.tournament.sheet cimport Sheet, cursor_t
 
@@ -63,6 +63,7 @@ cdef class Referee:
     cdef int tables, choice
     cdef bint in_python[2]
     cdef bint timed[2]
+    cdef bint shows_endings
     cdef double move_time
     # A board's first deal serves all its tables.
     cdef uint32_t dealt_board, dealt_hand
@@ -93,6 +94,7 @@ cdef class Referee:
                     if robot is None or (robot.game or rulebook.game) != rulebook.game:
                         raise TypeError("every seat needs a robot of this game")
                     self.seated.append(robot)
+                    self.shows_endings |= robot.sees_endings
                     self.robots[table][seat][playing] = <PyObject*>robot
 
     def play(self, uint32_t last_board, double seconds):
@@ -154,6 +156,8 @@ cdef class Referee:
             if state.view.hand_no == 1:
                 self.greet()
             outcome = self.play_hand()
+            if outcome == FINISHED and self.shows_endings:
+                outcome = self.show_ending()
             if outcome != FINISHED:
                 return outcome
             cursor.deciding = -1
@@ -213,10 +217,25 @@ cdef class Referee:
             self.rulebook.apply(state, choice)
         return FINISHED
 
+    cdef Outcome show_ending(self) noexcept nogil:
+        cdef state_t* state = &self.cursor.state
+        cdef view_t view = state.view
+        cdef PyObject* bidder
+        cdef rng_t rng = rng_t(0)
+        cdef int seat
+        for seat in range(4):
+            bidder = self.robots[self.cursor.table][seat][0]
+            if (<Robot>bidder).sees_endings:
+                self.cursor.deciding = state.actor = seat
+                self.rulebook.show(state, seat, &view)
+                self.choice = (<Robot>bidder).choose_other(&view, &rng)
+                if self.choice:
+                    return NOT_LEGAL
+        return FINISHED
+
     cdef int report(self, Outcome outcome) except -1 with gil:
         cdef state_t* state = &self.cursor.state
-        cdef View view = self.rulebook.blank_view(state.view.phase, Random())
-        view.data = state.view
+        cdef View view = self.rulebook.view_of(&state.view, Random())
         robot = <Robot>self.robots[self.cursor.table][state.actor][state.view.phase == PLAY]
         # Asked even of a slow robot, which may be holding a Ctrl-C to pass on.
         if not is_legal(&state.view, self.choice):

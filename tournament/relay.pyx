@@ -6,7 +6,7 @@ from libc.string cimport memcpy
 
 from trickwise.core.chance cimport Random, rng_t
 from trickwise.core.rulebook cimport Rulebook
-from trickwise.core.view cimport PLAY, View, view_t
+from trickwise.core.view cimport OVER, PLAY, View, view_t
 from trickwise.robots.base cimport Robot, choose, is_legal
 
 
@@ -19,6 +19,7 @@ cdef class DistantSeat(Robot):
 
     def __init__(self, ask):
         self.ask = ask
+        self.sees_endings = True
 
     cdef void new_table(self) noexcept nogil:
         self.is_new_table = True
@@ -66,12 +67,15 @@ cdef class Sitter:
         if len(packed_view) != sizeof(view_t):
             raise ValueError("not a view")
         memcpy(&data, <char*>packed_view, sizeof(view_t))
-        cdef View view = self.rulebook.blank_view(data.phase, Random())
-        view.data = data
+        cdef View view = self.rulebook.view_of(&data, Random())
         if is_new_table:
             self.bidder.new_table()
             if self.player is not self.bidder:
                 self.player.new_table()
         cdef Robot robot = self.player if data.phase == PLAY else self.bidder
+        if data.phase == OVER and not robot.sees_endings:
+            return 0, rng.state, None
         cdef int choice = choose(robot, &data, &rng)
-        return choice, rng.state, None if is_legal(&data, choice) else robot.failure(choice, view)
+        if choice == 0 if data.phase == OVER else is_legal(&data, choice):
+            return choice, rng.state, None
+        return choice, rng.state, robot.failure(choice, view)

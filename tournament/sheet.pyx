@@ -115,7 +115,7 @@ cdef class Sheet:
         for i in range(4):
             to.seats[i][row] = seating[i]
             to.scores[row][i] = state.scores[i]
-        to.scored[row] = 0 if state.view.phase == OVER else -1
+        to.scored[row] = 0 if state.view.phase == OVER and not state.is_unplayed else -1
         to.margin[row] = 0
         to.has_margin[row] = to.fault_seat[row] = to.fault_kind[row] = -1
         to.fault_ends[row + 1] = to.fault_ends[row]
@@ -132,6 +132,7 @@ cdef class Sheet:
         if len(text) > MAX_DETAIL:
             cut = text[:MAX_DETAIL // 2 - 4] + b"\n...\n" + text[len(text) - MAX_DETAIL // 2 + 4:]
             text = cut.decode("utf-8", "ignore").encode()
+        self.columns.scored[row] = -1
         self.columns.fault_seat[row] = seat
         self.columns.fault_kind[row] = FAULT_KINDS.index(kind)
         memcpy(&self.columns.fault_text[self.columns.fault_ends[row]], <char*>text, len(text))

@@ -17,6 +17,7 @@ from trickwise.core.seats import SEATS
 @dataclass(frozen=True, kw_only=True)
 class BridgeRules(Rules):
     conditions: str = rule("random", ("random", "cycle"))
+    play: str = rule("cards", ("cards", "double_dummy"))
 
 
 def situation(view: BridgeView) -> str:

@@ -19,7 +19,7 @@ from trickwise.core.rulebook cimport (
 )
 from trickwise.core.sets cimport call_set
 from trickwise.core.tricks cimport follow_suit, rank_french_pack, ranking_t
-from trickwise.core.view cimport BID, GAME_WORDS, OVER, PLAY, view_t
+from trickwise.core.view cimport BID, GAME_WORDS, PLAY, view_t
 
 
 assert sizeof(bridge_t) <= 8 * GAME_WORDS
@@ -45,14 +45,15 @@ cdef inline void face_dummy(const state_t* state, int seat, view_t* view) noexce
     bridge.partner_hand = only_if(not (seat ^ bridge.declarer) & 1, state.hands[seat ^ 2])
 
 
-cdef void apply_call(state_t* state, int call) noexcept nogil:
+cdef void apply_call(state_t* state, int call, bint plays_cards) noexcept nogil:
     cdef bridge_t* bridge = bridge_of(&state.view)
     note_opening(state, call)
     add_call(bridge, state.actor, call)
     if not auction_is_over(bridge):
         give_turn(state, (state.actor + 1) & 3)
         state.view.legal = legal_calls(bridge, state.actor)
-    elif bridge.bid == PASS:
+    elif bridge.bid == PASS or not plays_cards:
+        state.is_unplayed = bridge.bid != PASS
         end_hand(state)
     else:
         give_turn(state, (bridge.declarer + 1) & 3)
@@ -73,11 +74,12 @@ cdef void score_hand(state_t* state) noexcept nogil:
 
 @cython.final
 cdef class BridgeRulebook(Rulebook):
-    cdef bint cycles
+    cdef bint cycles, plays_cards
 
     def __cinit__(self, rules):
         self.game = "bridge"
         self.cycles = rules.conditions == "cycle"
+        self.plays_cards = rules.play == "cards"
         self.pack = FRENCH_PACK
         self.forfeit = 24
         self.no_cards = Hand()
@@ -99,7 +101,7 @@ cdef class BridgeRulebook(Rulebook):
 
     cdef void apply(self, state_t* state, int action) noexcept nogil:
         if state.view.phase == BID:
-            apply_call(state, action)
+            apply_call(state, action, self.plays_cards)
             return
         cdef int seat = play_card(state, action)
         cdef int declarer = bridge_of(&state.view).declarer
@@ -127,7 +129,7 @@ cdef class BridgeRulebook(Rulebook):
             return
         details[1] = contract_code(bridge)
         details[2] = bridge.declarer
-        if state.view.phase == OVER:
+        if state.view.tricks.count == 52:
             details[3] = declarer_tricks(state)
 
     cdef double margin(self, const int* totals) noexcept nogil:

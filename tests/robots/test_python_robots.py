@@ -87,7 +87,7 @@ def test_state_lasts_one_table_and_setup_runs_once_for_each_entry():
 
 def test_a_failing_setup_stops_the_run_with_its_traceback():
     write_robot("a.py", "class A(BridgeRobot):\n  @classmethod\n  def setup(cls): open('absent')")
-    with pytest.raises(trickwise.TrickwiseError, match=r"(?s)failed in its set-up.*line 5.*absent"):
+    with pytest.raises(trickwise.TrickwiseError, match=r"(?s)failed in its set-up.*line 6.*absent"):
         trickwise.match("a.py", "bbs", **OPTIONS)
 
 

@@ -1,6 +1,7 @@
 """A Ray cluster of several nodes on loopback, run in a process of its own."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -18,9 +19,9 @@ with on_loopback():
     from ray.cluster_utils import Cluster
 
     plain = {"num_gpus": 0, "resources": {"TPU": 0}, "object_store_memory": 10**8}
-    head = {"num_cpus": 0, "include_dashboard": False, "temp_dir": sys.argv[1]}
+    head = {"num_cpus": 0, "include_dashboard": False}
     cluster = Cluster(initialize_head=True, head_node_args=plain | head)
-    print(cluster.address, flush=True)
+    print("at", cluster.address, flush=True)
     nodes = []
     for line in sys.stdin:
         order = json.loads(line)
@@ -36,7 +37,7 @@ with on_loopback():
 class Nodes:
     def __init__(self, process):
         self.process = process
-        self.address = process.stdout.readline().strip()
+        self.address = next(line.split()[1] for line in process.stdout if line.startswith("at "))
         assert self.address.startswith("127.0.0.1:")
         self.started = []
 
@@ -57,11 +58,12 @@ def loopback_cluster():
     """Its head has no CPUs, so only the nodes that are added play."""
     folder = tempfile.mkdtemp(prefix="tw", dir="/tmp")  # A socket's path must be short.
     with subprocess.Popen(
-        [sys.executable, "-c", SERVE, folder],
+        [sys.executable, "-c", SERVE],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,
         cwd=folder,
+        env=os.environ | {"RAY_TMPDIR": folder},
     ) as process:
         nodes = None
         try:

@@ -22,7 +22,7 @@ PLAN = {
     12: ("N", "ctypes.PyDLL(None).pause()", "timeout", "more than 1 s"),
     13: ("W", "ctypes.string_at(0)", "crash", "signal 11"),
     14: ("E", "os._exit(0)", "crash", "status 0"),
-    20: ("S", "[b'x' * 10**7 for _ in range(10**3)]", "crash", "memory"),
+    20: ("S", "[b'x' * 10**7 for _ in range(200)]", "crash", "memory"),
     21: ("N", "self.bid(view)", "exception", "RecursionError"),
     22: ("W", "exec('raise KeyboardInterrupt')", "exception", "KeyboardInterrupt"),
 }
@@ -53,7 +53,7 @@ def sabotaged(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("faults")
     write_saboteur(folder / "bad.py", PLAN)
     isolate = ["--isolate"] if request.param == "isolated" else []
-    done = command("match", "bad.py", "bbs", *OPTIONS, "--out=out", *isolate, cwd=folder)
+    done = command("match", "bad.py:Saboteur", "bbs", *OPTIONS, "--out=out", *isolate, cwd=folder)
     return trickwise.Results(folder / "out"), done
 
 
@@ -155,7 +155,7 @@ def test_a_forfeit_is_worse_than_any_board_that_is_played(game, base, rules, for
         """,
     )
     options = {"game": game, "rules": rules, "seed": SEED, "workers": 0}
-    result = trickwise.match("bad.py", "heuristic", boards=2000, **options)
+    result = trickwise.match("bad.py:Bad", "heuristic", boards=2000, **options)
     rows = trickwise.Results(result.out).sql("FROM swings WHERE robot = 'Bad' ORDER BY margin")
     assert (rows[0]["board"], rows[0]["margin"]) == (2, -forfeit)
     assert rows[1]["margin"] > -forfeit
@@ -163,7 +163,7 @@ def test_a_forfeit_is_worse_than_any_board_that_is_played(game, base, rules, for
 
 def test_a_robot_that_always_fails_stops_the_run_with_its_traceback():
     write_robot("bad.py", "class Bad(BridgeRobot):\n    def bid(self, view): return view.hnad")
-    done = command("match", "bbs", "bad.py", "--boards=1000000", "--workers=1", status=1)
+    done = command("match", "bbs", "bad.py:Bad", "--boards=1000000", "--workers=1", status=1)
     assert "Bad failed on all of its first 20 boards" in done.stderr
     assert 'File "bad.py", line 5, in bid' in done.stderr
     assert "hnad" in done.stderr
@@ -210,7 +210,7 @@ def test_thinking_time_is_queryable_for_python_and_compiled_robots():
                 return "Pass"
         """,
     )
-    results = trickwise.run(["slow.py", "bbs"], boards=20, workers=0)
+    results = trickwise.run(["slow.py:Slow", "bbs"], boards=20, workers=0)
     thinking = {row["robot"]: row for row in results.sql("FROM thinking")}
     [played] = results.sql("SELECT sum(len(auction) + len(play)) AS moves FROM results")
     assert thinking["Slow"]["moves"] + thinking["bbs"]["moves"] == played["moves"]
