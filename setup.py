@@ -43,7 +43,7 @@ setup(
     version=run_path("core/version.py")["VERSION"],
     package_dir=FOLDERS,
     packages=[name.removesuffix(".__init__") for name in sources("__init__.py")],
-    package_data={"": ["*.pxd", "*.pyx", "*.pyi", "*.sql", "*.bids", "py.typed"]},
+    package_data={"": ["*.pxd", "*.pyx", "*.pyi", "*.sql", "*.bids", "*.tmpl", "py.typed"]},
     include_package_data=False,
     ext_modules=cythonize(
         [
@@ -58,6 +58,10 @@ setup(
             "wraparound": False,
             "cdivision": True,
             "auto_pickle": False,
+            # So that `inspect` can read a compiled robot's parameters.
+            "binding": False,
+            "embedsignature": True,
+            "embedsignature.format": "clinic",
         },
     ),
     options={"build_ext": {"parallel": JOBS}, "editable_wheel": {"mode": "strict"}},

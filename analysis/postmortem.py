@@ -13,7 +13,7 @@ from trickwise.core.errors import UsageError
 from trickwise.core.seats import SEATS
 from trickwise.core.table import Table
 from trickwise.robots.entrant import Entrant
-from trickwise.robots.occupant import Occupant
+from trickwise.robots.occupant import seated
 from trickwise.robots.reference import read_reference
 from trickwise.robots.resolve import resolve
 from trickwise.tournament.admission import admit, record_of
@@ -40,7 +40,7 @@ def _rehearse(manifest: Manifest, stored: StoredTable, fault: Fault) -> Scene:
     """Ask the robot for each earlier move too, which restores its memory and random numbers."""
     game, name = stored.game, stored.names[fault.seat]
     entrant = _entrant(manifest, name)
-    occupants = {seat: Occupant.of(entrant, game) for seat in SEATS if stored.names[seat] == name}
+    occupants = {seat: seated(entrant, game) for seat in SEATS if stored.names[seat] == name}
     table = Table(game.rulebook(stored.rules), manifest.seed)
     for number, hand in enumerate(stored.hands, 1):
         table.start(hand.deal, hand.conditions, number, stored.board)

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
         TrickwiseError,
         UsageError,
     )
+    from trickwise.core.statistics import Statistic
     from trickwise.core.version import VERSION as __version__
+    from trickwise.robots.table import Table
 
 __all__ = [
     "IllegalActionError",
@@ -25,6 +27,8 @@ __all__ = [
     "NotationError",
     "Results",
     "Standing",
+    "Statistic",
+    "Table",
     "TrickwiseError",
     "UsageError",
     "__version__",
@@ -38,6 +42,8 @@ _HOMES = {
     "NotationError": "core.errors",
     "Results": "analysis.results",
     "Standing": "analysis.ratings",
+    "Statistic": "core.statistics",
+    "Table": "robots.table",
     "TrickwiseError": "core.errors",
     "UsageError": "core.errors",
     "match": "api",

@@ -2,12 +2,13 @@
 
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from trickwise.analysis.results import Results
 from trickwise.analysis.verdict import MatchResult
+from trickwise.core.deal import Deal
 from trickwise.core.errors import UsageError, brief, unknown
 from trickwise.robots.base import Robot
 from trickwise.tournament.driver import run_tournament
@@ -24,6 +25,9 @@ class Options(TypedDict, total=False):
     boards: int | None
     seed: str | int | None
     rules: Mapping[str, bool | int | str] | None
+    deals: str | os.PathLike[str] | Iterable[Deal[Any] | str] | None
+    filter: str | Callable[[Deal[Any]], object] | None
+    assigner: str | Callable[[Deal[Any]], object] | None
     out: str | os.PathLike[str] | None
     workers: int | None
     address: str | None

@@ -47,6 +47,13 @@ class Deal(Generic[H]):
         object.__setattr__(self, "hands", by_seat)
         object.__setattr__(self, "dealer", first if dealer is None else Seat(dealer))
 
+    @classmethod
+    def _unchecked(cls, hands: tuple[H, H, H, H], dealer: Seat) -> "Deal[H]":
+        """For the core's own deals: a filter may look at millions."""
+        deal = object.__new__(cls)
+        vars(deal).update(hands=hands, dealer=dealer)
+        return deal
+
     def __getitem__(self, seat: str) -> H:
         return self.hands[Seat(seat).code]
 

@@ -23,5 +23,8 @@ cdef class Dealer:
     cdef uint8_t pack[64]
     cdef int pack_size
 
-    cdef void deal(self, uint32_t board, uint32_t hand_no, deal_t* deal) noexcept nogil
+    # `attempt` counts the deals that a filter has turned down.
+    cdef void deal(
+        self, uint32_t board, uint32_t hand_no, uint32_t attempt, deal_t* deal
+    ) noexcept nogil
     cdef void streams(self, uint32_t board, uint32_t hand_no, streams_t* streams) noexcept nogil

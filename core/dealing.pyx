@@ -101,7 +101,9 @@ cdef class Dealer:
         set_key(self.deal_key, sha256(b"trickwise deals\0" + text).digest())
         set_key(self.robot_key, sha256(b"trickwise robots\0" + text).digest())
 
-    cdef void deal(self, uint32_t board, uint32_t hand_no, deal_t* deal) noexcept nogil:
+    cdef void deal(
+        self, uint32_t board, uint32_t hand_no, uint32_t attempt, deal_t* deal
+    ) noexcept nogil:
         cdef keystream_t stream
         cdef uint8_t cards[64]
         cdef uint8_t card
@@ -109,6 +111,7 @@ cdef class Dealer:
         cdef int size = self.pack_size // 4, left = self.pack_size, stop, place, seat
         cdef uint64_t word, outcomes
         open_stream(&stream, self.deal_key, board, hand_no)
+        stream.input[13] = attempt
         deal.lot = draw(&stream)
         memcpy(cards, self.pack, sizeof(cards))
 

@@ -28,7 +28,7 @@ def compass(hands: Mapping[Seat, CardSet[Any]], names: Sequence[str] = ()) -> st
     """The hands around the table. A seat that is left out shows only its name."""
     north, east, south, west = (
         [
-            seat.name.title() + (f" ({names[seat]})" if names else ""),
+            seat.name.title() + (f" ({names[seat.code]})" if names else ""),
             *(hand_lines(hands[seat]) if seat in hands else ()),
         ]
         for seat in SEATS

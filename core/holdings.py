@@ -56,7 +56,13 @@ def _from_text(kind: type[Term], text: str) -> Iterable[Term]:
         return [
             kind(suit + rank)
             for suit, ranks in holdings
-            for rank in re.findall(r"10|[^-\u2013\u2014:.,;]", ranks)
+            for rank in _with_spots(re.findall(r"10|[^-\u2013\u2014:.,;]", ranks), any_card.rank)
         ]
     except NotationError as error:
         raise NotationError(f"in the hand {brief(text)}: {error}") from None
+
+
+def _with_spots(ranks: list[str], any_rank: Letter) -> list[str]:
+    """Each x becomes the lowest spot card that is not named."""
+    spots = (rank for rank in type(any_rank) if rank.isdigit() and rank not in ranks)
+    return [next(spots, rank) if rank == "X" else rank for rank in ranks]

@@ -50,6 +50,9 @@ cdef class Rulebook:
     cdef void show(self, const state_t* state, int seat, view_t* view) noexcept nogil
     # After a hand: whether the table deals another.
     cdef bint plays_on(self, const state_t* state) noexcept nogil
+    # What goes from hand to hand besides the score, and setting a table as such a hand finds it.
+    cdef tuple carried(self, const view_t* view)
+    cdef carry_in(self, view_t* view, int dealer, tuple carried)
     # Fill in the game's stored columns, where known: see `Game.details`.
     cdef void describe(self, const state_t* state, int8_t* details) noexcept nogil
     # The first robot's gain on a board, from four totals for each of `Game.seatings`.

@@ -35,6 +35,12 @@ cdef class Rulebook:
     cdef bint plays_on(self, const state_t* state) noexcept nogil:
         return False
 
+    cdef tuple carried(self, const view_t* view):
+        return ()
+
+    cdef carry_in(self, view_t* view, int dealer, tuple carried):
+        pass
+
     cdef void describe(self, const state_t* state, int8_t* details) noexcept nogil:
         pass
 

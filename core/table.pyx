@@ -1,6 +1,6 @@
 """A table that Python steps through one action at a time."""
 
-from trickwise.core.deal import Deal
+from trickwise.core.boards import pack_deal
 from trickwise.core.errors import IllegalActionError, UsageError
 from trickwise.core.seats import SEATS, Seat
 
@@ -9,11 +9,12 @@ from libc.stdint cimport int8_t, uint32_t
 from libc.string cimport memset
 
 from trickwise.core.bits cimport holds
+from trickwise.core.boards cimport Boards, deal_of, read_deal
 from trickwise.core.chance cimport Random
-from trickwise.core.dealing cimport Dealer, deal_t, streams_t
+from trickwise.core.dealing cimport deal_t, streams_t
 from trickwise.core.rulebook cimport MAX_DETAILS, Rulebook, state_t
 from trickwise.core.sets cimport ActionSet
-from trickwise.core.view cimport OVER, PLAY, View
+from trickwise.core.view cimport OVER, PLAY, View, view_t
 
 
 @cython.final
@@ -22,58 +23,107 @@ cdef class Table:
 
     cdef readonly Rulebook rulebook
     cdef readonly View first_view
-    cdef Dealer dealer
+    cdef readonly uint32_t board
+    cdef readonly int assigned  # How many of `moves` were no player's choice.
+    cdef public tuple convention_cards
+    cdef Boards boards
     cdef state_t state
     cdef list randoms, taken
 
-    def __cinit__(self, Rulebook rulebook not None, str seed not None=""):
+    def __cinit__(self, Rulebook rulebook not None, str seed not None="", Table twin=None):
         self.rulebook = rulebook
-        self.dealer = Dealer(seed, rulebook.pack)
-        self.start_board(1)
+        if twin is None:
+            self.boards = Boards(rulebook, seed)
+            self.start_board(1)
+            return
+        self.rulebook, self.boards, self.state = twin.rulebook, twin.boards, twin.state
+        self.first_view, self.board, self.assigned = twin.first_view, twin.board, twin.assigned
+        self.convention_cards, self.taken = twin.convention_cards, list(twin.taken)
+        self.randoms = twin.copy_randoms()
+
+    def copy(self):
+        """The same table, robots' random numbers included."""
+        return Table(self.rulebook, "", self)
+
+    def take_randoms(self, Table other not None, seat):
+        """Carry one seat's random numbers on from where they stand at another table."""
+        cdef int at = 2 * Seat(seat).code
+        self.randoms[at:at + 2] = other.copy_randoms()[at:at + 2]
+
+    cdef list copy_randoms(self):
+        return [Random((<Random>random).rng.state) for random in self.randoms]
+
+    def reseed(self, str seed not None, keep=None):
+        """Draw from another seed, and through the filter `keep`, from the next hand on."""
+        self.boards = Boards(self.rulebook, seed, keep=keep)
 
     def start_board(self, uint32_t board, uint32_t hand_no=1):
         """Deal what a tournament with this seed deals. Later hands keep the running score."""
         cdef deal_t deal
-        self.dealer.deal(board, hand_no, &deal)
-        self.rulebook.draw_conditions(&deal, board)
-        self.begin(&deal, board, hand_no)
+        self.boards.deal(board, hand_no, &deal)
+        self.make_ready(hand_no)
+        self.begin(&deal, board)
 
-    def start(self, deal, int conditions=0, uint32_t hand_no=1, uint32_t board=0):
-        """Start on a given deal. In bridge, `conditions` is the vulnerability's code.
+    def start(self, deal, conditions=0, uint32_t hand_no=1, uint32_t board=0):
+        """Start on a given deal. `conditions` is bridge's vulnerability, or None to draw it.
 
-        `board` only chooses the robots' random numbers.
+        `board` only chooses the random numbers.
         """
-        cdef deal_t given
-        memset(&given, 0, sizeof(given))
-        deal = Deal(deal.hands, deal.dealer)
-        if type(deal.hands[0]) is not type(self.rulebook.no_cards):
-            raise UsageError("this deal is from another game's pack")
-        for seat in range(4):
-            given.hands[seat] = (<ActionSet?>deal.hands[seat]).bits
-        if given.hands[0] | given.hands[1] | given.hands[2] | given.hands[3] != self.rulebook.pack:
-            raise UsageError("this deal and the rules differ about jokers")
-        given.dealer = deal.dealer.code & 3
-        given.conditions = conditions & 3
-        self.begin(&given, board, hand_no)
+        cdef deal_t given = self.given(deal, conditions, board)
+        self.make_ready(hand_no)
+        self.begin(&given, board)
 
-    cdef begin(self, const deal_t* deal, uint32_t board, uint32_t hand_no):
-        cdef streams_t streams
+    def resume(self, deal, conditions, uint32_t board, hand_no, totals, carried):
+        """Start on a given deal, with the game as `standing` once described it."""
+        cdef deal_t given = self.given(deal, conditions, board)
+        cdef view_t view
+        if not 1 <= hand_no <= self.rulebook.max_hands:
+            raise UsageError(f"under these rules a table has no hand {hand_no}")
+        memset(&view, 0, sizeof(view))
+        if hand_no > 1:
+            view.hand_no = hand_no - 1
+            view.totals = totals
+            self.rulebook.carry_in(&view, given.dealer, tuple(carried))
+        self.state.view = view
+        self.begin(&given, board)
+
+    cdef deal_t given(self, deal, conditions, uint32_t board) except *:
+        cdef deal_t given
+        self.boards.dealer.deal(board, 1, 0, &given)
+        self.rulebook.draw_conditions(&given, board)
+        read_deal(self.rulebook, pack_deal(self.rulebook, deal, conditions), 0, &given)
+        return given
+
+    cdef make_ready(self, uint32_t hand_no):
         if hand_no == 1:
             memset(&self.state, 0, sizeof(state_t))
         elif not self.plays_on or hand_no != <uint32_t>self.state.view.hand_no + 1:
             raise UsageError(f"hand {hand_no} is not due at this table")
-        self.dealer.streams(board, hand_no, &streams)
-        self.randoms = [
-            [Random(streams.rng[seat][stream].state) for stream in range(2)] for seat in range(4)
-        ]
+
+    cdef begin(self, const deal_t* deal, uint32_t board):
+        cdef streams_t streams
+        self.boards.dealer.streams(board, self.state.view.hand_no + 1, &streams)
+        self.randoms = [Random(streams.rng[at >> 1][at & 1].state) for at in range(8)]
         self.rulebook.start_hand(&self.state, deal)
-        self.taken = []
+        self.state.deal.dealer = self.state.view.dealer
+        self.board, self.assigned, self.taken = board, 0, []
         self.first_view = self.view()
 
     @property
     def deal(self):
-        hands = [self.rulebook.no_cards.with_bits(self.state.deal.hands[seat]) for seat in range(4)]
-        return Deal(hands, SEATS[self.state.view.dealer])
+        return deal_of(self.rulebook, &self.state.deal)
+
+    @property
+    def hands(self):
+        """What each seat holds now."""
+        return tuple([self.rulebook.no_cards.with_bits(self.state.hands[at]) for at in range(4)])
+
+    @property
+    def standing(self):
+        """Before this hand: its number, each seat's score, and what else was carried into it."""
+        cdef const view_t* view = &self.first_view.data
+        totals = tuple([view.totals[seat] for seat in range(4)])
+        return view.hand_no, totals, self.rulebook.carried(view)
 
     @property
     def conditions(self):
@@ -148,13 +198,20 @@ cdef class Table:
         self.taken.append((SEATS[self.state.view.seat], self.state.view.phase, member))
         self.rulebook.apply(&self.state, code)
 
+    def assign(self, actions):
+        """Take the hand's first actions on the players' behalf."""
+        for action in actions:
+            self.apply(action)
+        self.assigned = len(self.taken)
+
     def view(self, seat=None):
         """What `seat` knows: by default, the seat to act."""
         cdef int viewer = self.state.actor if seat is None else Seat(seat).code & 3
         cdef int phase = self.state.view.phase
         cdef View view = self.rulebook.view_of(
-            &self.state.view, self.randoms[viewer][phase == PLAY]
+            &self.state.view, self.randoms[2 * viewer + (phase == PLAY)]
         )
+        view.convention_cards = self.convention_cards
         if viewer != self.state.actor or phase == OVER:
             view.data.legal = 0
             self.rulebook.show(&self.state, viewer, &view.data)

@@ -33,3 +33,4 @@ cdef class View:
     cdef ActionSet no_actions, no_cards
     cdef readonly Random rng
     cdef readonly object rules
+    cdef tuple convention_cards  # By seat, or None.

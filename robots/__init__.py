@@ -1,11 +1,13 @@
 """What a robot's author imports."""
 
+from trickwise.core.bridge.assigner import assign_contract
 from trickwise.core.bridge.calls import Call, Contract, Strain, Vulnerability
 from trickwise.core.bridge.game import BridgeRules
 from trickwise.core.bridge.scoring import imps
 from trickwise.core.bridge.views import BidView, PlayView
 from trickwise.core.cards import Card, Rank, Suit
 from trickwise.core.chance import Random
+from trickwise.core.conventions import ConventionCard
 from trickwise.core.deal import Deal
 from trickwise.core.hand import Hand
 from trickwise.core.schafkopf.cards import GermanCard, GermanRank, GermanSuit, SchafkopfCall
@@ -17,23 +19,28 @@ from trickwise.core.spades.calls import SpadesCall
 from trickwise.core.spades.game import SpadesRules
 from trickwise.core.spades.views import SpadesBidView, SpadesPassView, SpadesPlayView
 from trickwise.core.tricks import Trick
+from trickwise.robots.batch import Batch
+from trickwise.robots.bridge.meaning import Meaning
 from trickwise.robots.bridge.robot import BridgeRobot
 from trickwise.robots.schafkopf.robot import SchafkopfRobot
 from trickwise.robots.spades.robot import SpadesRobot
 
 __all__ = [
+    "Batch",
     "BidView",
     "BridgeRobot",
     "BridgeRules",
     "Call",
     "Card",
     "Contract",
+    "ConventionCard",
     "Deal",
     "GermanCard",
     "GermanHand",
     "GermanRank",
     "GermanSuit",
     "Hand",
+    "Meaning",
     "PlayView",
     "Random",
     "Rank",
@@ -53,5 +60,6 @@ __all__ = [
     "Suit",
     "Trick",
     "Vulnerability",
+    "assign_contract",
     "imps",
 ]

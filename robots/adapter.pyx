@@ -28,9 +28,11 @@ cdef class PythonSeat(Robot):
     cdef Random random
     cdef Robot robot
     cdef bint is_stale
+    cdef tuple convention_cards
     cdef list names, methods, views
 
-    def __cinit__(self, make, dict overridden not None, Rulebook rulebook not None):
+    def __cinit__(self, make, dict overridden not None, Rulebook rulebook not None, cards=None):
+        self.convention_cards = cards
         self.make = make
         self.rulebook = rulebook
         self.random = Random()
@@ -39,7 +41,7 @@ cdef class PythonSeat(Robot):
         self.views = [None] * MAX_PHASES
         self.sees_endings = OVER in overridden
 
-    def __init__(self, make, overridden, rulebook):
+    def __init__(self, make, overridden, rulebook, cards=None):
         pass
 
     cdef void new_table(self) noexcept nogil:
@@ -79,6 +81,7 @@ cdef class PythonSeat(Robot):
         # Only this list and `seen` refer to the last view, unless the robot has kept it.
         if seen is None or references(<PyObject*>seen) > 2:
             seen = self.views[view.phase] = self.rulebook.blank_view(view.phase, self.random)
+            seen.convention_cards = self.convention_cards
         seen.data = view[0]
         self.random.rng = rng[0]
         answer = method(seen)

@@ -21,7 +21,7 @@ cdef class Robot:
     # Why the last choice was not legal: a kind of fault, and its detail.
     cdef tuple failure(self, int choice, View view)
     # The compiled choice, for a caller in Python.
-    cdef object answer(self, object view, type view_class)
+    cdef object answer(self, object view, type view_class, str method)
 
 
 cdef inline int choose(Robot robot, const view_t* view, rng_t* rng) noexcept nogil:

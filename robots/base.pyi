@@ -9,6 +9,7 @@ class Robot:
     gpus: ClassVar[float]
     memory: ClassVar[int]
     files: ClassVar[Sequence[str]]
+    batch_size: ClassVar[int]
     def __init__(self) -> None: ...
     @classmethod
     def setup(cls, *args: Any, **parameters: Any) -> None: ...

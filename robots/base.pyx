@@ -21,6 +21,7 @@ cdef class Robot:
     gpus = 0
     memory = 0
     files = ()
+    batch_size = 256
 
     def __init__(self):
         pass
@@ -45,12 +46,15 @@ cdef class Robot:
         member = view.no_actions.vocabulary.member(choice) if 0 <= choice < 64 else None
         return "illegal", f"chose {member or f'code {choice}'}; legal: {', '.join(view.legal)}"
 
-    cdef object answer(self, object view, type view_class):
+    cdef object answer(self, object view, type view_class, str method):
         if not isinstance(view, view_class):
             raise TypeError(f"expected a {view_class.__name__}, not {type(view).__name__}")
         cdef View seen = view
         if not seen.data.legal:
             raise IllegalActionError("it is not this seat's turn")
+        if not is_compiled(type(self)) and hasattr(self, f"{method}_batch"):
+            from trickwise.robots.encoder import _answer_one  # It brings NumPy.
+            return _answer_one(getattr(self, f"{method}_batch"), self.game, seen)
         cdef int choice = choose(self, &seen.data, &seen.rng.rng)
         if not is_legal(&seen.data, choice):
             raise IllegalActionError(self.failure(choice, seen)[1])

@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -16,6 +17,8 @@ MAX_FILES = 10_000
 CODE_SUFFIXES = (".py", ".pyx", ".pxd")
 # What a robot writes beside itself is no part of it.
 OUTPUT_SUFFIXES = (".log", ".pyc", ".tmp", ".lock", ".pid")
+# Other installed packages are dependencies, which each machine installs for itself.
+INSTALLED = ("site-packages", "dist-packages")
 WRITERS = {"write_text", "write_bytes", "touch", "mkdir", "makedirs", "unlink", "FileHandler"}
 
 
@@ -51,7 +54,8 @@ class Bundle:
                 if path.suffix in CODE_SUFFIXES:
                     code[name] = path.read_bytes()
                     digests[name] = sha256(code[name]).hexdigest()
-                    pending += _referred_to(code[name], path.parent, root)
+                    find = _referred_to if path.suffix == ".py" else _cimported
+                    pending += find(code[name], path, root)
                 else:
                     digests[name] = digest_of(path)
         return replace(self, code=code, digests=digests)
@@ -86,14 +90,25 @@ def _files_under(path: Path) -> Iterator[Path]:
                 yield file
 
 
-def _referred_to(source: bytes, folder: Path, root: Path) -> Iterator[Path]:
+def _cimported(source: bytes, file: Path, root: Path) -> Iterator[Path]:
+    """As `_referred_to`, for Cython, which `ast` cannot read."""
+    text = source.decode(errors="replace")
+    yield from filter(Path.is_file, [file.with_suffix(".pxd")])
+    for module in re.findall(r"^\s*(?:from|c?import) +(\w+)", text, re.MULTILINE):
+        yield from _neighbour(root, module) if root.name not in INSTALLED else ()
+    for name in re.findall(r"""["']([\w-][\w./-]{0,200}\.\w+)["']""", text):
+        path = Path(os.path.normpath(file.parent / name))
+        if path.is_relative_to(root) and path.suffix not in OUTPUT_SUFFIXES and path.is_file():
+            yield path
+
+
+def _referred_to(source: bytes, file: Path, root: Path) -> Iterator[Path]:
     """Neighbours that the code imports, and files that it names in a string."""
     try:
         tree = ast.parse(source)
     except (SyntaxError, ValueError, RecursionError):
         return  # Importing it will report that.
-    # Other installed packages are dependencies, which each machine installs for itself.
-    has_neighbours = root.name not in ("site-packages", "dist-packages")
+    has_neighbours = root.name not in INSTALLED
     written = _written_names(tree)
     for node in ast.walk(tree):
         if isinstance(node, ast.Import) and has_neighbours:
@@ -102,7 +117,7 @@ def _referred_to(source: bytes, folder: Path, root: Path) -> Iterator[Path]:
         elif isinstance(node, ast.ImportFrom) and has_neighbours and not node.level:
             yield from _neighbour(root, node.module or "")
         elif isinstance(node, ast.Constant | ast.BinOp) and (name := _path_text(node)):
-            path = Path(os.path.normpath(folder / name))
+            path = Path(os.path.normpath(file.parent / name))
             if Path(name).is_absolute() or path.name in written or path.suffix in OUTPUT_SUFFIXES:
                 continue
             with suppress(OSError, ValueError):

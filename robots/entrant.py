@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from hashlib import sha256
 from typing import NamedTuple
 
+from trickwise.core.conventions import ConventionCard
 from trickwise.robots.bundle import Bundle
 from trickwise.robots.reference import Parameter
 
@@ -42,7 +44,7 @@ class Part:
     def arguments(self) -> dict[str, Parameter]:
         return {**self.parameters, **{name: file.path for name, file in self.inputs.items()}}
 
-    @property
+    @cached_property
     def key(self) -> str:
         source = self.bundle and (self.bundle.root, self.bundle.key)
         parameters = sorted(self.parameters.items()), sorted(self.inputs.items())
@@ -58,6 +60,9 @@ class Entrant:
     parts: tuple[Part, ...]
     """The bidder, then the player if that is another robot."""
     needs: Needs = field(default_factory=Needs)
+    convention_card: ConventionCard | None = None
+    batch_size: int | None = None
+    """None if it has no batch method, and 1 if its boards must be played in turn."""
 
     @property
     def data_files(self) -> list[InputFile]:

@@ -10,13 +10,13 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
-from importlib.util import module_from_spec
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
 from trickwise.core.errors import TrickwiseError
-from trickwise.robots.bundle import Bundle, digest_of
+from trickwise.robots.bundle import INSTALLED, Bundle, digest_of
 from trickwise.robots.failures import robot_folders
 
 _finders: dict[tuple[str, str], "_Finder"] = {}
@@ -64,6 +64,12 @@ class _Finder:
         if not name.startswith(self.prefix) or top not in self.names:
             return None
         spec = PathFinder.find_spec(name, path or [self.bundle.root])
+        cython = name.removeprefix(self.prefix).replace(".", "/") + ".pyx"
+        # An installed package brings its own binary. Elsewhere one may be out of date.
+        if cython in self.bundle.code and not (spec and Path(self.bundle.root).name in INSTALLED):
+            from trickwise.robots.compiling import compiled  # Few robots need it.
+
+            return spec_from_file_location(name, compiled(self.bundle, cython))
         if spec and spec.origin and Path(spec.origin).is_relative_to(self.bundle.root):
             source = self.bundle.code.get(
                 Path(spec.origin).relative_to(self.bundle.root).as_posix()

@@ -4,10 +4,12 @@ import inspect
 from collections.abc import Callable, Mapping
 from functools import partial, reduce
 from importlib import import_module
+from types import ModuleType
 from typing import Any, NamedTuple
 
+from trickwise.core.conventions import ConventionCard
 from trickwise.core.errors import TrickwiseError, UsageError, unknown
-from trickwise.core.game import Game
+from trickwise.core.game import Game, game_named
 from trickwise.core.rulebook import Rulebook
 from trickwise.robots.adapter import PythonSeat
 from trickwise.robots.base import Robot, is_compiled
@@ -15,6 +17,7 @@ from trickwise.robots.entrant import Entrant, Needs, Part
 from trickwise.robots.failures import describe_exception
 from trickwise.robots.importer import import_from
 
+MAX_BATCH = 4096
 OVER, ENDING = 0, "_see_ending"
 """A bidder with this method is shown each finished hand, as a network protocol requires."""
 
@@ -25,29 +28,77 @@ class Findings(NamedTuple):
     """What a robot's class says about itself."""
 
     class_name: str
+    game: str
+    summary: str
+    parameters: str
     needs: Needs
     files: tuple[str, ...]
+    convention_card: ConventionCard | None
+    batch_size: int | None
 
 
-def examine(part: Part, game: Game) -> Findings:
+def examine(part: Part, game: Game | None, *, check: bool = True) -> Findings:
     """Import a robot and check its parameters, without the cost of its set-up."""
     robot = robot_class(part, game)
-    check_parameters(robot, part.arguments)
+    if check:
+        check_parameters(robot, part.arguments)
     for name in Needs._fields:
         amount = getattr(robot, name)
         if not isinstance(amount, int | float) or not 0 <= amount < 1 << 60:
             raise UsageError(f"{robot.__name__}.{name} must be a number from 0, not {amount!r}")
-    files = (robot.files,) if isinstance(robot.files, str) else tuple(map(str, robot.files))
-    return Findings(robot.__qualname__, Needs(robot.cpus, robot.gpus, int(robot.memory)), files)
+    if type(robot.batch_size) is not int or not 1 <= robot.batch_size <= MAX_BATCH:
+        raise UsageError(f"{robot.__name__}.batch_size must be from 1 to {MAX_BATCH}")
+    card = getattr(robot, "convention_card", None)
+    if card is not None and type(card) is not ConventionCard:
+        raise UsageError(f"{robot.__name__}.convention_card must be a ConventionCard")
+    is_batched = _batched(robot, game_named(str(robot.game)))
+    return Findings(
+        class_name=robot.__qualname__,
+        game=str(robot.game),
+        summary=inspect.cleandoc(str(robot.__doc__ or "")).partition("\n")[0],
+        parameters=_parameter_text(robot, part.parameters),
+        needs=Needs(robot.cpus, robot.gpus, int(robot.memory)),
+        files=(robot.files,) if isinstance(robot.files, str) else tuple(map(str, robot.files)),
+        convention_card=card,
+        batch_size=1 if hasattr(robot, ENDING) else robot.batch_size if is_batched else None,
+    )
+
+
+def _parameter_text(robot: type[Robot], given: Mapping[str, object]) -> str:
+    declared = {name: each.default for name, each in (parameters_of(robot) or {}).items()}
+    return ", ".join(
+        name if value is inspect.Parameter.empty else f"{name}={value}"
+        for name, value in (declared | dict(given)).items()
+    )
+
+
+def _module(part: Part) -> ModuleType:
+    try:
+        return import_from(part.bundle, part.module) if part.bundle else import_module(part.module)
+    except TrickwiseError as error:
+        raise UsageError(f"importing {part.module} failed: {error}") from None
+    except (Exception, SystemExit) as error:
+        raise UsageError(f"importing {part.module} failed:\n{_cause(error)}") from None
+
+
+def load_function(part: Part) -> Callable[[Any], object]:
+    """A filter or an assigner, with its parameters given."""
+    module = _module(part)
+    own = [
+        name
+        for name, value in vars(module).items()
+        if inspect.isfunction(value) and value.__module__ == module.__name__ and name[0] != "_"
+    ]
+    if not part.class_name and len(own) != 1:
+        raise UsageError(f"add :function to choose one of {part.module}: {', '.join(own)}")
+    function = getattr(module, part.class_name or own[0], None)
+    if not callable(function):
+        raise UsageError(f"in {part.module}: {unknown('function', part.class_name, own)}")
+    return partial(function, **part.arguments)
 
 
 def robot_class(part: Part, game: Game | None) -> type[Robot]:
-    try:
-        module = (
-            import_from(part.bundle, part.module) if part.bundle else import_module(part.module)
-        )
-    except (Exception, SystemExit) as error:
-        raise UsageError(f"importing {part.module} failed:\n{_cause(error)}") from None
+    module = _module(part)
     own = [
         name
         for name, value in vars(module).items()
@@ -112,7 +163,7 @@ def prepare(robot: type[Robot], parameters: Mapping[str, object]) -> type[Robot]
     if not any("setup" in vars(base) for base in robot.__mro__ if base is not Robot):
         return robot
     names = {"__module__": robot.__module__, "__qualname__": robot.__qualname__}
-    private = robot if is_compiled(robot) else type(robot.__name__, (robot,), names)
+    private: type[Robot] = robot if is_compiled(robot) else type(robot.__name__, (robot,), names)
     values = {
         name: declared.default
         for name, declared in (parameters_of(robot) or {}).items()
@@ -139,8 +190,46 @@ def maker(entrant: Entrant, part: Part, game: Game) -> Callable[[], Robot]:
     return partial(_prepared[part.key], **part.arguments)
 
 
-def take_seat(entrant: Entrant, game: Game, rulebook: Rulebook) -> tuple[Robot, Robot]:
-    """The robots that bid and that play for one seat."""
+def _overridden(robot: type[Robot], game: Game) -> dict[int, str]:
+    compiled = next(base for base in robot.__mro__ if is_compiled(base))
+    return {
+        phase: name
+        for phase, name in game.phases.items()
+        if getattr(robot, name) is not getattr(compiled, name)
+    }
+
+
+def _batched(robot: type[Robot], game: Game) -> dict[int, str]:
+    """The phases that a batch method answers. A plain method, if there is one too, comes first."""
+    return {
+        phase: name
+        for phase, name in game.phases.items()
+        if hasattr(robot, f"{name}_batch") and phase not in _overridden(robot, game)
+    }
+
+
+def batch_methods(entrant: Entrant, game: Game) -> dict[int, Callable[[], object]]:
+    """By phase, a function that gives the batch method of a new instance."""
+
+    def method(make: Callable[[], Robot], name: str) -> object:
+        return getattr(make(), f"{name}_batch")
+
+    methods: dict[int, Callable[[], object]] = {}
+    for phase, name in game.phases.items():
+        part = entrant.parts[-1 if name == "play" else 0]
+        make = maker(entrant, part, game)
+        if phase in _batched(_prepared[part.key], game):
+            methods[phase] = partial(method, make, name)
+    return methods
+
+
+def take_seat(
+    entrant: Entrant,
+    game: Game,
+    rulebook: Rulebook,
+    cards: tuple[ConventionCard | None, ...] | None = None,
+) -> tuple[Robot, Robot]:
+    """The robots that bid and that play for one seat. `cards` are those of the whole table."""
     robots = []
     for part in entrant.parts:
         make = maker(entrant, part, game)
@@ -148,13 +237,8 @@ def take_seat(entrant: Entrant, game: Game, rulebook: Rulebook) -> tuple[Robot, 
         if is_compiled(robot):
             robots.append(make())
             continue
-        compiled = next(base for base in robot.__mro__ if is_compiled(base))
-        overridden = {
-            phase: name
-            for phase, name in game.phases.items()
-            if getattr(robot, name) is not getattr(compiled, name)
-        }
+        in_python = _overridden(robot, game) | _batched(robot, game)
         if hasattr(robot, ENDING):
-            overridden[OVER] = ENDING
-        robots.append(PythonSeat(make, overridden, rulebook))
+            in_python[OVER] = ENDING
+        robots.append(PythonSeat(make, in_python, rulebook, cards))
     return robots[0], robots[-1]

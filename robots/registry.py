@@ -1,9 +1,135 @@
-"""The names that robots go by."""
+"""The names that robots go by: built in, registered for a project, or offered by a package."""
 
+import json
+import re
+import tomllib
+from collections.abc import Iterator
 from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple
+
+from trickwise.core.errors import TrickwiseError, UsageError, brief, unknown
+from trickwise.core.game import GAME_NAMES
+from trickwise.core.text import decode
+
+FILE = "trickwise-robots.toml"
+ENTRY_POINTS = "trickwise.robots"
+BUILT_IN = "built in"
+MAX_BYTES = 1 << 20
+_HEADER = "# Robots registered with `trickwise robots add`. Paths are relative to this file.\n"
+
+Entries = dict[str, dict[str, str]]
+"""By game, then by name: the text that enters a robot."""
+
+
+class Registration(NamedTuple):
+    name: str
+    game: str | None
+    """A package's entry point does not say."""
+    reference: str
+    folder: Path
+    """What the reference's paths are relative to."""
+    origin: str
 
 
 def built_in(game: str) -> dict[str, str]:
     """Each built-in robot's `module:Class`, by name."""
     package = f"trickwise.robots.{game}"
     return {name: f"{package}.{at}" for name, at in import_module(package).BUILT_IN.items()}
+
+
+def registrations(folder: Path) -> Iterator[Registration]:
+    """Of two with one name and game, the earlier counts. The slow searches come last."""
+    for game in GAME_NAMES:
+        for name, reference in built_in(game).items():
+            yield Registration(name, game, reference, folder, BUILT_IN)
+    for path in dict.fromkeys(filter(None, (project_file(folder), project_file(Path())))):
+        for game, entries in _read(path).items():
+            for name, reference in entries.items():
+                yield Registration(name, game, reference, path.parent, reference)
+    from importlib.metadata import entry_points
+
+    for point in sorted(entry_points(group=ENTRY_POINTS), key=lambda point: point.name):
+        origin = f"package {point.dist.name}" if point.dist else point.value
+        yield Registration(point.name, None, f"{point.module}:{point.attr or ''}", folder, origin)
+
+
+def look_up(name: str, game: str | None, folder: Path) -> Registration:
+    """With no game, the first robot of that name."""
+    seen = []
+    for entry in registrations(folder):
+        if entry.name == name and (game is None or entry.game in (game, None)):
+            return entry
+        seen.append(entry)
+    if games := [entry.game for entry in seen if entry.name == name and entry.game]:
+        raise UsageError(f"{name} plays {' and '.join(games)}, not {game}: set the game")
+    known = dict.fromkeys(entry.name for entry in seen if not game or entry.game in (game, None))
+    what = f"{game or ''} robot".strip()
+    raise UsageError(f"{unknown(what, name, known)} Or give FILE.py:Class.")
+
+
+def project_file(folder: Path) -> Path | None:
+    """The registry in `folder`, or in the nearest folder above it."""
+    folder = folder.absolute()
+    return next((at / FILE for at in (folder, *folder.parents) if (at / FILE).is_file()), None)
+
+
+def register(path: Path, name: str, game: str, reference: str, *, replace: bool) -> None:
+    if not re.fullmatch(r"\w[\w.-]{0,99}", name) or name.endswith((".py", ".pyx", ".toml")):
+        raise UsageError(f"{brief(name)} cannot be registered: use letters, digits and _ . -")
+    if name in built_in(game):
+        raise UsageError(f"{name} is a built-in robot: choose another name")
+    entries = _read(path) if path.exists() else {}
+    earlier = entries.setdefault(game, {}).get(name, reference)
+    if earlier != reference and not replace:
+        raise UsageError(f"{name} is already {earlier}: choose another name, or add --replace")
+    entries[game][name] = reference
+    _write(path, entries)
+
+
+def unregister(folder: Path, name: str, game: str | None) -> None:
+    path = project_file(folder)
+    entries = _read(path) if path else {}
+    games = [each for each in entries if name in entries[each] and game in (each, None)]
+    if not path or not games:
+        names = [known for each in entries if game in (each, None) for known in entries[each]]
+        raise UsageError(unknown("registered robot", name, names))
+    if len(games) > 1:
+        raise UsageError(f"{name} is registered for {' and '.join(games)}: set the game")
+    del entries[games[0]][name]
+    _write(path, entries)
+
+
+def _read(path: Path) -> Entries:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise UsageError("it is larger than 1 MiB")
+        entries = tomllib.loads(decode(content))
+        for game, table in entries.items():
+            if game not in GAME_NAMES or not isinstance(table, dict):
+                raise UsageError(unknown("table", game, GAME_NAMES))
+            for name, reference in table.items():
+                if not isinstance(reference, str):
+                    raise UsageError(f'{name} must be text such as "file.py:Class"')
+    except (OSError, ValueError, RecursionError) as error:
+        raise UsageError(f"cannot read the registry {path}: {error}") from None
+    return entries
+
+
+def _write(path: Path, entries: Entries) -> None:
+    def quoted(text: str) -> str:
+        return json.dumps(text, ensure_ascii=False)  # A JSON string is a TOML one too.
+
+    tables = [
+        f"\n[{game}]\n" + "".join(f"{quoted(name)} = {quoted(at)}\n" for name, at in table.items())
+        for game, table in entries.items()
+        if table
+    ]
+    draft = path.with_name(f".{path.name}.tmp")
+    try:
+        draft.write_text(_HEADER + "".join(tables), encoding="utf-8")
+        draft.replace(path)
+    except OSError as error:
+        raise TrickwiseError(f"cannot write {path}: {error.strerror}") from None

@@ -8,14 +8,14 @@ from dataclasses import replace
 from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
-from trickwise.core.errors import UsageError, brief, unknown
-from trickwise.core.game import GAME_NAMES
+from trickwise.core.errors import UsageError, brief
 from trickwise.robots.base import Robot
 from trickwise.robots.bundle import OUTPUT_SUFFIXES, Bundle, digest_of, module_files
 from trickwise.robots.entrant import Entrant, InputFile, Part
 from trickwise.robots.reference import Mention, Reference, read_reference
-from trickwise.robots.registry import built_in
+from trickwise.robots.registry import look_up
 
 RobotName = str | type[Robot] | Reference
 
@@ -27,13 +27,20 @@ def as_reference(robot: object) -> Reference:
         return read_reference(robot)
     if not (isinstance(robot, type) and issubclass(robot, Robot)):
         raise UsageError(f"{brief(robot)} is not a robot: give its name or its class")
-    file = getattr(sys.modules.get(robot.__module__), "__file__", None)
-    if not file or not Path(file).is_file() or "<locals>" in robot.__qualname__:
+    return _reference_to(robot)
+
+
+def _reference_to(named: Any) -> Reference:
+    """For a class or a function."""
+    module, name = getattr(named, "__module__", None) or "", getattr(named, "__qualname__", "<")
+    file = getattr(sys.modules.get(module), "__file__", None)
+    if not file or not Path(file).is_file() or "<" in name:
         raise UsageError(
-            f"workers cannot import {robot.__name__}: define it at the top level of a .py file"
+            f"workers cannot import {getattr(named, '__name__', brief(named))}: "
+            "define it at the top level of a .py file"
         )
-    place = file if file.endswith(".py") else robot.__module__
-    return Reference((Mention(f"{place}:{robot.__qualname__}"),))
+    place = file if file.endswith(".py") and not module.startswith("trickwise.") else module
+    return Reference((Mention(f"{place}:{name}"),))
 
 
 def resolve_all(robots: Sequence[RobotName], game: str, folder: Path) -> list[Entrant]:
@@ -60,18 +67,51 @@ def _free_name(reference: Reference, earlier: list[Entrant], aliases: list[str])
     return next(name for name in names if name not in taken)
 
 
-def resolve(reference: Reference, game: str, folder: Path) -> Entrant:
+def resolve(reference: Reference, game: str | None, folder: Path) -> Entrant:
+    """With no game, a registered name stands for its first robot."""
     try:
-        parts = tuple(_part(mention, game, folder) for mention in reference.mentions)
+        parts = tuple(_part(*each) for each in _spelled_out(reference, game, folder, ()))
     except OSError as error:
         raise UsageError(f"robot {reference}: {error.filename}: {error.strerror}") from None
     return Entrant(reference.alias or reference.short, str(reference), parts)
 
 
-def _part(mention: Mention, game: str, folder: Path) -> Part:
+def resolve_function(role: str, function: object, folder: Path) -> Entrant:
+    """A filter or an assigner, given as a function or as `file.py:function`."""
+    reference = read_reference(function) if isinstance(function, str) else _reference_to(function)
+    if len(reference.mentions) > 1 or _is_name(reference.mentions[0].target):
+        raise UsageError(f"the {role} must be FILE.py:function, not {brief(str(reference))}")
+    return replace(resolve(reference, None, folder), name=role)
+
+
+def _is_name(target: str) -> bool:
+    return ":" not in target and not target.endswith((".py", ".pyx"))
+
+
+def _spelled_out(
+    reference: Reference, game: str | None, folder: Path, within: tuple[str, ...]
+) -> list[tuple[Mention, Path]]:
+    """The bidder and any other player, with registered names replaced by what they stand for."""
+    sides = []
+    for mention in reference.mentions:
+        if not _is_name(mention.target):
+            sides.append([(mention, folder)])
+            continue
+        if mention.target in within:
+            raise UsageError(f"the robot {mention.target} is registered as itself")
+        entry = look_up(mention.target, game, folder)
+        inner = read_reference(entry.reference)
+        found = _spelled_out(inner, entry.game or game, entry.folder, (*within, entry.name))
+        if mention.parameters and len(found) > 1:
+            raise UsageError(f"{entry.name} joins two robots, so give parameters to those: {inner}")
+        sides.append(
+            [(Mention(m.target, {**m.parameters, **mention.parameters}), at) for m, at in found]
+        )
+    return sides[0] if len(sides) == 1 else [sides[0][0], sides[1][-1]]
+
+
+def _part(mention: Mention, folder: Path) -> Part:
     target = mention.target
-    if ":" not in target and not target.endswith((".py", ".pyx")):
-        target = _registered(target, game)
     place, class_name = target, ""  # A file's only robot needs no naming.
     if not target.endswith((".py", ".pyx")):
         place, _, class_name = target.rpartition(":")
@@ -91,15 +131,6 @@ def _part(mention: Mention, game: str, folder: Path) -> Part:
                 if path.is_file() and path.suffix not in OUTPUT_SUFFIXES:
                     inputs[name] = InputFile(str(path), digest_of(path))
     return Part(module, class_name, mention.parameters, bundle, inputs)
-
-
-def _registered(name: str, game: str) -> str:
-    known = built_in(game)
-    if name in known:
-        return known[name]
-    if games := [other for other in GAME_NAMES if name in built_in(other)]:
-        raise UsageError(f"{name} plays {' and '.join(games)}, not {game}: set the game")
-    raise UsageError(f"{unknown(f'{game} robot', name, known)} Or give FILE.py:Class.")
 
 
 def _from_file(given: Path) -> tuple[str, Bundle]:
@@ -122,7 +153,7 @@ def _from_module(module: str, folder: Path) -> Bundle:
         spec = None
         with suppress(ImportError, ValueError):
             spec = PathFinder.find_spec(top) or find_spec(top)
-        places = spec and (list(spec.submodule_search_locations or []) or [spec.origin])
+        places = spec and (list(spec.submodule_search_locations or []) or [spec.origin or ""])
         if not places or not places[0] or not Path(places[0]).exists():
             raise UsageError(f"there is no module {brief(top)}, installed or in {root}")
         root = Path(places[0]).absolute().parent

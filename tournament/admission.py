@@ -2,11 +2,13 @@
 
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import reduce
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.robots.bundle import digest_of
@@ -19,45 +21,70 @@ from trickwise.tournament.host import Host
 from trickwise.tournament.manifest import Fingerprint, RobotRecord
 
 IMPORT_MEMORY = 4 * 10**9
+SOURCES = (".py", ".pyx", ".pxd", ".bids")
+
+
+class Examiner:
+    """Imports users' code, in a child process unless `in_process`. Close it afterwards."""
+
+    def __init__(self, *, in_process: bool) -> None:
+        if CHILD_MARK in os.environ:
+            raise UsageError(
+                "importing a robot's file starts a tournament: "
+                'put that call under `if __name__ == "__main__":`'
+            )
+        process.search_path[:] = [str(Path(folder).absolute()) for folder in sys.path]
+        self._in_process, self._output = in_process, Capture()
+        self._child: process.Child | None = None
+
+    def examine(self, part: Part, game: str | None, *, check: bool = True) -> Findings:
+        findings: Findings = self._call("examine", part, game, check)
+        return findings
+
+    def admit(self, entrant: Entrant, game: str | None) -> Entrant:
+        """The entrant, with the files and resources that its classes ask for."""
+        with naming(f"robot {entrant.reference}"):
+            findings = [self.examine(part, game) for part in entrant.parts]
+            parts = tuple(map(_completed, entrant.parts, findings))
+        return replace(
+            entrant,
+            parts=parts,
+            needs=reduce(Needs.beside, [found.needs for found in findings]),
+            convention_card=findings[0].convention_card,
+            batch_size=min(filter(None, (found.batch_size for found in findings)), default=None),
+        )
+
+    def admit_function(self, aide: Entrant) -> Entrant:
+        with naming(f"{aide.name} {aide.reference}"):
+            self._call("examine_function", aide.parts[0])
+        return aide
+
+    def close(self) -> None:
+        if self._child:
+            self._child.close()
+
+    def _call(self, method: str, part: Part, *more: object) -> Any:
+        if not part.bundle:
+            return getattr(Host(), method)(part, *more)
+        if self._in_process:
+            with self._output.own_output():
+                return getattr(Host(), method)(part, *more)
+        if not self._child or self._child.line.closed:
+            self._child = process.Child(self._output)
+        return self._child.prepare("importing it", IMPORT_MEMORY, method, part, *more)
+
+
+@contextmanager
+def naming(what: str) -> Iterator[None]:
+    try:
+        yield
+    except TrickwiseError as error:
+        raise UsageError(f"{what}: {error}") from None
 
 
 def admit(entrants: Sequence[Entrant], game: str, *, in_process: bool) -> list[Entrant]:
-    """The entrants, with the files and resources that their classes ask for."""
-    if CHILD_MARK in os.environ:
-        raise UsageError(
-            "importing a robot's file starts a tournament: "
-            'put that call under `if __name__ == "__main__":`'
-        )
-    process.search_path[:] = [str(Path(folder).absolute()) for folder in sys.path]
-    output = Capture()
-    child: process.Child | None = None
-
-    def examine(part: Part) -> Findings:
-        nonlocal child
-        if not part.bundle:
-            return Host().examine(part, game)
-        if in_process:
-            with output.own_output():
-                return Host().examine(part, game)
-        child = child or process.Child(output)
-        findings: Findings = child.prepare("importing it", IMPORT_MEMORY, "examine", part, game)
-        return findings
-
-    try:
-        return [_admitted(entrant, examine) for entrant in entrants]
-    finally:
-        if child:
-            child.close()
-
-
-def _admitted(entrant: Entrant, examine: Callable[[Part], Findings]) -> Entrant:
-    try:
-        findings = [examine(part) for part in entrant.parts]
-        parts = tuple(map(_completed, entrant.parts, findings))
-    except TrickwiseError as error:
-        raise UsageError(f"robot {entrant.reference}: {error}") from None
-    needs = reduce(Needs.beside, [found.needs for found in findings])
-    return replace(entrant, parts=parts, needs=needs)
+    with closing(Examiner(in_process=in_process)) as examiner:
+        return [examiner.admit(entrant, game) for entrant in entrants]
 
 
 def _completed(part: Part, findings: Findings) -> Part:
@@ -86,10 +113,9 @@ def _fingerprint(part: Part) -> Fingerprint:
     else:
         # A built-in robot's source is the same on every platform, where its binary is not.
         binary = Path(str(import_module(part.module).__file__))
-        stem = binary.name.partition(".")[0]
-        sources = [
-            path for path in sorted(binary.parent.glob(f"{stem}*.p*")) if path.suffix != ".pyi"
-        ]
-        files = {f"built-in {path.name}": digest_of(path) for path in sources}
+        is_package = part.module.count(".") > 3  # Such a robot has a folder to itself.
+        pattern = "**/*" if is_package else f"{binary.name.partition('.')[0]}*"
+        sources = [path for path in sorted(binary.parent.glob(pattern)) if path.suffix in SOURCES]
+        files = {f"built-in {path.relative_to(binary.parent)}": digest_of(path) for path in sources}
     files |= {str(part.parameters[name]): file.digest for name, file in part.inputs.items()}
     return Fingerprint(part.class_name, dict(part.parameters), files)

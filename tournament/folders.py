@@ -1,29 +1,26 @@
 """The results folder of a run that names none."""
 
 import time
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from trickwise.core.errors import TrickwiseError
-from trickwise.robots.entrant import Entrant
 from trickwise.tournament.inventory import listed_shards, missing_shards
 from trickwise.tournament.manifest import read_manifest
-from trickwise.tournament.planning import DEFAULT_BOARDS, differences
-from trickwise.tournament.spec import Spec
+from trickwise.tournament.planning import DEFAULT_BOARDS, Entry, differences
 from trickwise.tournament.store import Store
 
 RESULTS = Path("results")
 
 
-def default_store(spec: Spec, entrants: Sequence[Entrant]) -> Store:
+def default_store(entry: Entry) -> Store:
     """The latest unfinished run of this very spec, or else a new folder."""
-    for folder in sorted(RESULTS.glob(f"*-{spec.game}*"), reverse=True):
+    for folder in sorted(RESULTS.glob(f"*-{entry.spec.game}*"), reverse=True):
         with suppress(TrickwiseError):  # Not ours, damaged or being written.
-            if _is_unfinished_twin(folder, spec, entrants):
+            if _is_unfinished_twin(folder, entry):
                 return Store(folder)
     try:
-        return Store(_new_folder(f"{time.strftime('%Y%m%d-%H%M%S')}-{spec.game}"))
+        return Store(_new_folder(f"{time.strftime('%Y%m%d-%H%M%S')}-{entry.spec.game}"))
     except OSError as error:
         raise TrickwiseError(f"cannot make a folder in {RESULTS}: {error.strerror}") from None
 
@@ -39,15 +36,15 @@ def _new_folder(stem: str) -> Path:
         folder = RESULTS / f"{stem}-{number}"
 
 
-def _is_unfinished_twin(folder: Path, spec: Spec, entrants: Sequence[Entrant]) -> bool:
+def _is_unfinished_twin(folder: Path, entry: Entry) -> bool:
     manifest = read_manifest(folder)
     present = [
         shard for shard, _ in listed_shards(folder) if shard.pairing < len(manifest.pairings)
     ]
     return (
-        manifest.boards == (spec.boards or DEFAULT_BOARDS)
-        and manifest.isolate == bool(spec.isolate)
-        and len(manifest.robots) == len(entrants)
+        manifest.boards == (entry.boards or DEFAULT_BOARDS)
+        and manifest.isolate == bool(entry.spec.isolate)
+        and len(manifest.robots) == len(entry.entrants)
         and bool(missing_shards(manifest, present))
-        and not any(differences(spec, entrants, manifest))
+        and not any(differences(entry, manifest))
     )

@@ -3,28 +3,36 @@
 import math
 from collections.abc import Sequence
 
+from trickwise.core.conventions import ConventionCard
 from trickwise.core.game import game_named
 from trickwise.robots.entrant import Entrant
 from trickwise.tournament.capture import Capture
+from trickwise.tournament.lineup import boards_of, cards_at, coded_adjudicator
 from trickwise.tournament.process import Child, Death
 from trickwise.tournament.referee import Referee
 from trickwise.tournament.relay import DistantSeat
-from trickwise.tournament.shard import Conditions, Shard
+from trickwise.tournament.shard import Conditions, Job
 from trickwise.tournament.worker import SHARD_SECONDS, Worker
 
 
 class SeatProcess:
     """It is told the rules and its views, and nothing else."""
 
-    def __init__(self, conditions: Conditions, entrant: Entrant, output: Capture) -> None:
-        self.conditions, self.entrant, self.output = conditions, entrant, output
+    def __init__(
+        self,
+        conditions: Conditions,
+        entrant: Entrant,
+        cards: tuple[ConventionCard | None, ...],
+        output: Capture,
+    ) -> None:
+        self.conditions, self.entrant, self.cards, self.output = conditions, entrant, cards, output
         self.memory = conditions.memory + entrant.needs.memory
         self.child: Child | None = None
 
     def start(self) -> Child:
         if not self.child:
             self.child = Child(self.output)
-            seating = self.conditions.game, self.conditions.rules, self.entrant
+            seating = self.conditions.game, self.conditions.rules, self.entrant, self.cards
             self.child.prepare(f"loading {self.entrant.name}", self.memory, "seat_alone", *seating)
         return self.child
 
@@ -47,33 +55,35 @@ class Isolator(Worker):
     reached = (-1, 0)
     """The pairing that the seats play, and the first board that they have not seen."""
 
-    def seat(self, shard: Shard, entrants: Sequence[Entrant]) -> None:
+    def seat(self, job: Job) -> None:
+        game, shard = game_named(self.conditions.game), job.shard
         # Pairings share deals, and a lost shard is played again: both need new processes.
-        if self.seats and shard.pairing == self.reached[0] and shard.first >= self.reached[1]:
-            return
-        self.close()
-        game = game_named(self.conditions.game)
-        tables = [
-            [SeatProcess(self.conditions, entrants[side], self.output) for side in seating]
-            for seating in game.seatings
-        ]
-        self.seats = [seat for table in tables for seat in table]
+        if not (self.seats and shard.pairing == self.reached[0] and shard.first >= self.reached[1]):
+            self.close()
+            self.seats = [
+                SeatProcess(
+                    self.conditions, job.entrants[side], cards_at(table, job.entrants), self.output
+                )
+                for table in game.seatings
+                for side in table
+            ]
         for seat in self.seats:
             seat.start()
+        robots = [(DistantSeat(seat.ask),) * 2 for seat in self.seats]
         self.referee = Referee(
-            game.rulebook(self.conditions.rules),
-            self.conditions.seed,
+            boards_of(self.conditions, job),
             self.sheet,
             game.seatings,
-            [[(DistantSeat(seat.ask),) * 2 for seat in table] for table in tables],
+            [robots[at : at + 4] for at in range(0, len(robots), 4)],
             (True, True),
             math.inf,  # Each seat keeps its own clock, which a restart does not run down.
+            coded_adjudicator(self.conditions),
         )
 
-    def fill_sheet(self, shard: Shard, entrants: Sequence[Entrant]) -> None:
-        self.reached = shard.pairing, shard.last + 1
-        self.referee.play(shard.last, SHARD_SECONDS)
-        self.reached = shard.pairing, self.sheet.board
+    def fill_sheet(self, job: Job) -> None:
+        self.reached = job.shard.pairing, job.shard.last + 1
+        self.referee.play(job.shard.last, SHARD_SECONDS)
+        self.reached = job.shard.pairing, self.sheet.board
 
     def close(self) -> None:
         for seat in self.seats:

@@ -53,6 +53,10 @@ class Manifest(Struct, frozen=True, kw_only=True):
     robots: list[RobotRecord]
     pairings: list[Pairing]
     """Only ever appended to: a shard's file name holds its pairing's position here."""
+    deals: str | None = None
+    """The digest of the deals, if they were given."""
+    aides: list[RobotRecord] = []
+    """The filter and the assigner, if any."""
     imported: list[str] = []
     """The files whose records these are, if they were not played here."""
 

@@ -14,7 +14,7 @@ from trickwise.core.errors import TrickwiseError
 from trickwise.robots.entrant import Entrant, InputFile, Part
 from trickwise.tournament import process
 from trickwise.tournament.isolation import Isolator
-from trickwise.tournament.shard import Conditions, Played, Shard
+from trickwise.tournament.shard import Conditions, Job, Played, Shard
 from trickwise.tournament.supervisor import Supervisor
 from trickwise.tournament.worker import Worker
 
@@ -25,6 +25,9 @@ class Order(NamedTuple):
     conditions: Conditions
     shard: Shard
     names: Sequence[str]
+    roles: Sequence[str]
+    """Of the aides, whose parcels follow the robots'."""
+    given: bytes
     search_path: Sequence[str]
     folder: str | None
     """The driver's working folder, or None where the disk may be another."""
@@ -38,7 +41,7 @@ class _Desk:
         self.worker: Worker = (Isolator if order.conditions.isolate else Supervisor)(
             order.conditions
         )
-        self.entrants: dict[str, Entrant] = {}
+        self.entrants: dict[tuple[bool, str], Entrant] = {}
         self.unpacked = None if order.folder else Path(tempfile.mkdtemp(prefix="trickwise-"))
         process.search_path[:] = order.search_path
         process.working_folder = order.folder or str(self.unpacked)
@@ -72,14 +75,17 @@ def play(
         _desk = _Desk(order)
     desk = _desk
     try:
-        for name, (packed, data) in zip(order.names, parcels, strict=True):
-            if name not in desk.entrants:
+        keys = [(True, name) for name in order.names] + [(False, role) for role in order.roles]
+        for key, (packed, data) in zip(keys, parcels, strict=True):
+            if key not in desk.entrants:
                 entrant: Entrant = pickle.loads(fetch(packed))
                 if desk.unpacked:
                     parts = [_unpack(part, desk.unpacked, data, fetch) for part in entrant.parts]
                     entrant = replace(entrant, parts=tuple(parts))
-                desk.entrants[name] = entrant
-        return desk.worker.play(order.shard, [desk.entrants[name] for name in order.names])
+                desk.entrants[key] = entrant
+        entrants = [desk.entrants[True, name] for name in order.names]
+        aides = {role: desk.entrants[False, role] for role in order.roles}
+        return desk.worker.play(Job(order.shard, entrants, aides, order.given))
     except BaseException as error:
         desk.close()
         _desk = None

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import structs
 
@@ -13,29 +14,43 @@ from trickwise.core.version import VERSION
 from trickwise.robots.entrant import Entrant
 from trickwise.robots.resolve import as_reference
 from trickwise.tournament.admission import record_of
+from trickwise.tournament.dealing import Dealing
 from trickwise.tournament.manifest import Manifest, Pairing, RobotRecord
+from trickwise.tournament.shard import DEFAULT_MEMORY, DEFAULT_MOVE_TIME
 from trickwise.tournament.spec import Spec
 
 DEFAULT_BOARDS = 1000
-DEFAULT_MOVE_TIME = 10.0
-DEFAULT_MEMORY = 2000
 
 
-def plan(spec: Spec, entrants: Sequence[Entrant], earlier: Manifest | None) -> Manifest:
+class Entry(NamedTuple):
+    """A spec, with its robots and deals found and checked."""
+
+    spec: Spec
+    entrants: Sequence[Entrant]
+    dealing: Dealing
+
+    @property
+    def boards(self) -> int | None:
+        return self.spec.boards or self.dealing.count or None
+
+
+def plan(entry: Entry, earlier: Manifest | None) -> Manifest:
+    spec, entrants, dealing = entry
     robots = [record_of(entrant, spec.folder) for entrant in entrants]
     manifest = earlier or Manifest(
         trickwise=VERSION,
         game=spec.game,
         rules=spec.checked_rules().as_dict(),
         seed=spec.seed or secrets.token_hex(16),
-        boards=spec.boards or DEFAULT_BOARDS,
+        boards=entry.boards or DEFAULT_BOARDS,
         move_time=float(spec.move_time or DEFAULT_MOVE_TIME),
         memory=spec.memory or DEFAULT_MEMORY,
         isolate=bool(spec.isolate),
+        aides=[record_of(aide, spec.folder) for aide in dealing.aides.values()],
         robots=[],
         pairings=[],
     )
-    boards = max(manifest.boards, spec.boards or 0)
+    boards = max(manifest.boards, entry.boards or 0)
     known = {robot.name for robot in manifest.robots}
     pairs = [(pairing.robot, pairing.opponent) for pairing in manifest.pairings]
     names = [robot.name for robot in robots]
@@ -43,6 +58,7 @@ def plan(spec: Spec, entrants: Sequence[Entrant], earlier: Manifest | None) -> M
     return structs.replace(
         manifest,
         boards=boards,
+        deals=dealing.digest(boards),
         robots=manifest.robots + [robot for robot in robots if robot.name not in known],
         pairings=[Pairing(robot, opponent, 1, boards) for robot, opponent in pairs],
     )
@@ -66,13 +82,16 @@ def with_earlier_names(spec: Spec, entrants: Sequence[Entrant], earlier: Manifes
     return [replace(entrant, name=name) for entrant, name in zip(entrants, renamed, strict=True)]
 
 
-def check_resumable(spec: Spec, entrants: Sequence[Entrant], earlier: Manifest, out: Path) -> None:
-    if found := list(differences(spec, entrants, earlier)):
+def check_resumable(entry: Entry, earlier: Manifest, out: Path) -> None:
+    if earlier.imported:
+        raise UsageError(f"{out} holds imported records, so choose a new folder")
+    if found := list(differences(entry, earlier)):
         listed = "".join(f"\n  {difference}" for difference in found[:10])
         raise UsageError(f"{out} holds another tournament, so choose a new folder:{listed}")
 
 
-def differences(spec: Spec, entrants: Sequence[Entrant], earlier: Manifest) -> Iterator[str]:
+def differences(entry: Entry, earlier: Manifest) -> Iterator[str]:
+    spec, entrants, dealing = entry
     for key in ("game", "seed", "move_time", "memory", "isolate"):
         was, now = getattr(earlier, key), getattr(spec, key)
         if now is not None and now != was:
@@ -83,6 +102,15 @@ def differences(spec: Spec, entrants: Sequence[Entrant], earlier: Manifest) -> I
     for name, value in spec.checked_rules().as_dict().items():
         if value != earlier_rules[name]:
             yield f"the rule {name} was {earlier_rules[name]!r}, and is now {value!r}"
+    if dealing.digest(earlier.boards) != earlier.deals:
+        yield "the deals were others" if earlier.deals else "the deals came from the seed"
+    for role in ("filter", "assigner"):
+        before = next((aide for aide in earlier.aides if aide.name == role), None)
+        if before and role in dealing.aides:
+            changes = robot_changes(before, record_of(dealing.aides[role], spec.folder))
+            yield from (change.replace("robot ", "", 1) for change in changes)
+        elif before or role in dealing.aides:
+            yield f"the {role} was {before.reference}" if before else f"there was no {role}"
     entered = {entrant.name: entrant for entrant in entrants}
     for robot in earlier.robots:
         if robot.name in entered:

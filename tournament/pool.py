@@ -1,11 +1,9 @@
 """Where shards are played. This one plays them here; ray_pool.py has the other."""
 
-from collections.abc import Sequence
 from typing import Protocol
 
-from trickwise.robots.entrant import Entrant
 from trickwise.tournament.isolation import Isolator
-from trickwise.tournament.shard import Conditions, Played, Shard
+from trickwise.tournament.shard import Conditions, Job, Played, Shard
 from trickwise.tournament.worker import Worker
 
 
@@ -19,7 +17,7 @@ class Pool(Protocol):
     @property
     def is_busy(self) -> bool: ...
 
-    def submit(self, shard: Shard, entrants: Sequence[Entrant]) -> None: ...
+    def submit(self, job: Job) -> None: ...
 
     def collect(self) -> tuple[Shard, Played | None] | None:
         """A shard with its result, or with None if it was lost. Waits a second at most."""
@@ -32,7 +30,7 @@ class OwnProcess:
 
     def __init__(self, conditions: Conditions) -> None:
         self._worker = (Isolator if conditions.isolate else Worker)(conditions)
-        self._waiting: list[tuple[Shard, Sequence[Entrant]]] = []
+        self._waiting: list[Job] = []
 
     @property
     def has_room(self) -> bool:
@@ -42,12 +40,12 @@ class OwnProcess:
     def is_busy(self) -> bool:
         return bool(self._waiting)
 
-    def submit(self, shard: Shard, entrants: Sequence[Entrant]) -> None:
-        self._waiting.append((shard, entrants))
+    def submit(self, job: Job) -> None:
+        self._waiting.append(job)
 
     def collect(self) -> tuple[Shard, Played]:
-        shard, entrants = self._waiting.pop()
-        return shard, self._worker.play(shard, entrants)
+        job = self._waiting.pop()
+        return job.shard, self._worker.play(job)
 
     def close(self) -> None:
         self._worker.close()

@@ -8,7 +8,6 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
-from functools import reduce
 from hashlib import sha256
 from itertools import combinations
 from pathlib import Path
@@ -21,7 +20,7 @@ from trickwise.core.version import VERSION
 from trickwise.robots.entrant import Entrant, Needs
 from trickwise.tournament import cluster, process
 from trickwise.tournament.node import Order
-from trickwise.tournament.shard import Conditions, Played, Shard
+from trickwise.tournament.shard import Conditions, Job, Played, Shard
 from trickwise.tournament.spec import Spec
 
 MAX_LOSSES = 10
@@ -34,7 +33,7 @@ def cores() -> int:
 
 def greatest_needs(entrants: Sequence[Entrant]) -> Needs:
     pairs = [first.needs.beside(second.needs) for first, second in combinations(entrants, 2)]
-    return reduce(lambda most, needs: Needs(*map(max, most, needs)), pairs)
+    return Needs._make(map(max, zip(*pairs, strict=True)))
 
 
 def check_reachable(spec: Spec, entrants: Sequence[Entrant]) -> None:
@@ -100,7 +99,7 @@ class RayPool:
         self._remote = self._ray.remote(max_retries=0, max_calls=0)(_task())
         self._conditions, self._limit = conditions, spec.workers
         self._run = secrets.token_hex(8)
-        self._parcels: dict[str, tuple[Any, dict[str, Any]]] = {}
+        self._parcels: dict[tuple[str, str], tuple[Any, dict[str, Any]]] = {}
         self._running: dict[Any, Shard] = {}
         self._losses: Counter[tuple[int, int]] = Counter()
         self._checked_needs: set[Needs] = set()
@@ -124,12 +123,15 @@ class RayPool:
     def is_busy(self) -> bool:
         return bool(self._running)
 
-    def submit(self, shard: Shard, entrants: Sequence[Entrant]) -> None:
+    def submit(self, job: Job) -> None:
+        shard, entrants = job.shard, job.entrants
         order = Order(
             self._run,
             self._conditions,
             shard,
             [entrant.name for entrant in entrants],
+            list(job.aides),
+            job.given,
             process.search_path if self._is_local else [],
             str(Path.cwd()) if self._is_local else None,
         )
@@ -140,7 +142,7 @@ class RayPool:
             task = task.options(
                 num_cpus=needs.cpus, num_gpus=needs.gpus, memory=needs.memory or None
             )
-        parcels = [self._parcel(entrant) for entrant in entrants]
+        parcels = [self._parcel(entrant) for entrant in (*entrants, *job.aides.values())]
         self._running[task.remote(VERSION, pickle.dumps(order), parcels)] = shard
 
     def collect(self) -> tuple[Shard, Played | None] | None:
@@ -171,15 +173,16 @@ class RayPool:
                     self._ray.cancel(task, force=True)
 
     def _parcel(self, entrant: Entrant) -> tuple[Any, dict[str, Any]]:
-        if entrant.name not in self._parcels:
+        key = entrant.name, entrant.reference
+        if key not in self._parcels:
             data = {}
             for path, digest in [] if self._is_local else entrant.data_files:
                 content = Path(path).read_bytes()
                 if sha256(content).hexdigest() != digest:
                     raise TrickwiseError(f"{path} has changed since the run began")
                 data[digest] = self._ray.put(content)
-            self._parcels[entrant.name] = self._ray.put(pickle.dumps(entrant)), data
-        return self._parcels[entrant.name]
+            self._parcels[key] = self._ray.put(pickle.dumps(entrant)), data
+        return self._parcels[key]
 
     def _warn_if_unmet(self, needs: Needs) -> None:
         if needs in self._checked_needs:

@@ -1,7 +1,7 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import final
 
-from trickwise.core.rulebook import Rulebook
+from trickwise.core.boards import Boards
 from trickwise.robots.base import Robot
 from trickwise.tournament.sheet import Sheet
 
@@ -9,13 +9,13 @@ from trickwise.tournament.sheet import Sheet
 class Referee:
     def __new__(
         cls,
-        rulebook: Rulebook,
-        seed: str,
+        boards: Boards,
         sheet: Sheet,
         seatings: Sequence[Sequence[int]],
         lineup: Sequence[Sequence[Sequence[Robot]]],
         in_python: Sequence[bool],
         move_time: float,
+        adjudicator: Callable[..., object] | None = None,
     ) -> Referee: ...
     def play(self, last_board: int, seconds: float) -> None: ...
     def forfeit(self, kind: str, detail: str) -> None: ...

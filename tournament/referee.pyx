@@ -9,8 +9,9 @@ from libc.stdint cimport int8_t, uint32_t
 from libc.string cimport memcpy, memset
 from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 
+from trickwise.core.boards cimport Boards, deal_of
 from trickwise.core.chance cimport Random, rng_t
-from trickwise.core.dealing cimport Dealer, deal_t, streams_t
+from trickwise.core.dealing cimport deal_t, streams_t
 from trickwise.core.rulebook cimport MAX_TABLES, Rulebook, state_t
 from trickwise.core.view cimport OVER, PLAY, View, view_t
 from trickwise.robots.base cimport Robot, choose, is_legal
@@ -23,7 +24,7 @@ cdef enum:
 cdef double SLOW_MOVE = 2e-6
 
 cdef enum Outcome:
-    FINISHED, NOT_LEGAL, TOO_SLOW
+    FINISHED, NOT_LEGAL, TOO_SLOW, RAISED
 
 
 cdef inline double now() noexcept nogil:
@@ -54,7 +55,8 @@ cdef class Referee:
     """`lineup[table][seat]` is a bidder and a player. `in_python` says who needs the GIL."""
 
     cdef Rulebook rulebook
-    cdef Dealer dealer
+    cdef Boards boards
+    cdef object adjudicator
     cdef Sheet sheet
     cdef cursor_t* cursor
     cdef list seated  # Keeps `robots` alive.
@@ -63,7 +65,7 @@ cdef class Referee:
     cdef int tables, choice
     cdef bint in_python[2]
     cdef bint timed[2]
-    cdef bint shows_endings
+    cdef bint shows_endings, is_slow
     cdef double move_time
     # A board's first deal serves all its tables.
     cdef uint32_t dealt_board, dealt_hand
@@ -71,14 +73,15 @@ cdef class Referee:
     cdef streams_t streams
 
     def __cinit__(
-        self, Rulebook rulebook not None, str seed not None, Sheet sheet not None,
-        seatings, lineup, in_python, double move_time,
+        self, Boards boards not None, Sheet sheet not None,
+        seatings, lineup, in_python, double move_time, adjudicator=None,
     ):
         cdef Robot robot
         if not 0 < len(seatings) <= MAX_TABLES:
             raise ValueError(f"a board has 1 to {MAX_TABLES} tables")
-        self.rulebook = rulebook
-        self.dealer = Dealer(seed, rulebook.pack)
+        self.boards, self.adjudicator = boards, adjudicator
+        self.rulebook = rulebook = boards.rulebook
+        self.is_slow = adjudicator is not None or boards.keep is not None
         self.sheet = sheet
         self.cursor = sheet.cursor
         self.tables = min(len(seatings), <int>MAX_TABLES)
@@ -138,13 +141,15 @@ cdef class Referee:
             if cursor.failed[0] or cursor.failed[1]:
                 margin = (cursor.failed[1] - cursor.failed[0]) * self.rulebook.forfeit
             else:
+                if self.adjudicator is not None:
+                    self.adjudicate()
                 margin = self.rulebook.margin(&cursor.totals[0][0])
             self.sheet.close_board(margin)
-            if (self.timed[0] or self.timed[1]) and now() > deadline:
+            if (self.timed[0] or self.timed[1] or self.is_slow) and now() > deadline:
                 break
         return 0
 
-    cdef Outcome play_table(self) noexcept nogil:
+    cdef Outcome play_table(self) except RAISED nogil:
         cdef cursor_t* cursor = self.cursor
         cdef state_t* state = &cursor.state
         cdef Outcome outcome
@@ -152,7 +157,7 @@ cdef class Referee:
         memset(state.view.totals, 0, sizeof(state.view.totals))
         while True:
             self.shuffle(cursor.board, state.view.hand_no + 1)
-            self.rulebook.start_hand(state, &self.deal)
+            self.boards.start_hand(state, &self.deal)
             if state.view.hand_no == 1:
                 self.greet()
             outcome = self.play_hand()
@@ -168,12 +173,25 @@ cdef class Referee:
         cursor.table += 1
         return FINISHED
 
-    cdef inline void shuffle(self, uint32_t board, uint32_t hand_no) noexcept nogil:
+    cdef inline int shuffle(self, uint32_t board, uint32_t hand_no) except -1 nogil:
         if board != self.dealt_board or hand_no != self.dealt_hand:
-            self.dealer.deal(board, hand_no, &self.deal)
-            self.rulebook.draw_conditions(&self.deal, board)
-            self.dealer.streams(board, hand_no, &self.streams)
+            self.dealt_board = 0
+            self.boards.deal(board, hand_no, &self.deal)
+            self.boards.dealer.streams(board, hand_no, &self.streams)
             self.dealt_board, self.dealt_hand = board, hand_no
+        return 0
+
+    cdef int adjudicate(self) except -1 with gil:
+        """Score the board's unplayed hands. Such a game has one hand a table."""
+        cdef int table, first = self.cursor.finished_rows
+        self.shuffle(self.cursor.board, 1)
+        details = [self.sheet.details_of(first + table) for table in range(self.tables)]
+        rulings = self.adjudicator(deal_of(self.rulebook, &self.deal), details)
+        for table in range(self.tables):
+            if rulings[table]:
+                self.sheet.amend(first + table, rulings[table][0], rulings[table][1])
+                self.cursor.totals[table] = rulings[table][1]
+        return 0
 
     cdef inline void greet(self) noexcept nogil:
         cdef int seat
@@ -208,6 +226,12 @@ cdef class Referee:
                 seconds = now() - seconds
                 cursor.timed_moves[side] += 1
                 cursor.timed_seconds[side] += max(0.0, seconds - CLOCK_COST)
+                if seconds > cursor.slowest_seconds[side]:
+                    cursor.slowest_seconds[side] = seconds
+                    cursor.slowest_move[side][:] = [
+                        cursor.table + 1, state.view.hand_no,
+                        state.opening_length + state.view.tricks.count,
+                    ]
                 if seconds > self.move_time and not is_debugged():
                     self.choice = choice
                     return TOO_SLOW

@@ -1,5 +1,7 @@
 """The two ends of a seat that plays in a process of its own. Only its view passes between them."""
 
+from trickwise.core.errors import TrickwiseError
+
 cimport cython
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
@@ -19,7 +21,7 @@ cdef class DistantSeat(Robot):
 
     def __init__(self, ask):
         self.ask = ask
-        self.sees_endings = True
+        self.is_new_table = self.sees_endings = True
 
     cdef void new_table(self) noexcept nogil:
         self.is_new_table = True
@@ -43,6 +45,14 @@ cdef class DistantSeat(Robot):
         except BaseException as error:
             self.problem = error
             return -1
+
+    def _answer(self, View view not None):
+        """For a table that Python steps. A fault is raised."""
+        cdef int choice = self.relay(&view.data, &view.rng.rng)
+        if not is_legal(&view.data, choice):
+            kind, detail = self.failure(choice, view)
+            raise TrickwiseError(f"{kind.capitalize()}: {detail}")
+        return view.no_actions.vocabulary.member(choice)
 
     cdef tuple failure(self, int choice, View view):
         if isinstance(self.problem, BaseException):

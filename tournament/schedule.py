@@ -1,21 +1,25 @@
 """Cuts the missing boards into shards, sized to the speed of each pairing's robots."""
 
 import heapq
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from trickwise.tournament.shard import Shard
 
 TARGET_SECONDS = 1.0
 LEAST_SECONDS = 0.05
 """Below this, Ray's cost for a task begins to show."""
+BATCH_SECONDS = 30.0
+"""A batch robot gains so much from a full batch that its shards may take this long."""
 MAX_GROWTH = 32
 MAX_BOARDS = 1 << 17
 
 
 class Schedule:
-    def __init__(self, missing: Iterable[Shard], *, by_pairing: bool = False) -> None:
+    def __init__(
+        self, missing: Iterable[Shard], batch_sizes: Sequence[int], *, by_pairing: bool = False
+    ) -> None:
         """Pairings advance together, so a run cut short still ranks; or one after another."""
-        self._by_pairing = by_pairing
+        self._batch_sizes, self._by_pairing = batch_sizes, by_pairing
         self._waiting: list[tuple[int, Shard]] = []
         self._left = 0
         self._latest: dict[int, tuple[int, float]] = {}
@@ -47,4 +51,6 @@ class Schedule:
         largest, rate = self._latest[pairing]
         # Towards the end shards shrink, so that the workers finish together.
         share = max(self._left / (2 * workers), rate * LEAST_SECONDS)
-        return max(1, int(min(rate * TARGET_SECONDS, largest * MAX_GROWTH, share, MAX_BOARDS)))
+        batch = min(self._batch_sizes[pairing], rate * BATCH_SECONDS)
+        size = max(1, batch, min(rate * TARGET_SECONDS, share, MAX_BOARDS))
+        return int(min(size, largest * MAX_GROWTH))

@@ -1,9 +1,15 @@
 """What the driver sends to a worker, and what comes back."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from trickwise.core.rules import Rules
+from trickwise.robots.entrant import Entrant
+
+DEFAULT_MOVE_TIME = 10.0
+DEFAULT_MEMORY = 2000
+"""In megabytes."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,22 @@ class Shard(NamedTuple):
     @property
     def boards(self) -> int:
         return self.last - self.first + 1
+
+
+class Job(NamedTuple):
+    """A shard, with all else that a worker needs to play it."""
+
+    shard: Shard
+    entrants: Sequence[Entrant]
+    aides: Mapping[str, Entrant]
+    given: bytes = b""
+    """The shard's deals, unless they come from the seed."""
+    seatings: tuple[tuple[int, ...], ...] = ()
+    """In place of the game's own."""
+
+    @property
+    def batch_size(self) -> int:
+        return min((each.batch_size for each in self.entrants if each.batch_size), default=1)
 
 
 class Played(NamedTuple):

@@ -21,6 +21,11 @@ ctypedef struct cursor_t:
     uint64_t moves[2]  # By robot. The supervisor watches these to see a hang.
     uint64_t timed_moves[2]
     double timed_seconds[2]
+    double slowest_seconds[2]
+    int slowest_move[2][3]  # Its table, its hand, and the number of actions before it.
+    bint is_rehearsing  # For a batch robot. No death is anyone's fault then.
+    uint64_t rehearsed_moves
+    uint32_t singly_until  # The last board of a rehearsal that failed.
     state_t state
 
 # One array for each stored column, laid out as Arrow has it. A negative index stands for null.
@@ -55,4 +60,6 @@ cdef class Sheet:
         self, Rulebook rulebook, const state_t* state, const int8_t* seating
     ) noexcept nogil
     cdef add_fault(self, int seat, str kind, str detail)
+    cdef list details_of(self, int row)
+    cdef amend(self, int row, dict details, scores)
     cdef void close_board(self, double margin) noexcept nogil

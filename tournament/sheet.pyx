@@ -38,7 +38,7 @@ cdef class Sheet:
         """Go back to the start of the board in progress."""
         self.cursor.rows = self.cursor.finished_rows
         self.cursor.table = self.cursor.failed[0] = self.cursor.failed[1] = 0
-        self.cursor.deciding = -1
+        self.cursor.deciding, self.cursor.is_rehearsing = -1, False
 
     @property
     def board(self):
@@ -55,7 +55,17 @@ cdef class Sheet:
         """None unless a robot is running. Otherwise a value that differs for each move."""
         if self.cursor.deciding < 0:
             return None
-        return self.cursor.moves[0] + self.cursor.moves[1], SEATS[self.cursor.deciding & 3]
+        moves = self.cursor.moves[0] + self.cursor.moves[1] + self.cursor.rehearsed_moves
+        return moves, SEATS[self.cursor.deciding & 3]
+
+    @property
+    def is_rehearsing(self):
+        return self.cursor.is_rehearsing
+
+    @property
+    def slowest(self):
+        """The first robot's slowest timed move: seconds, table, hand, and the actions before it."""
+        return self.cursor.slowest_seconds[0], *[self.cursor.slowest_move[0][i] for i in range(3)]
 
     @property
     def thinking(self):
@@ -137,6 +147,16 @@ cdef class Sheet:
         self.columns.fault_kind[row] = FAULT_KINDS.index(kind)
         memcpy(&self.columns.fault_text[self.columns.fault_ends[row]], <char*>text, len(text))
         self.columns.fault_ends[row + 1] += len(text)
+
+    cdef list details_of(self, int row):
+        return [self.columns.details[i][row] for i in range(MAX_DETAILS)]
+
+    cdef amend(self, int row, dict details, scores):
+        """Give an unplayed hand its score."""
+        for i in range(MAX_DETAILS):
+            self.columns.details[i][row] = details.get(i, self.columns.details[i][row])
+        self.columns.scores[row] = scores
+        self.columns.scored[row] = 0
 
     cdef void close_board(self, double margin) noexcept nogil:
         cdef cursor_t* cursor = self.cursor

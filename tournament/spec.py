@@ -1,7 +1,7 @@
 """What a user asks for. What is left unset comes from the folder being resumed, or a default."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -38,6 +38,9 @@ class Spec:
     rules: Mapping[str, object] = field(default_factory=dict)
     boards: int | None = None
     seed: str | None = None
+    deals: Path | Sequence[object] | None = None
+    filter: str | Callable[..., object] | None = None
+    assigner: str | Callable[..., object] | None = None
     move_time: float | None = None
     memory: int | None = None
     isolate: bool | None = None
@@ -61,7 +64,10 @@ class Spec:
             raise SettingError("address", "0 workers play in this process, so not on a cluster")
         if self.address is not None and self.gpus:
             raise SettingError("gpus", "gpus is for a local run: a cluster knows its own")
-        self.checked_rules()
+        if self.deals is not None and self.filter is not None:
+            raise SettingError("filter", "deals are either given or filtered, not both")
+        rules = self.checked_rules()
+        game_named(self.game).adjudicator(rules)  # Its solver may be missing.
 
     def checked_rules(self) -> Rules:
         key = "game"

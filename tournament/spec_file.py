@@ -31,6 +31,9 @@ class _File(Struct):
     rules: dict[str, RuleValue] | None = None
     boards: int | None = None
     seed: str | int | None = None
+    deals: str | None = None
+    filter: str | None = None
+    assigner: str | None = None
     move_time: float | None = None
     memory: int | None = None
     isolate: bool | None = None
@@ -87,8 +90,8 @@ def _settings(content: dict[str, Any], folder: Path) -> dict[str, Any]:
     settings["robots"] = [_reference(robot) for robot in file.robots]
     if file.seed is not None:
         settings["seed"] = str(file.seed)
-    if file.out is not None:
-        settings["out"] = folder / Path(file.out).expanduser()
+    for key in settings.keys() & {"out", "deals"}:
+        settings[key] = folder / Path(settings[key]).expanduser()
     if file.rules:
         settings["rules"] = {name.replace("-", "_"): value for name, value in file.rules.items()}
     return settings | {"folder": folder}

@@ -2,14 +2,12 @@
 
 import os
 import time
-from collections.abc import Sequence
 
 from trickwise.core.errors import TrickwiseError
-from trickwise.robots.entrant import Entrant
 from trickwise.tournament.capture import scratch_file
 from trickwise.tournament.host import open_sheet
 from trickwise.tournament.process import Child, Death
-from trickwise.tournament.shard import Shard
+from trickwise.tournament.shard import Job
 from trickwise.tournament.sheet import SHEET_BYTES, Sheet
 from trickwise.tournament.worker import SHARD_SECONDS, Worker
 
@@ -26,37 +24,36 @@ class Supervisor(Worker):
         os.ftruncate(self.sheet_file, SHEET_BYTES)
         return open_sheet(self.sheet_file)
 
-    def seat(self, shard: Shard, entrants: Sequence[Entrant]) -> None:
+    def seat(self, job: Job) -> None:
         self.child_since = -1
-        self._seated_child(entrants)
+        self._seated_child(job)
 
-    def fill_sheet(self, shard: Shard, entrants: Sequence[Entrant]) -> None:
-        deadline, blameless = time.monotonic() + SHARD_SECONDS, 0
+    def fill_sheet(self, job: Job) -> None:
+        deadline, blameless, reached = time.monotonic() + SHARD_SECONDS, 0, job.shard.first
         while True:
             assert self.child
             seconds = deadline - time.monotonic()
             try:
                 self.child.call(
                     "play",
-                    (shard.last if seconds > 0 else self.sheet.board, seconds),
+                    (job.shard.last if seconds > 0 else self.sheet.board, seconds),
                     self.conditions.move_time,
-                    self._memory(entrants),
+                    self._memory(job),
                     lambda: self.sheet.decision,
                 )
                 return
             except Death as death:
                 is_blamed = self._is_blamed(death)
-                blameless = 0 if is_blamed else blameless + 1
+                blameless = 0 if is_blamed or self.sheet.board != reached else blameless + 1
+                reached = self.sheet.board
                 if blameless > MAX_BLAMELESS_DEATHS:
                     raise TrickwiseError(
                         f"board {self.sheet.board} keeps failing between moves: {death.detail}"
                     ) from None
                 self.child = None
-                child = self._seated_child(entrants)
+                child = self._seated_child(job)
                 if is_blamed:
-                    child.prepare(
-                        "forfeit", self._memory(entrants), "forfeit", death.kind, death.detail
-                    )
+                    child.prepare("forfeit", self._memory(job), "forfeit", death.kind, death.detail)
                 else:
                     self.sheet.drop_open_board()
 
@@ -66,6 +63,8 @@ class Supervisor(Worker):
         self.child = None
 
     def _is_blamed(self, death: Death) -> bool:
+        if self.sheet.is_rehearsing:
+            return False
         # Memory may have built up over many boards, and from either robot. A fresh process
         # shows whether this board alone takes too much.
         if death.bloated and self.child_since != self.sheet.board:
@@ -73,14 +72,14 @@ class Supervisor(Worker):
         # The move may have ended between the last look and the kill.
         return death.moment is not None and death.moment == self.sheet.decision
 
-    def _seated_child(self, entrants: Sequence[Entrant]) -> Child:
+    def _seated_child(self, job: Job) -> Child:
         if not self.child or self.child.process.poll() is not None:
             self.close()
             self.child = Child(self.output, self.sheet_file)
             self.child_since = self.sheet.board
-        what = f"loading {' and '.join(entrant.name for entrant in entrants)}"
-        self.child.prepare(what, self._memory(entrants), "seat_pairing", self.conditions, entrants)
+        what = f"loading {' and '.join(entrant.name for entrant in job.entrants)}"
+        self.child.prepare(what, self._memory(job), "seat_pairing", self.conditions, job)
         return self.child
 
-    def _memory(self, entrants: Sequence[Entrant]) -> int:
-        return self.conditions.memory + sum(entrant.needs.memory for entrant in entrants)
+    def _memory(self, job: Job) -> int:
+        return self.conditions.memory + sum(entrant.needs.memory for entrant in job.entrants)

@@ -1,15 +1,13 @@
 """Plays a shard, in one of three ways, and encodes it."""
 
 import time
-from collections.abc import Sequence
 
 from xxhash import xxh3_64_intdigest
 
-from trickwise.robots.entrant import Entrant
 from trickwise.tournament.capture import Capture
 from trickwise.tournament.encoding import encode
 from trickwise.tournament.host import Host, open_sheet
-from trickwise.tournament.shard import Conditions, Played, Shard
+from trickwise.tournament.shard import Conditions, Job, Played
 from trickwise.tournament.sheet import Sheet
 
 SHARD_SECONDS = 2.0
@@ -24,27 +22,27 @@ class Worker:
         self.output = Capture()
         self.sheet = self.new_sheet()
 
-    def play(self, shard: Shard, entrants: Sequence[Entrant]) -> Played:
-        self.sheet.start(shard.first)
-        self.seat(shard, entrants)
+    def play(self, job: Job) -> Played:
+        self.sheet.start(job.shard.first)
+        self.seat(job)
         start = time.monotonic()
-        self.fill_sheet(shard, entrants)
+        self.fill_sheet(job)
         seconds = time.monotonic() - start
-        arrow = encode(self.sheet, self.conditions, [entrant.name for entrant in entrants])
-        finished = shard._replace(last=self.sheet.board - 1)
+        arrow = encode(self.sheet, self.conditions, [entrant.name for entrant in job.entrants])
+        finished = job.shard._replace(last=self.sheet.board - 1)
         return Played(finished, arrow, xxh3_64_intdigest(arrow), seconds, self.output.take())
 
     def new_sheet(self) -> Sheet:
         return open_sheet()
 
-    def seat(self, shard: Shard, entrants: Sequence[Entrant]) -> None:
+    def seat(self, job: Job) -> None:
         self.host = Host(self.sheet)
         with self.output.own_output():
-            self.host.seat_pairing(self.conditions, entrants)
+            self.host.seat_pairing(self.conditions, job)
 
-    def fill_sheet(self, shard: Shard, entrants: Sequence[Entrant]) -> None:
+    def fill_sheet(self, job: Job) -> None:
         with self.output.own_output():
-            self.host.play(shard.last, SHARD_SECONDS)
+            self.host.play(job.shard.last, SHARD_SECONDS)
 
     def close(self) -> None:
         pass

@@ -12,6 +12,9 @@ from trickwise.commands.debug import debug
 from trickwise.commands.leaderboard import leaderboard
 from trickwise.commands.match import match
 from trickwise.commands.output import visible
+from trickwise.commands.ask import ask
+from trickwise.commands.play import play
+from trickwise.commands.robots import robots
 from trickwise.commands.run import run
 from trickwise.commands.show import show
 from trickwise.commands.sql import sql
@@ -54,7 +57,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[match, run, leaderboard, sql, show, debug],
+    commands=[match, run, leaderboard, sql, show, debug, robots, ask, play],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(VERSION, prog_name="trickwise")

@@ -48,6 +48,13 @@ _TOURNAMENT = [
     click.option("--boards", type=int, metavar="N", help="Boards a pairing.  [default: 1000]"),
     click.option("--seed", help="Fixes the deals.  [default: the folder's own, or random]"),
     rule_option,
+    click.option("--deals", metavar="FILE", help="Play this file's deals: PBN, LIN or one a line."),
+    click.option("--filter", metavar="FILE.py:FUNCTION", help="Play only the deals that it keeps."),
+    click.option(
+        "--assigner",
+        metavar="standard|FILE.py:FUNCTION",
+        help="Assign contracts, to compare card play alone.",
+    ),
     click.option(
         "--out", metavar="DIR", help="The results folder.  [default: a new one under results/]"
     ),

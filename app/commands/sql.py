@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from trickwise.analysis.database import Connection
 
 # The columns with which DuckDB acknowledges a statement that asks nothing.
-NO_ANSWER = ([], ["Count"], ["Success"])
+NO_ANSWER: tuple[list[str], ...] = ([], ["Count"], ["Success"])
 
 
 @click.command()

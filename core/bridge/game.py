@@ -4,14 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from trickwise.core.bridge.assigner import assign_contract, assigned_calls, checked_assignment
 from trickwise.core.bridge.calls import Call, Contract, Vulnerability
 from trickwise.core.bridge.rulebook import PHASES, BridgeRulebook
-from trickwise.core.bridge.views import BridgeView
+from trickwise.core.bridge.situations import SITUATIONS, showings
+from trickwise.core.bridge.views import BridgeView, PlayView
 from trickwise.core.cards import Card
-from trickwise.core.game import Game
+from trickwise.core.game import Adjudicator, Assigning, Game
 from trickwise.core.hand import Hand
 from trickwise.core.rules import Rules, rule
-from trickwise.core.seats import SEATS
+from trickwise.core.seats import SEATS, Seat
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +27,22 @@ def situation(view: BridgeView) -> str:
     return f"{sides[view.vulnerability]} vulnerable"
 
 
+def progress(view: BridgeView) -> str:
+    if not isinstance(view, PlayView):
+        return ""
+    north, east, south, west = view.tricks_won
+    return f"{view.contract} by {view.declarer}. Tricks: N-S {north + south}, E-W {east + west}."
+
+
+def faced(view: BridgeView) -> dict[Seat, Hand]:
+    hands = {view.seat: view.hand}
+    if isinstance(view, PlayView) and view.dummy is not None:
+        hands[view.declarer.opposite] = view.dummy
+        if view.partner_hand is not None:
+            hands[view.partner] = view.partner_hand
+    return hands
+
+
 def outcome(details: Mapping[str, Any], scores: Sequence[int]) -> str:
     if details["contract"] == "Pass":
         return "Passed out"
@@ -32,6 +50,15 @@ def outcome(details: Mapping[str, Any], scores: Sequence[int]) -> str:
     over = tricks - 6 - contract.level
     result = f"down {-over}" if over < 0 else f"made with {over} over" if over else "just made"
     return f"{contract} by {details['declarer']}, {tricks} tricks, {result}: N-S {scores[0]:+}"
+
+
+def adjudicator(rules: BridgeRules) -> Adjudicator | None:
+    if rules.play == "cards":
+        return None
+    from trickwise.core.bridge import dds, double_dummy  # Few processes need them.
+
+    dds.require()
+    return double_dummy.adjudicate
 
 
 GAME = Game(
@@ -52,5 +79,11 @@ GAME = Game(
     unit=lambda rules: "IMPs",
     situation=situation,
     outcome=outcome,
+    progress=progress,
+    faced=faced,
+    situations=SITUATIONS,
+    showings=showings,
+    assigning=Assigning(assign_contract, checked_assignment, assigned_calls),
+    adjudicator=adjudicator,
     conditions="vulnerable",
 )

@@ -3,6 +3,7 @@ from typing import final
 from trickwise.core.bridge.calls import Call, Contract, Vulnerability
 from trickwise.core.bridge.game import BridgeRules
 from trickwise.core.cards import Card, Suit
+from trickwise.core.conventions import ConventionCard
 from trickwise.core.hand import Hand
 from trickwise.core.seats import Seat
 from trickwise.core.sets import ActionSet
@@ -20,6 +21,7 @@ class BridgeView(View[Card, Hand]):
     @property
     def auction(self) -> tuple[Call, ...]: ...
     def calls_by(self, seat: str) -> tuple[Call, ...]: ...
+    def convention_card(self, seat: str) -> ConventionCard | None: ...
     @property
     def contract(self) -> Contract | None: ...
     @property

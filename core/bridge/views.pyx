@@ -43,6 +43,10 @@ cdef class BridgeView(View):
         """One seat's calls so far."""
         return self.auction[<int>(Seat(seat).code - self.data.dealer) & 3::4]
 
+    def convention_card(self, seat):
+        """The card of the robot that bids in `seat`, or None if it has none."""
+        return self.convention_cards and self.convention_cards[Seat(seat).code]
+
     @property
     def contract(self):
         """The contract, or what it would be if everyone passed. None before any bid."""

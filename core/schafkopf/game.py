@@ -9,7 +9,8 @@ from trickwise.core.rules import Rules, rule
 from trickwise.core.schafkopf.cards import GermanCard, SchafkopfCall
 from trickwise.core.schafkopf.hand import GermanHand
 from trickwise.core.schafkopf.rulebook import PHASES, SchafkopfRulebook
-from trickwise.core.schafkopf.views import SchafkopfView
+from trickwise.core.schafkopf.situations import SITUATIONS, showings
+from trickwise.core.schafkopf.views import SchafkopfPlayView, SchafkopfView
 from trickwise.core.seats import SEATS
 
 PRICES = range(1001)
@@ -37,6 +38,14 @@ class SchafkopfRules(Rules):
 
 def situation(view: SchafkopfView) -> str:
     return f"Forehand {view.dealer.left}"
+
+
+def progress(view: SchafkopfView) -> str:
+    if not isinstance(view, SchafkopfPlayView):
+        return ""
+    points = ", ".join(f"{seat} {won}" for seat, won in zip(SEATS, view.points_won, strict=True))
+    declarer = f" by {view.declarer}" if view.declarer else ""
+    return f"{view.contract}{declarer}. Points: {points}."
 
 
 def outcome(details: Mapping[str, Any], scores: Sequence[int]) -> str:
@@ -71,4 +80,7 @@ GAME = Game(
     unit=lambda rules: "points" if rules.scoring == "points" else "cents",
     situation=situation,
     outcome=outcome,
+    progress=progress,
+    situations=SITUATIONS,
+    showings=showings,
 )

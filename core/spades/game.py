@@ -10,6 +10,7 @@ from trickwise.core.hand import Hand
 from trickwise.core.rules import Rules, rule
 from trickwise.core.spades.calls import SpadesCall
 from trickwise.core.spades.rulebook import PHASES, SpadesRulebook
+from trickwise.core.spades.situations import SITUATIONS, showings
 from trickwise.core.spades.views import SpadesView
 
 POINTS = range(1001)
@@ -50,6 +51,18 @@ def situation(view: SpadesView) -> str:
     return f"Hand {view.hand_no}. Score so far: {', '.join(standing)}"
 
 
+def progress(view: SpadesView) -> str:
+    parts = [
+        f"{view.seat} {verb} {' '.join(cards)}."
+        for verb, cards in (("passed", view.passed), ("received", view.received))
+        if cards
+    ]
+    if len(view.auction) == 4:
+        standing = zip("NESW", view.tricks_won, view.bids, strict=True)
+        parts.append(f"Tricks: {', '.join(f'{s} {won} of {bid}' for s, won, bid in standing)}.")
+    return " ".join(parts)
+
+
 def outcome(details: Mapping[str, Any], scores: Sequence[int]) -> str:
     tricks = ", ".join(f"{seat} {details[f'tricks_{seat.lower()}']}" for seat in "NESW")
     endings = {"NS": ". N-S win the game", "EW": ". E-W win the game", "Tie": ". The game is tied"}
@@ -73,4 +86,8 @@ GAME = Game(
     unit=lambda rules: "points",
     situation=situation,
     outcome=outcome,
+    progress=progress,
+    situations=SITUATIONS,
+    showings=showings,
+    carried="bags",
 )

@@ -1,5 +1,6 @@
 """A Spades table: hands of bidding, passing and play, until the game is won."""
 
+from trickwise.core.errors import UsageError
 from trickwise.core.spades.calls import SpadesCall
 from trickwise.core.spades.views import SpadesBidView, SpadesPassView, SpadesPlayView
 
@@ -186,6 +187,17 @@ cdef class SpadesRulebook(Rulebook):
         if state.view.hand_no >= self.options.hand_limit or least <= self.options.floor:
             return False
         return most < self.options.target or most == least
+
+    cdef tuple carried(self, const view_t* view):
+        return spades_of(view).bags[0], spades_of(view).bags[1]
+
+    cdef carry_in(self, view_t* view, int dealer, tuple carried):
+        if len(carried) != 2 or not all([bags in range(10) for bags in carried]):
+            raise UsageError("each side carries 0 to 9 bags")
+        if view.totals[0] != view.totals[2] or view.totals[1] != view.totals[3]:
+            raise UsageError("partners have the same score")
+        spades_of(view).bags[0], spades_of(view).bags[1] = carried
+        view.dealer = (dealer - 1) & 3
 
     cdef void describe(self, const state_t* state, int8_t* details) noexcept nogil:
         cdef int seat, lead = state.view.totals[0] - state.view.totals[1]

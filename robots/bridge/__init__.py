@@ -6,3 +6,10 @@ BUILT_IN = {
     "sayc": "sayc.robot:SAYC",
     "basic": "basic:Basic",
 }
+
+PLACEHOLDER = "passive"
+USUAL = "sayc+basic"
+"""Who a person meets, and who stands in for a robot that is missing."""
+STEADY, WILD = "sayc+basic", "trickwise.robots.bridge.wild:Wild"
+"""A robot's company in `robots check`."""
+UNUSUAL_RULES: tuple[dict[str, object], ...] = ()

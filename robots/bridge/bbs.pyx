@@ -1,5 +1,7 @@
 """The Beginner Bidding System: an opening, a response and a rebid, deaf to the opponents."""
 
+from trickwise.core.conventions import ConventionCard
+
 from trickwise.core.bits cimport cardset_t, holds, length, suit_cards
 from trickwise.core.bridge.auction cimport (
     FIRST_BID, NOTRUMP, PASS, bid_of, bridge_of, bridge_t, level_of, strain_of
@@ -85,6 +87,8 @@ cdef int rebid(cardset_t hand, int opened, int responded) noexcept nogil:
 
 cdef class BBS(BridgeRobot):
     """The Beginner Bidding System: natural bids up to game, and never a double."""
+
+    convention_card = ConventionCard("BBS", notes="natural, 14-18 notrump, strong twos and threes")
 
     cdef int choose_call(self, const view_t* view, rng_t* rng) noexcept nogil:
         cdef const bridge_t* bridge = bridge_of(view)

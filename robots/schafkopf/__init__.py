@@ -1,3 +1,8 @@
 """Schafkopf's built-in robots."""
 
 BUILT_IN = {"random": "robot:SchafkopfRobot", "heuristic": "heuristic:Heuristic"}
+
+PLACEHOLDER = "random"
+USUAL = "heuristic"
+STEADY, WILD = "heuristic", "random"
+UNUSUAL_RULES = ({"all_pass": "ramsch", "scoring": "points"},)

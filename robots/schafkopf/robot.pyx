@@ -12,8 +12,8 @@ cdef class SchafkopfRobot(Robot):
 
     def bid(self, view):
         """Pass, or name a game from `view.legal`."""
-        return self.answer(view, SchafkopfBidView)
+        return self.answer(view, SchafkopfBidView, "bid")
 
     def play(self, view):
         """Choose a card from `view.legal`."""
-        return self.answer(view, SchafkopfPlayView)
+        return self.answer(view, SchafkopfPlayView, "play")

@@ -1,3 +1,11 @@
 """The built-in robots of Spades."""
 
 BUILT_IN = {"random": "robot:SpadesRobot", "heuristic": "heuristic:Heuristic"}
+
+PLACEHOLDER = "random"
+USUAL = "heuristic"
+STEADY, WILD = "heuristic", "random"
+UNUSUAL_RULES = (
+    {"jokers": True, "blind_nil_gap": 0, "pass_after_nil": True, "hand_limit": 2},
+    {"lowest_club": True, "break_spades": False, "ten_for_200": True, "hand_limit": 2},
+)

@@ -26,16 +26,17 @@ cdef class SpadesRobot(Robot):
 
     def blind_nil(self, view):
         """Whether to bid nil unseen: True or False, or a member of `view.legal`."""
-        return self.answer(view, SpadesBidView) == "Blind Nil"
+        call = self.answer(view, SpadesBidView, "blind_nil")
+        return call == "Blind Nil" if call in view.legal else call
 
     def bid(self, view):
         """Choose a bid from `view.legal`. A whole number will do, with 0 for nil."""
-        return self.answer(view, SpadesBidView)
+        return self.answer(view, SpadesBidView, "bid")
 
     def pass_card(self, view):
         """Choose one card for partner from `view.legal`."""
-        return self.answer(view, SpadesPassView)
+        return self.answer(view, SpadesPassView, "pass_card")
 
     def play(self, view):
         """Choose a card from `view.legal`."""
-        return self.answer(view, SpadesPlayView)
+        return self.answer(view, SpadesPlayView, "play")

@@ -1,0 +1,53 @@
+"""Asking a robot, in this process, what it would do or what it meant."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from typing import Any, NamedTuple
+
+from trickwise.core.errors import TrickwiseError, brief
+from trickwise.core.position import Position
+from trickwise.robots.entrant import Entrant
+from trickwise.robots.failures import describe_exception
+from trickwise.robots.occupant import Occupant, occupant_for, seated
+from trickwise.robots.proceedings import Proceedings
+
+
+class Answer(NamedTuple):
+    action: str
+    meaning: str | None
+    seat: str
+
+
+def consult(entrant: Entrant, position: Position) -> Answer:
+    game = position.game
+    play = Proceedings.at(position, [occupant_for(None, game)] * 4)
+    seat, view = play.seat_to_act(), play.table.view()
+    with running(entrant.name):
+        play.occupants[seat] = occupant = seated(entrant, game)
+        answer, before = play.ask()
+        if answer not in view.legal:
+            legal = ", ".join(view.legal)
+            raise TrickwiseError(f"{entrant.name} chose {brief(answer)}; legal: {legal}")
+        action = play.take(answer, before)
+        calls = [*position.actions, action]
+        meaning = meaning_of(occupant, calls) if isinstance(action, game.call) else None
+    return Answer(action, meaning, view.seat)
+
+
+def meaning_of(occupant: Occupant, auction: Sequence[str]) -> str | None:
+    explain: Any = getattr(occupant.robot("bid"), "explain", None)
+    meaning = explain and explain(auction)
+    return str(meaning) if meaning else None
+
+
+@contextmanager
+def running(name: str) -> Iterator[None]:
+    """What the robot prints goes to stderr, and what it raises becomes a message."""
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    except TrickwiseError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise TrickwiseError(f"{name} failed:\n{describe_exception(error)}") from None

@@ -1,0 +1,64 @@
+"""`trickwise ask`"""
+
+from typing import BinaryIO
+
+import click
+
+from trickwise.commands.options import format_option, rule_option
+from trickwise.commands.output import print_rows, to_json, visible
+
+
+@click.command(short_help="Ask a robot for its call.")
+@click.argument("robot")
+@click.option("--hand", metavar="AKQ32.K4.J98.762", help="The cards of the seat to call.")
+@click.option("--auction", default="", metavar="'1H Pass'", help="The calls so far.")
+@click.option("--dealer", default="N", metavar="SEAT", help="[default: N]")
+@click.option("--vulnerable", metavar="None|NS|EW|All", help="In bridge.  [default: None]")
+@click.option("--game", metavar="GAME", help="[default: the robot's own]")
+@rule_option
+@click.option("--seed", default="", help="Fixes the robot's random numbers.")
+@click.option(
+    "--position",
+    type=click.File("rb"),
+    metavar="FILE",
+    help="A position record in place of all these, or - to paste one. It may be in the play.",
+)
+@format_option
+def ask(
+    robot: str,
+    hand: str | None,
+    auction: str,
+    dealer: str,
+    vulnerable: str | None,
+    game: str | None,
+    rules: dict[str, str],
+    seed: str,
+    position: BinaryIO | None,
+    form: str,
+) -> None:
+    """Print ROBOT's call for a hand and an auction, then its meaning if the robot tells it."""
+    from trickwise.analysis.consulting import consult
+    from trickwise.core.auctions import position_with
+    from trickwise.core.record import record_in
+    from trickwise.core.seats import Seat
+    from trickwise.tournament.catalogue import entered
+
+    if position and not (hand or auction or vulnerable or game or rules or seed):
+        scene = record_in(position, position.name)
+        entrant, plays = entered(robot, scene.game.name, in_process=True)
+    elif hand is not None and not position:
+        entrant, plays = entered(robot, game, in_process=True)
+        if vulnerable and not plays.conditions:
+            raise click.UsageError(f"nobody is vulnerable in {plays.name}")
+        conditions = plays.conditions_code({"vulnerable": vulnerable or "None"})
+        facts = plays, plays.rules.read(rules), hand, auction, Seat(dealer)
+        scene = position_with(*facts, conditions=conditions, seed=seed)
+    else:
+        raise click.UsageError("give --hand with its options, or --position alone")
+    answer = consult(entrant, scene)._asdict()
+    if form == "json":
+        print(to_json(answer))
+    elif form == "csv":
+        print_rows(form, list(answer), [list(answer.values())])
+    else:
+        print(*map(visible, filter(None, (answer["action"], answer["meaning"]))), sep="\n")

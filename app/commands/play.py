@@ -1,0 +1,32 @@
+"""`trickwise play`"""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import click
+
+from trickwise.commands.options import game_option, rule_option
+
+
+@click.command(short_help="Play against robots.")
+@game_option
+@click.option("--seat", help="Yours.  [default: S]")
+@click.option("--opponents", metavar="ROBOT", help="The robot on your left and right.")
+@click.option("--partner", metavar="ROBOT", help="The robot opposite.  [default: as opponents]")
+@click.option("--adviser", metavar="ROBOT", help="The robot that hints.  [default: as partner]")
+@click.option("--seed", help="Fixes the deals.  [default: random]")
+@click.option("--board", type=click.IntRange(1, 10**9), metavar="N", help="The first to play.")
+@rule_option
+@click.option("--contract", metavar="'4H S'", help="In bridge, play this in place of an auction.")
+@click.option("--resume", type=Path, metavar="FILE", help="Carry on from a position record.")
+@click.option("--open-cards", is_flag=True, help="Show all four hands.")
+def play(contract: str | None, open_cards: bool, **choices: Any) -> None:
+    """Take a seat against robots, in the terminal."""
+    from trickwise.terminal import Terminal, read_contract
+    from trickwise.tournament.hosting import sit_down
+
+    with closing(sit_down(**choices)) as sitting:
+        if contract is not None:
+            sitting.assign(*read_contract(contract, sitting.person))
+        Terminal(sitting, open_cards=open_cards).run()

@@ -1,0 +1,127 @@
+"""`trickwise robots`"""
+
+import sys
+from pathlib import Path
+
+import click
+
+from trickwise.commands.options import format_option, game_option, rule_option
+from trickwise.commands.output import print_rows, visible
+
+_own_game = click.option("--game", metavar="GAME", help="Only needed if the name has several.")
+
+
+@click.group(invoke_without_command=True)
+@click.pass_context
+def robots(context: click.Context) -> None:
+    """List, write, register and check robots."""
+    if not context.invoked_subcommand:
+        context.invoke(list_robots)
+
+
+@robots.command("list")
+@click.option("--game", metavar="GAME", help="Only this game's.")
+@format_option
+def list_robots(game: str | None, form: str) -> None:
+    """List the robots that can be entered by name."""
+    from trickwise.tournament.catalogue import Listing, catalogue
+
+    print_rows(form, Listing._fields, catalogue(Path(), game))
+
+
+@robots.command()
+@click.argument("name")
+@game_option
+@click.option("--cython", is_flag=True, help="Write a compiled robot.")
+def new(name: str, game: str | None, cython: bool) -> None:
+    """Write a working robot, NAME.py, with a test."""
+    from trickwise.scaffold import write_robot
+
+    robot, test = write_robot(name, game or "bridge", cython=cython)
+    click.echo(f"Wrote {robot} and {test}. Next:\n  trickwise robots add {robot}", err=True)
+
+
+@robots.command()
+@click.argument("words", metavar="[NAME] ROBOT", nargs=-1, required=True)
+@_own_game
+@click.option("--replace", is_flag=True, help="Take the name from another robot.")
+def add(words: tuple[str, ...], game: str | None, replace: bool) -> None:
+    """Register a robot for this folder and those below it.
+
+    ROBOT is a file, a package or a class in one, or other robots with parameters or joined. NAME
+    is by default the class's, in lower case.
+    """
+    from trickwise.tournament.catalogue import add_robot
+
+    if len(words) > 2:
+        raise click.UsageError("give one robot, with a name before it if you like")
+    name, plays = add_robot(words[0] if words[1:] else None, words[-1], game, replace=replace)
+    click.echo(f"Registered {name}, which plays {plays}.", err=True)
+
+
+@robots.command()
+@click.argument("name")
+@_own_game
+def remove(name: str, game: str | None) -> None:
+    """Forget a registered name. The robot's files stay."""
+    from trickwise.robots.registry import unregister
+
+    unregister(Path(), name, game)
+    click.echo(f"Removed {name}.", err=True)
+
+
+@robots.command()
+@click.argument("robot")
+@_own_game
+@click.option(
+    "--boards", type=click.IntRange(1, 10_000), default=50, metavar="N", help="In each trial."
+)
+@click.option("--seed", default="check", help="Fixes the deals.")
+@rule_option
+@click.option(
+    "--move-time",
+    type=click.FloatRange(0.001, 1e6),
+    default=10.0,
+    metavar="SECONDS",
+    help="The limit for a move. A tenth of it counts as slow.  [default: 10]",
+)
+@format_option
+def check(
+    robot: str,
+    game: str | None,
+    boards: int,
+    seed: str,
+    rules: dict[str, str],
+    move_time: float,
+    form: str,
+) -> None:
+    """Look for faults, slow moves, and results that do not repeat. The status is 1 if any show."""
+    from contextlib import closing
+
+    from trickwise.core.record import write_record
+    from trickwise.tournament.catalogue import entered
+    from trickwise.tournament.checkup import Checkup, trials_for
+    from trickwise.tournament.progress import Progress
+
+    entrant, plays = entered(robot, game)
+    checkup, trials = Checkup(entrant, plays, seed, move_time), trials_for(plays, rules)
+    with closing(Progress(0, boards * len(trials), shown=True)) as bar:
+        for trial in trials:
+            if not any(kind == "timeout" for kind, _ in checkup.problems):
+                checkup.run(trial, boards, lambda: bar.advance(1))
+    rows = [
+        (each.kind, each.trial, each.times, each.detail, write_record(each.position))
+        for each in checkup.problems.values()
+    ]
+    if form != "table":
+        print_rows(form, ("kind", "trial", "times", "detail", "position"), rows)
+    else:
+        for kind, trial_name, times, detail, record in rows:
+            title = f"{kind.capitalize()}, {times} time{'s' * (times > 1)}, first in {trial_name}:"
+            print(visible(f"{title}\n{detail}\n\n{record}\n", keep="\n"))
+        pace = 1000 * checkup.seconds / max(checkup.moves, 1)
+        found = f"{len(rows) or 'no'} problem{'s' * (len(rows) != 1)}"
+        print(f"{entrant.name}: {found} in {checkup.moves:,} moves, at {pace:.2g} ms a move.")
+        if rows:
+            print("To meet one again, paste its position into: trickwise ask ROBOT --position -")
+    sys.exit(bool(rows))

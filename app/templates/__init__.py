@@ -1,0 +1,1 @@
+"""What `trickwise robots new` writes."""

@@ -1,0 +1,158 @@
+"""A sitting at the terminal: prompts, commands and colour."""
+
+import os
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import click
+
+from trickwise.commands.output import visible
+from trickwise.core import diagram
+from trickwise.core.errors import IllegalActionError, TrickwiseError, UsageError
+from trickwise.core.record import is_record_file
+from trickwise.core.seats import SEATS
+from trickwise.core.sight import table_text
+from trickwise.tournament.sitting import Sitting
+
+HELP = """Type a call or a card, or one of these:
+  hint               what a robot would do
+  undo               take back your last turn
+  tricks             every trick so far
+  contract 4H S      in bridge, play this contract in place of the auction
+  next               deal the next hand
+  save FILE          keep the game, for `trickwise play --resume FILE`
+  question COMMENT   print the last robot move as a record, for `trickwise study`
+  quit"""
+FRENCH = {"H": "red", "♥": "red", "D": "yellow", "♦": "yellow", "C": "green", "♣": "green"}
+GERMAN = {"H": "red", "S": "yellow", "G": "green", "E": "magenta"}
+_SUITED = re.compile(r"([♠♥♦♣]) \S+|\b([SHDCEG])[2-9TJQKAOULB]\b|\b[1-7]([SHDC])X{0,2}\b")
+
+
+class Terminal:
+    def __init__(self, sitting: Sitting, *, open_cards: bool) -> None:
+        self._sitting = sitting
+        self._viewer = None if open_cards else sitting.person
+        self._colours = FRENCH if sitting.game.card._find("CA") else GERMAN
+        self._commands: dict[str, Callable[[str], bool | None]] = {
+            "help": lambda _: self._say(HELP),
+            "?": lambda _: self._say(HELP),
+            "hint": lambda _: self._say(f"{sitting.adviser.name} suggests {sitting.hint()}."),
+            "tricks": self._tricks,
+            "undo": self._undo,
+            "contract": self._contract,
+            "next": self._next,
+            "save": self._save,
+            "question": self._question,
+        }
+
+    def run(self) -> None:
+        with suppress(ImportError):
+            import readline  # noqa: F401 (gives `input` line editing and history)
+        self._say("Type help for the commands.")
+        with suppress(EOFError, KeyboardInterrupt):
+            while True:
+                while self._sitting.robot_moves():
+                    pass
+                self._show()
+                while not self._obey(input(self._prompt()).strip()):
+                    pass
+        click.echo()
+
+    def _obey(self, line: str) -> bool:
+        """Whether the table has changed."""
+        word, _, rest = line.partition(" ")
+        if word.lower() in ("quit", "exit", "q"):
+            raise EOFError
+        legal = self._sitting.table.legal
+        try:
+            if word.lower() in self._commands:
+                return bool(self._commands[word.lower()](rest.strip()))
+            if not line and not legal:
+                return self._next("")
+            if not line and len(legal) > 1:
+                return False
+            self._sitting.act(self._completed(line, legal))
+        except (TrickwiseError, IllegalActionError) as error:
+            text = str(error)
+            self._say(f"{text[:1].upper()}{text[1:]}.")
+            return False
+        return True
+
+    def _completed(self, line: str, legal: Any) -> str:
+        """Enter alone takes a forced action, and a rank alone will do if one legal card has it."""
+        rank = line.upper().replace("10", "T")
+        fitting = [each for each in legal if not line or getattr(each, "rank", None) == rank]
+        return str(fitting[0]) if len(fitting) == 1 else line
+
+    def _prompt(self) -> str:
+        table = self._sitting.table
+        if table.is_over:
+            return "Enter for the next hand> "
+        verb = self._sitting.game.phases[table.phase].replace("_", " ")
+        return f"{table.view().seat.name.title()} to {verb}> "
+
+    def _show(self) -> None:
+        sitting, table = self._sitting, self._sitting.table
+        for notice in sitting.take_notices():
+            self._say(f"\n{notice}")
+        tricks = 14 if table.is_over else 2
+        self._say(f"\n{table_text(sitting.game, table, self._viewer, sitting.names, tricks)}")
+        if table.is_over:
+            scores = zip(SEATS, sitting.running_score, strict=True)
+            self._say(f"Running score: {', '.join(f'{seat} {score:+}' for seat, score in scores)}.")
+        else:
+            legal = list(table.legal)
+            shown = legal if len(legal) <= 15 else [*legal[:6], "...", legal[-1]]
+            self._say(f"You may choose: {', '.join(shown)}")
+
+    def _say(self, text: str) -> None:
+        def coloured(found: re.Match[str]) -> str:
+            return click.style(found[0], fg=self._colours.get(found[found.lastindex or 0]), bold=True)
+
+        click.echo(_SUITED.sub(coloured, visible(text, keep="\n")), color=_colour_choice())
+
+    def _tricks(self, _: str) -> None:
+        view = self._sitting.table.view(self._sitting.person)
+        self._say(diagram.tricks_grid([*view.tricks, view.trick]) or "No card has been played.")
+
+    def _undo(self, _: str) -> bool:
+        self._sitting.undo()
+        return True
+
+    def _contract(self, text: str) -> bool:
+        self._sitting.assign(*read_contract(text, self._sitting.person))
+        return True
+
+    def _next(self, _: str) -> bool:
+        self._sitting.deal_next()
+        return True
+
+    def _save(self, name: str) -> None:
+        if not name:
+            raise UsageError("name a file: save game.txt")
+        try:
+            path = Path(name).expanduser()
+            if path.exists() and not is_record_file(path):
+                raise UsageError(f"{path} holds something else: choose another name")
+            draft = path.with_name(f".{path.name}.tmp")
+            draft.write_text(self._sitting.record() + "\n", encoding="utf-8")
+            draft.replace(path)
+        except (OSError, RuntimeError, ValueError) as error:
+            raise UsageError(f"cannot save: {getattr(error, 'strerror', None) or error}") from None
+        self._say(f"Saved in {path}.")
+
+    def _question(self, comment: str) -> None:
+        click.echo(self._sitting.record(comment, self._sitting.latest_robot_move()))
+
+
+def read_contract(text: str, declarer: str) -> tuple[str, str]:
+    """From `4H`, `4H S` or `4HX by South`."""
+    contract, *rest = [word for word in text.split() if word.lower() != "by"] or [""]
+    return contract, " ".join(rest) or declarer
+
+
+def _colour_choice() -> bool | None:
+    return False if os.environ.get("NO_COLOR") else None

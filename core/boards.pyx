@@ -1,0 +1,104 @@
+"""Where a board's cards come from: the seed, the seed through a filter, or a list."""
+
+from struct import Struct
+
+from trickwise.core.deal import Deal
+from trickwise.core.errors import IllegalActionError, TrickwiseError, UsageError
+from trickwise.core.seats import SEATS
+
+cimport cython
+from libc.stdint cimport uint32_t
+
+from trickwise.core.bits cimport cardset_t, count, holds
+from trickwise.core.dealing cimport Dealer, deal_t
+from trickwise.core.rulebook cimport Rulebook, state_t
+
+MAX_TRIES = 1_000_000
+
+# Four hands, the dealer, and the conditions or -1 to draw them.
+PACKED = Struct("<4Qbb")
+
+
+def pack_deal(Rulebook rulebook not None, deal, conditions=None):
+    """`deal` is a `Deal`, or anything that makes one."""
+    cdef deal_t checked
+    deal = Deal(deal)
+    if type(deal.hands[0]) is not type(rulebook.no_cards):
+        raise UsageError("this deal is from another game's pack")
+    masks = [hand.mask for hand in deal.hands]
+    packed = PACKED.pack(*masks, deal.dealer.code, -1 if conditions is None else conditions & 3)
+    read_deal(rulebook, packed, 0, &checked)
+    return packed
+
+
+cdef int read_deal(Rulebook rulebook, bytes packed, Py_ssize_t at, deal_t* deal) except -1:
+    cdef cardset_t dealt = 0
+    cdef int seat
+    *hands, dealer, conditions = PACKED.unpack_from(packed, at * PACKED.size)
+    for seat in range(4):
+        deal.hands[seat] = hands[seat]
+        if 4 * count(deal.hands[seat]) == count(rulebook.pack):
+            dealt |= deal.hands[seat]
+    if dealt != rulebook.pack:
+        raise UsageError("this deal is not the pack that the rules call for: check the jokers")
+    deal.dealer = dealer & 3
+    if conditions >= 0:
+        deal.conditions = conditions & 3
+    return 0
+
+
+cdef object deal_of(Rulebook rulebook, const deal_t* deal):
+    hands = tuple([rulebook.no_cards.with_bits(deal.hands[seat]) for seat in range(4)])
+    return Deal._unchecked(hands, SEATS[deal.dealer & 3])
+
+
+@cython.final
+cdef class Boards:
+    """`given` holds packed deals from board `first_given` on. `keep` says which deals to keep.
+
+    Both choose a board's first hand only. `opening` gives a deal's assigned actions.
+    """
+
+    def __cinit__(
+        self, Rulebook rulebook not None, str seed not None="",
+        bytes given not None=b"", uint32_t first_given=1, keep=None, opening=None,
+    ):
+        self.rulebook = rulebook
+        self.dealer = Dealer(seed, rulebook.pack)
+        self.given = given or None
+        self.first_given = first_given
+        self.keep, self.opening = keep, opening
+
+    cdef int deal(self, uint32_t board, uint32_t hand_no, deal_t* deal) except -1 nogil:
+        self.dealer.deal(board, hand_no, 0, deal)
+        self.rulebook.draw_conditions(deal, board)
+        if hand_no == 1 and (self.given is not None or self.keep is not None):
+            with gil:
+                self.choose_deal(board, deal)
+        return 0
+
+    cdef int choose_deal(self, uint32_t board, deal_t* deal) except -1:
+        cdef Py_ssize_t at = <Py_ssize_t>board - self.first_given
+        cdef uint32_t attempt
+        if self.given is not None:
+            if not 0 <= at < len(self.given) // PACKED.size:
+                raise UsageError(f"no deal was given for board {board}")
+            return read_deal(self.rulebook, self.given, at, deal)
+        for attempt in range(1, MAX_TRIES + 1):
+            if self.keep(deal_of(self.rulebook, deal)):
+                return 0
+            self.dealer.deal(board, 1, attempt, deal)
+            self.rulebook.draw_conditions(deal, board)
+        raise TrickwiseError(f"the filter kept none of {MAX_TRIES:,} deals for board {board}")
+
+    cdef int start_hand(self, state_t* state, const deal_t* deal) except -1 nogil:
+        cdef int code
+        self.rulebook.start_hand(state, deal)
+        if self.opening is not None:
+            with gil:
+                for action in self.opening(deal_of(self.rulebook, deal)):
+                    code = action.code & 63
+                    if not holds(state.view.legal, code):
+                        raise IllegalActionError(f"{action} cannot be assigned here")
+                    self.rulebook.apply(state, code)
+        return 0

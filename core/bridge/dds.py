@@ -1,0 +1,94 @@
+"""Bo Haglund's double-dummy solver, as endplay ships it. Only this module knows its encodings.
+
+It is reached through endplay's own binding, because loading it a second time crashes it. Each call
+runs on one thread: Ray supplies the parallelism.
+"""
+
+import threading
+from collections.abc import Sequence
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any, NamedTuple
+
+from trickwise.core.bridge.calls import Contract, Strain, Vulnerability
+from trickwise.core.cards import Card
+from trickwise.core.errors import UsageError
+from trickwise.core.seats import Seat
+
+_STRAINS = (Strain.SPADES, Strain.HEARTS, Strain.DIAMONDS, Strain.CLUBS, Strain.NOTRUMP)
+_VULNERABILITIES = (Vulnerability.NONE, Vulnerability.ALL, Vulnerability.NS, Vulnerability.EW)
+_DECLARERS = ("N", "E", "S", "W", "NS", "EW")
+_ONE_CARD, _EVERY_CARD = 1, 3
+_turn = threading.Lock()
+
+
+class Par(NamedTuple):
+    ns_score: int
+    contracts: tuple[str, ...]
+    """Such as `4SX EW`. Empty if the deal should be passed out."""
+
+
+def require() -> None:
+    if not find_spec("endplay"):
+        raise UsageError(
+            "double-dummy solving needs endplay, which has wheels up to Python 3.13: "
+            "install it with `pip install endplay`"
+        )
+
+
+@cache
+def _binding() -> Any:
+    require()
+    return import_module("endplay._dds")
+
+
+def _solve(
+    hands: Sequence[int], strain: Strain, leader: Seat, trick: Sequence[Card], wanted: int
+) -> Any:
+    dds = _binding()
+    position, answer = dds.deal(trump=_STRAINS.index(strain), first=leader.code), dds.futureTricks()
+    for seat, hand in enumerate(hands):
+        position.remainCards[seat][:] = [(hand >> 16 * suit & 0x1FFF) << 2 for suit in (3, 2, 1, 0)]
+    for at, card in enumerate(trick):
+        position.currentTrickSuit[at] = 3 - card.suit.code
+        position.currentTrickRank[at] = int(card.rank)
+    with _turn:
+        dds.SolveBoard(position, -1, wanted, 1, answer, 0)
+    return answer
+
+
+def most_tricks(
+    hands: Sequence[int], strain: Strain, leader: Seat, trick: Sequence[Card] = ()
+) -> int:
+    """For the side on turn, of the tricks not yet finished. `hands` are masks, from North."""
+    return int(_solve(hands, strain, leader, trick, _ONE_CARD).score[0])
+
+
+def tricks_by_card(
+    hands: Sequence[int], strain: Strain, leader: Seat, trick: Sequence[Card] = ()
+) -> dict[Card, int]:
+    """As `most_tricks`, after each legal card."""
+    answer = _solve(hands, strain, leader, trick, _EVERY_CARD)
+    return {
+        Card._members[16 * (3 - answer.suit[at]) + rank - 2]: answer.score[at]
+        for at in range(answer.cards)
+        for rank in range(2, 15)
+        if rank == answer.rank[at] or answer.equals[at] >> rank & 1
+    }
+
+
+def par(tricks: dict[Strain, list[int]], dealer: Seat, vulnerable: Vulnerability) -> Par:
+    """`tricks` are declarer's, from North."""
+    dds = _binding()
+    table, answer = dds.ddTableResults(), dds.parResultsMaster()
+    for at, strain in enumerate(_STRAINS):
+        table.resTable[at][:] = tricks[strain]
+    with _turn:
+        dds.DealerParBin(table, answer, dealer.code, _VULNERABILITIES.index(vulnerable))
+    contracts = [
+        # Here, and only here, notrump comes first.
+        (Contract(f"{c.level}{_STRAINS[c.denom - 1]}{'X' * bool(c.underTricks)}"), c.seats)
+        for c in answer.contracts[: answer.number if answer.score else 0]
+    ]
+    return Par(answer.score, tuple(f"{bid} {_DECLARERS[seats]}" for bid, seats in contracts))

@@ -1,0 +1,84 @@
+"""What perfect play makes of a deal. Each result is solved once on a machine, and then cached."""
+
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, suppress
+from typing import Any, NamedTuple
+
+from trickwise.core.boards import PACKED
+from trickwise.core.bridge import dds
+from trickwise.core.bridge.calls import Strain
+from trickwise.core.cache import cache_folder
+from trickwise.core.cards import Card
+from trickwise.core.deal import Deal
+from trickwise.core.hand import Hand
+from trickwise.core.position import Position
+from trickwise.core.seats import SEATS, Seat
+
+CACHE = "double-dummy-1.sqlite"
+
+
+class CostlyCard(NamedTuple):
+    trick: int
+    seat: Seat
+    card: Card
+    cost: int
+    best: tuple[Card, ...]
+
+
+def tricks(deal: Deal[Hand], strain: Strain, declarer: Seat) -> int:
+    hands = [hand.mask for hand in deal]
+    key = PACKED.pack(*hands, strain.code, declarer.code)
+    if known := _cached("SELECT tricks FROM solved WHERE contract = ?", key):
+        return int(known[0])
+    made = 13 - dds.most_tricks(hands, strain, declarer.left)
+    _cached("INSERT OR IGNORE INTO solved VALUES (?, ?)", key, made)
+    return made
+
+
+def _cached(statement: str, *values: object) -> Any:
+    """A cache that is locked, full or damaged only costs time."""
+    with suppress(sqlite3.Error), closing(sqlite3.connect(cache_folder() / CACHE, 1)) as cache:
+        cache.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; "
+            "CREATE TABLE IF NOT EXISTS solved (contract BLOB PRIMARY KEY, tricks) WITHOUT ROWID"
+        )
+        with cache:
+            return cache.execute(statement, values).fetchone()
+    return None
+
+
+def trick_table(deal: Deal[Hand]) -> dict[Strain, list[int]]:
+    """Declarer's tricks in each strain, from North."""
+    return {strain: [tricks(deal, strain, seat) for seat in SEATS] for strain in Strain}
+
+
+def adjudicate(
+    deal: Deal[Hand], tables: Sequence[Mapping[str, Any]]
+) -> list[tuple[dict[str, int], list[int]] | None]:
+    """Tables that all reach one contract tie whatever it makes, so it is not solved."""
+    if len(tables) > 1 and all(table == tables[0] for table in tables):
+        return [None] * len(tables)
+    return [None if table["contract"] == "Pass" else _result(deal, table) for table in tables]
+
+
+def _result(deal: Deal[Hand], table: Mapping[str, Any]) -> tuple[dict[str, int], list[int]]:
+    contract, declarer = table["contract"], table["declarer"]
+    made = tricks(deal, contract.strain, declarer)
+    score = contract.score(made, vulnerable=declarer in table["vulnerable"])
+    return {"tricks": made}, [-score if (s.code - declarer.code) % 2 else score for s in SEATS]
+
+
+def costly_cards(played: Position) -> Iterator[CostlyCard]:
+    """Each card that gave up a trick that perfect play would have won."""
+    for table, card in zip(played.steps(), played.actions, strict=False):
+        view: Any = table.view()
+        if not isinstance(card, Card) or len(view.legal) == 1:
+            continue
+        hands = [(hand - view.played).mask for hand in played.deal]
+        strain = view.contract.strain
+        worth = dds.tricks_by_card(hands, strain, view.trick.leader, view.trick.cards)
+        most = max(worth.values())
+        if worth[card] < most:
+            best = tuple(sorted((each for each in worth if worth[each] == most), reverse=True))
+            yield CostlyCard(len(view.tricks) + 1, view.seat, card, most - worth[card], best)

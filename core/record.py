@@ -1,0 +1,184 @@
+"""A position as text that survives being mailed: no meaning rests on a line end or a space."""
+
+import json
+import quopri
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from textwrap import fill
+from typing import Any, BinaryIO
+from urllib.parse import quote, unquote
+
+from trickwise.core.deal import Deal
+from trickwise.core.errors import IllegalActionError, UsageError, brief, unknown
+from trickwise.core.game import Game, game_named
+from trickwise.core.position import Position, Standing
+from trickwise.core.table import Table
+from trickwise.core.text import decode
+
+VERSION = 1
+MAX_BYTES = 1 << 20
+MAX_COMMENT = 2000
+NOBODY = "-"
+_RECORD = re.compile(r"Trickwise position (\d{1,9}) ?;(.*?)End of position", re.IGNORECASE)
+_COMMON = ("game", "rules", "seed", "board", "deal", "hand", "score", "robots", "actions")
+_LAST = ("assigned", "questioned", "comment")
+
+
+def write_record(position: Position) -> str:
+    lines = [f"{name}: {value};" for name, value in _fields(position) if value]
+    body = [
+        fill(line, 76, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
+        for line in lines
+    ]
+    return "\n".join([f"Trickwise position {VERSION};", *body, "End of position."])
+
+
+def _fields(position: Position) -> Iterator[tuple[str, object]]:
+    game, standing = position.game, position.standing
+    usual = game.rules().as_dict()
+    rules = position.rules.as_dict().items()
+    yield "game", game.name
+    yield "rules", " ".join(f"{name}={str(v).lower()}" for name, v in rules if v != usual[name])
+    yield "seed", _escaped(position.seed)
+    yield "board", position.board
+    yield "deal", position.deal
+    if game.conditions:
+        yield game.conditions, (game.details[game.conditions] or ())[position.conditions]
+    if standing.hand_no > 1:
+        yield "hand", standing.hand_no
+        yield "score", " ".join(map(str, standing.totals))
+        yield game.carried or "", " ".join(map(str, standing.carried))
+    yield "robots", " ".join(_escaped(robot or NOBODY) for robot in position.robots)
+    yield "actions", ", ".join(position.actions)
+    yield "assigned", position.assigned
+    yield "questioned", position.questioned
+    if comment := " ".join(position.comment.split())[:MAX_COMMENT]:
+        text = json.dumps(comment, ensure_ascii=False)
+        yield "comment", re.sub(r"[;>|]|(?i:(?<=End of )p)", lambda m: f"\\u{ord(m[0]):04x}", text)
+
+
+def _escaped(text: str) -> str:
+    return quote(text, safe="/:=,+#@\"'", errors="surrogatepass")
+
+
+def record_in(file: BinaryIO, name: str) -> Position:
+    content = file.read(MAX_BYTES + 1)
+    try:
+        if len(content) > MAX_BYTES:
+            raise UsageError("a position record, with any text around it, may take 1 MiB")
+        return read_record(decode(content))
+    except UsageError as error:
+        raise UsageError(f"{name}: {error}") from None
+
+
+def load_record(path: Path) -> Position:
+    try:
+        with path.open("rb") as file:
+            return record_in(file, str(path))
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from None
+
+
+def is_record_file(path: Path) -> bool:
+    """Whether the file holds one record and nothing else, so that saving over it loses no more."""
+    try:
+        return write_record(load_record(path)) == path.read_text(encoding="utf-8").strip()
+    except (OSError, ValueError):
+        return False
+
+
+def read_record(text: str) -> Position:
+    """The first record in `text`, which may be quoted, re-wrapped and among other words."""
+    if not isinstance(text, str) or len(text) > MAX_BYTES:
+        raise UsageError(f"a position record is a text of up to 1 MiB, not {brief(text)}")
+    if re.search(r"=3D|=\r?\n", text):  # A mail's source.
+        text = decode(quopri.decodestring(text.encode(errors="replace")))
+    words = " ".join(re.sub(r"(?<!\S)[>|]+", " ", text).split())
+    start = words.lower().find("trickwise position ")
+    if not (found := _RECORD.match(words, max(start, 0))):
+        raise UsageError('no whole record, from "Trickwise position 1;" to "End of position."')
+    if int(found[1]) > VERSION:
+        raise UsageError(f"the record has version {found[1]}, from a later Trickwise: upgrade")
+    fields: dict[str, str] = {}
+    for field in filter(None, map(str.strip, found[2].split(";"))):
+        name, _, value = field.partition(":")
+        if (name := name.strip().lower()) in fields:
+            raise UsageError(f"the record gives {name} twice")
+        fields[name] = value.strip()
+    return _position(fields)
+
+
+def _position(fields: dict[str, str]) -> Position:
+    game = game_named(fields.get("game", "bridge").lower())
+    known = [*_COMMON, *filter(None, (game.conditions, game.carried)), *_LAST]
+    for name in fields.keys() - known:
+        raise UsageError(unknown("field", name, known))
+    rules = game.rules.read(dict(rule.partition("=")[::2] for rule in _words(fields, "rules")))
+    seed = unquote("".join(_words(fields, "seed")), errors="replace")
+    [board], [hand_no] = _numbers(fields, "board", 1), _numbers(fields, "hand", 1)
+    robots = [None if word == NOBODY else unquote(word) for word in _words(fields, "robots")]
+    if len(robots) not in (0, 4):
+        raise UsageError(f"robots: name four, from North, with {NOBODY} for a person")
+    if min(board, hand_no) < 1:
+        raise UsageError("boards and hands are counted from 1")
+    deal, conditions = _deal(fields, game, Table(game.rulebook(rules), seed), board, hand_no)
+    carried = _numbers(fields, game.carried, 0, 0) if game.carried else ()
+    actions = tuple(filter(None, map(str.strip, fields.get("actions", "").split(","))))
+    position = Position(
+        game=game,
+        rules=rules,
+        deal=deal,
+        conditions=conditions,
+        seed=seed,
+        board=board,
+        standing=Standing(hand_no, _numbers(fields, "score", 0, 0, 0, 0), carried),
+        robots=tuple(robots) or (None,) * 4,
+        actions=actions,
+        assigned=max(0, min(*_numbers(fields, "assigned", 0), len(actions))),
+        comment=_comment(fields.get("comment", "")),
+    )
+    table = position.table()
+    position = replace(position, actions=tuple(action for _, _, action in table.moves))
+    if "questioned" not in fields:
+        return position
+    try:
+        table.apply(fields["questioned"])
+    except (IllegalActionError, UsageError) as error:
+        raise UsageError(f"questioned: {error}") from None
+    return replace(position, questioned=table.moves[-1][2])
+
+
+def _deal(
+    fields: dict[str, str], game: Game, table: Table, board: int, hand_no: int
+) -> tuple[Deal[Any], int]:
+    if "deal" in fields:
+        deal: Deal[Any] = Deal(fields["deal"])
+        conditions = 0
+    elif "seed" in fields and hand_no == 1:
+        table.start_board(board)
+        deal, conditions = table.deal, table.conditions
+    else:
+        raise UsageError("the record needs a deal, or for a board's first hand a seed")
+    if game.conditions in fields:
+        conditions = game.conditions_code(fields)
+    return deal, conditions
+
+
+def _words(fields: dict[str, str], name: str) -> list[str]:
+    return fields.get(name, "").split()
+
+
+def _numbers(fields: dict[str, str], name: str, *default: int) -> tuple[int, ...]:
+    words = _words(fields, name) or list(map(str, default))
+    if len(words) != len(default) or not all(re.fullmatch(r"[-+]?\d{1,9}", w) for w in words):
+        raise UsageError(f"{name}: {brief(fields[name])} is not {len(default)} whole number(s)")
+    return tuple(map(int, words))
+
+
+def _comment(text: str) -> str:
+    try:
+        return str(json.loads(text)) if text.startswith('"') else text
+    except ValueError:  # Edited by hand.
+        return text

@@ -1,0 +1,58 @@
+"""A table in progress: what a seat sees of it, and what a finished hand came to."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from trickwise.core import diagram
+from trickwise.core.deal import Deal
+from trickwise.core.game import Game
+from trickwise.core.seats import SEATS, Seat
+from trickwise.core.statistics import FinishedHand
+from trickwise.core.table import Table
+
+
+def finished_hand(
+    game: Game, table: Table, assigner: Callable[[Deal[Any]], object] | None = None
+) -> FinishedHand:
+    details = game.read_details(table.detail_codes)
+    scores: Sequence[int] = table.scores or ()
+    if not scores and (adjudicate := game.adjudicator(table.rulebook.rules)):
+        [ruling] = adjudicate(table.deal, [details])
+        assert ruling
+        details, scores = details | dict(ruling[0]), ruling[1]
+    advice = None
+    if game.assigning:
+        advice = game.assigning.checked((assigner or game.assigning.standard)(table.deal))
+    return FinishedHand(details, scores, dict(diagram.open_calls(game, table)), advice)
+
+
+def result_text(game: Game, table: Table) -> str:
+    if not table.is_over:
+        return ""
+    hand = finished_hand(game, table)
+    return f"{game.outcome(hand.details, hand.scores)}."
+
+
+def hands_seen(game: Game, table: Table, seat: Seat | None) -> dict[Seat, Any]:
+    """With no seat, every hand. When the hand is over, they are shown as dealt."""
+    if table.is_over:
+        return dict(zip(SEATS, table.deal, strict=True))
+    if seat is None:
+        return dict(zip(SEATS, table.hands, strict=True))
+    return game.faced(table.view(seat))
+
+
+def table_text(
+    game: Game, table: Table, seat: Seat | None, names: tuple[str, ...], tricks: int = 14
+) -> str:
+    """`tricks` is how many of the latest to list."""
+    view: Any = table.view(seat or table.to_act or Seat.NORTH)
+    calls = view.auction if seat else [call for _, call in diagram.open_calls(game, table)]
+    played = diagram.tricks_grid([*view.tricks, view.trick]).splitlines()
+    return diagram.paragraphs(
+        f"Board {table.board}. {diagram.heading(game, table)}",
+        diagram.compass(hands_seen(game, table, seat), names),
+        diagram.auction_grid(table.first_view.seat, calls),
+        "\n".join(played[:1] + played[1:][-tricks:]),
+        result_text(game, table) or game.progress(view),
+    )

@@ -1,0 +1,36 @@
+"""What a batch robot is given: one decision at each of many tables."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar
+
+from trickwise.core.game import game_named
+
+if TYPE_CHECKING:  # Most robots never need NumPy, which is slow to import.
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Batch:
+    """Answer with one column of `legal` for each row."""
+
+    version: ClassVar[int] = 1
+    observations: "NDArray[np.float32]"
+    legal: "NDArray[np.bool_]"
+    random: "NDArray[np.float64]"
+    """For each row, a number from 0 up to 1 from that seat's own stream."""
+    actions: tuple[str, ...]
+    """The action of each column of `legal`."""
+    layout: Mapping[str, slice]
+    """The columns of `observations`, by field."""
+
+    def __len__(self) -> int:
+        return len(self.legal)
+
+    @staticmethod
+    def width(game: str) -> int:
+        """The number of columns of `observations` in a game."""
+        from trickwise.robots.encoder import encoder_of
+
+        return encoder_of(game_named(game).name).width

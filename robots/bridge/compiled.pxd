@@ -1,0 +1,16 @@
+# All that a compiled bridge robot may cimport. Each name is explained where it is declared.
+
+from trickwise.core.bits cimport (
+    bit, card_of, cardset_t, count, first, highest, holds, last, length, lowest, nth, prefer,
+    rank_cards, rank_of, suit_cards, suit_of,
+)
+from trickwise.core.chance cimport below, fraction, pick, rng_t
+from trickwise.core.view cimport view_t
+from trickwise.core.hand cimport (
+    ACE, CLUBS, DIAMONDS, FRENCH_PACK, HEARTS, JACK, KING, QUEEN, SPADES, TEN, TWO, hcp,
+    is_balanced, is_stopped, total_points,
+)
+from trickwise.core.bridge.auction cimport (
+    DOUBLE, NOTRUMP, PASS, REDOUBLE, bid_of, bridge_of, bridge_t, is_vulnerable, level_of, strain_of
+)
+from trickwise.robots.bridge.robot cimport BridgeRobot

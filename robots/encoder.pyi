@@ -1,0 +1,9 @@
+from collections.abc import Mapping
+
+class Encoder:
+    @property
+    def layout(self) -> Mapping[str, slice]: ...
+    @property
+    def width(self) -> int: ...
+
+def encoder_of(game: str) -> Encoder: ...

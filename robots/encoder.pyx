@@ -1,0 +1,135 @@
+"""Views as rows of numbers, for batch robots. docs/robots.md has the layout, which is fixed."""
+
+from importlib import import_module
+from operator import index
+from types import MappingProxyType
+
+import numpy as np
+
+from trickwise.core.errors import brief
+from trickwise.robots.batch import Batch
+
+from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
+from libc.stdint cimport uint8_t
+
+from trickwise.core.bits cimport bit, cardset_t, count, first, nth
+from trickwise.core.chance cimport fraction
+from trickwise.core.sets cimport ActionSet, CardSet
+from trickwise.core.view cimport View, view_t
+
+cdef dict ENCODERS = {}
+
+
+cdef class Encoder:
+    """The part that every game shares."""
+
+    def __cinit__(self):
+        if type(self).__base__ is not Encoder:
+            raise TypeError("each game has its own encoder")
+        self.fields, self.offered = {}, {}
+        self.layout = MappingProxyType(self.fields)
+
+    cdef use_pack(self, cardset_t pack):
+        self.pack, self.cards = pack, count(pack)
+        for at in range(self.cards):
+            self.column[nth(pack, at)] = at
+        self.hand = self.field("hand", self.cards)
+        self.played_by = self.field("played_by", 4 * self.cards)
+        self.trick = self.field("trick", self.cards)
+        self.order = self.field("order", self.cards)
+        self.trumps = self.field("trumps", self.cards)
+        self.dealer = self.field("dealer", 4)
+        self.tricks_won = self.field("tricks_won", 4)
+
+    cdef int field(self, str name, int size) except -1:
+        self.fields[name] = slice(self.width, self.width + size)
+        self.width += size
+        return self.width - size
+
+    cdef void put_cards(self, cardset_t cards, float* row) noexcept nogil:
+        while cards:
+            row[self.column[first(cards)]] = 1
+            cards &= cards - 1
+
+    cdef void encode(self, const view_t* view, float* row) noexcept nogil:
+        cdef int i, at, seat
+        self.put_cards(view.hand, row + self.hand)
+        self.put_cards(view.tricks.trumps, row + self.trumps)
+        for i in range(view.tricks.count):
+            at = self.column[view.tricks.cards[i]]
+            seat = relative(view, view.tricks.leaders[i >> 2] + i)
+            row[self.played_by + seat * self.cards + at] = 1
+            row[self.trick + at] = i >> 2 == view.tricks.count >> 2
+            row[self.order + at] = (i + 1) / <float>self.cards
+        row[self.dealer + relative(view, view.dealer)] = 1
+        for seat in range(4):
+            row[self.tricks_won + relative(view, seat)] = view.tricks.won[seat]
+
+    cdef object ask(self, method, ActionSet kind, bint of_cards, question_t* rows, int size):
+        """Put the questions to `method`, fill in their choices, and return its own answer."""
+        cdef cardset_t rest, offered = self.pack if of_cards else kind.vocabulary.everything
+        cdef int i, columns = count(offered)
+        observations = np.zeros((size, self.width), np.float32)
+        legal, random = np.zeros((size, columns), np.bool_), np.empty(size)
+        cdef float* numbers = <float*>address(observations)
+        cdef uint8_t* masks = <uint8_t*>address(legal)
+        cdef double* draws = <double*>address(random)
+        for i in range(size):
+            self.encode(rows[i].view, numbers + i * <Py_ssize_t>self.width)
+            draws[i] = fraction(rows[i].rng)
+            rest = rows[i].view.legal
+            while rest:
+                masks[i * columns + count(offered & (bit(first(rest)) - 1))] = True
+                rest &= rest - 1
+        if of_cards not in self.offered:
+            self.offered[of_cards] = tuple(kind.with_bits(offered))
+        answer = method(Batch(observations, legal, random, self.offered[of_cards], self.layout))
+        choices = answer.tolist() if hasattr(answer, "tolist") else answer
+        if not isinstance(choices, (list, tuple)) or len(choices) != size:
+            choices = [None] * size
+        for i in range(size):
+            rows[i].choice = code_of(choices[i], kind, offered)
+        return answer
+
+
+cdef void* address(array) except NULL:
+    cdef Py_buffer buffer
+    PyObject_GetBuffer(array, &buffer, PyBUF_WRITABLE)
+    PyBuffer_Release(&buffer)  # The caller keeps the array.
+    return buffer.buf
+
+
+cdef int code_of(choice, ActionSet kind, cardset_t offered) except -2:
+    """A column's number, or an action itself."""
+    if isinstance(choice, str):
+        return kind.vocabulary.code_of(choice)
+    if type(choice) is bool or not hasattr(choice, "__index__"):
+        return -1
+    choice = index(choice)
+    return nth(offered, choice) if 0 <= choice < count(offered) else -1
+
+
+def encoder_of(str game not None):
+    if game not in ENCODERS:
+        ENCODERS[game] = import_module(f"trickwise.robots.{game}.encoder").GameEncoder()
+    return ENCODERS[game]
+
+
+class Unusable:
+    """Stands for an answer that names no action, so that it cannot pass for one."""
+
+    def __init__(self, answer):
+        self.answer = answer
+
+    def __repr__(self):
+        return f"{brief(self.answer, 50)} for a batch of one"
+
+
+def _answer_one(method, str game not None, View view not None):
+    """The action that a batch method chooses for one view of `game`."""
+    cdef question_t row = question_t(&view.data, &view.rng.rng, -1)
+    cdef Encoder encoder = encoder_of(game)
+    if not type(view).__module__.startswith(f"trickwise.core.{game}."):
+        raise TypeError(f"not a view of {game}")
+    answer = encoder.ask(method, view.no_actions, isinstance(view.no_actions, CardSet), &row, 1)
+    return Unusable(answer) if row.choice < 0 else view.no_actions.vocabulary.member(row.choice)

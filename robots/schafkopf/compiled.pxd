@@ -1,0 +1,14 @@
+# All that a compiled Schafkopf robot may cimport. Each name is explained where it is declared.
+
+from trickwise.core.bits cimport (
+    bit, card_of, cardset_t, count, first, highest, holds, last, length, lowest, nth, prefer,
+    rank_cards, rank_of, suit_cards, suit_of,
+)
+from trickwise.core.chance cimport below, fraction, pick, rng_t
+from trickwise.core.view cimport view_t
+from trickwise.core.schafkopf.contracts cimport (
+    PASS, RAMSCH, SAUSPIEL, SIE, SOLO, SOLO_TOUT, WENZ, WENZ_TOUT, is_declaring, known_allies,
+    ranking_of, schafkopf_of, schafkopf_t,
+)
+from trickwise.core.schafkopf.hand cimport ACE, GERMAN_PACK, OBER, TEN, UNTER, points_of
+from trickwise.robots.schafkopf.robot cimport SchafkopfRobot

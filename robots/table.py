@@ -1,0 +1,258 @@
+"""The table as a library: one table, stepped from Python, with no Ray and no files."""
+
+import secrets
+from collections.abc import Callable, Iterable, Mapping
+from copy import deepcopy
+from inspect import isawaitable, iscoroutine
+from typing import Any, Protocol, Self
+
+from trickwise.core import table as core
+from trickwise.core.conventions import ConventionCard, shake_hands
+from trickwise.core.deal import Deal
+from trickwise.core.errors import UsageError, brief
+from trickwise.core.game import game_named
+from trickwise.core.record import read_record, write_record
+from trickwise.core.seats import SEATS, Seat
+from trickwise.core.sight import finished_hand, table_text
+from trickwise.core.statistics import Statistic, Tally
+from trickwise.robots.occupant import occupant_for
+from trickwise.robots.proceedings import Proceedings
+from trickwise.robots.strangers import recorded_occupant
+
+__all__ = ["Table"]
+
+
+class _Generator(Protocol):
+    def random(self) -> float: ...
+
+
+class Table:
+    """Board N of a seed is the board N that a tournament with that seed deals.
+
+    `seed` may instead be a generator with a `random()` method, which then seeds each board.
+    `deals` are played in turn. `filter` keeps some deals, and `assigner` replaces the auction.
+    """
+
+    def __init__(
+        self,
+        game: str = "bridge",
+        *,
+        seed: str | int | _Generator | None = None,
+        rules: Mapping[str, bool | int | str] | None = None,
+        deals: Iterable[Deal[Any] | str] | None = None,
+        filter: Callable[[Deal[Any]], object] | None = None,
+        assigner: Callable[[Deal[Any]], object] | str | None = None,
+    ) -> None:
+        self._game = game_named(game)
+        self._rulebook = self._game.rulebook(self._game.rules.read(rules or {}))
+        if not (seed is None or isinstance(seed, str | int) or hasattr(seed, "random")):
+            raise UsageError(f"a seed is text or a random generator, not {brief(seed)}")
+        if deals is not None and filter is not None:
+            raise UsageError("deals are either given or filtered, not both")
+        if assigner is not None:
+            standard = self._game.checked_assigning().standard
+            assigner = standard if assigner == "standard" else assigner
+        if isinstance(assigner, str) or not all(map(callable, {filter, assigner} - {None})):
+            raise UsageError("a filter or an assigner is a function that takes a deal")
+        self._seed = secrets.token_hex(16) if seed is None else seed
+        self._deals = None if deals is None else iter([deals] if isinstance(deals, str) else deals)
+        self._filter, self._assigner = filter, assigner
+        self._occupants = [occupant_for(None, self._game) for _ in SEATS]
+        self._tally = Tally(self._game.situations)
+        self._current: Proceedings | None = None
+
+    @classmethod
+    def from_position(cls, record: str) -> Self:
+        """The table that `position` once described, with its robots where they can be found."""
+        position = read_record(record)
+        table = cls(position.game.name, seed=position.seed, rules=position.rules.as_dict())
+        table._occupants = [recorded_occupant(each, position.game) for each in position.robots]
+        table._current = Proceedings.at(position, table._occupants)
+        return table
+
+    def seat(self, seats: str, robot: object) -> None:
+        """Seat a name, a class or an object in `"N"`, `"NS"` or the like. None empties a seat."""
+        chosen = _read_seats(seats)
+        occupants = [
+            occupant_for(robot, self._game) if seat in chosen else self._occupants[seat]
+            for seat in SEATS
+        ]
+        for seat in chosen:
+            pair = occupants[seat], occupants[seat.opposite]
+            shake_hands(*((each.name, each.convention_card) for each in pair))
+        self._occupants[:] = occupants
+        for seat in chosen if self._current else ():
+            self._proceedings.reseat(seat)
+
+    def convention_card(self, seat: str) -> ConventionCard | None:
+        return self._occupants[Seat(seat)].convention_card
+
+    def start_board(
+        self,
+        board: int | None = None,
+        *,
+        deal: Deal[Any] | str | None = None,
+        vulnerable: str | None = None,
+    ) -> None:
+        """Start the next board, or the one numbered. What is not given is drawn from the seed."""
+        board = (self.board + 1 if self._current else 1) if board is None else board
+        if type(board) is not int or not 1 <= board < 1 << 32:
+            raise UsageError(f"a board is a whole number from 1, not {brief(board)}")
+        if deal is None and self._deals and (deal := next(self._deals, None)) is None:
+            raise UsageError("the given deals have all been played")
+        if vulnerable is not None and self._game.conditions != "vulnerable":
+            raise UsageError(f"nobody is vulnerable in {self._game.name}")
+        seed = self._board_seed()
+        table = core.Table(self._rulebook)
+        table.reseed(seed, self._filter if deal is None else None)
+        table.start_board(board)
+        if deal is not None or vulnerable is not None:
+            code = vulnerable and self._game.conditions_code({"vulnerable": vulnerable})
+            conditions = code if isinstance(code, int) else table.conditions
+            table.start(table.deal if deal is None else Deal(deal), conditions, 1, board)
+        proceedings = Proceedings(self._game, table, self._occupants, seed)
+        if self._assigner:
+            proceedings.assign(self._assigner(table.deal))
+        self._count(self._tally)
+        self._current = proceedings
+
+    def assign(self, contract: str, declarer: str) -> None:
+        """Start this board of bridge again, with a contract in place of its auction."""
+        self._proceedings.assign((contract, declarer))
+
+    def next_hand(self) -> None:
+        """Deal the next hand of a game of several. `step` does this by itself."""
+        self._proceedings.next_hand()
+
+    def step(self, action: object = None) -> Any:
+        """Take `action`, or else the choice of the seat to act. Returns the action taken."""
+        answer, before = self._ask(action)
+        if isawaitable(answer):
+            if iscoroutine(answer):
+                answer.close()
+            raise UsageError(f"{self.to_act} is an async player: use step_async or play_out_async")
+        return self._proceedings.take(answer, before)
+
+    async def step_async(self) -> Any:
+        answer, before = self._ask(None)
+        table, moves = self._table, self._table.moves
+        if isawaitable(answer):
+            answer = await answer
+        if table is not self._table or moves != table.moves:
+            raise UsageError("the table moved on while a player was deciding")
+        return self._proceedings.take(answer, before)
+
+    def play_out(self) -> tuple[int, ...]:
+        """Play to the end of the board, and return `totals`."""
+        while not self.is_over:
+            self.step()
+        return self.totals
+
+    async def play_out_async(self) -> tuple[int, ...]:
+        while not self.is_over:
+            await self.step_async()
+        return self.totals
+
+    def undo(self) -> None:
+        """Take back the last action of this board."""
+        self._proceedings.undo()
+
+    def hint(self, robot: object) -> Any:
+        """What `robot` would do in the seat to act. The table does not change."""
+        answer = self._proceedings.advice(occupant_for(robot, self._game))
+        twin = self._table.copy()
+        twin.apply(answer)
+        return twin.moves[-1][2]
+
+    @property
+    def board(self) -> int:
+        return self._table.board
+
+    @property
+    def deal(self) -> Deal[Any]:
+        return self._table.deal
+
+    @property
+    def to_act(self) -> Seat | None:
+        """Who decides next: for dummy's card, declarer. None when a hand has ended."""
+        return self._table.to_act
+
+    @property
+    def legal(self) -> Any:
+        return self._table.legal
+
+    @property
+    def actions(self) -> tuple[Any, ...]:
+        """This hand's calls and cards, secret ones too."""
+        return tuple(action for _, _, action in self._table.moves)
+
+    @property
+    def is_over(self) -> bool:
+        """Whether the board has ended: in Spades, the whole game."""
+        return self._table.is_over and not self._table.plays_on
+
+    @property
+    def scores(self) -> tuple[int, ...] | None:
+        """Each seat's score for this hand, from North. None until it ends."""
+        return tuple(finished_hand(self._game, self._table).scores) if not self.to_act else None
+
+    @property
+    def totals(self) -> tuple[int, ...]:
+        """Each seat's score over this board's finished hands."""
+        before = self._table.standing[1]
+        return tuple(map(sum, zip(before, self.scores or (0, 0, 0, 0), strict=True)))
+
+    def view(self, seat: str | None = None) -> Any:
+        """What a robot in `seat` is shown: by default, in the seat to act."""
+        return self._table.copy().view(seat)
+
+    def statistics(self) -> list[Statistic]:
+        """Each side's record over the hands finished at this table, by situation."""
+        return self._count(deepcopy(self._tally)).rows()
+
+    def position(self, comment: str = "") -> str:
+        """This moment as a short text, for `from_position` and `trickwise study`."""
+        return write_record(self._proceedings.position(comment=str(comment)))
+
+    def show(self, seat: str | None = None) -> str:
+        """The table as `seat` sees it, or with all cards open."""
+        names = tuple(occupant.name for occupant in self._occupants)
+        return table_text(self._game, self._table, None if seat is None else Seat(seat), names)
+
+    def __str__(self) -> str:
+        return self.show()
+
+    def __repr__(self) -> str:
+        return f"<Table of {self._game.name}: {', '.join(each.name for each in self._occupants)}>"
+
+    @property
+    def _proceedings(self) -> Proceedings:
+        if not self._current:
+            self.start_board()
+        assert self._current
+        return self._current
+
+    @property
+    def _table(self) -> core.Table:
+        return self._proceedings.table
+
+    def _board_seed(self) -> str:
+        if isinstance(self._seed, str | int):
+            return str(self._seed)
+        return "".join(f"{int(self._seed.random() * 2**32):08x}" for _ in range(4))
+
+    def _ask(self, action: object) -> tuple[Any, core.Table]:
+        if self._table.plays_on:
+            self.next_hand()
+        return self._proceedings.ask() if action is None else (action, self._table.copy())
+
+    def _count(self, tally: Tally) -> Tally:
+        for table in (*self._current.earlier_hands, self._table) if self._current else ():
+            if table.is_over:
+                tally.add(self._game.showings(finished_hand(self._game, table, self._assigner)))
+        return tally
+
+
+def _read_seats(seats: str) -> set[Seat]:
+    letters = str(seats).upper().replace("-", "").replace("/", "")
+    return set(map(Seat, letters)) if letters and set(letters) <= set("NESW") else {Seat(seats)}

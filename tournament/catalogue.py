@@ -1,0 +1,98 @@
+"""Describing and registering robots. Their code is imported only in a child process."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from trickwise.core.errors import TrickwiseError, UsageError
+from trickwise.core.game import Game, game_named
+from trickwise.robots import registry
+from trickwise.robots.bundle import module_files
+from trickwise.robots.entrant import Entrant
+from trickwise.robots.reference import Mention, Reference, read_reference
+from trickwise.robots.resolve import resolve
+from trickwise.tournament.admission import Examiner, naming
+
+
+class Listing(NamedTuple):
+    name: str
+    game: str | None
+    parameters: str
+    origin: str
+    description: str
+
+
+def catalogue(folder: Path, game: str | None) -> Iterator[Listing]:
+    """A robot that cannot be loaded is listed with the reason."""
+    wanted, seen = game and game_named(game).name, set()
+    with closing(Examiner(in_process=False)) as examiner:
+        for entry in registry.registrations(folder):
+            if wanted and entry.game not in (wanted, None):
+                continue
+            listing = _listing(entry, examiner)
+            if (not wanted or listing.game in (wanted, None)) and listing[:2] not in seen:
+                seen.add(listing[:2])
+                yield listing
+
+
+def _listing(entry: registry.Registration, examiner: Examiner) -> Listing:
+    try:
+        entrant = resolve(read_reference(entry.reference), entry.game, entry.folder)
+        found = [examiner.examine(part, entry.game, check=False) for part in entrant.parts]
+    except TrickwiseError as error:
+        cause = str(error).splitlines()[-1]
+        return Listing(entry.name, entry.game, "", entry.origin, f"Broken: {cause}")
+    parameters = " + ".join(filter(None, (each.parameters for each in found)))
+    summary = " ".join(each.summary for each in found).strip()
+    return Listing(entry.name, found[0].game, parameters, entry.origin, summary)
+
+
+def entered(text: str, game: str | None, *, in_process: bool = False) -> tuple[Entrant, Game]:
+    """A robot, and the game that it plays: its own, if none is given."""
+    reference = read_reference(text)
+    with closing(Examiner(in_process=in_process)) as examiner:
+        if not game:
+            first = resolve(reference, None, Path()).parts[0]
+            with naming(f"robot {reference}"):
+                game = examiner.examine(first, None).game
+        plays = game_named(game)
+        return examiner.admit(resolve(reference, game, Path()), game), plays
+
+
+def add_robot(name: str | None, text: str, game: str | None, *, replace: bool) -> tuple[str, str]:
+    """Returns the name that it now has, and its game."""
+    if Path(text, "__init__.py").is_file():
+        text = str(Path(text, "__init__.py"))
+    entrant, plays = entered(text, game)
+    reference = read_reference(text)
+    name = name or reference.alias or "-".join(part.class_name.lower() for part in entrant.parts)
+    path = registry.project_file(Path()) or Path(registry.FILE)
+    stored = _seen_from(path.parent, reference, entrant)
+    if any(mention.target == name for mention in stored.mentions):
+        raise UsageError(f"{name} cannot stand for itself: choose another name")
+    registry.register(path, name, plays.name, str(stored), replace=replace)
+    return name, plays.name
+
+
+def _seen_from(folder: Path, reference: Reference, entrant: Entrant) -> Reference:
+    """With paths made relative to `folder`."""
+    inputs = {name for part in entrant.parts for name in part.inputs}
+
+    def moved(path: str) -> str:
+        return path if Path(path).expanduser().is_absolute() else os.path.relpath(path, folder)
+
+    def mention(given: Mention) -> Mention:
+        place, colon, class_name = given.target.partition(":")
+        if place.endswith((".py", ".pyx")):
+            place = moved(place)
+        elif colon and (local := module_files(Path(), place.replace(".", "/"))):
+            place = moved(str(local[0] / "__init__.py" if local[0].is_dir() else local[0]))
+        parameters = {
+            name: moved(value) if name in inputs and isinstance(value, str) else value
+            for name, value in given.parameters.items()
+            }
+        return Mention(place + colon + class_name, parameters)
+
+    return Reference(tuple(map(mention, reference.mentions)))

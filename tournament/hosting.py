@@ -1,0 +1,60 @@
+"""From a person's choices to a sitting."""
+
+import secrets
+from collections.abc import Mapping
+from pathlib import Path
+
+from trickwise.core.errors import UsageError
+from trickwise.core.game import game_named
+from trickwise.core.position import Position, position_of
+from trickwise.core.record import load_record
+from trickwise.core.seats import SEATS, Seat
+from trickwise.core.table import Table
+from trickwise.robots.reference import read_reference
+from trickwise.robots.resolve import resolve
+from trickwise.robots.strangers import recorded_entrant
+from trickwise.tournament.shard import DEFAULT_MOVE_TIME
+from trickwise.tournament.sitting import Sitting
+
+
+def first_position(
+    game: str | None, rules: Mapping[str, object], seed: str | None, board: int | None
+) -> Position:
+    chosen, seed = game_named(game or "bridge"), seed or secrets.token_hex(8)
+    table = Table(chosen.rulebook(chosen.rules.read(rules)), seed)
+    table.start_board(board or 1)
+    return position_of(chosen, table, seed=seed)
+
+
+def sitting_at(position: Position, person: Seat, robots: Mapping[Seat, str | None]) -> Sitting:
+    """A seat that `robots` leaves open gets the position's robot, or else the usual one."""
+    entrants = [
+        resolve(read_reference(name), position.game.name, Path())
+        if (name := robots.get(seat))
+        else recorded_entrant(position.robots[seat], position.game)
+        for seat in SEATS
+    ]
+    return Sitting(position, person, entrants, DEFAULT_MOVE_TIME)
+
+
+def sit_down(
+    *,
+    game: str | None,
+    rules: Mapping[str, object],
+    seed: str | None,
+    board: int | None,
+    resume: Path | None,
+    seat: str | None,
+    opponents: str | None,
+    partner: str | None,
+    adviser: str | None,
+) -> Sitting:
+    if resume and (game or rules or seed or board):
+        raise UsageError("a saved game has its own game, rules, seed and board")
+    position = load_record(resume) if resume else first_position(game, rules, seed, board)
+    vacant = [each for each in SEATS if position.robots[each] is None]
+    person = Seat(seat) if seat else vacant[0] if len(vacant) == 1 else Seat.SOUTH
+    robots = {person.left: opponents, person.right: opponents}
+    robots[person.opposite] = partner or opponents
+    robots[person] = adviser or partner or opponents
+    return sitting_at(position, person, robots)

@@ -1,0 +1,179 @@
+"""A person at a table of robots, for the terminal and the browser alike."""
+
+import secrets
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+from typing import Any
+
+from trickwise.core.conventions import shake_hands
+from trickwise.core.errors import TrickwiseError, UsageError
+from trickwise.core.position import Position
+from trickwise.core.record import write_record
+from trickwise.core.seats import SEATS, Seat
+from trickwise.core.sight import finished_hand
+from trickwise.core.table import Table
+from trickwise.robots.entrant import Entrant
+from trickwise.robots.occupant import Occupant, occupant_for, seated
+from trickwise.robots.proceedings import Proceedings
+from trickwise.tournament.admission import Examiner
+from trickwise.tournament.capture import Capture
+from trickwise.tournament.isolation import SeatProcess
+from trickwise.tournament.relay import DistantSeat
+from trickwise.tournament.shard import DEFAULT_MEMORY, Conditions
+
+
+class _Distant(Occupant):
+    """In a process of its own, so that its crash or hang cannot end the game."""
+
+    def __init__(self, entrant: Entrant, process: SeatProcess) -> None:
+        super().__init__(entrant.name, [lambda: DistantSeat(process.ask)])
+        self.reference, self.convention_card = entrant.reference, entrant.convention_card
+
+    def method(self, name: str) -> Any:
+        robot: Any = self.robot(name)
+        return robot._answer
+
+
+class Sitting:
+    """`entrants` go by seat. The one in the person's seat gives hints. Close it afterwards."""
+
+    def __init__(
+        self, start: Position, person: Seat, entrants: Sequence[Entrant], move_time: float
+    ) -> None:
+        self.game, self.person = start.game, person
+        with closing(Examiner(in_process=False)) as examiner:
+            self._entrants = [examiner.admit(entrant, self.game.name) for entrant in entrants]
+        for pair in (self._entrants[0::2], self._entrants[1::2]):
+            if all(each is not self._entrants[person] for each in pair):
+                shake_hands(*((each.name, each.convention_card) for each in pair))
+        memory = DEFAULT_MEMORY * 10**6
+        self._conditions = Conditions(self.game.name, start.rules, "", move_time, memory, True)
+        self._processes: list[SeatProcess] = []
+        occupants = [self._occupant(entrant) for entrant in self._entrants]
+        self.adviser, occupants[person] = occupants[person], Occupant("you", [])
+        self._play = Proceedings.at(replace(start, seed=start.seed or secrets.token_hex(8)), occupants)
+        self._banked = (0, 0, 0, 0)
+        self._notices: list[str] = []
+
+    @property
+    def table(self) -> Table:
+        return self._play.table
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(occupant.name for occupant in self._play.occupants)
+
+    @property
+    def is_my_turn(self) -> bool:
+        return self.table.to_act == self.person
+
+    @property
+    def can_undo(self) -> bool:
+        return any(past.to_act == self.person for past in self._play.history)
+
+    @property
+    def running_score(self) -> tuple[int, ...]:
+        """By seat, over every hand of the sitting that has been finished."""
+        hand = finished_hand(self.game, self.table).scores if self.table.is_over else (0,) * 4
+        return tuple(map(sum, zip(self._banked, self.table.standing[1], hand, strict=True)))
+
+    def take_notices(self) -> list[str]:
+        """What has gone wrong with robots since the last call."""
+        notices, self._notices = self._notices, []
+        return notices
+
+    def robot_moves(self) -> bool:
+        """Let one robot act, if it is a robot's turn."""
+        if self.table.is_over or self.is_my_turn:
+            return False
+        self._move(self._play)
+        return True
+
+    def act(self, action: object) -> None:
+        self._check_turn()
+        self._play.take(action, self.table.copy())
+
+    def hint(self) -> Any:
+        self._check_turn()
+        try:
+            return self._play.advice(self.adviser)
+        except TrickwiseError as error:
+            raise UsageError(f"{self.adviser.name} has no hint: {error}") from None
+
+    def undo(self) -> None:
+        """Go back to the person's last turn."""
+        if not self.can_undo:
+            raise UsageError("there is nothing to undo")
+        self._play.undo()
+        while not self.is_my_turn:
+            self._play.undo()
+
+    def assign(self, contract: str, declarer: str) -> None:
+        self._play.assign((contract, declarer))
+
+    def deal_next(self) -> None:
+        """The game's next hand or, after its last or in the middle of one, the next board."""
+        if self.table.plays_on:
+            self._play.next_hand()
+            return
+        self._banked = self.running_score
+        table = self.table.copy()
+        table.start_board(table.board + 1)
+        self._play = Proceedings(self.game, table, self._play.occupants, self._play.seed)
+
+    def advisers_score(self) -> int:
+        """What the hinting robot scores in the person's seat, on this hand from its start."""
+        position = self._play.position()
+        occupants = list(self._play.occupants)
+        occupants[self.person] = self.adviser
+        start = replace(position, actions=position.actions[: position.assigned])
+        replay = Proceedings.at(start, occupants)
+        while not replay.table.is_over:
+            self._move(replay)
+        for seat in SEATS:  # They have been at another table meanwhile.
+            self._play.reseat(seat)
+        return finished_hand(self.game, replay.table).scores[self.person.code]
+
+    def record(self, comment: str = "", question: int | None = None) -> str:
+        """The position now or, to question this hand's action number `question`, before that."""
+        position = self._play.position(comment=comment)
+        if question is None:
+            return write_record(position)
+        if not position.assigned < question <= len(position.actions):
+            raise UsageError("there is no such play to question")
+        *earlier, questioned = position.actions[:question]
+        return write_record(replace(position, actions=tuple(earlier), questioned=questioned))
+
+    def latest_robot_move(self) -> int:
+        """The number of the last action that a robot chose in this hand, or 0."""
+        chosen = [
+            len(past.moves) + 1
+            for past in self._play.history
+            if past.hand_no == self.table.hand_no and past.to_act != self.person
+        ]
+        return max(chosen, default=0)
+
+    def close(self) -> None:
+        for process in self._processes:
+            process.close()
+
+    def _check_turn(self) -> None:
+        if not self.is_my_turn:
+            raise UsageError("the hand is over" if self.table.is_over else "it is not your turn")
+
+    def _occupant(self, entrant: Entrant) -> Occupant:
+        if not any(part.bundle for part in entrant.parts):
+            return seated(entrant, self.game)
+        cards = tuple(each.convention_card for each in self._entrants)
+        self._processes.append(SeatProcess(self._conditions, entrant, cards, Capture()))
+        return _Distant(entrant, self._processes[-1])
+
+    def _move(self, play: Proceedings) -> None:
+        seat = play.seat_to_act()
+        try:
+            play.take(*play.ask())
+        except TrickwiseError as error:
+            name = play.occupants[seat].name
+            self._notices.append(f"{name} in seat {seat} failed, so a stand-in moved. {error}")
+            play.take(play.advice(occupant_for(None, self.game)), play.table.copy())
