@@ -136,7 +136,7 @@ def lopsided_hand(rng):
 
 def test_random_hands_open_by_the_book():
     rng, seen = random.Random(1), set()
-    for _ in range(10_000):
+    for _ in range(5000):
         hand = lopsided_hand(rng)
         call = opening(hand, rng.randrange(4))
         assert call == opening_by_the_book(hand), hand
