@@ -41,6 +41,13 @@ AGREEMENTS = {
         1D P 1S P | 32.A2.AKQ432.K32 | 3D
         1D P 1S P | 2.AQ32.AKJ32.K32 | 2H
         1H P 1S P | 2.AKJ32.AKQ2.K32 | 3D
+        1H P 1S P | Q9.AKT85.652.AK3 | 2C
+    """,
+    "responder's rebids": """
+        1H P 1S P 2D P | KJ432.32.Q32.432 | 2H
+        1H P 1S P 2D P | AJ432.2.KQ32.432 | 3D
+        1H P 1S P 2D P | AJ32.32.Q32.KJ32 | 2NT
+        1D P 1H P 2NT P | K32.KJ32.432.432 | 3NT
     """,
     "Stayman": """
         1NT P | KJ32.A432.Q32.32 | 2C
@@ -97,6 +104,8 @@ AGREEMENTS = {
         1H | Q32.KJ32.K32.K32 | Pass
         1D 1S P | K32.A432.5432.32 | 2S
         1D 1S P | K32.AK32.Q432.32 | 2D
+        1C 1D P | QJT9.83.AKQ82.84 | 2C
+        1D 1S P | 32.AQ2.KQ32.AJ32 | 3NT
         1H 1NT P | KQ432.432.432.32 | 2H
     """,
     "takeout doubles": """

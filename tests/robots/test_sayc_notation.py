@@ -13,7 +13,10 @@ def test_a_row_is_read_column_by_column():
     assert section.situation[0].calls == {"1H", "1S"}
     assert (row.level, row.strain, row.text, row.tags) == ("++", "M", "Raise", ["forcing"])
     assert [(test.fact, test.negated) for test in row.situation] == [("ours", True)]
-    assert row.hand == [Condition("hcp", "", "", 6, 9), Condition("length", "M", "we", 9, UNLIMITED)]
+    assert row.hand == [
+        Condition("hcp", "", "", 6, 9),
+        Condition("length", "M", "we", 9, UNLIMITED),
+    ]
 
 
 @pytest.mark.parametrize(
