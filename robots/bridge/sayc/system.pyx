@@ -3,6 +3,7 @@
 from trickwise.core.bridge.calls import Call
 from trickwise.robots.bridge.sayc.notation import read_system
 
+cimport cython
 from cpython.mem cimport PyMem_Calloc
 
 from trickwise.core.bridge.auction cimport CALLS
@@ -74,6 +75,7 @@ cdef void* allocate(size_t count, size_t size) except NULL:
     return memory
 
 
+@cython.internal
 cdef class Builder:
     """Fills a system's arrays, which then last as long as the process."""
 
