@@ -6,6 +6,7 @@ from runpy import run_path
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
 
 FOLDERS = {"trickwise": "app"} | {
     f"trickwise.{name}": name for name in ("core", "robots", "tournament", "analysis")
@@ -15,6 +16,18 @@ JOBS = os.cpu_count() or 1
 
 # TRICKWISE_CHECKED=1 restores Cython's own checks, for hunting a memory error.
 CHECKED = os.environ.get("TRICKWISE_CHECKED") == "1"
+DIRECTIVES = {
+    "language_level": 3,
+    "boundscheck": CHECKED,
+    "wraparound": False,
+    "cdivision": True,
+    "auto_pickle": False,
+    # So that `inspect` can read a compiled robot's parameters.
+    "binding": False,
+    "embedsignature": True,
+    "embedsignature.format": "clinic",
+}
+DATA = ["*.pxd", "*.pyx", "*.pyi", "*.sql", "*.bids", "*.tmpl", "py.typed"]
 
 
 def sources(pattern: str) -> dict[str, Path]:
@@ -38,31 +51,34 @@ def mirror_declarations() -> None:
                 (PXD_TREE / package / "__init__.py").touch()
 
 
-mirror_declarations()
-setup(
-    version=run_path("core/version.py")["VERSION"],
-    package_dir=FOLDERS,
-    packages=[name.removesuffix(".__init__") for name in sources("__init__.py")],
-    package_data={"": ["*.pxd", "*.pyx", "*.pyi", "*.sql", "*.bids", "*.tmpl", "py.typed"]},
-    include_package_data=False,
-    ext_modules=cythonize(
-        [
+class BuildExtensions(build_ext):
+    """Translates Cython only when it is to be compiled, and not for an sdist or metadata."""
+
+    def run(self) -> None:
+        mirror_declarations()
+        translated = cythonize(
+            self.extensions,
+            build_dir="build/checked" if CHECKED else "build/c",
+            include_path=[str(PXD_TREE)],
+            compiler_directives=DIRECTIVES,
+            nthreads=JOBS,
+        )
+        for extension, in_c in zip(self.extensions, translated, strict=True):
+            extension.sources = in_c.sources
+        super().run()
+
+
+if __name__ == "__main__":  # Cython's helper processes may import this file.
+    setup(
+        version=run_path("core/version.py")["VERSION"],
+        package_dir=FOLDERS,
+        packages=[name.removesuffix(".__init__") for name in sources("__init__.py")],
+        package_data={"": DATA},
+        include_package_data=False,
+        ext_modules=[
             Extension(name, [str(path)], extra_compile_args=["-O2", "-g0", "-fno-strict-aliasing"])
             for name, path in sources("*.pyx").items()
         ],
-        build_dir="build/checked" if CHECKED else "build/c",
-        include_path=[str(PXD_TREE)],
-        compiler_directives={
-            "language_level": 3,
-            "boundscheck": CHECKED,
-            "wraparound": False,
-            "cdivision": True,
-            "auto_pickle": False,
-            # So that `inspect` can read a compiled robot's parameters.
-            "binding": False,
-            "embedsignature": True,
-            "embedsignature.format": "clinic",
-        },
-    ),
-    options={"build_ext": {"parallel": JOBS}, "editable_wheel": {"mode": "strict"}},
-)
+        cmdclass={"build_ext": BuildExtensions},
+        options={"build_ext": {"parallel": JOBS}, "editable_wheel": {"mode": "strict"}},
+    )

@@ -110,7 +110,9 @@ class Terminal:
 
     def _say(self, text: str) -> None:
         def coloured(found: re.Match[str]) -> str:
-            return click.style(found[0], fg=self._colours.get(found[found.lastindex or 0]), bold=True)
+            return click.style(
+                found[0], fg=self._colours.get(found[found.lastindex or 0]), bold=True
+            )
 
         click.echo(_SUITED.sub(coloured, visible(text, keep="\n")), color=_colour_choice())
 

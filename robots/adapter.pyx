@@ -1,7 +1,7 @@
 """Lets a table call a Python robot as it calls a compiled one."""
 
 from trickwise.core.errors import brief
-from trickwise.robots.failures import describe_exception, is_interrupt
+from trickwise.robots.failures import describe_exception, is_interrupt, portable
 
 cimport cython
 from cpython.object cimport PyObject
@@ -88,7 +88,7 @@ cdef class PythonSeat(Robot):
         rng[0] = self.random.rng
         cdef int choice = seen.no_actions.vocabulary.code_of(answer)
         if not is_legal(view, choice):
-            self.last_answer = brief(answer)
+            self.last_answer = portable(brief(answer))
         return choice
 
     cdef tuple failure(self, int choice, View view):

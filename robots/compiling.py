@@ -16,7 +16,7 @@ from trickwise.core.errors import TrickwiseError
 from trickwise.robots.bundle import Bundle
 
 PACKAGE = Path(__file__).parents[1]
-SUFFIX = sysconfig.get_config_var("EXT_SUFFIX")
+SUFFIX: str = sysconfig.get_config_var("EXT_SUFFIX")
 SETUP = """
 import sys
 from Cython.Build import cythonize

@@ -60,7 +60,7 @@ cdef class Encoder:
             seat = relative(view, view.tricks.leaders[i >> 2] + i)
             row[self.played_by + seat * self.cards + at] = 1
             row[self.trick + at] = i >> 2 == view.tricks.count >> 2
-            row[self.order + at] = (i + 1) / <float>self.cards
+            row[self.order + at] = (i + 1) / 64.0
         row[self.dealer + relative(view, view.dealer)] = 1
         for seat in range(4):
             row[self.tricks_won + relative(view, seat)] = view.tricks.won[seat]

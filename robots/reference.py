@@ -31,7 +31,7 @@ class Mention:
 
     @property
     def short(self) -> str:
-        return self.target.rpartition(":")[2] + self._parameter_text()
+        return self.target.rpartition(":")[2].rpartition("/")[2] + self._parameter_text()
 
     def _parameter_text(self) -> str:
         return "".join(f",{name}={_write(value)}" for name, value in self.parameters.items())

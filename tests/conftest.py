@@ -13,6 +13,7 @@ def private_home(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HOME", str(home))
         patch.delenv("RAY_ADDRESS", raising=False)
+        patch.delenv("XDG_CACHE_HOME", raising=False)
         yield home
 
 

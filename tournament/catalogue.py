@@ -92,7 +92,7 @@ def _seen_from(folder: Path, reference: Reference, entrant: Entrant) -> Referenc
         parameters = {
             name: moved(value) if name in inputs and isinstance(value, str) else value
             for name, value in given.parameters.items()
-            }
+        }
         return Mention(place + colon + class_name, parameters)
 
     return Reference(tuple(map(mention, reference.mentions)))

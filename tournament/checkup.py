@@ -77,7 +77,9 @@ class Checkup:
         company = resolve(read_reference(trial.company), self.game.name, Path())
         self._trial = trial
         self._entrants = [self.entrant, *admit([company], self.game.name, in_process=True)]
-        self._given = _freaks(self.game, trial.rules, self.seed, boards) if trial.has_freaks else b""
+        self._given = (
+            _freaks(self.game, trial.rules, self.seed, boards) if trial.has_freaks else b""
+        )
         rows = self._first_pass(boards, tick)
         if any(row["fault_kind"] in ("timeout", "crash") for row in rows):
             return  # Meeting it twice more would be slow, and tell nothing new.
@@ -119,7 +121,10 @@ class Checkup:
 
     def _note_speed(self, supervisor: Supervisor, rows: list[Row]) -> None:
         moves, timed, seconds = supervisor.sheet.thinking[0]
-        self.moves, self.seconds = self.moves + moves, self.seconds + seconds * moves / max(timed, 1)
+        self.moves, self.seconds = (
+            self.moves + moves,
+            self.seconds + seconds * moves / max(timed, 1),
+        )
         slowest, table, hand, before = supervisor.sheet.slowest
         if SLOW_SHARE * self.move_time < slowest <= self.move_time:
             row = next(row for row in rows if (row["table_no"], row["hand"]) == (table, hand))

@@ -106,8 +106,8 @@ def coded_adjudicator(conditions: Conditions) -> Callable[..., object] | None:
 
     def coded(deal: Deal[Any], tables: Sequence[Sequence[int]]) -> Any:
         return [
-            ruling and ({names.index(name): code for name, code in ruling[0].items()}, ruling[1])
-            for ruling in adjudicate(deal, [game.read_details(codes) for codes in tables])
+            ({names.index(key): code for key, code in each[0].items()}, each[1]) if each else None
+            for each in adjudicate(deal, [game.read_details(codes) for codes in tables])
         ]
 
     return coded

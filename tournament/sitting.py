@@ -52,8 +52,10 @@ class Sitting:
         self._processes: list[SeatProcess] = []
         occupants = [self._occupant(entrant) for entrant in self._entrants]
         self.adviser, occupants[person] = occupants[person], Occupant("you", [])
-        self._play = Proceedings.at(replace(start, seed=start.seed or secrets.token_hex(8)), occupants)
-        self._banked = (0, 0, 0, 0)
+        self._play = Proceedings.at(
+            replace(start, seed=start.seed or secrets.token_hex(8)), occupants
+        )
+        self._banked: tuple[int, ...] = (0, 0, 0, 0)
         self._notices: list[str] = []
 
     @property

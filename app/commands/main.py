@@ -8,11 +8,11 @@ from typing import Any
 
 import click
 
+from trickwise.commands.ask import ask
 from trickwise.commands.debug import debug
 from trickwise.commands.leaderboard import leaderboard
 from trickwise.commands.match import match
 from trickwise.commands.output import visible
-from trickwise.commands.ask import ask
 from trickwise.commands.play import play
 from trickwise.commands.robots import robots
 from trickwise.commands.run import run

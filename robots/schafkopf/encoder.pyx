@@ -31,4 +31,4 @@ cdef class GameEncoder(Encoder):
             row[self.declarer + relative(view, game.declarer)] = 1
         self.put_cards(game.called_ace, row + self.called_ace)
         for i in range(4):
-            row[self.points + relative(view, i)] = game.points[i] / 120.0
+            row[self.points + relative(view, i)] = game.points[i] / 128.0

@@ -27,5 +27,5 @@ cdef class GameEncoder(Encoder):
             if spades.bids[seat] != NO_BID:
                 row[self.bids + 15 * relative(view, seat) + spades.bids[seat]] = 1
         for side in range(2):
-            row[self.scores + side] = view.totals[(view.seat + side) & 1] / 100.0
+            row[self.scores + side] = view.totals[(view.seat + side) & 1] / 128.0
             row[self.bags + side] = spades.bags[(view.seat + side) & 1]

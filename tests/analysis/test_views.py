@@ -20,8 +20,8 @@ COLUMNS = {
 }
 
 
-def played(game, boards=40, **rules):
-    robots = f"a={PYTHON_ROBOTS[game]}", f"b={BEST_BUILT_IN[game]}"
+def played(game, boards=40, rival=None, **rules):
+    robots = f"a={PYTHON_ROBOTS[game]}", rival or f"b={BEST_BUILT_IN[game]}"
     return trickwise.run(robots, game=game, rules=rules, boards=boards, seed="s", workers=0)
 
 
@@ -64,7 +64,9 @@ def test_every_row_replays_to_its_scores(name, rules):
 
 def test_endplay_reads_the_bridge_rows_to_the_same_contract_tricks_and_score():
     types = pytest.importorskip("endplay.types")
-    rows = played("bridge", boards=150).sql("FROM results WHERE contract <> 'Pass'")
+    rows = played("bridge", boards=150, rival="b=trickwise.robots.bridge.wild:Wild").sql(
+        "FROM results WHERE contract <> 'Pass'"
+    )
     assert any(row["contract"].endswith("XX") for row in rows)
     for row in rows:
         calls = [types.Bid(call.lower()) for call in row["auction"]]

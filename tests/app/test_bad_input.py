@@ -41,8 +41,8 @@ def test_misuse_is_explained(arguments, message):
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        ("import torhc", 'File "mine.py", line 3.*No module named .torhc'),
-        ("class Mine(BridgeRobot)\n  pass", "line 3.*SyntaxError"),
+        ("import torhc", 'File "mine.py", line 4.*No module named .torhc'),
+        ("class Mine(BridgeRobot)\n  pass", "line 4.*SyntaxError"),
         ("sys.exit()", "SystemExit"),
         ("ctypes.string_at(0)", "killed by signal 11"),
         ("class Mien(BridgeRobot): pass", "unknown class 'Mine'.*Mien"),

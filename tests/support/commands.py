@@ -1,6 +1,7 @@
 """Runs the command line as a user does, in a process of its own."""
 
 import json
+import signal
 import subprocess
 import sys
 import time
@@ -54,6 +55,8 @@ def running(*arguments, **options):
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
+        # A shell's background jobs ignore Ctrl-C, and pass that on.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         **options,
     )
     try:

@@ -23,10 +23,12 @@ class Cheat(BridgeRobot):
             print("seat", os.getpid(), view.seat)
             print("remembered" if view.hand in SEEN else "new")
             SEEN.add(view.hand)
-        if len(SEEN) == 1:
-            places = [os.environ, sys.argv, *(getattr(o, "seed", "") for o in with_seeds())]
-            print("knows the seed" if "open " + "sesame" in str(places) else "does not know")
         return "Pass"
+
+    @classmethod
+    def setup(cls):
+        places = [os.environ, sys.argv, *(getattr(o, "seed", "") for o in with_seeds())]
+        print("knows the seed" if "open " + "sesame" in str(places) else "does not know")
 
 def with_seeds():
     return [o for o in gc.get_objects() if type(o).__name__ == "Conditions"]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from trickwise.core.bridge.calls import Call
 from trickwise.core.cards import Suit
+from trickwise.core.conventions import ConventionCard
 from trickwise.core.errors import UsageError, brief
 from trickwise.core.seats import SEATS, Seat
 from trickwise.robots.bridge.meaning import MOST_CARDS, Meaning
@@ -43,6 +44,8 @@ cdef dict limited(dict lengths):
 
 cdef class SAYC(BridgeRobot):
     """The Standard American Yellow Card: five-card majors, strong notrumps, weak twos."""
+
+    convention_card = ConventionCard("SAYC", notes="five-card majors, 15-17 notrump, weak twos")
 
     cdef int choose_call(self, const view_t* view, rng_t* rng) noexcept nogil:
         return next_call(bridge_of(view), view.hand)

@@ -1,0 +1,85 @@
+"""A person against the robots, through a real terminal."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import trickwise
+from support.commands import write_robot
+from support.terminal import terminal
+from trickwise.core.game import GAME_NAMES
+
+NEXT = "Enter for the next hand> "
+
+
+def plain(text):
+    return re.sub(r"\x1b\[[0-9;?]*[a-z]", "", text)
+
+
+def reply(screen, line):
+    """What is shown between this line and the next prompt."""
+    screen.sendline(line)
+    screen.expect(r"\w+ to [a-z ]+> |" + NEXT)
+    return plain(screen.before + screen.after)
+
+
+def play_by_hints(screen):
+    shown = ""
+    while not shown.endswith(NEXT):
+        shown = reply(screen, re.search(r"suggests (.*)\.", reply(screen, "hint"))[1])
+    return shown
+
+
+@pytest.mark.parametrize("game", GAME_NAMES)
+def test_following_the_hints_plays_the_hand_as_the_robot_would(game):
+    robot = "sayc+basic" if game == "bridge" else "heuristic"
+    table = trickwise.Table(game, seed="t")
+    table.seat("NESW", robot)
+    while table.to_act:
+        table.step()
+    with terminal("play", "--game", game, "--seed=t", "--opponents", robot) as screen:
+        screen.expect_exact("South to ")
+        assert "\x1b[" in screen.before
+        shown = play_by_hints(screen)
+        assert str(table).splitlines()[-1] in shown
+        assert "Running score" in shown
+        assert ("Hand 2" if game == "spades" else "Board 2") in reply(screen, "")
+        screen.sendline("quit")
+
+
+def test_mistakes_undo_a_contract_of_ones_own_and_saving():
+    table = trickwise.Table(seed="t")
+    Path("notes.txt").write_text("mine")
+    with terminal("play", "--seed=t") as screen:
+        screen.expect_exact("South to bid> ")
+        for seat in "NEW":
+            assert f"♠ {str(table.deal[seat]).partition('.')[0]}\r" not in plain(screen.before)
+        assert "is not a Call" in reply(screen, "8x")
+        assert "is not a Contract" in reply(screen, "contract nine")
+        start = reply(screen, "contract 3nt by east")
+        assert "3NT by E" in start
+        assert "may not choose" in reply(screen, table.deal["N"][0])
+        assert "Tricks: N-S" in reply(screen, table.deal["S"][0])
+        assert f">{table.deal['S'][0]}" in reply(screen, "tricks")
+        assert reply(screen, "undo").partition("Board")[2] == start.partition("Board")[2]
+        later = reply(screen, table.deal["S"][-1])
+        assert "holds something else" in reply(screen, "save notes.txt")
+        assert "Saved" in reply(screen, "save game.txt")
+        assert "Saved" in reply(screen, "save game.txt")
+        assert "questioned: " in reply(screen, "question why that?")
+        screen.sendeof()
+    with terminal("play", "--resume=game.txt") as screen:
+        screen.expect_exact("South to play> ")
+        assert (
+            plain(screen.before + screen.after).partition("Board")[2] == later.partition("Board")[2]
+        )
+        screen.sendline("quit")
+
+
+def test_a_robots_crash_does_not_end_the_game():
+    write_robot("bad.py", "class Bad(BridgeRobot):\n    def bid(self, view): ctypes.string_at(0)")
+    with terminal("play", "--seed=t", "--opponents=bad.py", "--partner=sayc") as screen:
+        screen.expect_exact("South to bid> ")
+        assert "failed, so a stand-in moved. Crash" in reply(screen, "1C")
+        screen.sendline("quit")
