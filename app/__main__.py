@@ -3,7 +3,7 @@
 import os
 import sys
 
-_RUN_ROBOTS = ("match", "run", "debug", "robots", "ask", "play", "study")
+_RUN_ROBOTS = ("match", "run", "debug", "robots", "ask", "play", "study", "connect")
 
 
 def main() -> None:

@@ -1,7 +1,7 @@
 """Lets a table call a Python robot as it calls a compiled one."""
 
 from trickwise.core.errors import brief
-from trickwise.robots.failures import describe_exception, is_interrupt, portable
+from trickwise.robots.failures import SeatFault, describe_exception, is_interrupt, portable
 
 cimport cython
 from cpython.object cimport PyObject
@@ -95,6 +95,8 @@ cdef class PythonSeat(Robot):
         error, self.error = self.error, None
         if is_interrupt(error):
             raise error
+        if isinstance(error, SeatFault):
+            return error.kind, error.detail
         if error is not None:
             return "exception", describe_exception(error)
         if self.last_answer is None:

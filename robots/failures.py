@@ -11,6 +11,14 @@ robot_folders: set[str] = set()
 """Where robots were loaded from. Their files are named relative to it."""
 
 
+class SeatFault(Exception):
+    """A fault of a named kind, from a robot that stands in for another program."""
+
+    def __init__(self, kind: str, detail: str) -> None:
+        super().__init__(detail)
+        self.kind, self.detail = kind, detail
+
+
 def is_interrupt(error: BaseException | None) -> bool:
     """Whether it is the user's Ctrl-C, which never reaches a child process."""
     return isinstance(error, KeyboardInterrupt) and CHILD_MARK not in os.environ

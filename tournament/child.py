@@ -1,6 +1,7 @@
 """The process in which robots run. It calls the methods of a `Host` at its parent's request."""
 
 import faulthandler
+import math
 import os
 import signal
 import sys
@@ -8,6 +9,7 @@ import threading
 from multiprocessing.connection import Connection
 
 from trickwise.core.errors import TrickwiseError
+from trickwise.robots import clock
 from trickwise.robots.failures import portable
 from trickwise.tournament.capture import flush_output
 from trickwise.tournament.host import Host, open_sheet
@@ -24,6 +26,7 @@ def serve(line: int, lifeline: int, stack_file: int, sheet_file: int) -> None:
     faulthandler.register(signal.SIGUSR2, stack_file, all_threads=False)
     host = Host(open_sheet(sheet_file) if sheet_file >= 0 else None)
     connection = Connection(line)
+    clock.move_time, clock.notify = math.inf, connection.send
     sys.path += [folder for folder in connection.recv() if folder not in sys.path]
     while True:
         try:

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
@@ -23,8 +24,13 @@ from trickwise.tournament.store import Store, check_out_folder
 log = logging.getLogger("trickwise")
 
 
-def run_tournament(spec: Spec, *, progress: bool) -> tuple[Path, list[str]]:
-    """Play what is missing. Returns the results folder, and the robots' names in order of entry."""
+def run_tournament(
+    spec: Spec, *, progress: bool, pool_for: Callable[[Conditions], Pool] = OwnProcess
+) -> tuple[Path, list[str]]:
+    """Play what is missing. Returns the results folder, and the robots' names in order of entry.
+
+    `pool_for` makes the pool of a spec with no workers.
+    """
     if spec.out:
         check_out_folder(spec.out)
     entry = check_entry(spec)
@@ -39,7 +45,7 @@ def run_tournament(spec: Spec, *, progress: bool) -> tuple[Path, list[str]]:
         for pairing in store.files:
             probation.check_probation(store, pairing)
         if store.missing:
-            with closing(_pool(entry, store.manifest.conditions)) as pool:
+            with closing(_pool(entry, store.manifest.conditions, pool_for)) as pool:
                 play_missing(store, pool, entry, progress=progress)
         store.tidy()
         return store.folder, [entrant.name for entrant in entry.entrants]
@@ -56,9 +62,9 @@ def check_entry(spec: Spec) -> Entry:
     return Entry(spec, entrants, dealing)
 
 
-def _pool(entry: Entry, conditions: Conditions) -> Pool:
+def _pool(entry: Entry, conditions: Conditions, pool_for: Callable[[Conditions], Pool]) -> Pool:
     if entry.spec.workers == 0:
-        return OwnProcess(conditions)
+        return pool_for(conditions)
     return RayPool(entry.spec, conditions, entry.entrants)
 
 

@@ -1,10 +1,12 @@
 """Plays each seat of each table in a process of its own, for contests."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Protocol
 
 from trickwise.core.conventions import ConventionCard
 from trickwise.core.game import game_named
+from trickwise.core.seats import SEATS, Seat
 from trickwise.robots.entrant import Entrant
 from trickwise.tournament.capture import Capture
 from trickwise.tournament.lineup import boards_of, cards_at, coded_adjudicator
@@ -13,6 +15,17 @@ from trickwise.tournament.referee import Referee
 from trickwise.tournament.relay import DistantSeat
 from trickwise.tournament.shard import Conditions, Job
 from trickwise.tournament.worker import SHARD_SECONDS, Worker
+
+
+class Seating(Protocol):
+    """Whatever answers for one seat of one table."""
+
+    @property
+    def ask(self) -> Callable[..., object]: ...
+
+    def start(self) -> object: ...
+
+    def close(self) -> None: ...
 
 
 class SeatProcess:
@@ -51,7 +64,7 @@ class SeatProcess:
 class Isolator(Worker):
     """Referees in this process, where no robot's code runs."""
 
-    seats: Sequence[SeatProcess] = ()
+    seats: Sequence[Seating] = ()
     reached = (-1, 0)
     """The pairing that the seats play, and the first board that they have not seen."""
 
@@ -61,11 +74,9 @@ class Isolator(Worker):
         if not (self.seats and shard.pairing == self.reached[0] and shard.first >= self.reached[1]):
             self.close()
             self.seats = [
-                SeatProcess(
-                    self.conditions, job.entrants[side], cards_at(table, job.entrants), self.output
-                )
+                self.new_seat(job.entrants[side], seat, cards_at(table, job.entrants))
                 for table in game.seatings
-                for side in table
+                for seat, side in zip(SEATS, table, strict=True)
             ]
         for seat in self.seats:
             seat.start()
@@ -79,6 +90,11 @@ class Isolator(Worker):
             math.inf,  # Each seat keeps its own clock, which a restart does not run down.
             coded_adjudicator(self.conditions),
         )
+
+    def new_seat(
+        self, entrant: Entrant, seat: Seat, cards: tuple[ConventionCard | None, ...]
+    ) -> Seating:
+        return SeatProcess(self.conditions, entrant, cards, self.output)
 
     def fill_sheet(self, job: Job) -> None:
         self.reached = job.shard.pairing, job.shard.last + 1

@@ -2,6 +2,8 @@
 
 from typing import Protocol
 
+from trickwise.robots import clock
+from trickwise.robots.programs import end_programs
 from trickwise.tournament.isolation import Isolator
 from trickwise.tournament.shard import Conditions, Job, Played, Shard
 from trickwise.tournament.worker import Worker
@@ -28,8 +30,9 @@ class Pool(Protocol):
 class OwnProcess:
     workers = 1
 
-    def __init__(self, conditions: Conditions) -> None:
-        self._worker = (Isolator if conditions.isolate else Worker)(conditions)
+    def __init__(self, conditions: Conditions, worker: Worker | None = None) -> None:
+        clock.move_time = conditions.move_time
+        self._worker = worker or (Isolator if conditions.isolate else Worker)(conditions)
         self._waiting: list[Job] = []
 
     @property
@@ -49,3 +52,4 @@ class OwnProcess:
 
     def close(self) -> None:
         self._worker.close()
+        end_programs()

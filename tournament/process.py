@@ -15,6 +15,7 @@ from typing import Any
 import psutil
 
 from trickwise.core.errors import TrickwiseError
+from trickwise.robots.clock import Notice
 from trickwise.robots.failures import CHILD_MARK
 from trickwise.tournament.capture import Capture
 
@@ -93,16 +94,22 @@ class Child:
         """
         self._send((method, arguments))
         seen, waited, polled_at = moment(), 0.0, time.monotonic()
+        is_stopped, stood = False, 0.0
         while True:
             has_replied = self.replies.poll(1000 * POLL_SECONDS)
             now, latest = time.monotonic(), moment()
             if self._is_over(memory, now):
                 cause = f"took more than {memory / 1e6:,.0f} MB of memory"
                 raise self._put_down("crash", cause, latest, bloated=True)
-            if has_replied or self.process.poll() is not None:
-                return self._reply(moment)
             # A long gap means that this machine slept, which is not the robot's doing.
-            waited = waited + min(now - polled_at, 0.5) if latest == seen else 0.0
+            gap = min(now - polled_at, 0.5)
+            if is_stopped and stood < SETUP_SECONDS:
+                stood, gap = stood + gap, 0.0
+            if has_replied or self.process.poll() is not None:
+                if not isinstance(reply := self._reply(moment), Notice):
+                    return reply
+                is_stopped, stood = reply.is_stopped, stood * (latest == seen)
+            waited = waited + gap if latest == seen else 0.0
             seen, polled_at = latest, now
             if waited > (SETUP_SECONDS if latest is None else seconds):
                 cause = f"took more than {seconds:g} s over a move"

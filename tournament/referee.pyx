@@ -2,6 +2,8 @@
 
 import sys
 
+from trickwise.robots.clock import stopped_within
+
 cimport cython
 from cpython.object cimport PyObject
 from libc.math cimport INFINITY
@@ -48,6 +50,10 @@ cdef double CLOCK_COST = clock_cost()
 cdef bint is_debugged() noexcept with gil:
     """A pause at a breakpoint is no fault."""
     return "bdb" in sys.modules or "pydevd" in sys.modules
+
+
+cdef double off_the_clock(double seconds) noexcept with gil:
+    return stopped_within(seconds)
 
 
 @cython.final
@@ -224,6 +230,8 @@ cdef class Referee:
             )
             if any_timed and self.timed[side]:
                 seconds = now() - seconds
+                if seconds > 1e-3 and self.in_python[side]:
+                    seconds -= off_the_clock(seconds)
                 cursor.timed_moves[side] += 1
                 cursor.timed_seconds[side] += max(0.0, seconds - CLOCK_COST)
                 if seconds > cursor.slowest_seconds[side]:

@@ -16,6 +16,8 @@ from trickwise.commands.output import visible
 from trickwise.commands.play import play
 from trickwise.commands.robots import robots
 from trickwise.commands.run import run
+from trickwise.commands.serve import serve
+from trickwise.commands.connect import connect
 from trickwise.commands.show import show
 from trickwise.commands.sql import sql
 from trickwise.core.errors import TrickwiseError, UsageError
@@ -44,7 +46,7 @@ class _Commands(click.Group):
             click.echo("Error: " + visible(str(error), keep="\n"), err=True)
             ctx.exit(MISUSED if isinstance(error, UsageError) else FAILED)
         except KeyboardInterrupt:
-            resumes = ctx.invoked_subcommand in ("match", "run")
+            resumes = ctx.invoked_subcommand in ("match", "run", "serve")
             click.echo(f"Interrupted.{' The same command carries on.' * resumes}", err=True)
             ctx.exit(FAILED)
         except BrokenPipeError:  # The reader, such as `head`, has had enough.
@@ -57,7 +59,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[match, run, leaderboard, sql, show, debug, robots, ask, play],
+    commands=[match, run, leaderboard, sql, show, debug, robots, ask, play, serve, connect],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(VERSION, prog_name="trickwise")

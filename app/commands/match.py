@@ -1,13 +1,18 @@
 """`trickwise match`"""
 
+from __future__ import annotations
+
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from trickwise.commands.options import tournament_options
 from trickwise.commands.output import print_rows, to_json
 from trickwise.commands.summary import print_faults
+
+if TYPE_CHECKING:
+    from trickwise.analysis.verdict import MatchResult
 
 
 @click.command(short_help="Play two robots against each other, and give a verdict.")
@@ -21,9 +26,13 @@ def match(robot: str, opponent: str, form: str, **options: Any) -> None:
     parameter, and ALIAS= before it for a name. BIDDER+PLAYER joins two.
     """
     from trickwise import api
+
+    print_match(api.match(robot, opponent, progress=True, **options), form)
+
+
+def print_match(result: MatchResult, form: str) -> None:
     from trickwise.analysis.results import Results
 
-    result = api.match(robot, opponent, progress=True, **options)
     if any(result.faults):
         print_faults(Results(result.out), err=form != "table")
     facts = asdict(result) | {"winner": result.winner, "verdict": result.verdict}

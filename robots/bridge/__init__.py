@@ -5,6 +5,7 @@ BUILT_IN = {
     "bbs": "bbs:BBS",
     "sayc": "sayc.robot:SAYC",
     "basic": "basic:Basic",
+    "bluechip": "bluechip.robot:BlueChip",
 }
 
 PLACEHOLDER = "passive"

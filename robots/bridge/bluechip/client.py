@@ -1,0 +1,175 @@
+"""Seats a robot at someone else's table manager."""
+
+import socket
+import threading
+import time
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from trickwise.core.bridge.calls import Call
+from trickwise.core.bridge.game import GAME
+from trickwise.core.bridge.views import BidView, PlayView
+from trickwise.core.cards import Card
+from trickwise.core.errors import IllegalActionError, TrickwiseError, UsageError, brief
+from trickwise.core.seats import Seat
+from trickwise.core.table import Table
+from trickwise.robots.bridge.bluechip import messages
+from trickwise.robots.bridge.bluechip.line import Line
+from trickwise.robots.bridge.bluechip.messages import name, plain
+from trickwise.robots.bridge.bluechip.sight import Sight
+from trickwise.robots.failures import SeatFault, describe_exception
+from trickwise.robots.occupant import Occupant
+
+DIAL_SECONDS = 10
+"""For a manager that was started at the same moment."""
+
+_thinking = threading.Lock()
+"""Seats have a thread each, but a robot's code may count on running alone."""
+
+
+class Outcome(NamedTuple):
+    board: int
+    seat: str
+    contract: str
+    declarer: str | None
+    tricks: int | None
+    score: int
+
+
+class _NewBoard(Exception):
+    pass
+
+
+class _SessionOver(Exception):
+    pass
+
+
+def dial(host: str, port: int, seconds: float) -> Line:
+    deadline = time.monotonic() + min(seconds, DIAL_SECONDS)
+    while True:
+        try:
+            return Line(socket.create_connection((host, port), min(seconds, DIAL_SECONDS)))
+        except (TypeError, UnicodeError):
+            raise UsageError(f"{brief(host)} is not a host's name or address") from None
+        except OSError as error:
+            if not isinstance(error, ConnectionRefusedError) or time.monotonic() > deadline:
+                cause = error.strerror or error
+                raise TrickwiseError(f"no table manager at {host}:{port}: {cause}") from None
+        time.sleep(0.05)
+
+
+class Client:
+    """`patience` is how long the manager may stay silent."""
+
+    def __init__(self, line: Line, seat: Seat, robot: Occupant, seed: str, patience: float) -> None:
+        self._line, self._seat, self._robot = line, seat, robot
+        self._seed, self._patience = seed, patience
+        self._number = 0
+
+    def play(self, team: str) -> Iterator[Outcome]:
+        """Each finished board, until the session ends."""
+        try:
+            self._sit_down(messages.team_name(team))
+            is_starting = False
+            while True:
+                try:
+                    if not is_starting:
+                        awaited = repr(messages.START)
+                        raise messages.unexpected(self._hear(awaited), awaited)
+                    is_starting = False
+                    yield self._play_board()
+                except _NewBoard:  # In the middle of a board, it abandons that one.
+                    is_starting = True
+        except _SessionOver:
+            return
+        except (SeatFault, IllegalActionError) as error:
+            cause = error.detail if isinstance(error, SeatFault) else f"broke the rules: {error}"
+            raise TrickwiseError(f"{self._where}: the table manager {cause}") from None
+
+    @property
+    def _where(self) -> str:
+        return name(self._seat) + (f", board {self._number}" if self._number else "")
+
+    def _sit_down(self, team: str) -> None:
+        self._line.send(messages.write_connecting(team, self._seat))
+        self._line.allow(self._patience)
+        reply = self._line.read("its welcome")
+        if not plain(reply).startswith(name(self._seat).lower()) or "seated" not in plain(reply):
+            raise SeatFault("illegal", f"refused the seat: {brief(reply, 200)}")
+        self._line.send(f"{name(self._seat)} ready for teams")
+        if not plain(reply := self._line.read("the teams")).startswith("teams"):
+            raise messages.unexpected(reply, "the teams")
+        self._line.send(f"{name(self._seat)} ready to start")
+
+    def _hear(self, awaited: str) -> str:
+        self._line.allow(self._patience)
+        while plain(text := self._line.read(awaited)).startswith("timing"):
+            pass
+        if plain(text) == plain(messages.START):
+            raise _NewBoard
+        if plain(text) == plain(messages.END):
+            raise _SessionOver
+        return text
+
+    def _ask_for(self, news: str) -> str:
+        self._line.send(f"{name(self._seat)} ready for {news}")
+        return self._hear(news)
+
+    def _play_board(self) -> Outcome:
+        self._number, dealer, vulnerability = messages.read_board(self._ask_for("deal"))
+        hand = messages.read_hand(self._ask_for("cards"), name(self._seat))
+        sight = Sight(dealer, vulnerability, {self._seat: hand})
+        table = self._imagine(sight)
+        self._robot.new_table()
+        while not table.is_over:
+            view: Any = table.view()
+            is_ours = table.to_act == self._seat
+            move = self._make_move(view) if is_ours else self._hear_move(view)
+            if isinstance(move, Call):
+                sight.calls.append(move)
+                table.apply(move)
+                continue
+            sight.plays.append((view.seat, move))
+            if (dummy := view.declarer.opposite) not in sight.hands:
+                sight.hands[dummy] = messages.read_hand(
+                    self._ask_for("dummy"), "Dummy", name(dummy)
+                )
+                table = self._imagine(sight)
+            elif move in view.legal:
+                table.apply(move)
+            else:  # The made-up deal had the card elsewhere.
+                table = self._imagine(sight)
+        details, scores = GAME.read_details(table.detail_codes), table.scores
+        assert scores
+        facts = details["contract"], details["declarer"], details["tricks"]
+        return Outcome(self._number, self._seat, *facts, scores[self._seat])
+
+    def _imagine(self, sight: Sight) -> Table:
+        # Each table needs random numbers of its own, or the robot would draw the same again.
+        return sight.imagine(f"{self._seed} {len(sight.plays)}", self._number % 2**32)
+
+    def _hear_move(self, view: BidView | PlayView) -> Call | Card:
+        if isinstance(view, BidView):
+            return messages.read_call(self._ask_for(f"{name(view.seat)}'s bid"), view.seat)
+        owner = "dummy" if view.is_dummy else name(view.seat)
+        text = self._ask_for(f"{owner}'s card to trick {len(view.tricks) + 1}")
+        return messages.read_card(text, view.seat, owner)
+
+    def _make_move(self, view: BidView | PlayView) -> Call | Card:
+        is_play = isinstance(view, PlayView)
+        if is_play and view.trick.is_empty:
+            prompt = self._hear("the prompt to lead")
+            if not plain(prompt).endswith(" to lead"):
+                raise messages.unexpected(prompt, "the prompt to lead")
+        failed = f"{self._where}: {self._robot.name} failed, and has left the table:\n"
+        try:
+            with _thinking:
+                answer = self._robot.decide("play" if is_play else "bid", view)
+        except (Exception, SystemExit) as error:
+            raise TrickwiseError(failed + describe_exception(error)) from None
+        if answer not in view.legal:
+            legal = ", ".join(view.legal)
+            raise TrickwiseError(f"{failed}it returned {brief(answer)}; legal: {legal}")
+        move = Card(answer) if is_play else Call(answer)
+        self._line.send(messages.write_move(view.seat, move))
+        return move

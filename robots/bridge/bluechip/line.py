@@ -1,0 +1,104 @@
+"""Lines of text over TCP, where the far end can neither hang this one nor fill its memory."""
+
+import re
+import select
+import socket
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from trickwise.robots import clock
+from trickwise.robots.failures import SeatFault
+
+MAX_LINE = 16_384
+SEND_SECONDS = 10
+_END = re.compile(rb"[\r\n]")
+_QUICKACK = getattr(socket, "TCP_QUICKACK", None)
+
+
+class Line:
+    """Each failure is a `SeatFault`. After a timeout, reading can go on."""
+
+    def __init__(self, connection: socket.socket) -> None:
+        self._socket, self._unread = connection, b""
+        self._limit = self._deadline = 0.0
+        self.delay = 0.0
+        """A pause before each line sent."""
+        self.trace: Callable[[bool, str], None] | None = None
+        """Is told whether each line was sent from here, and its text."""
+        with suppress(OSError):
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+
+    def allow(self, seconds: float) -> None:
+        """Set the time for all reading from now on."""
+        self._limit, self._deadline = seconds, time.monotonic() + seconds
+
+    def send(self, text: str) -> None:
+        if self.delay:
+            with clock.stopped():
+                time.sleep(self.delay)
+            self._deadline += self.delay
+        if self.trace:
+            self.trace(True, text)
+        try:
+            self._socket.settimeout(SEND_SECONDS)
+            self._socket.sendall(text.encode(errors="surrogateescape") + b"\r\n")
+        except OSError:
+            raise SeatFault("crash", "dropped the line") from None
+
+    def read(self, awaited: str) -> str:
+        """The next line that is not blank. `awaited` names it in a fault."""
+        while True:
+            line, *rest = _END.split(self._unread.lstrip(b"\r\n"), maxsplit=1)
+            if len(line) > MAX_LINE:
+                raise SeatFault("illegal", f"sent a line of more than {MAX_LINE:,} bytes")
+            if not rest:
+                self._unread = line
+                self._unread += self._receive(awaited)
+                continue
+            self._unread = rest[0]
+            # A team's name must go back in the bytes that it came in, whatever their encoding.
+            if text := line.decode(errors="surrogateescape").strip(" \t\0\ufeff"):
+                if self.trace:
+                    self.trace(False, text)
+                return text
+
+    @property
+    def is_dropped(self) -> bool:
+        """Whether the far end has gone, as far as can be told without reading."""
+        try:
+            poll = select.poll()
+            poll.register(self._socket, select.POLLIN | getattr(select, "POLLRDHUP", 0))
+            return any(
+                events != select.POLLIN or not self._socket.recv(1, socket.MSG_PEEK)
+                for _, events in poll.poll(0)
+            )
+        except (OSError, ValueError):
+            return True
+
+    def close(self, last_words: str = "") -> None:
+        """This also wakes a thread that is reading."""
+        with suppress(OSError):
+            if last_words:
+                self._socket.setblocking(False)
+                self._socket.send(last_words.encode("ascii", "replace") + b"\r\n")
+                if self.trace:
+                    self.trace(True, last_words)
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)
+        self._socket.close()
+
+    def _receive(self, awaited: str) -> bytes:
+        while (seconds := self._deadline - time.monotonic()) > 0:
+            try:
+                self._socket.settimeout(min(seconds, 3600))
+                if _QUICKACK:  # Else a client that writes twice in a row waits 40 ms for the ACK.
+                    self._socket.setsockopt(socket.IPPROTO_TCP, _QUICKACK, 1)
+                if data := self._socket.recv(4096):
+                    return data
+            except TimeoutError:
+                continue
+            except OSError:
+                pass
+            raise SeatFault("crash", f"dropped the line instead of sending {awaited}")
+        raise SeatFault("timeout", f"took more than {self._limit:g} s to send {awaited}")

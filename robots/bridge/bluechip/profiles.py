@@ -1,0 +1,29 @@
+"""The points on which no one behaviour suits every client."""
+
+from typing import NamedTuple
+
+from trickwise.core.errors import UsageError, unknown
+
+
+class Profile(NamedTuple):
+    timing: str | None = "N/S : this board  {},  total  {}.  E/W : this board  {},  total  {}."
+    """The line after each board, if any."""
+    prompts_dummy_by_name: bool = True
+    """Whether declarer hears `Dummy to lead`, or its own seat's name."""
+
+
+PROFILES = {
+    "standard": Profile(),
+    "ben": Profile(),
+    "bridge_env": Profile(timing=None),
+    "wbridge5": Profile(
+        timing="N/S : this board [{}], total [{}]. E/W : this board [{}], total [{}]",
+        prompts_dummy_by_name=False,
+    ),
+}
+
+
+def profile_named(name: object) -> Profile:
+    if name not in PROFILES:
+        raise UsageError(unknown("profile", str(name), PROFILES))
+    return PROFILES[str(name)]

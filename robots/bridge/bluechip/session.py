@@ -1,0 +1,210 @@
+"""The manager's side of the talk with one seated program.
+
+A robot is asked only on its turn, so the program is then told all that has happened since its last.
+"""
+
+import re
+import time
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+
+from trickwise.core.bridge.calls import Call, Vulnerability
+from trickwise.core.bridge.views import BidView, BridgeView, PlayView
+from trickwise.core.cards import Card
+from trickwise.core.seats import SEATS, Seat
+from trickwise.robots.bridge.bluechip import messages
+from trickwise.robots.bridge.bluechip.line import Line
+from trickwise.robots.bridge.bluechip.messages import name, plain
+from trickwise.robots.bridge.bluechip.profiles import Profile
+from trickwise.robots.bridge.bluechip.sight import Sight
+from trickwise.robots.failures import SeatFault
+
+_SMALL_TALK = re.compile(r"\w+ (received dummy|ready to start)")
+
+
+class Session:
+    """`seat` is where the program believes it sits. A board for another seat is turned to suit."""
+
+    def __init__(self, line: Line, seat: Seat, profile: Profile) -> None:
+        self.line, self.seat, self._profile = line, seat, profile
+        self.is_closed = False
+        self._sight: Sight | None = None
+        """The open board, as the program knows it once the steps are done."""
+        self._steps: deque[Callable[[], object]] = deque()
+        """What is still to be said and heard. A step that runs out of time stays here."""
+        self._real_seat, self._turns = seat, 0
+        self._dummy_line = ""
+        self._has_asked_for_dummy = self._has_dummy = False
+        self._board_seconds = self._total_seconds = 0.0
+
+    @property
+    def is_between_boards(self) -> bool:
+        return not self._sight and not self._steps
+
+    def begin(self, view: BridgeView, number: int) -> None:
+        self._real_seat, self._turns = view.seat, self.seat.code - view.seat.code
+        self._sight = Sight(view.dealer, view.vulnerability, {view.seat: view.hand})
+        self._dummy_line, self._board_seconds = "", 0.0
+        self._has_asked_for_dummy = self._has_dummy = False
+        vulnerability = view.vulnerability
+        if self._turns % 2 and vulnerability in ("NS", "EW"):
+            vulnerability = Vulnerability("EW" if vulnerability == "NS" else "NS")
+        self._steps.append(partial(self.line.send, messages.START))
+        self._offer(messages.write_board(number, self._shown(view.dealer), vulnerability), "deal")
+        self._offer(messages.write_hand(name(self.seat), view.hand), "cards")
+
+    def ask(self, view: BidView | PlayView) -> Call | Card:
+        """The program's move, which is legal."""
+        assert self._sight
+        self._catch_up(view)
+        if isinstance(view, PlayView) and view.trick.is_empty:
+            is_named = view.is_dummy and self._profile.prompts_dummy_by_name
+            leader = "Dummy" if is_named else name(self.seat)
+            self._steps.append(partial(self.line.send, f"{leader} to lead"))
+        self._steps.append(partial(self._hear_move, view))
+        self._run()
+        return self._sight.plays[-1][1] if isinstance(view, PlayView) else self._sight.calls[-1]
+
+    def finish(self, view: BridgeView) -> None:
+        """Tell how the board ended. It stays open if it was not played, or not by this program."""
+        if self._catch_up(view) and (not view.contract or len(view.played) == 52):
+            self._sight = None
+            self._steps.append(self._send_timing)
+        self._run()
+
+    def settle(self, move_time: float | None = None) -> None:
+        """Play out an open board, with made-up cards: the protocol has no way to abandon one."""
+        if move_time:
+            self.line.allow(move_time)
+        self._run()
+        if not self._sight:
+            return
+        table = self._sight.imagine()
+        while not table.is_over:
+            view = table.view()
+            assert isinstance(view, BidView | PlayView)
+            if move_time:
+                self.line.allow(move_time)
+            table.apply(self.ask(view) if table.to_act == self._real_seat else view.legal[0])
+        view = table.view(self._real_seat)
+        assert isinstance(view, BridgeView)
+        self.finish(view)
+
+    def close(self, last_words: str = messages.END) -> None:
+        if not self.is_closed:
+            self.is_closed = True
+            self.line.close(last_words)
+
+    def _shown(self, seat: Seat) -> Seat:
+        return SEATS[(seat.code + self._turns) % 4]
+
+    def _catch_up(self, view: BridgeView) -> bool:
+        """Queue the news. False if it stops at a card that another robot chose for this seat."""
+        sight = self._sight
+        assert sight
+        for call in view.auction[len(sight.calls) :]:
+            caller = self._shown(SEATS[(view.dealer.code + len(sight.calls)) % 4])
+            self._offer(messages.write_move(caller, call), f"{name(caller)}'s bid")
+            sight.calls.append(call)
+        if not isinstance(view, PlayView):
+            return True
+        plays = [play for trick in (*view.tricks, view.trick) for play in trick.plays]
+        dummy = view.declarer.opposite
+        for at, (seat, card) in enumerate(plays):
+            if at >= len(sight.plays):
+                if self._real_seat == (view.declarer if seat == dummy else seat):
+                    return False
+                owners = [name(self._shown(seat))]
+                if dummy in (seat, self._real_seat):  # Some dummies ask so for every card.
+                    owners.insert(0 if seat == dummy else 1, "dummy")
+                requests = [f"{owner}'s card to trick {at // 4 + 1}" for owner in owners]
+                self._offer(messages.write_move(self._shown(seat), card), *requests)
+                sight.plays.append((seat, card))
+            if not self._dummy_line and view.dummy is not None:
+                sight.hands[dummy] = view.dummy | [card for by, card in plays if by == dummy]
+                self._dummy_line = messages.write_hand("Dummy", sight.hands[dummy])
+                if self._real_seat != dummy:
+                    self._steps.append(self._show_dummy)
+        return True
+
+    def _offer(self, news: str, *requests: str) -> None:
+        self._steps.append(partial(self._answer, news, *requests))
+
+    def _run(self) -> None:
+        start = time.monotonic()
+        try:
+            while self._steps:
+                self._steps[0]()
+                self._steps.popleft()
+        except SeatFault as fault:
+            if fault.kind != "timeout":  # A slow program may yet answer, and play the next board.
+                self.close(f"Error: {name(self.seat)} {fault.detail}")
+            raise
+        finally:
+            self._board_seconds += time.monotonic() - start
+            self._total_seconds += time.monotonic() - start
+
+    def _ready(self, request: str) -> str:
+        return f"{name(self.seat)} ready for {request}"
+
+    def _hear(self, awaited: str) -> str:
+        """The next line of substance. A request for dummy out of turn is met when it may be."""
+        while True:
+            text = self.line.read(awaited)
+            if plain(text) == plain(self._ready("dummy")) and not self._has_asked_for_dummy:
+                self._has_asked_for_dummy = True
+                if awaited == repr(self._ready("dummy")):
+                    return text
+                if self._dummy_line:
+                    self._show_dummy()
+            elif not _SMALL_TALK.fullmatch(plain(text)):
+                return text
+
+    def _expect(self, *requests: str) -> None:
+        wanted = [self._ready(request) for request in requests]
+        if plain(text := self._hear(repr(wanted[0]))) not in map(plain, wanted):
+            raise messages.unexpected(text, repr(wanted[0]))
+
+    def _answer(self, news: str, *requests: str) -> None:
+        self._expect(*requests)
+        self.line.send(news)
+
+    def _show_dummy(self) -> None:
+        if not self._has_asked_for_dummy:
+            self._expect("dummy")
+        if not self._has_dummy:
+            self._has_dummy = True
+            self.line.send(self._dummy_line)
+
+    def _hear_move(self, view: BidView | PlayView) -> None:
+        assert self._sight
+        seat = self._shown(view.seat)
+        move: Call | Card
+        if isinstance(view, PlayView):
+            names = ("dummy", name(self.seat)) if view.is_dummy else ()
+            move = messages.read_card(self._hear("a card"), seat, *names)
+        else:
+            move = messages.read_call(self._hear("a call"), seat)
+        if move not in view.legal:
+            self.close("Illegal card" if isinstance(move, Card) else "Illegal bid")
+            raise SeatFault("illegal", f"chose {move}; legal: {', '.join(view.legal)}")
+        if isinstance(move, Card):
+            self._sight.plays.append((view.seat, move))
+        else:
+            self._sight.calls.append(move)
+
+    def _send_timing(self) -> None:
+        """Only this seat's time is known here, so the other side's is given as none."""
+        if self._profile.timing:
+            ours = _times(self._board_seconds, self._total_seconds)
+            times = _times(0, 0) + ours if self.seat.code % 2 else ours + _times(0, 0)
+            self.line.send("Timing - " + self._profile.timing.format(*times))
+
+
+def _times(board_seconds: float, total_seconds: float) -> list[str]:
+    board, total = round(board_seconds), round(total_seconds)
+    return [
+        f"{board // 60:02}:{board % 60:02}",
+        f"{total // 3600}:{total // 60 % 60:02}:{total % 60:02}",
+    ]

@@ -1,0 +1,46 @@
+"""The move clock, for robots that wait on another program and so must watch it themselves."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+
+class Notice(NamedTuple):
+    """What a process tells the parent that times it."""
+
+    is_stopped: bool
+
+
+move_time = 600.0
+"""How long to wait for a move. It is infinite where a parent process keeps the time."""
+notify: Callable[[Notice], object] | None = None
+
+_stops: deque[tuple[float, float]] = deque(maxlen=1000)
+_is_stopped = False
+
+
+@contextmanager
+def stopped() -> Iterator[None]:
+    """Time that is no part of the move, such as a program's start-up."""
+    global _is_stopped
+    if _is_stopped:
+        yield
+        return
+    _is_stopped, start = True, time.monotonic()
+    if notify:
+        notify(Notice(True))
+    try:
+        yield
+    finally:
+        _is_stopped = False
+        _stops.append((start, time.monotonic()))
+        if notify:
+            notify(Notice(False))
+
+
+def stopped_within(seconds: float) -> float:
+    """For how much of the last `seconds` the clock stood still."""
+    since = time.monotonic() - seconds
+    return sum(end - max(start, since) for start, end in _stops if end > since)

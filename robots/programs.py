@@ -1,0 +1,48 @@
+"""Programs that robots start. None outlives this process, however that ends."""
+
+import os
+import signal
+import subprocess
+from collections.abc import Sequence
+from contextlib import suppress
+
+# A watcher in the program's process group reads a pipe that only this process can write to.
+_WATCHED = """
+exec 3<&0 </dev/null
+( (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & )
+exec "$@" 3<&-
+"""
+
+_running: set["Program"] = set()
+
+
+class Program:
+    """It prints where this process does."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        self._process = subprocess.Popen(
+            ["/bin/sh", "-c", _WATCHED, "sh", *words], stdin=subprocess.PIPE, start_new_session=True
+        )
+        _running.add(self)
+
+    @property
+    def status(self) -> int | None:
+        """None while it runs."""
+        return self._process.poll()
+
+    @property
+    def was_ended(self) -> bool:
+        return self not in _running
+
+    def end(self) -> None:
+        """Kill it, and all that it started."""
+        if not self.was_ended:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.communicate()
+            _running.remove(self)
+
+
+def end_programs() -> None:
+    for program in list(_running):
+        program.end()

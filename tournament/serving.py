@@ -1,0 +1,151 @@
+"""Plays a match here, a board at a time, with outside programs in some of the seats."""
+
+import logging
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from trickwise.core.errors import TrickwiseError
+from trickwise.core.game import game_named
+from trickwise.core.seats import Seat
+from trickwise.robots.adapter import PythonSeat
+from trickwise.robots.bridge.bluechip.guest import Guest, Place
+from trickwise.robots.bridge.bluechip.lobby import Chair, Lobby
+from trickwise.robots.bridge.bluechip.messages import name
+from trickwise.robots.entrant import Entrant
+from trickwise.robots.failures import SeatFault
+from trickwise.robots.loading import ENDING, OVER
+from trickwise.robots.reference import Mention, Reference
+from trickwise.tournament.isolation import Isolator, Seating
+from trickwise.tournament.pool import OwnProcess
+from trickwise.tournament.relay import Sitter
+from trickwise.tournament.shard import Conditions, Played, Shard
+
+log = logging.getLogger("trickwise")
+
+
+class Team(NamedTuple):
+    """Four programs, or a pair that plays both tables."""
+
+    name: str
+    chairs: Mapping[Seat, Chair]
+    lobby: Lobby
+    address: str
+
+    @property
+    def reference(self) -> Reference:
+        mention = Mention(f"{Guest.__module__}:{Guest.__name__}", {"seats": "".join(self.chairs)})
+        return Reference((mention,), self.name)
+
+
+class GuestSeat:
+    """Answers a referee as a seat's process does."""
+
+    def __init__(self, conditions: Conditions, place: Place) -> None:
+        def make() -> Guest:
+            guest = Guest()
+            guest.place = place
+            return guest
+
+        game = game_named(conditions.game)
+        rulebook = game.rulebook(conditions.rules)
+        robot = PythonSeat(make, {**game.phases, OVER: ENDING}, rulebook)
+        self.ask = Sitter(rulebook, robot, robot)._decide
+
+    def start(self) -> None:
+        pass
+
+    def close(self) -> None:
+        pass
+
+
+class Manager(Isolator):
+    """Our own robot keeps to its processes, so that its crash or hang is only its fault."""
+
+    def __init__(self, conditions: Conditions, teams: Sequence[Team], wait: float) -> None:
+        super().__init__(conditions)
+        self._teams, self._wait, self._has_begun = teams, wait, False
+        patience = max(wait, conditions.move_time)
+        self.places = {
+            (team.name, seat): Place(chair, move_time=conditions.move_time, patience=patience)
+            for team in teams
+            for seat, chair in team.chairs.items()
+        }
+
+    def new_seat(self, entrant: Entrant, seat: Seat) -> Seating:
+        place = self.places.get((entrant.name, seat)) or self.places.get((entrant.name, seat.left))
+        return GuestSeat(self.conditions, place) if place else super().new_seat(entrant, seat)
+
+    def play(self, shard: Shard, entrants: Sequence[Entrant]) -> Played:
+        """One board, so that each is stored before anybody is waited for."""
+        self.seat(shard, entrants)
+        if self._has_begun:
+            self.settle()
+            self._wait_for_return(shard.first)
+        else:
+            self._wait_for_all()
+        for place in self.places.values():
+            place.board = shard.first
+        return super().play(shard._replace(last=shard.first), entrants)
+
+    def settle(self) -> None:
+        """Bring every program to the end of its board."""
+        for (team, seat), place in self.places.items():
+            if place.session and not place.session.is_closed:
+                try:
+                    place.settled_session()
+                except SeatFault as fault:
+                    log.warning("%s of %s %s.", name(seat), team, fault.detail)
+
+    def _wait_for_all(self) -> None:
+        for lobby in {team.lobby for team in self._teams}:
+            lobby.open()
+        for team in self._teams:
+            seats = ", ".join(map(name, team.chairs))
+            log.info("Listening on %s for %s of %s.", team.address, seats, team.name)
+        while self._empty_seats() or any(place.chair.is_free for place in self.places.values()):
+            time.sleep(0.02)
+        self._has_begun = True
+
+    def _wait_for_return(self, board: int) -> None:
+        deadline = time.monotonic() + self._wait
+        if empty := self._empty_seats():
+            log.warning("Waiting %g s for %s to connect again.", self._wait, empty)
+        while empty := self._empty_seats():
+            if time.monotonic() > deadline:
+                raise TrickwiseError(
+                    f"{empty} did not come back, so the match has stopped before board {board}. "
+                    "The same command carries on."
+                )
+            time.sleep(0.02)
+
+    def _empty_seats(self) -> str:
+        """Seat those who have arrived, and name the rest."""
+        empty = []
+        for (team, seat), place in self.places.items():
+            if place.session is not (latest := place.chair.session):
+                if place.session:
+                    place.session.close()
+                place.session = latest
+            if not place.session or place.session.is_closed:
+                empty.append(f"{name(seat)} of {team}")
+        return ", ".join(empty)
+
+
+class ServingPool(OwnProcess):
+    def __init__(self, manager: Manager) -> None:
+        super().__init__(manager.conditions, manager)
+        self._manager, self._is_sound = manager, False
+
+    def collect(self) -> tuple[Shard, Played]:
+        self._is_sound = False
+        answer = super().collect()
+        self._is_sound = True
+        return answer
+
+    def close(self) -> None:
+        super().close()
+        if self._is_sound:  # After Ctrl-C nobody wants to wait.
+            with suppress(KeyboardInterrupt):
+                self._manager.settle()
