@@ -27,8 +27,18 @@ class Program:
 
     @property
     def status(self) -> int | None:
-        """None while it runs."""
-        return self._process.poll()
+        """None while it runs, or while something does that it left behind on success."""
+        status = self._process.poll()
+        return None if status == 0 and self._group_size() > 1 else status  # One is the watcher.
+
+    def _group_size(self) -> int:
+        import psutil  # Few runs need it, and robots' processes should start fast.
+
+        size = 0
+        for pid in psutil.pids():
+            with suppress(OSError):
+                size += os.getpgid(pid) == self._process.pid
+        return size
 
     @property
     def was_ended(self) -> bool:

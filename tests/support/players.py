@@ -50,3 +50,29 @@ PYTHON_ROBOTS = {
 }
 BEST_BUILT_IN = {"bridge": "bbs+basic", "spades": "heuristic", "schafkopf": "heuristic"}
 WILD = PYTHON_ROBOTS["bridge"]
+
+
+class Plain(BridgeRobot):
+    """Makes the moves of chip_client.py."""
+
+    def bid(self, view):
+        return "1NT" if not view.contract and len(view.hand.spades) >= 5 else "Pass"
+
+    def play(self, view):
+        return max(view.legal)
+
+
+class Brittle(Plain):
+    """Fails as North only: in the auction or at some trick, by the hand."""
+
+    def bid(self, view):
+        self.fails_at = view.hand.hcp if view.seat == "N" else None
+        assert self.fails_at is None or self.fails_at < 13
+        return super().bid(view)
+
+    def play(self, view):
+        assert len(view.tricks) != self.fails_at
+        return super().play(view)
+
+
+PLAIN, BRITTLE = f"{__file__}:Plain", f"{__file__}:Brittle"

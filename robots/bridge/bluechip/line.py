@@ -11,8 +11,8 @@ from trickwise.robots import clock
 from trickwise.robots.failures import SeatFault
 
 MAX_LINE = 16_384
-SEND_SECONDS = 10
 _END = re.compile(rb"[\r\n]")
+_HANG_UP = getattr(select, "POLLRDHUP", select.POLLHUP)
 _QUICKACK = getattr(socket, "TCP_QUICKACK", None)
 
 
@@ -26,6 +26,7 @@ class Line:
         """A pause before each line sent."""
         self.trace: Callable[[bool, str], None] | None = None
         """Is told whether each line was sent from here, and its text."""
+        connection.setblocking(False)
         with suppress(OSError):
             connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
@@ -41,8 +42,9 @@ class Line:
         if self.trace:
             self.trace(True, text)
         try:
-            self._socket.settimeout(SEND_SECONDS)
             self._socket.sendall(text.encode(errors="surrogateescape") + b"\r\n")
+        except BlockingIOError:
+            raise SeatFault("illegal", "does not read what it asks for") from None
         except OSError:
             raise SeatFault("crash", "dropped the line") from None
 
@@ -67,12 +69,9 @@ class Line:
     def is_dropped(self) -> bool:
         """Whether the far end has gone, as far as can be told without reading."""
         try:
-            poll = select.poll()
-            poll.register(self._socket, select.POLLIN | getattr(select, "POLLRDHUP", 0))
-            return any(
-                events != select.POLLIN or not self._socket.recv(1, socket.MSG_PEEK)
-                for _, events in poll.poll(0)
-            )
+            return self._poll(_HANG_UP, 0) or not self._socket.recv(1, socket.MSG_PEEK)
+        except BlockingIOError:
+            return False
         except (OSError, ValueError):
             return True
 
@@ -80,7 +79,6 @@ class Line:
         """This also wakes a thread that is reading."""
         with suppress(OSError):
             if last_words:
-                self._socket.setblocking(False)
                 self._socket.send(last_words.encode("ascii", "replace") + b"\r\n")
                 if self.trace:
                     self.trace(True, last_words)
@@ -88,17 +86,23 @@ class Line:
             self._socket.shutdown(socket.SHUT_RDWR)
         self._socket.close()
 
+    def _poll(self, events: int, seconds: float) -> bool:
+        poll = select.poll()
+        poll.register(self._socket, events)
+        return bool(poll.poll(1000 * min(seconds, 3600)))
+
     def _receive(self, awaited: str) -> bytes:
         while (seconds := self._deadline - time.monotonic()) > 0:
-            try:
-                self._socket.settimeout(min(seconds, 3600))
-                if _QUICKACK:  # Else a client that writes twice in a row waits 40 ms for the ACK.
+            if _QUICKACK:  # Else a client that writes twice in a row waits 40 ms for the ACK.
+                with suppress(OSError):
                     self._socket.setsockopt(socket.IPPROTO_TCP, _QUICKACK, 1)
+            try:
+                self._poll(select.POLLIN, seconds)
                 if data := self._socket.recv(4096):
                     return data
-            except TimeoutError:
+            except BlockingIOError:
                 continue
-            except OSError:
+            except (OSError, ValueError):
                 pass
             raise SeatFault("crash", f"dropped the line instead of sending {awaited}")
         raise SeatFault("timeout", f"took more than {self._limit:g} s to send {awaited}")

@@ -117,9 +117,8 @@ class BlueChip(BridgeRobot):
             values = dict(zip(_PLACEHOLDERS, given, strict=True))
             program = Program([_PLACEHOLDER.sub(lambda at: values[at[1]], w) for w in self._words])
             deadline = time.monotonic() + self._start_time
-            # Status 0 may be that of a script which has left the real program running.
-            while not (chair.session or program.status or time.monotonic() > deadline):
-                time.sleep(0.005)
+            while not chair.session and program.status is None and time.monotonic() < deadline:
+                time.sleep(0.01)
         if chair.session:
             type(self)._has_started = True
             return program, chair.session
@@ -130,7 +129,7 @@ class BlueChip(BridgeRobot):
         else:
             kind, cause = "crash", f"ended with status {status} before taking its seat"
         fault = SeatFault(kind, " ".join([f"the program {cause}: see robots.log.", *news]))
-        if not status:
+        if status is None:
             self._false_starts.append(fault)
         raise fault
 
