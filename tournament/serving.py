@@ -110,8 +110,12 @@ class Manager(Isolator):
 
     def _wait_for_return(self, board: int) -> None:
         deadline = time.monotonic() + self._wait
-        if empty := self._empty_seats():
-            log.warning("Waiting %g s for %s to connect again.", self._wait, empty)
+        if self._empty_seats():
+            # Programs often go together, and that should cost one board, not one each.
+            for place in self.places.values():
+                if place.session and place.session.line.is_dropped:
+                    place.session.close()
+            log.warning("Waiting %g s for %s to connect again.", self._wait, self._empty_seats())
         while empty := self._empty_seats():
             if time.monotonic() > deadline:
                 raise TrickwiseError(

@@ -75,7 +75,7 @@ class BlueChip(BridgeRobot):
     @contextmanager
     def _turn(self) -> Iterator[Session]:
         if self._seat is None:
-            raise UsageError("a Blue Chip program can only play a hand that it has bid")
+            raise SeatFault("exception", "a Blue Chip program can only play a hand that it has bid")
         program, session = self._seated[self._seat]
         session.line.allow(clock.move_time)
         try:
