@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from trickwise.core.conventions import ConventionCard
 from trickwise.core.errors import TrickwiseError
 from trickwise.core.game import game_named
 from trickwise.core.seats import Seat
@@ -20,7 +21,7 @@ from trickwise.robots.reference import Mention, Reference
 from trickwise.tournament.isolation import Isolator, Seating
 from trickwise.tournament.pool import OwnProcess
 from trickwise.tournament.relay import Sitter
-from trickwise.tournament.shard import Conditions, Played, Shard
+from trickwise.tournament.shard import Conditions, Job, Played, Shard
 
 log = logging.getLogger("trickwise")
 
@@ -73,21 +74,26 @@ class Manager(Isolator):
             for seat, chair in team.chairs.items()
         }
 
-    def new_seat(self, entrant: Entrant, seat: Seat) -> Seating:
+    def new_seat(
+        self, entrant: Entrant, seat: Seat, cards: tuple[ConventionCard | None, ...]
+    ) -> Seating:
         place = self.places.get((entrant.name, seat)) or self.places.get((entrant.name, seat.left))
-        return GuestSeat(self.conditions, place) if place else super().new_seat(entrant, seat)
+        if place:
+            return GuestSeat(self.conditions, place)
+        return super().new_seat(entrant, seat, cards)
 
-    def play(self, shard: Shard, entrants: Sequence[Entrant]) -> Played:
+    def play(self, job: Job) -> Played:
         """One board, so that each is stored before anybody is waited for."""
-        self.seat(shard, entrants)
+        board = job.shard.first
+        self.seat(job)
         if self._has_begun:
             self.settle()
-            self._wait_for_return(shard.first)
+            self._wait_for_return(board)
         else:
             self._wait_for_all()
         for place in self.places.values():
-            place.board = shard.first
-        return super().play(shard._replace(last=shard.first), entrants)
+            place.board = board
+        return super().play(job._replace(shard=job.shard._replace(last=board)))
 
     def settle(self) -> None:
         """Bring every program to the end of its board."""

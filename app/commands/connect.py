@@ -54,7 +54,7 @@ def connect(
     from trickwise.core.game import game_named
     from trickwise.robots.bridge.bluechip.client import Client, Outcome, dial
     from trickwise.robots.bridge.bluechip.messages import read_seats
-    from trickwise.robots.occupant import Occupant
+    from trickwise.robots.occupant import seated
     from trickwise.robots.resolve import resolve_all
     from trickwise.tournament.admission import admit
 
@@ -75,7 +75,7 @@ def connect(
     try:
         with redirect_stdout(sys.stderr), ExitStack() as lines:
             for seat in wanted:
-                occupant = Occupant.of(entrant, game_named("bridge"))
+                occupant = seated(entrant, game_named("bridge"))
                 line = lines.enter_context(closing(dial(host, port, wait)))
                 client = Client(line, seat, occupant, seed, wait)
                 Thread(target=play, args=[client], daemon=True).start()

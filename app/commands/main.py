@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from trickwise.commands.ask import ask
+from trickwise.commands.connect import connect
 from trickwise.commands.debug import debug
 from trickwise.commands.leaderboard import leaderboard
 from trickwise.commands.match import match
@@ -17,7 +18,6 @@ from trickwise.commands.play import play
 from trickwise.commands.robots import robots
 from trickwise.commands.run import run
 from trickwise.commands.serve import serve
-from trickwise.commands.connect import connect
 from trickwise.commands.show import show
 from trickwise.commands.sql import sql
 from trickwise.core.errors import TrickwiseError, UsageError

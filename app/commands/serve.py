@@ -82,6 +82,9 @@ class Seconds(click.FloatRange):
 @click.option("--seed", help="Fixes the deals.  [default: the folder's own, or random]")
 @rule_option
 @click.option(
+    "--deals", type=click.Path(path_type=Path), metavar="FILE", help="Play this file's deals."
+)
+@click.option(
     "--out", metavar="DIR", help="The results folder.  [default: a new one under results/]"
 )
 @click.option(

@@ -16,7 +16,7 @@ from trickwise.robots import clock
 from trickwise.robots.bridge.bluechip.lobby import LOOPBACK, Chair, Lobby
 from trickwise.robots.bridge.bluechip.messages import name
 from trickwise.robots.bridge.bluechip.profiles import profile_named
-from trickwise.robots.bridge.bluechip.session import Session
+from trickwise.robots.bridge.bluechip.session import NOT_ITS_OWN, Session
 from trickwise.robots.bridge.robot import BridgeRobot
 from trickwise.robots.failures import SeatFault
 from trickwise.robots.programs import Program
@@ -75,7 +75,7 @@ class BlueChip(BridgeRobot):
     @contextmanager
     def _turn(self) -> Iterator[Session]:
         if self._seat is None:
-            raise SeatFault("exception", "a Blue Chip program can only play a hand that it has bid")
+            raise SeatFault("exception", NOT_ITS_OWN)
         program, session = self._seated[self._seat]
         session.line.allow(clock.move_time)
         try:

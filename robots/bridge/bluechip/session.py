@@ -20,6 +20,7 @@ from trickwise.robots.bridge.bluechip.profiles import Profile
 from trickwise.robots.bridge.bluechip.sight import Sight
 from trickwise.robots.failures import SeatFault
 
+NOT_ITS_OWN = "a Blue Chip program must have made all of its seat's earlier calls and cards itself"
 _SMALL_TALK = re.compile(r"\w+ (received dummy|ready to start)")
 
 
@@ -57,7 +58,8 @@ class Session:
     def ask(self, view: BidView | PlayView) -> Call | Card:
         """The program's move, which is legal."""
         assert self._sight
-        self._catch_up(view)
+        if not self._catch_up(view):
+            raise SeatFault("exception", NOT_ITS_OWN)
         if isinstance(view, PlayView) and view.trick.is_empty:
             is_named = view.is_dummy and self._profile.prompts_dummy_by_name
             leader = "Dummy" if is_named else name(self.seat)
@@ -100,11 +102,15 @@ class Session:
         return SEATS[(seat.code + self._turns) % 4]
 
     def _catch_up(self, view: BridgeView) -> bool:
-        """Queue the news. False if it stops at a card that another robot chose for this seat."""
+        """Queue the news. False if it stops at a move that was made for the program, or undone."""
         sight = self._sight
         assert sight
+        if len(view.auction) < len(sight.calls) or len(view.played) < len(sight.plays):
+            return False
         for call in view.auction[len(sight.calls) :]:
             caller = self._shown(SEATS[(view.dealer.code + len(sight.calls)) % 4])
+            if caller == self.seat:
+                return False
             self._offer(messages.write_move(caller, call), f"{name(caller)}'s bid")
             sight.calls.append(call)
         if not isinstance(view, PlayView):
