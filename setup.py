@@ -22,10 +22,8 @@ DIRECTIVES = {
     "wraparound": False,
     "cdivision": True,
     "auto_pickle": False,
-    # So that `inspect` can read a compiled robot's parameters.
     "binding": False,
-    "embedsignature": True,
-    "embedsignature.format": "clinic",
+    "embedsignature": True,  # `robots list` reads a compiled robot's parameters from it.
 }
 DATA = ["*.pxd", "*.pyx", "*.pyi", "*.sql", "*.bids", "*.tmpl", "py.typed"]
 

@@ -25,8 +25,7 @@ from setuptools import Extension, setup
 module, source, *includes = sys.argv[1:]
 flags = ["-O2", "-g0", "-fno-strict-aliasing"]
 extension = Extension(module, [source], include_dirs=includes, extra_compile_args=flags)
-directives = {"language_level": 3, "auto_pickle": False, "binding": False}
-directives |= {"embedsignature": True, "embedsignature.format": "clinic"}
+directives = {"language_level": 3, "auto_pickle": False, "embedsignature": True}
 built = cythonize([extension], include_path=includes, compiler_directives=directives, quiet=True)
 setup(ext_modules=built, packages=[], script_args=["--quiet", "build_ext", "--build-lib=.built"])
 """

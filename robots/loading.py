@@ -1,6 +1,7 @@
 """Turns an entrant into robots that can sit at a table. This runs the robot's code."""
 
 import inspect
+import re
 from collections.abc import Callable, Mapping
 from functools import partial, reduce
 from importlib import import_module
@@ -51,12 +52,13 @@ def examine(part: Part, game: Game | None, *, check: bool = True) -> Findings:
     card = getattr(robot, "convention_card", None)
     if card is not None and type(card) is not ConventionCard:
         raise UsageError(f"{robot.__name__}.convention_card must be a ConventionCard")
+    summary, parameters = _described(robot, part.parameters)
     is_batched = _batched(robot, game_named(str(robot.game)))
     return Findings(
         class_name=robot.__qualname__,
         game=str(robot.game),
-        summary=inspect.cleandoc(str(robot.__doc__ or "")).partition("\n")[0],
-        parameters=_parameter_text(robot, part.parameters),
+        summary=summary,
+        parameters=parameters,
         needs=Needs(robot.cpus, robot.gpus, int(robot.memory)),
         files=(robot.files,) if isinstance(robot.files, str) else tuple(map(str, robot.files)),
         convention_card=card,
@@ -64,11 +66,18 @@ def examine(part: Part, game: Game | None, *, check: bool = True) -> Findings:
     )
 
 
-def _parameter_text(robot: type[Robot], given: Mapping[str, object]) -> str:
-    declared = {name: each.default for name, each in (parameters_of(robot) or {}).items()}
-    return ", ".join(
+def _described(robot: type[Robot], given: Mapping[str, object]) -> tuple[str, str]:
+    """The first line of its docstring, and its parameters with their values."""
+    text = inspect.cleandoc(str(robot.__doc__ or ""))
+    values = {name: each.default for name, each in (parameters_of(robot) or {}).items()}
+    # Cython puts a compiled class's signature before its docstring.
+    if signature := re.match(rf"{robot.__name__}\((.*)\)\s*", text):
+        text = text[signature.end() :]
+        found = re.findall(r"(\w+)(?:: [^=,]+)?(?: ?= ?([^,]+))?(?:,|$)", signature[1])
+        values = {name: default or inspect.Parameter.empty for name, default in found}
+    return text.partition("\n")[0], ", ".join(
         name if value is inspect.Parameter.empty else f"{name}={value}"
-        for name, value in (declared | dict(given)).items()
+        for name, value in (values | dict(given)).items()
     )
 
 

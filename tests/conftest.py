@@ -1,6 +1,8 @@
 import pytest
 from hypothesis import settings
 
+from trickwise.tournament.cluster import local_ray
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -20,3 +22,10 @@ def private_home(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def shared_ray():
+    """One local Ray for a module's runs from Python, since each start takes seconds."""
+    with local_ray(2, 0, 10**10):
+        yield

@@ -136,7 +136,6 @@ class RayPool:
             str(Path.cwd()) if self._is_local else None,
         )
         needs = entrants[0].needs.beside(entrants[1].needs)
-        self._warn_if_unmet(needs)
         task = self._remote
         if needs != Needs():
             task = task.options(
@@ -144,6 +143,7 @@ class RayPool:
             )
         parcels = [self._parcel(entrant) for entrant in (*entrants, *job.aides.values())]
         self._running[task.remote(VERSION, pickle.dumps(order), parcels)] = shard
+        self._warn_if_unmet(needs)
 
     def collect(self) -> tuple[Shard, Played | None] | None:
         ready, _ = self._ray.wait(list(self._running), timeout=1)

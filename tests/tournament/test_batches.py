@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import trickwise
-from support.commands import all_rows, command, write_robot
+from support.commands import all_rows, write_robot
 from support.outside import CHECKOUT
 from support.players import BEST_BUILT_IN, PYTHON_ROBOTS
 from trickwise.core.game import GAME_NAMES
@@ -69,13 +69,12 @@ def test_a_batch_never_holds_a_deal_twice():
         ("time.sleep(9)", "timeout"),
     ],
 )
-def test_a_failed_batch_is_replayed_singly_to_find_the_board(failure, kind):
+def test_a_failed_batch_is_replayed_singly_to_find_the_board(failure, kind, shared_ray):
     table = trickwise.Table(seed="s")
     table.start_board(13)
     hand = [13 * card.suit.code + card.rank.code for card in table.deal["E"]]
     write_net("net.py", sabotage=f"if batch.observations[:, {hand}].all(axis=1).any(): {failure}")
-    options = "--boards=40", "--seed=s", "--workers=1", "--move-time=1", "--out=out"
-    command("match", "net.py", "bbs", *options)
+    trickwise.match("net.py", "bbs", boards=40, seed="s", move_time=1, out="out")
     faults = trickwise.Results("out").sql("SELECT board, seat, kind FROM faults")
     assert faults == [{"board": 13, "seat": "E", "kind": kind}]
     assert max(batch_sizes("out")) > 1
