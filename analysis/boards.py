@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from trickwise.analysis.database import Connection
 from trickwise.core import diagram
+from trickwise.core.bridge.files.record import is_finished, shortest_auction
 from trickwise.core.deal import Deal
 from trickwise.core.errors import UsageError, brief
 from trickwise.core.game import Game
@@ -17,11 +18,17 @@ from trickwise.core.seats import Seat
 from trickwise.core.table import Table
 from trickwise.tournament.encoding import SEAT_COLUMNS, opening_actions
 
+UNNAMED = "?"
+
 
 class StoredHand(NamedTuple):
     deal: Deal[Any]
     conditions: int
     actions: list[Term]
+    details: dict[str, Any]
+    scores: Sequence[int] | None
+    recorded_calls: list[Term] | None
+    """Set if an imported play lacks its whole auction. `actions` then begins with a stand-in."""
 
 
 class Fault(NamedTuple):
@@ -43,6 +50,10 @@ class StoredTable:
     fault: Fault | None
     margin: float | None
     """On a board's first table only."""
+    remarks: Sequence[str]
+
+    def seats_all(self, names: Sequence[str]) -> bool:
+        return set(names) <= {*self.pairing, *self.names}
 
     def replayed(self) -> Iterator[Table]:
         """The table as each hand left it."""
@@ -72,14 +83,6 @@ def stored_tables(
 
 def _table(game: Game, rules: Rules, rows: list[dict[str, Any]]) -> StoredTable:
     first, last = rows[0], rows[-1]
-    hands = [
-        StoredHand(
-            Deal(map(game.hand, row["hands"]), row["dealer"]),
-            game.conditions_code(row),
-            [*opening_actions(game, row["opening"]), *map(game.card, row["play"])],
-        )
-        for row in rows
-    ]
     fault = None
     if last["fault_kind"]:
         fault = Fault(Seat(last["fault_seat"]), last["fault_kind"], last["fault_detail"])
@@ -89,38 +92,104 @@ def _table(game: Game, rules: Rules, rows: list[dict[str, Any]]) -> StoredTable:
         board=first["board"],
         pairing=(first["robot"], first["opponent"]),
         number=first["table_no"],
-        names=[first[column] for column in SEAT_COLUMNS],
-        hands=hands,
+        names=[first[column] or UNNAMED for column in SEAT_COLUMNS],
+        hands=[_hand(game, row) for row in rows],
         fault=fault,
         margin=first["margin"],
+        remarks=_remarks(first),
     )
+
+
+def _hand(game: Game, row: dict[str, Any]) -> StoredHand:
+    deal = Deal(map(game.hand, row["hands"]), row["dealer"])
+    details = {
+        name: labels[labels.index(row[name])] if labels and row[name] else row[name]
+        for name, labels in game.details.items()
+    }
+    codes, calls = row["opening"], None
+    if "tags" in row and row["play"] and not is_finished(bytes(codes)):
+        calls = opening_actions(game, codes)
+        declarer = details["declarer"].code
+        codes = shortest_auction(deal.dealer.code, details["contract"].code, declarer)
+    is_known = game.conditions is None or row[game.conditions]
+    return StoredHand(
+        deal,
+        game.conditions_code(row) if is_known else 0,
+        [*opening_actions(game, codes), *map(game.card, row["play"])],
+        details,
+        row["scores"],
+        calls,
+    )
+
+
+def _remarks(row: dict[str, Any]) -> list[str]:
+    """What an imported record says besides its moves."""
+    if "tags" not in row:
+        return []
+    moves = [*row["auction"], *row["play"]]
+    tags = [f"{name}: {text}" for name, text in row["tags"].items() if text and "\n" not in text]
+    return [
+        *(f"{moves[at - 1]}: {note}" for at, note in row["notes"].items()),
+        *row["comments"],
+        "; ".join([*tags, f"from {row['file']}:{row['line']}"]),
+    ]
 
 
 def describe_board(tables: Sequence[StoredTable], unit: str) -> str:
     texts: list[str] = []
     shown = None
     for (robot, opponent), pairing in groupby(tables, attrgetter("pairing")):
-        margin = 0.0
+        margins = []
         for stored in pairing:
-            margin += stored.margin or 0
-            title = f"Board {stored.board}, table {stored.number}: {_seating(stored.names)}"
+            margins += [] if stored.margin is None else [stored.margin]
+            title = f"Board {stored.board}, table {stored.number}{_seating(stored.names)}"
             texts.append(f"{title}\n{'=' * min(len(title), 100)}")
-            for table in stored.replayed():
-                texts.append(diagram.heading(stored.game, table))
+            for hand, table in zip(stored.hands, stored.replayed(), strict=True):
+                texts.append(_heading(stored.game, hand, table))
                 if table.deal != shown:  # Most tables play the deal of the one before.
                     texts.append(diagram.dealt_hands(table))
                     shown = table.deal
-                texts.append(diagram.proceedings(stored.game, table))
+                texts += _proceedings(stored, hand, table)
             if fault := stored.fault:
                 culprit = stored.names[fault.seat]
                 texts.append(f"Fault by {culprit} in seat {fault.seat} ({fault.kind}):")
                 texts.append(fault.detail)
-        winner, loser = (robot, opponent) if margin >= 0 else (opponent, robot)
-        gain = f"{winner} gains {abs(margin):g} {unit} on {loser}."
-        texts.append(gain if margin else f"{robot} and {opponent} tie the board.")
+            texts.append("\n".join(stored.remarks))
+        for margin in margins:
+            winner, loser = (robot, opponent) if margin >= 0 else (opponent, robot)
+            gain = f"{winner} gains {abs(margin):g} {unit} on {loser}."
+            texts.append(gain if margin else f"{robot} and {opponent} tie the board.")
     return diagram.paragraphs(*texts)
+
+
+def _heading(game: Game, hand: StoredHand, table: Table) -> str:
+    if game.conditions and hand.details[game.conditions] is None:
+        return f"Dealer {hand.deal.dealer}."
+    return diagram.heading(game, table)
+
+
+def _proceedings(stored: StoredTable, hand: StoredHand, table: Table) -> list[str]:
+    game = stored.game
+    if hand.recorded_calls is None:
+        calls = diagram.calls_grid(diagram.open_calls(game, table))
+    else:
+        calls = diagram.auction_grid(hand.deal.dealer, hand.recorded_calls)
+    # From what is stored, since a claim or a solver gives a result that no replay reaches.
+    if hand.scores is not None:
+        outcome = f"{game.outcome(hand.details, hand.scores)}."
+    else:
+        known = ", ".join(
+            f"{name} {value}"
+            for name, value in hand.details.items()
+            if value is not None and name != game.conditions
+        )
+        outcome = "" if stored.fault else f"Not scored{f': {known}' if known else ''}."
+    return [calls, diagram.card_play(game, table), outcome]
 
 
 def _seating(names: Sequence[str]) -> str:
     seats = {name: [seat for seat in Seat if names[seat] == name] for name in names}
-    return " against ".join(f"{name} ({'-'.join(held)})" for name, held in seats.items())
+    if seats.keys() == {UNNAMED}:
+        return ""
+    sitting = [f"{name} ({'-'.join(held)})" for name, held in seats.items()]
+    return ": " + (" against " if len(sitting) == 2 else ", ").join(sitting)

@@ -56,7 +56,7 @@ def connect(inventory: Inventory, leaderboard: Callable[[], list[dict[str, objec
             f"({quoted(name)}, {moves}, {seconds})" for name, moves, seconds in thinking
         )
         connection.execute(f"INSERT INTO stored.thinking VALUES {rows}")
-    for name in ("common", game.name):
+    for name in ("common", game.name, *["imported"] * bool(manifest.imported)):
         connection.execute(files("trickwise.analysis.sql").joinpath(f"{name}.sql").read_text())
     return connection
 
@@ -72,14 +72,13 @@ def _names(kind: type[Term]) -> str:
 
 def _dataset(inventory: Inventory) -> ds.Dataset:
     arrow, board = ds.IpcFileFormat(), ds.field("board")
-    fragments = [
+    imported = bool(inventory.manifest.imported)
+    fragments = []
+    for file, handle in inventory.sound.items():
         # Stating each file's boards lets a query for a few boards skip the other files.
-        arrow.make_fragment(
-            handle, partition_expression=(board >= file.shard.first) & (board <= file.shard.last)
-        )
-        for file, handle in inventory.sound.items()
-    ]
-    schema = schema_of(game_named(inventory.manifest.game))
+        held = None if imported else (board >= file.shard.first) & (board <= file.shard.last)
+        fragments.append(arrow.make_fragment(handle, partition_expression=held))
+    schema = schema_of(game_named(inventory.manifest.game), imported=imported)
     return ds.FileSystemDataset(fragments, schema, arrow, pa.fs.LocalFileSystem())
 
 

@@ -30,6 +30,8 @@ class Scene(NamedTuple):
 
 
 def scene_of_fault(results: Results, board: int, robot: str | None) -> Scene:
+    if results._manifest.imported:
+        raise UsageError(f"{results.folder} was imported, so it has no robots to run")
     for stored in results._tables(board, [robot] if robot else []):
         if stored.fault and robot in (None, stored.names[stored.fault.seat]):
             return _rehearse(results._manifest, stored, stored.fault)

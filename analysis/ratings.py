@@ -13,9 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trickwise.analysis.database import Connection
+from trickwise.core.errors import UsageError
 
 WINDOW_ROWS = 2_000_000
 """Margins held in memory at once."""
+
+MAX_RATED = 2000
+MAX_CELLS = 10_000_000
+"""Robots times pairings. Only imported files come near these two limits."""
 
 Floats = NDArray[np.float64]
 
@@ -46,8 +51,11 @@ class _Pairs:
 
 
 def standings(connection: Connection, robots: Sequence[str]) -> list[Standing]:
+    if not robots:
+        return []
     pairs = _pairs(connection, robots)
-    inverse = np.linalg.pinv(pairs.signs.T @ (pairs.boards[:, None] * pairs.signs), 1e-12)
+    laplacian = pairs.signs.T @ (pairs.boards[:, None] * pairs.signs)
+    inverse = np.linalg.pinv(laplacian, 1e-12, hermitian=True)
     ratings = inverse @ pairs.signs.T @ (pairs.boards * pairs.means)
     ratings = np.round(ratings, 12) + 0.0  # So that equals tie, and zero has no sign.
     scatter, deals = _scatter(connection, pairs)
@@ -82,6 +90,11 @@ def _pairs(connection: Connection, robots: Sequence[str]) -> _Pairs:
         SELECT robot, opponent, count(*), avg(margin), var_pop(margin) * count(*), max(board)
         FROM stored.margins GROUP BY robot, opponent ORDER BY robot, opponent
     """).fetchall()
+    if len(robots) > MAX_RATED or len(rows) * len(robots) > MAX_CELLS:
+        raise UsageError(
+            f"{len(robots):,} sides in {len(rows):,} pairings are too many to rate together: "
+            "query the views swings and head_to_head instead"
+        )
     signs = np.zeros((len(rows), len(robots)))
     for at, row in enumerate(rows):
         signs[at, robots.index(row[0])], signs[at, robots.index(row[1])] = 1, -1
@@ -98,7 +111,11 @@ def _scatter(connection: Connection, pairs: _Pairs) -> tuple[Floats, int]:
     scatter, deals = np.zeros((pairs.signs.shape[1],) * 2), 0
     window = max(1, WINDOW_ROWS // count)
     numbered = {"robots": [a for a, _ in pairs.names], "opponents": [b for _, b in pairs.names]}
-    for first in range(1, pairs.last_board + 1, window):
+    firsts: Sequence[int] = range(1, pairs.last_board + 1, window)
+    if pairs.last_board > pairs.boards.sum():  # Imported boards' numbers may have long gaps.
+        query = f"SELECT DISTINCT board - (board - 1) % {window} FROM stored.margins ORDER BY 1"
+        firsts = [first for (first,) in connection.execute(query).fetchall()]
+    for first in firsts:
         found = connection.execute(
             f"""
             SELECT board, pairing::INTEGER AS pairing, margin
@@ -112,7 +129,7 @@ def _scatter(connection: Connection, pairs: _Pairs) -> tuple[Floats, int]:
         ).fetchnumpy()
         deal, pairing = np.asarray(found["board"]) - first, np.asarray(found["pairing"])
         residuals = np.zeros((min(window, pairs.last_board - first + 1), count))
-        residuals[deal, pairing] = np.asarray(found["margin"]) - pairs.means[pairing]
+        np.add.at(residuals, (deal, pairing), np.asarray(found["margin"]) - pairs.means[pairing])
         by_robot = residuals @ pairs.signs
         scatter += by_robot.T @ by_robot
         deals += int(np.count_nonzero(np.bincount(deal)))

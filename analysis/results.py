@@ -4,9 +4,10 @@ import logging
 import os
 from collections.abc import Sequence
 from dataclasses import asdict
+from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import duckdb
 
@@ -16,9 +17,13 @@ from trickwise.analysis.ratings import Standing, standings
 from trickwise.analysis.verdict import MatchResult
 from trickwise.core.errors import UsageError, unknown
 from trickwise.core.game import game_named
+from trickwise.core.text import counted
 from trickwise.tournament.inventory import take_inventory
 
 __all__ = ["Results"]
+
+MAX_LISTED = 100
+"""Names in one message."""
 
 log = logging.getLogger("trickwise")
 
@@ -30,9 +35,13 @@ class Results:
         self.folder = Path(folder)
         self._inventory = take_inventory(self.folder)
         self._manifest = self._inventory.manifest
+        remedy = "import again" if self._manifest.imported else "run again to replay it"
         for path in self._inventory.damaged:
-            log.warning("%s fails its checksum and is left out: run again to replay it.", path)
-        if missing := sum(shard.boards for shard in self._inventory.missing):
+            log.warning("%s fails its checksum and is left out: %s.", path, remedy)
+        missing = sum(shard.boards for shard in self._inventory.missing)
+        if missing and self._manifest.imported:
+            log.warning("%s has lost %s.", self.folder, counted(missing, "record"))
+        elif missing:
             log.warning("%s is unfinished, with %s boards to play.", self.folder, f"{missing:,}")
 
     def __repr__(self) -> str:
@@ -52,6 +61,9 @@ class Results:
 
     @property
     def robots(self) -> list[str]:
+        """In an imported folder, the teams and pairs."""
+        if self._manifest.imported:
+            return self._names_in("stored.rows")
         return [robot.name for robot in self._manifest.robots]
 
     @property
@@ -115,22 +127,39 @@ class Results:
         """A board's hands, auction, tricks and score, at every table that has all of `robots`."""
         return describe_board(self._tables(board, robots), self.unit)
 
+    def export(self, to: str, out: str | os.PathLike[str] | TextIO) -> None:
+        """Write pbn, lin, csv, parquet or duckdb to a new file, or the first three to a stream."""
+        from trickwise.analysis.exporting import export
+
+        export(self, to, out)
+
+    def _names_in(self, view: str) -> list[str]:
+        found = self._for_figures.execute(
+            f"SELECT robot FROM {view} UNION SELECT opponent FROM {view} ORDER BY 1"
+        )
+        return [name for (name,) in found.fetchall()]
+
     def _tables(self, board: int, robots: Sequence[str]) -> list[StoredTable]:
-        self._check_names(robots)
+        if not self._manifest.imported:  # There, a player's name will do as well.
+            self._check_names(robots)
         rules = self._manifest.conditions.rules
         tables = stored_tables(self._for_figures, game_named(self.game), rules, board)
         if not tables:
-            [(last,)] = self._for_figures.execute("SELECT max(board) FROM stored.rows").fetchall()
+            query = "SELECT min(board), max(board) FROM stored.rows"
+            [(first, last)] = self._for_figures.execute(query).fetchall()
             held = f"its last is {last:,}" if last else "it has none yet"
+            held = f"its first is {first:,} and {held}" if last and first > 1 else held
             raise UsageError(f"{self.folder} has no board {board}: {held}")
-        if not (chosen := [table for table in tables if set(robots) <= set(table.pairing)]):
+        if not (chosen := [table for table in tables if table.seats_all(robots)]):
             raise UsageError(f"no table of board {board} seats {' and '.join(robots)}")
         return chosen
 
     def _check_names(self, robots: Sequence[str]) -> None:
         for name in robots:
-            if name not in self.robots:
-                raise UsageError(unknown("robot", name, self.robots))
+            if name not in (known := self.robots):
+                if len(known) > MAX_LISTED:
+                    known = get_close_matches(str(name), known, 10, cutoff=0)
+                raise UsageError(unknown("robot", name, known))
 
     @cached_property
     def _for_queries(self) -> Connection:
@@ -143,7 +172,9 @@ class Results:
 
     @cached_property
     def _standings(self) -> list[Standing]:
-        return standings(self._for_figures, self.robots)
+        is_imported = self._manifest.imported
+        rated = self._names_in("stored.margins") if is_imported else self.robots
+        return standings(self._for_figures, rated)
 
 
 def distinct(names: Sequence[str]) -> list[str]:

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from trickwise.analysis.ratings import Standing
     from trickwise.analysis.results import Results
     from trickwise.analysis.verdict import MatchResult
-    from trickwise.api import match, run
+    from trickwise.api import import_files, match, run
     from trickwise.core.errors import (
         IllegalActionError,
         NotationError,
@@ -32,6 +32,7 @@ __all__ = [
     "TrickwiseError",
     "UsageError",
     "__version__",
+    "import_files",
     "match",
     "run",
 ]
@@ -46,6 +47,7 @@ _HOMES = {
     "Table": "robots.table",
     "TrickwiseError": "core.errors",
     "UsageError": "core.errors",
+    "import_files": "api",
     "match": "api",
     "run": "api",
 }

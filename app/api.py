@@ -15,7 +15,7 @@ from trickwise.tournament.driver import run_tournament
 from trickwise.tournament.spec import Spec
 from trickwise.tournament.spec_file import read_spec
 
-__all__ = ["match", "run"]
+__all__ = ["import_files", "match", "run"]
 
 
 class Options(TypedDict, total=False):
@@ -52,6 +52,18 @@ def run(
     """Play a round robin of some robots, or a TOML spec, whose keys `options` override."""
     folder, _ = _play(entry, options)
     return Results(folder)
+
+
+def import_files(
+    *files: str | os.PathLike[str], out: str | os.PathLike[str], strict: bool = False
+) -> Results:
+    """Make a results folder from PBN and LIN files. Unsound records are logged and left out."""
+    from trickwise.analysis.importing import import_into
+
+    for file in files:
+        if not isinstance(file, str | os.PathLike):
+            raise UsageError(f"give each file's path as an argument, not {brief(file)}")
+    return Results(import_into(out, files, strict=strict))
 
 
 def _play(entry: object, options: Options) -> tuple[Path, list[str]]:

@@ -85,16 +85,25 @@ def open_calls(game: Game, table: Table) -> list[tuple[Seat, Any]]:
 
 def proceedings(game: Game, table: Table) -> str:
     """All that has happened in the hand, secrets included."""
-    view, calls = table.view(), open_calls(game, table)
+    return paragraphs(
+        calls_grid(open_calls(game, table)), card_play(game, table), outcome(game, table)
+    )
+
+
+def calls_grid(calls: Sequence[tuple[Seat, Any]]) -> str:
+    return auction_grid(calls[0][0], [call for _, call in calls]) if calls else ""
+
+
+def card_play(game: Game, table: Table) -> str:
+    """Those passed, and those played."""
+    view = table.view()
     passed: dict[Seat, list[str]] = {}
     for seat, phase, action in table.moves:
         if isinstance(action, game.card) and game.phases[phase] != "play":
             passed.setdefault(seat, []).append(action)
     return paragraphs(
-        auction_grid(calls[0][0], [call for _, call in calls]) if calls else "",
-        "\n".join(f"{seat} passes {' '.join(cards)}." for seat, cards in passed.items()),
+        "\n".join(f"{seat} passes {' '.join(given)}." for seat, given in passed.items()),
         tricks_grid([*view.tricks, view.trick]),
-        outcome(game, table),
     )
 
 

@@ -1,6 +1,15 @@
 """Text from files as people save them."""
 
 import codecs
+import io
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TextIO
+
+_START = 1 << 16
+_DECLARED = re.compile(rb"(?im)^%.*charset=((?:windows-125|cp125|iso-8859-|koi8-)\w+|gbk|big5)")
 
 
 def encoding_of(start: bytes) -> str:
@@ -21,3 +30,38 @@ def decode(content: bytes) -> str:
     except UnicodeDecodeError:
         text = content.decode("cp1252", "replace")
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("trickwise-1252", _as_windows_1252)
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[tuple[str, TextIO]]:
+    """A file too large to decode at once: its beginning, and a stream of all of it.
+
+    A `%` line may declare a character set, as in PBN. Latin-1 is often declared wrongly.
+    """
+    with io.BufferedReader(io.FileIO(path), _START) as raw:
+        start = raw.peek(_START)
+        encoding = encoding_of(start)
+        errors = "trickwise-1252" if encoding == "utf-8-sig" else "replace"
+        if (found := _DECLARED.search(start[:1000])) and found[1].lower() != b"iso-8859-1":
+            with suppress(LookupError):
+                encoding, errors = codecs.lookup(found[1].decode()).name, "replace"
+        yield start.decode(encoding, errors), io.TextIOWrapper(raw, encoding, errors)
+
+
+def visible(text: str, keep: str = "") -> str:
+    """`text` with control characters spelled out, so that none reaches the terminal."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c in keep else repr(c)[1:-1] for c in text)
+
+
+def counted(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'s' * (number != 1)}"

@@ -17,7 +17,19 @@ SEAT_COLUMNS = ("north", "east", "south", "west")
 LABEL = pa.dictionary(pa.int8(), pa.string())
 
 
-def schema_of(game: Game) -> pa.Schema:
+# Files name any number of players, and say more than a played table does.
+_IMPORTED = {
+    **dict.fromkeys(("robot", "opponent", *SEAT_COLUMNS), pa.string()),
+    "table_no": pa.uint32(),
+    "file": pa.string(),
+    "line": pa.int64(),
+    "tags": pa.map_(pa.string(), pa.string()),
+    "notes": pa.map_(pa.int32(), pa.string()),
+    "comments": pa.list_(pa.string()),
+}
+
+
+def schema_of(game: Game, *, imported: bool = False) -> pa.Schema:
     pack_size = game.rulebook(game.rules()).pack.bit_count()
     return pa.schema(
         {
@@ -38,6 +50,7 @@ def schema_of(game: Game) -> pa.Schema:
             "fault_kind": LABEL,
             "fault_detail": pa.string(),
         }
+        | (_IMPORTED if imported else {})
     )
 
 
@@ -111,10 +124,26 @@ def merge(files: Iterable[pa.NativeFile]) -> bytes:
     return _write(pa.concat_tables(tables).combine_chunks(), thinking)
 
 
+def encode_batches(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> tuple[bytes, int]:
+    """One file, and its number of rows. Only one batch at a time is held uncompressed."""
+    sink, rows = pa.BufferOutputStream(), 0
+    with _writer(sink, schema, {}) as writer:
+        for batch in batches:
+            writer.write_batch(batch)
+            rows += len(batch)
+    return bytes(sink.getvalue().to_pybytes()), rows
+
+
 def _write(table: pa.Table, thinking: dict[str, tuple[int, float]]) -> bytes:
-    metadata = {"trickwise_format": str(FORMAT), "thinking": json.dumps(thinking)}
-    options = pa.ipc.IpcWriteOptions(compression=pa.Codec("zstd", 1), use_threads=False)
     sink = pa.BufferOutputStream()
-    with pa.ipc.new_file(sink, table.schema.with_metadata(metadata), options=options) as writer:
+    with _writer(sink, table.schema, thinking) as writer:
         writer.write_table(table, max_chunksize=BATCH_ROWS)
     return bytes(sink.getvalue().to_pybytes())
+
+
+def _writer(
+    sink: pa.NativeFile, schema: pa.Schema, thinking: dict[str, tuple[int, float]]
+) -> pa.ipc.RecordBatchFileWriter:
+    metadata = {"trickwise_format": str(FORMAT), "thinking": json.dumps(thinking)}
+    options = pa.ipc.IpcWriteOptions(compression=pa.Codec("zstd", 1), use_threads=False)
+    return pa.ipc.new_file(sink, schema.with_metadata(metadata), options=options)

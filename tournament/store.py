@@ -28,7 +28,7 @@ LOG = "robots.log"
 MAX_LOG_BYTES = 1 << 20
 SMALL_FILE = 1 << 20
 MERGE_FILES = 8
-_LOCK, _PARTIAL = ".lock", ".partial"
+LOCK, SCRATCH, _PARTIAL = ".lock", ".import", ".partial"
 
 log = logging.getLogger("trickwise")
 
@@ -41,7 +41,8 @@ def check_out_folder(folder: Path) -> None:
     if folder.exists() and not is_results_folder(folder):
         if not folder.is_dir():
             raise UsageError(f"{folder} is a file: results need a folder")
-        if others := sorted({*os.listdir(folder)} - {_LOCK, _PARTIAL, ".DS_Store"}):  # noqa: PTH208
+        harmless = {LOCK, SCRATCH, _PARTIAL, ".DS_Store"}
+        if others := sorted({*os.listdir(folder)} - harmless):  # noqa: PTH208
             raise UsageError(
                 f"{folder} holds something else ({others[0]}): choose a new or empty folder"
             )
@@ -56,7 +57,7 @@ class Store:
         with self._writing():
             check_out_folder(folder)
             folder.mkdir(parents=True, exist_ok=True)
-            self._lock = os.open(folder / _LOCK, os.O_RDWR | os.O_CREAT, 0o666)
+            self._lock = os.open(folder / LOCK, os.O_RDWR | os.O_CREAT, 0o666)
         try:
             fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:

@@ -11,6 +11,7 @@ import click
 from trickwise.commands.ask import ask
 from trickwise.commands.connect import connect
 from trickwise.commands.debug import debug
+from trickwise.commands.exchange import export, import_
 from trickwise.commands.leaderboard import leaderboard
 from trickwise.commands.match import match
 from trickwise.commands.output import visible
@@ -59,7 +60,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[match, run, leaderboard, sql, show, debug, robots, ask, play, serve, connect],
+    commands=[match, run, leaderboard, sql, show, debug, robots, ask, play, serve, connect, import_, export],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(VERSION, prog_name="trickwise")

@@ -1,13 +1,14 @@
 """Prints rows as a table, as JSON or as CSV."""
 
-import csv
-import json
-import math
 import sys
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from itertools import chain, islice
+
+from trickwise.analysis.cells import to_json as to_json
+from trickwise.analysis.cells import write_csv
+from trickwise.core.text import visible as visible
 
 Row = Sequence[object]
 ROWS_MEASURED = 1000
@@ -15,7 +16,10 @@ ROWS_MEASURED = 1000
 
 
 def print_rows(form: str, names: Sequence[str], rows: Iterable[Row]) -> None:
-    {"table": print_table, "json": _print_json, "csv": _print_csv}[form](names, rows)
+    if form == "csv":
+        write_csv(sys.stdout, names, rows)
+    else:
+        {"table": print_table, "json": _print_json}[form](names, rows)
 
 
 def print_table(names: Sequence[str], rows: Iterable[Row]) -> None:
@@ -37,48 +41,12 @@ class Figure(str):
     """A number already formatted, which a table still aligns to the right."""
 
 
-def to_json(value: object) -> str:
-    return json.dumps(_plain(value), default=str)
-
-
-def visible(text: str, keep: str = "") -> str:
-    """`text` with control characters spelled out, so that none reaches the terminal."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() or c in keep else repr(c)[1:-1] for c in text)
-
-
 def _print_json(names: Sequence[str], rows: Iterable[Row]) -> None:
     before = "["
     for row in rows:
         sys.stdout.write(f"{before}\n{to_json(dict(zip(names, row, strict=True)))}")
         before = ","
     print("[]" if before == "[" else "\n]")
-
-
-def _print_csv(names: Sequence[str], rows: Iterable[Row]) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerows(map(_csv_cell, row) for row in chain([names], rows))
-
-
-def _csv_cell(value: object) -> object:
-    if isinstance(value, list | tuple | Mapping):
-        return to_json(value)
-    # A spreadsheet would run this as a formula.
-    is_formula = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
-    return f"'{value}" if is_formula else value
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, Decimal):
-        return float(value)
-    if isinstance(value, float) and not math.isfinite(value):
-        return None  # JSON has no such numbers.
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
-    return value
 
 
 def _cell(value: object) -> str:

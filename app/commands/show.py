@@ -7,6 +7,8 @@ import click
 from trickwise.commands.options import board_option, folder_argument, format_option
 from trickwise.commands.output import print_rows, visible
 
+NAMES = ("robot", "opponent", "north", "east", "south", "west")
+
 
 @click.command()
 @folder_argument
@@ -25,5 +27,5 @@ def show(folder: Path, board: int, robots: tuple[str, ...], form: str) -> None:
         print(visible(text, keep="\n"))
         return
     rows = results.sql(f"FROM results WHERE board = {board}")
-    rows = [row for row in rows if set(robots) <= {row["robot"], row["opponent"]}]
+    rows = [row for row in rows if set(robots) <= {row[name] for name in NAMES}]
     print_rows(form, list(rows[0]), [list(row.values()) for row in rows])

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING
 import click
 
 from trickwise.commands.output import Figure, print_rows, print_table, visible
+from trickwise.core.errors import UsageError
 
 if TYPE_CHECKING:
     from trickwise.analysis.results import Results
 
 GRID_ROBOTS = 12
+MAX_GRID = 100
 
 
 def print_leaderboard(results: Results, form: str) -> None:
@@ -21,6 +23,10 @@ def print_leaderboard(results: Results, form: str) -> None:
     from trickwise.analysis.verdict import decimals
 
     standings = results.leaderboard()
+    if not standings:
+        click.echo("Nobody is rated: no board was played at both tables of a match.", err=True)
+        if form == "table":
+            return
     if form != "table":
         print_rows(form, [field.name for field in fields(Standing)], map(astuple, standings))
         print_faults(results, err=True)
@@ -53,6 +59,8 @@ def print_grid(results: Results) -> None:
     from trickwise.analysis.verdict import decimals
 
     names = [row.robot for row in results.leaderboard()]
+    if len(names) > MAX_GRID:
+        raise UsageError(f"{len(names):,} sides are too many for a grid: use --format csv")
     cells = {}
     for row in results.sql("SELECT robot, opponent, mean, high - mean AS reach FROM head_to_head"):
         places = decimals(row["reach"] or 0)
@@ -77,12 +85,14 @@ def print_faults(results: Results, *, err: bool) -> None:
         lines = row["detail"].splitlines() or [""]
         cause = visible(lines[-1 if row["kind"] == "exception" else 0])[:200]
         command = ["trickwise", "debug", str(results.folder), "--board", str(row["board"])]
+        robot = visible(row["robot"] or "?")
         click.echo(
-            f"\n{row['robot']} had {row['faults']:,} fault{'s' * (row['faults'] > 1)}. "
-            f"The first, on board {row['board']}, was {row['kind']}: {cause}\n"
-            f"To reproduce it: {shlex.join([*command, '--robot', row['robot']])}",
+            f"\n{robot} had {row['faults']:,} fault{'s' * (row['faults'] > 1)}. "
+            f"The first, on board {row['board']}, was {row['kind']}: {cause}",
             err=err,
         )
+        if not results._manifest.imported:
+            click.echo(f"To reproduce it: {shlex.join([*command, '--robot', robot])}", err=err)
 
 
 def _signed(value: float | None, places: int) -> Figure:

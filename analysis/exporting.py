@@ -1,0 +1,125 @@
+"""A results folder in the formats that other programs read."""
+
+from __future__ import annotations
+
+import logging
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
+
+import duckdb
+
+from trickwise.analysis.bridge_rows import stored_records
+from trickwise.analysis.cells import write_csv
+from trickwise.analysis.database import quoted
+from trickwise.core.bridge.files.lin_writer import loses_contract, write_lin
+from trickwise.core.bridge.files.pbn_writer import HEADER, write_pbn
+from trickwise.core.errors import TrickwiseError, UsageError, brief, unknown
+from trickwise.core.text import counted
+
+if TYPE_CHECKING:
+    from trickwise.analysis.results import Results
+
+log = logging.getLogger("trickwise")
+
+
+def export(results: Results, to: str, out: str | os.PathLike[str] | TextIO) -> None:
+    if to not in _TEXTS and to not in _FILES:
+        raise UsageError(unknown("format", str(to), [*_TEXTS, *_FILES]))
+    if to in ("pbn", "lin") and results.game != "bridge":
+        raise UsageError(
+            f"{to.upper()} is for bridge, and {results.folder} holds {results.game}: "
+            "choose csv, parquet or duckdb"
+        )
+    try:
+        if isinstance(out, str | os.PathLike):
+            with _new_file(Path(out).expanduser()) as path:
+                if to in _FILES:
+                    _FILES[to](results, path)
+                else:
+                    with path.open("w", encoding="utf-8", newline="") as file:
+                        _TEXTS[to](results, file)
+        elif to in _FILES or not hasattr(out, "write"):
+            raise UsageError(f"an export to {to} needs the name of a file, not {brief(out)}")
+        else:
+            _TEXTS[to](results, out)
+    except duckdb.Error as error:
+        raise TrickwiseError(f"cannot export {results.folder}: {error}") from None
+
+
+@contextmanager
+def _new_file(path: Path) -> Iterator[Path]:
+    """A path to write to, whose file takes the name `path` only when it is whole."""
+    _refuse_existing(path)
+    if not path.parent.is_dir():
+        raise UsageError(f"cannot write {path}: there is no folder {path.parent}")
+    try:
+        with tempfile.TemporaryDirectory(prefix=".export-", dir=path.parent) as folder:
+            partial = Path(folder, "export").absolute()
+            yield partial
+            _refuse_existing(path)
+            partial.rename(path)
+    except OSError as error:
+        raise TrickwiseError(f"cannot write {path}: {error.strerror}") from None
+
+
+def _refuse_existing(path: Path) -> None:
+    if os.path.lexists(path):
+        raise UsageError(f"{path} already exists: remove it, or choose another name")
+
+
+def _pbn(results: Results, file: TextIO) -> None:
+    file.write(HEADER)
+    for record in stored_records(results._inventory):
+        file.write(write_pbn(record))
+
+
+def _lin(results: Results, file: TextIO) -> None:
+    lost = 0
+    for record in stored_records(results._inventory):
+        file.write(write_lin(record))
+        lost += loses_contract(record)
+    if lost:
+        log.warning(
+            "LIN cannot give a contract without its auction, so it has no result for %s. "
+            "PBN keeps them.",
+            counted(lost, "table"),
+        )
+
+
+def _csv(results: Results, file: TextIO) -> None:
+    with closing(results.connect()) as connection:
+        names = [column[0] for column in connection.execute("FROM results").description]
+        batches = iter(lambda: connection.fetchmany(2048), [])
+        write_csv(file, names, (row for batch in batches for row in batch))
+
+
+def _parquet(results: Results, path: Path) -> None:
+    with closing(results.connect()) as connection:
+        connection.execute(
+            f"COPY (FROM results) TO {quoted(str(path))} (FORMAT parquet, COMPRESSION zstd)"
+        )
+
+
+def _duckdb(results: Results, path: Path) -> None:
+    """Each view becomes a table, so the file needs neither the folder nor Trickwise."""
+    with closing(results.connect()) as connection:
+        views = connection.execute("""
+            SELECT view_name FROM duckdb_views WHERE schema_name = 'main' AND NOT temporary
+        """).fetchall()
+        try:
+            results.leaderboard()
+        except UsageError as error:
+            log.warning("The leaderboard is left out: %s.", error)
+            views.remove(("leaderboard",))
+        connection.execute(f"ATTACH {quoted(str(path))} AS exported")
+        for (view,) in views:
+            connection.execute(f'CREATE TABLE exported."{view}" AS FROM "{view}"')
+        connection.execute("DETACH exported")
+
+
+_TEXTS = {"pbn": _pbn, "lin": _lin, "csv": _csv}
+_FILES = {"parquet": _parquet, "duckdb": _duckdb}

@@ -1,0 +1,43 @@
+"""`trickwise import` and `trickwise export`"""
+
+import sys
+from pathlib import Path
+
+import click
+
+from trickwise.commands.options import folder_argument
+from trickwise.core.errors import UsageError
+
+
+@click.command("import")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.option("--out", metavar="DIR", required=True, help="A new or empty folder.")
+@click.option("--strict", is_flag=True, help="Fail, writing nothing, if any record is unsound.")
+def import_(files: tuple[str, ...], out: str, strict: bool) -> None:
+    """Make a results folder from PBN and LIN files.
+
+    Every auction and play is replayed. An unsound record is reported and left out.
+    """
+    from trickwise.analysis.importing import import_into
+
+    import_into(out, files, strict=strict)
+
+
+@click.command()
+@folder_argument
+@click.option(
+    "--to",
+    type=click.Choice(["pbn", "lin", "parquet", "duckdb", "csv"], case_sensitive=False),
+    required=True,
+    help="PBN and LIN are for bridge.",
+)
+@click.option("--out", metavar="FILE", help="A new file.  [default: standard output]")
+def export(folder: Path, to: str, out: str | None) -> None:
+    """Write a results folder in another format."""
+    from trickwise.analysis.results import Results
+
+    if out in (None, "-") and to in ("parquet", "duckdb"):
+        raise UsageError(f"{to} is not text: name a file with --out FILE")
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(encoding="utf-8")
+    Results(folder).export(to, sys.stdout if out is None or out == "-" else out)

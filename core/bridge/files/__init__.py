@@ -1,0 +1,1 @@
+"""PBN and LIN, the files in which bridge players exchange deals and results."""

@@ -1,0 +1,51 @@
+"""Records as LIN, one table a line."""
+
+from trickwise.core.bridge.calls import Call
+from trickwise.core.bridge.files.lin_reader import SOUTH
+from trickwise.core.bridge.files.record import ALERT, NO_CARDS, Record, is_finished
+from trickwise.core.bridge.files.values import board_number
+from trickwise.core.cards import Card
+
+_CALLS = {"Pass": "p", "X": "d", "XX": "r"}
+_SEATS = [(SOUTH + at) % 4 for at in range(4)]
+
+
+def loses_contract(record: Record) -> bool:
+    """LIN gives a contract only through a finished auction."""
+    return record.contract is not None and not is_finished(record.auction)
+
+
+def write_lin(record: Record) -> str:
+    board = board_number(record.tags.get("Board")) or 1
+    room = "c" if record.tags.get("Room", "").lower() == "closed" else "o"
+    names = [_plain(record.names[seat] or "").replace(",", " ") for seat in _SEATS]
+    hands = ",".join(_hand(record.hands[seat]) for seat in _SEATS)
+    commands = [("qx", f"{room}{board}"), ("pn", ",".join(names)), ("st", "")]
+    commands += [("md", f"{_SEATS.index(record.dealer) + 1}{hands}"), ("rh", "")]
+    commands.append(("ah", f"Board {board}"))
+    if record.vulnerable is not None:
+        commands.append(("sv", "oneb"[record.vulnerable]))
+    for move, code in enumerate(record.auction, 1):
+        call, note = Call._members[code], record.notes.get(move, "")
+        commands.append(("mb", _CALLS.get(call, call[:2]) + "!" * note.startswith(ALERT)))
+        if explanation := note.removeprefix(ALERT).strip():
+            commands.append(("an", _plain(explanation)))
+    commands.append(("pg", ""))
+    if not loses_contract(record):
+        for played, code in enumerate(record.play, 1):
+            commands.append(("pc", Card._members[code]))
+            if played % 4 == 0:
+                commands.append(("pg", ""))
+        if record.tricks is not None and len(record.play) < 52:
+            commands.append(("mc", str(record.tricks)))
+    return "".join(f"{command}|{value}|" for command, value in commands) + "\n"
+
+
+def _hand(mask: int) -> str:
+    holdings = str(NO_CARDS._with_mask(mask)).split(".")
+    return "".join(suit + ranks for suit, ranks in zip("SHDC", holdings, strict=True))
+
+
+def _plain(text: str) -> str:
+    """LIN has no way to escape its bar."""
+    return text.replace("|", "/").replace("\n", " ")

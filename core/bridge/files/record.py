@@ -1,0 +1,79 @@
+"""One table as a file records it. Seats, calls, cards and contracts are the core's codes."""
+
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from trickwise.core.bridge.calls import Call, Contract
+from trickwise.core.deal import Deal
+from trickwise.core.hand import Hand
+from trickwise.core.seats import SEATS
+
+PASSED_OUT = len(Contract._members)
+"""The label after the contracts."""
+ALERT = "Alert."
+"""How the note on an alerted call begins."""
+MAX_RECORD = 1_000_000
+"""Characters."""
+NO_CARDS = Hand()
+
+
+class Record(Struct, array_like=True, gc=False):
+    """What is not known is None."""
+
+    hands: tuple[int, ...]
+    """Masks, by seat."""
+    dealer: int
+    vulnerable: int | None = None
+    names: tuple[str | None, ...] = (None,) * 4
+    auction: bytes = b""
+    play: bytes = b""
+    contract: int | None = None
+    declarer: int | None = None
+    tricks: int | None = None
+    score: int | None = None
+    """North-South's."""
+    fault: tuple[int, str, str] | None = None
+    """The seat, kind and detail of a robot's failure."""
+    tags: dict[str, str] = {}
+    """The PBN tags that say anything else. A table's rows follow its value, one a line."""
+    notes: dict[int, str] = {}
+    """By move, counting from 1 through the calls and on through the cards."""
+    comments: list[str] = []
+    line: int = 0
+
+    @property
+    def deal(self) -> Deal[Hand]:
+        return Deal([NO_CARDS._with_mask(mask) for mask in self.hands], SEATS[self.dealer])
+
+    @property
+    def identity(self) -> bytes:
+        """The same for every table of a board, however the board was turned."""
+        dealer, hands, vulnerable = self.dealer, self.hands, self.vulnerable
+        if dealer & 1 and vulnerable in (1, 2):
+            vulnerable = 3 - vulnerable
+        held = hands[dealer] << 128 | hands[dealer - 1] << 64 | hands[dealer - 2]
+        return (held << 3 | (4 if vulnerable is None else vulnerable)).to_bytes(25)
+
+
+class Problem(NamedTuple):
+    line: int
+    cause: str
+    is_loss: bool = True
+    """Whether a record was left out, and not just some text."""
+
+
+def on_board(board: str | None, cause: object) -> str:
+    return f"board {board[:20]}: {cause}" if board else str(cause)
+
+
+def is_finished(auction: bytes) -> bool:
+    """Of calls that are known to be legal."""
+    return len(auction) >= 4 and not any(auction[-3:])
+
+
+def shortest_auction(dealer: int, contract: int, declarer: int) -> bytes:
+    """Calls that reach a contract, so that its play can be replayed without the real ones."""
+    bid, doubled = divmod(contract, 3)
+    calls = bytes([Call("1C").code + bid, Call("X").code, Call("XX").code][: 1 + doubled])
+    return bytes((declarer - dealer) % 4) + calls + bytes(3)
