@@ -1,0 +1,97 @@
+import csv
+import io
+from pathlib import Path
+
+import duckdb
+import pyarrow.parquet
+import pytest
+
+import trickwise
+from support.bridge_files import (
+    AUCTION,
+    LIN,
+    PLAY,
+    assert_pbn_keeps_all,
+    exported,
+    game,
+    imported,
+    views,
+)
+from support.commands import command, refusal, write_robot
+
+
+def test_a_tournament_with_faults_survives_pbn():
+    write_robot(
+        "shaky.py",
+        """
+        class Shaky(BridgeRobot):
+            def bid(self, view):
+                if view.rng.random() < 0.05:
+                    raise ValueError('100% "wrong"]\\n\\n{ \\\\')
+                return "Pass"
+
+            def play(self, view):
+                return "SX" if view.rng.random() < 0.01 else view.legal[0]
+        """,
+    )
+    played = trickwise.run(["sayc+basic", "bbs", "shaky.py:Shaky"], boards=40, seed=3, workers=0)
+    assert {row["kind"] for row in played.sql("FROM faults")} == {"exception", "illegal"}
+    again = imported(exported(played, "pbn"))
+    assert views(again) == views(played)
+    assert again.leaderboard() == played.leaderboard()
+    assert_pbn_keeps_all(again)
+
+
+def test_a_tournament_survives_lin():
+    played = trickwise.run(["sayc+basic", "bbs", "passive"], boards=30, seed=3, workers=0)
+    assert views(imported(exported(played, "lin"))) == views(played)
+
+
+def test_tables_with_a_contract_and_no_play_are_exported():
+    rules = {"play": "double_dummy"}
+    pytest.importorskip("endplay")
+    played = trickwise.run(["sayc", "bbs"], boards=6, seed=3, workers=0, rules=rules)
+    assert views(imported(exported(played, "pbn"))) == views(played)
+    assert "Calls" in played.show(1)
+
+
+def test_awkward_text_survives_pbn():
+    lin = LIN.replace("s,w,n,e", '#,##x,"]\\,=1+1').replace("mc|", "nt|a } b|mc|")
+    pbn = game("{two\n\nlines}\n" + AUCTION + PLAY, Result="^13", Score="60%", Odd="a\\\\", Room="")
+    results = imported(lin, pbn)
+    assert results.sql("SELECT tricks FROM results") == [{"tricks": 9}, {"tricks": 13}]
+    assert_pbn_keeps_all(results)
+    assert "'=1+1" in exported(results, "csv").read_text()
+
+
+def test_four_passes_and_the_order_of_lin_hands():
+    results = imported(game('[Auction "N"]\nPass Pass Pass Pass\n'))
+    text = command("export", results.folder, "--to", "pbn").stdout
+    assert '[Declarer ""]\n[Contract "Pass"]\n[Result ""]\n[Score "NS 0"]' in text
+    results.export("lin", stream := io.StringIO())
+    assert "md|3SAHJ862DJ942CAQ93,SJ762HAT975DQ5C65,S9H43DKT763CKJ742," in stream.getvalue()
+
+
+@pytest.mark.parametrize("name", ["bridge", "spades", "schafkopf"])
+def test_tabular_exports_hold_the_views(name):
+    robots = ["bbs", "passive"] if name == "bridge" else ["random", "heuristic"]
+    results = trickwise.run(robots, game=name, boards=3, seed=1, workers=0)
+    rows = results.sql("FROM results")
+    assert pyarrow.parquet.read_table(exported(results, "parquet")).to_pylist() == rows
+    with exported(results, "csv").open() as file:
+        listed = [(row["board"], row["north"], row["scores"]) for row in csv.DictReader(file)]
+    assert listed == [(str(row["board"]), row["north"], str(row["scores"])) for row in rows]
+    with duckdb.connect(exported(results, "duckdb"), read_only=True) as stock:
+        for view in ("results", "swings", "faults", "leaderboard", "head_to_head"):
+            query = f"FROM {view} ORDER BY ALL"
+            assert stock.sql(query).fetchall() == results.connect().sql(query).fetchall()
+
+
+def test_refusals():
+    trickwise.run(["random", "heuristic"], game="spades", boards=1, workers=0, out="spades")
+    Path("mine.csv").write_text("mine")
+    assert "already exists" in refusal("export", "spades", "--to", "csv", "--out", "mine.csv")
+    assert Path("mine.csv").read_text() == "mine"
+    assert "is for bridge" in refusal("export", "spades", "--to", "pbn")
+    assert "--out FILE" in refusal("export", "spades", "--to", "parquet")
+    assert "no folder" in refusal("export", "spades", "--to", "csv", "--out", "absent/a.csv")
