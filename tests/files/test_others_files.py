@@ -76,7 +76,8 @@ def test_endplay_reads_our_exports_to_the_same_boards(name, to):
         assert board.deal.to_pbn() == row["deal"]
         assert (board.board_num, board.info.north or "?") == (row["board"], row["north"] or "?")
         assert board.vul.name == row["vulnerable"].lower().replace("all", "both")
-        assert [_call(call) for call in board.auction] == row["auction"]
+        passes = ["Pass"] * 4 * (to == "lin" and row["contract"] == "Pass")
+        assert [_call(call) for call in board.auction] == (row["auction"] or passes)
         if row["auction"]:
             assert board.dealer.abbr == row["dealer"]
         if row["auction"] or (to == "pbn" and row["contract"]):

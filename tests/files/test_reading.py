@@ -118,6 +118,10 @@ def test_games_need_no_blank_line_between():
     assert records(3 * (PLAYED.strip() + "\n")) == 3 * records(PLAYED)
 
 
+def test_games_after_a_flood_of_other_text_are_read():
+    assert records("words words\n\n" * 100_000 + 2 * PLAYED) == 2 * records(PLAYED)
+
+
 def test_inherited_tags():
     found = records(game(Event="Cup", Site="##Club") + game(Event="#", Deal="#") + game())
     assert [(each.tags.get("Event"), each.tags["Site"]) for each in found] == [
@@ -190,6 +194,7 @@ def test_a_summary_after_the_last_game_is_only_a_warning(caplog):
         (HANDS, "9.43.KT763.KJ742 - - -", 4, "3 of the hands are not given"),
         ('"None"', '"Some"', 3, "'Some' is not a Vulnerability"),
         ('"2S"]', '"2S', 6, "is not a whole tag"),
+        ('Play "S"', 'Play S"', 12, "is not a whole tag"),
         ("[Score", "{ [Score", 8, "never closed"),
         ("NS -140", "x" * 30_000, 8, "more than 20,000 characters"),
         ("*\n", "C2 C3\n" * 200_000, None, "more than 1,000,000 characters"),

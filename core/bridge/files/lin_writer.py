@@ -2,7 +2,7 @@
 
 from trickwise.core.bridge.calls import Call
 from trickwise.core.bridge.files.lin_reader import SOUTH
-from trickwise.core.bridge.files.record import ALERT, NO_CARDS, Record, is_finished
+from trickwise.core.bridge.files.record import ALERT, NO_CARDS, PASSED_OUT, Record, is_finished
 from trickwise.core.bridge.files.values import board_number
 from trickwise.core.cards import Card
 
@@ -12,7 +12,7 @@ _SEATS = [(SOUTH + at) % 4 for at in range(4)]
 
 def loses_contract(record: Record) -> bool:
     """LIN gives a contract only through a finished auction."""
-    return record.contract is not None and not is_finished(record.auction)
+    return record.contract not in (None, PASSED_OUT) and not is_finished(record.auction)
 
 
 def write_lin(record: Record) -> str:
@@ -25,7 +25,7 @@ def write_lin(record: Record) -> str:
     commands.append(("ah", f"Board {board}"))
     if record.vulnerable is not None:
         commands.append(("sv", "oneb"[record.vulnerable]))
-    for move, code in enumerate(record.auction, 1):
+    for move, code in enumerate(bytes(4) if record.contract == PASSED_OUT else record.auction, 1):
         call, note = Call._members[code], record.notes.get(move, "")
         commands.append(("mb", _CALLS.get(call, call[:2]) + "!" * note.startswith(ALERT)))
         if explanation := note.removeprefix(ALERT).strip():
@@ -36,7 +36,7 @@ def write_lin(record: Record) -> str:
             commands.append(("pc", Card._members[code]))
             if played % 4 == 0:
                 commands.append(("pg", ""))
-        if record.tricks is not None and len(record.play) < 52:
+        if record.tricks is not None:  # Even after a whole play, which some readers miscount.
             commands.append(("mc", str(record.tricks)))
     return "".join(f"{command}|{value}|" for command, value in commands) + "\n"
 

@@ -7,8 +7,9 @@ from urllib.parse import unquote
 
 from trickwise.core.bridge.calls import Call
 from trickwise.core.bridge.files.checking import ALL_PASS, NO_CARD, UnsoundError, seat_name, settle
+from trickwise.core.bridge.files.pbn_lines import read_plain_words
 from trickwise.core.bridge.files.pbn_syntax import OPENING_TAGS, Game, games_in
-from trickwise.core.bridge.files.record import ALERT, Problem, Record, on_board
+from trickwise.core.bridge.files.record import ALERT, Problem, Record, joined_notes, on_board
 from trickwise.core.bridge.files.replay import Replay
 from trickwise.core.bridge.files.values import (
     UNKNOWN,
@@ -81,9 +82,9 @@ def _inherit(game: Game, before: Game, standing: dict[str, str]) -> None:
     """`#` repeats the last game's value. `##value` also stands for later games that omit it."""
     tags = game.tags
     for name, value in tags.items():
-        if value[:1] != "#":
-            tags[name] = value.strip()
-        elif value == "#":
+        if "#" not in value:
+            continue
+        if value == "#":
             tags[name] = before.tags.get(name, standing.get(name, ""))
             if not game.sections.get(name) and name in before.sections:
                 game.sections[name] = before.sections[name]
@@ -91,6 +92,8 @@ def _inherit(game: Game, before: Game, standing: dict[str, str]) -> None:
             tags[name] = value[2:].strip() or before.tags.get(name, "")
             if len(standing) < 1000:
                 standing[name] = tags[name]
+        else:
+            tags[name] = value.strip()
     if standing:
         game.tags = standing | tags
 
@@ -124,7 +127,7 @@ def _record(replay: Replay, game: Game) -> Record:
     _take_outcome(record, tags)
     for name, rows in game.sections.items():
         if name in tags:
-            tags[name] = "\n".join([tags[name], *map(str.strip, rows)])
+            tags[name] = "\n".join([tags[name], *rows])
     record.tags = {
         name: value for name, value in tags.items() if value not in UNKNOWN or name not in _OPENING
     }
@@ -145,14 +148,12 @@ def _section(game: Game, name: str) -> tuple[bytes, Marks, int]:
     """A section's codes and annotations, and how many seats an auction skips before its start."""
     if not (rows := game.sections.get(name)):
         return b"", [], 0
-    codes, text = _CODES[name], " ".join(rows).rstrip().removesuffix("*")
-    try:
-        return bytes(map(codes.__getitem__, text.split())), [], 0
-    except KeyError:
-        pass
+    codes, text = _CODES[name], " ".join(rows).removesuffix("*")
+    if plain := read_plain_words(text.split(), codes):
+        return *plain, 0
     listed, marks, skipped = bytearray(), [], 0
     if name == "Auction":  # Dashes may fill up the last row.
-        text = _SPACED_CALL.sub("", text).rstrip("- \t\n")
+        text = _SPACED_CALL.sub("", text).rstrip("- \t")
     for word in _WORD.findall(text.replace("\ufe0f", "")):
         if (code := codes.get(word, codes.get(word.upper()))) is not None:
             listed.append(code)
@@ -178,28 +179,31 @@ def _attach_notes(record: Record, game: Game, calls: Marks, cards: Marks, listed
     # The auction and the play may each number their notes from 1.
     texts: dict[tuple[bool, str], str] = {}
     for follows_play, note in game.notes:
-        if (found := _NOTE.match(note)) and (follows_play, found[1]) not in texts:
-            texts[follows_play, found[1]] = found[2].strip()
+        number, text = found.groups() if (found := _NOTE.match(note)) else ("", "")
+        if number and (follows_play, number) not in texts:
+            texts[follows_play, number] = text.strip()
         elif note.strip():
             record.comments.append(note.strip())
-    unused = dict(texts)
+    unused, notes, bid = dict(texts), record.notes, len(record.auction)
     for in_play, marks in ((False, calls), (True, cards)):
         for count, mark in marks:
-            text = ALERT if mark == "!" and not in_play else mark
             if mark[0] == "=":
                 key = in_play, mark[1:-1]
                 key = key if key in texts else (not in_play, key[1])
                 text = texts.get(key) or ALERT
                 unused.pop(key, None)
-            move = min(count, len(record.auction))
+            else:
+                text = ALERT if mark == "!" and not in_play else mark
+            move = count if count < bid else bid
             if in_play:
                 move = count and record.play.find(listed[count - 1]) + 1
-                move += move and len(record.auction)
+                move += move and bid
             if move:
-                record.notes[move] = f"{record.notes.get(move, '')} {text}".lstrip()[:5000].rstrip()
+                notes[move] = joined_notes(notes[move], text) if move in notes else text
             else:
                 record.comments.append(text)
-    record.notes = dict(sorted(record.notes.items()))
+    if cards:
+        record.notes = dict(sorted(notes.items()))
     record.comments += filter(None, unused.values())
 
 

@@ -4,10 +4,10 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import partial
 from typing import TextIO
 
 from trickwise.core.bridge.calls import Call
+from trickwise.core.bridge.files.pbn_lines import MAX_LINE, has_section, read_plain_lines
 from trickwise.core.bridge.files.record import MAX_RECORD, Problem
 from trickwise.core.cards import Card
 from trickwise.core.errors import brief
@@ -20,18 +20,26 @@ OPENING_TAGS = (
 _OTHER_TAGS = ("Auction", "Play", "Note", "Score", "ScoreIMP", "Room", "HomeTeam", "VisitTeam")
 _NAMES = {name.lower(): name for name in (*OPENING_TAGS, *_OTHER_TAGS)}
 _NAMES |= {"vul": "Vulnerable", "vulnerability": "Vulnerable"}
+_NAMES |= {name: name for name in _NAMES.values()}
 _STARTERS = frozenset(("Event", "Board", "Dealer", "Deal"))
 
-_PLAIN_TAG = re.compile(r'\[(\w+) "([^"\\]*)"\]\n').fullmatch
-_SPECIAL = re.compile(r"[\[{;%\x1a\ufeff]").search
-# A value ends at the first quote before a bracket, since programs forget to escape quotes.
 _PIECE = re.compile(
-    r'\[\s*(?P<name>\w+)\s*(?:["“](?P<value>(?:\\.|[^\\])*?\\?)["”]\s*|(?<=\s)(?P<bare>[^]["]*))\]'
-    r'|;(?P<remark>.*)|\{(?P<comment>[^}]*)(?P<closed>\})?|(?P<text>(?:"[^"]*"|[^[{;])+)|\[.*'
+    r"""
+    \[ \s* (?P<name>\w++) \s*+ (?:
+        " (?P<value>(?:\\.|[^"\\])*+) "
+        | ["“] (?P<unescaped>.*?) ["”]
+        | (?<=\s) (?P<bare>[^]["]*+)
+    ) \s*+ \]
+    | ; (?P<remark>.*)
+    | \{ (?P<comment>[^}]*) (?P<closed>\})?
+    | (?P<text>(?:"[^"]*"|[^[{;])+)
+    | \[ .*
+    """,
+    re.VERBOSE,
 )
 _DEAL_TAG = re.compile(r"\s*\[\s*Deal\s", re.IGNORECASE).match
+_BROKEN_TAG = re.compile(rf'\[\s*(\w+\s*("|$)|({"|".join(_NAMES)})\W)', re.IGNORECASE).match
 _ESCAPED = re.compile(r'\\(["\\])')
-_MAX_LINE = 20_000
 
 
 @dataclass(slots=True)
@@ -51,12 +59,13 @@ def games_in(file: TextIO) -> Iterator[Game]:
     """A paragraph begins a game, unless it only adds new tags to the one before."""
     game, is_spread = Game(), False
     for part in _Scanner(file).paragraphs():
-        if not part.tags.keys().isdisjoint(game.tags):
+        is_full = game.size > MAX_RECORD
+        if (is_full and part.tags) or not part.tags.keys().isdisjoint(game.tags):
             yield game
             game, is_spread = part, False
         elif not game.size:
             game = part
-        elif game.size <= MAX_RECORD:
+        elif not is_full:
             _join(game, part, is_spread)
             is_spread = is_spread or ("Deal" in game.tags and len(part.tags) == 1)
             if game.size > MAX_RECORD:
@@ -89,8 +98,8 @@ class _Scanner:
     """Text outside any section goes to the section with an empty name."""
 
     def __init__(self, file: TextIO) -> None:
-        self.source = enumerate(iter(partial(file.readline, _MAX_LINE), ""), 1)
         self.file = file
+        self.number = 0
         self.ahead: deque[tuple[int, str]] = deque()
         self.unclosed_until = 0
         self.game = Game()
@@ -98,39 +107,38 @@ class _Scanner:
         self.done: list[Game] = []
 
     def paragraphs(self) -> Iterator[Game]:
-        for number, line in self._lines():
-            game = self.game
-            game.size += len(line)
-            if game.size > MAX_RECORD and not line.isspace():
-                if game.size - len(line) <= MAX_RECORD:
-                    self._refuse(number, f"more than {MAX_RECORD:,} characters")
-            elif tag := _PLAIN_TAG(line):
-                self._add_tag(number, *tag.groups())
-            elif line.isspace():
+        while True:
+            if not self.ahead:  # The compiled loop takes the usual lines, and stops at any other.
+                self.number, line, self.section = read_plain_lines(
+                    self.file.readline, self.number, self.game, self.section, _NAMES
+                )
+                self.ahead.append((self.number, line))
+            number, line = self.ahead.popleft()
+            if not line:
+                break
+            self.game.size += len(line)
+            if line.isspace():
                 self._end_paragraph()
-            elif self.section is not None and not _SPECIAL(line):
-                self.section.append(line)
+            elif len(line) >= MAX_LINE and not line.endswith("\n"):
+                self._skip_rest(number)
+            elif self.game.size > MAX_RECORD:
+                self._refuse(number, f"more than {MAX_RECORD:,} characters")
             else:
                 self._add_pieces(number, line)
-            if self.done:
-                yield from self.done
-                self.done.clear()
+            yield from self.done
+            self.done.clear()
         yield self.game
 
-    def _lines(self) -> Iterator[tuple[int, str]]:
-        ahead = self.ahead
-        for number, line in self.source:
-            yield number, line if len(line) < _MAX_LINE else self._cut(number, line)
-            while ahead:
-                yield ahead.popleft()
+    def _next_line(self) -> tuple[int, str]:
+        if self.ahead:
+            return self.ahead.popleft()
+        self.number += 1
+        return self.number, self.file.readline(MAX_LINE)
 
-    def _cut(self, number: int, line: str) -> str:
-        if line.endswith("\n"):
-            return line
-        while (rest := self.file.readline(_MAX_LINE)) and not rest.endswith("\n"):
+    def _skip_rest(self, number: int) -> None:
+        while (rest := self.file.readline(MAX_LINE)) and not rest.endswith("\n"):
             pass
-        self._refuse(number, f"a line has more than {_MAX_LINE:,} characters")
-        return "%"
+        self._refuse(number, f"a line has more than {MAX_LINE:,} characters")
 
     def _refuse(self, number: int, cause: str) -> None:
         if not self.game.problems:
@@ -153,12 +161,13 @@ class _Scanner:
                 game = self.game
                 game.size = 1
             else:
-                if name in ("Auction", "Play") or name.endswith("Table"):
+                if has_section(name):
                     self.section = []
                 return  # The standard has the first one count.
         game.line = game.line or number
-        game.tags[name], game.lines[name] = value, number
-        if name in ("Auction", "Play") or (name.endswith("Table") and name != "Table"):
+        # A space before a # keeps it from meaning "as before".
+        game.tags[name], game.lines[name] = value if "#" in value else value.strip(), number
+        if has_section(name):
             self.section = game.sections[name] = []
 
     def _add_pieces(self, number: int, line: str) -> None:
@@ -167,7 +176,7 @@ class _Scanner:
         while not line.startswith("%") and (piece := _PIECE.match(line, at)):
             at = piece.end()
             if piece["name"]:
-                value = piece["bare"] if piece["value"] is None else piece["value"]
+                value = piece["value"] or piece["unescaped"] or piece["bare"] or ""
                 self._add_tag(number, piece["name"], _ESCAPED.sub(r"\1", value))
             elif piece["remark"] is not None:
                 self._add_comment(piece["remark"])
@@ -176,11 +185,11 @@ class _Scanner:
             elif piece["comment"] is not None:
                 number, line = self._finish_comment(number, piece["comment"])
                 at = 0
-            elif not piece["text"] and re.match(r'\[\s*\w+\s*("|$)', piece[0]):
+            elif not piece["text"] and _BROKEN_TAG(piece[0]):
                 self._refuse(number, f"{brief(piece[0])} is not a whole tag")
                 self.section = []
             elif piece[0].strip():
-                self._add_text(number, piece[0])
+                self._add_text(number, piece[0].strip())
 
     def _add_text(self, number: int, text: str) -> None:
         if self.section is None:
@@ -197,7 +206,7 @@ class _Scanner:
         taken: list[tuple[int, str]] = []
         size, has_deal = 0, False
         while opened >= self.unclosed_until and size < MAX_RECORD:
-            if not (numbered := self.ahead.popleft() if self.ahead else next(self.source, None)):
+            if not (numbered := self._next_line())[1]:
                 break
             taken.append(numbered)
             inside, closed, rest = numbered[1].partition("}")

@@ -15,6 +15,7 @@ from trickwise.core.errors import UsageError
 from trickwise.core.hand import Hand
 from trickwise.core.text import open_text, visible
 
+SUFFIXES = (".pbn", ".lin")
 MAX_WARNINGS = 1000
 """For one file."""
 
@@ -35,9 +36,7 @@ class BridgeFile:
         try:
             with open_text(self.path) as (start, file):
                 found = _FORMAT.search(start)
-                if not found and self.path.suffix.lower() not in (".pbn", ".lin"):
-                    return
-                if "\0" in start[:100]:
+                if not found and (self.path.suffix.lower() not in SUFFIXES or "\0" in start):
                     return
                 is_pbn = found["pbn"] if found else self.path.suffix.lower() == ".pbn"
                 for item in read_pbn(file) if is_pbn else read_lin(file):

@@ -67,6 +67,11 @@ def on_board(board: str | None, cause: object) -> str:
     return f"board {board[:20]}: {cause}" if board else str(cause)
 
 
+def joined_notes(earlier: str, later: str) -> str:
+    """The limit keeps a move's notes within one line of PBN."""
+    return f"{earlier} {later}".lstrip()[:5000].rstrip()
+
+
 def is_finished(auction: bytes) -> bool:
     """Of calls that are known to be legal."""
     return len(auction) >= 4 and not any(auction[-3:])
