@@ -8,7 +8,14 @@ from urllib.parse import unquote_plus
 
 from trickwise.core.bridge.calls import Call
 from trickwise.core.bridge.files.checking import ALL_PASS, UnsoundError, settle
-from trickwise.core.bridge.files.record import ALERT, MAX_RECORD, Problem, Record, joined_notes, on_board
+from trickwise.core.bridge.files.record import (
+    ALERT,
+    MAX_RECORD,
+    Problem,
+    Record,
+    joined_notes,
+    on_board,
+)
 from trickwise.core.bridge.files.replay import Replay, plain_hands
 from trickwise.core.bridge.files.values import (
     PACK,
@@ -213,7 +220,11 @@ def _tags(table: _Table, heading: dict[str, str]) -> dict[str, str]:
         title = [part.strip() for part in heading["vg"].split(",")]
         title += [""] * (9 - len(title))
         *event, stage, scoring, _, _, home, _, visitors, _ = title
-        tags |= {"Event": ", ".join(filter(None, event)), "Stage": stage, "Scoring": _SCORINGS.get(scoring)}
+        tags |= {
+            "Event": ", ".join(filter(None, event)),
+            "Stage": stage,
+            "Scoring": _SCORINGS.get(scoring),
+        }
         tags |= {"HomeTeam": home, "VisitTeam": visitors}
     return {name: value for name, value in tags.items() if value and value not in UNKNOWN}
 
