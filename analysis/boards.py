@@ -44,7 +44,7 @@ class StoredTable:
     board: int
     pairing: tuple[str, str]
     number: int
-    names: Sequence[str]
+    names: list[str]
     """By seat."""
     hands: Sequence[StoredHand]
     fault: Fault | None
@@ -102,7 +102,7 @@ def _table(game: Game, rules: Rules, rows: list[dict[str, Any]]) -> StoredTable:
 
 def _hand(game: Game, row: dict[str, Any]) -> StoredHand:
     deal = Deal(map(game.hand, row["hands"]), row["dealer"])
-    details = {
+    details: dict[str, Any] = {
         name: labels[labels.index(row[name])] if labels and row[name] else row[name]
         for name, labels in game.details.items()
     }
@@ -187,7 +187,7 @@ def _proceedings(stored: StoredTable, hand: StoredHand, table: Table) -> list[st
     return [calls, diagram.card_play(game, table), outcome]
 
 
-def _seating(names: Sequence[str]) -> str:
+def _seating(names: list[str]) -> str:
     seats = {name: [seat for seat in Seat if names[seat] == name] for name in names}
     if seats.keys() == {UNNAMED}:
         return ""

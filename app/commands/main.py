@@ -60,7 +60,21 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[match, run, leaderboard, sql, show, debug, robots, ask, play, serve, connect, import_, export],
+    commands=[
+        match,
+        run,
+        leaderboard,
+        sql,
+        show,
+        debug,
+        robots,
+        ask,
+        play,
+        serve,
+        connect,
+        import_,
+        export,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(VERSION, prog_name="trickwise")
