@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 GRID_ROBOTS = 12
 MAX_GRID = 100
+NO_MATCHES = "Nobody is rated: no board was played at both tables of a match."
 
 
 def print_leaderboard(results: Results, form: str) -> None:
@@ -24,7 +25,7 @@ def print_leaderboard(results: Results, form: str) -> None:
 
     standings = results.leaderboard()
     if not standings:
-        click.echo("Nobody is rated: no board was played at both tables of a match.", err=True)
+        click.echo(NO_MATCHES, err=True)
         if form == "table":
             return
     if form != "table":
@@ -59,6 +60,9 @@ def print_grid(results: Results) -> None:
     from trickwise.analysis.verdict import decimals
 
     names = [row.robot for row in results.leaderboard()]
+    if not names:
+        click.echo(NO_MATCHES, err=True)
+        return
     if len(names) > MAX_GRID:
         raise UsageError(f"{len(names):,} sides are too many for a grid: use --format csv")
     cells = {}
