@@ -1,0 +1,223 @@
+"""Cuts PBN text into games: their tags, the sections that follow some tags, and comments."""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TextIO
+
+from trickwise.core.bridge.calls import Call
+from trickwise.core.bridge.files.pbn_lines import MAX_LINE, has_section, read_plain_lines
+from trickwise.core.bridge.files.record import MAX_RECORD, Problem
+from trickwise.core.cards import Card
+from trickwise.core.errors import brief
+
+OPENING_TAGS = (
+    *("Event", "Site", "Date", "Board", "West", "North", "East", "South"),
+    *("Dealer", "Vulnerable", "Deal", "Scoring", "Declarer", "Contract", "Result"),
+)
+"""Every exported game begins with these."""
+_OTHER_TAGS = ("Auction", "Play", "Note", "Score", "ScoreIMP", "Room", "HomeTeam", "VisitTeam")
+_NAMES = {name.lower(): name for name in (*OPENING_TAGS, *_OTHER_TAGS)}
+_NAMES |= {"vul": "Vulnerable", "vulnerability": "Vulnerable"}
+_NAMES |= {name: name for name in _NAMES.values()}
+_STARTERS = frozenset(("Event", "Board", "Dealer", "Deal"))
+
+_PIECE = re.compile(
+    r"""
+    \[ \s* (?P<name>\w++) \s*+ (?:
+        " (?P<value>(?:\\.|[^"\\])*+) "
+        | ["“] (?P<unescaped>.*?) ["”]
+        | (?<=\s) (?P<bare>[^]["]*+)
+    ) \s*+ \]
+    | ; (?P<remark>.*)
+    | \{ (?P<comment>[^}]*) (?P<closed>\})?
+    | (?P<text>(?:"[^"]*"|[^[{;])+)
+    | \[ .*
+    """,
+    re.VERBOSE,
+)
+_DEAL_TAG = re.compile(r"\s*\[\s*Deal\s", re.IGNORECASE).match
+_BROKEN_TAG = re.compile(rf'\[\s*(\w+\s*("|$)|({"|".join(_NAMES)})\W)', re.IGNORECASE).match
+_ESCAPED = re.compile(r'\\(["\\])')
+
+
+@dataclass(slots=True)
+class Game:
+    line: int = 0
+    tags: dict[str, str] = field(default_factory=dict)
+    lines: dict[str, int] = field(default_factory=dict)
+    sections: dict[str, list[str]] = field(default_factory=dict)
+    notes: list[tuple[bool, str]] = field(default_factory=list)
+    """Each with whether it follows the play."""
+    comments: list[str] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    size: int = 0
+
+
+def games_in(file: TextIO) -> Iterator[Game]:
+    """A paragraph begins a game, unless it only adds new tags to the one before."""
+    game, is_spread = Game(), False
+    for part in _Scanner(file).paragraphs():
+        is_full = game.size > MAX_RECORD
+        if (is_full and part.tags) or not part.tags.keys().isdisjoint(game.tags):
+            yield game
+            game, is_spread = part, False
+        elif not game.size:
+            game = part
+        elif not is_full:
+            _join(game, part, is_spread)
+            is_spread = is_spread or ("Deal" in game.tags and len(part.tags) == 1)
+            if game.size > MAX_RECORD:
+                game.problems.append(Problem(part.line, f"more than {MAX_RECORD:,} characters"))
+    yield game
+
+
+def _join(game: Game, part: Game, is_spread: bool) -> None:
+    last = next(reversed(game.tags), "")
+    if loose := part.sections.get(""):
+        word = loose[0].split()[0].rstrip("!?")
+        kind = {"Auction": Call, "Play": Card}.get(last)
+        continues = kind._find(word) or word in ("-", "*", "AP") if kind else is_spread
+        if continues and last in game.sections:
+            game.sections[last] += part.sections.pop("")
+    if "" in part.sections:
+        game.sections.setdefault("", part.sections.pop(""))
+        game.lines.setdefault("", part.lines[""])
+    game.line = game.line if game.tags else part.line
+    game.notes += [(follows or "Play" in game.tags, note) for follows, note in part.notes]
+    game.tags |= part.tags
+    game.lines = part.lines | game.lines
+    game.sections |= part.sections
+    game.comments += part.comments
+    game.problems += part.problems
+    game.size += part.size
+
+
+class _Scanner:
+    """Text outside any section goes to the section with an empty name."""
+
+    def __init__(self, file: TextIO) -> None:
+        self.file = file
+        self.number = 0
+        self.ahead: deque[tuple[int, str]] = deque()
+        self.unclosed_until = 0
+        self.game = Game()
+        self.section: list[str] | None = None
+        self.done: list[Game] = []
+
+    def paragraphs(self) -> Iterator[Game]:
+        while True:
+            if not self.ahead:  # The compiled loop takes the usual lines, and stops at any other.
+                self.number, line, self.section = read_plain_lines(
+                    self.file.readline, self.number, self.game, self.section, _NAMES
+                )
+                self.ahead.append((self.number, line))
+            number, line = self.ahead.popleft()
+            if not line:
+                break
+            self.game.size += len(line)
+            if line.isspace():
+                self._end_paragraph()
+            elif len(line) >= MAX_LINE and not line.endswith("\n"):
+                self._skip_rest(number)
+            elif self.game.size > MAX_RECORD:
+                self._refuse(number, f"more than {MAX_RECORD:,} characters")
+            else:
+                self._add_pieces(number, line)
+            yield from self.done
+            self.done.clear()
+        yield self.game
+
+    def _next_line(self) -> tuple[int, str]:
+        if self.ahead:
+            return self.ahead.popleft()
+        self.number += 1
+        return self.number, self.file.readline(MAX_LINE)
+
+    def _skip_rest(self, number: int) -> None:
+        while (rest := self.file.readline(MAX_LINE)) and not rest.endswith("\n"):
+            pass
+        self._refuse(number, f"a line has more than {MAX_LINE:,} characters")
+
+    def _refuse(self, number: int, cause: str) -> None:
+        if not self.game.problems:
+            self.game.problems.append(Problem(number, cause))
+            self.game.size += 1
+
+    def _end_paragraph(self) -> None:
+        self.done.append(self.game)
+        self.game, self.section = Game(), None
+
+    def _add_tag(self, number: int, name: str, value: str) -> None:
+        game, name = self.game, _NAMES.get(name.lower(), name)
+        self.section = None
+        if name == "Note":
+            game.notes.append(("Play" in game.tags, value))
+            return
+        if name in game.tags:
+            if name in _STARTERS and "Deal" in game.tags:  # The blank line was left out.
+                self._end_paragraph()
+                game = self.game
+                game.size = 1
+            else:
+                if has_section(name):
+                    self.section = []
+                return  # The standard has the first one count.
+        game.line = game.line or number
+        # A space before a # keeps it from meaning "as before".
+        game.tags[name], game.lines[name] = value if "#" in value else value.strip(), number
+        if has_section(name):
+            self.section = game.sections[name] = []
+
+    def _add_pieces(self, number: int, line: str) -> None:
+        line = line.strip().strip("\ufeff\x1a")
+        at = 0
+        while not line.startswith("%") and (piece := _PIECE.match(line, at)):
+            at = piece.end()
+            if piece["name"]:
+                value = piece["value"] or piece["unescaped"] or piece["bare"] or ""
+                self._add_tag(number, piece["name"], _ESCAPED.sub(r"\1", value))
+            elif piece["remark"] is not None:
+                self._add_comment(piece["remark"])
+            elif piece["closed"]:
+                self._add_comment(piece["comment"])
+            elif piece["comment"] is not None:
+                number, line = self._finish_comment(number, piece["comment"])
+                at = 0
+            elif not piece["text"] and _BROKEN_TAG(piece[0]):
+                self._refuse(number, f"{brief(piece[0])} is not a whole tag")
+                self.section = []
+            elif piece[0].strip():
+                self._add_text(number, piece[0].strip())
+
+    def _add_text(self, number: int, text: str) -> None:
+        if self.section is None:
+            self.section = self.game.sections.setdefault("", [])
+            self.game.lines.setdefault("", number)
+        self.section.append(text)
+
+    def _add_comment(self, text: str) -> None:
+        if text := text.strip():
+            self.game.comments.append(text)
+
+    def _finish_comment(self, opened: int, start: str) -> tuple[int, str]:
+        """Read on to the closing brace, and return the rest of its line."""
+        taken: list[tuple[int, str]] = []
+        size, has_deal = 0, False
+        while opened >= self.unclosed_until and size < MAX_RECORD:
+            if not (numbered := self._next_line())[1]:
+                break
+            taken.append(numbered)
+            inside, closed, rest = numbered[1].partition("}")
+            if has_deal and "{" in inside:  # That brace closes a later game's comment.
+                break
+            if closed:
+                self.game.size += size
+                self._add_comment("".join([start, "\n", *(line for _, line in taken[:-1]), inside]))
+                return numbered[0], rest.strip()
+            size, has_deal = size + len(inside), has_deal or bool(_DEAL_TAG(inside))
+        self.unclosed_until = max(self.unclosed_until, taken[-1][0] if taken else 0)
+        self.ahead.extendleft(reversed(taken))
+        self._refuse(opened, "a comment is opened with { and never closed")
+        return opened, ""
