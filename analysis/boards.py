@@ -48,8 +48,6 @@ class StoredTable:
     """By seat."""
     hands: Sequence[StoredHand]
     fault: Fault | None
-    margin: float | None
-    """On a board's first table only."""
     remarks: Sequence[str]
 
     def seats_all(self, names: Sequence[str]) -> bool:
@@ -95,7 +93,6 @@ def _table(game: Game, rules: Rules, rows: list[dict[str, Any]]) -> StoredTable:
         names=[first[column] or UNNAMED for column in SEAT_COLUMNS],
         hands=[_hand(game, row) for row in rows],
         fault=fault,
-        margin=first["margin"],
         remarks=_remarks(first),
     )
 
@@ -135,13 +132,13 @@ def _remarks(row: dict[str, Any]) -> list[str]:
     ]
 
 
-def describe_board(tables: Sequence[StoredTable], unit: str) -> str:
+def describe_board(
+    tables: Sequence[StoredTable], margins: Sequence[tuple[str, str, float]], unit: str
+) -> str:
     texts: list[str] = []
     shown = None
     for (robot, opponent), pairing in groupby(tables, attrgetter("pairing")):
-        margins = []
         for stored in pairing:
-            margins += [] if stored.margin is None else [stored.margin]
             title = f"Board {stored.board}, table {stored.number}{_seating(stored.names)}"
             texts.append(f"{title}\n{'=' * min(len(title), 100)}")
             for hand, table in zip(stored.hands, stored.replayed(), strict=True):
@@ -155,9 +152,9 @@ def describe_board(tables: Sequence[StoredTable], unit: str) -> str:
                 texts.append(f"Fault by {culprit} in seat {fault.seat} ({fault.kind}):")
                 texts.append(fault.detail)
             texts.append("\n".join(stored.remarks))
-        for margin in margins:
+        for margin in (row[2] for row in margins if row[:2] == (robot, opponent)):
             winner, loser = (robot, opponent) if margin >= 0 else (opponent, robot)
-            gain = f"{winner} gains {abs(margin):g} {unit} on {loser}."
+            gain = f"{winner} gains {round(abs(margin), 3):g} {unit} on {loser}."
             texts.append(gain if margin else f"{robot} and {opponent} tie the board.")
     return diagram.paragraphs(*texts)
 

@@ -3,14 +3,19 @@
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
+from dataclasses import replace
 from typing import Any, NamedTuple
 
+from trickwise.analysis.boards import StoredTable
+from trickwise.analysis.positions import entrant_of
+from trickwise.core import diagram
 from trickwise.core.errors import TrickwiseError, brief
 from trickwise.core.position import Position
 from trickwise.robots.entrant import Entrant
 from trickwise.robots.failures import describe_exception
 from trickwise.robots.occupant import Occupant, occupant_for, seated
 from trickwise.robots.proceedings import Proceedings
+from trickwise.tournament.manifest import Manifest
 
 
 class Answer(NamedTuple):
@@ -33,6 +38,24 @@ def consult(entrant: Entrant, position: Position) -> Answer:
         calls = [*position.actions, action]
         meaning = meaning_of(occupant, calls) if isinstance(action, game.call) else None
     return Answer(action, meaning, view.seat)
+
+
+def explained(manifest: Manifest, tables: Sequence[StoredTable]) -> list[StoredTable]:
+    """The tables, each with what its robots say their calls meant among its remarks."""
+    game = tables[0].game
+    names = {name for stored in tables for name in stored.names}
+    with running("a robot"):
+        robots = {name: seated(entrant_of(manifest, name), game) for name in sorted(names)}
+
+    def meanings(stored: StoredTable) -> Iterator[str]:
+        calls = diagram.open_calls(game, next(stored.replayed()))
+        for number, (seat, call) in enumerate(calls, 1):
+            with running(stored.names[seat]):
+                meaning = meaning_of(robots[stored.names[seat]], [c for _, c in calls[:number]])
+            if meaning:
+                yield f"{seat} {call:5} {meaning}"
+
+    return [replace(stored, remarks=list(meanings(stored))) for stored in tables]
 
 
 def meaning_of(occupant: Occupant, auction: Sequence[str]) -> str | None:

@@ -73,13 +73,13 @@ def _refuse_existing(path: Path) -> None:
 
 def _pbn(results: Results, file: TextIO) -> None:
     file.write(HEADER)
-    for record in stored_records(results._inventory):
+    for record in stored_records(results._only_source().inventory):
         file.write(write_pbn(record))
 
 
 def _lin(results: Results, file: TextIO) -> None:
     lost = 0
-    for record in stored_records(results._inventory):
+    for record in stored_records(results._only_source().inventory):
         file.write(write_lin(record))
         lost += loses_contract(record)
     if lost:

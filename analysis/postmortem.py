@@ -3,22 +3,18 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 from trickwise.analysis.boards import Fault, StoredTable
-from trickwise.analysis.results import Results, log
+from trickwise.analysis.positions import entrant_of, position_at
+from trickwise.analysis.results import Results
 from trickwise.core import diagram
 from trickwise.core.errors import UsageError
+from trickwise.core.record import write_record
 from trickwise.core.seats import SEATS
 from trickwise.core.table import Table
-from trickwise.robots.entrant import Entrant
 from trickwise.robots.occupant import seated
-from trickwise.robots.reference import read_reference
-from trickwise.robots.resolve import resolve
-from trickwise.tournament.admission import admit, record_of
 from trickwise.tournament.manifest import Manifest
-from trickwise.tournament.planning import robot_changes
 
 
 class Scene(NamedTuple):
@@ -30,23 +26,25 @@ class Scene(NamedTuple):
 
 
 def scene_of_fault(results: Results, board: int, robot: str | None) -> Scene:
-    if results._manifest.imported:
-        raise UsageError(f"{results.folder} was imported, so it has no robots to run")
+    manifest = results._played_manifest()
     for stored in results._tables(board, [robot] if robot else []):
         if stored.fault and robot in (None, stored.names[stored.fault.seat]):
-            return _rehearse(results._manifest, stored, stored.fault)
+            return _rehearse(manifest, stored, stored.fault)
     raise UsageError(f"{robot or 'every robot'} finished board {board} without a fault")
 
 
 def _rehearse(manifest: Manifest, stored: StoredTable, fault: Fault) -> Scene:
     """Ask the robot for each earlier move too, which restores its memory and random numbers."""
     game, name = stored.game, stored.names[fault.seat]
-    entrant = _entrant(manifest, name)
-    occupants = {seat: seated(entrant, game) for seat in SEATS if stored.names[seat] == name}
+    entrants = {each: entrant_of(manifest, each) for each in stored.pairing}
+    scene = position_at(manifest, stored, None, None)
+    occupants = {seat: seated(entrants[name], game) for seat in SEATS if stored.names[seat] == name}
     table = Table(game.rulebook(stored.rules), manifest.seed)
+    table.convention_cards = tuple(entrants[each].convention_card for each in stored.names)
     for number, hand in enumerate(stored.hands, 1):
         table.start(hand.deal, hand.conditions, number, stored.board)
-        for action in hand.actions:
+        table.assign(hand.actions[: scene.assigned])
+        for action in hand.actions[scene.assigned :]:
             if table.to_act in occupants:
                 with suppress(Exception):  # It did not fail here, so it has been changed since.
                     occupants[table.to_act].decide(game.phases[table.phase], table.view())
@@ -55,18 +53,7 @@ def _rehearse(manifest: Manifest, stored: StoredTable, fault: Fault) -> Scene:
         diagram.heading(game, table),
         diagram.dealt_hands(table, stored.names),
         diagram.proceedings(game, table),
+        write_record(scene),
     )
     method = partial(occupants[fault.seat].method, game.phases[table.phase])
     return Scene(fault, position, method, table.view())
-
-
-def _entrant(manifest: Manifest, name: str) -> Entrant:
-    record = next(robot for robot in manifest.robots if robot.name == name)
-    folder = Path(record.folder or "")
-    if not folder.is_dir():  # The results have moved to another machine.
-        folder = Path()
-    entrant = resolve(read_reference(record.reference), manifest.game, folder)
-    [entrant] = admit([entrant], manifest.game, in_process=True)
-    for change in robot_changes(record, record_of(entrant, folder)):
-        log.warning("Since the run, %s.", change)
-    return entrant

@@ -13,6 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trickwise.analysis.database import Connection
+from trickwise.analysis.student import two_sided_chance
+from trickwise.analysis.verdict import LEAST_UNTIED
 from trickwise.core.errors import UsageError
 
 WINDOW_ROWS = 2_000_000
@@ -36,6 +38,9 @@ class Standing:
     high: float | None
     boards: int
     faults: int
+    best_rank: int
+    worst_rank: int
+    """The boards do not rule out any rank from `best_rank` to this."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,7 @@ class _Pairs:
     means: Floats
     squares: Floats
     """Of the margins' distances from their mean."""
+    untied: Floats
     last_board: int
 
 
@@ -60,8 +66,12 @@ def standings(connection: Connection, robots: Sequence[str]) -> list[Standing]:
     ratings = np.round(ratings, 12) + 0.0  # So that equals tie, and zero has no sign.
     scatter, deals = _scatter(connection, pairs)
     [(t95,)] = connection.execute(f"SELECT stored.t95({deals - 1})").fetchall()
-    variances = np.diag(inverse @ scatter @ inverse) * deals / max(deals - 1, 1)
-    reaches = (t95 or 0) * np.sqrt(np.maximum(variances, 0))
+    covariance = inverse @ scatter @ inverse * deals / max(deals - 1, 1)
+    reaches = (t95 or 0) * np.sqrt(np.maximum(np.diag(covariance), 0))
+    # L⁺L has a zero for two robots that no chain of matches links.
+    is_known = np.abs(pairs.signs).T @ pairs.untied >= LEAST_UNTIED
+    comparable = (np.abs(inverse @ laplacian) > 1e-6) & is_known & is_known[:, None]
+    beats = _surely_better(ratings, covariance, comparable, deals - 1)
 
     boards = np.abs(pairs.signs).T @ pairs.boards
     faults = dict(
@@ -69,7 +79,8 @@ def standings(connection: Connection, robots: Sequence[str]) -> list[Standing]:
     )
     rated = ratings[boards > 0]
     rows = []
-    for robot, rating, reach, played in zip(robots, ratings, reaches, boards, strict=True):
+    for at, robot in enumerate(robots):
+        rating, reach, played = ratings[at], reaches[at], boards[at]
         has_interval = t95 and played > 1
         rows.append(
             Standing(
@@ -80,15 +91,33 @@ def standings(connection: Connection, robots: Sequence[str]) -> list[Standing]:
                 high=float(rating + reach) if has_interval else None,
                 boards=int(played),
                 faults=faults.get(robot, 0),
+                best_rank=1 + int(beats[:, at].sum()),
+                worst_rank=len(robots) - int(beats[at].sum()),
             )
         )
     return sorted(rows, key=lambda row: row.rank)
 
 
+def _surely_better(
+    ratings: Floats, covariance: Floats, comparable: NDArray[np.bool_], freedom: int
+) -> NDArray[np.bool_]:
+    """By robot and rival. Holm's correction holds the chance of any false claim to 5%."""
+    leads = ratings[:, None] - ratings
+    variances = np.diag(covariance)[:, None] + np.diag(covariance) - 2 * covariance
+    ahead = comparable & (leads > 0)
+    chances = two_sided_chance(leads[ahead] / np.sqrt(np.maximum(variances[ahead], 1e-30)), freedom)
+    tests, ordered = len(ratings) * (len(ratings) - 1) // 2, np.sort(chances)
+    holding = np.minimum.accumulate(ordered <= 0.05 / (tests - np.arange(len(ordered))))
+    beats = np.zeros_like(ahead)
+    beats[ahead] = chances <= ordered[holding].max(initial=-1)
+    return beats
+
+
 def _pairs(connection: Connection, robots: Sequence[str]) -> _Pairs:
     rows = connection.execute("""
-        SELECT robot, opponent, count(*), avg(margin), var_pop(margin) * count(*), max(board)
-        FROM stored.margins GROUP BY robot, opponent ORDER BY robot, opponent
+        SELECT robot, opponent, boards, total / boards, squares - total * total / boards,
+            won + lost, last_board
+        FROM stored.pairs ORDER BY robot, opponent
     """).fetchall()
     if len(robots) > MAX_RATED or len(rows) * len(robots) > MAX_CELLS:
         raise UsageError(
@@ -98,9 +127,9 @@ def _pairs(connection: Connection, robots: Sequence[str]) -> _Pairs:
     signs = np.zeros((len(rows), len(robots)))
     for at, row in enumerate(rows):
         signs[at, robots.index(row[0])], signs[at, robots.index(row[1])] = 1, -1
-    boards, means, squares = (np.array([row[at] for row in rows], float) for at in (2, 3, 4))
-    last_board = max((row[5] for row in rows), default=0)
-    return _Pairs([row[:2] for row in rows], signs, boards, means, squares, last_board)
+    boards, means, squares, untied = (np.array([r[at] for r in rows], float) for at in range(2, 6))
+    last_board = max((row[6] for row in rows), default=0)
+    return _Pairs([row[:2] for row in rows], signs, boards, means, squares, untied, last_board)
 
 
 def _scatter(connection: Connection, pairs: _Pairs) -> tuple[Floats, int]:
@@ -118,12 +147,14 @@ def _scatter(connection: Connection, pairs: _Pairs) -> tuple[Floats, int]:
     for first in firsts:
         found = connection.execute(
             f"""
-            SELECT board, pairing::INTEGER AS pairing, margin
-            FROM stored.rows JOIN (
-                SELECT unnest($robots) AS robot, unnest($opponents) AS opponent,
-                    unnest(range({count})) AS pairing
+            SELECT board, pairing::INTEGER AS pairing, margin * way AS margin
+            FROM stored.margins JOIN (
+                SELECT unnest($robots || $opponents) AS robot,
+                    unnest($opponents || $robots) AS opponent,
+                    unnest(range({2 * count})) AS place,
+                    place % {count} AS pairing, if(place < {count}, 1, -1) AS way
             ) USING (robot, opponent)
-            WHERE margin IS NOT NULL AND board BETWEEN {first} AND {first + window - 1}
+            WHERE board BETWEEN {first} AND {min(first + window - 1, pairs.last_board)}
             """,
             numbered,
         ).fetchnumpy()

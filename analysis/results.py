@@ -1,51 +1,45 @@
 """A results folder, opened for questions."""
 
-import logging
 import os
 from collections.abc import Sequence
-from dataclasses import asdict
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TextIO
 
 import duckdb
+from msgspec import structs
 
+from trickwise.analysis import views
 from trickwise.analysis.boards import StoredTable, describe_board, stored_tables
 from trickwise.analysis.database import Connection, connect, quoted
+from trickwise.analysis.positions import position_at
 from trickwise.analysis.ratings import Standing, standings
-from trickwise.analysis.verdict import MatchResult
+from trickwise.analysis.sources import Source, open_sources
+from trickwise.analysis.verdict import MatchResult, SequentialTest
 from trickwise.core.errors import UsageError, unknown
 from trickwise.core.game import game_named
-from trickwise.core.text import counted
-from trickwise.tournament.inventory import take_inventory
+from trickwise.core.record import write_record
+from trickwise.tournament import sequential
+from trickwise.tournament.manifest import Manifest
 
 __all__ = ["Results"]
 
 MAX_LISTED = 100
 """Names in one message."""
 
-log = logging.getLogger("trickwise")
-
 
 class Results:
     """The whole boards that a folder held when it was opened. A run may still be adding more."""
 
-    def __init__(self, folder: str | os.PathLike[str]) -> None:
+    def __init__(self, folder: str | os.PathLike[str], *others: str | os.PathLike[str]) -> None:
+        """With `others`, their boards are added to its own, and no match is counted twice."""
         self.folder = Path(folder)
-        self._inventory = take_inventory(self.folder)
-        self._manifest = self._inventory.manifest
-        remedy = "import again" if self._manifest.imported else "run again to replay it"
-        for path in self._inventory.damaged:
-            log.warning("%s fails its checksum and is left out: %s.", path, remedy)
-        missing = sum(shard.boards for shard in self._inventory.missing)
-        if missing and self._manifest.imported:
-            log.warning("%s has lost %s.", self.folder, counted(missing, "record"))
-        elif missing:
-            log.warning("%s is unfinished, with %s boards to play.", self.folder, f"{missing:,}")
+        self._sources = open_sources([self.folder, *map(Path, others)])
+        self._manifest = self._sources[0].manifest
 
     def __repr__(self) -> str:
-        return f"Results({str(self.folder)!r})"
+        return f"Results({', '.join(repr(str(each.folder)) for each in self._sources)})"
 
     @property
     def game(self) -> str:
@@ -64,7 +58,7 @@ class Results:
         """In an imported folder, the teams and pairs."""
         if self._manifest.imported:
             return self._names_in("stored.rows")
-        return [robot.name for robot in self._manifest.robots]
+        return list(dict.fromkeys(name for each in self._sources for name in each.names.values()))
 
     @property
     def unit(self) -> str:
@@ -73,14 +67,14 @@ class Results:
 
     def connect(self) -> Connection:
         """A new DuckDB connection with the views in place."""
-        return connect(self._inventory, lambda: [asdict(row) for row in self.leaderboard()])
+        connection = connect(self._sources)
+        views.add_views(connection, self._sources, lambda: self._for_figures, self.leaderboard)
+        return connection
 
     def sql(self, query: str, parameters: Sequence[object] = ()) -> list[dict[str, Any]]:
         """The rows of a query. Each `?` in it takes one of `parameters`."""
         try:
-            cursor = self._for_queries.execute(query, parameters)
-            names = distinct([column[0] for column in cursor.description or ()])
-            return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+            return _as_dicts(self._for_queries.execute(query, parameters))
         except duckdb.Error as error:
             raise UsageError(str(error)) from None
 
@@ -121,17 +115,91 @@ class Results:
             details={figure: (ours, theirs) for figure, ours, theirs in details},
             seed=self.seed,
             out=self.folder,
+            sprt=self._sequential_test() if robot == self.robots[0] else None,
         )
 
-    def show(self, board: int, *robots: str) -> str:
-        """A board's hands, auction, tricks and score, at every table that has all of `robots`."""
-        return describe_board(self._tables(board, robots), self.unit)
+    def _sequential_test(self) -> SequentialTest | None:
+        if not (test := self._manifest.sprt) or len(self._sources) > 1:
+            return None
+        [sums] = self._for_figures.execute(f"""
+            SELECT boards, if(robot = {quoted(self.robots[0])}, total, -total), squares, won + lost
+            FROM stored.pairs
+        """).fetchall()
+        most = game_named(self.game).rulebook(self._manifest.conditions.rules).forfeit
+        ratio, is_decided = sequential.evidence(test, most, *sums)
+        lower, upper = sequential.bounds(test)
+        return SequentialTest(
+            **structs.asdict(test),
+            llr=float(ratio),
+            lower_bound=lower,
+            upper_bound=upper,
+            passed=bool(ratio > 0) if is_decided else None,
+        )
+
+    def show(self, board: int, *robots: str, explain: bool = False) -> str:
+        """A board's hands, auction, tricks and score, at every table that has all of `robots`.
+
+        `explain` loads the robots, and asks what their calls meant.
+        """
+        tables = self._tables(board, robots)
+        if explain:
+            from trickwise.analysis.consulting import explained
+
+            tables = explained(self._played_manifest(), tables)
+        query = f"SELECT robot, opponent, margin FROM stored.margins WHERE board = {board}"
+        return describe_board(tables, self._for_figures.execute(query).fetchall(), self.unit)
+
+    def position(
+        self,
+        board: int,
+        *robots: str,
+        table: int | None = None,
+        hand: int | None = None,
+        move: int | None = None,
+    ) -> str:
+        """A position record that questions a hand's action number `move`, or else of a fault."""
+        tables = [each for each in self._tables(board, robots) if table in (None, each.number)]
+        if not tables:
+            raise UsageError(f"board {board} has no table {table}")
+        faulted = [each for each in tables if each.fault and move is None]
+        if not faulted and len({each.pairing for each in tables}) > 1:
+            raise UsageError(f"several pairings played board {board}: name the two robots")
+        manifest = self._only_source().manifest
+        return write_record(position_at(manifest, (faulted or tables)[0], hand, move))
+
+    def solve(
+        self, *, workers: int | None = None, address: str | None = None, progress: bool = False
+    ) -> None:
+        """Solve every bridge deal double dummy, on Ray, and keep the results as the view `par`."""
+        from trickwise.analysis.solving import solve_folder
+
+        self._check_solvable()
+        solve_folder(self._for_figures, self.folder, workers, address, progress)
+        vars(self).pop("_for_queries", None)
 
     def export(self, to: str, out: str | os.PathLike[str] | TextIO) -> None:
         """Write pbn, lin, csv, parquet or duckdb to a new file, or the first three to a stream."""
         from trickwise.analysis.exporting import export
 
         export(self, to, out)
+
+    def _figures(self, query: str) -> list[dict[str, Any]]:
+        """As `sql`, for the basic views alone, which are quicker to set up."""
+        return _as_dicts(self._for_figures.execute(query))
+
+    def _check_solvable(self) -> None:
+        if self.game != "bridge":
+            raise UsageError(f"only bridge can be solved, and {self.folder} holds {self.game}")
+
+    def _only_source(self) -> Source:
+        if len(self._sources) > 1:
+            raise UsageError("this needs one folder, and cannot be done for several combined")
+        return self._sources[0]
+
+    def _played_manifest(self) -> Manifest:
+        if self._manifest.imported:
+            raise UsageError(f"{self.folder} was imported, so it has no robots to run")
+        return self._only_source().manifest
 
     def _names_in(self, view: str) -> list[str]:
         found = self._for_figures.execute(
@@ -168,13 +236,18 @@ class Results:
     @cached_property
     def _for_figures(self) -> Connection:
         """Apart from users' queries, which may replace a view, or be waiting for the ratings."""
-        return self.connect()
+        return connect(self._sources)
 
     @cached_property
     def _standings(self) -> list[Standing]:
         is_imported = self._manifest.imported
         rated = self._names_in("stored.margins") if is_imported else self.robots
         return standings(self._for_figures, rated)
+
+
+def _as_dicts(cursor: Connection) -> list[dict[str, Any]]:
+    names = distinct([column[0] for column in cursor.description or ()])
+    return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
 
 
 def distinct(names: Sequence[str]) -> list[str]:

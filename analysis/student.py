@@ -1,4 +1,9 @@
-"""Student's t for a 95% interval, as SQL. SciPy would cost more to import than a query to run."""
+"""Student's t. SciPy would cost more to import than a query to run."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
 
 # The series below is off by more than 0.001 up to here, so these are tabulated.
 _FEW = (12.706205, 4.302653, 3.182446, 2.776445, 2.570582)
@@ -19,3 +24,10 @@ def t95_sql(freedom: str) -> str:
         f"CASE WHEN {freedom} > {len(_FEW)} THEN {z} + {series} "
         f"WHEN {freedom} > 0 THEN {list(_FEW)}[{freedom}]::DOUBLE END"
     )
+
+
+def two_sided_chance(t: NDArray[np.float64], freedom: int) -> NDArray[np.float64]:
+    """Of a statistic this far from zero, by Wallace's transformation to the normal."""
+    freedom = max(freedom, 1)
+    z = np.sqrt(freedom * np.log1p(t**2 / freedom)) * (8 * freedom + 1) / (8 * freedom + 3)
+    return np.array([math.erfc(each / math.sqrt(2)) for each in z])

@@ -4,8 +4,27 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
+from trickwise.tournament import sequential
+
 LEAST_UNTIED = 6
 """With fewer, even a clean sweep happens by chance more than one time in twenty."""
+SURE_ENOUGH = 1.96 + 0.84
+"""Standard errors in a true lead that a 95% interval detects four times in five."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SequentialTest:
+    """A test of a true margin of `high` against `low`. It stops when `llr` passes a bound."""
+
+    low: float
+    high: float
+    alpha: float
+    beta: float
+    llr: float
+    lower_bound: float
+    upper_bound: float
+    passed: bool | None
+    """None if the boards ran out first."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,16 +45,66 @@ class MatchResult:
     """Figures of the game's own, for each robot."""
     seed: str
     out: Path
+    sprt: SequentialTest | None = None
 
     @property
     def winner(self) -> str | None:
         """The better robot, if the boards settle it."""
+        if test := self.sprt:  # An interval at the stopping point would claim too much.
+            if test.passed is None or not self.won + self.lost:
+                return None
+            if test.passed:
+                return self.robots[0] if test.low >= 0 else None
+            return self.robots[1] if test.high <= 0 else None
         if self.low is None or self.high is None or self.won + self.lost < LEAST_UNTIED:
             return None
         return self.robots[0] if self.low > 0 else self.robots[1] if self.high < 0 else None
 
     @property
+    def passed(self) -> bool:
+        """Whether the first robot passed the sequential test or, without one, is the winner."""
+        return bool(self.sprt.passed) if self.sprt else self.winner == self.robots[0]
+
+    @property
+    def boards_needed(self) -> int | None:
+        """If it is not settled, about how many boards in all would settle it at this rate."""
+        untied = self.won + self.lost
+        if self.high is None or not untied:
+            return None
+        if test := self.sprt:
+            if test.passed is not None or not test.llr:
+                return None
+            bound = test.upper_bound if test.llr > 0 else test.lower_bound
+            growth = max(bound / test.llr, sequential.LEAST_UNTIED / untied)
+        elif self.winner or not self.mean:
+            return None
+        else:
+            error = (self.high - self.mean) / 1.96
+            growth = max((SURE_ENOUGH * error / self.mean) ** 2, LEAST_UNTIED / untied)
+        step = 10 ** max(0, math.floor(math.log10(self.boards * growth)) - 1)
+        return int(math.ceil(self.boards * growth / step) * step)
+
+    @property
     def verdict(self) -> str:
+        if not (test := self.sprt):
+            return self._plain_verdict()
+        first, second = self.robots
+        ratio = f"LLR {test.llr:+.2f}, bounds {test.lower_bound:+.2f} and {test.upper_bound:+.2f}"
+        estimate = ""
+        if self.low is not None and self.high is not None:
+            places = decimals(self.high - self.mean)
+            interval = f"95%: {self.low:.{places}f} to {self.high:.{places}f}"
+            estimate = f" Its lead so far is {self.mean:.{places}f} ({interval})"
+            estimate += "." if test.passed is None else ", which stopping early biases."
+        if test.passed is None:
+            claim = f"The boards do not settle whether {first}'s margin over {second} is"
+            return f"{claim} {test.low:g} or {test.high:g} {self.unit} a board ({ratio}).{estimate}"
+        claim = f"passes: its margin over {second} is above {test.low:g}"
+        if not test.passed:
+            claim = f"fails: its margin over {second} is below {test.high:g}"
+        return f"{first} {claim} {self.unit} a board ({ratio}).{estimate}"
+
+    def _plain_verdict(self) -> str:
         first, second = self.robots
         if self.low is None or self.high is None:
             return f"One board does not settle it: {first} scored {self.mean:+g} {self.unit}."

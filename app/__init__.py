@@ -9,7 +9,7 @@ TYPE_CHECKING = False  # Importing `typing` for this would slow every start.
 if TYPE_CHECKING:
     from trickwise.analysis.ratings import Standing
     from trickwise.analysis.results import Results
-    from trickwise.analysis.verdict import MatchResult
+    from trickwise.analysis.verdict import MatchResult, SequentialTest
     from trickwise.api import import_files, match, run
     from trickwise.core.errors import (
         IllegalActionError,
@@ -26,6 +26,7 @@ __all__ = [
     "MatchResult",
     "NotationError",
     "Results",
+    "SequentialTest",
     "Standing",
     "Statistic",
     "Table",
@@ -42,6 +43,7 @@ _HOMES = {
     "MatchResult": "analysis.verdict",
     "NotationError": "core.errors",
     "Results": "analysis.results",
+    "SequentialTest": "analysis.verdict",
     "Standing": "analysis.ratings",
     "Statistic": "core.statistics",
     "Table": "robots.table",

@@ -28,6 +28,13 @@ class Options(TypedDict, total=False):
     deals: str | os.PathLike[str] | Iterable[Deal[Any] | str] | None
     filter: str | Callable[[Deal[Any]], object] | None
     assigner: str | Callable[[Deal[Any]], object] | None
+    format: str | None
+    rounds: int | None
+    qualifiers: int | None
+    knockout_boards: int | None
+    sprt: tuple[float, float] | None
+    alpha: float | None
+    beta: float | None
     out: str | os.PathLike[str] | None
     workers: int | None
     address: str | None

@@ -43,7 +43,7 @@ def measured() -> Iterator[Cost]:
 @contextmanager
 def started_ray(cpus: int) -> Iterator[None]:
     """The Ray that a local run starts, kept for several runs so that start-up is counted apart."""
-    with local_ray(cpus, 0, psutil.virtual_memory().total):
+    with local_ray(cpus, 0):
         yield
 
 

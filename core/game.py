@@ -66,6 +66,10 @@ class Game:
     """The detail that is fixed with the deal, if any."""
     carried: str | None = None
     """The name of what goes from hand to hand besides the score, if anything does."""
+    match_points: Callable[[Any], Callable[[float, int], float] | None] = lambda rules: None
+    """Under rules that count matches, what a whole margin over so many boards is worth."""
+    is_field_scored: Callable[[Any], bool] = lambda rules: False
+    """Whether each table is compared with all the others of its board."""
     deals_in: Callable[[Path], Iterable[tuple[Deal[Any], int | None]]] | None = None
     """Reads deals, with their conditions' codes, from the game's own kinds of file."""
     assigning: Assigning | None = None

@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from typing import Self
 
 from trickwise.core.rules import Rules
@@ -14,3 +15,4 @@ class Rulebook:
     def max_hands(self) -> int: ...
     @property
     def forfeit(self) -> float: ...
+    def margin_of(self, totals: Iterable[Iterable[int]]) -> float: ...

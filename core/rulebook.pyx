@@ -47,6 +47,14 @@ cdef class Rulebook:
     cdef double margin(self, const int* totals) noexcept nogil:
         return 0
 
+    def margin_of(self, totals):
+        """From each table's four totals."""
+        cdef int flat[4 * MAX_TABLES]
+        scores = [score for table in totals for score in table]
+        for at in range(4 * MAX_TABLES):
+            flat[at] = scores[at] if at < len(scores) else 0
+        return self.margin(flat)
+
     cdef View blank_view(self, int phase, Random rng):
         kind = self.phases[phase][0]
         cdef View view = kind.__new__(kind)

@@ -27,5 +27,9 @@ def scratch_folder(tmp_path, monkeypatch):
 @pytest.fixture(scope="module")
 def shared_ray():
     """One local Ray for a module's runs from Python, since each start takes seconds."""
-    with local_ray(2, 0, 10**10):
+    with local_ray(2, 0):
         yield
+
+
+def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="solve all 100 of DDS's listed deals")

@@ -54,7 +54,7 @@ def on_loopback() -> Iterator[Any]:
 
 
 @contextmanager
-def local_ray(cpus: int, gpus: int, memory: int) -> Iterator[None]:
+def local_ray(cpus: int, gpus: int) -> Iterator[None]:
     # Ray's sockets live in this folder, and a socket's path has about 100 bytes.
     parent = tempfile.gettempdir()
     folder = tempfile.mkdtemp(prefix="tw", dir=parent if len(parent) < 20 else "/tmp")
@@ -73,7 +73,7 @@ def local_ray(cpus: int, gpus: int, memory: int) -> Iterator[None]:
                         include_dashboard=False,
                         log_to_driver=False,
                         logging_level=logging.ERROR,
-                        _memory=memory,
+                        _memory=psutil.virtual_memory().total,
                         _temp_dir=folder,
                     )
                 except Exception as error:

@@ -3,23 +3,28 @@
 import logging
 import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import ExitStack, closing
+from functools import cache
 from pathlib import Path
 
-from trickwise.core.errors import UsageError
-from trickwise.robots.resolve import resolve_all
-from trickwise.tournament import probation
-from trickwise.tournament.admission import Examiner
-from trickwise.tournament.dealing import prepare_dealing
+from msgspec import structs
+
+from trickwise.tournament import formats, probation
+from trickwise.tournament.encoding import margins_in
+from trickwise.tournament.entry import Entry, check_entry
+from trickwise.tournament.filing import Filing, filing_for
 from trickwise.tournament.folders import default_store
-from trickwise.tournament.planning import Entry, check_resumable, plan, with_earlier_names
+from trickwise.tournament.planning import check_resumable, plan, with_earlier_names
 from trickwise.tournament.pool import OwnProcess, Pool
 from trickwise.tournament.progress import Progress
-from trickwise.tournament.ray_pool import RayPool, check_reachable
+from trickwise.tournament.ray_pool import RayPool
 from trickwise.tournament.schedule import Schedule
 from trickwise.tournament.shard import Conditions, Job, Shard
 from trickwise.tournament.spec import Spec
 from trickwise.tournament.store import Store, check_out_folder
+
+WAITING_SHARDS = 8
+"""For each worker: how far a sequential test may run ahead of a shard that is late."""
 
 log = logging.getLogger("trickwise")
 
@@ -34,7 +39,7 @@ def run_tournament(
     if spec.out:
         check_out_folder(spec.out)
     entry = check_entry(spec)
-    with Store(spec.out) if spec.out else default_store(entry) as store:
+    with Store(spec.out) if spec.out else default_store(entry) as store, ExitStack() as stack:
         if earlier := store.earlier_manifest():
             entry = entry._replace(entrants=with_earlier_names(spec, entry.entrants, earlier))
             check_resumable(entry, earlier, store.folder)
@@ -44,61 +49,71 @@ def run_tournament(
         log.info("%s %s", "Carrying on in" if earlier else "Results go to", store.folder)
         for pairing in store.files:
             probation.check_probation(store, pairing)
-        if store.missing:
-            with closing(_pool(entry, store.manifest.conditions, pool_for)) as pool:
-                play_missing(store, pool, entry, progress=progress)
-        store.tidy()
-        return store.folder, [entrant.name for entrant in entry.entrants]
+
+        @cache
+        def pool() -> Pool:
+            conditions = store.manifest.conditions
+            made = (
+                pool_for(conditions)
+                if spec.workers == 0
+                else RayPool(spec, conditions, entry.entrants)
+            )
+            return stack.enter_context(closing(made))
+
+        while True:
+            filing = filing_for(store)
+            if store.missing:
+                play_missing(filing, pool(), entry, progress=progress)
+            store.tidy()
+            if not _begin_next_stage(store):
+                return store.folder, [entrant.name for entrant in entry.entrants]
 
 
-def check_entry(spec: Spec) -> Entry:
-    entrants = resolve_all(spec.robots, spec.game, spec.folder)
-    with closing(Examiner(in_process=spec.workers == 0 and not spec.isolate)) as examiner:
-        entrants = [examiner.admit(entrant, spec.game) for entrant in entrants]
-        dealing = prepare_dealing(spec, examiner)
-    if 0 < dealing.count < (spec.boards or 0):
-        raise UsageError(f"{spec.boards:,} boards need more than the {dealing.count:,} deals given")
-    check_reachable(spec, entrants)
-    return Entry(spec, entrants, dealing)
+def _begin_next_stage(store: Store) -> bool:
+    manifest = store.manifest
+    if formats.stages_begun(manifest) == len(formats.stages_of(manifest.schedule)):
+        return False
+    totals = [
+        sum(float(margins_in(file.path.read_bytes()).sum()) for file in store.files[at])
+        for at in range(len(manifest.pairings))
+    ]
+    stage = formats.next_stage(manifest, totals)
+    store.revise(structs.replace(manifest, pairings=manifest.pairings + stage))
+    matches = ", ".join(f"{each.robot} v {each.opponent}" for each in stage)
+    log.info("%s: %s", stage[0].stage.capitalize(), matches)
+    return True
 
 
-def _pool(entry: Entry, conditions: Conditions, pool_for: Callable[[Conditions], Pool]) -> Pool:
-    if entry.spec.workers == 0:
-        return pool_for(conditions)
-    return RayPool(entry.spec, conditions, entry.entrants)
-
-
-def play_missing(store: Store, pool: Pool, entry: Entry, *, progress: bool) -> None:
+def play_missing(filing: Filing, pool: Pool, entry: Entry, *, progress: bool) -> None:
+    store = filing.store
     pairings, missing = store.manifest.pairings, store.missing
     named = {entrant.name: entrant for entrant in entry.entrants}
     jobs = [
         Job(Shard(at, 1, 0), [named[each.robot], named[each.opponent]], entry.dealing.aides)
         for at, each in enumerate(pairings)
     ]
-    total = sum(pairing.last - pairing.first + 1 for pairing in pairings)
-    left = sum(shard.boards for shard in missing)
+    total = sum(pairing.boards for pairing in pairings)
+    done = total - sum(shard.boards for shard in missing)
     # Isolated seats must be replaced whenever the pairing changes.
-    schedule = Schedule(
-        missing, [job.batch_size for job in jobs], by_pairing=store.manifest.isolate
-    )
+    sizes = [job.batch_size for job in jobs]
+    schedule = Schedule(missing, sizes, by_pairing=store.manifest.isolate)
     started = time.monotonic()
-    with closing(Progress(total - left, total, shown=progress)) as bar:
-        while schedule or pool.is_busy:
+    with closing(Progress(done, total, shown=progress, is_open=bool(store.manifest.sprt))) as bar:
+        while (schedule or pool.is_busy) and not filing.is_decided:
             while schedule and pool.has_room:
+                if pool.is_busy and filing.waiting > WAITING_SHARDS * pool.workers:
+                    break
                 shard = schedule.take(pool.workers)
                 given = entry.dealing.given_for(shard)
                 pool.submit(jobs[shard.pairing]._replace(shard=shard, given=given))
-            if not (answer := pool.collect()):
-                bar.advance(0)
-                continue
-            shard, played = answer
+            shard, played = pool.collect() or (Shard(0, 1, 0), None)
             if played:
-                store.add(played)
+                filing.take(played)
                 schedule.note_speed(played.shard, played.seconds)
-                bar.advance(played.shard.boards)
                 if shard.first < pairings[shard.pairing].first + probation.BOARDS:
                     probation.check_probation(store, shard.pairing)
                 shard = shard._replace(first=played.shard.last + 1)
+            bar.advance(played.shard.boards if played else 0, str(filing))
             schedule.put_back(shard)
-    seconds = time.monotonic() - started
-    log.info("Played %s boards in %.1f s.", f"{left:,}", seconds)
+    boards = sum(pairing.boards for pairing in store.manifest.pairings) - done
+    log.info("Played %s boards in %.1f s.", f"{boards:,}", time.monotonic() - started)

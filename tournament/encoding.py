@@ -3,7 +3,9 @@
 import json
 from collections.abc import Iterable, Sequence
 
+import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from trickwise.core.game import Game, game_named
 from trickwise.core.notation import Term
@@ -111,6 +113,25 @@ def opening_actions(game: Game, codes: Iterable[int]) -> list[Term]:
 def thinking_in(schema: pa.Schema) -> dict[str, tuple[int, float]]:
     """Each robot's moves and seconds in one file."""
     return {name: tuple(pair) for name, pair in json.loads(schema.metadata[b"thinking"]).items()}
+
+
+def margins_in(arrow: bytes) -> NDArray[np.float64]:
+    """Each board's, in order."""
+    place = pa.ipc.open_file(arrow).schema.get_field_index("margin")
+    only = pa.ipc.IpcReadOptions(included_fields=[place], use_threads=False)
+    margins = pa.ipc.open_file(arrow, options=only).read_all()["margin"].drop_null()
+    return np.concatenate([np.from_dlpack(chunk) for chunk in margins.chunks]).astype(float)
+
+
+def cut_short(arrow: bytes, last_board: int) -> bytes:
+    table = pa.ipc.open_file(arrow).read_all()
+    rows = sum(int((np.from_dlpack(chunk) <= last_board).sum()) for chunk in table["board"].chunks)
+    share = rows / len(table)
+    thinking = {
+        name: (round(moves * share), seconds * share)
+        for name, (moves, seconds) in thinking_in(table.schema).items()
+    }
+    return _write(table.slice(0, rows), thinking)
 
 
 def merge(files: Iterable[pa.NativeFile]) -> bytes:

@@ -5,9 +5,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from trickwise.core.errors import TrickwiseError
+from trickwise.tournament.entry import Entry
+from trickwise.tournament.formats import stages_begun, stages_of
 from trickwise.tournament.inventory import listed_shards, missing_shards
 from trickwise.tournament.manifest import read_manifest
-from trickwise.tournament.planning import DEFAULT_BOARDS, Entry, differences
+from trickwise.tournament.planning import differences
 from trickwise.tournament.store import Store
 
 RESULTS = Path("results")
@@ -41,10 +43,11 @@ def _is_unfinished_twin(folder: Path, entry: Entry) -> bool:
     present = [
         shard for shard, _ in listed_shards(folder) if shard.pairing < len(manifest.pairings)
     ]
+    has_stages_left = stages_begun(manifest) < len(stages_of(manifest.schedule))
     return (
-        manifest.boards == (entry.boards or DEFAULT_BOARDS)
+        manifest.boards == entry.boards
         and manifest.isolate == bool(entry.spec.isolate)
         and len(manifest.robots) == len(entry.entrants)
-        and bool(missing_shards(manifest, present))
+        and (has_stages_left or bool(missing_shards(manifest, present)))
         and not any(differences(entry, manifest))
     )

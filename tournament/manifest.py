@@ -38,6 +38,33 @@ class Pairing(Struct, frozen=True):
     opponent: str
     first: int
     last: int
+    stage: str = "round robin"
+
+    @property
+    def boards(self) -> int:
+        return self.last - self.first + 1
+
+
+class Format(Struct, frozen=True):
+    """A number that the format does not use is 0."""
+
+    name: str = "round_robin"
+    rounds: int = 0
+    qualifiers: int = 0
+    knockout_boards: int = 0
+
+    @property
+    def is_staged(self) -> bool:
+        return self.name in ("swiss", "knockout")
+
+
+class Sprt(Struct, frozen=True):
+    """A test of a true margin of `high` against one of `low`, with its two error rates."""
+
+    low: float
+    high: float
+    alpha: float
+    beta: float
 
 
 class Manifest(Struct, frozen=True, kw_only=True):
@@ -53,8 +80,12 @@ class Manifest(Struct, frozen=True, kw_only=True):
     robots: list[RobotRecord]
     pairings: list[Pairing]
     """Only ever appended to: a shard's file name holds its pairing's position here."""
+    schedule: Format = Format()
+    sprt: Sprt | None = None
     deals: str | None = None
     """The digest of the deals, if they were given."""
+    first_deal: str | None = None
+    """That of the first alone, by which two folders know that they played from one file."""
     aides: list[RobotRecord] = []
     """The filter and the assigner, if any."""
     imported: list[str] = []

@@ -3,9 +3,7 @@
 import secrets
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
 from pathlib import Path
-from typing import NamedTuple
 
 from msgspec import structs
 
@@ -14,24 +12,11 @@ from trickwise.core.version import VERSION
 from trickwise.robots.entrant import Entrant
 from trickwise.robots.resolve import as_reference
 from trickwise.tournament.admission import record_of
-from trickwise.tournament.dealing import Dealing
+from trickwise.tournament.entry import Entry
+from trickwise.tournament.formats import opening_pairs, stages_of, total_boards
 from trickwise.tournament.manifest import Manifest, Pairing, RobotRecord
 from trickwise.tournament.shard import DEFAULT_MEMORY, DEFAULT_MOVE_TIME
 from trickwise.tournament.spec import Spec
-
-DEFAULT_BOARDS = 1000
-
-
-class Entry(NamedTuple):
-    """A spec, with its robots and deals found and checked."""
-
-    spec: Spec
-    entrants: Sequence[Entrant]
-    dealing: Dealing
-
-    @property
-    def boards(self) -> int | None:
-        return self.spec.boards or self.dealing.count or None
 
 
 def plan(entry: Entry, earlier: Manifest | None) -> Manifest:
@@ -42,25 +27,32 @@ def plan(entry: Entry, earlier: Manifest | None) -> Manifest:
         game=spec.game,
         rules=spec.checked_rules().as_dict(),
         seed=spec.seed or secrets.token_hex(16),
-        boards=entry.boards or DEFAULT_BOARDS,
+        boards=entry.boards,
         move_time=float(spec.move_time or DEFAULT_MOVE_TIME),
         memory=spec.memory or DEFAULT_MEMORY,
         isolate=bool(spec.isolate),
         aides=[record_of(aide, spec.folder) for aide in dealing.aides.values()],
+        schedule=spec.schedule,
+        sprt=spec.test,
+        first_deal=dealing.digest(1),
         robots=[],
         pairings=[],
     )
-    boards = max(manifest.boards, entry.boards or 0)
+    form, boards = spec.schedule, max(manifest.boards, entry.asked_boards or 0)
     known = {robot.name for robot in manifest.robots}
-    pairs = [(pairing.robot, pairing.opponent) for pairing in manifest.pairings]
-    names = [robot.name for robot in robots]
-    pairs += [pair for pair in combinations(names, 2) if not known.issuperset(pair)]
+    pairings = manifest.pairings
+    if not (form.is_staged and pairings):
+        pairs = [(pairing.robot, pairing.opponent) for pairing in pairings]
+        opening = opening_pairs(form, [robot.name for robot in robots])
+        pairs += [pair for pair in opening if not known.issuperset(pair)]
+        pairings = [Pairing(*pair, 1, boards, stages_of(form)[0]) for pair in pairs]
     return structs.replace(
         manifest,
         boards=boards,
-        deals=dealing.digest(boards),
+        schedule=form,
+        deals=dealing.digest(total_boards(form, boards)),
         robots=manifest.robots + [robot for robot in robots if robot.name not in known],
-        pairings=[Pairing(robot, opponent, 1, boards) for robot, opponent in pairs],
+        pairings=pairings,
     )
 
 
@@ -102,7 +94,7 @@ def differences(entry: Entry, earlier: Manifest) -> Iterator[str]:
     for name, value in spec.checked_rules().as_dict().items():
         if value != earlier_rules[name]:
             yield f"the rule {name} was {earlier_rules[name]!r}, and is now {value!r}"
-    if dealing.digest(earlier.boards) != earlier.deals:
+    if dealing.digest(total_boards(earlier.schedule, earlier.boards)) != earlier.deals:
         yield "the deals were others" if earlier.deals else "the deals came from the seed"
     for role in ("filter", "assigner"):
         before = next((aide for aide in earlier.aides if aide.name == role), None)
@@ -111,12 +103,32 @@ def differences(entry: Entry, earlier: Manifest) -> Iterator[str]:
             yield from (change.replace("robot ", "", 1) for change in changes)
         elif before or role in dealing.aides:
             yield f"the {role} was {before.reference}" if before else f"there was no {role}"
+    yield from _format_changes(entry, earlier)
     entered = {entrant.name: entrant for entrant in entrants}
     for robot in earlier.robots:
         if robot.name in entered:
             yield from robot_changes(robot, record_of(entered[robot.name], spec.folder))
         else:
             yield f"the robot {robot.name} played there, and is not among {', '.join(entered)}"
+
+
+def _format_changes(entry: Entry, earlier: Manifest) -> Iterator[str]:
+    was, now = earlier.schedule, entry.spec.schedule
+    for key in ("name", "rounds", "qualifiers", "knockout_boards"):
+        before, after = getattr(was, key), getattr(now, key)
+        if before != after and not (key == "rounds" and before < after):  # A Swiss may go on.
+            yield f"{key.replace('name', 'format')} was {before!r}, and is now {after!r}"
+    if entry.spec.test != earlier.sprt:
+        test = earlier.sprt and structs.asdict(earlier.sprt)
+        yield f"the sequential test was {test}" if test else "there was no sequential test"
+    is_on_trial = was.name == "gauntlet" or earlier.sprt
+    if is_on_trial and entry.entrants[0].name != earlier.robots[0].name:
+        yield f"the robot on trial was {earlier.robots[0].name}, so it must come first"
+    if was.is_staged:
+        if (entry.asked_boards or earlier.boards) != earlier.boards:
+            yield f"a {was.name} under way keeps its {earlier.boards} boards a match"
+        for name in {each.name for each in entry.entrants} - {r.name for r in earlier.robots}:
+            yield f"the robot {name} cannot join a {was.name} under way"
 
 
 def robot_changes(was: RobotRecord, now: RobotRecord) -> Iterator[str]:

@@ -11,8 +11,9 @@ LINE_SECONDS = 10
 class Progress:
     """A bar on a terminal. Elsewhere, as in a CI log, a plain line now and then."""
 
-    def __init__(self, done: int, total: int, *, shown: bool) -> None:
-        self._initial, self._done, self._total = done, done, total
+    def __init__(self, done: int, total: int, *, shown: bool, is_open: bool = False) -> None:
+        """`is_open` says that `total` is only a cap, from which no time left can be told."""
+        self._initial, self._done, self._total = done, done, None if is_open else total
         self._started = self._printed = time.monotonic()
         self._as_lines = shown and not sys.stderr.isatty()
         self._bar = None
@@ -20,7 +21,7 @@ class Progress:
             tqdm.monitor_interval = 0
             self._bar = tqdm(
                 initial=done,
-                total=total,
+                total=self._total,
                 unit=" boards",
                 unit_scale=total >= 10_000,
                 smoothing=0.1,
@@ -28,22 +29,24 @@ class Progress:
                 leave=False,
             )
 
-    def advance(self, boards: int) -> None:
+    def advance(self, boards: int, note: str = "") -> None:
         self._done += boards
-        if self._bar:
+        if self._bar is not None:
+            self._bar.set_postfix_str(note, refresh=False)
             self._bar.update(boards) if boards else self._bar.refresh()
         elif self._as_lines and time.monotonic() - self._printed > LINE_SECONDS:
             self._printed = time.monotonic()
             line = tqdm.format_meter(
                 self._done,
-                self._total,
+                self._total or 0,
                 self._printed - self._started,
                 ncols=0,
                 unit=" boards",
+                postfix=note,
                 initial=self._initial,
             )
             print(line, file=sys.stderr, flush=True)
 
     def close(self) -> None:
-        if self._bar:
+        if self._bar is not None:
             self._bar.close()

@@ -55,7 +55,11 @@ def check_reachable(spec: Spec, entrants: Sequence[Entrant]) -> None:
         raise UsageError(
             f"robots ask for {needs.memory:,} bytes, more memory than this machine has"
         )
-    if (spec.workers or 0) > 8 * cores():
+    check_workers(spec.workers)
+
+
+def check_workers(workers: int | None) -> None:
+    if (workers or 0) > 8 * cores():
         raise UsageError(f"a local run on {cores()} cores may have up to {8 * cores()} workers")
 
 
@@ -88,8 +92,7 @@ class RayPool:
         self._is_local = spec.address is None and not cluster.running_ray()
         if self._is_local:
             cpus = max(spec.workers or cores(), int(-(-greatest_needs(entrants).cpus // 1)))
-            memory = psutil.virtual_memory().total
-            self._stack.enter_context(cluster.local_ray(cpus, spec.gpus or 0, memory))
+            self._stack.enter_context(cluster.local_ray(cpus, spec.gpus or 0))
         elif spec.address is not None and not cluster.running_ray():
             self._stack.enter_context(cluster.joined_ray(spec.address))
         import ray

@@ -5,15 +5,23 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from trickwise.core.errors import UsageError, brief
+from trickwise.core.errors import UsageError, brief, unknown
 from trickwise.core.game import game_named
 from trickwise.core.rules import Rules
 from trickwise.robots.resolve import RobotName
+from trickwise.tournament.manifest import Format, Sprt
 
 MAX_ROBOTS = 100
 MAX_SEED = 1000
+DEFAULT_ERROR_RATE = 0.05
+FORMATS = ("round_robin", "gauntlet", "swiss", "knockout")
 LIMITS = {
     "boards": (1, 1_000_000_000),
+    "knockout_boards": (1, 1_000_000_000),
+    "rounds": (1, MAX_ROBOTS),
+    "qualifiers": (2, MAX_ROBOTS),
+    "alpha": (1e-9, 0.4),
+    "beta": (1e-9, 0.4),
     "move_time": (0.001, 1_000_000),
     "memory": (50, 100_000_000),
     "workers": (0, 100_000),
@@ -41,6 +49,13 @@ class Spec:
     deals: Path | Sequence[object] | None = None
     filter: str | Callable[..., object] | None = None
     assigner: str | Callable[..., object] | None = None
+    format: str = "round_robin"
+    rounds: int | None = None
+    qualifiers: int | None = None
+    knockout_boards: int | None = None
+    sprt: Sequence[float] | None = None
+    alpha: float | None = None
+    beta: float | None = None
     move_time: float | None = None
     memory: int | None = None
     isolate: bool | None = None
@@ -68,6 +83,50 @@ class Spec:
             raise SettingError("filter", "deals are either given or filtered, not both")
         rules = self.checked_rules()
         game_named(self.game).adjudicator(rules)  # Its solver may be missing.
+        if self.schedule.is_staged and game_named(self.game).is_field_scored(rules):
+            raise SettingError(
+                "format", "scoring against the field needs a round robin or gauntlet"
+            )
+        if self.test and (len(self.robots) > 2 or self.schedule.is_staged):
+            raise SettingError("sprt", "a sequential test is one match between two robots")
+
+    @property
+    def schedule(self) -> Format:
+        name, count = str(self.format).lower().replace("-", "_").replace(" ", "_"), len(self.robots)
+        if name not in FORMATS:
+            raise SettingError("format", unknown("format", name, FORMATS))
+        owners = {"rounds": "swiss", "qualifiers": "knockout", "knockout_boards": "knockout"}
+        for key, owner in owners.items():
+            if getattr(self, key) and name != owner:
+                raise SettingError(key, f'{key} is for the format "{owner}"')
+        if name == "swiss":
+            rounds, most = self.rounds or (count - 1).bit_length(), count - 1 + count % 2
+            if rounds > most:
+                raise SettingError("rounds", f"{count} robots have all met after {most} rounds")
+            return Format(name, rounds)
+        if name == "knockout":
+            qualifiers = self.qualifiers or (4 if count >= 4 else 2)
+            if qualifiers > count or qualifiers.bit_count() > 1:
+                raise SettingError("qualifiers", f"qualifiers must be a power of 2, up to {count}")
+            return Format(name, 0, qualifiers, self.knockout_boards or 0)
+        return Format(name)
+
+    @property
+    def test(self) -> Sprt | None:
+        if self.sprt is None:
+            if self.alpha or self.beta:
+                raise SettingError("alpha" if self.alpha else "beta", "alpha and beta need sprt")
+            return None
+        if not isinstance(self.sprt, Sequence) or len(self.sprt) != 2:
+            raise SettingError("sprt", f"sprt takes two margins, not {brief(self.sprt)}")
+        for margin in self.sprt:
+            _check_number("sprt", math.nan if margin is None else margin, -1e6, 1e6)
+        low, high = map(float, self.sprt)
+        if not high - low >= 1e-6:
+            raise SettingError(
+                "sprt", f"sprt takes the lower margin first, not {low:g} and {high:g}"
+            )
+        return Sprt(low, high, self.alpha or DEFAULT_ERROR_RATE, self.beta or DEFAULT_ERROR_RATE)
 
     def checked_rules(self) -> Rules:
         key = "game"

@@ -34,6 +34,13 @@ class _File(Struct):
     deals: str | None = None
     filter: str | None = None
     assigner: str | None = None
+    format: str | None = None
+    rounds: int | None = None
+    qualifiers: int | None = None
+    knockout_boards: int | None = None
+    sprt: tuple[float, float] | None = None
+    alpha: float | None = None
+    beta: float | None = None
     move_time: float | None = None
     memory: int | None = None
     isolate: bool | None = None

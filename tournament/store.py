@@ -93,6 +93,12 @@ class Store:
         for file in inventory.sound:
             self.files.setdefault(file.shard.pairing, []).append(file)
 
+    def revise(self, manifest: Manifest) -> None:
+        """Record a new stage, or the board at which a sequential test stopped."""
+        with self._writing():
+            self._place(self.folder / manifests.NAME, manifest.encode())
+        self.manifest = manifest
+
     @property
     def missing(self) -> list[Shard]:
         present = (file.shard for files in self.files.values() for file in files)

@@ -1,4 +1,4 @@
--- `stored.rows` is the Arrow files. `stored.card`, `stored.call` and `stored.pack` come from the core.
+-- `stored.rows` is the Arrow files. database.py defines it, `stored.margins` and the core's macros.
 
 CREATE MACRO stored.cards_in(bits) AS
     list_transform(
@@ -32,23 +32,34 @@ SELECT
     list_transform(stored.hand_bits(holders), lambda bits: stored.cards_in(bits)) AS hands
 FROM stored.rows;
 
-CREATE VIEW stored.margins AS
-SELECT board::INTEGER AS board, robot, opponent, margin::DOUBLE AS margin
-FROM stored.rows
-WHERE margin IS NOT NULL;
-
 -- Subtracting from zero, unlike negating, never gives -0.
 CREATE VIEW swings AS
 SELECT board, robot, opponent, margin FROM stored.margins
 UNION ALL
 SELECT board, opponent, robot, 0 - margin FROM stored.margins;
 
-CREATE VIEW head_to_head AS
-WITH pairs AS (
-    SELECT robot, opponent, count(*) AS boards, avg(margin) AS mean, stddev_samp(margin) AS sd,
-        count_if(margin > 0)::BIGINT AS won, count_if(margin < 0)::BIGINT AS lost
+-- Folders may have a pair either way round. Turning sums costs less than turning rows.
+CREATE VIEW stored.pairs AS
+SELECT least(robot, opponent) AS robot, greatest(robot, opponent) AS opponent,
+    sum(boards)::BIGINT AS boards, sum(if(robot < opponent, total, 0 - total)) AS total,
+    sum(squares) AS squares,
+    sum(if(robot < opponent, won, lost))::BIGINT AS won,
+    sum(if(robot < opponent, lost, won))::BIGINT AS lost,
+    max(last_board) AS last_board
+FROM (
+    SELECT robot, opponent, count(*) AS boards, sum(margin) AS total,
+        sum(margin * margin) AS squares, count_if(margin > 0) AS won, count_if(margin < 0) AS lost,
+        max(board) AS last_board
     FROM stored.margins
     GROUP BY robot, opponent
+)
+GROUP BY 1, 2;
+
+CREATE VIEW head_to_head AS
+WITH pairs AS (
+    SELECT robot, opponent, boards, total / boards AS mean,
+        sqrt(greatest(squares - total * total / boards, 0) / nullif(boards - 1, 0)) AS sd, won, lost
+    FROM stored.pairs
 ), both_ways AS (
     SELECT *, stored.t95(boards - 1) * sd / sqrt(boards) AS reach FROM (
         SELECT * FROM pairs
@@ -59,6 +70,9 @@ WITH pairs AS (
 SELECT robot, opponent, boards, mean, mean - reach AS low, mean + reach AS high, sd,
     won, boards - won - lost AS tied, lost
 FROM both_ways;
+
+CREATE VIEW stored.faulted AS
+SELECT board, robot, opponent FROM stored.rows WHERE fault_kind IS NOT NULL;
 
 CREATE VIEW faults AS
 SELECT board, culprit AS robot, fault_seat AS seat, fault_kind AS kind, fault_detail AS detail,
@@ -76,6 +90,3 @@ SELECT robot, sum(moves)::BIGINT AS moves, sum(seconds) AS seconds,
     sum(seconds) / nullif(sum(moves), 0) AS seconds_per_move
 FROM stored.thinking
 GROUP BY robot;
-
-CREATE VIEW leaderboard AS
-SELECT unnest(stored_leaderboard(), recursive := true);

@@ -20,7 +20,9 @@ from trickwise.commands.robots import robots
 from trickwise.commands.run import run
 from trickwise.commands.serve import serve
 from trickwise.commands.show import show
+from trickwise.commands.solve import solve
 from trickwise.commands.sql import sql
+from trickwise.commands.why import why
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.version import VERSION
 
@@ -66,6 +68,8 @@ class _Commands(click.Group):
         leaderboard,
         sql,
         show,
+        why,
+        solve,
         debug,
         robots,
         ask,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -18,8 +19,21 @@ if TYPE_CHECKING:
 @click.command(short_help="Play two robots against each other, and give a verdict.")
 @click.argument("robot", metavar="A")
 @click.argument("opponent", metavar="B")
+@click.option(
+    "--sprt",
+    type=(float, float),
+    metavar="LOW HIGH",
+    help="Play until the boards decide between these margins a board. --boards is then the cap.",
+)
+@click.option(
+    "--alpha", type=float, metavar="P", help="The chance of passing at LOW.  [default: 0.05]"
+)
+@click.option(
+    "--beta", type=float, metavar="P", help="The chance of failing at HIGH.  [default: 0.05]"
+)
+@click.option("--gate", is_flag=True, help="Exit with status 1 unless A wins, or passes the test.")
 @tournament_options
-def match(robot: str, opponent: str, form: str, **options: Any) -> None:
+def match(robot: str, opponent: str, gate: bool, form: str, **options: Any) -> None:
     """Play robot A against robot B, and say which is better.
 
     A robot is a name such as bbs, FILE.py:Class or MODULE:Class. Put ,NAME=VALUE after it for a
@@ -27,7 +41,10 @@ def match(robot: str, opponent: str, form: str, **options: Any) -> None:
     """
     from trickwise import api
 
-    print_match(api.match(robot, opponent, progress=True, **options), form)
+    result = api.match(robot, opponent, progress=True, **options)
+    print_match(result, form)
+    if gate and not result.passed:
+        sys.exit(1)
 
 
 def print_match(result: MatchResult, form: str) -> None:
@@ -35,7 +52,9 @@ def print_match(result: MatchResult, form: str) -> None:
 
     if any(result.faults):
         print_faults(Results(result.out), err=form != "table")
-    facts = asdict(result) | {"winner": result.winner, "verdict": result.verdict}
+    facts = asdict(result) | {
+        name: getattr(result, name) for name in ("winner", "passed", "boards_needed", "verdict")
+    }
     if form == "json":
         print(to_json(facts))
     elif form == "csv":
@@ -49,4 +68,6 @@ def print_match(result: MatchResult, form: str) -> None:
         for figure, values in result.details.items():
             ours, theirs = (f"{value:,.2f}".removesuffix(".00") for value in values)
             print(f"{figure.replace('_', ' ').capitalize()}: {first} {ours}, {second} {theirs}.")
+        if result.boards_needed:
+            print(f"If this lead is real, it would take about {result.boards_needed:,} boards.")
         print(result.verdict)

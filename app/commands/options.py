@@ -24,6 +24,9 @@ def _read_rules(_context: click.Context, _option: click.Parameter, given: tuple[
 
 folder_argument = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 board_option = click.option("--board", type=int, metavar="N", required=True, help="Counted from 1.")
+robots_option = click.option(
+    "--robot", "robots", metavar="NAME", multiple=True, help="Only its tables. May be repeated."
+)
 game_option = click.option(
     "--game", metavar="bridge|spades|schafkopf", help="The game.  [default: bridge]"
 )
@@ -80,6 +83,16 @@ _TOURNAMENT = [
     ),
     format_option,
 ]
+
+
+def moment_options(command: F) -> F:
+    for name, text in (
+        ("move", "The hand's action, from 1, counting calls and cards alike."),
+        ("hand", "In a game of several hands.  [default: 1]"),
+        ("table", "Of the board's tables.  [default: 1]"),
+    ):
+        command = click.option(f"--{name}", type=int, metavar="N", help=text)(command)
+    return command
 
 
 def tournament_options(command: F) -> F:

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from trickwise.commands.options import folder_argument, format_option
+from trickwise.commands.options import format_option
 from trickwise.commands.output import Row, print_rows
 from trickwise.core.errors import UsageError
 
@@ -22,17 +22,18 @@ NO_ANSWER: tuple[list[str], ...] = ([], ["Count"], ["Success"])
 
 
 @click.command()
-@folder_argument
-@click.argument("query", required=False)
+@click.argument("words", metavar="DIR... [QUERY]", nargs=-1, required=True)
 @format_option
-def sql(folder: Path, query: str | None, form: str) -> None:
-    """Query a results folder with DuckDB's SQL.
+def sql(words: tuple[str, ...], form: str) -> None:
+    """Query a results folder, or several together, with DuckDB's SQL.
 
     With no QUERY it reads statements from standard input, with a prompt at a terminal.
     """
     from trickwise.analysis.results import Results
 
-    connection = Results(folder).connect()
+    has_query = len(words) > 1 and not os.path.isdir(words[-1])  # noqa: PTH112
+    query = words[-1] if has_query else None
+    connection = Results(*words[: len(words) - has_query]).connect()
     if query is None and sys.stdin.isatty():
         _prompt(connection, form)
     else:

@@ -36,14 +36,15 @@ def print_leaderboard(results: Results, form: str) -> None:
         row.high - row.low for row in standings if row.high is not None and row.low is not None
     ]
     places = decimals(max(reaches, default=0) / 2)
-    print(f"Ratings in {results.unit} a board, with 95% intervals\n")
+    _print_standings(results)
+    print(f"Ratings in {results.unit} a board, with 95% intervals and the ranks that they allow\n")
     print_table(
         ["rank", "robot", "rating", "low", "high", "boards", "faults"],
         [
             [
-                row.rank,
+                Figure("-".join(map(str, sorted({row.best_rank, row.worst_rank})))),
                 row.robot,
-                *(_signed(value, places) for value in (row.rating, row.low, row.high)),
+                *(signed(value, places) for value in (row.rating, row.low, row.high)),
                 Figure(f"{row.boards:,}"),
                 row.faults,
             ]
@@ -56,6 +57,28 @@ def print_leaderboard(results: Results, form: str) -> None:
     print_faults(results, err=False)
 
 
+def _print_standings(results: Results) -> None:
+    """Where the format or the scoring decides the places, and the ratings do not."""
+    from trickwise.core.game import game_named
+
+    manifest = results._manifest
+    counts_matches = game_named(manifest.game).match_points(manifest.conditions.rules)
+    if len(results._sources) == 1 and manifest.schedule.qualifiers:
+        rows = results.sql("""
+            SELECT stage, robot, opponent, matches.margin FROM matches JOIN stored.stages USING (stage)
+            WHERE low > 1 AND (margin > 0 OR margin = 0 AND robot < opponent) ORDER BY low, robot
+        """)
+        print(f"Knockouts, with each margin in {results.unit}\n")
+        print_table(["stage", "robot", "opponent", "margin"], [list(row.values()) for row in rows])
+        print()
+    if counts_matches or manifest.schedule.is_staged:
+        print(f"Standings, with points in {'victory points' if counts_matches else results.unit}\n")
+        names = ["place", "robot", "points", *["reached"] * bool(manifest.schedule.qualifiers)]
+        rows = results.sql("SELECT * REPLACE (points::DECIMAL(18, 2) AS points) FROM standings")
+        print_table(names, [[row[name] for name in names] for row in rows])
+        print()
+
+
 def print_grid(results: Results) -> None:
     from trickwise.analysis.verdict import decimals
 
@@ -66,10 +89,12 @@ def print_grid(results: Results) -> None:
     if len(names) > MAX_GRID:
         raise UsageError(f"{len(names):,} sides are too many for a grid: use --format csv")
     cells = {}
-    for row in results.sql("SELECT robot, opponent, mean, high - mean AS reach FROM head_to_head"):
+    for row in results._figures(
+        "SELECT robot, opponent, mean, high - mean AS reach FROM head_to_head"
+    ):
         places = decimals(row["reach"] or 0)
         reach = "?" if row["reach"] is None else f"{row['reach']:.{places}f}"
-        cells[row["robot"], row["opponent"]] = Figure(f"{_signed(row['mean'], places)} ±{reach}")
+        cells[row["robot"], row["opponent"]] = Figure(f"{signed(row['mean'], places)} ±{reach}")
     print("Head to head: the row's margin over the column\n")
     print_table(
         ["", *names],
@@ -79,7 +104,7 @@ def print_grid(results: Results) -> None:
 
 def print_faults(results: Results, *, err: bool) -> None:
     """Each failing robot's count, and how to meet its first fault in a debugger."""
-    rows = results.sql("""
+    rows = results._figures("""
         SELECT robot, count(*) AS faults, min(board) AS board,
             arg_min(kind, (board, opponent, table_no)) AS kind,
             arg_min(detail, (board, opponent, table_no)) AS detail
@@ -95,9 +120,9 @@ def print_faults(results: Results, *, err: bool) -> None:
             f"The first, on board {row['board']}, was {row['kind']}: {cause}",
             err=err,
         )
-        if not results._manifest.imported:
+        if not results._manifest.imported and len(results._sources) == 1:
             click.echo(f"To reproduce it: {shlex.join([*command, '--robot', robot])}", err=err)
 
 
-def _signed(value: float | None, places: int) -> Figure:
+def signed(value: float | None, places: int) -> Figure:
     return Figure("" if value is None else f"{value:+z.{places}f}")

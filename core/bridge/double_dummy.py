@@ -59,6 +59,12 @@ def adjudicate(
     """Tables that all reach one contract tie whatever it makes, so it is not solved."""
     if len(tables) > 1 and all(table == tables[0] for table in tables):
         return [None] * len(tables)
+    return score_all(deal, tables)
+
+
+def score_all(
+    deal: Deal[Hand], tables: Sequence[Mapping[str, Any]]
+) -> list[tuple[dict[str, int], list[int]] | None]:
     return [None if table["contract"] == "Pass" else _result(deal, table) for table in tables]
 
 

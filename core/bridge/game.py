@@ -1,25 +1,37 @@
 """Bridge's options, and how a team match seats and stores it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from trickwise.core.bridge.assigner import assign_contract, assigned_calls, checked_assignment
 from trickwise.core.bridge.calls import Call, Contract, Vulnerability
 from trickwise.core.bridge.rulebook import PHASES, BridgeRulebook
 from trickwise.core.bridge.situations import SITUATIONS, showings
+from trickwise.core.bridge.victory import victory_points
 from trickwise.core.bridge.views import BridgeView, PlayView
 from trickwise.core.cards import Card
+from trickwise.core.deal import Deal
 from trickwise.core.game import Adjudicator, Assigning, Game
 from trickwise.core.hand import Hand
 from trickwise.core.rules import Rules, rule
 from trickwise.core.seats import SEATS, Seat
+
+UNITS = {
+    "imps": "IMPs",
+    "victory_points": "IMPs",
+    "board_a_match": "points",
+    "matchpoints": "percentage points",
+    "cross_imps": "cross-IMPs",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
 class BridgeRules(Rules):
     conditions: str = rule("random", ("random", "cycle"))
     play: str = rule("cards", ("cards", "double_dummy"))
+    scoring: str = rule("imps", tuple(UNITS))
 
 
 def situation(view: BridgeView) -> str:
@@ -52,13 +64,24 @@ def outcome(details: Mapping[str, Any], scores: Sequence[int]) -> str:
     return f"{contract} by {details['declarer']}, {tricks} tricks, {result}: N-S {scores[0]:+}"
 
 
+def is_field_scored(rules: BridgeRules) -> bool:
+    return rules.scoring in ("matchpoints", "cross_imps")
+
+
 def adjudicator(rules: BridgeRules) -> Adjudicator | None:
     if rules.play == "cards":
         return None
     from trickwise.core.bridge import dds, double_dummy  # Few processes need them.
 
     dds.require()
-    return double_dummy.adjudicate
+    return double_dummy.score_all if is_field_scored(rules) else double_dummy.adjudicate
+
+
+def deals_in(path: Path) -> Iterator[tuple[Deal[Hand], int | None]]:
+    from trickwise.core.bridge.files import reading  # Few processes need it.
+
+    for deal, vulnerable in reading.deals_in(path):
+        yield deal, None if vulnerable is None else vulnerable.code
 
 
 GAME = Game(
@@ -76,7 +99,7 @@ GAME = Game(
         "declarer": SEATS,
         "tricks": None,
     },
-    unit=lambda rules: "IMPs",
+    unit=lambda rules: UNITS[rules.scoring],
     situation=situation,
     outcome=outcome,
     progress=progress,
@@ -85,5 +108,8 @@ GAME = Game(
     showings=showings,
     assigning=Assigning(assign_contract, checked_assignment, assigned_calls),
     adjudicator=adjudicator,
+    match_points=lambda rules: victory_points if rules.scoring == "victory_points" else None,
+    is_field_scored=is_field_scored,
+    deals_in=deals_in,
     conditions="vulnerable",
 )

@@ -75,13 +75,15 @@ cdef void score_hand(state_t* state) noexcept nogil:
 @cython.final
 cdef class BridgeRulebook(Rulebook):
     cdef bint cycles, plays_cards
+    cdef int top  # What any better score wins, or 0 where the difference counts in IMPs.
 
     def __cinit__(self, rules):
         self.game = "bridge"
         self.cycles = rules.conditions == "cycle"
         self.plays_cards = rules.play == "cards"
         self.pack = FRENCH_PACK
-        self.forfeit = 24
+        self.top = {"board_a_match": 1, "matchpoints": 100}.get(rules.scoring, 0)
+        self.forfeit = self.top or 24
         self.no_cards = Hand()
         self.phases = {BID: (BidView, call_set(Call)), PLAY: (PlayView, self.no_cards)}
 
@@ -133,4 +135,5 @@ cdef class BridgeRulebook(Rulebook):
             details[3] = declarer_tricks(state)
 
     cdef double margin(self, const int* totals) noexcept nogil:
-        return imps_for(totals[0] - totals[4])
+        cdef int lead = totals[0] - totals[4]
+        return self.top * ((lead > 0) - (lead < 0)) if self.top else imps_for(lead)

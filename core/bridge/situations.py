@@ -44,7 +44,7 @@ def _kind(contract: Contract) -> str:
     return "major" if contract.strain >= Strain.HEARTS else "minor"
 
 
-def _is_game(contract: Contract) -> bool:
+def is_game(contract: Contract) -> bool:
     """As bid: a partscore doubled into game is still a partscore."""
     return contract.level >= {"notrump": 3, "major": 4, "minor": 5}[_kind(contract)]
 
@@ -54,9 +54,7 @@ def _splits(contract: Contract, is_vulnerable: bool) -> list[str]:
     splits.append(" notrump" if contract.strain is Strain.NOTRUMP else " suit")
     if contract.level >= 6:
         return [*splits, " slam"]
-    return splits + (
-        [" game", f" game {_kind(contract)}"] if _is_game(contract) else [" partscore"]
-    )
+    return splits + ([" game", f" game {_kind(contract)}"] if is_game(contract) else [" partscore"])
 
 
 def _against_advice(
@@ -73,7 +71,7 @@ def _against_advice(
         bid, wanted = (ours.level, ours.strain.code), (advised.level, advised.strain.code)
         word = "same as" if bid == wanted else "higher than" if bid > wanted else "lower than"
         yield f"{word} advised"
-    if _is_game(advised) and not (ours and _is_game(ours)):
+    if is_game(advised) and not (ours and is_game(ours)):
         yield "game missed"
     if is_passed_out:
         yield "wrongly passed out"

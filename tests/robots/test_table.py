@@ -101,7 +101,10 @@ def test_undo_and_hints_leave_robots_as_they_were(robot):
 
 @pytest.mark.parametrize("game", GAME_NAMES)
 def test_a_position_carries_on_as_its_table_does(game):
-    table = seated(game, rules={"hand_limit": 4, "blind_nil_gap": 0, "floor": -9000} if game == "spades" else {})
+    table = seated(
+        game,
+        rules={"hand_limit": 4, "blind_nil_gap": 0, "floor": -9000} if game == "spades" else {},
+    )
     table.start_board(3)
     for _ in range(150 if game == "spades" else 6):
         table.step()

@@ -1,0 +1,68 @@
+"""Bridge's own computed views: table statistics, and par."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from duckdb.sqltypes import SMALLINT, UBIGINT
+
+from trickwise.analysis.database import Connection, add_computed_view, quoted
+from trickwise.analysis.solving import solved_deals
+from trickwise.analysis.sources import Source
+from trickwise.core.bridge.assigner import assign_many, read_assignment
+from trickwise.core.bridge.calls import Contract, Vulnerability
+from trickwise.core.bridge.situations import SITUATIONS, is_game, showings
+from trickwise.core.statistics import FinishedHand, Statistic, Tally
+
+
+def add_views(
+    connection: Connection, sources: Sequence[Source], figures: Callable[[], Connection]
+) -> None:
+    games = ", ".join(quoted(each) for each in Contract._members.values() if is_game(each))
+    add_computed_view(connection, "stored.statistics", Statistic, lambda: _statistics(figures()))
+    connection.register("stored_solved", solved_deals([source.folder for source in sources]))
+    connection.execute(f"""
+        CREATE MACRO stored.is_game(contract) AS contract IN ({games});
+        CREATE VIEW statistics AS SELECT * RENAME (side AS robot) FROM stored.statistics;
+        CREATE VIEW par AS
+        SELECT board::INTEGER AS board, ns_score, contracts, solved.tricks
+        FROM (SELECT DISTINCT board, holders[1] AS low, holders[2] AS high, dealer, vulnerable FROM stored.rows) boards
+        JOIN stored_solved solved ON (boards.low, boards.high, boards.dealer, boards.vulnerable)
+            IS NOT DISTINCT FROM (solved.low, solved.high, solved.dealer, solved.vulnerable);
+    """)
+
+
+def _advice(low: Any, high: Any) -> Any:
+    codes = np.empty(len(low), np.int16)
+    assign_many(np.asarray(low), np.asarray(high), codes)
+    return pa.Array.from_buffers(pa.int16(), len(codes), [None, pa.py_buffer(codes)])
+
+
+def _statistics(connection: Connection) -> list[Statistic]:
+    kind: Any = "arrow"
+    connection.create_function("stored_advice", _advice, [UBIGINT, UBIGINT], SMALLINT, type=kind)
+    try:
+        # Odd tables have the first robot, or an imported match's first team, North-South.
+        rows = connection.execute("""
+            SELECT if(table_no % 2 = 1, robot, opponent), if(table_no % 2 = 1, opponent, robot),
+                vulnerable, contract, declarer, tricks, scores[1],
+                stored_advice(holders[1], holders[2]), count(*)
+            FROM stored.rows WHERE scores IS NOT NULL AND contract IS NOT NULL GROUP BY ALL
+        """).fetchall()
+    finally:
+        connection.remove_function("stored_advice")
+    tally = Tally(SITUATIONS)
+    for ns, ew, vulnerable, contract, declarer, tricks, score, advice, times in rows:
+        if contract != "Pass" and None in (declarer, tricks):
+            continue
+        details = {
+            "vulnerable": Vulnerability(vulnerable or "None"),
+            "contract": contract if contract == "Pass" else Contract(contract),
+            "declarer": declarer,
+            "tricks": tricks,
+        }
+        hand = FinishedHand(details, (score, -score) * 2, {}, read_assignment(advice))
+        sides = zip(showings(hand), (ns, ew), strict=True)
+        tally.add((showing._replace(side=name) for showing, name in sides), times)
+    return sorted(tally.rows(), key=lambda row: row.side)

@@ -1,0 +1,77 @@
+"""A stored table's moments as positions, and its robots as they can be found today."""
+
+import logging
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from trickwise.analysis.boards import StoredTable
+from trickwise.core.errors import UsageError
+from trickwise.core.position import Position, position_of
+from trickwise.robots.entrant import Entrant
+from trickwise.robots.reference import Mention, read_reference
+from trickwise.robots.resolve import resolve
+from trickwise.tournament.admission import admit, record_of
+from trickwise.tournament.manifest import Manifest, RobotRecord
+from trickwise.tournament.planning import robot_changes
+
+log = logging.getLogger("trickwise")
+
+
+def position_at(
+    manifest: Manifest, stored: StoredTable, hand: int | None, move: int | None
+) -> Position:
+    """Before action number `move` of a hand; with no move, where the record of the hand ends."""
+    number = hand or (len(stored.hands) if move is None and stored.fault else 1)
+    if not 1 <= number <= len(stored.hands):
+        raise UsageError(f"that table played {len(stored.hands)} hands, so has no hand {number}")
+    table = next(table for table in stored.replayed() if table.hand_no == number)
+    records = {robot.name: robot for robot in manifest.robots}
+    position = position_of(
+        stored.game,
+        table,
+        seed=manifest.seed,
+        board=stored.board,
+        robots=tuple(_from_here(records[n]) if n in records else None for n in stored.names),
+    )
+    if any(aide.name == "assigner" for aide in manifest.aides):
+        calls = sum(isinstance(action, stored.game.call) for action in position.actions)
+        position = replace(position, assigned=calls)
+    if stored.fault and number == len(stored.hands) and move in (None, len(position.actions) + 1):
+        return replace(position, comment=f"Fault ({stored.fault.kind}) in seat {stored.fault.seat}")
+    if move is None:
+        return position
+    if not position.assigned < move <= len(position.actions):
+        first, last = position.assigned + 1, len(position.actions)
+        raise UsageError(f"that hand has moves {first} to {last}, and no move {move}")
+    *earlier, questioned = position.actions[:move]
+    return replace(position, actions=tuple(earlier), questioned=questioned)
+
+
+def _folder_of(record: RobotRecord) -> Path:
+    folder = Path(record.folder or "")
+    return folder if folder.is_dir() else Path()  # The results may have moved to another machine.
+
+
+def _from_here(record: RobotRecord) -> str:
+    """The text that enters the robot from the working folder."""
+
+    def moved(mention: Mention) -> Mention:
+        place, colon, name = mention.target.partition(":")
+        if place.endswith((".py", ".pyx")) and not Path(place).expanduser().is_absolute():
+            place = os.path.relpath(_folder_of(record) / place)
+        return replace(mention, target=place + colon + name)
+
+    reference = read_reference(record.reference)
+    return str(replace(reference, mentions=tuple(map(moved, reference.mentions))))
+
+
+def entrant_of(manifest: Manifest, name: str) -> Entrant:
+    """This imports the robot."""
+    record = next(robot for robot in manifest.robots if robot.name == name)
+    folder = _folder_of(record)
+    entrant = resolve(read_reference(record.reference), manifest.game, folder)
+    [entrant] = admit([replace(entrant, name=name)], manifest.game, in_process=True)
+    for change in robot_changes(record, record_of(entrant, folder)):
+        log.warning("Since the run, %s.", change)
+    return entrant

@@ -1,0 +1,133 @@
+"""The folders behind one set of views, and how several are made to fit together."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+
+from trickwise.core.errors import UsageError
+from trickwise.core.game import game_named
+from trickwise.core.text import counted
+from trickwise.tournament.inventory import Inventory, take_inventory
+from trickwise.tournament.manifest import Manifest, Pairing, RobotRecord
+from trickwise.tournament.planning import robot_changes
+
+MAX_FOLDERS = 200
+MAX_BOARD = 2**31 - 1
+
+log = logging.getLogger("trickwise")
+
+
+@dataclass
+class Source:
+    folder: Path
+    inventory: Inventory
+    offset: int = 0
+    """Added to its boards' numbers, so that a number stands for one deal."""
+    names: dict[str, str] = field(default_factory=dict)
+    """What each of its robots is called in the views."""
+    repeats: list[Pairing] = field(default_factory=list)
+    """Its boards that an earlier folder has too."""
+
+    @property
+    def manifest(self) -> Manifest:
+        return self.inventory.manifest
+
+
+def open_sources(folders: Sequence[Path]) -> list[Source]:
+    if len(folders) > MAX_FOLDERS:
+        raise UsageError(f"up to {MAX_FOLDERS} folders can be combined")
+    sources = [_open(folder) for folder in folders]
+    for source in sources if sources[1:] else ():
+        _check_comparable(sources[0], source)
+    _name_robots(sources)
+    offset = 0
+    for key in dict.fromkeys(map(_boards_key, sources)):
+        alike = [source for source in sources if _boards_key(source) == key]
+        _find_repeats(alike)
+        for source in alike:
+            source.offset = offset
+        offset += max((p.last for source in alike for p in source.manifest.pairings), default=0)
+    if offset > MAX_BOARD:
+        raise UsageError(f"combined folders may have {MAX_BOARD:,} different boards")
+    return sources
+
+
+def _open(folder: Path) -> Source:
+    inventory = take_inventory(folder)
+    is_imported = inventory.manifest.imported
+    remedy = "import again" if is_imported else "run again to replay it"
+    for path in inventory.damaged:
+        log.warning("%s fails its checksum and is left out: %s.", path, remedy)
+    missing = sum(shard.boards for shard in inventory.missing)
+    if missing and is_imported:
+        log.warning("%s has lost %s.", folder, counted(missing, "record"))
+    elif missing:
+        log.warning("%s is unfinished, with %s to play.", folder, counted(missing, "board"))
+    return Source(folder, inventory)
+
+
+def _check_comparable(first: Source, other: Source) -> None:
+    def measure(manifest: Manifest) -> tuple[str, int]:
+        game, rules = game_named(manifest.game), manifest.conditions.rules
+        return game.unit(rules), game.rulebook(rules).pack
+
+    one, two = first.manifest, other.manifest
+    if two.imported:
+        raise UsageError(f"{other.folder} was imported: to combine files, import them together")
+    if one.game != two.game:
+        raise UsageError(f"{first.folder} holds {one.game}, and {other.folder} {two.game}")
+    if rules := ", ".join(name for name in one.rules if one.rules[name] != two.rules.get(name)):
+        problem = f"{first.folder} and {other.folder} differ in their rules ({rules})"
+        if measure(one) != measure(two):
+            raise UsageError(f"{problem}, and cannot be combined")
+        log.warning("%s.", problem)
+
+
+def _name_robots(sources: Sequence[Source]) -> None:
+    """A name that has stood for different code gets a number for each later version."""
+    known: dict[str, RobotRecord] = {}
+    for source in sources:
+        for robot in source.manifest.robots:
+            taken = {each.name for each in source.manifest.robots} - {robot.name}
+            name = next(
+                name
+                for name in _versions(robot.name)
+                if name not in taken and not any(robot_changes(known.get(name, robot), robot))
+            )
+            if name != robot.name and name not in known:
+                log.warning(
+                    "%s is another robot in %s: there it is %s.", robot.name, source.folder, name
+                )
+            known.setdefault(name, robot)
+            source.names[robot.name] = name
+
+
+def _versions(name: str) -> Iterator[str]:
+    yield name
+    yield from (f"{name}@{number}" for number in count(2))
+
+
+def _boards_key(source: Source) -> str:
+    """Equal where a board's number means the same board."""
+    manifest = source.manifest
+    aides = [(aide.name, aide.fingerprints) for aide in manifest.aides]
+    return repr((manifest.first_deal or manifest.seed, manifest.rules, aides))
+
+
+def _find_repeats(alike: Sequence[Source]) -> None:
+    held: dict[frozenset[str], list[tuple[int, int]]] = {}
+    for source in alike if alike[1:] else ():
+        own = [
+            (source.manifest.pairings[file.shard.pairing], file.shard)
+            for file in source.inventory.sound
+        ]
+        for pair in {(pairing.robot, pairing.opponent) for pairing, _ in own}:
+            spans = held.get(frozenset(map(source.names.__getitem__, pair)), [])
+            source.repeats += [Pairing(*pair, *span) for span in spans]
+        for pairing, shard in own:
+            names = frozenset((source.names[pairing.robot], source.names[pairing.opponent]))
+            spans = held.setdefault(names, [])
+            is_joined = spans and spans[-1][1] + 1 == shard.first
+            spans.append((spans.pop()[0] if is_joined else shard.first, shard.last))

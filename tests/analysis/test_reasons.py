@@ -1,0 +1,173 @@
+"""Causes, partings, table statistics, and folders combined."""
+
+from pathlib import Path
+
+import pytest
+
+import trickwise
+from support.commands import as_json, command, refusal, write_robot
+from support.players import BEST_BUILT_IN, PYTHON_ROBOTS
+from trickwise.core.game import GAME_NAMES
+from trickwise.core.record import read_record
+
+OPTIONS = {"seed": "s", "workers": 0}
+
+
+def played(game):
+    rules = (
+        {"blind_nil_gap": 0, "pass_after_nil": True, "hand_limit": 3} if game == "spades" else {}
+    )
+    robots = {
+        "bridge": ("sayc+basic", "sayc"),
+        "spades": (PYTHON_ROBOTS[game], f"{PYTHON_ROBOTS[game]}+random"),
+        "schafkopf": (PYTHON_ROBOTS[game], BEST_BUILT_IN[game]),
+    }[game]
+    return trickwise.run(
+        [f"a={robots[0]}", f"b={robots[1]}"], game=game, rules=rules, boards=12, **OPTIONS
+    )
+
+
+@pytest.mark.parametrize("game", GAME_NAMES)
+def test_causes_add_up_to_each_boards_margin(game):
+    results = played(game)
+    rows = results.sql("""
+        SELECT swings.margin, coalesce(sum(causes.margin), 0) AS explained
+        FROM swings LEFT JOIN causes USING (board, robot, opponent) GROUP BY board, robot, swings.margin
+    """)
+    assert len(rows) == 24
+    assert all(row["margin"] == row["explained"] for row in rows)
+    found = as_json("why", results.folder, "b", "a", "--swings=3")
+    assert sum(row["mean"] for row in found["causes"]) == pytest.approx(
+        results.match("b", "a").mean
+    )
+    biggest = sorted((abs(row["margin"]) for row in rows), reverse=True)[:6:2]
+    assert [abs(row["margin"]) for row in found["swings"]] == biggest
+    assert "The biggest swings" in command("why", results.folder).stdout
+
+
+@pytest.mark.parametrize("game", GAME_NAMES)
+def test_a_parting_is_the_first_move_that_the_robots_make_differently(game):
+    results = played(game)
+    partings = results.sql("FROM partings WHERE board <= 5")
+    assert partings
+
+    def position(row):
+        place = {"table": row["table_no"], "hand": row["hand"], "move": row["move"]}
+        return read_record(results.position(row["board"], **place))
+
+    for row in partings:
+        own, mirror = position(row), len(results._tables(1, ())) // 2
+        other = position(row | {"table_no": (row["table_no"] - 1 + mirror) % (2 * mirror) + 1})
+        assert own.actions == other.actions
+        assert (own.questioned, other.questioned) == (row["robot_action"], row["opponent_action"])
+        assert row["robot_action"] != row["opponent_action"]
+        assert own.table().view().seat == row["seat"]
+
+
+def test_each_bridge_cause_is_named():
+    deal = "N:AKQ32.AK4.AJ9.A6 J9.QJT9.KQ3.KQJ2 T876.87.T765.T98 54.6532.842.7543"
+    write_robot(
+        "script.py",
+        """
+        class Script(BridgeRobot):
+            def __init__(self, call="Pass", defend="Pass", high=""):
+                self.call, self.defend, self.high = call, defend, high
+            def bid(self, view):
+                return [self.call, self.defend, "Pass"][min(len(view.auction), 2)]
+            def play(self, view):
+                role = "declarer" if view.is_declaring else "defence" if view.played else "lead"
+                return view.legal[-(role == self.high)]
+        """,
+    )
+
+    def cause(one, other):
+        robots = f"a=script.py,call={one}", f"b=script.py,call={other}"
+        rules = {"scoring": "board_a_match"}
+        results = trickwise.run(robots, deals=[deal], rules=rules, **OPTIONS)
+        return [row["cause"] for row in results.sql("FROM causes WHERE robot = 'a'")]
+
+    assert cause("1S", "1S") == []
+    assert cause("1S", "3C") == ["partscore battle"]
+    assert cause("1S", "5C") == ["game overbid"]
+    assert cause("1S", "7NT") == ["slam overbid"]
+    assert cause("5D", "3NT") == ["choice of contract"]
+    assert cause("1S,defend=X", "1S") == ["doubles"]
+    assert cause("1S", "8S") == ["fault"]
+    for role, name in (
+        ("declarer", "declarer play"),
+        ("defence", "defence"),
+        ("lead", "opening lead"),
+    ):
+        found = [cause(f"{bid},high={role}", bid) for bid in ("1S", "1NT", "1H")]
+        assert {each for names in found for each in names} == {name}
+
+
+def test_a_missed_game_is_one_that_the_other_table_made():
+    results = trickwise.run(["sayc+basic", "bbs+basic"], boards=1500, **OPTIONS)
+    rows = results.sql("""
+        SELECT cause, tricks >= 6 + contract[1]::INT AS made FROM causes JOIN results USING (board)
+        WHERE cause LIKE 'game %' AND regexp_matches(contract, '^(3N|4[HSN]|5)')
+    """)
+    assert {tuple(row.values()) for row in rows} == {("game missed", True), ("game overbid", False)}
+
+
+def test_the_statistics_view_agrees_with_the_table():
+    results = trickwise.run(["sayc+basic", "bbs"], boards=150, **OPTIONS)
+    expected = {}
+    for ours, theirs in (("NS", "EW"), ("EW", "NS")):
+        table = trickwise.Table(seed="s")
+        table.seat(ours, "sayc+basic")
+        table.seat(theirs, "bbs")
+        for _ in range(150):
+            table.start_board()
+            table.play_out()
+        for row in (row for row in table.statistics() if row.side == ours):
+            boards, score = expected.get(row.situation, (0, 0))
+            expected[row.situation] = (
+                boards + row.boards,
+                score + round(row.boards * row.mean_score),
+            )
+    rows = results.sql("FROM statistics WHERE robot = 'sayc+basic'")
+    assert {
+        r["situation"]: (r["boards"], round(r["boards"] * r["mean_score"])) for r in rows
+    } == expected
+
+
+def test_combined_folders_never_count_a_match_twice():
+    trickwise.run(["bbs", "basic"], boards=30, out="short", **OPTIONS)
+    whole = trickwise.run(["sayc", "basic", "bbs"], boards=50, out="long", **OPTIONS)
+    both = trickwise.Results("short", "long", "short")
+    for view in ("swings", "head_to_head", "cause_totals", "statistics"):
+        assert both.sql(f"FROM {view} ORDER BY ALL") == whole.sql(f"FROM {view} ORDER BY ALL")
+    assert [(row.robot, round(row.low, 9)) for row in both.leaderboard()] == [
+        (row.robot, round(row.low, 9)) for row in whole.leaderboard()
+    ]
+    trickwise.run(["bbs", "basic"], boards=20, seed="other", workers=0, out="fresh")
+    boards = {
+        row["robot"]: row["boards"] for row in as_json("leaderboard", "long", "fresh", "short")
+    }
+    assert boards == {"sayc": 100, "bbs": 120, "basic": 120}
+    query = "SELECT count(DISTINCT board) AS boards, count(DISTINCT deal) AS deals FROM results"
+    assert as_json("sql", "short", "long", "fresh", query) == [{"boards": 70, "deals": 70}]
+
+
+def test_a_robot_that_changed_between_folders_is_kept_apart():
+    for out, call in (("old", "'Pass'"), ("new", "view.legal[-1]")):
+        write_robot("mine.py", f"class Mine(BridgeRobot):\n  def bid(self, view): return {call}")
+        trickwise.match("mine.py:Mine", "bbs", boards=10, out=out, **OPTIONS)
+    boards = {row.robot: row.boards for row in trickwise.Results("old", "new").leaderboard()}
+    assert boards == {"Mine": 10, "Mine@2": 10, "bbs": 20}
+    trickwise.match("random", "heuristic", game="spades", boards=1, out="spades", **OPTIONS)
+    assert "old holds bridge, and spades spades" in refusal("leaderboard", "old", "spades")
+
+
+def test_show_explains_calls_and_gives_a_faults_position():
+    Path("bad.py").write_text(
+        "from trickwise.robots import *\nclass Bad(BridgeRobot):\n  play = len"
+    )
+    results = trickwise.run(["sayc", "bad.py"], boards=1, **OPTIONS)
+    assert "HCP" in command("show", results.folder, "--board=1", "--explain").stdout
+    record = command("show", results.folder, "--board=1", "--position").stdout
+    [fault, *_] = results.sql("FROM faults ORDER BY table_no")
+    assert trickwise.Table.from_position(record).to_act == fault["seat"]
+    assert "no move 99" in refusal("show", results.folder, "--board=1", "--move=99")

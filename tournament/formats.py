@@ -1,0 +1,162 @@
+"""Who meets whom. Each stage follows from the results of those before it, on fresh boards."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, count
+
+from trickwise.core.game import game_named
+from trickwise.tournament.manifest import Format, Manifest, Pairing
+
+MAX_STEPS = 100_000
+"""Of the search for a Swiss round with no rematch."""
+Pair = tuple[str, str]
+Totals = Sequence[float | None]
+"""By pairing, its first robot's whole margin; None until it is finished."""
+
+
+@dataclass(frozen=True)
+class Placing:
+    """`points` are from the rounds before any knockout: victory points, or else margins."""
+
+    place: int
+    robot: str
+    points: float
+    reached: str
+    """The last stage in which it played."""
+
+
+def stages_of(form: Format) -> list[str]:
+    if form.name == "swiss":
+        return [f"round {number}" for number in range(1, form.rounds + 1)]
+    sizes = [2**power for power in range(form.qualifiers.bit_length() - 1, 0, -1)]
+    names = {2: "final", 4: "semifinal", 8: "quarterfinal"}
+    opening = "gauntlet" if form.name == "gauntlet" else "round robin"
+    return [opening, *(names.get(size, f"round of {size}") for size in sizes)]
+
+
+def total_boards(form: Format, boards: int) -> int:
+    later = len(stages_of(form)) - 1
+    return boards + later * (form.knockout_boards or boards)
+
+
+def stages_begun(manifest: Manifest) -> int:
+    return len({pairing.stage for pairing in manifest.pairings})
+
+
+def opening_pairs(form: Format, robots: Sequence[str]) -> list[Pair]:
+    if form.name == "gauntlet":
+        return [(robots[0], rival) for rival in robots[1:]]
+    if form.name == "swiss":
+        return list(zip(robots[::2], robots[1::2], strict=False))
+    return list(combinations(robots, 2))
+
+
+def next_stage(manifest: Manifest, totals: Totals) -> list[Pairing]:
+    """Empty when the tournament is over. Every pairing so far must be finished."""
+    form, begun = manifest.schedule, stages_begun(manifest)
+    if begun == len(stages_of(form)):
+        return []
+    if form.name == "swiss":
+        pairs = _swiss_round(manifest, _by_points(manifest, totals))
+    elif begun == 1:
+        seeds = _by_points(manifest, totals)
+        pairs = _in_pairs([seeds[at] for at in _bracket(form.qualifiers)])
+    else:
+        pairs = _in_pairs(list(_winners(manifest, totals, manifest.pairings[-1].stage)))
+    entered, first = [robot.name for robot in manifest.robots], manifest.pairings[-1].last + 1
+    last, stage = first + (form.knockout_boards or manifest.boards) - 1, stages_of(form)[begun]
+    # In order of entry, so that two robots who meet again are stored the same way round.
+    ordered = [sorted(pair, key=entered.index) for pair in pairs]
+    return [Pairing(robot, opponent, first, last, stage) for robot, opponent in ordered]
+
+
+def match_points(manifest: Manifest, margin: float, boards: int) -> float:
+    convert = game_named(manifest.game).match_points(manifest.conditions.rules)
+    return convert(margin, boards) if convert else margin
+
+
+def placings(manifest: Manifest, totals: Totals) -> list[Placing]:
+    """By how far each robot has got in any knockout, then by points."""
+    points, stages = _points(manifest, totals), stages_of(manifest.schedule)
+    reached = dict.fromkeys(points, stages[0])
+    for pairing in manifest.pairings:
+        reached[pairing.robot] = reached[pairing.opponent] = pairing.stage
+    wins = Counter(
+        robot
+        for stage in (stages[1:] if manifest.schedule.qualifiers else ())
+        for robot in _winners(manifest, totals, stage)
+    )
+
+    def merit(robot: str) -> tuple[int, float]:
+        has_qualified = bool(manifest.schedule.qualifiers) and reached[robot] != stages[0]
+        return has_qualified + wins[robot], points[robot]
+
+    return [
+        Placing(
+            1 + sum(merit(r) > merit(robot) for r in points), robot, points[robot], reached[robot]
+        )
+        for robot in sorted(points, key=merit, reverse=True)
+    ]
+
+
+def _points(manifest: Manifest, totals: Totals) -> dict[str, float]:
+    points = {robot.name: 0.0 for robot in manifest.robots}
+    is_swiss, opening = manifest.schedule.name == "swiss", manifest.pairings[0].stage
+    for pairing, total in zip(manifest.pairings, totals, strict=True):
+        if total is not None and (is_swiss or pairing.stage == opening):
+            points[pairing.robot] += match_points(manifest, total, pairing.boards)
+            points[pairing.opponent] += match_points(manifest, -total, pairing.boards)
+    if is_swiss:  # A bye counts as a tie.
+        for robot, byes in _byes(manifest).items():
+            points[robot] += byes * match_points(manifest, 0, manifest.boards)
+    return {robot: round(value, 6) for robot, value in points.items()}
+
+
+def _by_points(manifest: Manifest, totals: Totals) -> list[str]:
+    """Of equals, the one entered first."""
+    points = _points(manifest, totals)
+    return sorted(points, key=lambda robot: -points[robot])
+
+
+def _byes(manifest: Manifest) -> dict[str, int]:
+    matches = Counter(name for each in manifest.pairings for name in (each.robot, each.opponent))
+    return {robot.name: stages_begun(manifest) - matches[robot.name] for robot in manifest.robots}
+
+
+def _winners(manifest: Manifest, totals: Totals, stage: str) -> Iterator[str]:
+    """A tied match goes to the robot that qualified higher."""
+    seeds = _by_points(manifest, totals)
+    for pairing, total in zip(manifest.pairings, totals, strict=True):
+        if pairing.stage == stage and total is not None:
+            pair = pairing.robot, pairing.opponent
+            yield pair[total < 0] if total else min(pair, key=seeds.index)
+
+
+def _bracket(size: int) -> list[int]:
+    """Seeds in an order that keeps the best apart for longest."""
+    return [0] if size == 1 else [s for top in _bracket(size // 2) for s in (top, size - 1 - top)]
+
+
+def _in_pairs(robots: Sequence[str]) -> list[Pair]:
+    return list(zip(robots[::2], robots[1::2], strict=True))
+
+
+def _swiss_round(manifest: Manifest, order: list[str]) -> list[Pair]:
+    """Neighbours meet, unless they have met. The bye goes to the lowest who has had fewest."""
+    met = {frozenset((each.robot, each.opponent)) for each in manifest.pairings}
+    byes, steps = _byes(manifest), count()
+
+    def paired(rest: list[str]) -> list[Pair] | None:
+        if not rest:
+            return []
+        for rival in rest[1:]:
+            if frozenset((rest[0], rival)) not in met and next(steps) < MAX_STEPS:
+                others = paired([robot for robot in rest[1:] if robot != rival])
+                if others is not None:
+                    return [(rest[0], rival), *others]
+        return None
+
+    fewest = [robot for robot in order[::-1] if byes[robot] == min(byes.values())]
+    fields = [[r for r in order if r != bye] for bye in fewest] if len(order) % 2 else [order]
+    return next(filter(None, map(paired, fields)), None) or _in_pairs(fields[0])

@@ -1,0 +1,75 @@
+"""The generalised sequential probability ratio test, as chess's fishtest uses it.
+
+With n boards of mean x and variance s², the log-likelihood ratio of a true margin of `high` to one
+of `low` is about n (high - low) (2x - low - high) / 2s². The test stops at Wald's bounds.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from trickwise.tournament.manifest import Sprt
+
+LEAST_UNTIED = 100
+"""Versions of one robot tie most boards, and from fewer than this the variance is a poor guess."""
+
+
+def bounds(test: Sprt) -> tuple[float, float]:
+    return math.log(test.beta / (1 - test.alpha)), math.log((1 - test.beta) / test.alpha)
+
+
+def evidence(
+    test: Sprt,
+    most: float,
+    boards: ArrayLike,
+    total: ArrayLike,
+    squares: ArrayLike,
+    untied: ArrayLike,
+) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    """The ratio's logarithm, and whether it ends the test. `most` is a board's largest margin."""
+    n, untied = np.asarray(boards, float), np.asarray(untied)
+    mean = np.asarray(total) / n
+    variance = np.maximum(np.asarray(squares) / n - mean**2, 1e-9 * (test.high - test.low) ** 2)
+    ratio = n * (test.high - test.low) * (2 * mean - test.low - test.high) / (2 * variance)
+    # If every board is tied, the exact ratio is known: a mean of m needs m / most of them untied.
+    low_ties, high_ties = (math.log1p(-min(abs(m) / most, 0.5)) for m in (test.low, test.high))
+    ratio = np.where(untied == 0, n * (high_ties - low_ties), ratio)
+    lower, upper = bounds(test)
+    is_usable = (untied == 0) | (untied >= LEAST_UNTIED)
+    # Ties must go further, so that stopping on them adds next to nothing to the error rates.
+    reach = np.where(untied == 0, 2, 1)
+    return ratio, is_usable & ((ratio <= reach * lower) | (ratio >= reach * upper))
+
+
+@dataclass
+class Progression:
+    """A test being fed margins in board order."""
+
+    test: Sprt
+    most: float
+    boards: int = 0
+    total: float = 0
+    squares: float = 0
+    untied: int = 0
+    ratio: float = 0
+    is_decided: bool = False
+
+    def feed(self, margins: ArrayLike) -> None:
+        """Take margins up to the one that decides the test, if one does."""
+        values = np.asarray(margins, float)
+        boards = self.boards + np.arange(1, len(values) + 1)
+        # Margins are multiples of an eighth, so these sums do not depend on how they are cut up.
+        total, squares = self.total + values.cumsum(), self.squares + (values**2).cumsum()
+        untied = self.untied + (values != 0).cumsum()
+        ratio, ends = evidence(self.test, self.most, boards, total, squares, untied)
+        at = int(ends.argmax()) if ends.any() else -1
+        self.boards, self.untied = int(boards[at]), int(untied[at])
+        self.total, self.squares = float(total[at]), float(squares[at])
+        self.ratio, self.is_decided = float(ratio[at]), bool(ends[at])
+
+    def __str__(self) -> str:
+        lower, upper = bounds(self.test)
+        lead = self.total / max(self.boards, 1)
+        return f"lead {lead:+.3g}, LLR {self.ratio:+.2f} ({lower:+.2f}, {upper:+.2f})"
