@@ -27,7 +27,10 @@ def add_views(
         CREATE VIEW statistics AS SELECT * RENAME (side AS robot) FROM stored.statistics;
         CREATE VIEW par AS
         SELECT board::INTEGER AS board, ns_score, contracts, solved.tricks
-        FROM (SELECT DISTINCT board, holders[1] AS low, holders[2] AS high, dealer, vulnerable FROM stored.rows) boards
+        FROM (
+            SELECT DISTINCT board, holders[1] AS low, holders[2] AS high, dealer, vulnerable
+            FROM stored.rows
+        ) boards
         JOIN stored_solved solved ON (boards.low, boards.high, boards.dealer, boards.vulnerable)
             IS NOT DISTINCT FROM (solved.low, solved.high, solved.dealer, solved.vulnerable);
     """)

@@ -21,7 +21,7 @@ from trickwise.tournament.encoding import SEAT_COLUMNS, schema_of, thinking_in
 from trickwise.tournament.inventory import Inventory
 
 Connection = duckdb.DuckDBPyConnection
-_TYPES = {int: "BIGINT", float: "DOUBLE", str: "VARCHAR"}
+_TYPES: dict[object, str] = {int: "BIGINT", float: "DOUBLE", str: "VARCHAR"}
 
 
 def connect(sources: Sequence[Source]) -> Connection:

@@ -18,7 +18,7 @@ def reasons(results: Results, robot: str, opponent: str, swings: int) -> Reasons
         f"SELECT * EXCLUDE (robot, opponent) FROM cause_totals WHERE {pair} ORDER BY mean, cause"
     )
     biggest = results.sql(
-        f"SELECT board, margin FROM biggest_swings WHERE {pair} AND place <= {swings} ORDER BY place"
+        f"SELECT board, margin FROM biggest_swings WHERE {pair} ORDER BY place LIMIT {swings}"
     )
     if not biggest:
         return Reasons(causes, [])

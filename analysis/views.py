@@ -44,7 +44,8 @@ def add_views(
     )
     connection.execute(f"""
         CREATE MACRO stored.mirror() AS {len(game.seatings) // 2};
-        CREATE MACRO stored.side(table_no, seat) AS {[list(row) for row in game.seatings]}[table_no][seat + 1];
+        CREATE MACRO stored.side(table_no, seat) AS
+            {[list(row) for row in game.seatings]}[table_no][seat + 1];
         CREATE MACRO stored.opener() AS {table.first_view.seat.code - table.deal.dealer.code + 4};
     """)
     add_computed_view(connection, "leaderboard", Standing, leaderboard)

@@ -65,7 +65,7 @@ def _print_standings(results: Results) -> None:
     counts_matches = game_named(manifest.game).match_points(manifest.conditions.rules)
     if len(results._sources) == 1 and manifest.schedule.qualifiers:
         rows = results.sql("""
-            SELECT stage, robot, opponent, matches.margin FROM matches JOIN stored.stages USING (stage)
+            SELECT stage, robot, opponent, margin FROM matches JOIN stored.stages USING (stage)
             WHERE low > 1 AND (margin > 0 OR margin = 0 AND robot < opponent) ORDER BY low, robot
         """)
         print(f"Knockouts, with each margin in {results.unit}\n")

@@ -32,7 +32,8 @@ def test_causes_add_up_to_each_boards_margin(game):
     results = played(game)
     rows = results.sql("""
         SELECT swings.margin, coalesce(sum(causes.margin), 0) AS explained
-        FROM swings LEFT JOIN causes USING (board, robot, opponent) GROUP BY board, robot, swings.margin
+        FROM swings LEFT JOIN causes USING (board, robot, opponent)
+        GROUP BY board, robot, swings.margin
     """)
     assert len(rows) == 24
     assert all(row["margin"] == row["explained"] for row in rows)

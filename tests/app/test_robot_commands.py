@@ -96,7 +96,13 @@ def test_a_cython_error_names_its_line():
     ],
 )
 def test_check_finds_each_kind_of_problem_with_a_position(body, kind, again):
-    source = f"CALLS = []\nclass Bad(BridgeRobot):\n  def bid(self, view):\n    {body}\n    return 'Pass'"
+    source = f"""
+        CALLS = []
+        class Bad(BridgeRobot):
+            def bid(self, view):
+                {body}
+                return "Pass"
+    """
     write_robot("bad.py", source)
     boards = 40 if kind == "illegal" else 4
     problems = as_json("robots", "check", "bad.py", "--boards", boards, "--move-time=1", status=1)

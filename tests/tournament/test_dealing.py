@@ -92,7 +92,12 @@ def test_bad_deals_and_functions_are_named():
 
 
 def test_robots_read_their_opponents_cards():
-    source = "class Nosy(BridgeRobot):\n  def bid(self, view):\n    print(view.convention_card(view.seat.left).system)\n    return 'Pass'"
+    source = """
+        class Nosy(BridgeRobot):
+            def bid(self, view):
+                print(view.convention_card(view.seat.left).system)
+                return "Pass"
+    """
     write_robot("nosy.py", source)
     for isolate in (False, True):
         result = trickwise.match("nosy.py", "sayc", boards=1, isolate=isolate, **OPTIONS)

@@ -111,7 +111,7 @@ def sign(lead):
 def test_each_table_is_scored_against_the_field(scoring, worth, forfeit):
     write_robot(
         "shy.py",
-        "class Shy(BridgeRobot):\n  def bid(self, view): return 'Pass' if view.hand.hcp < 20 else 0",
+        "class Shy(BridgeRobot):\n  def bid(self, view): return view.hand.hcp > 19 or 'P'",
     )
     results = trickwise.run([*FIELD[:3], "shy.py"], rules={"scoring": scoring}, **OPTIONS)
     tables = results.sql("SELECT board, north, east, ns_score FROM results")
@@ -138,7 +138,8 @@ def test_board_a_match_counts_any_lead_as_one():
         trickwise.run(FIELD[:2], rules={"scoring": scoring}, **OPTIONS)
         for scoring in ("imps", "board_a_match")
     )
-    query = "SELECT sum(ns_score * (3 - 2 * table_no)) AS lead FROM results GROUP BY board ORDER BY board"
+    query = "SELECT sum(ns_score * (3 - 2 * table_no)) AS lead FROM results GROUP BY board"
+    query += " ORDER BY board"
     margins = counted.sql("SELECT margin FROM swings WHERE robot = ? ORDER BY board", FIELD[:1])
     assert [row["margin"] for row in margins] == [sign(row["lead"]) for row in plain.sql(query)]
 
