@@ -23,6 +23,7 @@ from trickwise.robots.batch import Batch
 from trickwise.robots.bridge.meaning import Meaning
 from trickwise.robots.bridge.robot import BridgeRobot
 from trickwise.robots.schafkopf.robot import SchafkopfRobot
+from trickwise.robots.search.worlds import World, sample_worlds
 from trickwise.robots.spades.robot import SpadesRobot
 
 __all__ = [
@@ -60,6 +61,8 @@ __all__ = [
     "Suit",
     "Trick",
     "Vulnerability",
+    "World",
     "assign_contract",
     "imps",
+    "sample_worlds",
 ]

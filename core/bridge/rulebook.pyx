@@ -72,6 +72,35 @@ cdef void score_hand(state_t* state) noexcept nogil:
     end_hand(state)
 
 
+cdef inline void apply_card(state_t* state, int card) noexcept nogil:
+    cdef int seat = play_card(state, card)
+    cdef int declarer = bridge_of(&state.view).declarer
+    give_turn(state, seat)
+    state.actor = seat ^ (2 * (seat == declarer ^ 2))  # Declarer plays dummy's cards.
+    face_dummy(state, seat, &state.view)
+    state.view.legal = follow_suit(&state.view.tricks, state.view.hand)
+    if state.view.tricks.count == 52:
+        score_hand(state)
+
+
+cdef void open_hand(state_t* state, const deal_t* deal) noexcept nogil:
+    lay_out(state, deal, BID)
+    bridge_of(&state.view).vulnerable = deal.conditions
+    give_turn(state, deal.dealer)
+    state.view.legal = legal_calls(bridge_of(&state.view), deal.dealer)
+
+
+cdef void take_action(state_t* state, int action) noexcept nogil:
+    if state.view.phase == BID:
+        apply_call(state, action, True)
+    else:
+        apply_card(state, action)
+
+
+cdef const ranking_t* ranking_of(int strain) noexcept nogil:
+    return &RANKINGS[strain]
+
+
 @cython.final
 cdef class BridgeRulebook(Rulebook):
     cdef bint cycles, plays_cards
@@ -94,23 +123,13 @@ cdef class BridgeRulebook(Rulebook):
             deal.conditions = deal.lot >> 2 & 3
 
     cdef void start_hand(self, state_t* state, const deal_t* deal) noexcept nogil:
-        lay_out(state, deal, BID)
-        bridge_of(&state.view).vulnerable = deal.conditions
-        give_turn(state, deal.dealer)
-        state.view.legal = legal_calls(bridge_of(&state.view), deal.dealer)
+        open_hand(state, deal)
 
     cdef void apply(self, state_t* state, int action) noexcept nogil:
         if state.view.phase == BID:
             apply_call(state, action, self.plays_cards)
-            return
-        cdef int seat = play_card(state, action)
-        cdef int declarer = bridge_of(&state.view).declarer
-        give_turn(state, seat)
-        state.actor = seat ^ (2 * (seat == declarer ^ 2))  # Declarer plays dummy's cards.
-        face_dummy(state, seat, &state.view)
-        state.view.legal = follow_suit(&state.view.tricks, state.view.hand)
-        if state.view.tricks.count == 52:
-            score_hand(state)
+        else:
+            apply_card(state, action)
 
     cdef void show(self, const state_t* state, int seat, view_t* view) noexcept nogil:
         Rulebook.show(self, state, seat, view)

@@ -77,6 +77,31 @@ cdef inline void watch_called_ace(state_t* state, int card) noexcept nogil:
         game.bound_suit = 0
 
 
+cdef void open_hand(state_t* state, const deal_t* deal, const tariff_t* tariff) noexcept nogil:
+    lay_out(state, deal, BID)
+    schafkopf_of(&state.view).tariff = tariff[0]
+    give_turn(state, (deal.dealer + 1) & 3)
+    state.view.legal = legal_calls(state.view.hand, PASS)
+
+
+cdef void take_action(state_t* state, int action) noexcept nogil:
+    if state.view.phase == BID:
+        apply_call(state, action)
+        return
+    cdef schafkopf_t* game = schafkopf_of(&state.view)
+    if game.bound_suit:
+        watch_called_ace(state, action)
+    give_turn(state, play_card(state, action))
+    game.trick_points += points_of(action)
+    if not state.view.tricks.count & 3:
+        game.points[state.actor] += game.trick_points
+        game.trick_points = 0
+    state.view.legal = legal_cards(&state.view, state.view.hand)
+    if state.view.tricks.count == 32:
+        settle(state)
+        end_hand(state)
+
+
 @cython.final
 cdef class SchafkopfRulebook(Rulebook):
     cdef tariff_t tariff
@@ -106,27 +131,10 @@ cdef class SchafkopfRulebook(Rulebook):
         deal.conditions = 0
 
     cdef void start_hand(self, state_t* state, const deal_t* deal) noexcept nogil:
-        lay_out(state, deal, BID)
-        schafkopf_of(&state.view).tariff = self.tariff
-        give_turn(state, (deal.dealer + 1) & 3)
-        state.view.legal = legal_calls(state.view.hand, PASS)
+        open_hand(state, deal, &self.tariff)
 
     cdef void apply(self, state_t* state, int action) noexcept nogil:
-        if state.view.phase == BID:
-            apply_call(state, action)
-            return
-        cdef schafkopf_t* game = schafkopf_of(&state.view)
-        if game.bound_suit:
-            watch_called_ace(state, action)
-        give_turn(state, play_card(state, action))
-        game.trick_points += points_of(action)
-        if not state.view.tricks.count & 3:
-            game.points[state.actor] += game.trick_points
-            game.trick_points = 0
-        state.view.legal = legal_cards(&state.view, state.view.hand)
-        if state.view.tricks.count == 32:
-            settle(state)
-            end_hand(state)
+        take_action(state, action)
 
     cdef void describe(self, const state_t* state, int8_t* details) noexcept nogil:
         cdef const schafkopf_t* game = schafkopf_of(&state.view)

@@ -73,6 +73,24 @@ cdef inline cardset_t legal_bids(const spades_t* spades, int seat) noexcept nogi
     return bit(14 - contract_of(spades, seat)) - 1
 
 
+cdef inline bint starts_exchange(const spades_t* spades, int seat) noexcept nogil:
+    """Once all have bid: whether `seat` passes cards to its partner, who then returns as many."""
+    cdef int bid = spades.bids[seat]
+    return not is_nil(spades.bids[seat ^ 2]) and (
+        bid == NIL and spades.options.pass_after_nil
+        or bid == BLIND_NIL and spades.options.pass_after_blind_nil
+    )
+
+
+cdef inline bint game_goes_on(const view_t* view) noexcept nogil:
+    """After a hand: whether another is dealt."""
+    cdef const options_t* options = &spades_of(view).options
+    cdef int most = max(view.totals[0], view.totals[1]), least = min(view.totals[0], view.totals[1])
+    if view.hand_no >= options.hand_limit or least <= options.floor:
+        return False
+    return most < options.target or most == least
+
+
 cdef inline bint spades_broken(const view_t* view) noexcept nogil:
     return view.tricks.played & suit_cards(SPADES) != 0
 

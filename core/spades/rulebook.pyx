@@ -15,8 +15,8 @@ from trickwise.core.rulebook cimport (
 )
 from trickwise.core.sets cimport call_set
 from trickwise.core.spades.bids cimport (
-    BLIND, BLIND_NIL, EXCHANGE, LOOK, NIL, NO_BID, is_nil, legal_bids, legal_cards, options_t,
-    ranking_of, side_score, spades_of, spades_t,
+    BLIND, BLIND_NIL, EXCHANGE, LOOK, NO_BID, game_goes_on, legal_bids, legal_cards, options_t,
+    ranking_of, side_score, spades_of, spades_t, starts_exchange,
 )
 from trickwise.core.view cimport BID, GAME_WORDS, OVER, OWN_PHASES, PLAY, view_t
 
@@ -65,14 +65,10 @@ cdef void apply_bid(state_t* state, int bid) noexcept nogil:
 
 
 cdef void line_up_givers(spades_t* spades, int dealer) noexcept nogil:
-    cdef int back, seat, bid
+    cdef int back, seat
     for back in range(4):
         seat = (dealer - back) & 3
-        bid = spades.bids[seat]
-        if not is_nil(spades.bids[seat ^ 2]) and (
-            bid == NIL and spades.options.pass_after_nil
-            or bid == BLIND_NIL and spades.options.pass_after_blind_nil
-        ):
+        if starts_exchange(spades, seat):
             spades.givers[spades.givers_left] = seat ^ 2
             spades.givers[spades.givers_left + 1] = seat
             spades.givers_left += 2
@@ -125,6 +121,36 @@ cdef void score_hand(state_t* state) noexcept nogil:
     end_hand(state)
 
 
+cdef void open_hand(
+    state_t* state, const deal_t* deal, int dealer, const options_t* options, const int* bags
+) noexcept nogil:
+    cdef spades_t* spades = spades_of(&state.view)
+    cdef int seat
+    lay_out(state, deal, BID)
+    state.view.dealer = dealer
+    spades.options = options[0]
+    spades.bags[0], spades.bags[1] = bags[0], bags[1]
+    for seat in range(4):
+        spades.bids[seat] = NO_BID
+        if options.blind_nil and (
+            state.view.totals[seat ^ 1] - state.view.totals[seat] >= options[0].blind_nil_gap
+        ):
+            spades.blindfolded |= 1 << seat
+    ask_bid(state, (dealer + 1) & 3)
+
+
+cdef void take_action(state_t* state, int action) noexcept nogil:
+    if state.view.phase == PLAY:
+        turn_to(state, play_card(state, action))
+        state.view.legal = legal_cards(&state.view, state.view.hand)
+        if state.view.tricks.count == 52:
+            score_hand(state)
+    elif state.view.phase == EXCHANGE:
+        pass_card(state, action)
+    else:
+        apply_bid(state, action)
+
+
 @cython.final
 cdef class SpadesRulebook(Rulebook):
     cdef options_t options
@@ -147,34 +173,15 @@ cdef class SpadesRulebook(Rulebook):
         }
 
     cdef void start_hand(self, state_t* state, const deal_t* deal) noexcept nogil:
-        cdef spades_t* spades = spades_of(&state.view)
-        cdef int seat, dealer = deal.dealer
+        cdef int dealer = deal.dealer
         cdef int[2] bags = [0, 0]
         if state.view.hand_no:
             dealer = (state.view.dealer + 1) & 3
-            bags = spades.bags
-        lay_out(state, deal, BID)
-        state.view.dealer = dealer
-        spades.options = self.options
-        spades.bags = bags
-        for seat in range(4):
-            spades.bids[seat] = NO_BID
-            if self.options.blind_nil and (
-                state.view.totals[seat ^ 1] - state.view.totals[seat] >= self.options.blind_nil_gap
-            ):
-                spades.blindfolded |= 1 << seat
-        ask_bid(state, (dealer + 1) & 3)
+            bags = spades_of(&state.view).bags
+        open_hand(state, deal, dealer, &self.options, bags)
 
     cdef void apply(self, state_t* state, int action) noexcept nogil:
-        if state.view.phase == PLAY:
-            turn_to(state, play_card(state, action))
-            state.view.legal = legal_cards(&state.view, state.view.hand)
-            if state.view.tricks.count == 52:
-                score_hand(state)
-        elif state.view.phase == EXCHANGE:
-            pass_card(state, action)
-        else:
-            apply_bid(state, action)
+        take_action(state, action)
 
     cdef void show(self, const state_t* state, int seat, view_t* view) noexcept nogil:
         view.seat = seat
@@ -182,11 +189,7 @@ cdef class SpadesRulebook(Rulebook):
         show_passes(state, seat, view)
 
     cdef bint plays_on(self, const state_t* state) noexcept nogil:
-        cdef int most = max(state.view.totals[0], state.view.totals[1])
-        cdef int least = min(state.view.totals[0], state.view.totals[1])
-        if state.view.hand_no >= self.options.hand_limit or least <= self.options.floor:
-            return False
-        return most < self.options.target or most == least
+        return game_goes_on(&state.view)
 
     cdef tuple carried(self, const view_t* view):
         return spades_of(view).bags[0], spades_of(view).bags[1]

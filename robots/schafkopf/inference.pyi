@@ -1,0 +1,3 @@
+from trickwise.robots.search.evidence import Inference
+
+INFERENCE: Inference

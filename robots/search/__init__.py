@@ -1,0 +1,1 @@
+"""Sampling the cards that a seat cannot see, and searching over the samples."""

@@ -1,0 +1,63 @@
+# What each game's `inference` module builds on.
+
+from libc.string cimport memset
+
+from trickwise.core.bits cimport bit, cardset_t, count, first, holds, only_if
+from trickwise.core.tricks cimport ranking_t, tricks_t
+from trickwise.core.view cimport view_t
+from trickwise.robots.search.sampler cimport sampler_t
+
+
+cdef enum:
+    STRIDE = 384
+
+ctypedef void (*start_t)(sampler_t* sampler, const view_t* view, bint weighted) noexcept nogil
+
+
+# Lets Python reach a game's `start_sampler` without loading the other games'.
+cdef class Inference:
+    cdef start_t start
+
+
+cdef Inference inference_by(start_t start)
+
+
+cdef inline int player_of(const tricks_t* tricks, int at) noexcept nogil:
+    return (tricks.leaders[at >> 2] + at) & 3
+
+
+cdef inline void read_tricks(
+    sampler_t* sampler, const view_t* view, cardset_t pack, bint weighted
+) noexcept nogil:
+    """Start with what holds in every game: own cards, played cards and voids."""
+    cdef int seat, at
+    memset(sampler, 0, sizeof(sampler_t))
+    sampler.view = view[0]
+    sampler.weighted = weighted
+    sampler.stride = STRIDE
+    sampler.layouts.viewer = view.seat
+    sampler.layouts.unplayed = pack & ~view.tricks.played
+    sampler.layouts.known[view.seat] = view.hand
+    for at in range(view.tricks.count):
+        sampler.played[player_of(&view.tricks, at)] |= bit(view.tricks.cards[at])
+    for seat in range(4):
+        sampler.layouts.sizes[seat] = count(pack) // 4 - count(sampler.played[seat])
+        sampler.layouts.barred[seat] = view.tricks.lacks[seat]
+
+
+cdef inline cardset_t touching(
+    const view_t* view, const ranking_t* ranking, int card
+) noexcept nogil:
+    """The legal cards of `card`'s suit that no card still in play ranks between."""
+    cdef cardset_t rivals = ranking.suit[card] & ~(view.hand | view.tricks.played)
+    cdef cardset_t rest = view.legal & ranking.suit[card], equals = 0
+    cdef int other
+    while rest:
+        other = first(rest)
+        rest &= rest - 1
+        equals |= only_if(
+            not (ranking.beaten_by[other] ^ ranking.beaten_by[card]) & rivals
+            and holds(view.tricks.beaten_by, other) == holds(view.tricks.beaten_by, card),
+            bit(other),
+        )
+    return equals

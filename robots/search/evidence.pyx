@@ -1,0 +1,15 @@
+"""A handle on one game's inference."""
+
+cimport cython
+
+
+@cython.final
+cdef class Inference:
+    def __init__(self):
+        raise TypeError("each game has its own inference")
+
+
+cdef Inference inference_by(start_t start):
+    cdef Inference inference = Inference.__new__(Inference)
+    inference.start = start
+    return inference

@@ -1,0 +1,222 @@
+"""Sampled worlds, for Python."""
+
+from functools import lru_cache
+from importlib import import_module
+from operator import index
+
+from trickwise.core.deal import Deal
+from trickwise.core.errors import IllegalActionError, UsageError, brief
+from trickwise.core.game import GAME_NAMES, game_named
+from trickwise.core.seats import SEATS, Seat
+from trickwise.robots.base import is_compiled
+from trickwise.robots.search.players import seat_players
+
+cimport cython
+from cpython.exc cimport PyErr_CheckSignals
+
+from trickwise.core.bits cimport cardset_t, first
+from trickwise.core.chance cimport Random, next_word, pick, rng_t
+from trickwise.core.rulebook cimport PASSED_CARD, Rulebook, state_t
+from trickwise.core.sets cimport ActionSet
+from trickwise.core.view cimport BID, OVER, PLAY, View
+from trickwise.robots.base cimport Robot, choose, is_legal
+from trickwise.robots.search.evidence cimport Inference
+from trickwise.robots.search.sampler cimport apply_t, sample_world, sampler_t
+
+
+MOST_WORLDS = 100_000
+
+
+@cython.final
+cdef class World:
+    """One way that the hidden cards may lie, as a table that can be played on."""
+
+    cdef Rulebook rulebook
+    cdef apply_t take_action
+    cdef state_t state
+    cdef Random random
+
+    def __cinit__(self, Rulebook rulebook=None):
+        if rulebook is None:
+            raise TypeError("worlds come from sample_worlds")
+        self.rulebook = rulebook
+        self.random = Random()
+
+    def __init__(self, *_):
+        raise TypeError("worlds come from sample_worlds")
+
+    cdef tuple as_hands(self, const cardset_t* hands):
+        return tuple([self.rulebook.no_cards.with_bits(hands[seat]) for seat in range(4)])
+
+    @property
+    def hands(self):
+        """What each seat holds now, from North."""
+        return self.as_hands(self.state.hands)
+
+    @property
+    def deal(self):
+        """The cards as they were dealt."""
+        return Deal(self.as_hands(self.state.deal.hands), SEATS[self.state.view.dealer])
+
+    @property
+    def history(self):
+        """Every action since the deal. Those that the view kept secret are made up to fit it."""
+        cdef ActionSet calls = self.rulebook.no_actions(BID), cards = self.rulebook.no_cards
+        cdef int at, code
+        actions = []
+        for at in range(self.state.opening_length):
+            code = self.state.opening[at]
+            if code < PASSED_CARD:
+                actions.append(calls.vocabulary.member(code))
+            else:
+                actions.append(cards.vocabulary.member(code - PASSED_CARD))
+        for at in range(self.state.view.tricks.count):
+            actions.append(cards.vocabulary.member(self.state.view.tricks.cards[at]))
+        return tuple(actions)
+
+    @property
+    def is_over(self):
+        """Whether the hand has ended."""
+        return self.state.view.phase == OVER
+
+    @property
+    def to_act(self):
+        """The seat that decides next, or None. In bridge, declarer decides for dummy."""
+        return None if self.is_over else SEATS[self.state.actor]
+
+    @property
+    def legal(self):
+        """The actions allowed now, in a fixed order."""
+        return self.rulebook.no_actions(self.state.view.phase or PLAY).with_bits(
+            self.state.view.legal
+        )
+
+    @property
+    def scores(self):
+        """This hand's score for each seat from North, or None until it ends."""
+        return tuple([self.state.scores[seat] for seat in range(4)]) if self.is_over else None
+
+    def view(self, seat=None):
+        """What `seat` knows in this world: by default, the seat to act."""
+        cdef int viewer = self.state.actor if seat is None else Seat(seat).code & 3
+        cdef View view = self.rulebook.view_of(&self.state.view, self.random)
+        if viewer != self.state.actor or self.is_over:
+            view.data.legal = 0
+            self.rulebook.show(&self.state, viewer, &view.data)
+        return view
+
+    def apply(self, action):
+        """Take an action, given as a member of `legal` or as its text."""
+        cdef ActionSet legal = self.legal
+        if self.is_over:
+            raise IllegalActionError("the hand is over")
+        member = legal.vocabulary.kind(action)
+        cdef int code = legal.vocabulary.code_of(member)
+        if not is_legal(&self.state.view, code):
+            raise IllegalActionError(
+                f"{SEATS[self.state.view.seat]} may not choose {member}; legal: {', '.join(legal)}"
+            )
+        self.take_action(&self.state, code)
+
+    def copy(self):
+        """A world that goes on separately, with the same random numbers to come."""
+        cdef World twin = World.__new__(World, self.rulebook)
+        twin.take_action = self.take_action
+        twin.state = self.state
+        twin.random.rng = self.random.rng
+        return twin
+
+    def play_out(self, robots=None):
+        """Finish the hand and return `scores`. Each robot decides on its own view of this world.
+
+        `robots` is a robot, a built-in robot's name, or four of these from North. Without it,
+        every action is random.
+        """
+        if robots is None:
+            while self.state.view.phase != OVER:
+                self.take_action(&self.state, pick(&self.random.rng, self.state.view.legal))
+            return self.scores
+        cdef list players = seat_players(self.rulebook.game, robots)
+        cdef Robot robot
+        cdef int action
+        while self.state.view.phase != OVER:
+            robot = <Robot?>players[self.state.actor][self.state.view.phase == PLAY]
+            if is_compiled(type(robot)):
+                action = choose(robot, &self.state.view, &self.random.rng)
+                if not is_legal(&self.state.view, action):
+                    raise IllegalActionError(robot.failure(action, self.view())[1])
+                self.take_action(&self.state, action)
+            else:
+                method = game_named(self.rulebook.game).phases[self.state.view.phase]
+                self.apply(getattr(robot, method)(self.view()))
+        return self.scores
+
+    def __copy__(self):
+        return self.copy()
+
+    def __deepcopy__(self, memo):
+        return self.copy()
+
+    def __reduce__(self):
+        raise TypeError("a world cannot be pickled: keep its deal and history")
+
+    def __repr__(self):
+        return f"<World {' / '.join(map(str, self.hands))}>"
+
+
+@lru_cache(maxsize=16)
+def _rulebook_and_inference(rules):
+    [game] = [game for game in map(game_named, GAME_NAMES) if isinstance(rules, game.rules)]
+    return game.rulebook(rules), import_module(f"trickwise.robots.{game.name}.inference").INFERENCE
+
+
+cdef Rulebook start_from(object view, bint weighted, sampler_t* sampler):
+    if not isinstance(view, View) or (<View>view).rules is None:
+        raise UsageError(f"{brief(view)} is not a view from a table")
+    if (<View>view).data.phase == OVER:
+        raise UsageError("this view is of a hand that is over")
+    rulebook, inference = _rulebook_and_inference((<View>view).rules)
+    (<Inference?>inference).start(sampler, &(<View>view).data, weighted)
+    return rulebook
+
+
+def sample_worlds(view, count, rng=None, weighted=True):
+    """`count` equally likely worlds that fit all that `view` shows, and nothing else.
+
+    Deals that suit the bidding come up more often, unless `weighted` is false. The random numbers
+    come from `view.rng`, or from `rng`, which may also be a `random.Random`.
+    """
+    cdef sampler_t sampler
+    cdef Rulebook rulebook = start_from(view, weighted, &sampler)
+    if not hasattr(count, "__index__") or not 0 <= index(count) <= MOST_WORLDS:
+        raise UsageError(f"ask for 0 to {MOST_WORLDS:,} worlds at a time, not {brief(count)}")
+    rng = view.rng if rng is None else rng
+    if not hasattr(rng, "getrandbits"):
+        raise UsageError(f"rng is a Random, such as view.rng, not {brief(rng)}")
+    cdef rng_t chance = rng_t(state=rng.getrandbits(64))
+    cdef World world
+    worlds = []
+    for _ in range(index(count)):
+        world = World.__new__(World, rulebook)
+        world.take_action = sampler.apply
+        sample_world(&sampler, &chance, &world.state)
+        world.random.rng.state = next_word(&chance)
+        worlds.append(world)
+        PyErr_CheckSignals()
+    return worlds
+
+
+def equivalent_actions(view):
+    """`view.legal` in groups, each of cards that do the same wherever the hidden ones lie.
+
+    Each call is a group of its own. The groups are in the order of their first members.
+    """
+    cdef sampler_t sampler
+    cdef Rulebook rulebook = start_from(view, False, &sampler)
+    cdef cardset_t group, rest = sampler.view.legal
+    groups = []
+    while rest:
+        group = sampler.equals(&sampler.view, first(rest))
+        groups.append(rulebook.no_actions(sampler.view.phase).with_bits(group))
+        rest &= ~group
+    return tuple(groups)
