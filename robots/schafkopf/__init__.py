@@ -1,6 +1,10 @@
 """Schafkopf's built-in robots."""
 
-BUILT_IN = {"random": "robot:SchafkopfRobot", "heuristic": "heuristic:Heuristic"}
+BUILT_IN = {
+    "random": "robot:SchafkopfRobot",
+    "heuristic": "heuristic:Heuristic",
+    "ismcts": "ismcts:ISMCTS",
+}
 
 PLACEHOLDER = "random"
 USUAL = "heuristic"

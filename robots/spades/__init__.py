@@ -1,6 +1,10 @@
 """The built-in robots of Spades."""
 
-BUILT_IN = {"random": "robot:SpadesRobot", "heuristic": "heuristic:Heuristic"}
+BUILT_IN = {
+    "random": "robot:SpadesRobot",
+    "heuristic": "heuristic:Heuristic",
+    "ismcts": "ismcts:ISMCTS",
+}
 
 PLACEHOLDER = "random"
 USUAL = "heuristic"
