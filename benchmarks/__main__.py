@@ -9,13 +9,14 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import overheads, speed
+from benchmarks import overheads, search, speed
 
 GROUPS = {
     "speed": speed.against_openspiel,
     "supervision": overheads.supervision,
     "scaling": overheads.scaling,
     "memory": overheads.memory,
+    "search": search.spades_search,
 }
 
 
