@@ -5,7 +5,8 @@ from trickwise.core.bits cimport (
     rank_cards, rank_of, suit_cards, suit_of,
 )
 from trickwise.core.chance cimport below, fraction, pick, rng_t
-from trickwise.core.view cimport view_t
+from trickwise.core.rulebook cimport state_t
+from trickwise.core.view cimport OVER, view_t
 from trickwise.core.hand cimport (
     ACE, CLUBS, DIAMONDS, FRENCH_PACK, HEARTS, JACK, KING, QUEEN, SPADES, TEN, TWO, hcp,
     is_balanced, is_stopped, total_points,
@@ -13,4 +14,8 @@ from trickwise.core.hand cimport (
 from trickwise.core.bridge.auction cimport (
     DOUBLE, NOTRUMP, PASS, REDOUBLE, bid_of, bridge_of, bridge_t, is_vulnerable, level_of, strain_of
 )
+from trickwise.robots.search.sampler cimport (
+    build_world, play_out, sample_hands, sample_world, sampler_t
+)
+from trickwise.robots.bridge.inference cimport start_sampler
 from trickwise.robots.bridge.robot cimport BridgeRobot

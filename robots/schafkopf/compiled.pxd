@@ -5,10 +5,15 @@ from trickwise.core.bits cimport (
     rank_cards, rank_of, suit_cards, suit_of,
 )
 from trickwise.core.chance cimport below, fraction, pick, rng_t
-from trickwise.core.view cimport view_t
+from trickwise.core.rulebook cimport state_t
+from trickwise.core.view cimport OVER, view_t
 from trickwise.core.schafkopf.contracts cimport (
     PASS, RAMSCH, SAUSPIEL, SIE, SOLO, SOLO_TOUT, WENZ, WENZ_TOUT, is_declaring, known_allies,
     ranking_of, schafkopf_of, schafkopf_t,
 )
 from trickwise.core.schafkopf.hand cimport ACE, GERMAN_PACK, OBER, TEN, UNTER, points_of
+from trickwise.robots.search.sampler cimport (
+    build_world, play_out, sample_hands, sample_world, sampler_t
+)
+from trickwise.robots.schafkopf.inference cimport start_sampler
 from trickwise.robots.schafkopf.robot cimport SchafkopfRobot

@@ -1,6 +1,5 @@
 # Worlds that a seat cannot tell from the real one, for compiled robots that search.
-#
-#     from trickwise.robots.spades.inference cimport start_sampler  # Or bridge, or schafkopf.
+# Cimport these names, and `start_sampler`, from your game's `compiled` module.
 #
 #     cdef sampler_t sampler
 #     cdef state_t world

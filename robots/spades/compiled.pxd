@@ -5,11 +5,16 @@ from trickwise.core.bits cimport (
     rank_cards, rank_of, suit_cards, suit_of,
 )
 from trickwise.core.chance cimport below, fraction, pick, rng_t
-from trickwise.core.view cimport view_t
+from trickwise.core.rulebook cimport state_t
+from trickwise.core.view cimport OVER, view_t
 from trickwise.core.hand cimport (
     ACE, BIG_JOKER, CLUBS, DIAMONDS, HEARTS, JACK, KING, LITTLE_JOKER, QUEEN, SPADES, TEN, TWO
 )
 from trickwise.core.spades.bids cimport (
     BLIND_NIL, NIL, NO_BID, contract_of, contract_tricks, is_nil, spades_broken, spades_of, spades_t
 )
+from trickwise.robots.search.sampler cimport (
+    build_world, play_out, sample_hands, sample_world, sampler_t
+)
+from trickwise.robots.spades.inference cimport start_sampler
 from trickwise.robots.spades.robot cimport SpadesRobot

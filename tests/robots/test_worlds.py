@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from support.tables import SEATS, act, boards, new_table, play_hand, play_out, table_with
+import trickwise
+from support.tables import act, boards, new_table, play_out, table_with
 from trickwise.core.errors import IllegalActionError, UsageError
 from trickwise.core.table import Table
 from trickwise.robots import BridgeRobot, Random, SpadesRobot, World, sample_worlds
@@ -149,9 +150,13 @@ def test_swapping_equivalent_cards_changes_no_score(game):
     assert tried > 100
 
 
-def test_the_manuals_robot_plays_a_hand():
+@pytest.mark.parametrize(("language", "suffix"), [("python", "py"), ("cython", "pyx")])
+def test_the_manuals_robots_beat_random_play(language, suffix, tmp_path):
     page = (Path(__file__).parents[2] / "docs/search.md").read_text()
-    names = {}
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
-    robots = dict.fromkeys(SEATS, Heuristic()) | {"N": names["Sampler"]()}
-    assert play_hand(new_table("spades"), robots).is_over
+    path = tmp_path / f"searcher.{suffix}"
+    path.write_text(re.search(rf"```{language}\n(.*?)```", page, re.DOTALL)[1])
+    options = {"game": "spades", "rules": {"hand_limit": 1}, "boards": 20, "seed": "tests"}
+    result = trickwise.match(
+        f"heuristic+{path}", "heuristic+random", workers=0, out=tmp_path / "out", **options
+    )
+    assert result.low > 0 and result.faults == (0, 0)
