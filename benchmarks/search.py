@@ -41,13 +41,15 @@ def seconds(work: Callable[[], object]) -> float:
     return time.process_time() - start
 
 
-def openspiel_playouts(count: int = 50_000) -> float:
+def openspiel_playouts(count: int = 30_000) -> float:
     """Random playouts a core-second, in C++, of one open deal: it samples nothing."""
     state = pyspiel.load_game("spades").new_initial_state()
     for _ in range(52 + 4 + 52 - CARDS_LEFT):
         state.apply_action(state.legal_actions()[0])
-    evaluator = pyspiel.RandomRolloutEvaluator(count, 1)
-    return count / seconds(lambda: evaluator.evaluate(state))
+    bots = [pyspiel.make_uniform_random_bot(seat, seat) for seat in range(4)]
+    return count / seconds(
+        lambda: [pyspiel.evaluate_bots(state.clone(), bots, seed) for seed in range(count)]
+    )
 
 
 def playouts() -> None:
