@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import files, overheads, speed
+from benchmarks import files, overheads, search, speed
 
 GROUPS = {
     "speed": speed.against_openspiel,
@@ -17,6 +17,7 @@ GROUPS = {
     "scaling": overheads.scaling,
     "memory": overheads.memory,
     "import": files.importing,
+    "search": search.spades_search,
 }
 
 
