@@ -1,6 +1,7 @@
 """Student's t. SciPy would cost more to import than a query to run."""
 
 import math
+from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,3 +32,9 @@ def two_sided_chance(t: NDArray[np.float64], freedom: int) -> NDArray[np.float64
     freedom = max(freedom, 1)
     z = np.sqrt(freedom * np.log1p(t**2 / freedom)) * (8 * freedom + 1) / (8 * freedom + 3)
     return np.array([math.erfc(each / math.sqrt(2)) for each in z])
+
+
+def critical_t(chance: float, freedom: int) -> float:
+    """The inverse of `two_sided_chance`."""
+    z = NormalDist().inv_cdf(1 - chance / 2) * (8 * freedom + 3) / (8 * freedom + 1)
+    return math.sqrt(freedom * math.expm1(z**2 / freedom))

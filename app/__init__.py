@@ -9,6 +9,7 @@ TYPE_CHECKING = False  # Importing `typing` for this would slow every start.
 if TYPE_CHECKING:
     from trickwise.analysis.ratings import Standing
     from trickwise.analysis.results import Results
+    from trickwise.analysis.study import Study
     from trickwise.analysis.verdict import MatchResult, SequentialTest
     from trickwise.api import import_files, match, run
     from trickwise.core.errors import (
@@ -29,6 +30,7 @@ __all__ = [
     "SequentialTest",
     "Standing",
     "Statistic",
+    "Study",
     "Table",
     "TrickwiseError",
     "UsageError",
@@ -46,6 +48,7 @@ _HOMES = {
     "SequentialTest": "analysis.verdict",
     "Standing": "analysis.ratings",
     "Statistic": "core.statistics",
+    "Study": "analysis.study",
     "Table": "robots.table",
     "TrickwiseError": "core.errors",
     "UsageError": "core.errors",

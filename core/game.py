@@ -60,6 +60,8 @@ class Game:
     situations: tuple[str, ...]
     showings: Callable[[FinishedHand], Iterable[Showing]]
     """For a table's statistics: which of `situations` each side was in, and how it fared."""
+    gain: Callable[[Sequence[int], Seat], int] = lambda scores, seat: scores[seat.code]
+    """What a hand's scores are worth to a seat."""
     faced: Callable[[Any], dict[Seat, Any]] = lambda view: {view.seat: view.hand}
     """The hands that a view shows."""
     conditions: str | None = None

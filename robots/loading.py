@@ -161,8 +161,8 @@ def check_parameters(robot: type[Robot], given: Mapping[str, object]) -> None:
                 for name in given.keys() - declared.keys():
                     raise TypeError(unknown("parameter", name, declared))
             inspect.Signature(list(declared.values())).bind(**given)
-        if is_compiled(robot):
-            robot(**given)
+        if is_compiled(robot) or robot.__module__.startswith("trickwise."):
+            robot(**given)  # These check their own values, and cost nothing to make.
     except (TypeError, ValueError, OverflowError) as error:
         raise UsageError(f"{robot.__name__}: {error}") from None
 

@@ -23,12 +23,17 @@ class Proceedings:
         self.show_cards()
 
     @classmethod
-    def at(cls, position: Position, occupants: list[Occupant]) -> "Proceedings":
+    def at(
+        cls, position: Position, occupants: list[Occupant], *, is_exact: bool = True
+    ) -> "Proceedings":
+        """Unless `is_exact`, robots that remember nothing are spared their earlier moves."""
         proceedings = cls(position.game, next(position.steps()), occupants, position.seed)
         position.table()  # It names an action that is wrong.
         proceedings.table.assign(position.actions[: position.assigned])
         for action in position.actions[position.assigned :]:
             proceedings.take(action, proceedings.table.copy())
+        if not is_exact:
+            proceedings._behind = {seat for seat in SEATS if occupants[seat].remembers}
         return proceedings
 
     def position(self, **more: Any) -> Position:

@@ -11,18 +11,20 @@ LINE_SECONDS = 10
 class Progress:
     """A bar on a terminal. Elsewhere, as in a CI log, a plain line now and then."""
 
-    def __init__(self, done: int, total: int, *, shown: bool, is_open: bool = False) -> None:
+    def __init__(
+        self, done: int, total: int, *, shown: bool, is_open: bool = False, unit: str = "boards"
+    ) -> None:
         """`is_open` says that `total` is only a cap, from which no time left can be told."""
         self._initial, self._done, self._total = done, done, None if is_open else total
         self._started = self._printed = time.monotonic()
         self._as_lines = shown and not sys.stderr.isatty()
-        self._bar = None
+        self._bar, self._unit = None, f" {unit}"
         if shown and not self._as_lines:
             tqdm.monitor_interval = 0
             self._bar = tqdm(
                 initial=done,
                 total=self._total,
-                unit=" boards",
+                unit=self._unit,
                 unit_scale=total >= 10_000,
                 smoothing=0.1,
                 dynamic_ncols=True,
@@ -41,7 +43,7 @@ class Progress:
                 self._total or 0,
                 self._printed - self._started,
                 ncols=0,
-                unit=" boards",
+                unit=self._unit,
                 postfix=note,
                 initial=self._initial,
             )

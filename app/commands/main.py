@@ -22,6 +22,7 @@ from trickwise.commands.serve import serve
 from trickwise.commands.show import show
 from trickwise.commands.solve import solve
 from trickwise.commands.sql import sql
+from trickwise.commands.study import study
 from trickwise.commands.why import why
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.version import VERSION
@@ -70,6 +71,7 @@ class _Commands(click.Group):
         show,
         why,
         solve,
+        study,
         debug,
         robots,
         ask,

@@ -38,7 +38,7 @@ def require() -> None:
 
 
 @cache
-def _binding() -> Any:
+def load() -> Any:
     require()
     return import_module("endplay._dds")
 
@@ -46,7 +46,7 @@ def _binding() -> Any:
 def _solve(
     hands: Sequence[int], strain: Strain, leader: Seat, trick: Sequence[Card], wanted: int
 ) -> Any:
-    dds = _binding()
+    dds = load()
     position, answer = dds.deal(trump=_STRAINS.index(strain), first=leader.code), dds.futureTricks()
     for seat, hand in enumerate(hands):
         position.remainCards[seat][:] = [(hand >> 16 * suit & 0x1FFF) << 2 for suit in (3, 2, 1, 0)]
@@ -80,7 +80,7 @@ def tricks_by_card(
 
 def par(tricks: dict[Strain, list[int]], dealer: Seat, vulnerable: Vulnerability) -> Par:
     """`tricks` are declarer's, from North."""
-    dds = _binding()
+    dds = load()
     table, answer = dds.ddTableResults(), dds.parResultsMaster()
     for at, strain in enumerate(_STRAINS):
         table.resTable[at][:] = tricks[strain]

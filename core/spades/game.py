@@ -89,5 +89,6 @@ GAME = Game(
     progress=progress,
     situations=SITUATIONS,
     showings=showings,
+    gain=lambda scores, seat: scores[seat.code] - scores[seat.left.code],
     carried="bags",
 )

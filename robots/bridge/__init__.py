@@ -5,6 +5,7 @@ BUILT_IN = {
     "bbs": "bbs:BBS",
     "sayc": "sayc.robot:SAYC",
     "basic": "basic:Basic",
+    "pimc": "pimc:PIMC",
     "bluechip": "bluechip.robot:BlueChip",
 }
 

@@ -7,6 +7,6 @@ BUILT_IN = {
 }
 
 PLACEHOLDER = "random"
-USUAL = "heuristic"
+USUAL = "ismcts"
 STEADY, WILD = "heuristic", "random"
 UNUSUAL_RULES = ({"all_pass": "ramsch", "scoring": "points"},)

@@ -7,7 +7,7 @@ BUILT_IN = {
 }
 
 PLACEHOLDER = "random"
-USUAL = "heuristic"
+USUAL = "ismcts"
 STEADY, WILD = "heuristic", "random"
 UNUSUAL_RULES = (
     {"jokers": True, "blind_nil_gap": 0, "pass_after_nil": True, "hand_limit": 2},

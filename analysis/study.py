@@ -1,0 +1,197 @@
+"""One decision, judged over all the hands that the player could not rule out."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from trickwise.analysis import trials
+from trickwise.analysis.student import critical_t
+from trickwise.core.errors import UsageError, brief
+from trickwise.core.record import read_record, write_record
+from trickwise.core.seats import SEATS, Seat
+from trickwise.core.sight import table_text
+from trickwise.robots.entrant import Entrant
+from trickwise.robots.resolve import as_reference, resolve
+from trickwise.robots.search.worlds import MOST_WORLDS, equivalent_actions, sample_worlds
+from trickwise.robots.strangers import recorded_entrant
+from trickwise.tournament import process
+from trickwise.tournament.admission import admit
+from trickwise.tournament.progress import Progress
+from trickwise.tournament.spreading import spread
+
+__all__ = ["Study"]
+
+LONG_SECONDS = 12
+"""Shorter work is done before Ray could have started and shared it out."""
+TASK_SECONDS = 2
+LEAST_ROLLOUTS = 10
+
+
+@dataclass(frozen=True)
+class Choice:
+    """`actions` are equivalent cards. They are empty if the robot failed, as `fault` says."""
+
+    actions: tuple[str, ...]
+    times: int
+    fault: str | None = None
+
+
+@dataclass(frozen=True)
+class Option:
+    """`low` and `high` bound its difference from the best. All the bounds hold together at 95%."""
+
+    actions: tuple[str, ...]
+    mean: float
+    difference: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Rollouts:
+    options: tuple[Option, ...]
+    """Best first."""
+    deals: int
+    questioned: str | None
+
+    @property
+    def was_wrong(self) -> bool | None:
+        """Whether another action is surely better than the questioned one. None without one."""
+        return None if self.questioned is None else self._option(self.questioned).high < 0
+
+    @property
+    def verdict(self) -> str:
+        best, *rest = self.options
+        name = " or ".join(best.actions)
+        if not rest:
+            return f"There is no real choice: {name}."
+        if self.questioned is None or self.questioned in best.actions:
+            who = f"{self.questioned} was right: it" if self.questioned else name
+            doubts = [action for each in rest if each.high >= 0 for action in each.actions]
+            close = f", though {', '.join(doubts)} may be as good" if doubts else ""
+            return f"{who} scores best{close}."
+        own = self._option(self.questioned)
+        cost = f"{-own.difference:.1f} (95%: {0 - own.high:.1f} to {0 - own.low:.1f})"
+        if self.was_wrong:
+            return f"{self.questioned} was wrong: {name} scores more, by {cost}."
+        return f"{self.questioned} is not shown to be wrong: {name} leads it by {cost}."
+
+    def _option(self, action: str) -> Option:
+        return next(option for option in self.options if action in option.actions)
+
+
+class Study:
+    """`record` is a position record. `robot` takes all four seats in place of the record's robots.
+
+    By default long work goes to Ray; `workers` of 0 keeps it here. The results are the same.
+    """
+
+    def __init__(
+        self,
+        record: str,
+        *,
+        robot: object = None,
+        seed: str = "study",
+        workers: int | None = None,
+        progress: bool = False,
+    ) -> None:
+        self._position = read_record(record)
+        self._table = self._position.table()
+        if self._table.to_act is None:
+            raise UsageError("that hand is over: choose a move to study")
+        self._seat, self._view = self._table.to_act, self._table.view()
+        self._robot, self._seed = robot, str(seed)
+        self._workers, self._progress = workers, progress
+        self._groups = [tuple(group) for group in equivalent_actions(self._view)]
+
+    def __str__(self) -> str:
+        names = tuple(entrant.name for entrant in self._entrants)
+        return table_text(self._position.game, self._table, self._seat, names)
+
+    def repeat(self, times: int = 100) -> list[Choice]:
+        """Ask the robot again and again, with fresh random numbers. Commonest first."""
+        group_of = {action: group for group in self._groups for action in group}
+        answers = self._run(trials.choice, _checked(times, 1), ())
+        return [
+            Choice((), count, answer) if isinstance(answer, str) else Choice(answer, count)
+            for answer, count in Counter(group_of.get(a, a) for a in answers).most_common()
+        ]
+
+    def beliefs(self, deals: int = 10_000) -> dict[str, dict[Seat, float]]:
+        """For each card that the player cannot see, the chance that each hidden hand holds it."""
+        worlds = sample_worlds(self._view, _checked(deals, 1), trials.random_for(self._seed))
+        faced = self._position.game.faced(self._view)
+        hidden = [seat for seat in SEATS if not faced.get(seat) and worlds[0].hands[seat]]
+        held = Counter((c, seat) for w in worlds for seat in hidden for c in w.hands[seat])
+        return {
+            card: {seat: held[card, seat] / deals for seat in hidden}
+            for card in sorted({card for card, _ in held}, reverse=True)
+        }
+
+    def rollouts(self, deals: int = 200) -> Rollouts:
+        """Have the robots play the hand out after each action, in the same sampled deals."""
+        questioned = self._position.questioned
+        actions = [questioned if questioned in group else group[0] for group in self._groups]
+        gains = np.array(self._run(trials.rollout, _checked(deals, LEAST_ROLLOUTS), actions), float)
+        means = gains.mean(axis=0)
+        order = sorted(range(len(actions)), key=lambda at: (-means[at], actions[at] != questioned))
+        leads = gains - gains[:, order[:1]]
+        # The best is picked from the same deals, so allow for each rival that it could have been.
+        t = critical_t(0.05 / max(len(actions) - 1, 1), deals - 1)
+        gaps, reaches = leads.mean(axis=0), t * leads.std(axis=0, ddof=1) / np.sqrt(deals)
+        figures = np.array([means, gaps, gaps - reaches, gaps + reaches]).T.tolist()
+        options = tuple(Option(self._groups[at], *figures[at]) for at in order)
+        return Rollouts(options, deals, questioned)
+
+    def redeal(self, number: int = 1) -> str:
+        """The record of the same position in one deal that fits it, for `Table.from_position`."""
+        position = trials.redealt(replace(self._position, seed=f"{self._seed} {number}"))
+        robots = tuple(entrant.reference for entrant in self._entrants)
+        return write_record(replace(position, robots=robots))
+
+    @cached_property
+    def _entrants(self) -> list[Entrant]:
+        game, references = self._position.game, self._position.robots
+        if self._robot is not None:
+            chosen = resolve(as_reference(self._robot), game.name, Path())
+            return admit([chosen], game.name, in_process=False) * 4
+        found = {each: recorded_entrant(each, game) for each in dict.fromkeys(references)}
+        return admit([found[each] for each in references], game.name, in_process=False)
+
+    def _run(self, trial: Callable[..., Any], count: int, actions: Sequence[Any]) -> list[Any]:
+        facts = write_record(self._position), self._entrants, list(process.search_path), self._seed
+
+        def task(first: int, size: int) -> trials.Trials:
+            return trials.Trials(trial, *facts, actions, range(first, min(first + size, count)))
+
+        outcomes: list[Any] = []
+        with closing(Progress(0, count, shown=self._progress, unit="deals")) as bar:
+            pace = 0.0
+            for size in (1, 3):  # The first may include a start-up.
+                if pace < TASK_SECONDS and len(outcomes) < count and trials.TIMEOUT not in outcomes:
+                    started, due = time.monotonic(), task(len(outcomes), size)
+                    outcomes += trials.run_trials(due)
+                    pace = (time.monotonic() - started) / len(due.numbers)
+            bar.advance(len(outcomes))
+            size = max(1, int(TASK_SECONDS / pace))
+            firsts = () if trials.TIMEOUT in outcomes else range(len(outcomes), count, size)
+            workers = 0 if self._workers is None and pace * count < LONG_SECONDS else self._workers
+            for done in spread(trials.run_trials, [task(first, size) for first in firsts], workers):
+                outcomes += done
+                bar.advance(len(done))
+                if trials.TIMEOUT in done:
+                    break
+        return outcomes
+
+
+def _checked(count: int, least: int) -> int:
+    if type(count) is not int or not least <= count <= MOST_WORLDS:
+        raise UsageError(f"ask for {least} to {MOST_WORLDS:,}, not {brief(count)}")
+    return count

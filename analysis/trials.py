@@ -1,0 +1,89 @@
+"""The work of a study, in pieces that any process can do. Each trial has its own random numbers."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from hashlib import sha256
+from typing import Any, NamedTuple
+
+from trickwise.core.chance import Random
+from trickwise.core.errors import IllegalActionError, TrickwiseError
+from trickwise.core.position import Position
+from trickwise.core.record import read_record, write_record
+from trickwise.core.sight import finished_hand
+from trickwise.robots.entrant import Entrant
+from trickwise.robots.occupant import Occupant
+from trickwise.robots.proceedings import Proceedings
+from trickwise.robots.search.worlds import sample_worlds
+from trickwise.tournament import process
+from trickwise.tournament.distant import Company
+from trickwise.tournament.shard import DEFAULT_MOVE_TIME
+
+TIMEOUT = "timeout"
+
+
+class Trials(NamedTuple):
+    trial: Callable[[Position, list[Occupant], Sequence[str]], Any]
+    record: str
+    entrants: Sequence[Entrant]
+    search_path: Sequence[str]
+    seed: str
+    actions: Sequence[str]
+    numbers: range
+
+
+def run_trials(task: Trials) -> list[Any]:
+    process.search_path[:] = task.search_path
+    position = read_record(task.record)
+    company = Company(position.game, position.rules, task.entrants, DEFAULT_MOVE_TIME)
+
+    def outcomes() -> Iterator[Any]:
+        for number in task.numbers:
+            fresh = replace(position, seed=f"{task.seed} {number}")
+            yield (outcome := task.trial(fresh, company.occupants, task.actions))
+            if outcome == TIMEOUT:  # Waiting for it again and again would tell nothing new.
+                return
+
+    with closing(company):
+        return list(outcomes())
+
+
+def random_for(seed: str) -> Random:
+    return Random(int.from_bytes(sha256(seed.encode(errors="replace")).digest()[:8]))
+
+
+def redealt(position: Position) -> Position:
+    """The position in another world that the seat to act cannot tell from this one."""
+    [world] = sample_worlds(position.table().view(), 1, random_for(position.seed))
+    return replace(position, deal=world.deal, actions=world.history)
+
+
+def choice(position: Position, occupants: list[Occupant], _: Sequence[str]) -> str:
+    """The robot's action, or the kind of its fault."""
+    play = Proceedings.at(position, occupants, is_exact=False)
+    try:
+        return str(play.take(*play.ask()))
+    except TrickwiseError as error:
+        kind = str(error).partition(":")[0].lower()
+        if kind not in ("exception", "illegal", TIMEOUT, "crash"):
+            raise
+        return kind
+
+
+def rollout(position: Position, occupants: list[Occupant], actions: Sequence[str]) -> list[float]:
+    """The seat's gain from each action in one world, with the same random numbers after each."""
+    world, gains = redealt(position), []
+    for action in actions:
+        play = Proceedings.at(world, occupants, is_exact=False)
+        seat = play.seat_to_act()
+        play.take(action, play.table.copy())
+        while not play.table.is_over:
+            try:
+                play.take(*play.ask())
+            except (TrickwiseError, IllegalActionError) as error:
+                raise TrickwiseError(
+                    f"{occupants[play.seat_to_act()].name} failed in a rollout. {error}\n"
+                    + write_record(play.position())
+                ) from None
+        gains.append(position.game.gain(finished_hand(position.game, play.table).scores, seat))
+    return gains

@@ -1,0 +1,162 @@
+"""`trickwise study`"""
+
+from __future__ import annotations
+
+import sys
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from trickwise.commands.options import format_option, moment_options, robots_option
+from trickwise.commands.output import Figure, print_rows, print_table, to_json, visible
+from trickwise.commands.summary import signed
+
+if TYPE_CHECKING:
+    from trickwise.analysis.study import Study
+
+_COUNT = click.IntRange(1, 100_000)
+
+
+@click.command(short_help="Judge one decision.")
+@click.argument("source", metavar="[FILE | DIR]", default="-")
+@click.option("--board", type=int, metavar="N", help="Of the results folder DIR.")
+@robots_option
+@moment_options
+@click.option("--repeat", type=_COUNT, metavar="N", help="Ask the robot N times.  [default: 100]")
+@click.option("--beliefs", is_flag=True, help="Say where each unseen card may be.")
+@click.option("--rollouts", type=_COUNT, metavar="N", help="Play N deals out.  [default: 200]")
+@click.option("--redeal", is_flag=True, help="Play on by hand in one fitting deal, cards open.")
+@click.option("--with", "robot", metavar="ROBOT", help="Seat this robot in place of the record's.")
+@click.option("--seed", help="Fixes the samples.  [default: fixed; for --redeal, random]")
+@click.option(
+    "--workers", type=click.IntRange(0), metavar="N", help="[default: Ray, if it is long]"
+)
+@format_option
+def study(
+    source: str,
+    board: int | None,
+    robots: tuple[str, ...],
+    repeat: int | None,
+    beliefs: bool,
+    rollouts: int | None,
+    redeal: bool,
+    robot: str | None,
+    seed: str | None,
+    workers: int | None,
+    form: str,
+    **moment: int | None,
+) -> None:
+    """Study a position record, from FILE or pasted in, or a move of a results folder.
+
+    Unless some are chosen, it runs --repeat, --beliefs and --rollouts.
+    """
+    import secrets
+
+    from trickwise.analysis.study import Study
+
+    record = _record(source, board, robots, moment)
+    seed = seed or (secrets.token_hex(8) if redeal else "study")
+    lab = Study(record, robot=robot, seed=seed, workers=workers, progress=True)
+    if not (repeat or beliefs or rollouts or redeal):
+        repeat, beliefs, rollouts = (None, False, 200) if form == "csv" else (100, True, 200)
+    if form == "csv" and sum(map(bool, (repeat, beliefs, rollouts))) > 1:
+        raise click.UsageError("CSV holds one table: choose --repeat, --beliefs or --rollouts")
+    if form == "table" and (repeat or beliefs or rollouts):
+        print(visible(str(lab), keep="\n"), flush=True)
+    found: dict[str, Any] = {}
+    for name, size, section in (
+        ("repeat", repeat, _repeat),
+        ("beliefs", beliefs, _beliefs),
+        ("rollouts", rollouts, _rollouts),
+    ):
+        if size:
+            found[name] = section(lab, size, form)
+            sys.stdout.flush()
+    if form == "json":
+        print(to_json(found))
+    if redeal:
+        _play_on(lab.redeal(), is_pasted=source == "-")
+
+
+def _record(
+    source: str, board: int | None, robots: tuple[str, ...], moment: dict[str, int | None]
+) -> str:
+    from trickwise.core.record import load_record, record_in, write_record
+
+    if source != "-" and Path(source).is_dir():
+        from trickwise.analysis.results import Results
+
+        if board is None:
+            raise click.UsageError("give --board, and --move unless the board has a fault")
+        return Results(source).position(board, *robots, **moment)
+    if board is not None or robots or any(value is not None for value in moment.values()):
+        raise click.UsageError(f"--board and --move are for a results folder, and {source} is none")
+    if source != "-":
+        return write_record(load_record(Path(source)))
+    if sys.stdin.isatty():
+        click.echo("Paste a position record, then press Enter and Ctrl-D.", err=True)
+    return write_record(record_in(sys.stdin.buffer, "the pasted text"))
+
+
+def _show(form: str, title: str, rows: list[dict[str, Any]], cells: list[list[object]]) -> None:
+    if form == "csv":
+        print_rows(form, list(rows[0]), [list(row.values()) for row in rows])
+    elif form == "table":
+        print(f"\n{title}\n")
+        print_table([str(name) for name in cells[0]], cells[1:])
+
+
+def _repeat(lab: Study, times: int, form: str) -> object:
+    choices = lab.repeat(times)
+    rows, asked = list(map(asdict, choices)), sum(choice.times for choice in choices)
+    cells: list[list[object]] = [
+        [" ".join(c.actions) or f"fault: {c.fault}", c.times] for c in choices
+    ]
+    _show(form, f"Asked {asked:,} times, the robot chose", rows, [["action", "times"], *cells])
+    return rows
+
+
+def _beliefs(lab: Study, _: int, form: str) -> object:
+    beliefs = lab.beliefs()
+    rows: list[dict[str, Any]] = [{"card": card, **seats} for card, seats in beliefs.items()]
+    cells: list[list[object]] = [
+        [card, *(Figure(f"{chance:.0%}") for chance in seats.values())]
+        for card, seats in beliefs.items()
+    ]
+    if rows:
+        _show(form, "Where the unseen cards may be", rows, [list(rows[0]), *cells])
+    return rows
+
+
+def _rollouts(lab: Study, deals: int, form: str) -> object:
+    found = lab.rollouts(deals)
+    cells: list[list[object]] = [
+        [" ".join(o.actions), *(signed(x, 1) for x in (o.mean, o.difference, o.low, o.high))]
+        for o in found.options
+    ]
+    title = f"Played out in {deals:,} deals: the mean score, and its gap to the best (95%)"
+    names: list[object] = ["action", "mean", "gap", "low", "high"]
+    _show(form, title, list(map(asdict, found.options)), [names, *cells])
+    if form == "table":
+        print(f"\n{found.verdict}")
+    return asdict(found) | {"was_wrong": found.was_wrong, "verdict": found.verdict}
+
+
+def _play_on(record: str, *, is_pasted: bool) -> None:
+    from trickwise.core.record import read_record
+    from trickwise.terminal import Terminal
+    from trickwise.tournament.hosting import sitting_at
+
+    if is_pasted and not sys.stdin.isatty():
+        try:  # The record has used up standard input.
+            sys.stdin = Path("/dev/tty").open()  # noqa: SIM115
+        except OSError:
+            raise click.UsageError("--redeal needs a terminal, or the record in a file") from None
+    position = read_record(record)
+    seat = position.table().to_act
+    assert seat
+    with closing(sitting_at(position, seat, {})) as sitting:
+        Terminal(sitting, open_cards=True).run()

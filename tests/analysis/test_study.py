@@ -1,0 +1,148 @@
+"""The lab, and the search robot of bridge."""
+
+import textwrap
+from pathlib import Path
+
+import pytest
+
+import trickwise
+from support.commands import as_json, command, refusal, write_robot
+from support.terminal import terminal
+from trickwise import Study, Table
+from trickwise.core.game import GAME_NAMES
+from trickwise.core.record import read_record
+from trickwise.robots import Hand
+
+
+def midway(game, robot, steps):
+    table = Table(game, seed="s", assigner="standard" if game == "bridge" else None)
+    table.seat("NESW", robot)
+    while len(table.view().played) < steps or len(table.legal) < 3:
+        table.start_board() if table.is_over else table.step()
+    return table
+
+
+def with_question(record, action):
+    return record.replace("End of position", f"questioned: {action};\nEnd of position")
+
+
+def test_rollouts_find_the_known_best_play():
+    """Three tricks remain in 7NT, and East has shown out of clubs, so West has the rest of them."""
+    table = Table(deals=["N:AKQJT.AKQJ.2.AQ2 98765.98765.JT9. 43.T43.AKQ3.6543 2.2.87654.KJT987"])
+    table.seat("NESW", "basic")
+    table.assign("7NT", "S")
+    lead = ["D4", "D2", "D9", "DA", "DK", "D5", "HJ", "DT", "DQ", "D6", "ST", "DJ"]
+    majors = [
+        "S3",
+        "S2",
+        "SA",
+        "S5",
+        "SK",
+        "S6",
+        "S4",
+        "D7",
+        "SQ",
+        "S7",
+        "H3",
+        "D8",
+        "SJ",
+        "S8",
+        "C3",
+        "C7",
+        "HA",
+        "H5",
+        "H4",
+        "H2",
+        "HK",
+        "H6",
+        "HT",
+        "C8",
+    ]
+    for card in [*lead, *majors, "CA", "S9", "C4", "C9"]:
+        table.step(card)
+    study = Study(with_question(table.position(), "C2"))
+    beliefs = study.beliefs(200)
+    assert beliefs["CK"] == {"E": 0, "W": 1}
+    # The heart wins now. After a club, West takes the rest.
+    found = study.rollouts(20)
+    assert found.options[0].actions == ("HQ",)
+    assert found.was_wrong
+    assert found.verdict.startswith("C2 was wrong: HQ scores more")
+    assert Study(with_question(table.position(), "HQ")).rollouts(20).was_wrong is False
+
+
+@pytest.mark.parametrize("game", GAME_NAMES)
+def test_a_study_knows_nothing_of_the_true_hidden_cards(game):
+    robot = "basic" if game == "bridge" else "ismcts,level=1"
+    study = Study(midway(game, robot, 13).position())
+    twin = Study(study.redeal())
+    one, other = (read_record(each.redeal(2)) for each in (study, twin))
+    assert read_record(study.redeal()).deal != one.deal == other.deal
+    assert study.repeat(20) == twin.repeat(20)
+    assert study.rollouts(10) == twin.rollouts(10)
+    beliefs = study.beliefs(300)
+    assert beliefs == twin.beliefs(300)
+    assert set(beliefs) == set(one.table().view().unseen)
+    assert all(sum(seats.values()) == pytest.approx(1) for seats in beliefs.values())
+
+
+def test_repeat_groups_equivalent_cards_and_uses_fresh_randomness():
+    table = Table(deals=["N:AKQJT98765432... .AKQJT9876543.2. ..AKQJT9876543.2 .2..AKQJT9876543"])
+    table.assign("1C", "N")
+    choices = Study(table.position()).repeat(390)
+    assert [choice.actions for choice in choices] == [tuple(Hand(".AKQJT9876543..")), ("D2",)]
+    assert 15 < choices[1].times < 45
+
+
+def test_ray_gives_the_results_of_one_process():
+    write_robot("mine.py", "class Mine(SpadesRobot):\n  def play(self, view): return view.legal[0]")
+    record = midway("spades", "heuristic+mine.py", 30).position()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(trickwise.analysis.study, "TASK_SECONDS", 0.2)
+        assert Study(record, workers=2).rollouts(24) == Study(record, workers=0).rollouts(24)
+
+
+def test_the_command_takes_a_folder_a_file_or_a_quoted_paste():
+    results = trickwise.run(["heuristic", "random"], game="spades", boards=1, seed="s", workers=0)
+    place = results.folder, "--board=1", "--table=2", "--hand=2", "--move=25"
+    record = command("show", *place).stdout
+    Path("question.txt").write_text(record, "utf-16")
+    mail = textwrap.indent(textwrap.fill(record, 40, break_on_hyphens=False), "> > ")
+    found = as_json("study", *place)
+    assert found == as_json("study", "question.txt") == as_json("study", stdin=mail)
+    assert found["rollouts"]["questioned"] == read_record(record).questioned
+    assert found["rollouts"]["verdict"] in command("study", "question.txt").stdout
+    assert "no whole record" in refusal("study", stdin="hello")
+    assert "hand is over" in refusal("study", results.folder, "--board=1")
+
+
+def test_a_crash_is_studied_from_its_board():
+    write_robot("bad.py", "class Bad(BridgeRobot):\n  def bid(self, view): os._exit(1)")
+    command("match", "bad.py", "bbs", "--boards=1", "--workers=0", "--isolate", "--out=out")
+    found = as_json("study", "out", "--board=1", "--repeat=2")
+    assert found == {"repeat": [{"actions": [], "times": 2, "fault": "crash"}]}
+
+
+def test_a_redeal_is_played_on_with_cards_open():
+    table = midway("spades", "heuristic", 20)
+    Path("question.txt").write_text(table.position())
+    world = read_record(Study(table.position(), seed="x").redeal()).table()
+    with terminal("study", "question.txt", "--redeal", "--seed=x") as screen:
+        screen.expect_exact(f"{table.to_act.name.title()} to play> ")
+        for hand in world.hands:
+            assert f"♠ {str(hand).partition('.')[0] or '-'}" in screen.before
+        screen.sendline("quit")
+
+
+def test_pimc_beats_basic_and_cannot_see_hidden_cards():
+    pytest.importorskip("endplay")
+    table = midway("bridge", "basic", 24)
+    study = Study(table.position(), robot="pimc,level=2")
+    assert study.repeat(5) == Study(study.redeal()).repeat(5)
+    result = trickwise.match(
+        "pimc,level=1", "basic", assigner="standard", boards=8, seed="s", workers=0
+    )
+    assert result.won > result.lost
+    assert result.faults == (0, 0)
+    with pytest.raises(trickwise.UsageError, match="level must be from 1 to 6"):
+        trickwise.match("pimc,level=7", "basic", workers=0)
