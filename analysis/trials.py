@@ -70,7 +70,7 @@ def choice(position: Position, occupants: list[Occupant], _: Sequence[str]) -> s
         return kind
 
 
-def rollout(position: Position, occupants: list[Occupant], actions: Sequence[str]) -> list[float]:
+def rollout(position: Position, occupants: list[Occupant], actions: Sequence[str]) -> list[int]:
     """The seat's gain from each action in one world, with the same random numbers after each."""
     world, gains = redealt(position), []
     for action in actions:

@@ -121,7 +121,7 @@ def _repeat(lab: Study, times: int, form: str) -> object:
 
 def _beliefs(lab: Study, _: int, form: str) -> object:
     beliefs = lab.beliefs()
-    rows: list[dict[str, Any]] = [{"card": card, **seats} for card, seats in beliefs.items()]
+    rows: list[dict[Any, Any]] = [{"card": card, **seats} for card, seats in beliefs.items()]
     cells: list[list[object]] = [
         [card, *(Figure(f"{chance:.0%}") for chance in seats.values())]
         for card, seats in beliefs.items()

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import trickwise
+from support import players
 from support.commands import as_json, command, refusal, write_robot
 from support.players import BEST_BUILT_IN, PYTHON_ROBOTS
 from trickwise.core.game import GAME_NAMES
@@ -14,12 +15,14 @@ OPTIONS = {"seed": "s", "workers": 0}
 
 
 def played(game):
+    source = f"import runpy\nclass Passer(runpy.run_path({players.__file__!r})['Spader']):\n"
+    write_robot("passer.py", source + "  def pass_card(self, view): return view.legal[-1]")
     rules = (
         {"blind_nil_gap": 0, "pass_after_nil": True, "hand_limit": 3} if game == "spades" else {}
     )
     robots = {
         "bridge": ("sayc+basic", "sayc"),
-        "spades": (PYTHON_ROBOTS[game], f"{PYTHON_ROBOTS[game]}+random"),
+        "spades": (PYTHON_ROBOTS[game], "passer.py"),
         "schafkopf": (PYTHON_ROBOTS[game], BEST_BUILT_IN[game]),
     }[game]
     return trickwise.run(
@@ -91,7 +94,7 @@ def test_each_bridge_cause_is_named():
     assert cause("1S", "3C") == ["partscore battle"]
     assert cause("1S", "5C") == ["game overbid"]
     assert cause("1S", "7NT") == ["slam overbid"]
-    assert cause("5D", "3NT") == ["choice of contract"]
+    assert cause("5C", "3NT") == ["choice of contract"]
     assert cause("1S,defend=X", "1S") == ["doubles"]
     assert cause("1S", "8S") == ["fault"]
     for role, name in (

@@ -11,7 +11,7 @@ from trickwise.tournament.manifest import Sprt
 from trickwise.tournament.sequential import Progression
 
 RUNS = 1000
-CLOSE = "heuristic", "heuristic,aggression=0.3"
+CLOSE = "heuristic", "heuristic,aggression=0.1"
 
 
 def passes(rng, test, margin, tied):
