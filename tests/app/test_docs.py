@@ -1,0 +1,66 @@
+"""The manual's examples work as they stand, in the order in which a reader meets them."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+import trickwise
+from support.commands import command
+from support.outside import CHECKOUT
+
+PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").rglob("*.md"))]
+BLOCK = re.compile(r'^```(\w*)(?: title="(.*)")?\n((?s:.*?))^```', re.MULTILINE)
+
+
+def name_of(page):
+    return str(page.relative_to(CHECKOUT))
+
+
+def type_in(line):
+    words = shlex.split(line, comments=True)
+    assert words[0] == "trickwise"
+    words, redirect = (words[:-2], words[-1]) if words[-2] == ">" else (words, None)
+    if words[1] in ("match", "run", "solve"):
+        words.append("--workers=0")  # Starting Ray each time would take minutes.
+    printed = command(*words[1:]).stdout
+    if redirect:
+        Path(redirect).write_text(printed)
+    return printed
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if re.search("^```(sh|sql)$", page.read_text(), re.M)]
+    + [CHECKOUT / "docs/table.md"],
+    ids=name_of,
+)
+def test_the_examples_run(page):
+    scope, printed = {}, ""
+    for language, title, text in BLOCK.findall(page.read_text()):
+        if title:
+            Path(title).write_text(text)
+        elif language == "python":
+            exec(text, scope)
+        elif language == "sql":
+            assert trickwise.Results("results/league").sql(text), text
+        elif language == "sh":
+            printed = "".join(map(type_in, text.splitlines()))
+        elif language == "output":
+            assert text in printed
+
+
+def test_the_readme_shows_what_the_demo_prints():
+    shown = next(text for language, _, text in BLOCK.findall(PAGES[0].read_text()) if "rating" in text)
+    assert shown in command("run", CHECKOUT / "examples/demo.toml").stdout
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall("^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
