@@ -3,13 +3,14 @@ BIN := .venv/bin
 FOLDERS := app core robots tournament analysis
 FILES := $(sort $(shell find $(FOLDERS) -type f ! -name '*.pyc' ! -name '*.so' ! -name '.*'))
 COMPILED := $(filter %.pyx %.pxd,$(FILES))
+CHECKED_TESTS := tests/core tests/robots tests/files tests/analysis tests/tournament
 
-.PHONY: demo install test lint bench clean FORCE
+.PHONY: demo install test lint checked bench clean FORCE
 
 demo: install
 	$(BIN)/trickwise run examples/demo.toml
 
-install: build/installed
+install: build/installed .venv/with-dds
 
 test: install .venv/with-test
 	$(BIN)/pytest $(ARGS)
@@ -20,6 +21,18 @@ lint: install .venv/with-lint
 	$(BIN)/cython-lint $(COMPILED) $(wildcard examples/*.pyx)
 	$(BIN)/mypy -p trickwise
 	$(BIN)/lint-imports --no-cache
+
+# A second build, from a copy, with Cython's bounds checks and AddressSanitizer. It needs GCC.
+checked: install .venv/with-test
+	rm -rf build/checked && mkdir -p build/checked/source
+	cp -R $(FOLDERS) pyproject.toml setup.py README.md build/checked/source
+	find build/checked/source -name '*.so' -delete
+	TRICKWISE_CHECKED=1 $(BIN)/pip install --quiet --no-deps --no-build-isolation \
+		--target build/checked/site build/checked/source
+	PYTHONPATH=$(CURDIR)/build/checked/site PYTHONMALLOC=malloc \
+		ASAN_OPTIONS=detect_leaks=0:handle_segv=0:quarantine_size_mb=16:allocator_may_return_null=1 \
+		LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
+		$(BIN)/pytest $(or $(ARGS),$(CHECKED_TESTS))
 
 bench: install .venv/with-test
 	$(BIN)/python -m benchmarks $(ARGS)

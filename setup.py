@@ -14,8 +14,9 @@ FOLDERS = {"trickwise": "app"} | {
 PXD_TREE = Path("build/pxd")
 JOBS = os.cpu_count() or 1
 
-# TRICKWISE_CHECKED=1 restores Cython's own checks, for hunting a memory error.
-CHECKED = os.environ.get("TRICKWISE_CHECKED") == "1"
+CHECKED = os.environ.get("TRICKWISE_CHECKED") == "1"  # Set by `make checked`.
+SANITIZER = ["-fsanitize=address,bounds", "-fno-sanitize-recover=all"] if CHECKED else []
+FLAGS = [*(["-O1", "-g"] if CHECKED else ["-O2", "-g0"]), "-fno-strict-aliasing", *SANITIZER]
 DIRECTIVES = {
     "language_level": 3,
     "boundscheck": CHECKED,
@@ -56,7 +57,7 @@ class BuildExtensions(build_ext):
         mirror_declarations()
         translated = cythonize(
             self.extensions,
-            build_dir="build/checked" if CHECKED else "build/c",
+            build_dir="build/c",
             include_path=[str(PXD_TREE)],
             compiler_directives=DIRECTIVES,
             nthreads=JOBS,
@@ -74,7 +75,7 @@ if __name__ == "__main__":  # Cython's helper processes may import this file.
         package_data={"": DATA},
         include_package_data=False,
         ext_modules=[
-            Extension(name, [str(path)], extra_compile_args=["-O2", "-g0", "-fno-strict-aliasing"])
+            Extension(name, [str(path)], extra_compile_args=FLAGS, extra_link_args=SANITIZER)
             for name, path in sources("*.pyx").items()
         ],
         cmdclass={"build_ext": BuildExtensions},

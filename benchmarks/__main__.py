@@ -9,21 +9,27 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import files, overheads, search, speed
+from benchmarks import authors, files, overheads, queries, search, speed, strength
 
 GROUPS = {
     "speed": speed.against_openspiel,
     "supervision": overheads.supervision,
     "scaling": overheads.scaling,
     "memory": overheads.memory,
+    "start": overheads.start_up,
+    "authors": authors.three_speeds,
+    "leaderboard": queries.leaderboard,
     "import": files.importing,
     "search": search.spades_search,
 }
+ON_REQUEST = {"strength": strength.matches}
+"""These take an hour."""
 
 
 def main(names: list[str]) -> None:
-    if unknown := set(names) - GROUPS.keys():
-        sys.exit(f"no benchmark {', '.join(unknown)}: choose from {', '.join(GROUPS)}")
+    known = GROUPS | ON_REQUEST
+    if unknown := set(names) - known.keys():
+        sys.exit(f"no benchmark {', '.join(unknown)}: choose from {', '.join(known)}")
     print(
         f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores "
         f"({psutil.cpu_percent(1):.0f}% busy), Python {platform.python_version()}"
@@ -33,7 +39,7 @@ def main(names: list[str]) -> None:
         with tempfile.TemporaryDirectory() as folder, chdir(folder):
             os.environ["HOME"] = folder  # Ray keeps a token there.
             Path("ray_bootstrap_config.yaml").write_text("{}")
-            GROUPS[name]()
+            known[name]()
 
 
 if __name__ == "__main__":

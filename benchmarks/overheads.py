@@ -6,6 +6,7 @@ import sys
 import time
 from contextlib import closing, suppress
 from pathlib import Path
+from statistics import median
 
 import psutil
 
@@ -14,7 +15,7 @@ from benchmarks.measuring import ROBOTS, measured, report, started_ray
 from trickwise.core.bridge.game import BridgeRules
 from trickwise.robots.resolve import resolve_all
 from trickwise.tournament.admission import admit
-from trickwise.tournament.shard import Conditions, Shard
+from trickwise.tournament.shard import Conditions, Job, Shard
 from trickwise.tournament.supervisor import Supervisor
 from trickwise.tournament.worker import Worker
 
@@ -33,7 +34,7 @@ def supervision() -> None:
                 costs = []
                 for worker in workers:
                     with measured() as cost:
-                        played = worker.play(Shard(0, 1, boards), entrants)
+                        played = worker.play(Job(Shard(0, 1, boards), entrants, {}))
                     costs.append(cost.cpu / played.shard.boards)
                 ratios.append(costs[1] / costs[0])
         # The first round starts the child.
@@ -83,5 +84,30 @@ def memory() -> None:
         "The largest process, 10 million boards against 1 million",
         [large / small],
         "flat, and under 500 MB",
-        f"{large:.0f} MB in {slow:.0f} s against {small:.0f} MB in {quick:.0f} s",
+        f"{large:.0f} MB against {small:.0f} MB",
     )
+    report("Their time", [slow / quick], "within 11x", f"{slow:.1f} s against {quick:.1f} s")
+
+
+def _wall(*arguments: str) -> float:
+    start = time.perf_counter()
+    subprocess.run([sys.executable, "-P", *arguments], check=True, capture_output=True)
+    return time.perf_counter() - start
+
+
+def start_up() -> None:
+    for what, arguments, libraries in (
+        ("--help", ["--help"], "click"),
+        (
+            "A match of 100 boards in process",
+            ["match", "bbs", "basic", "--boards=100", "--workers=0"],
+            "click, duckdb, msgspec, numpy, psutil, pyarrow.dataset, xxhash",
+        ),
+    ):
+        rounds = [
+            (_wall("-m", "trickwise", *arguments), _wall("-c", f"import {libraries}"))
+            for _ in range(9)
+        ]
+        ours, bare = map(median, zip(*rounds, strict=True))
+        detail = f"{ours:.3f} s against {bare:.3f} s to import {libraries}"
+        report(what, [one / other for one, other in rounds], "near 1x", detail)

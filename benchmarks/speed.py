@@ -27,7 +27,9 @@ def play(game: str, robots: tuple[str, str], boards: int) -> Run:
     [row] = results.sql("SELECT count(*) AS hands FROM stored.rows WHERE play[1] < 64")
     size = sum(path.stat().st_size for path in results.folder.rglob("*.arrow"))
     shutil.rmtree("out")
-    return Run(row["hands"] / cost.cpu, size / row["hands"], cost.own_cpu / cost.cpu)
+    return Run(
+        row["hands"] / cost.cpu, size / row["hands"], cost.own_cpu / (cost.cpu - cost.own_cpu)
+    )
 
 
 def compare(what: str, ours: Callable[[], Run], peer: Callable[[], float], target: str) -> None:
@@ -38,7 +40,8 @@ def compare(what: str, ours: Callable[[], Run], peer: Callable[[], float], targe
         [run.rate / rate for run, rate in rounds],
         target,
         f"{run.rate:,.0f} against {median(rate for _, rate in rounds):,.0f} hands a core-second; "
-        f"{run.bytes_a_hand:.0f} bytes a hand; the driver took {run.driver_share:.0%} of the CPU",
+        f"{run.bytes_a_hand:.0f} bytes a hand; the driver took {run.driver_share:.1%} "
+        f"of the others' CPU, so could feed {1 / run.driver_share:.0f} cores",
     )
 
 
@@ -55,19 +58,19 @@ def against_openspiel() -> None:
             "Bridge, compiled robots, against OpenSpiel's C++ bots",
             bridge,
             lambda: openspiel.compiled_bots("bridge"),
-            "10x",
+            "20x",
         )
         compare(
             "Bridge, a Python robot, against OpenSpiel from Python",
             lambda: play("bridge", (CHANCER, CHANCER), 150_000),
             lambda: openspiel.python_loop("bridge"),
-            "3x",
+            "5x",
         )
         compare(
             "Spades, heuristic and random, against OpenSpiel's C++ bots",
             lambda: play("spades", ("heuristic", "random"), 600_000),
             lambda: openspiel.compiled_bots("spades"),
-            "10x",
+            "20x",
         )
         compare(
             "Schafkopf, heuristic and random, against our bridge",

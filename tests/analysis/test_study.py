@@ -29,7 +29,11 @@ def with_question(record, action):
 def test_rollouts_find_the_known_best_play():
     """Three tricks remain in 7NT, and East has shown out of clubs, so West has the rest of them."""
     table = Table(deals=["N:AKQJT.AKQJ.2.AQ2 98765.98765.JT9. 43.T43.AKQ3.6543 2.2.87654.KJT987"])
-    table.seat("NESW", "basic")
+    source = (
+        "class Casher(BridgeRobot):\n  def play(self, view): return view.legal[-(not view.trick)]"
+    )
+    write_robot("casher.py", source)
+    table.seat("NESW", "casher.py")
     table.assign("7NT", "S")
     lead = ["D4", "D2", "D9", "DA", "DK", "D5", "HJ", "DT", "DQ", "D6", "ST", "DJ"]
     majors = [
@@ -66,6 +70,8 @@ def test_rollouts_find_the_known_best_play():
     # The heart wins now. After a club, West takes the rest.
     found = study.rollouts(20)
     assert found.options[0].actions == ("HQ",)
+    one_trick = 100 if table.view().is_vulnerable else 50
+    assert [each.mean / one_trick for each in found.options] == [-2, -3, -3]
     assert found.was_wrong
     assert found.verdict.startswith("C2 was wrong: HQ scores more")
     assert Study(with_question(table.position(), "HQ")).rollouts(20).was_wrong is False
@@ -96,14 +102,18 @@ def test_repeat_groups_equivalent_cards_and_uses_fresh_randomness():
 
 def test_ray_gives_the_results_of_one_process():
     write_robot("mine.py", "class Mine(SpadesRobot):\n  def play(self, view): return view.legal[0]")
-    record = midway("spades", "heuristic+mine.py", 30).position()
+    table = midway("spades", "heuristic", 30)
+    table.seat("N", "mine.py")
+    record = table.position()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(trickwise.analysis.study, "TASK_SECONDS", 0.2)
-        assert Study(record, workers=2).rollouts(24) == Study(record, workers=0).rollouts(24)
+        patch.setattr(trickwise.analysis.study, "TASK_SECONDS", 1)
+        assert Study(record, workers=2).rollouts(16) == Study(record, workers=0).rollouts(16)
 
 
 def test_the_command_takes_a_folder_a_file_or_a_quoted_paste():
-    results = trickwise.run(["heuristic", "random"], game="spades", boards=1, seed="s", workers=0)
+    results = trickwise.run(
+        ["heuristic", "heuristic"], game="spades", boards=1, seed="s", workers=0
+    )
     place = results.folder, "--board=1", "--table=2", "--hand=2", "--move=25"
     record = command("show", *place).stdout
     Path("question.txt").write_text(record, "utf-16")

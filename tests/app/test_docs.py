@@ -52,7 +52,9 @@ def test_the_examples_run(page):
 
 
 def test_the_readme_shows_what_the_demo_prints():
-    shown = next(text for language, _, text in BLOCK.findall(PAGES[0].read_text()) if "rating" in text)
+    shown = next(
+        text for language, _, text in BLOCK.findall(PAGES[0].read_text()) if "rating" in text
+    )
     assert shown in command("run", CHECKOUT / "examples/demo.toml").stdout
 
 

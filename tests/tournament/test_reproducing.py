@@ -1,5 +1,7 @@
 """Rows follow from the seed alone."""
 
+from hashlib import sha256
+
 import pytest
 
 import trickwise
@@ -63,3 +65,18 @@ def test_heuristic_beats_random_at_99_percent(game):
     result = trickwise.match("heuristic", "random", game=game, boards=500, seed="s", workers=0)
     [row] = trickwise.Results(result.out).sql("FROM head_to_head WHERE robot = 'heuristic'")
     assert row["mean"] - 2.59 * row["sd"] / row["boards"] ** 0.5 > 0
+
+
+@pytest.mark.parametrize(
+    ("game", "robots", "rules", "signature"),
+    [
+        ("bridge", ["sayc+basic", "bbs", WILD], {}, "08f237a93b75"),
+        ("spades", ["heuristic", "random", PYTHON_ROBOTS["spades"]], {}, "68644932611c"),
+        ("spades", ["heuristic", "random"], {"jokers": True, "blind_nil_gap": 0}, "dad06b729276"),
+        ("schafkopf", ["heuristic", "random"], {"all_pass": "ramsch"}, "9d8609ff2c8b"),
+    ],
+)
+def test_fixed_tournaments_keep_their_signature(game, robots, rules, signature):
+    """Tuning must leave these alone. Change one only with a change in how its robots play."""
+    results = trickwise.run(robots, game=game, rules=rules, boards=300, seed="sign", workers=0)
+    assert sha256(repr(all_rows(results.folder)).encode()).hexdigest()[:12] == signature

@@ -1,0 +1,39 @@
+"""What an author gains by compiling a robot, or by deciding in batches."""
+
+import shutil
+from pathlib import Path
+from statistics import median
+
+import trickwise
+from benchmarks.measuring import measured, report
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+ROUNDS = 5
+
+
+def _rate(robot: str, boards: int) -> float:
+    """Boards a core-second."""
+    with measured() as cost:
+        result = trickwise.match(robot, robot, boards=boards, seed="b", workers=0, progress=False)
+    shutil.rmtree(result.out)
+    return boards / cost.cpu
+
+
+def _compare(what: str, ours: tuple[str, int], peer: tuple[str, int], target: str) -> None:
+    _rate(ours[0], 1)  # This compiles it.
+    rounds = [(_rate(*ours), _rate(*peer)) for _ in range(ROUNDS)]
+    fast, slow = map(median, zip(*rounds, strict=True))
+    detail = f"{fast:,.0f} against {slow:,.0f} boards a core-second"
+    report(what, [one / other for one, other in rounds], target, detail)
+
+
+def three_speeds() -> None:
+    # Every card of both is played by `basic`'s own source, so only the way of building differs.
+    source = Path(trickwise.robots.__file__).parent / "bridge" / "basic.pyx"
+    shutil.copy(source, "copied.pyx")
+    copied, built_in = ("bbs+copied.pyx", 1_000_000), ("bbs+basic", 1_000_000)
+    _compare("A user's Cython robot against the same one built in", copied, built_in, "1x")
+    network = (EXAMPLES / "network.py").read_text()
+    Path("single.py").write_text(network + "\n    batch_size = 1\n")
+    batched, single = (f"bbs+{EXAMPLES}/network.py", 6000), ("bbs+single.py", 1000)
+    _compare("A NumPy network in batches against one position at a time", batched, single, "5x")

@@ -1,0 +1,28 @@
+"""How much the built-in robots gain on each other, on a seed that none was tuned on."""
+
+import trickwise
+
+DOUBLE_DUMMY = {"play": "double_dummy"}
+MATCHES = (
+    ("bridge", "sayc", "bbs", 3000, DOUBLE_DUMMY),
+    ("bridge", "sayc+pimc", "sayc+basic", 100, {}),
+    ("bridge", "sayc+pimc", "sayc+pimc,level=1", 150, {}),
+    ("spades", "heuristic", "random", 10_000, {}),
+    ("spades", "ismcts", "heuristic", 200, {}),
+    ("spades", "ismcts,level=2", "ismcts,level=1", 600, {}),
+    ("spades", "ismcts", "ismcts,level=2", 400, {}),
+    ("schafkopf", "heuristic", "random", 10_000, {}),
+    ("schafkopf", "ismcts", "heuristic", 1000, {}),
+    ("schafkopf", "ismcts,level=2", "ismcts,level=1", 6000, {}),
+    ("schafkopf", "ismcts", "ismcts,level=2", 5000, {}),
+)
+
+
+def matches() -> None:
+    for game, robot, opponent, boards, rules in MATCHES:
+        result = trickwise.match(
+            robot, opponent, game=game, boards=boards, rules=rules, seed="strength", progress=False
+        )
+        details = "".join(f"; {name} {pair}" for name, pair in result.details.items())
+        print(f"  {game}, {boards:,} boards, faults {result.faults}{details}")
+        print(f"    {result.verdict}", flush=True)
