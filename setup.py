@@ -26,6 +26,7 @@ DIRECTIVES = {
     "embedsignature": True,  # `robots list` reads a compiled robot's parameters from it.
 }
 DATA = ["*.pxd", "*.pyx", "*.pyi", "*.sql", "*.bids", "*.tmpl", "py.typed"]
+DATA += ["*.html", "*.css", "*.js", "*.svg"]
 
 
 def sources(pattern: str) -> dict[str, Path]:

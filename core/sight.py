@@ -6,6 +6,7 @@ from typing import Any
 from trickwise.core import diagram
 from trickwise.core.deal import Deal
 from trickwise.core.game import Game
+from trickwise.core.hand import Hand
 from trickwise.core.seats import SEATS, Seat
 from trickwise.core.statistics import FinishedHand
 from trickwise.core.table import Table
@@ -40,6 +41,30 @@ def hands_seen(game: Game, table: Table, seat: Seat | None) -> dict[Seat, Any]:
     if seat is None:
         return dict(zip(SEATS, table.hands, strict=True))
     return game.faced(table.view(seat))
+
+
+def moves_seen(game: Game, table: Table, seat: Seat) -> list[tuple[Seat, str, Any]]:
+    """Each of `table.moves` with its phase's name, as the whole table heard or saw it.
+
+    The action is None where it was neither a call of the auction nor a card to a trick.
+    """
+    view: Any = table.view(seat)
+    calls, seen = list(view.auction), []
+    for mover, phase, action in table.moves:
+        method = game.phases[phase]
+        if method == "bid" or calls[:1] == [action]:
+            seen.append((mover, method, calls.pop(0)))
+        else:
+            seen.append((mover, method, action if method == "play" else None))
+    return seen
+
+
+def arranged(hand: Any, view: Any) -> list[list[Any]]:
+    """As a player holds it: trumps, then each plain suit, the highest card first."""
+    strength = getattr(view, "strength", lambda card: (card.rank.code, card.suit.code))
+    suits = "SHCD" if isinstance(hand, Hand) else "EGHS"
+    groups = [hand & view.trumps, *(hand.suit(suit) - view.trumps for suit in suits)]
+    return [sorted(group, key=strength, reverse=True) for group in groups if group]
 
 
 def table_text(

@@ -1,20 +1,36 @@
 """From a person's choices to a sitting."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import closing
 from pathlib import Path
 
-from trickwise.core.errors import UsageError
+from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.game import game_named
 from trickwise.core.position import Position, position_of
 from trickwise.core.record import load_record
 from trickwise.core.seats import SEATS, Seat
 from trickwise.core.table import Table
-from trickwise.robots.reference import read_reference
+from trickwise.robots.reference import Mention, Reference, read_reference
 from trickwise.robots.resolve import resolve
 from trickwise.robots.strangers import recorded_entrant
+from trickwise.tournament.admission import Examiner
+from trickwise.tournament.catalogue import Listing, catalogue
 from trickwise.tournament.shard import DEFAULT_MOVE_TIME
 from trickwise.tournament.sitting import Sitting
+
+
+def ready_robots() -> Iterator[Listing]:
+    """The registered robots that can sit down by their name alone, with no parameters."""
+    with closing(Examiner(in_process=False)) as examiner:
+        for listing in catalogue(Path(), None):
+            try:
+                reference = read_reference(listing.name)
+                examiner.admit(resolve(reference, listing.game, Path()), listing.game)
+            except TrickwiseError:
+                continue
+            if listing.game and reference == Reference((Mention(listing.name),)):
+                yield listing
 
 
 def first_position(

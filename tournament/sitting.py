@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from trickwise.core.conventions import shake_hands
 from trickwise.core.errors import TrickwiseError, UsageError
@@ -21,6 +21,29 @@ from trickwise.tournament.capture import Capture
 from trickwise.tournament.isolation import SeatProcess
 from trickwise.tournament.relay import DistantSeat
 from trickwise.tournament.shard import DEFAULT_MEMORY, Conditions
+
+
+class Fault(NamedTuple):
+    """A robot's failure. Its `detail`, and so its text, may quote cards that are hidden."""
+
+    robot: str
+    seat: Seat
+    detail: str
+
+    @property
+    def kind(self) -> str:
+        """A robot that could not even be loaded counts as crashed."""
+        word = self.detail.partition(":")[0].lower()
+        return word if word in ("exception", "illegal", "timeout") else "crash"
+
+    def __str__(self) -> str:
+        return f"{self.robot} in seat {self.seat} failed, so a stand-in moved. {self.detail}"
+
+
+class NoHintError(UsageError):
+    def __init__(self, fault: Fault) -> None:
+        super().__init__(f"{fault.robot} has no hint: {fault.detail}")
+        self.fault = fault
 
 
 class _Distant(Occupant):
@@ -56,7 +79,7 @@ class Sitting:
             replace(start, seed=start.seed or secrets.token_hex(8)), occupants
         )
         self._banked: tuple[int, ...] = (0, 0, 0, 0)
-        self._notices: list[str] = []
+        self._notices: list[Fault] = []
 
     @property
     def table(self) -> Table:
@@ -65,6 +88,11 @@ class Sitting:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(occupant.name for occupant in self._play.occupants)
+
+    @property
+    def references(self) -> tuple[str, ...]:
+        """By seat, the text that enters each robot. The person's seat has the adviser's."""
+        return tuple(entrant.reference for entrant in self._entrants)
 
     @property
     def is_my_turn(self) -> bool:
@@ -80,7 +108,7 @@ class Sitting:
         hand = finished_hand(self.game, self.table).scores if self.table.is_over else (0,) * 4
         return tuple(map(sum, zip(self._banked, self.table.standing[1], hand, strict=True)))
 
-    def take_notices(self) -> list[str]:
+    def take_notices(self) -> list[Fault]:
         """What has gone wrong with robots since the last call."""
         notices, self._notices = self._notices, []
         return notices
@@ -101,7 +129,7 @@ class Sitting:
         try:
             return self._play.advice(self.adviser)
         except TrickwiseError as error:
-            raise UsageError(f"{self.adviser.name} has no hint: {error}") from None
+            raise NoHintError(Fault(self.adviser.name, self.person, str(error))) from None
 
     def undo(self) -> None:
         """Go back to the person's last turn."""
@@ -176,6 +204,5 @@ class Sitting:
         try:
             play.take(*play.ask())
         except TrickwiseError as error:
-            name = play.occupants[seat].name
-            self._notices.append(f"{name} in seat {seat} failed, so a stand-in moved. {error}")
+            self._notices.append(Fault(play.occupants[seat].name, seat, str(error)))
             play.take(play.advice(occupant_for(None, self.game)), play.table.copy())

@@ -21,12 +21,31 @@ from trickwise.commands.options import game_option, rule_option
 @click.option("--contract", metavar="'4H S'", help="In bridge, play this in place of an auction.")
 @click.option("--resume", type=Path, metavar="FILE", help="Carry on from a position record.")
 @click.option("--open-cards", is_flag=True, help="Show all four hands.")
-def play(contract: str | None, open_cards: bool, **choices: Any) -> None:
-    """Take a seat against robots, in the terminal."""
+@click.option("--web", is_flag=True, help="Play in the browser.")
+@click.option(
+    "--port", type=click.IntRange(1, 65535), metavar="N", help="For --web.  [default: a free one]"
+)
+@click.option("--no-browser", is_flag=True, help="With --web, only print the address.")
+def play(
+    contract: str | None,
+    open_cards: bool,
+    web: bool,
+    port: int | None,
+    no_browser: bool,
+    **choices: Any,
+) -> None:
+    """Take a seat against robots, in the terminal or the browser."""
+    if not web and (port or no_browser):
+        raise click.UsageError("--port and --no-browser go with --web")
     from trickwise.terminal import Terminal, read_contract
     from trickwise.tournament.hosting import sit_down
 
     with closing(sit_down(**choices)) as sitting:
         if contract is not None:
             sitting.assign(*read_contract(contract, sitting.person))
-        Terminal(sitting, open_cards=open_cards).run()
+        if web:
+            from trickwise.web.server import serve
+
+            serve(sitting, port or 0, open_cards=open_cards, opens_browser=not no_browser)
+        else:
+            Terminal(sitting, open_cards=open_cards).run()

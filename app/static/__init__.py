@@ -1,0 +1,1 @@
+"""Card drawings, for any page that shows a table. `cards.js` describes their use."""

@@ -1,0 +1,126 @@
+// Talks to the server, which holds the game. The page asks for each robot move, to set the pace.
+
+import * as dialogs from "./dialogs.js";
+import { draw } from "./draw.js";
+import { restoreFocus } from "./keys.js";
+import { byId, capital } from "./parts.js";
+
+const [MOVE_MS, TRICK_MS, RETRY_MS] = [700, 1700, 3000];
+const STALE = 409;
+const GONE = "Trickwise does not answer. Is it still running in the terminal?";
+
+let state, timer;
+let requests = Promise.resolve();
+let pending = 0;
+
+async function ask(path, order) {
+  const headers = { "Content-Type": "application/json" };
+  const options = order && { method: "POST", headers, body: JSON.stringify(order) };
+  try {
+    const response = await fetch(`api/${path}`, options);
+    const body = await response.json();
+    if (response.ok) return { body };
+    return { status: response.status, error: capital(body.error).replace(/\.?$/, ".") };
+  } catch {
+    return { error: GONE };
+  }
+}
+
+/** Runs jobs one after another, and holds the robots meanwhile. */
+function inTurn(job) {
+  clearTimeout(timer);
+  pending += 1;
+  document.body.ariaBusy = "true";
+  const done = requests.then(job).finally(() => {
+    pending -= 1;
+    document.body.ariaBusy = String(pending > 0);
+    schedule();
+  });
+  requests = done.catch(reportError);
+  return done;
+}
+
+function show(next) {
+  if (byId("error").textContent === GONE) byId("error").textContent = "";
+  if (next.version === state?.version) return;
+  const earlier = state;
+  state = next;
+  draw(state, earlier, (action, event) => once(event, { do: "act", action }));
+  restoreFocus(state);
+}
+
+async function refresh() {
+  const { body, error } = await ask("table");
+  if (body) show(body);
+  else byId("error").textContent = error;
+}
+
+/** Returns the message of a refusal. The order is for the table as it is shown now. */
+function send(order) {
+  const { version } = state;
+  return inTurn(async () => {
+    const { body, error, status } = await ask("table", { ...order, version });
+    if (body) show(body);
+    if (status === STALE) await refresh();
+    return status === STALE && order.do === "step" ? "" : error ?? "";
+  });
+}
+
+async function once(event, order) {
+  // The second half of a double click would land on whatever has been drawn since the first.
+  if (event.detail < 2) byId("error").textContent = await send(order);
+}
+
+function schedule() {
+  clearTimeout(timer);
+  if (pending || document.hidden || document.querySelector("dialog[open]")) return;
+  const trouble = byId("error").textContent;
+  if (trouble === GONE) timer = setTimeout(() => inTurn(refresh), RETRY_MS);
+  else if (state?.waiting) {
+    const pause = !state.phase ? 0 : state.tricks.at(-1)?.winner ? TRICK_MS : MOVE_MS;
+    timer = setTimeout(step, pause * byId("pace").value);
+  }
+}
+
+async function step() {
+  const error = await send({ do: "step" });
+  if (!error) return;
+  byId("error").textContent = error;
+  clearTimeout(timer);
+  timer = setTimeout(() => inTurn(refresh), RETRY_MS);
+}
+
+function offerDialog(name) {
+  const dialog = byId(`${name}-dialog`);
+  const [form, trouble] = [dialog.querySelector("form"), dialog.querySelector(".trouble")];
+  let readOrder;
+  byId(name).addEventListener("click", () => inTurn(async () => {
+    const { body: menu, error } = name === "sit" ? await ask("menu") : {};
+    byId("error").textContent = error ?? "";
+    if (error || dialog.open) return;
+    readOrder = dialogs[name](form.elements, state, menu);
+    trouble.textContent = "";
+    dialog.showModal();
+  }));
+  form.querySelector("[type=button]").addEventListener("click", () => dialog.close());
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    if (pending) return;
+    trouble.textContent = await send(readOrder());
+    if (!trouble.textContent) dialog.close();
+  });
+  dialog.addEventListener("close", schedule);
+}
+
+Object.keys(dialogs).forEach(offerDialog);
+for (const [id, order] of Object.entries({ hint: "hint", undo: "undo", next: "deal" })) {
+  byId(id).addEventListener("click", (event) => once(event, { do: order }));
+}
+
+byId("pace").value = sessionStorage.getItem("pace") ?? "1";
+byId("pace").addEventListener("change", () => {
+  sessionStorage.setItem("pace", byId("pace").value);
+  schedule();
+});
+document.addEventListener("visibilitychange", () => inTurn(refresh));
+inTurn(refresh);

@@ -1,0 +1,144 @@
+"""The one table of a server, which every tab shows. Orders are carried out one at a time."""
+
+import secrets
+from collections import Counter
+from itertools import count
+from pathlib import Path
+from threading import RLock
+from typing import Any
+
+import click
+
+from trickwise.commands.output import visible
+from trickwise.core.errors import UsageError
+from trickwise.core.sight import finished_hand
+from trickwise.tournament.catalogue import Listing
+from trickwise.tournament.hosting import ready_robots
+from trickwise.tournament.sitting import Fault, NoHintError, Sitting
+from trickwise.web import orders
+from trickwise.web.menu import menu, new_sitting
+from trickwise.web.scene import scene
+
+FAILINGS = {
+    "exception": "raised an exception",
+    "illegal": "chose an illegal action",
+    "timeout": "ran out of time",
+    "crash": "crashed",
+}
+
+
+class StaleError(UsageError):
+    """The order came from a page that showed an earlier state."""
+
+
+class Room:
+    """Close it afterwards."""
+
+    def __init__(self, sitting: Sitting, *, open_cards: bool) -> None:
+        self._sitting, self._open_cards = sitting, open_cards
+        self._lock = RLock()
+        self._robots: list[Listing] = []
+        self._faults: Counter[str] = Counter()
+        self._comparison: dict[str, int] | None = None
+        self._publish({})
+
+    def menu(self) -> dict[str, Any]:
+        with self._lock:
+            self._robots = list(ready_robots())
+            return menu(self._robots, self._sitting)
+
+    def obey(self, order: orders.AnyOrder) -> dict[str, Any]:
+        """Returns the new state."""
+        with self._lock:
+            if order.version != self.state["version"]:
+                raise StaleError("the table had moved on, so nothing was done")
+            self._publish(self._carry_out(order))
+            return self.state
+
+    def close(self) -> None:
+        self._sitting.close()
+
+    def _carry_out(self, order: orders.AnyOrder) -> dict[str, str]:
+        """Returns what the next state, and only that, is to say besides."""
+        sitting = self._sitting
+        match order:
+            case orders.Step():
+                self._step()
+            case orders.Act():
+                sitting.act(order.action)
+            case orders.Hint():
+                return self._hint()
+            case orders.Question():
+                return {"saved": _save(sitting.record(order.comment, order.move))}
+            case orders.Undo():
+                sitting.undo()
+                self._comparison = None
+            case orders.Assign():
+                sitting.assign(order.contract, order.declarer)
+                self._start_afresh()
+            case orders.Deal():
+                sitting.deal_next()
+                self._start_afresh()
+            case orders.Sit():
+                self._robots = self._robots or list(ready_robots())
+                self._sitting = new_sitting(order, self._robots, sitting)
+                sitting.close()
+                self._start_afresh()
+        return {}
+
+    def _start_afresh(self) -> None:
+        self._comparison = None
+        self._faults.clear()
+
+    def _step(self) -> None:
+        sitting = self._sitting
+        if not self.state["waiting"]:
+            raise UsageError("no robot is due to move")
+        sequel = "so a stand-in moved"
+        if not sitting.robot_moves():
+            yours = finished_hand(sitting.game, sitting.table).scores[sitting.person]
+            self._comparison = {"you": yours, "adviser": sitting.advisers_score()}
+            sequel = "so a stand-in moved in the robots' replay"
+        for fault in sitting.take_notices():
+            self._report(fault, sequel)
+
+    def _hint(self) -> dict[str, str]:
+        try:
+            return {"hint": self._sitting.hint()}
+        except NoHintError as error:
+            self._report(error.fault, "so there is no hint")
+            return {}
+
+    def _report(self, fault: Fault, sequel: str) -> None:
+        """The detail may quote the robot's cards, so only the terminal gets it."""
+        text = f"{fault.robot} ({fault.seat.name.title()}) {FAILINGS[fault.kind]}, {sequel}."
+        self._faults[text] += 1
+        click.echo(visible(f"{text}\n{fault.detail}", keep="\n"), err=True)
+
+    def _publish(self, news: dict[str, str]) -> None:
+        sitting = self._sitting
+        self.state: dict[str, Any] = {
+            # Random, so that a tab left from an earlier server on this port cannot match it.
+            "version": secrets.token_hex(8),
+            **scene(sitting, open_cards=self._open_cards),
+            "waiting": not (sitting.is_my_turn or self._comparison),
+            "comparison": self._comparison,
+            "faults": list(self._faults.items()),
+            **news,
+        }
+
+
+def _save(record: str) -> str:
+    """The name of a new file in the working folder."""
+    for number in count(1):
+        path = Path(f"question-{number}.txt")
+        try:
+            with path.open("x", encoding="utf-8") as file:
+                file.write(record + "\n")
+            break
+        except FileExistsError:
+            continue
+        except OSError as error:
+            raise UsageError(f"cannot save {path}: {error.strerror}") from None
+    click.echo(f"Saved {visible(str(path.absolute()))}", err=True)
+    return path.name

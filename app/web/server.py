@@ -1,0 +1,120 @@
+"""Serves a room to the browsers of this machine, and to its own page only."""
+
+import os
+import socket
+import webbrowser
+from contextlib import closing
+from importlib.resources import files
+from pathlib import PurePath
+from threading import Thread
+from typing import Any
+
+import click
+import msgspec
+import waitress
+from flask import Flask, Response, abort, request
+from werkzeug.exceptions import HTTPException
+
+from trickwise.core.errors import TrickwiseError
+from trickwise.tournament.sitting import Sitting
+from trickwise.web.orders import AnyOrder
+from trickwise.web.room import Room, StaleError
+
+LOOPBACK = "127.0.0.1"
+MAX_BYTES = 1 << 16
+TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+TYPES |= {".svg": "image/svg+xml"}
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    ),
+    "Cache-Control": "no-store",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+Reply = tuple[dict[str, Any], int]
+
+
+def serve(sitting: Sitting, port: int, *, open_cards: bool, opens_browser: bool) -> None:
+    """Until Ctrl-C. Port 0 is any free one."""
+    try:
+        listener = socket.create_server((LOOPBACK, port))
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
+        raise TrickwiseError(f"cannot listen on port {port}: {cause}") from None
+    with listener, closing(Room(sitting, open_cards=open_cards)) as room:
+        port = listener.getsockname()[1]
+        server = waitress.create_server(
+            application(room, port), sockets=[listener], threads=8, max_request_body_size=MAX_BYTES
+        )
+        address = f"http://{LOOPBACK}:{port}/"
+        click.echo(address)
+        click.echo("The table is open at this address. Ctrl-C closes it.", err=True)
+        if opens_browser:  # Some browsers' commands return only when their window closes.
+            Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        server.run()
+
+
+def application(room: Room, port: int) -> Flask:
+    app = Flask(__name__, static_folder=None)
+    hosts = [f"{name}:{port}".removesuffix(":80") for name in (LOOPBACK, "localhost")]
+    assets = {
+        file.name: (file.read_bytes(), kind)
+        for package in ("trickwise.static", "trickwise.web.page")
+        for file in files(package).iterdir()
+        if (kind := TYPES.get(PurePath(file.name).suffix))
+    }
+
+    @app.before_request
+    def refuse_strangers() -> None:
+        """Any site can point its own name at loopback, or have a browser send requests here."""
+        host = request.headers.get("Host")
+        if host not in hosts:
+            abort(403, f"this table answers only at {hosts[0]}")
+        is_foreign = request.headers.get("Origin", f"http://{host}") != f"http://{host}"
+        if request.path != "/":  # A link may lead to the page, but to nothing else.
+            is_foreign |= request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
+        if is_foreign:
+            abort(403, "this table answers only its own page")
+
+    @app.after_request
+    def add_headers(response: Response) -> Response:
+        response.headers.update(HEADERS)
+        return response
+
+    @app.get("/")
+    @app.get("/<name>")
+    def asset(name: str = "index.html") -> Response:
+        content, kind = assets.get(name) or abort(404)
+        return Response(content, mimetype=kind)
+
+    @app.get("/api/table")
+    def table() -> Reply:
+        return room.state, 200
+
+    @app.get("/api/menu")
+    def menu() -> Reply:
+        return room.menu(), 200
+
+    @app.post("/api/table")
+    def obey() -> Reply:
+        if not request.is_json:
+            abort(415, "send JSON")
+        try:
+            order = msgspec.json.decode(request.get_data(), type=AnyOrder)
+        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+            abort(400, f"cannot read the request: {error}")
+        return room.obey(order), 200
+
+    @app.errorhandler(TrickwiseError)
+    def refused(error: TrickwiseError) -> Reply:
+        return {"error": str(error)}, 409 if isinstance(error, StaleError) else 400
+
+    @app.errorhandler(HTTPException)
+    def failed(error: HTTPException) -> Reply:
+        """Flask logs an unforeseen exception, and passes on none of its text."""
+        return {"error": error.description}, error.code or 500
+
+    return app
