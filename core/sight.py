@@ -60,10 +60,15 @@ def moves_seen(game: Game, table: Table, seat: Seat) -> list[tuple[Seat, str, An
 
 
 def arranged(hand: Any, view: Any) -> list[list[Any]]:
-    """As a player holds it: trumps, then each plain suit, the highest card first."""
+    """As a player holds it: trumps, then each plain suit, the highest card first.
+
+    Until a German hand has trumps, its Ober and Unter go first.
+    """
     strength = getattr(view, "strength", lambda card: (card.rank.code, card.suit.code))
-    suits = "SHCD" if isinstance(hand, Hand) else "EGHS"
-    groups = [hand & view.trumps, *(hand.suit(suit) - view.trumps for suit in suits)]
+    suits, first = "SHCD", hand & view.trumps
+    if not isinstance(hand, Hand):
+        suits, first = "HEGS", first if view.trumps else hand.rank("O") | hand.rank("U")
+    groups = [first, *(hand.suit(suit) - first for suit in suits)]
     return [sorted(group, key=strength, reverse=True) for group in groups if group]
 
 

@@ -126,10 +126,12 @@ class Sitting:
 
     def hint(self) -> Any:
         self._check_turn()
+        twin = self.table.copy()
         try:
-            return self._play.advice(self.adviser)
+            twin.apply(self._play.advice(self.adviser))  # It may answer a blind nil with a bool.
         except TrickwiseError as error:
             raise NoHintError(Fault(self.adviser.name, self.person, str(error))) from None
+        return twin.moves[-1][2]
 
     def undo(self) -> None:
         """Go back to the person's last turn."""

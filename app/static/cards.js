@@ -42,7 +42,7 @@ var Cards = (() => {
   const [BROWN, SKIN, PAPER] = ["#7b4718", "#f7d9b8", "#fffdf7"];
   const COLOURS = {
     spades: INK, hearts: RED, diamonds: RED, clubs: INK,
-    Eichel: BROWN, Gras: GREEN, Herz: RED, Schellen: "#a06400",
+    Eichel: "#4d2b0e", Gras: GREEN, Herz: RED, Schellen: "#a06400",
   };
 
   const disc = (x, y, r) => `M${x - r} ${y}a${r} ${r} 0 1 1 ${2 * r} 0a${r} ${r} 0 1 1 ${-2 * r} 0Z`;
@@ -79,6 +79,8 @@ var Cards = (() => {
       ["M-5-5.5Q-3.5-8-1-8.2", "none", PAPER],
     ],
   };
+
+  const STAR = [["M0-11L3-3.5L11-3L4.8 2L6.8 10L0 5.5L-6.8 10L-4.8 2L-11-3L-3-3.5Z", GOLD, BROWN]];
 
   // Hats for a head of radius 9 at the origin.
   const CROWN = [["M-9-5L-12-19L-5-12L0-21L5-12L12-19L9-5Z", GOLD, BROWN], [disc(0, -9, 1.8), RED]];
@@ -163,16 +165,18 @@ var Cards = (() => {
   function face(pack, code) {
     const text = (x, y, size, fill, content, more) =>
       svg("text", { x, y, fill, "font-size": size, "text-anchor": "middle", ...more }, content);
+    const middlePart = (...parts) => svg("g", { class: "tw-picture" }, ...parts);
     if (pack === "french" && JOKERS[code]) {
       const [word, colour] = code === "SB" ? ["BIG", RED] : ["LITTLE", INK];
-      const letters = [..."JOKER"].map((letter, at) => text(13, 20 + 16 * at, 17, colour, letter));
-      return [...letters, person("joker", colour, 58, 1.25), text(54, 120, 15, colour, word)];
+      const corner = svg("g", {}, text(15, 28, 28, colour, word[0]), drawing(STAR, 15, 44));
+      const title = [text(44, 108, 13, colour, word), text(44, 122, 13, colour, "JOKER")];
+      return [middlePart(person("joker", colour, 56, 1.2), ...title), ...bothWays(corner)];
     }
     const [suit, rank] = [SUITS[pack][code[0]], code[1]];
     const narrow = rank === "T" ? { textLength: 26, lengthAdjust: "spacingAndGlyphs" } : {};
-    const index = text(16, 28, 28, COLOURS[suit], rank === "T" ? "10" : rank, narrow);
-    const corner = svg("g", {}, index, drawing(SIGNS[suit], 16, 44, 1.05));
-    return [...picture(pack, suit, rank), ...bothWays(corner)];
+    const index = text(15, 28, 28, COLOURS[suit], rank === "T" ? "10" : rank, narrow);
+    const corner = svg("g", {}, index, drawing(SIGNS[suit], 15, 44, 1));
+    return [middlePart(...picture(pack, suit, rank)), ...bothWays(corner)];
   }
 
   function name(pack, text) {

@@ -50,7 +50,7 @@ class Sit(Order):
     seat: Word
     robots: tuple[Pair | None, Pair | None, Pair | None, Pair | None]
     """From North: a bidder and a player by their registered names, or None to keep the robot."""
-    rules: dict[Word, Word | bool | int] = {}  # noqa: RUF012 (msgspec copies it)
+    rules: dict[Word, Word | bool | int] = {}
     seed: Word = ""
     board: Annotated[int, Meta(ge=1, le=10**9)] = 1
 

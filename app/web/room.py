@@ -96,7 +96,7 @@ class Room:
             raise UsageError("no robot is due to move")
         sequel = "so a stand-in moved"
         if not sitting.robot_moves():
-            yours = finished_hand(sitting.game, sitting.table).scores[sitting.person]
+            yours = finished_hand(sitting.game, sitting.table).scores[sitting.person.code]
             self._comparison = {"you": yours, "adviser": sitting.advisers_score()}
             sequel = "so a stand-in moved in the robots' replay"
         for fault in sitting.take_notices():

@@ -11,8 +11,8 @@ from typing import Any
 
 import click
 import msgspec
-import waitress
 from flask import Flask, Response, abort, request
+from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
 from trickwise.core.errors import TrickwiseError
@@ -46,7 +46,7 @@ def serve(sitting: Sitting, port: int, *, open_cards: bool, opens_browser: bool)
         raise TrickwiseError(f"cannot listen on port {port}: {cause}") from None
     with listener, closing(Room(sitting, open_cards=open_cards)) as room:
         port = listener.getsockname()[1]
-        server = waitress.create_server(
+        server = create_server(
             application(room, port), sockets=[listener], threads=8, max_request_body_size=MAX_BYTES
         )
         address = f"http://{LOOPBACK}:{port}/"

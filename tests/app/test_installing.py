@@ -30,6 +30,7 @@ def test_a_wheel_built_from_the_sdist_plays_a_match():
     assert {path.name.partition("-")[0] for path in site.iterdir()} == {"bin", "trickwise"}
     for name in ("py.typed", "robots/base.pxd", "robots/base.pyi", "analysis/sql/common.sql"):
         assert (site / "trickwise" / name).is_file()
+    assert (site / "trickwise/web/page/index.html").is_file()
     environment = os.environ | {"PYTHONPATH": str(site)}
     where = call(sys.executable, "-c", "import trickwise; print(trickwise)", env=environment)
     assert str(site) in where

@@ -26,7 +26,8 @@ export function question({ move, comment }, state) {
     [at + 1, `${at + 1}. ${moveInWords(state.pack, each)}`]);
   fill(move, moves.slice(state.assigned).reverse(), state.latest_robot_move || moves.length);
   comment.value = "";
-  return () => ({ do: "question", move: Number(move.value), comment: comment.value });
+  const { version } = state; // The moves' numbers belong to this state, and to no later one.
+  return () => ({ do: "question", version, move: Number(move.value), comment: comment.value });
 }
 
 export function sit({ game, seat, seed, board }, state, menu) {

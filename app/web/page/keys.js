@@ -2,7 +2,7 @@
 
 import { byId } from "./parts.js";
 
-const STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
+const STEPS = { ArrowLeft: -1, ArrowRight: 1 };
 const TYPING_MS = 1200;
 
 let [typed, typedAt, usesKeys] = ["", 0, false];

@@ -12,6 +12,7 @@ const GONE = "Trickwise does not answer. Is it still running in the terminal?";
 let state, timer;
 let requests = Promise.resolve();
 let pending = 0;
+let lastStep = {};
 
 async function ask(path, order) {
   const headers = { "Content-Type": "application/json" };
@@ -57,9 +58,12 @@ async function refresh() {
 
 /** Returns the message of a refusal. The order is for the table as it is shown now. */
 function send(order) {
-  const { version } = state;
+  const shown = order.version ?? state.version;
   return inTurn(async () => {
+    // Undo or Next hand, clicked while a robot was thinking, still counts once it has moved.
+    const version = shown === lastStep.before ? lastStep.after : shown;
     const { body, error, status } = await ask("table", { ...order, version });
+    if (order.do === "step") lastStep = body ? { before: version, after: body.version } : {};
     if (body) show(body);
     if (status === STALE) await refresh();
     return status === STALE && order.do === "step" ? "" : error ?? "";

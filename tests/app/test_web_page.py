@@ -1,0 +1,211 @@
+"""A person against the robots, in real Chromium."""
+
+# ruff: noqa: F811 (fixtures are imported, then named as arguments)
+
+from importlib.resources import files
+from pathlib import Path
+
+import pytest
+
+import trickwise
+from support.browser import PHONE, WIDE, chromium, page  # noqa: F401
+from support.commands import write_robot
+from support.web import web_table
+from trickwise.core.record import load_record
+
+CORNER = {"x": 8, "y": 14}
+"""The part of a card that its neighbour leaves free."""
+
+
+def settle(page):
+    """Wait until the table needs the person."""
+    page.wait_for_selector(
+        "body[aria-busy=false] :is([data-action], #comparison:has-text('scored'))"
+    )
+
+
+def sit(page, client):
+    page.goto(client.address)
+    page.get_by_label("Pace").select_option("Instant")
+    settle(page)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+    page.wait_for_selector("body[aria-busy=false]")
+
+
+def choose(page, action):
+    page.click(f'[data-action="{action}"]', position=CORNER)
+    settle(page)
+
+
+def offered(page):
+    return set(page.eval_on_selector_all("[data-action]", "all => all.map(e => e.dataset.action)"))
+
+
+def is_too_wide(page):
+    return page.evaluate("document.documentElement.scrollWidth > innerWidth")
+
+
+@pytest.mark.parametrize(
+    ("game", "seed", "rules", "size"),
+    [
+        ("bridge", "a", {}, WIDE),  # South declares.
+        ("spades", "t", {"jokers": "on", "blind_nil_gap": 0}, PHONE),
+        ("schafkopf", "t", {}, PHONE),
+    ],
+)
+def test_a_whole_hand_by_clicks_ends_as_it_does_for_the_robot(page, game, seed, rules, size):
+    twin = trickwise.Table(game, seed=seed, rules=rules)
+    twin.seat("NESW", "sayc+basic" if game == "bridge" else "heuristic")
+    options = [f"--rule={name}={value}" for name, value in rules.items()]
+    page.set_viewport_size(size)
+    with web_table("--game", game, "--seed", seed, *options) as client:
+        sit(page, client)
+        clicks = 0
+        while twin.to_act:
+            is_mine, legal = twin.to_act == "S", set(twin.legal)
+            action = twin.step()
+            if is_mine:
+                assert offered(page) == legal
+                choose(page, action)
+                clicks += 1
+        assert clicks > 8
+        assert page.inner_text("#prompt") == str(twin).splitlines()[-1]
+        score = f"{twin.scores[2]:+}".replace("-", "\N{MINUS SIGN}")
+        assert page.inner_text("#comparison").count(f"scored {score}.") == 2
+        assert score in page.inner_text("#score")
+        for seat, name in zip("NESW", ("North", "East", "South", "West"), strict=True):
+            cards = page.get_by_role("group", name=name).locator("[data-card]")
+            assert set(cards.evaluate_all("all => all.map(e => e.dataset.card)")) == set(
+                twin.deal[seat]
+            )
+        assert page.locator("#tricks tbody tr").count() == len(twin.deal["S"])
+        assert not is_too_wide(page)
+        press(page, "Next hand")
+        settle(page)
+        assert ("Hand 2" if game == "spades" else "board 2") in page.inner_text("header")
+
+
+def test_a_contract_of_ones_own_keys_undo_reload_and_a_question(page):
+    Path("question-1.txt").write_text("mine")
+    with web_table("--seed=t") as client:
+        sit(page, client)
+        page.keyboard.type("7nt\n")
+        settle(page)
+        assert {"seat": "S", "phase": "bid", "action": "7NT"} in client.state["moves"]
+        press(page, "Set contract")
+        page.get_by_label("Strain").select_option("Hearts")
+        press(page, "Play it")
+        settle(page)
+        assert page.inner_text("#prompt") == "Your turn to play from dummy"
+        assert "3H by S" in page.inner_text("#progress")
+        start = client.state["moves"]
+
+        page.locator(".tw-barred").first.click(position=CORNER)
+        page.keyboard.press("?")
+        page.wait_for_selector(".tw-marked:focus")
+        state = client.state
+        assert state["moves"] == start
+        page.keyboard.press("Enter")
+        settle(page)
+        page.keyboard.press("ArrowRight")
+        page.keyboard.press("Enter")
+        settle(page)
+        later = client.state["moves"]
+        assert later[len(start)]["action"] == state["hint"]
+
+        shown = page.inner_html("main")
+        page.reload()
+        settle(page)
+        assert page.inner_html("main").replace(" tw-fresh", "") == shown.replace(" tw-fresh", "")
+
+        press(page, "Question this play")
+        page.get_by_label("Comment").fill("<b>Why?</b>")
+        press(page, "Save")
+        assert "question-2.txt" in page.inner_text("#news")
+        position = load_record(Path("question-2.txt"))
+        robots = [move["action"] for move in later if move["seat"] in "EW"]
+        assert (position.questioned, position.comment) == (robots[-1], "<b>Why?</b>")
+        assert Path("question-1.txt").read_text() == "mine"
+        press(page, "Question this play")
+        page.locator("[name=move]").select_option(str(len(start)))
+        press(page, "Save")
+        assert load_record(Path("question-3.txt")).questioned == start[-1]["action"]
+
+        page.get_by_role("button", name="Undo").dblclick(delay=150)
+        settle(page)
+        assert len(start) < len(client.state["moves"]) < len(later)
+        page.keyboard.press("z")
+        settle(page)
+        assert client.state["moves"] == start
+
+
+def test_a_stale_tab_catches_up_and_does_not_act(page):
+    with web_table("--seed=t") as client:
+        sit(page, client)
+        client.order("act", action="Pass")
+        state = client.until_my_turn()
+        choose(page, "7NT")
+        assert "nothing was done" in page.inner_text("#error")
+        assert client.state == state
+        assert offered(page) == set(state["legal"])
+
+
+def test_robots_wait_for_the_person_to_follow(page):
+    page.clock.install(time=0)
+    page.clock.pause_at(1000)
+    with web_table("--seed=t", "--contract=3NT N") as client:  # Dummy has only to watch.
+        page.goto(client.address)
+        for cards, pause in [(0, 700), (1, 700), (2, 700), (3, 700), (4, 1700), (1, 700)]:
+            page.wait_for_selector("body[aria-busy=false] .tw-felt")
+            page.clock.run_for(pause - 50)
+            assert page.get_attribute("body", "aria-busy") == "false"
+            assert page.locator(".tw-centre .tw-card").count() == cards
+            assert page.locator(".tw-won").count() == (cards == 4)
+            page.clock.run_for(50)
+
+
+def test_a_new_table_from_the_page_after_a_robots_fault(page):
+    write_robot("bad.py", "class Bad(BridgeRobot):\n    def bid(self, view): 1 / 0")
+    with web_table("--seed=t", "--opponents=<i>x</i>=bad.py") as client:
+        sit(page, client)
+        assert "<i>x</i> (West) raised an exception" in page.inner_text("#faults")
+        press(page, "New table")
+        assert "bluechip" not in page.inner_text("#robots")
+        page.get_by_label("Game").select_option("Spades")
+        page.get_by_label("Your seat").select_option("East")
+        page.get_by_label("North plays").select_option("random")
+        page.get_by_text("Rules and deals").click()
+        page.get_by_label("Blind nil gap").fill("0")
+        press(page, "Sit down")
+        settle(page)
+        assert not page.inner_text("#faults")
+        assert "heuristic+random" in page.get_by_role("group", name="North").inner_text()
+        assert page.locator(".tw-bottom .tw-back").count() == 13
+        press(page, "Look")
+        assert page.locator(".tw-bottom[aria-label=East] [data-card]").count() == 13
+        press(page, "Skip deal")
+        press(page, "Skip")
+        assert page.inner_text("h1") == "Spades, board 2"
+
+
+def test_the_card_drawing_works_inline_and_draws_each_card_differently(page):
+    script, style = (
+        files("trickwise.static").joinpath(f"cards.{kind}").read_text("utf-8")
+        for kind in ("js", "css")
+    )
+    page.set_content(f"<style>{style}</style><script>{script}</script>")
+    french = [suit + rank for suit in "SHDC" for rank in "23456789TJQKA"] + ["SB", "SL"]
+    german = [suit + rank for suit in "EGHS" for rank in "789TUOKA"]
+    for pack, cards, name in ("french", french, "10 of spades"), ("german", german, "Schellen 10"):
+        page.evaluate(
+            """([pack, hand]) => document.body.replaceChildren(
+                Cards.table({pack, seats: {S: {hand}, W: {hand: 3}}}))""",
+            [pack, cards],
+        )
+        drawings = page.eval_on_selector_all("[data-card]", "all => all.map(e => e.innerHTML)")
+        assert len(set(drawings)) == len(cards)
+        assert not any("undefined" in drawing for drawing in drawings)
+        assert page.get_by_role("img", name=name).get_attribute("data-card") == "ST"
