@@ -58,10 +58,11 @@ def is_too_wide(page):
 )
 def test_a_whole_hand_by_clicks_ends_as_it_does_for_the_robot(page, game, seed, rules, size):
     twin = trickwise.Table(game, seed=seed, rules=rules)
-    twin.seat("NESW", "sayc+basic" if game == "bridge" else "heuristic")
+    robot = "sayc+basic" if game == "bridge" else "heuristic"
+    twin.seat("NESW", robot)
     options = [f"--rule={name}={value}" for name, value in rules.items()]
     page.set_viewport_size(size)
-    with web_table("--game", game, "--seed", seed, *options) as client:
+    with web_table("--game", game, "--seed", seed, "--opponents", robot, *options) as client:
         sit(page, client)
         clicks = 0
         while twin.to_act:
@@ -176,6 +177,7 @@ def test_a_new_table_from_the_page_after_a_robots_fault(page):
         assert "bluechip" not in page.inner_text("#robots")
         page.get_by_label("Game").select_option("Spades")
         page.get_by_label("Your seat").select_option("East")
+        page.get_by_label("North bids").select_option("heuristic")
         page.get_by_label("North plays").select_option("random")
         page.get_by_text("Rules and deals").click()
         page.get_by_label("Blind nil gap").fill("0")

@@ -15,7 +15,7 @@ from trickwise.core.record import load_record
 
 CARD = re.compile(r"\b[SHDCEG][2-9TJQKAOULB]\b")
 SEED = "very-secret"
-BLIND = ["--game=spades", "--rule=blind_nil_gap=0", "--rule=jokers=on"]
+BLIND = ["--game=spades", "--opponents=heuristic", "--rule=blind_nil_gap=0", "--rule=jokers=on"]
 
 
 def whole_hand(client, choose):
@@ -54,7 +54,7 @@ def blindly(state, hint):
         (["--contract=3NT S"], by_hint, "N"),
         (["--contract=3NT E"], by_hint, "W"),
         (["--contract=3NT N"], by_hint, "S"),
-        (["--game=schafkopf"], by_hint, None),
+        (["--game=schafkopf", "--opponents=heuristic"], by_hint, None),
         (BLIND, by_hint, None),
         (BLIND, blindly, None),
     ],
@@ -88,7 +88,7 @@ def test_an_outbid_suit_stays_secret():
     def outbid(state, hint):
         return "Wenz" if "Wenz" in state["legal"] else hint
 
-    with web_table("--game=schafkopf", "--seed=t") as client:
+    with web_table("--game=schafkopf", "--opponents=heuristic", "--seed=t") as client:
         moments = whole_hand(client, outbid)
     assert any(call.startswith("Sauspiel ") for _, _, call in moments[-1][1].moves)
     assert '"Sauspiel"' in moments[-1][0]
