@@ -14,13 +14,10 @@ from trickwise.core.seats import SEATS, Seat
 from trickwise.core.sight import finished_hand
 from trickwise.core.table import Table
 from trickwise.robots.entrant import Entrant
-from trickwise.robots.occupant import Occupant, occupant_for, seated
+from trickwise.robots.occupant import Occupant, occupant_for
 from trickwise.robots.proceedings import Proceedings
 from trickwise.tournament.admission import Examiner
-from trickwise.tournament.capture import Capture
-from trickwise.tournament.isolation import SeatProcess
-from trickwise.tournament.relay import DistantSeat
-from trickwise.tournament.shard import DEFAULT_MEMORY, Conditions
+from trickwise.tournament.distant import Company
 
 
 class Fault(NamedTuple):
@@ -46,18 +43,6 @@ class NoHintError(UsageError):
         self.fault = fault
 
 
-class _Distant(Occupant):
-    """In a process of its own, so that its crash or hang cannot end the game."""
-
-    def __init__(self, entrant: Entrant, process: SeatProcess) -> None:
-        super().__init__(entrant.name, [lambda: DistantSeat(process.ask)])
-        self.reference, self.convention_card = entrant.reference, entrant.convention_card
-
-    def method(self, name: str) -> Any:
-        robot: Any = self.robot(name)
-        return robot._answer
-
-
 class Sitting:
     """`entrants` go by seat. The one in the person's seat gives hints. Close it afterwards."""
 
@@ -70,10 +55,8 @@ class Sitting:
         for pair in (self._entrants[0::2], self._entrants[1::2]):
             if all(each is not self._entrants[person] for each in pair):
                 shake_hands(*((each.name, each.convention_card) for each in pair))
-        memory = DEFAULT_MEMORY * 10**6
-        self._conditions = Conditions(self.game.name, start.rules, "", move_time, memory, True)
-        self._processes: list[SeatProcess] = []
-        occupants = [self._occupant(entrant) for entrant in self._entrants]
+        self._company = Company(self.game, start.rules, self._entrants, move_time)
+        occupants = list(self._company.occupants)
         self.adviser, occupants[person] = occupants[person], Occupant("you", [])
         self._play = Proceedings.at(
             replace(start, seed=start.seed or secrets.token_hex(8)), occupants
@@ -187,19 +170,11 @@ class Sitting:
         return max(chosen, default=0)
 
     def close(self) -> None:
-        for process in self._processes:
-            process.close()
+        self._company.close()
 
     def _check_turn(self) -> None:
         if not self.is_my_turn:
             raise UsageError("the hand is over" if self.table.is_over else "it is not your turn")
-
-    def _occupant(self, entrant: Entrant) -> Occupant:
-        if not any(part.bundle for part in entrant.parts):
-            return seated(entrant, self.game)
-        cards = tuple(each.convention_card for each in self._entrants)
-        self._processes.append(SeatProcess(self._conditions, entrant, cards, Capture()))
-        return _Distant(entrant, self._processes[-1])
 
     def _move(self, play: Proceedings) -> None:
         seat = play.seat_to_act()
