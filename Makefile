@@ -18,7 +18,7 @@ test: install .venv/with-test
 lint: install .venv/with-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint $(COMPILED) $(wildcard examples/*.pyx)
+	@PATH="$(CURDIR)/$(BIN):$$PATH" cython-lint $(COMPILED) $(wildcard examples/*.pyx)
 	$(BIN)/mypy -p trickwise
 	$(BIN)/lint-imports --no-cache
 
@@ -55,7 +55,7 @@ build/installed: $(BIN)/pip build/files pyproject.toml setup.py $(COMPILED)
 
 # Naming the extra to pip would compile the project again.
 .venv/with-%: $(BIN)/pip pyproject.toml
-	$(BIN)/python -c 'import tomllib; project = tomllib.load(open("pyproject.toml", "rb"))["project"]; \
+	@$(BIN)/python -c 'import tomllib; project = tomllib.load(open("pyproject.toml", "rb"))["project"]; \
 	print(*project["optional-dependencies"]["$*"], sep="\n")' > $@.txt
 	$(BIN)/pip install --quiet --requirement $@.txt
 	@touch $@
