@@ -8,6 +8,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
+from trickwise.core.errors import UsageError
+
 _START = 1 << 16
 _DECLARED = re.compile(rb"(?im)^%.*charset=((?:windows-125|cp125|iso-8859-|koi8-)\w+|gbk|big5)")
 
@@ -65,3 +67,15 @@ def visible(text: str, keep: str = "") -> str:
 
 def counted(number: int, thing: str) -> str:
     return f"{number:,} {thing}{'s' * (number != 1)}"
+
+
+def read_text(path: Path, what: str, mebibytes: int) -> str:
+    """A whole file, which holds `what` and may be this large."""
+    try:
+        with path.open("rb") as file:
+            content = file.read((mebibytes << 20) + 1)
+    except OSError as error:
+        raise UsageError(f"cannot read {what} {path}: {error.strerror}") from None
+    if len(content) > mebibytes << 20:
+        raise UsageError(f"{what} {path} is too large: the limit is {mebibytes} MiB")
+    return decode(content)

@@ -10,12 +10,11 @@ from typing import NamedTuple
 
 from trickwise.core.errors import TrickwiseError, UsageError, brief, unknown
 from trickwise.core.game import GAME_NAMES
-from trickwise.core.text import decode
+from trickwise.core.text import read_text
 
 FILE = "trickwise-robots.toml"
 ENTRY_POINTS = "trickwise.robots"
 BUILT_IN = "built in"
-MAX_BYTES = 1 << 20
 _HEADER = "# Robots registered with `trickwise robots add`. Paths are relative to this file.\n"
 
 Entries = dict[str, dict[str, str]]
@@ -101,19 +100,16 @@ def unregister(folder: Path, name: str, game: str | None) -> None:
 
 
 def _read(path: Path) -> Entries:
+    text = read_text(path, "the registry", 1)
     try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-        if len(content) > MAX_BYTES:
-            raise UsageError("it is larger than 1 MiB")
-        entries = tomllib.loads(decode(content))
+        entries = tomllib.loads(text)
         for game, table in entries.items():
             if game not in GAME_NAMES or not isinstance(table, dict):
                 raise UsageError(unknown("table", game, GAME_NAMES))
             for name, reference in table.items():
                 if not isinstance(reference, str):
                     raise UsageError(f'{name} must be text such as "file.py:Class"')
-    except (OSError, ValueError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise UsageError(f"cannot read the registry {path}: {error}") from None
     return entries
 

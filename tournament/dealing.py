@@ -11,7 +11,7 @@ from typing import Any
 from trickwise.core.boards import PACKED, pack_deal
 from trickwise.core.errors import UsageError, brief
 from trickwise.core.game import Game, game_named
-from trickwise.core.text import decode
+from trickwise.core.text import read_text
 from trickwise.robots.entrant import Entrant
 from trickwise.robots.resolve import resolve_function
 from trickwise.tournament.admission import Examiner
@@ -19,7 +19,6 @@ from trickwise.tournament.shard import Shard
 from trickwise.tournament.spec import Spec
 
 MAX_DEALS = 5_000_000
-MAX_TEXT_BYTES = 100 << 20
 STANDARD = "standard"
 
 
@@ -74,17 +73,7 @@ def _deals(source: object, game: Game) -> Iterator[tuple[str, object, int | None
         for deal, conditions in game.deals_in(Path(source)):
             yield str(source), deal, conditions
     else:
-        for number, line in enumerate(_lines(Path(source)), 1):
+        lines = read_text(Path(source), "the list of deals", 100).split("\n")
+        for number, line in enumerate(lines, 1):
             if line.strip() and not line.lstrip().startswith("#"):
                 yield f"{source}, line {number}", line.strip(), None
-
-
-def _lines(path: Path) -> list[str]:
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_TEXT_BYTES + 1)
-    except OSError as error:
-        raise UsageError(f"cannot read {path}: {error.strerror}") from None
-    if len(content) > MAX_TEXT_BYTES:
-        raise UsageError(f"{path} is too large for a list of deals: the limit is 100 MiB")
-    return decode(content).split("\n")

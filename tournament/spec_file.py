@@ -11,12 +11,10 @@ from msgspec import Struct
 
 from trickwise.core.errors import UsageError, unknown
 from trickwise.core.rules import RuleValue
-from trickwise.core.text import decode
+from trickwise.core.text import read_text
 from trickwise.robots.reference import Mention, Parameter, Reference, read_reference
 from trickwise.robots.resolve import resolve
 from trickwise.tournament.spec import SettingError, Spec
-
-MAX_BYTES = 1 << 20
 
 
 class _Robot(Struct):
@@ -52,7 +50,7 @@ class _File(Struct):
 
 def read_spec(path: Path, overrides: dict[str, Any]) -> Spec:
     """The spec in `path`. `overrides` are settings that the caller puts before the file's."""
-    text = _read_text(path)
+    text = read_text(path, "the spec", 1)
     try:
         content = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -67,17 +65,6 @@ def read_spec(path: Path, overrides: dict[str, Any]) -> Spec:
         if error.key in overrides.keys() - {"rules"} or error.key in overrides.get("rules", ()):
             raise
         raise UsageError(f"{path}{_line_of(error.key, text)}: {error}") from None
-
-
-def _read_text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise UsageError(f"cannot read the spec {path}: {error.strerror}") from None
-    if len(content) > MAX_BYTES:
-        raise UsageError(f"{path} is too large for a spec: the limit is 1 MiB")
-    return decode(content)
 
 
 def _settings(content: dict[str, Any], folder: Path) -> dict[str, Any]:
