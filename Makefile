@@ -51,6 +51,7 @@ build/files: FORCE
 build/installed: $(BIN)/pip build/files pyproject.toml setup.py $(COMPILED)
 	@echo "Installing Trickwise into .venv, which takes a minute or two."
 	$(BIN)/pip install --quiet --editable .
+	@$(BIN)/python -m compileall -q build/__editable__*
 	@touch $@
 
 # Naming the extra to pip would compile the project again.

@@ -6,7 +6,7 @@ from itertools import groupby
 from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
-from trickwise.analysis.database import Connection
+from trickwise.analysis.statements import Connection
 from trickwise.core import diagram
 from trickwise.core.bridge.files.record import is_finished, shortest_auction
 from trickwise.core.deal import Deal

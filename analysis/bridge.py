@@ -1,26 +1,24 @@
 """Bridge's own computed views: table statistics, and par."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from duckdb.sqltypes import SMALLINT, UBIGINT
 
-from trickwise.analysis.database import Connection, add_computed_view, quoted
 from trickwise.analysis.solving import solved_deals
 from trickwise.analysis.sources import Source
+from trickwise.analysis.statements import Computed, Connection, add_computed_view, quoted
 from trickwise.core.bridge.assigner import assign_many, read_assignment
 from trickwise.core.bridge.calls import Contract, Vulnerability
 from trickwise.core.bridge.situations import SITUATIONS, is_game, showings
 from trickwise.core.statistics import FinishedHand, Statistic, Tally
 
 
-def add_views(
-    connection: Connection, sources: Sequence[Source], figures: Callable[[], Connection]
-) -> None:
+def add_views(connection: Connection, sources: Sequence[Source], computed: Computed) -> None:
     games = ", ".join(quoted(each) for each in Contract._members.values() if is_game(each))
-    add_computed_view(connection, "stored.statistics", Statistic, lambda: _statistics(figures()))
+    add_computed_view(connection, "stored.statistics", Statistic, computed(_statistics))
     connection.register("stored_solved", solved_deals([source.folder for source in sources]))
     connection.execute(f"""
         CREATE MACRO stored.is_game(contract) AS contract IN ({games});

@@ -9,7 +9,7 @@ from trickwise.core.bridge.files.record import Record
 from trickwise.core.bridge.files.values import PACK
 from trickwise.core.bridge.game import GAME
 from trickwise.core.seats import SEATS
-from trickwise.tournament.encoding import SEAT_COLUMNS, schema_of
+from trickwise.tournament.encoding import SEAT_COLUMNS, hands_in, schema_of
 from trickwise.tournament.inventory import Inventory
 from trickwise.tournament.sheet import FAULT_KINDS
 
@@ -96,11 +96,10 @@ def _stored_rows(inventory: Inventory) -> Iterator[dict[str, Any]]:
 
 
 def _record(row: dict[str, Any]) -> Record:
-    odd, far = row["holders"]
     codes = {name: known.get(row[name]) for name, known in _CODES.items()}
     seat = codes["fault_seat"]
     return Record(
-        hands=(PACK & ~odd & ~far, odd & ~far, far & ~odd, odd & far),
+        hands=hands_in(row["holders"], PACK),
         dealer=SEATS.index(row["dealer"]),
         vulnerable=codes["vulnerable"],
         names=tuple(row[column] for column in SEAT_COLUMNS),

@@ -2,26 +2,22 @@
 
 import secrets
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, fields
-from importlib.resources import files
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, get_args
 
 import duckdb
 import pyarrow as pa
 import pyarrow.dataset as ds
 import pyarrow.fs
 
+from trickwise.analysis.combining import combine
 from trickwise.analysis.sources import Source
+from trickwise.analysis.statements import Connection, add_table, quoted, run_script
 from trickwise.analysis.student import t95_sql
 from trickwise.core.game import game_named
 from trickwise.core.notation import Term
-from trickwise.tournament.encoding import SEAT_COLUMNS, schema_of, thinking_in
+from trickwise.tournament.encoding import schema_of, thinking_in
 from trickwise.tournament.inventory import Inventory
-
-Connection = duckdb.DuckDBPyConnection
-_TYPES: dict[object, str] = {int: "BIGINT", float: "DOUBLE", str: "VARCHAR"}
 
 
 def connect(sources: Sequence[Source]) -> Connection:
@@ -36,11 +32,9 @@ def connect(sources: Sequence[Source]) -> Connection:
     )
     for at, source in enumerate(sources):
         connection.register(f"stored_rows_{at}", _dataset(source.inventory))
-    rows = " UNION ALL ".join(_rows(source, at) for at, source in enumerate(sources))
+    connection.execute("SET enable_progress_bar = false; CREATE SCHEMA stored")
+    combine(connection, sources)
     connection.execute(f"""
-        SET enable_progress_bar = false;
-        CREATE SCHEMA stored;
-        CREATE VIEW stored.rows AS {rows};
         CREATE MACRO stored.pack() AS {game.rulebook(rules).pack}::UBIGINT;
         CREATE MACRO stored.card(code) AS {_names(game.card)}[code + 1];
         CREATE MACRO stored.call(code) AS {_names(game.call)}[code + 1];
@@ -66,61 +60,9 @@ def connect(sources: Sequence[Source]) -> Connection:
     return connection
 
 
-def run_script(connection: Connection, name: str) -> None:
-    connection.execute(files("trickwise.analysis.sql").joinpath(f"{name}.sql").read_text())
-
-
-def add_table(
-    connection: Connection, name: str, columns: str, rows: Iterable[Sequence[str | float]]
-) -> None:
-    connection.execute(f"CREATE TABLE {name} ({columns})")
-    texts = [", ".join(quoted(v) if isinstance(v, str) else str(v) for v in row) for row in rows]
-    if texts:
-        connection.execute(f"INSERT INTO {name} VALUES ({'), ('.join(texts)})")
-
-
-def add_computed_view(
-    connection: Connection, name: str, row_class: Any, compute: Callable[[], Iterable[Any]]
-) -> None:
-    """A view of dataclass rows, which are computed only when a query reads it."""
-    kinds = {each.name: (*get_args(each.type), each.type)[0] for each in fields(row_class)}
-    columns = ", ".join(f'"{column}" {_TYPES[kind]}' for column, kind in kinds.items())
-    function = f"stored_{name.rpartition('.')[2]}"
-    connection.create_function(
-        function,
-        lambda: [asdict(row) for row in compute()],
-        [],
-        duckdb.sqltype(f"STRUCT({columns})[]"),
-        side_effects=True,
-    )
-    connection.execute(f"CREATE VIEW {name} AS SELECT unnest({function}(), recursive := true)")
-
-
-def quoted(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
-
-
 def _names(kind: type[Term]) -> str:
     members = [kind._members.get(code) for code in range(64)]
     return f"[{', '.join(quoted(member) if member else 'NULL' for member in members)}]"
-
-
-def _rows(source: Source, at: int) -> str:
-    changes = [f"board + {source.offset} AS board"] * bool(source.offset)
-    renames = [f"WHEN {quoted(a)} THEN {quoted(b)}" for a, b in source.names.items() if a != b]
-    for column in ("robot", "opponent", *SEAT_COLUMNS) if renames else ():
-        changes.append(f"CASE {column} {' '.join(renames)} ELSE {column} END AS {column}")
-    query = (
-        f"SELECT * {f'REPLACE ({chr(44).join(changes)})' * bool(changes)} FROM stored_rows_{at} s"
-    )
-    if not source.repeats:
-        return query
-    repeats = [
-        f"({quoted(each.robot)}, {quoted(each.opponent)}, {each.first}, {each.last})"
-        for each in source.repeats
-    ]
-    return f"""{query} ANTI JOIN (VALUES {", ".join(repeats)}) r(one, other, low, high)
-        ON s.robot = one AND s.opponent = other AND s.board BETWEEN low AND high"""
 
 
 def _dataset(inventory: Inventory) -> ds.Dataset:
@@ -136,9 +78,14 @@ def _dataset(inventory: Inventory) -> ds.Dataset:
 
 
 def _thinking(sources: Sequence[Source]) -> list[tuple[str, int, float]]:
+    """A copy of a file has its name, and counts once."""
+    files = {
+        file.path.name: (source, handle)
+        for source in sources
+        for file, handle in source.inventory.sound.items()
+    }
     return [
         (source.names.get(name, name), int(moves), float(seconds))
-        for source in sources
-        for handle in source.inventory.sound.values()
+        for source, handle in files.values()
         for name, (moves, seconds) in thinking_in(pa.ipc.open_file(handle).schema).items()
     ]

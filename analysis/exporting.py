@@ -14,7 +14,7 @@ import duckdb
 
 from trickwise.analysis.bridge_rows import stored_records
 from trickwise.analysis.cells import write_csv
-from trickwise.analysis.database import quoted
+from trickwise.analysis.statements import quoted
 from trickwise.core.bridge.files.lin_writer import loses_contract, write_lin
 from trickwise.core.bridge.files.pbn_writer import HEADER, write_pbn
 from trickwise.core.errors import TrickwiseError, UsageError, brief, unknown

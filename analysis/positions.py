@@ -1,7 +1,6 @@
 """A stored table's moments as positions, and its robots as they can be found today."""
 
 import logging
-import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,8 +8,8 @@ from trickwise.analysis.boards import StoredTable
 from trickwise.core.errors import UsageError
 from trickwise.core.position import Position, position_of
 from trickwise.robots.entrant import Entrant
-from trickwise.robots.reference import Mention, read_reference
-from trickwise.robots.resolve import resolve
+from trickwise.robots.reference import read_reference
+from trickwise.robots.resolve import rebased, resolve
 from trickwise.tournament.admission import admit, record_of
 from trickwise.tournament.manifest import Manifest, RobotRecord
 from trickwise.tournament.planning import robot_changes
@@ -55,15 +54,7 @@ def _folder_of(record: RobotRecord) -> Path:
 
 def _from_here(record: RobotRecord) -> str:
     """The text that enters the robot from the working folder."""
-
-    def moved(mention: Mention) -> Mention:
-        place, colon, name = mention.target.partition(":")
-        if place.endswith((".py", ".pyx")) and not Path(place).expanduser().is_absolute():
-            place = os.path.relpath(_folder_of(record) / place)
-        return replace(mention, target=place + colon + name)
-
-    reference = read_reference(record.reference)
-    return str(replace(reference, mentions=tuple(map(moved, reference.mentions))))
+    return str(rebased(read_reference(record.reference), _folder_of(record), Path()))
 
 
 def entrant_of(manifest: Manifest, name: str) -> Entrant:

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from trickwise.analysis.database import Connection
+from trickwise.analysis.statements import Connection
 from trickwise.analysis.student import two_sided_chance
 from trickwise.analysis.verdict import LEAST_UNTIED
 from trickwise.core.errors import UsageError

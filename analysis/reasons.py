@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from trickwise.analysis.database import quoted
 from trickwise.analysis.results import Results
+from trickwise.analysis.statements import quoted
 
 
 class Reasons(NamedTuple):

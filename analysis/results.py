@@ -1,7 +1,8 @@
 """A results folder, opened for questions."""
 
 import os
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
@@ -12,16 +13,17 @@ from msgspec import structs
 
 from trickwise.analysis import views
 from trickwise.analysis.boards import StoredTable, describe_board, stored_tables
-from trickwise.analysis.database import Connection, connect, quoted
+from trickwise.analysis.database import connect
 from trickwise.analysis.positions import position_at
 from trickwise.analysis.ratings import Standing, standings
 from trickwise.analysis.sources import Source, open_sources
+from trickwise.analysis.statements import Connection, quoted
 from trickwise.analysis.verdict import MatchResult, SequentialTest
 from trickwise.core.errors import UsageError, unknown
 from trickwise.core.game import game_named
 from trickwise.core.record import write_record
 from trickwise.tournament import sequential
-from trickwise.tournament.manifest import Manifest
+from trickwise.tournament.manifest import Manifest, Sprt
 
 __all__ = ["Results"]
 
@@ -37,6 +39,7 @@ class Results:
         self.folder = Path(folder)
         self._sources = open_sources([self.folder, *map(Path, others)])
         self._manifest = self._sources[0].manifest
+        self._turn = threading.Lock()
 
     def __repr__(self) -> str:
         return f"Results({', '.join(repr(str(each.folder)) for each in self._sources)})"
@@ -68,7 +71,7 @@ class Results:
     def connect(self) -> Connection:
         """A new DuckDB connection with the views in place."""
         connection = connect(self._sources)
-        views.add_views(connection, self._sources, lambda: self._for_figures, self.leaderboard)
+        views.add_views(connection, self._sources, self._computed, lambda _: self._standings)
         return connection
 
     def sql(self, query: str, parameters: Sequence[object] = ()) -> list[dict[str, Any]]:
@@ -115,14 +118,16 @@ class Results:
             details={figure: (ours, theirs) for figure, ours, theirs in details},
             seed=self.seed,
             out=self.folder,
-            sprt=self._sequential_test() if robot == self.robots[0] else None,
+            sprt=self._sequential_test(robot),
         )
 
-    def _sequential_test(self) -> SequentialTest | None:
+    def _sequential_test(self, robot: str) -> SequentialTest | None:
         if not (test := self._manifest.sprt) or len(self._sources) > 1:
             return None
+        if robot != self.robots[0]:  # The same test, seen from the other side.
+            test = Sprt(0 - test.high, 0 - test.low, test.beta, test.alpha)
         [sums] = self._for_figures.execute(f"""
-            SELECT boards, if(robot = {quoted(self.robots[0])}, total, -total), squares, won + lost
+            SELECT boards, if(robot = {quoted(robot)}, total, -total), squares, won + lost
             FROM stored.pairs
         """).fetchall()
         most = game_named(self.game).rulebook(self._manifest.conditions.rules).forfeit
@@ -182,6 +187,13 @@ class Results:
         from trickwise.analysis.exporting import export
 
         export(self, to, out)
+
+    def _computed(self, work: Callable[[Connection], Iterable[Any]]) -> Callable[[], list[Any]]:
+        def rows() -> list[Any]:
+            with self._turn:  # DuckDB may read several computed views at once.
+                return list(work(self._for_figures))
+
+        return rows
 
     def _figures(self, query: str) -> list[dict[str, Any]]:
         """As `sql`, for the basic views alone, which are quicker to set up."""

@@ -10,7 +10,7 @@ from typing import Any
 import pyarrow as pa
 from xxhash import xxh3_64_hexdigest
 
-from trickwise.analysis.database import Connection
+from trickwise.analysis.statements import Connection
 from trickwise.core.bridge import dds, double_dummy
 from trickwise.core.bridge.calls import Strain, Vulnerability
 from trickwise.core.deal import Deal

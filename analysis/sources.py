@@ -10,11 +10,10 @@ from trickwise.core.errors import UsageError
 from trickwise.core.game import game_named
 from trickwise.core.text import counted
 from trickwise.tournament.inventory import Inventory, take_inventory
-from trickwise.tournament.manifest import Manifest, Pairing, RobotRecord
+from trickwise.tournament.manifest import Manifest, RobotRecord
 from trickwise.tournament.planning import robot_changes
 
 MAX_FOLDERS = 200
-MAX_BOARD = 2**31 - 1
 
 log = logging.getLogger("trickwise")
 
@@ -23,12 +22,8 @@ log = logging.getLogger("trickwise")
 class Source:
     folder: Path
     inventory: Inventory
-    offset: int = 0
-    """Added to its boards' numbers, so that a number stands for one deal."""
     names: dict[str, str] = field(default_factory=dict)
     """What each of its robots is called in the views."""
-    repeats: list[Pairing] = field(default_factory=list)
-    """Its boards that an earlier folder has too."""
 
     @property
     def manifest(self) -> Manifest:
@@ -42,15 +37,6 @@ def open_sources(folders: Sequence[Path]) -> list[Source]:
     for source in sources if sources[1:] else ():
         _check_comparable(sources[0], source)
     _name_robots(sources)
-    offset = 0
-    for key in dict.fromkeys(map(_boards_key, sources)):
-        alike = [source for source in sources if _boards_key(source) == key]
-        _find_repeats(alike)
-        for source in alike:
-            source.offset = offset
-        offset += max((p.last for source in alike for p in source.manifest.pairings), default=0)
-    if offset > MAX_BOARD:
-        raise UsageError(f"combined folders may have {MAX_BOARD:,} different boards")
     return sources
 
 
@@ -107,27 +93,3 @@ def _name_robots(sources: Sequence[Source]) -> None:
 def _versions(name: str) -> Iterator[str]:
     yield name
     yield from (f"{name}@{number}" for number in count(2))
-
-
-def _boards_key(source: Source) -> str:
-    """Equal where a board's number means the same board."""
-    manifest = source.manifest
-    aides = [(aide.name, aide.fingerprints) for aide in manifest.aides]
-    return repr((manifest.first_deal or manifest.seed, manifest.rules, aides))
-
-
-def _find_repeats(alike: Sequence[Source]) -> None:
-    held: dict[frozenset[str], list[tuple[int, int]]] = {}
-    for source in alike if alike[1:] else ():
-        own = [
-            (source.manifest.pairings[file.shard.pairing], file.shard)
-            for file in source.inventory.sound
-        ]
-        for pair in {(pairing.robot, pairing.opponent) for pairing, _ in own}:
-            spans = held.get(frozenset(map(source.names.__getitem__, pair)), [])
-            source.repeats += [Pairing(*pair, *span) for span in spans]
-        for pairing, shard in own:
-            names = frozenset((source.names[pairing.robot], source.names[pairing.opponent]))
-            spans = held.setdefault(names, [])
-            is_joined = spans and spans[-1][1] + 1 == shard.first
-            spans.append((spans.pop()[0] if is_joined else shard.first, shard.last))

@@ -1,5 +1,6 @@
 """One decision, judged over all the hands that the player could not rule out."""
 
+import math
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -20,13 +21,12 @@ from trickwise.core.sight import table_text
 from trickwise.robots.entrant import Entrant
 from trickwise.robots.resolve import as_reference, resolve
 from trickwise.robots.search.worlds import MOST_WORLDS, equivalent_actions, sample_worlds
-from trickwise.robots.strangers import recorded_entrant
 from trickwise.tournament import process
-from trickwise.tournament.admission import admit
+from trickwise.tournament.admission import admit, admit_recorded
 from trickwise.tournament.progress import Progress
 from trickwise.tournament.spreading import spread
 
-__all__ = ["Study"]
+__all__ = ["Choice", "Option", "Rollouts", "Study"]
 
 LONG_SECONDS = 12
 """Shorter work is done before Ray could have started and shared it out."""
@@ -143,8 +143,8 @@ class Study:
         means = gains.mean(axis=0)
         order = sorted(range(len(actions)), key=lambda at: (-means[at], actions[at] != questioned))
         leads = gains - gains[:, order[:1]]
-        # The best is picked from the same deals, so allow for each rival that it could have been.
-        t = critical_t(0.05 / max(len(actions) - 1, 1), deals - 1)
+        # The best is picked from the same deals, so allow for every pair that could have been met.
+        t = critical_t(0.05 / max(math.comb(len(actions), 2), 1), deals - 1)
         gaps, reaches = leads.mean(axis=0), t * leads.std(axis=0, ddof=1) / np.sqrt(deals)
         figures = np.array([means, gaps, gaps - reaches, gaps + reaches]).T.tolist()
         options = tuple(Option(self._groups[at], *figures[at]) for at in order)
@@ -162,8 +162,7 @@ class Study:
         if self._robot is not None:
             chosen = resolve(as_reference(self._robot), game.name, Path())
             return admit([chosen], game.name, in_process=False) * 4
-        found = {each: recorded_entrant(each, game) for each in dict.fromkeys(references)}
-        return admit([found[each] for each in references], game.name, in_process=False)
+        return admit_recorded(references, game)
 
     def _run(self, trial: Callable[..., Any], count: int, actions: Sequence[Any]) -> list[Any]:
         facts = write_record(self._position), self._entrants, list(process.search_path), self._seed

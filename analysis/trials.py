@@ -7,11 +7,12 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 
 from trickwise.core.chance import Random
-from trickwise.core.errors import IllegalActionError, TrickwiseError
+from trickwise.core.errors import TrickwiseError
 from trickwise.core.position import Position
 from trickwise.core.record import read_record, write_record
 from trickwise.core.sight import finished_hand
 from trickwise.robots.entrant import Entrant
+from trickwise.robots.failures import SeatFault
 from trickwise.robots.occupant import Occupant
 from trickwise.robots.proceedings import Proceedings
 from trickwise.robots.search.worlds import sample_worlds
@@ -63,11 +64,8 @@ def choice(position: Position, occupants: list[Occupant], _: Sequence[str]) -> s
     play = Proceedings.at(position, occupants, is_exact=False)
     try:
         return str(play.take(*play.ask()))
-    except TrickwiseError as error:
-        kind = str(error).partition(":")[0].lower()
-        if kind not in ("exception", "illegal", TIMEOUT, "crash"):
-            raise
-        return kind
+    except SeatFault as fault:
+        return fault.kind
 
 
 def rollout(position: Position, occupants: list[Occupant], actions: Sequence[str]) -> list[int]:
@@ -80,9 +78,10 @@ def rollout(position: Position, occupants: list[Occupant], actions: Sequence[str
         while not play.table.is_over:
             try:
                 play.take(*play.ask())
-            except (TrickwiseError, IllegalActionError) as error:
+            except SeatFault as error:
+                name = occupants[play.seat_to_act()].name
                 raise TrickwiseError(
-                    f"{occupants[play.seat_to_act()].name} failed in a rollout. {error}\n"
+                    f"{name} failed in a rollout ({error.kind}): {error}\n"
                     + write_record(play.position())
                 ) from None
         gains.append(position.game.gain(finished_hand(position.game, play.table).scores, seat))

@@ -41,7 +41,7 @@ class MatchResult:
     tied: int
     lost: int
     faults: tuple[int, int]
-    details: dict[str, tuple[float, float]]
+    details: dict[str, tuple[float | None, float | None]]
     """Figures of the game's own, for each robot."""
     seed: str
     out: Path

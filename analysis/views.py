@@ -7,9 +7,15 @@ from importlib.util import find_spec
 from duckdb.sqltypes import BIGINT, DOUBLE
 from msgspec import structs
 
-from trickwise.analysis.database import Connection, add_computed_view, add_table, run_script
 from trickwise.analysis.ratings import Standing
 from trickwise.analysis.sources import Source
+from trickwise.analysis.statements import (
+    Computed,
+    Connection,
+    add_computed_view,
+    add_table,
+    run_script,
+)
 from trickwise.core.game import game_named
 from trickwise.core.table import Table
 from trickwise.tournament.formats import Placing, match_points, placings
@@ -19,10 +25,9 @@ from trickwise.tournament.manifest import Format, Pairing, RobotRecord
 def add_views(
     connection: Connection,
     sources: Sequence[Source],
-    figures: Callable[[], Connection],
-    leaderboard: Callable[[], Sequence[Standing]],
+    computed: Computed,
+    leaderboard: Callable[[Connection], Sequence[Standing]],
 ) -> None:
-    """`figures` gives another connection, for the queries behind the computed views."""
     manifest = sources[0].manifest
     game = game_named(manifest.game)
     table = Table(game.rulebook(manifest.conditions.rules))
@@ -33,9 +38,6 @@ def add_views(
         "stage VARCHAR, low BIGINT, high BIGINT",
         sorted(stages) if len(sources) == 1 and not manifest.imported else (),
     )
-    folders = [(str(each.folder), each.manifest.seed, each.offset) for each in sources]
-    columns = "folder VARCHAR, seed VARCHAR, board_offset INTEGER"
-    add_table(connection, "stored.folders", columns, folders)
     connection.create_function(
         "stored_points",
         lambda margin, boards: match_points(manifest, margin, boards),
@@ -48,10 +50,12 @@ def add_views(
             {[list(row) for row in game.seatings]}[table_no][seat + 1];
         CREATE MACRO stored.opener() AS {table.first_view.seat.code - table.deal.dealer.code + 4};
     """)
-    add_computed_view(connection, "leaderboard", Standing, leaderboard)
-    add_computed_view(connection, "standings", Placing, lambda: standings(figures(), sources))
+    add_computed_view(connection, "leaderboard", Standing, computed(leaderboard))
+    add_computed_view(
+        connection, "standings", Placing, computed(lambda each: standings(each, sources))
+    )
     if find_spec(own := f"trickwise.analysis.{game.name}"):
-        import_module(own).add_views(connection, sources, figures)
+        import_module(own).add_views(connection, sources, computed)
     for name in (f"{game.name}_causes", "reasons", *["imported"] * bool(manifest.imported)):
         run_script(connection, name)
 

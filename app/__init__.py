@@ -9,7 +9,7 @@ TYPE_CHECKING = False  # Importing `typing` for this would slow every start.
 if TYPE_CHECKING:
     from trickwise.analysis.ratings import Standing
     from trickwise.analysis.results import Results
-    from trickwise.analysis.study import Study
+    from trickwise.analysis.study import Choice, Option, Rollouts, Study
     from trickwise.analysis.verdict import MatchResult, SequentialTest
     from trickwise.api import import_files, match, run
     from trickwise.core.errors import (
@@ -23,10 +23,13 @@ if TYPE_CHECKING:
     from trickwise.robots.table import Table
 
 __all__ = [
+    "Choice",
     "IllegalActionError",
     "MatchResult",
     "NotationError",
+    "Option",
     "Results",
+    "Rollouts",
     "SequentialTest",
     "Standing",
     "Statistic",
@@ -48,6 +51,9 @@ _HOMES = {
     "SequentialTest": "analysis.verdict",
     "Standing": "analysis.ratings",
     "Statistic": "core.statistics",
+    "Choice": "analysis.study",
+    "Option": "analysis.study",
+    "Rollouts": "analysis.study",
     "Study": "analysis.study",
     "Table": "robots.table",
     "TrickwiseError": "core.errors",

@@ -81,6 +81,8 @@ def _play(entry: object, options: Options) -> tuple[Path, list[str]]:
     if type(settings.get("seed")) is int:
         settings["seed"] = str(settings["seed"])
     if "out" in settings:
+        if not isinstance(settings["out"], str | os.PathLike):
+            raise UsageError(f"out must be a path, not {brief(settings['out'])}")
         if not os.fspath(settings["out"]):
             raise UsageError("the results folder's name is empty")
         settings["out"] = Path(settings["out"]).expanduser()

@@ -15,7 +15,7 @@ from trickwise.core.errors import IllegalActionError, TrickwiseError, UsageError
 from trickwise.core.record import is_record_file
 from trickwise.core.seats import SEATS
 from trickwise.core.sight import table_text
-from trickwise.tournament.sitting import Sitting
+from trickwise.tournament.sitting import Fault, Sitting
 
 HELP = """Type a call or a card, or one of these:
   hint               what a robot would do
@@ -35,6 +35,7 @@ class Terminal:
     def __init__(self, sitting: Sitting, *, open_cards: bool) -> None:
         self._sitting = sitting
         self._viewer = None if open_cards else sitting.person
+        self._untold: list[Fault] = []
         self._colours = FRENCH if sitting.game.card._find("CA") else GERMAN
         self._commands: dict[str, Callable[[str], bool | None]] = {
             "help": lambda _: self._say(HELP),
@@ -96,8 +97,15 @@ class Terminal:
 
     def _show(self) -> None:
         sitting, table = self._sitting, self._sitting.table
-        for notice in sitting.take_notices():
-            self._say(f"\n{notice}")
+        for fault in sitting.take_notices():
+            self._say(
+                f"\n{fault.robot} in seat {fault.seat} failed ({fault.kind}): a stand-in moved."
+            )
+            self._untold.append(fault)
+        if table.is_over or not self._viewer:  # A fault's text may give hidden cards away.
+            for fault in self._untold:
+                self._say(f"\nThe fault in seat {fault.seat}: {fault.detail}")
+            self._untold.clear()
         tricks = 14 if table.is_over else 2
         self._say(f"\n{table_text(sitting.game, table, self._viewer, sitting.names, tricks)}")
         if table.is_over:

@@ -29,10 +29,14 @@ cdef class Random:
         return choices[below(&self.rng, len(choices))]
 
     def randrange(self, *bounds):
-        return self.choice(range(*bounds))
+        numbers = range(*bounds)
+        size = -((numbers.start - numbers.stop) // numbers.step)
+        if size < 1 << 62:
+            return self.choice(numbers)
+        return numbers.start + numbers.step * (self.getrandbits(size.bit_length() + 64) % size)
 
     def randint(self, low, high):
-        return self.choice(range(low, high + 1))
+        return self.randrange(low, high + 1)
 
     def getrandbits(self, int bits):
         """Also the way to seed another generator, such as NumPy's."""

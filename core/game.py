@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -96,9 +95,8 @@ class Game:
         return self.assigning
 
 
-@cache
 def game_named(name: str) -> Game:
     if name not in GAME_NAMES:
-        raise UsageError(unknown("game", name, GAME_NAMES))
+        raise UsageError(unknown("game", str(name), GAME_NAMES))
     game: Game = import_module(f"trickwise.core.{name}.game").GAME
     return game

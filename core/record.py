@@ -56,11 +56,12 @@ def _fields(position: Position) -> Iterator[tuple[str, object]]:
     yield "questioned", position.questioned
     if comment := " ".join(position.comment.split())[:MAX_COMMENT]:
         text = json.dumps(comment, ensure_ascii=False)
-        yield "comment", re.sub(r"[;>|]|(?i:(?<=End of )p)", lambda m: f"\\u{ord(m[0]):04x}", text)
+        yield "comment", re.sub(r"[;>|=]|(?i:(?<=End of )p)", lambda m: f"\\u{ord(m[0]):04x}", text)
 
 
 def _escaped(text: str) -> str:
-    return quote(text, safe="/:=,+#@\"'", errors="surrogatepass")
+    escaped = quote(text, safe="/:=,+#@\"'", errors="surrogatepass")
+    return re.sub("=(?=3D|$)", "%3D", escaped)  # These would pass for a mail's encoding.
 
 
 def record_in(file: BinaryIO, name: str) -> Position:
@@ -93,7 +94,11 @@ def read_record(text: str) -> Position:
     """The first record in `text`, which may be quoted, re-wrapped and among other words."""
     if not isinstance(text, str) or len(text) > MAX_BYTES:
         raise UsageError(f"a position record is a text of up to 1 MiB, not {brief(text)}")
-    if re.search(r"=3D|=\r?\n", text):  # A mail's source.
+    # A mail's source shows itself by a soft line end or an escaped sign within the record.
+    within = re.search(
+        r"(?is)Trickwise.*?End\s+of", text[max(text.find("Trickwise position"), 0) :]
+    )
+    if within and re.search(r"=3D|=\r?\n", within[0]):
         text = decode(quopri.decodestring(text.encode(errors="replace")))
     words = " ".join(re.sub(r"(?<!\S)[>|]+", " ", text).split())
     start = words.lower().find("trickwise position ")

@@ -29,6 +29,8 @@ class Rules:
 
     @classmethod
     def read(cls, given: Mapping[str, object]) -> Self:
+        if not isinstance(given, Mapping):
+            raise UsageError(f"rules must be a dict of names and values, not {brief(given)}")
         known = [option.name for option in fields(cls)]
         values: dict[str, Any] = {}
         for name, value in given.items():

@@ -7,7 +7,7 @@ class Robot:
     game: ClassVar[str | None]
     cpus: ClassVar[float]
     gpus: ClassVar[float]
-    memory: ClassVar[int]
+    memory_mb: ClassVar[float]
     files: ClassVar[Sequence[str]]
     batch_size: ClassVar[int]
     def __init__(self) -> None: ...

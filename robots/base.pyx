@@ -19,7 +19,7 @@ cdef class Robot:
     game = None
     cpus = 1
     gpus = 0
-    memory = 0
+    memory_mb = 0
     files = ()
     batch_size = 256
 

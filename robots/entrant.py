@@ -39,6 +39,8 @@ class Part:
     """None for a built-in robot."""
     inputs: Mapping[str, InputFile] = field(default_factory=dict)
     """The files that parameters name, by parameter."""
+    watched: Mapping[str, str] = field(default_factory=dict)
+    """The size and time of any other path that a parameter names."""
 
     @property
     def arguments(self) -> dict[str, Parameter]:

@@ -12,7 +12,7 @@ robot_folders: set[str] = set()
 
 
 class SeatFault(Exception):
-    """A fault of a named kind, from a robot that stands in for another program."""
+    """A fault of a named kind, from a robot that runs in another process or program."""
 
     def __init__(self, kind: str, detail: str) -> None:
         super().__init__(detail)

@@ -43,26 +43,26 @@ def examine(part: Part, game: Game | None, *, check: bool = True) -> Findings:
     robot = robot_class(part, game)
     if check:
         check_parameters(robot, part.arguments)
-    for name in Needs._fields:
+    for name in ("cpus", "gpus", "memory_mb"):
         amount = getattr(robot, name)
         if not isinstance(amount, int | float) or not 0 <= amount < 1 << 60:
             raise UsageError(f"{robot.__name__}.{name} must be a number from 0, not {amount!r}")
-    if type(robot.batch_size) is not int or not 1 <= robot.batch_size <= MAX_BATCH:
+    is_batched = _batched(robot, game_named(str(robot.game)))
+    if is_batched and robot.batch_size not in range(1, MAX_BATCH + 1):
         raise UsageError(f"{robot.__name__}.batch_size must be from 1 to {MAX_BATCH}")
     card = getattr(robot, "convention_card", None)
     if card is not None and type(card) is not ConventionCard:
         raise UsageError(f"{robot.__name__}.convention_card must be a ConventionCard")
     summary, parameters = _described(robot, part.parameters)
-    is_batched = _batched(robot, game_named(str(robot.game)))
     return Findings(
         class_name=robot.__qualname__,
         game=str(robot.game),
         summary=summary,
         parameters=parameters,
-        needs=Needs(robot.cpus, robot.gpus, int(robot.memory)),
+        needs=Needs(robot.cpus, robot.gpus, int(robot.memory_mb * 10**6)),
         files=(robot.files,) if isinstance(robot.files, str) else tuple(map(str, robot.files)),
         convention_card=card,
-        batch_size=1 if hasattr(robot, ENDING) else robot.batch_size if is_batched else None,
+        batch_size=1 if hasattr(robot, ENDING) else int(robot.batch_size) if is_batched else None,
     )
 
 

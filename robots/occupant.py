@@ -1,10 +1,10 @@
 """A robot in one seat of a table that Python steps."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from trickwise.core.conventions import ConventionCard
 from trickwise.core.errors import UsageError, brief
@@ -92,9 +92,14 @@ def occupant_for(robot: object, game: Game) -> Occupant:
     return _Guest(robot, game)
 
 
+@cache
+def _set_up(robot: Any) -> type[Robot]:
+    return prepare(robot, {})
+
+
 def _of_class(robot: type[Robot]) -> Occupant:
     check_parameters(robot, {})
-    occupant = Occupant(robot.__name__, [partial(prepare(robot, {}))])
+    occupant = Occupant(robot.__name__, [_set_up(cast(Any, robot))])
     occupant.convention_card = getattr(robot, "convention_card", None)
     try:
         occupant.reference = str(as_reference(robot))

@@ -38,14 +38,14 @@ def built_in(game: str) -> dict[str, str]:
 
 
 def registrations(folder: Path) -> Iterator[Registration]:
-    """Of two with one name and game, the earlier counts. The slow searches come last."""
-    for game in GAME_NAMES:
-        for name, reference in built_in(game).items():
-            yield Registration(name, game, reference, folder, BUILT_IN)
+    """Of two with one name and game, the earlier counts, so no new built-in displaces one."""
     for path in dict.fromkeys(filter(None, (project_file(folder), project_file(Path())))):
         for game, entries in _read(path).items():
             for name, reference in entries.items():
                 yield Registration(name, game, reference, path.parent, reference)
+    for game in GAME_NAMES:
+        for name, reference in built_in(game).items():
+            yield Registration(name, game, reference, folder, BUILT_IN)
     from importlib.metadata import entry_points
 
     for point in sorted(entry_points(group=ENTRY_POINTS), key=lambda point: point.name):

@@ -17,6 +17,21 @@ from trickwise.robots.entrant import Entrant, InputFile, Part
 from trickwise.robots.reference import Mention, Reference, read_reference
 from trickwise.robots.registry import look_up
 
+WEIGHTS = (
+    ".bin",
+    ".ckpt",
+    ".gguf",
+    ".h5",
+    ".joblib",
+    ".keras",
+    ".npy",
+    ".npz",
+    ".onnx",
+    ".pkl",
+    ".pt",
+    ".pth",
+    ".safetensors",
+)
 RobotName = str | type[Robot] | Reference
 
 
@@ -122,15 +137,46 @@ def _part(mention: Mention, folder: Path) -> Part:
     else:
         module, bundle = place, _from_module(place, folder)
 
-    inputs = {}
+    inputs, watched = {}, {}
     for name, value in mention.parameters.items():
-        # A relative path to a file is an input, such as weights, and travels with the robot.
-        if isinstance(value, str) and "." in value and not Path(value).is_absolute():
-            path = folder.absolute() / value
-            with suppress(OSError, ValueError):
-                if path.is_file() and path.suffix not in OUTPUT_SUFFIXES:
+        with suppress(OSError, ValueError):
+            if isinstance(value, str) and value and (path := folder.absolute() / value).exists():
+                if _is_input(value, path):
                     inputs[name] = InputFile(str(path), digest_of(path))
-    return Part(module, class_name, mention.parameters, bundle, inputs)
+                else:
+                    watched[name] = f"{(facts := path.stat()).st_size} {facts.st_mtime_ns}"
+    return Part(module, class_name, mention.parameters, bundle, inputs, watched)
+
+
+def _is_input(value: str, path: Path) -> bool:
+    """Whether it is part of the robot, as weights are. Any other path may be for its output."""
+    if not path.is_file() or path.suffix in OUTPUT_SUFFIXES:
+        return False
+    return path.suffix in WEIGHTS if Path(value).is_absolute() else "." in value or "/" in value
+
+
+def rebased(reference: Reference, source: Path, target: Path) -> Reference:
+    """The reference that means from the folder `target` what this one means from `source`."""
+
+    def moved(path: str) -> str:
+        is_fixed = Path(path).expanduser().is_absolute()
+        return path if is_fixed else os.path.relpath(source / path, target)
+
+    def mention(given: Mention) -> Mention:
+        place, colon, class_name = given.target.partition(":")
+        if place.endswith((".py", ".pyx")):
+            place = moved(place)
+        elif colon and (local := module_files(source, place.replace(".", "/"))):
+            file = local[0] / "__init__.py" if local[0].is_dir() else local[0]
+            place = moved(str(file.relative_to(source)))
+        parameters = dict(given.parameters)
+        for name, value in parameters.items():
+            with suppress(OSError, ValueError):
+                if isinstance(value, str) and _is_input(value, source / value):
+                    parameters[name] = moved(value)
+        return Mention(place + colon + class_name, parameters)
+
+    return Reference(tuple(map(mention, reference.mentions)))
 
 
 def _from_file(given: Path) -> tuple[str, Bundle]:

@@ -3,7 +3,9 @@
 import secrets
 from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
+from functools import partial
 from inspect import isawaitable, iscoroutine
+from itertools import islice
 from typing import Any, Protocol, Self
 
 from trickwise.core import table as core
@@ -15,9 +17,9 @@ from trickwise.core.record import read_record, write_record
 from trickwise.core.seats import SEATS, Seat
 from trickwise.core.sight import finished_hand, table_text
 from trickwise.core.statistics import Statistic, Tally
-from trickwise.robots.occupant import occupant_for
+from trickwise.robots.occupant import occupant_for, seated
 from trickwise.robots.proceedings import Proceedings
-from trickwise.robots.strangers import recorded_occupant
+from trickwise.robots.strangers import recorded_entrant
 
 __all__ = ["Table"]
 
@@ -55,7 +57,10 @@ class Table:
         if isinstance(assigner, str) or not all(map(callable, {filter, assigner} - {None})):
             raise UsageError("a filter or an assigner is a function that takes a deal")
         self._seed = secrets.token_hex(16) if seed is None else seed
-        self._deals = None if deals is None else iter([deals] if isinstance(deals, str) else deals)
+        if deals is not None and (isinstance(deals, str | Deal) or not isinstance(deals, Iterable)):
+            raise UsageError(f"deals are a list of deals, not {brief(deals)}")
+        self._deals = None if deals is None else iter(deals)
+        self._given: list[Deal[Any] | str] = []
         self._filter, self._assigner = filter, assigner
         self._occupants = [occupant_for(None, self._game) for _ in SEATS]
         self._tally = Tally(self._game.situations)
@@ -66,7 +71,10 @@ class Table:
         """The table that `position` once described, with its robots where they can be found."""
         position = read_record(record)
         table = cls(position.game.name, seed=position.seed, rules=position.rules.as_dict())
-        table._occupants = [recorded_occupant(each, position.game) for each in position.robots]
+        table._occupants = [
+            recorded_entrant(each, position.game, partial(seated, game=position.game))
+            for each in position.robots
+        ]
         table._current = Proceedings.at(position, table._occupants)
         return table
 
@@ -98,8 +106,13 @@ class Table:
         board = (self.board + 1 if self._current else 1) if board is None else board
         if type(board) is not int or not 1 <= board < 1 << 32:
             raise UsageError(f"a board is a whole number from 1, not {brief(board)}")
-        if deal is None and self._deals and (deal := next(self._deals, None)) is None:
-            raise UsageError("the given deals have all been played")
+        if deal is None and self._deals:
+            self._given += islice(self._deals, max(0, board - len(self._given)))
+            if board > len(self._given):
+                raise UsageError(
+                    f"there is no deal for board {board}: {len(self._given)} were given"
+                )
+            deal = self._given[board - 1]
         if vulnerable is not None and self._game.conditions != "vulnerable":
             raise UsageError(f"nobody is vulnerable in {self._game.name}")
         seed = self._board_seed()

@@ -5,16 +5,18 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from trickwise.core.errors import TrickwiseError, UsageError
+from trickwise.core.game import Game
 from trickwise.robots.bundle import digest_of
 from trickwise.robots.entrant import Entrant, Needs, Part
 from trickwise.robots.failures import CHILD_MARK
 from trickwise.robots.loading import Findings
+from trickwise.robots.strangers import recorded_entrant
 from trickwise.tournament import process
 from trickwise.tournament.capture import Capture
 from trickwise.tournament.host import Host
@@ -87,6 +89,13 @@ def admit(entrants: Sequence[Entrant], game: str, *, in_process: bool) -> list[E
         return [examiner.admit(entrant, game) for entrant in entrants]
 
 
+def admit_recorded(references: Sequence[str | None], game: Game) -> list[Entrant]:
+    with closing(Examiner(in_process=False)) as examiner:
+        check = partial(examiner.admit, game=game.name)
+        found = {each: recorded_entrant(each, game, check) for each in dict.fromkeys(references)}
+    return [found[each] for each in references]
+
+
 def _completed(part: Part, findings: Findings) -> Part:
     bundle = part.bundle
     for pattern in findings.files if bundle else ():
@@ -118,4 +127,4 @@ def _fingerprint(part: Part) -> Fingerprint:
         sources = [path for path in sorted(binary.parent.glob(pattern)) if path.suffix in SOURCES]
         files = {f"built-in {path.relative_to(binary.parent)}": digest_of(path) for path in sources}
     files |= {str(part.parameters[name]): file.digest for name, file in part.inputs.items()}
-    return Fingerprint(part.class_name, dict(part.parameters), files)
+    return Fingerprint(part.class_name, dict(part.parameters), files, dict(part.watched))

@@ -1,6 +1,5 @@
 """Describing and registering robots. Their code is imported only in a child process."""
 
-import os
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -9,10 +8,9 @@ from typing import NamedTuple
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.game import Game, game_named
 from trickwise.robots import registry
-from trickwise.robots.bundle import module_files
 from trickwise.robots.entrant import Entrant
-from trickwise.robots.reference import Mention, Reference, read_reference
-from trickwise.robots.resolve import resolve
+from trickwise.robots.reference import read_reference
+from trickwise.robots.resolve import rebased, resolve
 from trickwise.tournament.admission import Examiner, naming
 
 
@@ -54,6 +52,10 @@ def entered(text: str, game: str | None, *, in_process: bool = False) -> tuple[E
     reference = read_reference(text)
     with closing(Examiner(in_process=in_process)) as examiner:
         if not game:
+            names = {mention.target for mention in reference.mentions}
+            games = {each.game for each in registry.registrations(Path()) if each.name in names}
+            if len(names) == 1 and len(games - {None}) > 1:
+                raise UsageError(f"several games have a robot named {names.pop()}: set --game")
             first = resolve(reference, None, Path()).parts[0]
             with naming(f"robot {reference}"):
                 game = examiner.examine(first, None).game
@@ -69,30 +71,8 @@ def add_robot(name: str | None, text: str, game: str | None, *, replace: bool) -
     reference = read_reference(text)
     name = name or reference.alias or "-".join(part.class_name.lower() for part in entrant.parts)
     path = registry.project_file(Path()) or Path(registry.FILE)
-    stored = _seen_from(path.parent, reference, entrant)
+    stored = rebased(reference, Path(), path.parent)
     if any(mention.target == name for mention in stored.mentions):
         raise UsageError(f"{name} cannot stand for itself: choose another name")
     registry.register(path, name, plays.name, str(stored), replace=replace)
     return name, plays.name
-
-
-def _seen_from(folder: Path, reference: Reference, entrant: Entrant) -> Reference:
-    """With paths made relative to `folder`."""
-    inputs = {name for part in entrant.parts for name in part.inputs}
-
-    def moved(path: str) -> str:
-        return path if Path(path).expanduser().is_absolute() else os.path.relpath(path, folder)
-
-    def mention(given: Mention) -> Mention:
-        place, colon, class_name = given.target.partition(":")
-        if place.endswith((".py", ".pyx")):
-            place = moved(place)
-        elif colon and (local := module_files(Path(), place.replace(".", "/"))):
-            place = moved(str(local[0] / "__init__.py" if local[0].is_dir() else local[0]))
-        parameters = {
-            name: moved(value) if name in inputs and isinstance(value, str) else value
-            for name, value in given.parameters.items()
-        }
-        return Mention(place + colon + class_name, parameters)
-
-    return Reference(tuple(map(mention, reference.mentions)))

@@ -23,7 +23,7 @@ from trickwise.robots.occupant import roster
 from trickwise.robots.reference import read_reference
 from trickwise.robots.resolve import resolve
 from trickwise.tournament.admission import admit
-from trickwise.tournament.encoding import SEAT_COLUMNS, opening_actions
+from trickwise.tournament.encoding import SEAT_COLUMNS, hands_in, opening_actions
 from trickwise.tournament.shard import DEFAULT_MEMORY, Conditions, Job, Shard
 from trickwise.tournament.supervisor import Supervisor
 
@@ -91,9 +91,12 @@ class Checkup:
 
     def _first_pass(self, boards: int, tick: Callable[[], object]) -> list[Row]:
         rows: list[Row] = []
+        singly = [
+            replace(entrant, batch_size=1) for entrant in self._entrants
+        ]  # To time each move.
         with closing(self._supervisor()) as supervisor:
             for board in range(1, boards + 1):
-                played = list(self._play(supervisor, Shard(0, board, board)))
+                played = list(self._play(supervisor, Shard(0, board, board), singly))
                 rows += played
                 self._note_faults(played)
                 self._note_speed(supervisor, played)
@@ -107,10 +110,10 @@ class Checkup:
         limits = self.move_time, DEFAULT_MEMORY * 10**6
         return Supervisor(Conditions(self.game.name, self._trial.rules, self.seed, *limits, False))
 
-    def _play(self, supervisor: Supervisor, shard: Shard) -> Iterator[Row]:
+    def _play(self, supervisor: Supervisor, shard: Shard, entrants: list[Entrant]) -> Iterator[Row]:
         while shard.boards > 0:
             given = self._given[(shard.first - 1) * PACKED.size :]
-            played = supervisor.play(Job(shard, self._entrants, {}, given, self._trial.seatings))
+            played = supervisor.play(Job(shard, entrants, {}, given, self._trial.seatings))
             yield from pa.ipc.open_file(played.arrow).read_all().to_pylist()
             shard = shard._replace(first=played.shard.last + 1)
 
@@ -133,7 +136,9 @@ class Checkup:
 
     def _agrees(self, rows: list[Row], shards: Sequence[Shard], kind: str, when: str) -> bool:
         with closing(self._supervisor()) as supervisor:
-            again = [row for shard in shards for row in self._play(supervisor, shard)]
+            again = [
+                row for shard in shards for row in self._play(supervisor, shard, self._entrants)
+            ]
         again.sort(key=itemgetter("board"))
         for first, second in zip(rows, again, strict=False):
             one, other = self._actions(first), self._actions(second)
@@ -176,8 +181,7 @@ class Checkup:
         return position_of(self.game, table, seed=self.seed, robots=robots)
 
     def _deal(self, row: Row) -> Deal[Any]:
-        (low, high), pack = row["holders"], self.game.rulebook(self._trial.rules).pack
-        masks = pack & ~low & ~high, low & ~high, high & ~low, low & high
+        masks = hands_in(row["holders"], self.game.rulebook(self._trial.rules).pack)
         return Deal([self.game.hand(())._with_mask(mask) for mask in masks], Seat(row["dealer"]))
 
 

@@ -14,7 +14,7 @@ from trickwise.tournament.shard import DEFAULT_MEMORY, Conditions
 
 
 class _Distant(Occupant):
-    """A fault is raised as a `TrickwiseError` that begins with its kind."""
+    """A fault is raised as a `SeatFault`."""
 
     def __init__(self, entrant: Entrant, process: SeatProcess) -> None:
         super().__init__(entrant.name, [lambda: DistantSeat(process.ask)])

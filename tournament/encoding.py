@@ -105,6 +105,12 @@ def _strings(words: Sequence[str]) -> pa.Array:
     return pa.Array.from_buffers(pa.string(), len(words), buffers)
 
 
+def hands_in(holders: Sequence[int], pack: int) -> tuple[int, int, int, int]:
+    """The `holders` column, as each seat's set of cards."""
+    low, high = holders
+    return pack & ~low & ~high, low & ~high, high & ~low, low & high
+
+
 def opening_actions(game: Game, codes: Iterable[int]) -> list[Term]:
     """The `auction` column: calls, and from 64 up the cards that were passed."""
     return [(game.call if code < 64 else game.card)._members[code % 64] for code in codes]

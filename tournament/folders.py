@@ -10,6 +10,7 @@ from trickwise.tournament.formats import stages_begun, stages_of
 from trickwise.tournament.inventory import listed_shards, missing_shards
 from trickwise.tournament.manifest import read_manifest
 from trickwise.tournament.planning import differences
+from trickwise.tournament.shard import DEFAULT_MEMORY, DEFAULT_MOVE_TIME
 from trickwise.tournament.store import Store
 
 RESULTS = Path("results")
@@ -47,6 +48,8 @@ def _is_unfinished_twin(folder: Path, entry: Entry) -> bool:
     return (
         manifest.boards == entry.boards
         and manifest.isolate == bool(entry.spec.isolate)
+        and manifest.move_time == (entry.spec.move_time or DEFAULT_MOVE_TIME)
+        and manifest.memory == (entry.spec.memory or DEFAULT_MEMORY)
         and len(manifest.robots) == len(entry.entrants)
         and (has_stages_left or bool(missing_shards(manifest, present)))
         and not any(differences(entry, manifest))

@@ -13,8 +13,7 @@ from trickwise.core.seats import SEATS, Seat
 from trickwise.core.table import Table
 from trickwise.robots.reference import Mention, Reference, read_reference
 from trickwise.robots.resolve import resolve
-from trickwise.robots.strangers import recorded_entrant
-from trickwise.tournament.admission import Examiner
+from trickwise.tournament.admission import Examiner, admit_recorded
 from trickwise.tournament.catalogue import Listing, catalogue
 from trickwise.tournament.shard import DEFAULT_MOVE_TIME
 from trickwise.tournament.sitting import Sitting
@@ -47,7 +46,7 @@ def sitting_at(position: Position, person: Seat, robots: Mapping[Seat, str | Non
     entrants = [
         resolve(read_reference(name), position.game.name, Path())
         if (name := robots.get(seat))
-        else recorded_entrant(position.robots[seat], position.game)
+        else admit_recorded([position.robots[seat]], position.game)[0]
         for seat in SEATS
     ]
     return Sitting(position, person, entrants, DEFAULT_MOVE_TIME)

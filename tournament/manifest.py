@@ -23,6 +23,7 @@ class Fingerprint(Struct, frozen=True):
     class_name: str
     parameters: dict[str, Parameter]
     files: dict[str, str]
+    watched: dict[str, str] = {}
 
 
 class RobotRecord(Struct, frozen=True):
@@ -84,8 +85,6 @@ class Manifest(Struct, frozen=True, kw_only=True):
     sprt: Sprt | None = None
     deals: str | None = None
     """The digest of the deals, if they were given."""
-    first_deal: str | None = None
-    """That of the first alone, by which two folders know that they played from one file."""
     aides: list[RobotRecord] = []
     """The filter and the assigner, if any."""
     imported: list[str] = []

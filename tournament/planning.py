@@ -1,5 +1,6 @@
 """The manifest for a spec: new, or an earlier one carried on."""
 
+import logging
 import secrets
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -18,6 +19,8 @@ from trickwise.tournament.manifest import Manifest, Pairing, RobotRecord
 from trickwise.tournament.shard import DEFAULT_MEMORY, DEFAULT_MOVE_TIME
 from trickwise.tournament.spec import Spec
 
+log = logging.getLogger("trickwise")
+
 
 def plan(entry: Entry, earlier: Manifest | None) -> Manifest:
     spec, entrants, dealing = entry
@@ -34,7 +37,6 @@ def plan(entry: Entry, earlier: Manifest | None) -> Manifest:
         aides=[record_of(aide, spec.folder) for aide in dealing.aides.values()],
         schedule=spec.schedule,
         sprt=spec.test,
-        first_deal=dealing.digest(1),
         robots=[],
         pairings=[],
     )
@@ -80,6 +82,18 @@ def check_resumable(entry: Entry, earlier: Manifest, out: Path) -> None:
     if found := list(differences(entry, earlier)):
         listed = "".join(f"\n  {difference}" for difference in found[:10])
         raise UsageError(f"{out} holds another tournament, so choose a new folder:{listed}")
+    if earlier.trickwise != VERSION:
+        log.warning(
+            "%s was begun by Trickwise %s, whose robots may differ.", out, earlier.trickwise
+        )
+    entered = {entrant.name: entrant for entrant in entry.entrants}
+    for robot in earlier.robots:
+        for old, part in zip(robot.fingerprints, entered[robot.name].parts, strict=True):
+            for name in (
+                name for name in old.watched if old.watched[name] != part.watched.get(name)
+            ):
+                path = old.parameters[name]
+                log.warning("%s has changed. If %s reads it, use a new folder.", path, robot.name)
 
 
 def differences(entry: Entry, earlier: Manifest) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """The two ends of a seat that plays in a process of its own. Only its view passes between them."""
 
-from trickwise.core.errors import TrickwiseError
+from trickwise.robots.failures import SeatFault
 
 cimport cython
 from libc.stdint cimport uint64_t
@@ -50,8 +50,7 @@ cdef class DistantSeat(Robot):
         """For a table that Python steps. A fault is raised."""
         cdef int choice = self.relay(&view.data, &view.rng.rng)
         if not is_legal(&view.data, choice):
-            kind, detail = self.failure(choice, view)
-            raise TrickwiseError(f"{kind.capitalize()}: {detail}")
+            raise SeatFault(*self.failure(choice, view))
         return view.no_actions.vocabulary.member(choice)
 
     cdef tuple failure(self, int choice, View view):

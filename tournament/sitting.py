@@ -14,6 +14,7 @@ from trickwise.core.seats import SEATS, Seat
 from trickwise.core.sight import finished_hand
 from trickwise.core.table import Table
 from trickwise.robots.entrant import Entrant
+from trickwise.robots.failures import SeatFault
 from trickwise.robots.occupant import Occupant, occupant_for
 from trickwise.robots.proceedings import Proceedings
 from trickwise.tournament.admission import Examiner
@@ -21,25 +22,22 @@ from trickwise.tournament.distant import Company
 
 
 class Fault(NamedTuple):
-    """A robot's failure. Its `detail`, and so its text, may quote cards that are hidden."""
+    """A robot's failure. Its `detail` may quote cards that are hidden."""
 
     robot: str
     seat: Seat
+    kind: str
     detail: str
 
-    @property
-    def kind(self) -> str:
+    @classmethod
+    def of(cls, robot: str, seat: Seat, error: Exception) -> "Fault":
         """A robot that could not even be loaded counts as crashed."""
-        word = self.detail.partition(":")[0].lower()
-        return word if word in ("exception", "illegal", "timeout") else "crash"
-
-    def __str__(self) -> str:
-        return f"{self.robot} in seat {self.seat} failed, so a stand-in moved. {self.detail}"
+        return cls(robot, seat, error.kind if isinstance(error, SeatFault) else "crash", str(error))
 
 
 class NoHintError(UsageError):
     def __init__(self, fault: Fault) -> None:
-        super().__init__(f"{fault.robot} has no hint: {fault.detail}")
+        super().__init__(f"{fault.robot} has no hint: it failed ({fault.kind})")
         self.fault = fault
 
 
@@ -112,8 +110,8 @@ class Sitting:
         twin = self.table.copy()
         try:
             twin.apply(self._play.advice(self.adviser))  # It may answer a blind nil with a bool.
-        except TrickwiseError as error:
-            raise NoHintError(Fault(self.adviser.name, self.person, str(error))) from None
+        except (SeatFault, TrickwiseError) as error:
+            raise NoHintError(Fault.of(self.adviser.name, self.person, error)) from None
         return twin.moves[-1][2]
 
     def undo(self) -> None:
@@ -180,6 +178,6 @@ class Sitting:
         seat = play.seat_to_act()
         try:
             play.take(*play.ask())
-        except TrickwiseError as error:
-            self._notices.append(Fault(play.occupants[seat].name, seat, str(error)))
+        except (SeatFault, TrickwiseError) as error:
+            self._notices.append(Fault.of(play.occupants[seat].name, seat, error))
             play.take(play.advice(occupant_for(None, self.game)), play.table.copy())

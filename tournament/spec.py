@@ -70,6 +70,8 @@ class Spec:
             raise SettingError("robots", f"a tournament has 2 to {MAX_ROBOTS} robots, not {count}")
         for key, (low, high) in LIMITS.items():
             _check_number(key, getattr(self, key), low, high)
+        if self.isolate not in (None, False, True):
+            raise SettingError("isolate", f"isolate is true or false, not {brief(self.isolate)}")
         seed = self.seed
         if not (seed is None or (isinstance(seed, str) and seed.isprintable())):
             raise SettingError("seed", f"the seed must be one line of text, not {brief(seed)}")

@@ -33,10 +33,6 @@ LOCK, SCRATCH, _PARTIAL = ".lock", ".import", ".partial"
 log = logging.getLogger("trickwise")
 
 
-class FolderBusyError(TrickwiseError):
-    pass
-
-
 def check_out_folder(folder: Path) -> None:
     if folder.exists() and not is_results_folder(folder):
         if not folder.is_dir():
@@ -62,7 +58,7 @@ class Store:
             fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             os.close(self._lock)
-            raise FolderBusyError(f"another run is writing to {folder}") from None
+            raise TrickwiseError(f"another run is writing to {folder}") from None
 
     def __enter__(self) -> Self:
         return self

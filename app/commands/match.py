@@ -66,7 +66,9 @@ def print_match(result: MatchResult, form: str) -> None:
             f"{first} won {result.won:,}, tied {result.tied:,} and lost {result.lost:,}."
         )
         for figure, values in result.details.items():
-            ours, theirs = (f"{value:,.2f}".removesuffix(".00") for value in values)
+            ours, theirs = (
+                "none" if value is None else f"{value:,.2f}".removesuffix(".00") for value in values
+            )
             print(f"{figure.replace('_', ' ').capitalize()}: {first} {ours}, {second} {theirs}.")
         if result.boards_needed:
             print(f"If this lead is real, it would take about {result.boards_needed:,} boards.")

@@ -15,7 +15,7 @@ from trickwise.commands.output import Row, print_rows
 from trickwise.core.errors import UsageError
 
 if TYPE_CHECKING:
-    from trickwise.analysis.database import Connection
+    from trickwise.analysis.statements import Connection
 
 # The columns with which DuckDB acknowledges a statement that asks nothing.
 NO_ANSWER: tuple[list[str], ...] = ([], ["Count"], ["Success"])

@@ -28,6 +28,8 @@ def print_leaderboard(results: Results, form: str) -> None:
         click.echo(NO_MATCHES, err=True)
         if form == "table":
             return
+    if any(source.manifest.sprt for source in results._sources):
+        click.echo("A sequential test chose when to stop, which biases these figures.", err=True)
     if form != "table":
         print_rows(form, [field.name for field in fields(Standing)], map(astuple, standings))
         print_faults(results, err=True)

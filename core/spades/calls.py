@@ -24,7 +24,7 @@ class SpadesCall(Term, example="3, Nil or Blind Nil"):
 
     @classmethod
     def _find(cls, text: Any) -> Self | None:
-        if isinstance(text, bool):  # The answer to "blind nil?"
+        if type(text).__name__ in ("bool", "bool_"):  # The answer to "blind nil?", NumPy's too.
             text = "Blind Nil" if text else "Look"
         elif not isinstance(text, str):
             with suppress(TypeError):

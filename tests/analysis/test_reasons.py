@@ -175,3 +175,22 @@ def test_show_explains_calls_and_gives_a_faults_position():
     [fault, *_] = results.sql("FROM faults ORDER BY table_no")
     assert trickwise.Table.from_position(record).to_act == fault["seat"]
     assert "no move 99" in refusal("show", results.folder, "--board=1", "--move=99")
+
+
+def test_given_deals_are_matched_by_their_cards_and_rules_do_not_hide_a_repeat():
+    table = trickwise.Table(seed="deals")
+    deals = [table.start_board() or table.deal for _ in range(30)]
+    for out, given in (("one", deals[:20]), ("two", [deals[0], *deals[15:]])):
+        trickwise.match("bbs", "basic", deals=given, workers=0, out=out)
+    query = "SELECT count(*) AS tables, count(DISTINCT (board, deal)) AS boards FROM results"
+    assert trickwise.Results("one", "two").sql(query) == [{"tables": 60, "boards": 30}]
+    for scoring in ("imps", "victory_points"):
+        trickwise.match("bbs", "basic", rules={"scoring": scoring}, out=scoring, **OPTIONS)
+    assert trickwise.Results("imps", "victory_points").match("bbs", "basic").boards == 1000
+
+
+def test_computed_views_can_be_read_together_on_many_threads():
+    connection = trickwise.run(["bbs", "basic"], boards=50, **OPTIONS).connect()
+    connection.execute("SET threads = 8")
+    query = "FROM statistics JOIN leaderboard USING (robot) JOIN standings USING (robot)"
+    assert all(connection.execute(query).fetchall() for _ in range(10))

@@ -81,5 +81,5 @@ def test_a_robots_crash_does_not_end_the_game():
     write_robot("bad.py", "class Bad(BridgeRobot):\n    def bid(self, view): ctypes.string_at(0)")
     with terminal("play", "--seed=t", "--opponents=bad.py", "--partner=sayc") as screen:
         screen.expect_exact("South to bid> ")
-        assert "failed, so a stand-in moved. Crash" in plain(screen.before) + reply(screen, "7C")
+        assert "failed (crash): a stand-in moved" in plain(screen.before) + reply(screen, "7C")
         screen.sendline("quit")

@@ -12,7 +12,7 @@ from trickwise import Table, UsageError
 from trickwise.core.game import GAME_NAMES
 from trickwise.core.record import read_record, write_record
 
-COMMENT = 'Why; "this" > that? End of position. Ünter'
+COMMENT = 'Why; "this" > that? End of position. Ünter =3D ='
 
 
 def record(game="spades"):
@@ -36,6 +36,7 @@ def quoted_twice(text):
     [
         quoted_twice,
         lambda text: " ".join(text.split()),
+        lambda text: f"Title\n=====\n{text}\n=3D",
         lambda text: text.replace(" ", "\xa0"),
         lambda text: quopri.encodestring(f"= {text}".encode()).decode(),
     ],

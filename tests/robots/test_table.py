@@ -59,7 +59,7 @@ def test_deals_can_be_given_or_filtered():
     table = Table(deals=[DEAL])
     table.start_board(vulnerable="ew")
     assert (table.deal, table.view().vulnerability) == (Deal(DEAL), "EW")
-    with pytest.raises(UsageError, match="all been played"):
+    with pytest.raises(UsageError, match="no deal for board 2"):
         table.start_board()
     table = Table(seed="s", filter=lambda deal: deal[deal.dealer].hcp >= 20)
     for _ in range(20):

@@ -84,7 +84,7 @@ def test_robots_get_what_they_ask_for_and_another_version_is_refused():
         "hungry.py",
         """
         class Hungry(BridgeRobot):
-            cpus, gpus, memory = 2, 1, 10**7
+            cpus, gpus, memory_mb = 2, 1, 10
 
             @classmethod
             def setup(cls):

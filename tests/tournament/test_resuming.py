@@ -204,3 +204,17 @@ def test_files_stay_few_however_small_the_shards(monkeypatch):
     result = trickwise.match("counter.py", "bbs", boards=300, out="out", **OPTIONS)
     assert result.faults == (0, 0)
     assert len(shard_files("out")) == 1
+
+
+def test_changed_weights_are_refused_and_another_changed_path_is_mentioned(caplog):
+    write_robot("net.py", "class Net(BridgeRobot):\n    def __init__(self, weights, notes): pass")
+    robot = f"net.py,weights={Path('w.pt').absolute()},notes=notes"
+    for name in ("w.pt", "notes"):
+        Path(name).write_text("1")
+    trickwise.match(robot, "bbs", boards=1, out="out", **OPTIONS)
+    Path("notes").write_text("22")
+    trickwise.match(robot, "bbs", boards=2, out="out", **OPTIONS)
+    assert "notes has changed" in caplog.text
+    Path("w.pt").write_text("2")
+    with pytest.raises(trickwise.UsageError, match=r"w\.pt differs"):
+        trickwise.match(robot, "bbs", boards=3, out="out", **OPTIONS)
