@@ -69,13 +69,18 @@ def stored_tables(
     if type(board) is not int:
         raise UsageError(f"a board is a whole number, not {brief(board)}")
     # A number in the text, unlike a parameter, lets the scan skip the other boards' files.
+    return tables_where(connection, game, rules, f"board = {max(0, min(board, 2**31 - 1))}")
+
+
+def tables_where(
+    connection: Connection, game: Game, rules: Rules, condition: str
+) -> list[StoredTable]:
     found = connection.execute(
-        f"FROM stored.decoded WHERE board = {max(0, min(board, 2**31 - 1))} "
-        "ORDER BY robot, opponent, table_no, hand"
+        f"FROM stored.decoded WHERE {condition} ORDER BY board, robot, opponent, table_no, hand"
     )
     names = [column[0] for column in found.description or ()]
     rows = [dict(zip(names, row, strict=True)) for row in found.fetchall()]
-    tables = groupby(rows, itemgetter("robot", "opponent", "table_no"))
+    tables = groupby(rows, itemgetter("board", "robot", "opponent", "table_no"))
     return [_table(game, rules, list(hands)) for _, hands in tables]
 
 
@@ -142,7 +147,7 @@ def describe_board(
             title = f"Board {stored.board}, table {stored.number}{_seating(stored.names)}"
             texts.append(f"{title}\n{'=' * min(len(title), 100)}")
             for hand, table in zip(stored.hands, stored.replayed(), strict=True):
-                texts.append(_heading(stored.game, hand, table))
+                texts.append(heading(stored.game, hand, table))
                 if table.deal != shown:  # Most tables play the deal of the one before.
                     texts.append(diagram.dealt_hands(table))
                     shown = table.deal
@@ -159,7 +164,7 @@ def describe_board(
     return diagram.paragraphs(*texts)
 
 
-def _heading(game: Game, hand: StoredHand, table: Table) -> str:
+def heading(game: Game, hand: StoredHand, table: Table) -> str:
     if game.conditions and hand.details[game.conditions] is None:
         return f"Dealer {hand.deal.dealer}."
     return diagram.heading(game, table)

@@ -183,6 +183,12 @@ class Results:
 
         export(self, to, out)
 
+    def report(self, out: str | os.PathLike[str] | None = None) -> Path:
+        """Write one HTML file, by default the folder's report.html. It may replace a report."""
+        from trickwise.analysis.report.writing import write_report
+
+        return write_report(self, out)
+
     def _figures(self, query: str) -> list[dict[str, Any]]:
         """As `sql`, for the basic views alone, which are quicker to set up."""
         return _as_dicts(self._for_figures.execute(query))

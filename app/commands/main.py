@@ -16,6 +16,7 @@ from trickwise.commands.leaderboard import leaderboard
 from trickwise.commands.match import match
 from trickwise.commands.output import visible
 from trickwise.commands.play import play
+from trickwise.commands.report import report
 from trickwise.commands.robots import robots
 from trickwise.commands.run import run
 from trickwise.commands.serve import serve
@@ -70,6 +71,7 @@ class _Commands(click.Group):
         sql,
         show,
         why,
+        report,
         solve,
         study,
         debug,

@@ -1,0 +1,1 @@
+"""A results folder as one HTML file that needs nothing else."""

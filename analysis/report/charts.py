@@ -1,0 +1,155 @@
+"""The report's charts, drawn by Matplotlib. Each is an SVG image, in which no script can run."""
+
+import base64
+import io
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib import style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from trickwise.analysis.ratings import Standing
+from trickwise.analysis.report.pairs import Pair
+from trickwise.core.text import visible
+
+MAX_CHARTED = 30
+WIDE, NARROW = 1000, 400
+INK, GREY, RULE, GAIN, LOSS = "#1c2530", "#66717e", "#e3e6ea", "#16699f", "#bf4f17"
+_STYLE = {
+    "svg.fonttype": "none",  # The reader's own fonts have every script.
+    "svg.hashsalt": "trickwise",  # The same results give the same file.
+    "text.parse_math": False,
+    "font.sans-serif": ["Helvetica Neue", "Arial", "Liberation Sans", "DejaVu Sans"],
+    "font.size": 13,
+    "text.color": INK,
+    "grid.color": RULE,
+    "axes.axisbelow": True,
+    "axes.labelcolor": GREY,
+    **{f"axes.spines.{side}": False for side in ("left", "right", "top", "bottom")},
+    **{f"{axis}tick.labelcolor": GREY for axis in "xy"},
+    **{f"{axis}tick.major.size": 0 for axis in "xy"},
+}
+
+
+class _Bar(NamedTuple):
+    label: str
+    value: float | None
+    low: float | None
+    high: float | None
+
+
+def signed(value: float | None, places: int = 2) -> str:
+    return "" if value is None else f"{value:+z,.{places}f}".replace("-", "\N{MINUS SIGN}")
+
+
+def amount(value: float, places: int = 2) -> str:
+    """A total, with only the decimals that it needs."""
+    return signed(value, places).rstrip("0").rstrip(".") if round(value, places) else "0"
+
+
+def ranks(row: Standing) -> str:
+    return "\N{EN DASH}".join(map(str, sorted({row.best_rank, row.worst_rank})))
+
+
+def leaderboard(rows: Sequence[Standing], unit: str, places: int, *, wide: bool) -> str:
+    rows = rows[:MAX_CHARTED]
+    bars = [_Bar(row.robot, row.rating, row.low, row.high) for row in rows]
+    indent = 16 + 8 * max(len(ranks(row)) for row in rows)
+    width, pitch = (WIDE, 34) if wide else (NARROW, 44)
+    left, right = (indent + min(230, 20 + 9 * max(len(row.robot) for row in rows)), 200)
+    left, right = (left, right) if wide else (14, 14)
+    with _chart(width, pitch * len(rows) + 46, left, right) as axes:
+        _intervals(axes, bars, f"{unit} a board", 9 if wide else 5, 0 if wide else 0.2)
+        for at, (row, bar) in enumerate(zip(rows, bars, strict=True)):
+            height, size = (at, 15) if wide else (at - 0.2, 14)
+            _write(axes, 0, height, ranks(row), color=GREY, size=size)
+            name = _shortened(row.robot, 26 if wide else 24)
+            _write(axes, indent, height, name, weight="bold", size=size)
+            figure = signed(bar.value, places) or "no boards"
+            end = width - 140 * wide
+            _write(axes, end, height, figure, ha="right", weight="bold", size=size)
+            if wide and bar.low is not None:
+                span = f"{signed(bar.low, places)} to {signed(bar.high, places)}"
+                _write(axes, width, height, span, ha="right", color=GREY)
+        return _image(axes)
+
+
+def causes(pair: Pair) -> str:
+    bars = [_Bar(row["cause"], row["mean"], row["low"], row["high"]) for row in pair.causes]
+    with _chart(NARROW, max(270, 22 * len(bars) + 46), 124, 62) as axes:
+        _intervals(axes, bars, f"{pair.match.unit} a board", 4, 0)
+        for at, bar in enumerate(bars):
+            _write(axes, 0, at, bar.label)
+            _write(axes, NARROW, at, signed(bar.value, pair.places), ha="right")
+        return _image(axes)
+
+
+def running(pair: Pair) -> str:
+    match = pair.match
+    boards, totals = ([0, *(row[key] for row in pair.running)] for key in ("boards", "total"))
+    reach = 0 if match.high is None else (match.high - match.mean) * match.boards
+    widest = len(amount(round(max(reach, *map(abs, totals)))))
+    with _chart(NARROW, 270, 22 + 7 * widest, 26) as axes:
+        steps = np.linspace(0, 1, 30)
+        axes.fill_between(steps**2 * match.boards, -reach * steps, reach * steps, color=RULE, lw=0)
+        axes.axhline(0, color=GREY, lw=1)
+        axes.plot(boards, totals, color=LOSS if match.mean < 0 else GAIN, lw=2)
+        axes.set(xlim=(0, match.boards), xlabel="boards played")
+        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10], integer=True))
+        axes.xaxis.set_major_formatter("{x:,.0f}")
+        axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+        axes.yaxis.set_major_formatter(lambda value, _: amount(value))
+        axes.grid(axis="y")
+        return _image(axes)
+
+
+@contextmanager
+def _chart(width: int, height: int, left: int, right: int) -> Iterator[Axes]:
+    """Sizes are in points, which the page shows at about a pixel each."""
+    with style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
+        figure = Figure((width / 72, height / 72), dpi=72)
+        box = left / width, 42 / height, 1 - (left + right) / width, 1 - 48 / height
+        yield figure.add_axes(box)
+
+
+def _intervals(axes: Axes, bars: Sequence[_Bar], title: str, ticks: int, drop: float) -> None:
+    """A bar is coloured only if it is clear of zero."""
+    axes.axvline(0, color=GREY, lw=1, alpha=0.35 if drop else 1)
+    for at, bar in enumerate(bars):
+        colour = GREY
+        if bar.low is not None and bar.high is not None:
+            colour = GAIN if bar.low > 0 else LOSS if bar.high < 0 else GREY
+            ends = [bar.low, bar.high]
+            axes.plot(ends, [at + drop] * 2, color=colour, lw=9, alpha=0.3, solid_capstyle="butt")
+        if bar.value is not None:
+            axes.plot(bar.value, at + drop, "o", color=colour, markersize=7)
+    axes.set(ylim=(len(bars) - 0.5, -0.5), yticks=[], xlabel=title)
+    axes.xaxis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_formatter(lambda value, _: amount(value, 6))
+    axes.grid(axis="x")
+
+
+def _write(axes: Axes, x: float, row: float, text: str, **look: Any) -> None:
+    where: Any = ("figure points", "data")
+    axes.annotate(text, (x, row), xycoords=where, va="center", annotation_clip=False, **look)
+
+
+def _shortened(name: str, most: int) -> str:
+    """Versions of one robot tend to differ at the end of the name."""
+    name = visible(name)
+    return name if len(name) <= most else f"{name[: most - 9]}…{name[-8:]}"
+
+
+def _image(axes: Axes) -> str:
+    svg, figure = io.StringIO(), axes.get_figure(root=True)
+    assert figure
+    blank = dict.fromkeys(("Date", "Creator", "Format", "Type"))
+    figure.savefig(svg, format="svg", transparent=True, metadata=blank)
+    text = " ".join(svg.getvalue()[svg.getvalue().index("<svg") :].split())
+    return f"data:image/svg+xml;base64,{base64.b64encode(text.encode()).decode()}"

@@ -1,0 +1,241 @@
+"""What the report says of the tournament as a whole."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from trickwise.analysis.database import quoted
+from trickwise.analysis.ratings import Standing
+from trickwise.analysis.results import Results
+from trickwise.analysis.verdict import MatchResult, decimals
+from trickwise.core.errors import UsageError
+from trickwise.core.game import game_named
+from trickwise.core.text import counted, visible
+from trickwise.tournament.formats import stages_begun, stages_of
+from trickwise.tournament.manifest import Manifest
+
+MAX_ROWS = 100
+MAX_GRID = 16
+MAX_FAULTS = 40
+MAX_DETAIL = 3000
+MAX_FILES = 10
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Overview:
+    game: str
+    kind: str
+    noun: str
+    """What the competitors are called."""
+    headline: str
+    notices: list[str]
+    counts: Row
+    match: MatchResult | None
+    rated: int
+    leaderboard: list[Standing]
+    places: int
+    """Decimals, for ratings."""
+    grid: list[str]
+    cells: dict[tuple[str, str], MatchResult]
+    standings: list[Row]
+    points: str
+    knockouts: list[Row]
+    faults: list[Row]
+    thinking: list[Row]
+    conditions: dict[str, str]
+
+
+def overview(results: Results) -> Overview:
+    manifest = results._manifest
+    [counts] = results._figures("""
+        SELECT count(DISTINCT board) AS boards, count(*) FILTER (hand = 1) AS tables,
+            count(fault_kind) AS faults, (SELECT count(*) FROM stored.pairs) AS pairings
+        FROM stored.rows
+    """)
+    notices = _notices(results)
+    try:
+        rated = results.leaderboard() if counts["pairings"] else []
+    except UsageError:
+        rated = []
+        notices.append("There are too many sides to rate together, so there is no leaderboard.")
+    match = results.match(*_in_order(results, rated)) if len(rated) == 2 else None
+    grid = [row.robot for row in rated[:MAX_GRID] if row.boards] if len(rated) > 2 else []
+    counts_matches = game_named(manifest.game).match_points(manifest.conditions.rules)
+    has_standings = rated and (counts_matches or manifest.schedule.is_staged)
+    standings = results.sql(f"FROM standings LIMIT {MAX_ROWS}") if has_standings else []
+    reaches = [row.high - (row.rating or 0) for row in rated if row.high is not None]
+    return Overview(
+        game=manifest.game.title(),
+        kind=_kind(results),
+        noun="side" if manifest.imported else "robot",
+        headline=match.verdict if match else _headline(results, rated, standings, counts),
+        notices=notices,
+        counts=counts,
+        match=match,
+        rated=len(rated),
+        leaderboard=rated[:MAX_ROWS],
+        places=decimals(max(reaches, default=0)),
+        grid=grid,
+        cells={each.robots: each for each in matches(results, among(grid))},
+        standings=standings,
+        points="victory points" if counts_matches else results.unit,
+        knockouts=_knockouts(results),
+        faults=_faults(results),
+        thinking=results._figures(
+            f"FROM thinking WHERE moves > 0 ORDER BY seconds_per_move DESC, robot LIMIT {MAX_ROWS}"
+        ),
+        conditions=_conditions(results),
+    )
+
+
+def among(robots: list[str]) -> str:
+    names = ", ".join(map(quoted, robots)) or "NULL"
+    return f"robot IN ({names}) AND opponent IN ({names})"
+
+
+def matches(results: Results, condition: str) -> list[MatchResult]:
+    """Many pairings' margins from one pass over the files, without faults or details."""
+    return [
+        MatchResult(
+            robots=(row.pop("robot"), row.pop("opponent")),
+            unit=results.unit,
+            faults=(0, 0),
+            details={},
+            seed=results.seed,
+            out=results.folder,
+            **row,
+        )
+        for row in results._figures(f"SELECT * EXCLUDE (sd) FROM head_to_head WHERE {condition}")
+    ]
+
+
+def _in_order(results: Results, rated: list[Standing]) -> list[str]:
+    """As entered, since a sequential test is about the first."""
+    return [row.robot for row in rated] if results._manifest.imported else results.robots
+
+
+def _kind(results: Results) -> str:
+    if results._manifest.imported:
+        return "records"
+    if len(results._sources) > 1:
+        return "results"
+    if len(results.robots) == 2:
+        return "match"
+    names = {"round_robin": "round robin", "swiss": "Swiss", "knockout": "championship"}
+    return names.get(results._manifest.schedule.name, results._manifest.schedule.name)
+
+
+def _is_finished(results: Results) -> bool:
+    return not any(
+        source.inventory.missing
+        or stages_begun(source.manifest) < len(stages_of(source.manifest.schedule))
+        for source in results._sources
+    )
+
+
+def _notices(results: Results) -> list[str]:
+    missing = sum(shard.boards for each in results._sources for shard in each.inventory.missing)
+    if results._manifest.imported:
+        return [f"This folder has lost {counted(missing, 'record')}."] if missing else []
+    if _is_finished(results):
+        return []
+    left = counted(missing, "board") if missing else "later stages"
+    return [f"Unfinished, with {left} still to play. These are the results so far."]
+
+
+def _headline(results: Results, rated: list[Standing], standings: list[Row], counts: Row) -> str:
+    if not counts["pairings"]:
+        return "Nobody is rated: no board was played at both tables of a match."
+    if not rated:
+        return ""
+    leaders = [row.robot for row in rated if row.best_rank == 1]
+    if len(leaders) == 1 and rated[0].worst_rank == 1:
+        claim = f"The boards show that {leaders[0]} is the strongest."
+    elif len(leaders) == 1:
+        claim = f"{leaders[0]} is the only one that the boards leave in the running for strongest."
+    else:
+        named = f"{', '.join(leaders[:-1])} or {leaders[-1]}"
+        named = named if len(leaders) <= 3 else f"any of {len(leaders):,}"
+        claim = f"The boards do not settle which is the strongest: it could be {named}."
+    first = [row["robot"] for row in standings if row["place"] == 1]
+    if len(first) == 1 and not results._manifest.imported and _is_finished(results):
+        return f"{first[0]} wins. {claim}"
+    return claim
+
+
+def _knockouts(results: Results) -> list[Row]:
+    """In the order of the bracket. `winner` is None until the match is over."""
+    manifest = results._manifest
+    if len(results._sources) > 1 or not manifest.schedule.qualifiers:
+        return []
+    stages = stages_of(manifest.schedule)
+    played = {(r["stage"], r["robot"], r["opponent"]): r for r in results.sql("FROM matches")}
+    order = [row["robot"] for row in results.sql("FROM standings")]
+    rows = []
+    for each in manifest.pairings:
+        if each.stage != stages[0]:
+            pair = each.robot, each.opponent
+            row = {"stage": each.stage, "robots": pair, "boards": 0, "margin": 0}
+            row |= played.get((each.stage, *pair), {})
+            rows.append(
+                row
+                | {"winner": min(pair, key=order.index) if row["boards"] == each.boards else None}
+            )
+    return rows
+
+
+def _faults(results: Results) -> list[Row]:
+    rows = results._figures(f"""
+        SELECT coalesce(robot, '?') AS robot, kind, count(*) AS faults, min(board) AS board,
+            coalesce(arg_min(detail, (board, opponent, table_no)), '') AS detail
+        FROM faults GROUP BY ALL ORDER BY faults DESC, robot, kind LIMIT {MAX_FAULTS}
+    """)
+    for row in rows:
+        text, half = visible(row["detail"], keep="\n"), MAX_DETAIL // 2
+        row["detail"] = text if len(text) <= MAX_DETAIL else f"{text[:half]}\n…\n{text[-half:]}"
+    return rows
+
+
+def _conditions(results: Results) -> dict[str, str]:
+    manifest = results._manifest
+    rules = ", ".join(
+        f"{name}={str(value).lower() if isinstance(value, bool) else value}"
+        for name, value in manifest.rules.items()
+    )
+    if manifest.imported:
+        names = [Path(file).name for file in manifest.imported[:MAX_FILES]]
+        more = len(manifest.imported) - len(names)
+        told = {"Imported from": ", ".join(names) + f" and {more:,} more" * bool(more)}
+    elif len(results._sources) > 1:
+        seeds = dict.fromkeys(each.manifest.seed for each in results._sources)
+        told = {"Combined from": f"{len(results._sources)} folders", "Seeds": ", ".join(seeds)}
+    else:
+        told = _arrangements(manifest)
+    return told | {"Rules": rules, "Trickwise": manifest.trickwise}
+
+
+def _arrangements(manifest: Manifest) -> dict[str, str]:
+    form, test = manifest.schedule, manifest.sprt
+    boards = f"{'at most ' * bool(test)}{manifest.boards:,} a match"
+    if form.qualifiers:
+        boards += f", and {form.knockout_boards or manifest.boards:,} a knockout match"
+    formats = {
+        "swiss": f"Swiss, {counted(form.rounds, 'round')}",
+        "knockout": f"round robin, then knockouts for the top {form.qualifiers}",
+    }
+    told = {
+        "Format": formats.get(form.name, form.name.replace("_", " ")),
+        "Boards": boards,
+        "Sequential test": f"{test.low:g} against {test.high:g}, with alpha {test.alpha:g} "
+        f"and beta {test.beta:g}"
+        if test
+        else "",
+        "Deals": "given" if manifest.deals else "from the seed",
+        "Filter or assigner": ", ".join(aide.name for aide in manifest.aides),
+        "Seed": manifest.seed,
+        "Limits": f"{manifest.move_time:g} s a move, {manifest.memory:,} MB"
+        + ", each seat in its own process" * manifest.isolate,
+    }
+    return {name: text for name, text in told.items() if text}

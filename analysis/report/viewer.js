@@ -1,0 +1,185 @@
+// Chooses a pairing, and steps through a swing at both tables. replays.py makes the data.
+(() => {
+  "use strict";
+
+  const byId = (id) => document.getElementById(id);
+  if (!byId("viewer")) return;
+  const { pack, pairs } = JSON.parse(byId("replays").textContent);
+  const SEATS = Object.keys(Cards.SEATS);
+  const articles = [...document.querySelectorAll(".pair")];
+  const VERBS = { c: "calls", g: "passes", p: "plays" };
+  let scene, step;
+
+  function make(tag, className, ...children) {
+    const made = document.createElement(tag);
+    made.className = className;
+    made.append(...children.filter(Boolean));
+    return made;
+  }
+
+  const movesOf = (table) => (table.moves ?? []).map((text, at) =>
+    ({ at, seat: text[0], kind: text[1], action: text.slice(2) }));
+  const openingOf = (table) => movesOf(table).filter((move) => move.kind !== "p").length;
+  const longestOpening = () => Math.max(...scene.tables.map(openingOf));
+  const lastStep = () => longestOpening() +
+    Math.max(...scene.tables.map((table) => movesOf(table).length - openingOf(table)));
+
+  // The shorter auction waits for the longer, so that both tables are always at the same trick.
+  const madeBy = (table) => movesOf(table).slice(
+    0, Math.min(step, openingOf(table)) + Math.max(0, step - longestOpening()));
+  const stepOf = (table, move) =>
+    move.at + 1 + (move.kind === "p" ? longestOpening() - openingOf(table) : 0);
+
+  function press(buttons, chosen) {
+    [...buttons].forEach((button, at) => button.setAttribute("aria-pressed", at === chosen));
+  }
+
+  function showPair(chosen) {
+    byId("pairing").selectedIndex = chosen;
+    articles.forEach((article, at) => (article.hidden = at !== chosen));
+    byId("viewer").hidden = !pairs[chosen].length;
+    if (pairs[chosen].length) showSwing(chosen, 0);
+  }
+
+  function showSwing(pair, chosen) {
+    const { scenes, opening, omitted } = pairs[pair][chosen];
+    press(articles[pair].querySelectorAll(".swings button"), chosen);
+    const buttons = scenes.map((each, at) => {
+      const button = make("button", each.parting ? "parts" : "", each.title);
+      button.addEventListener("click", () => showScene(at));
+      return button;
+    });
+    function showScene(at) {
+      scene = scenes[at];
+      press(buttons, at);
+      byId("parting").replaceChildren(...partingInWords());
+      byId("part").disabled = !scene.parting;
+      go(0);
+    }
+    const rest = omitted ? make("small", "", `and ${omitted} more, left out`) : "";
+    byId("scenes").replaceChildren(...buttons, rest);
+    byId("scenes").hidden = scenes.length === 1;
+    showScene(opening);
+    goToParting();
+  }
+
+  function partingInWords() {
+    const { parting, tables } = scene;
+    if (!parting) {
+      const isSame = String(tables[0].moves) === String(tables[1].moves);
+      return [isSame ? "Both tables make the same moves." : "The tables have parted earlier."];
+    }
+    const kind = tables.map((table) => movesOf(table)[parting.move - 1]).find(Boolean)?.kind;
+    const [ours, theirs] = [parting.robot, parting.opponent].map((name, at) => [
+      make("bdi", "name", name),
+      ...(parting.actions[at]
+        ? [` ${VERBS[kind]} `, Cards.label(pack, parting.actions[at])]
+        : [" has no move recorded"]),
+    ]);
+    const where = `The tables part at move ${parting.move}. As ${Cards.SEATS[parting.seat]}, `;
+    return [where, ...ours, " and ", ...theirs, "."];
+  }
+
+  function goToParting() {
+    if (scene.parting) go(scene.parting.move);
+  }
+
+  function go(to) {
+    step = Math.max(0, Math.min(to, lastStep()));
+    Object.assign(byId("step"), { max: lastStep(), value: step });
+    const cards = step - longestOpening();
+    byId("moment").textContent = !step ? "The deal"
+      : cards > 0 ? `Trick ${Math.ceil(cards / 4)}, card ${((cards - 1) % 4) + 1}` : `Move ${step}`;
+    byId("viewer").classList.toggle("parted", step === scene.parting?.move);
+    byId("tables").replaceChildren(...scene.tables.map(side));
+  }
+
+  function side(table) {
+    const title = make("h4", "", `Table ${table.number} `, make("small", "", table.heading));
+    if (!table.moves) return make("div", "side", title, make("p", "key", "This game is over."));
+    const outcome = make("p", "outcome", table.outcome);
+    return make("div", "side", title, felt(table), outcome, record(table));
+  }
+
+  function felt(table) {
+    const made = madeBy(table);
+    const played = made.filter((move) => move.kind === "p");
+    const winners = [...table.winners.slice(0, Math.floor(played.length / 4))];
+    const holders = new Map(SEATS.flatMap((seat, at) =>
+      table.hands[at].split(" ").map((card) => [card, seat])));
+    for (const { seat, kind, action } of made) {
+      if (kind === "g") holders.set(action, SEATS[(SEATS.indexOf(seat) + 2) % 4]);
+      if (kind === "p") holders.delete(action);
+    }
+    const suits = table.order.split(" ").map((suit) => suit.split(","));
+    const seats = Object.fromEntries(SEATS.map((seat, at) => {
+      const won = winners.filter((winner) => winner === seat).length;
+      return [seat, {
+        name: table.names[at],
+        hand: suits.map((suit) => suit.filter((card) => holders.get(card) === seat))
+          .filter((suit) => suit.length),
+        call: made.findLast((move) => move.seat === seat && move.kind === "c")?.action,
+        note: played.length ? `${won} won` : "",
+      }];
+    }));
+    const plays = played.slice(-(played.length % 4 || 4)).map((move) => [move.seat, move.action]);
+    const latest = made.at(-1);
+    return Cards.table({
+      pack,
+      seats,
+      turn: latest?.seat,
+      trick: plays.length ? { plays, winner: plays.length === 4 && winners.at(-1) } : undefined,
+      marked: latest?.kind === "g" && latest.action,
+    });
+  }
+
+  /** Every move of the hand. A click goes to it. */
+  function record(table) {
+    const [moves, made] = [movesOf(table), madeBy(table).length];
+    const item = (move) => {
+      const states = [move.at >= made && "later", move.at === made - 1 && "now",
+        move.at + 1 === scene.parting?.move && "parts"];
+      const shown = make("span", `move ${states.filter(Boolean).join(" ")}`,
+        make("small", "", move.seat), Cards.label(pack, move.action));
+      shown.addEventListener("click", () => go(stepOf(table, move)));
+      return shown;
+    };
+    const lines = Object.entries({ c: "Calls", g: "Passed", p: "Play" }).map(([kind, title]) => {
+      const items = moves.filter((move) => move.kind === kind).map(item);
+      const fours = [];
+      while (items.length) fours.push(make("span", "four", ...items.splice(0, 4)));
+      return fours.length && make("div", "", make("b", "", title), make("div", "fours", ...fours));
+    });
+    return make("div", "record", ...lines);
+  }
+
+  const ACTIONS = {
+    first: () => go(0),
+    back: (event) => go(step - (event.shiftKey ? 4 : 1)),
+    forward: (event) => go(step + (event.shiftKey ? 4 : 1)),
+    last: () => go(lastStep()),
+    part: goToParting,
+  };
+  const KEYS = {
+    Home: "first", ArrowLeft: "back", ArrowRight: "forward", End: "last", p: "part", P: "part",
+  };
+
+  for (const [id, action] of Object.entries(ACTIONS)) byId(id).addEventListener("click", action);
+  byId("step").addEventListener("input", (event) => go(Number(event.target.value)));
+  byId("pairing").addEventListener("change", (event) => showPair(event.target.selectedIndex));
+  articles.forEach((article, pair) => article.querySelectorAll(".swings button").forEach(
+    (button, at) => button.addEventListener("click", () => showSwing(pair, at))));
+  for (const link of document.querySelectorAll("[data-pair]")) {
+    link.addEventListener("click", () => showPair(Number(link.dataset.pair)));
+  }
+  // The keys are the page's own until the viewer is in sight.
+  document.addEventListener("keydown", (event) => {
+    const { top, bottom } = byId("viewer").getBoundingClientRect();
+    const isTaken = event.altKey || event.ctrlKey || event.metaKey ||
+      event.target.matches("select, .scroll");
+    if (!KEYS[event.key] || isTaken || bottom <= 0 || top >= innerHeight) return;
+    event.preventDefault();
+    ACTIONS[KEYS[event.key]](event);
+  });
+  showPair(0);
+})();
