@@ -93,7 +93,7 @@ def running(pair: Pair) -> str:
     match = pair.match
     boards, totals = ([0, *(row[key] for row in pair.running)] for key in ("boards", "total"))
     reach = 0 if match.high is None else (match.high - match.mean) * match.boards
-    widest = len(amount(round(max(reach, *map(abs, totals)))))
+    widest = max(4, len(amount(round(max(reach, *map(abs, totals))))))
     with _chart(NARROW, 270, 22 + 7 * widest, 26) as axes:
         steps = np.linspace(0, 1, 30)
         axes.fill_between(steps**2 * match.boards, -reach * steps, reach * steps, color=RULE, lw=0)

@@ -60,8 +60,11 @@ def overview(results: Results) -> Overview:
     except UsageError:
         rated = []
         notices.append("There are too many sides to rate together, so there is no leaderboard.")
+    if counts["pairings"] < sum(row.boards > 0 for row in rated) - 1:
+        notices.append("No chain of matches links everybody, so not all ratings can be compared.")
     match = results.match(*_in_order(results, rated)) if len(rated) == 2 else None
-    grid = [row.robot for row in rated[:MAX_GRID] if row.boards] if len(rated) > 2 else []
+    leaders = [row.robot for row in rated[:MAX_GRID]]
+    cells = {each.robots: each for each in matches(results, among(leaders))} if rated[2:] else {}
     counts_matches = game_named(manifest.game).match_points(manifest.conditions.rules)
     has_standings = rated and (counts_matches or manifest.schedule.is_staged)
     standings = results.sql(f"FROM standings LIMIT {MAX_ROWS}") if has_standings else []
@@ -77,8 +80,8 @@ def overview(results: Results) -> Overview:
         rated=len(rated),
         leaderboard=rated[:MAX_ROWS],
         places=decimals(max(reaches, default=0)),
-        grid=grid,
-        cells={each.robots: each for each in matches(results, among(grid))},
+        grid=[name for name in leaders if any(name in pair for pair in cells)],
+        cells=cells,
         standings=standings,
         points="victory points" if counts_matches else results.unit,
         knockouts=_knockouts(results),
@@ -226,7 +229,9 @@ def _arrangements(manifest: Manifest) -> dict[str, str]:
         "knockout": f"round robin, then knockouts for the top {form.qualifiers}",
     }
     told = {
-        "Format": formats.get(form.name, form.name.replace("_", " ")),
+        "Format": formats.get(form.name, form.name.replace("_", " "))
+        if len(manifest.robots) > 2 or form.is_staged
+        else "",
         "Boards": boards,
         "Sequential test": f"{test.low:g} against {test.high:g}, with alpha {test.alpha:g} "
         f"and beta {test.beta:g}"

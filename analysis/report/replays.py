@@ -1,7 +1,7 @@
 """The biggest swings, replayed by the core into all that viewer.js shows. It knows no rules."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Any
 
 from trickwise.analysis.boards import StoredHand, StoredTable, heading, tables_where
@@ -25,13 +25,13 @@ def replays(results: Results, pairs: Sequence[Pair]) -> Row:
         for pair in pairs
         for swing in pair.swings
     ]
-    found: dict[tuple[int, frozenset[str]], dict[int, StoredTable]] = {}
+    found: dict[tuple[int, frozenset[str]], list[StoredTable]] = {}
     if wanted:
         boards = ", ".join(str(swing["board"]) for pair in pairs for swing in pair.swings)
         condition = f"board IN ({boards}) AND ({' OR '.join(wanted)})"
         rules = results._manifest.conditions.rules
         for table in tables_where(results._for_figures, game, rules, condition):
-            found.setdefault((table.board, frozenset(table.pairing)), {})[table.number] = table
+            found.setdefault((table.board, frozenset(table.pairing)), []).append(table)
     return {
         "pack": "french" if game.card is Card else "german",
         "pairs": [
@@ -44,40 +44,37 @@ def replays(results: Results, pairs: Sequence[Pair]) -> Row:
     }
 
 
-def _board(swing: Row, tables: dict[int, StoredTable]) -> Row:
+def _board(swing: Row, tables: list[StoredTable]) -> Row:
     """A scene is one deal at a table and at its mirror, where each seat has the other robot."""
-    mirror = len(tables[1].game.seatings) // 2
-    longest = max(len(table.hands) for table in tables.values())
+    mirror = len(tables[0].game.seatings) // 2
+    couples = list(zip(tables, tables[mirror:], strict=False))
+    partings = {((row["table_no"] - 1) % mirror, row["hand"]): row for row in swing["partings"]}
+    if is_repeated := len(tables) != 2 * mirror:  # Imported records: no table has a fixed mirror.
+        scored = [table for table in tables if table.hands[0].scores is not None]
+        couples, partings = list(zip(scored[::2], scored[1::2], strict=False))[:MAX_HANDS], {}
     scenes, weights = [], []
-    for number in range(1, mirror + 1):
-        both = tables[number], tables[number + mirror]
-        hands = [list(islice(_hands(table), MAX_HANDS)) for table in both]
-        for at in range(max(map(len, hands))):
-            partings = [
-                {key: row[key] for key in ("move", "seat", "robot", "opponent")}
-                | {"actions": [row["robot_action"], row["opponent_action"]]}
-                for row in swing["partings"]
-                if (row["table_no"] - 1) % mirror + 1 == number and row["hand"] == at + 1
-            ]
-            alone = f"{SEATS[number - 1].name.title()} alone"
+    for at, both in enumerate(couples):
+        hands = zip_longest(*(islice(_hands(table), MAX_HANDS) for table in both), fillvalue={})
+        one, other = ((table.hands[0].scores or [0] * 4)[at % mirror] for table in both)
+        for number, shown in enumerate(hands, 1):
+            title = f"{SEATS[at].name.title()} alone" if mirror > 1 else f"Hand {number}"
             scenes.append(
                 {
-                    "title": alone if mirror > 1 else f"Hand {at + 1}",
+                    "title": f"Tables {both[0].number} and {both[1].number}" if is_repeated else title,
+                    "hand": number,
                     "tables": [
-                        {"number": table.number, "names": table.names}
-                        | (own[at] if at < len(own) else {})
-                        for table, own in zip(both, hands, strict=True)
+                        {"number": table.number, "names": table.names} | hand
+                        for table, hand in zip(both, shown, strict=True)
                     ],
-                    "parting": partings[0] if partings else None,
+                    "parting": partings.get((at, number)),
                 }
             )
-            one, other = ((table.hands[0].scores or [0] * 4)[number - 1] for table in both)
-            weights.append((bool(partings), abs(one - other)))
+            weights.append(((at, number) in partings, abs(one - other)))
     return {
         "board": swing["board"],
         "scenes": scenes,
         "opening": weights.index(max(weights)),
-        "omitted": max(0, longest - MAX_HANDS),
+        "omitted": max(0, *(len(table.hands) - MAX_HANDS for table in tables)),
     }
 
 
@@ -86,7 +83,7 @@ def _hands(stored: StoredTable) -> Iterator[Row]:
         view: Any = table.view()
         yield {
             "heading": heading(stored.game, hand, table),
-            "order": " ".join(map(",".join, arranged(_pack(stored, table), view))),
+            "orders": [_order(stored, table, each) for each in (table.first_view, view)],
             "hands": [" ".join(cards) for cards in table.deal],
             "moves": _moves(stored, hand, table),
             "winners": "".join(trick.winner for trick in view.tricks),
@@ -94,12 +91,14 @@ def _hands(stored: StoredTable) -> Iterator[Row]:
         }
 
 
-def _pack(stored: StoredTable, table: Table) -> Any:
-    return stored.game.hand(card for cards in table.deal for card in cards)
+def _order(stored: StoredTable, table: Table, view: object) -> str:
+    """The whole pack as it would be held, which changes once trumps are known."""
+    pack = stored.game.hand(card for cards in table.deal for card in cards)
+    return " ".join(map("".join, arranged(pack, view)))
 
 
 def _moves(stored: StoredTable, hand: StoredHand, table: Table) -> list[str]:
-    """Each is a seat, then c for a call, g for a card given or p for one played, then the action."""
+    """Each is a seat, then c for a call, g for a card given or p for one played, and the action."""
     game = stored.game
     kinds = {"play": "p", "pass_card": "g"}
     moves = [

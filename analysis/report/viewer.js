@@ -67,15 +67,15 @@
     const { parting, tables } = scene;
     if (!parting) {
       const isSame = String(tables[0].moves) === String(tables[1].moves);
-      return [isSame ? "Both tables make the same moves." : "The tables have parted earlier."];
+      if (isSame) return ["Both tables make the same moves."];
+      return [scene.hand > 1 ? "The tables parted in an earlier hand." : "No parting is marked."];
     }
     const kind = tables.map((table) => movesOf(table)[parting.move - 1]).find(Boolean)?.kind;
-    const [ours, theirs] = [parting.robot, parting.opponent].map((name, at) => [
-      make("bdi", "name", name),
-      ...(parting.actions[at]
-        ? [` ${VERBS[kind]} `, Cards.label(pack, parting.actions[at])]
-        : [" has no move recorded"]),
-    ]);
+    const [ours, theirs] = ["robot", "opponent"].map((who) => {
+      const action = parting[`${who}_action`];
+      const did = action ? [` ${VERBS[kind]} `, Cards.label(pack, action)] : [" has no move"];
+      return [make("bdi", "name", parting[who]), ...did];
+    });
     const where = `The tables part at move ${parting.move}. As ${Cards.SEATS[parting.seat]}, `;
     return [where, ...ours, " and ", ...theirs, "."];
   }
@@ -97,8 +97,8 @@
   function side(table) {
     const title = make("h4", "", `Table ${table.number} `, make("small", "", table.heading));
     if (!table.moves) return make("div", "side", title, make("p", "key", "This game is over."));
-    const outcome = make("p", "outcome", table.outcome);
-    return make("div", "side", title, felt(table), outcome, record(table));
+    const outcome = make("p", "outcome", make("span", "", `Table ${table.number}: `), table.outcome);
+    return make("div", "side", title, felt(table), make("div", "sheet", outcome, record(table)));
   }
 
   function felt(table) {
@@ -111,7 +111,7 @@
       if (kind === "g") holders.set(action, SEATS[(SEATS.indexOf(seat) + 2) % 4]);
       if (kind === "p") holders.delete(action);
     }
-    const suits = table.order.split(" ").map((suit) => suit.split(","));
+    const suits = table.orders[played.length ? 1 : 0].split(" ").map((suit) => suit.match(/../g));
     const seats = Object.fromEntries(SEATS.map((seat, at) => {
       const won = winners.filter((winner) => winner === seat).length;
       return [seat, {
@@ -136,11 +136,12 @@
   /** Every move of the hand. A click goes to it. */
   function record(table) {
     const [moves, made] = [movesOf(table), madeBy(table).length];
-    const item = (move) => {
+    const item = (move, place) => {
       const states = [move.at >= made && "later", move.at === made - 1 && "now",
         move.at + 1 === scene.parting?.move && "parts"];
       const shown = make("span", `move ${states.filter(Boolean).join(" ")}`,
-        make("small", "", move.seat), Cards.label(pack, move.action));
+        (move.kind !== "p" || place % 4 === 0) && make("small", "", move.seat),
+        Cards.label(pack, move.action));
       shown.addEventListener("click", () => go(stepOf(table, move)));
       return shown;
     };
@@ -148,7 +149,8 @@
       const items = moves.filter((move) => move.kind === kind).map(item);
       const fours = [];
       while (items.length) fours.push(make("span", "four", ...items.splice(0, 4)));
-      return fours.length && make("div", "", make("b", "", title), make("div", "fours", ...fours));
+      const all = make("div", kind === "p" ? "tricks" : "calls", ...fours);
+      return fours.length && make("div", "", make("b", "", title), all);
     });
     return make("div", "record", ...lines);
   }
