@@ -39,7 +39,9 @@ def chosen_pairs(results: Results, whole: Overview) -> list[Pair]:
     if pairs:
         with closing(results.connect()) as connection:
             # Beyond this DuckDB works on disk. Each thread needs a share of it.
-            connection.execute(f"SET memory_limit = '1GB'; SET threads = {min(4, cpu_count() or 1)}")
+            connection.execute(
+                f"SET memory_limit = '1GB'; SET threads = {min(4, cpu_count() or 1)}"
+            )
             _examine(connection, pairs)
     return list(pairs.values())
 
@@ -67,7 +69,7 @@ def _examine(connection: Connection, pairs: dict[tuple[str, str], Pair]) -> None
         pair.causes.append(row)
 
     most = min(MAX_SWINGS, ALL_SWINGS // len(pairs))
-    swings = {}
+    swings: dict[tuple[tuple[str, str], int], Row] = {}
     for pair, row in rows(f"FROM biggest_swings WHERE {chosen} AND place <= {most} ORDER BY place"):
         if (key := (pair.match.robots, row["board"])) not in swings:  # Imports may repeat a board.
             swings[key] = row | {"cause": "", "partings": []}

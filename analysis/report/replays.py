@@ -60,7 +60,9 @@ def _board(swing: Row, tables: list[StoredTable]) -> Row:
             title = f"{SEATS[at].name.title()} alone" if mirror > 1 else f"Hand {number}"
             scenes.append(
                 {
-                    "title": f"Tables {both[0].number} and {both[1].number}" if is_repeated else title,
+                    "title": f"Tables {both[0].number} and {both[1].number}"
+                    if is_repeated
+                    else title,
                     "hand": number,
                     "tables": [
                         {"number": table.number, "names": table.names} | hand

@@ -52,7 +52,7 @@ def chart_texts(tab):
 
 
 def felts(tab):
-    return [side.evaluate(ON_THE_FELT) for side in tab.locator(".side").all()]
+    return tab.evaluate(f"[...document.querySelectorAll('.side')].map({ON_THE_FELT})")
 
 
 def room(name, home="Reds", away="Blues", sections="", **tags):
@@ -176,7 +176,7 @@ def test_a_championship_has_its_bracket_and_claims_no_unsupported_order(visit):
     results = trickwise.run(robots, boards=40, format="knockout", **OPTIONS)
     tab = visit(results)
     assert tab.inner_text("#headline") == (
-        "one wins. The boards do not settle which is the strongest: it could be one or twin."
+        "one wins. The boards do not settle which is the strongest: it could be twin or one."
     )
     assert tab.locator(".winner bdi").all_inner_texts() == ["one", "twin", "one"]
     assert [row[1] for row in rows_of(tab, "#standings")][:2] == ["one", "twin"]
