@@ -13,7 +13,7 @@ from trickwise.analysis.verdict import MatchResult, decimals
 MAX_PAIRS = 28
 """A round robin of eight."""
 MAX_SWINGS = 10
-ALL_SWINGS = 90
+ALL_SWINGS = 100
 """Shared among the pairings."""
 POINTS = 160
 """Of a running margin."""

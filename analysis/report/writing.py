@@ -7,6 +7,7 @@ import tempfile
 from importlib.resources import files
 from pathlib import Path
 
+import duckdb
 import jinja2
 
 from trickwise.analysis.report import charts
@@ -37,6 +38,8 @@ def write_report(results: Results, out: str | os.PathLike[str] | None) -> Path:
             partial.replace(target)
     except OSError as error:
         raise TrickwiseError(f"cannot write {path}: {error.strerror}") from None
+    except duckdb.Error as error:
+        raise TrickwiseError(f"cannot report on {results.folder}: {error}") from None
     return path
 
 
