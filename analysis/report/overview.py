@@ -51,7 +51,8 @@ def overview(results: Results) -> Overview:
     manifest = results._manifest
     [counts] = results._figures("""
         SELECT count(DISTINCT board) AS boards, count(*) FILTER (hand = 1) AS tables,
-            count(fault_kind) AS faults, (SELECT count(*) FROM stored.pairs) AS pairings
+            count(*) AS hands, count(fault_kind) AS faults,
+            (SELECT count(*) FROM stored.pairs) AS pairings
         FROM stored.rows
     """)
     notices = _notices(results)

@@ -1,13 +1,13 @@
-"""The pairings that the report examines. Each query serves them all, in one pass over the files."""
+"""The pairings that the report examines. Each query serves them all."""
 
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass, field
-from os import cpu_count
 
 from trickwise.analysis.database import Connection, quoted
 from trickwise.analysis.report.overview import Overview, Row, among, matches
 from trickwise.analysis.results import Results
+from trickwise.analysis.sources import MAX_BOARD
 from trickwise.analysis.verdict import MatchResult, decimals
 
 MAX_PAIRS = 28
@@ -15,6 +15,8 @@ MAX_PAIRS = 28
 MAX_SWINGS = 10
 ALL_SWINGS = 100
 """Shared among the pairings."""
+WINDOW_ROWS = 400_000
+"""Stored hands compared at once."""
 POINTS = 160
 """Of a running margin."""
 
@@ -33,60 +35,87 @@ class Pair:
         return decimals((self.match.high or self.match.mean) - self.match.mean)
 
 
+Pairs = dict[tuple[str, str], Pair]
+
+
 def chosen_pairs(results: Results, whole: Overview) -> list[Pair]:
     found = [whole.match] if whole.match else _foremost(results, whole)
     pairs = {each.robots: Pair(each) for each in found}
     if pairs:
         with closing(results.connect()) as connection:
-            # Beyond this DuckDB works on disk. Each thread needs a share of it.
-            connection.execute(
-                f"SET memory_limit = '1GB'; SET threads = {min(4, cpu_count() or 1)}"
-            )
-            _examine(connection, pairs)
+            connection.execute("ALTER VIEW stored.rows RENAME TO all_rows")
+            _gather(connection, pairs, whole.counts)
+            _add_totals(connection, pairs)
+            _add_swings(connection, pairs)
     return list(pairs.values())
 
 
-def _examine(connection: Connection, pairs: dict[tuple[str, str], Pair]) -> None:
-    chosen = one_of(pairs)
+def _narrow(connection: Connection, condition: str) -> None:
+    """Confine every view to some boards. A filter on a view may apply only after its joins."""
+    connection.execute(
+        f"CREATE OR REPLACE VIEW stored.rows AS FROM stored.all_rows WHERE {condition}"
+    )
 
-    def rows(query: str) -> Iterable[tuple[Pair, Row]]:
-        found = connection.sql(query).to_arrow_table().to_pylist()
-        return ((pairs[row["robot"], row["opponent"]], row) for row in found)
 
-    for pair, row in rows(f"""
+def _gather(connection: Connection, pairs: Pairs, counts: Row) -> None:
+    """Keep the pairs' causes and swings in place of the views, whose joins take much memory."""
+    size = max(1, WINDOW_ROWS * counts["boards"] // counts["hands"])
+    query = f"SELECT DISTINCT board - (board - 1) % {size} FROM stored.all_rows ORDER BY 1"
+    for at, (first,) in enumerate(connection.execute(query).fetchall()):
+        _narrow(connection, f"board BETWEEN {first} AND {min(first + size - 1, MAX_BOARD)}")
+        for view in ("causes", "swings"):
+            into = (
+                f"INSERT INTO stored.kept_{view}" if at else f"CREATE TABLE stored.kept_{view} AS"
+            )
+            connection.execute(f"{into} FROM {view} WHERE {one_of(pairs)}")
+    for view in ("causes", "swings"):
+        connection.execute(f"CREATE OR REPLACE VIEW {view} AS FROM stored.kept_{view}")
+    _narrow(connection, "true")
+
+
+def _rows(connection: Connection, pairs: Pairs, query: str) -> Iterable[tuple[Pair, Row]]:
+    found = connection.sql(query).to_arrow_table().to_pylist()
+    return ((pairs[row["robot"], row["opponent"]], row) for row in found)
+
+
+def _add_totals(connection: Connection, pairs: Pairs) -> None:
+    query = f"""
         SELECT robot, opponent, (sum(count(*)) OVER so_far)::BIGINT AS boards,
             sum(sum(margin)) OVER so_far AS total
         FROM (
             SELECT *, ntile({POINTS}) OVER (PARTITION BY robot, opponent ORDER BY board) AS part
-            FROM swings WHERE {chosen}
+            FROM swings
         )
         GROUP BY robot, opponent, part
         WINDOW so_far AS (PARTITION BY robot, opponent ORDER BY part)
         ORDER BY part
-    """):
+    """
+    for pair, row in _rows(connection, pairs, query):
         pair.running.append(row)
-    for pair, row in rows(f"FROM cause_totals WHERE {chosen} ORDER BY mean DESC, cause"):
+    for pair, row in _rows(connection, pairs, "FROM cause_totals ORDER BY mean DESC, cause"):
         pair.causes.append(row)
 
+
+def _add_swings(connection: Connection, pairs: Pairs) -> None:
     most = min(MAX_SWINGS, ALL_SWINGS // len(pairs))
     swings: dict[tuple[tuple[str, str], int], Row] = {}
-    for pair, row in rows(f"FROM biggest_swings WHERE {chosen} AND place <= {most} ORDER BY place"):
+    query = f"FROM biggest_swings WHERE place <= {most} ORDER BY place"
+    for pair, row in _rows(connection, pairs, query):
         if (key := (pair.match.robots, row["board"])) not in swings:  # Imports may repeat a board.
             swings[key] = row | {"cause": "", "partings": []}
             pair.swings.append(swings[key])
-    # A filter on the views below would come after they had compared every board's tables.
-    connection.execute(f"""
-        CREATE TABLE stored.swung AS FROM stored.rows
-        WHERE board IN ({", ".join(str(board) for _, board in swings) or "NULL"});
-        CREATE OR REPLACE VIEW stored.rows AS FROM stored.swung;
-    """)
-    for pair, row in rows(f"""
+    if not swings:
+        return
+    boards = f"board IN ({', '.join(str(board) for _, board in swings)})"
+    query = f"""
         SELECT robot, opponent, board, first(cause ORDER BY abs(margin) DESC, cause) AS cause
-        FROM causes WHERE {chosen} GROUP BY ALL
-    """):
+        FROM causes WHERE {boards} GROUP BY ALL
+    """
+    for pair, row in _rows(connection, pairs, query):
         if swing := swings.get((pair.match.robots, row["board"])):
             swing["cause"] = row["cause"]
-    for pair, row in rows(f"FROM partings WHERE {chosen} ORDER BY table_no"):
+    _narrow(connection, f"{boards} AND {among([name for pair in pairs for name in pair])}")
+    for pair, row in _rows(connection, pairs, f"FROM partings WHERE {one_of(pairs)}"):
         if swing := swings.get((pair.match.robots, row["board"])):
             swing["partings"].append(row)
 

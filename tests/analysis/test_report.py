@@ -192,6 +192,13 @@ def test_a_championship_has_its_bracket_and_claims_no_unsupported_order(visit):
     assert f"ends at {match.mean * match.boards:+,.0f} IMPs" in ending
 
 
+def test_taking_the_boards_a_few_at_a_time_changes_nothing(monkeypatch):
+    results = trickwise.run(["bbs", "bbs+basic", "sayc"], boards=20, **OPTIONS)
+    at_once = results.report().read_bytes()
+    monkeypatch.setattr("trickwise.analysis.report.pairs.WINDOW_ROWS", 42)
+    assert results.report().read_bytes() == at_once
+
+
 def test_a_sequential_test_is_shown(visit):
     results = trickwise.run(["bbs", "bbs+basic"], sprt=(0, 1), boards=2000, **OPTIONS)
     assert "Sequential test: failed" in visit(results).inner_text("#test")
