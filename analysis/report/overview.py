@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from trickwise.analysis.database import quoted
+from trickwise.analysis.database import Connection, quoted
 from trickwise.analysis.ratings import Standing
 from trickwise.analysis.results import Results
 from trickwise.analysis.verdict import MatchResult, decimals
@@ -19,6 +19,9 @@ MAX_GRID = 16
 MAX_FAULTS = 40
 MAX_DETAIL = 3000
 MAX_FILES = 10
+MANY_FILES = 100
+MAX_HELD = 100_000_000
+"""Bytes on disk."""
 
 Row = dict[str, Any]
 
@@ -49,6 +52,7 @@ class Overview:
 
 def overview(results: Results) -> Overview:
     manifest = results._manifest
+    hold_small_files(results, results._for_figures)
     [counts] = results._figures("""
         SELECT count(DISTINCT board) AS boards, count(*) FILTER (hand = 1) AS tables,
             count(*) AS hands, count(fault_kind) AS faults,
@@ -92,6 +96,16 @@ def overview(results: Results) -> Overview:
         ),
         conditions=_conditions(results),
     )
+
+
+def hold_small_files(results: Results, connection: Connection) -> None:
+    """Opening thousands of files for each query would take minutes, so read them once."""
+    sizes = [file.size for source in results._sources for file in source.inventory.sound]
+    if len(sizes) > MANY_FILES and sum(sizes) < MAX_HELD:
+        connection.execute("""
+            CREATE TABLE IF NOT EXISTS stored.held AS FROM stored.rows;
+            CREATE OR REPLACE VIEW stored.rows AS FROM stored.held;
+        """)
 
 
 def among(robots: list[str]) -> str:

@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 from trickwise.analysis.database import Connection, quoted
-from trickwise.analysis.report.overview import Overview, Row, among, matches
+from trickwise.analysis.report.overview import Overview, Row, among, hold_small_files, matches
 from trickwise.analysis.results import Results
 from trickwise.analysis.sources import MAX_BOARD
 from trickwise.analysis.verdict import MatchResult, decimals
@@ -43,6 +43,7 @@ def chosen_pairs(results: Results, whole: Overview) -> list[Pair]:
     pairs = {each.robots: Pair(each) for each in found}
     if pairs:
         with closing(results.connect()) as connection:
+            hold_small_files(results, connection)
             connection.execute("ALTER VIEW stored.rows RENAME TO all_rows")
             _gather(connection, pairs, whole.counts)
             _add_totals(connection, pairs)

@@ -184,7 +184,7 @@ def test_a_championship_has_its_bracket_and_claims_no_unsupported_order(visit):
     assert chart_texts(tab).count("1\N{EN DASH}2") == 2
     cells = tab.locator(".grid tr").nth(1).locator("td")
     assert cells.nth(1).get_attribute("class") == "level"
-    match = results.match("one", results.leaderboard()[3].robot)
+    match = results.match(*(row.robot for row in results.leaderboard()[::3]))
     assert cells.nth(3).inner_text().startswith(f"{match.mean:+.2f}")
     cells.nth(3).click()
     assert tab.inner_text(".pair:visible .verdict") == match.verdict
@@ -192,10 +192,12 @@ def test_a_championship_has_its_bracket_and_claims_no_unsupported_order(visit):
     assert f"ends at {match.mean * match.boards:+,.0f} IMPs" in ending
 
 
-def test_taking_the_boards_a_few_at_a_time_changes_nothing(monkeypatch):
+def test_the_ways_of_reading_large_folders_change_nothing(monkeypatch):
     results = trickwise.run(["bbs", "bbs+basic", "sayc"], boards=20, **OPTIONS)
     at_once = results.report().read_bytes()
     monkeypatch.setattr("trickwise.analysis.report.pairs.WINDOW_ROWS", 42)
+    assert results.report().read_bytes() == at_once
+    monkeypatch.setattr("trickwise.analysis.report.overview.MANY_FILES", 0)
     assert results.report().read_bytes() == at_once
 
 
