@@ -28,7 +28,7 @@ Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
-class Standing:
+class Ranking:
     """A row of the leaderboard. A robot without boards has no rating, and with one no interval."""
 
     rank: int
@@ -56,7 +56,7 @@ class _Pairs:
     last_board: int
 
 
-def standings(connection: Connection, robots: Sequence[str]) -> list[Standing]:
+def standings(connection: Connection, robots: Sequence[str]) -> list[Ranking]:
     if not robots:
         return []
     pairs = _pairs(connection, robots)
@@ -83,7 +83,7 @@ def standings(connection: Connection, robots: Sequence[str]) -> list[Standing]:
         rating, reach, played = ratings[at], reaches[at], boards[at]
         has_interval = t95 and played > 1
         rows.append(
-            Standing(
+            Ranking(
                 rank=1 + int((rated > rating).sum() if played else len(rated)),
                 robot=robot,
                 rating=float(rating) if played else None,

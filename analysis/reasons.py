@@ -1,36 +1,145 @@
-"""One pair's margin by cause, and its biggest swings, from the views."""
+"""Matches by cause, with their running margins and biggest swings, in bounded memory."""
 
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from typing import Any
 
+from trickwise.analysis.combining import MAX_BOARD
 from trickwise.analysis.results import Results
-from trickwise.analysis.statements import quoted
+from trickwise.analysis.statements import Connection, quoted
+from trickwise.analysis.verdict import MatchResult, decimals
+
+Row = dict[str, Any]
+MANY_FILES = 100
+MAX_HELD = 100_000_000
+"""Bytes on disk."""
+WINDOW_ROWS = 400_000
+"""Stored hands compared at once."""
+POINTS = 160
+"""Of a running margin."""
 
 
-class Reasons(NamedTuple):
-    causes: list[dict[str, Any]]
-    swings: list[dict[str, Any]]
-    """Each with its main cause, and its earliest parting."""
+@dataclass(frozen=True)
+class Pair:
+    match: MatchResult
+    running: list[Row] = field(default_factory=list)
+    """The `total` margin after so many `boards`."""
+    causes: list[Row] = field(default_factory=list)
+    swings: list[Row] = field(default_factory=list)
+    """Each with its `board`, `margin`, main `cause` and `partings`."""
+
+    @property
+    def places(self) -> int:
+        return decimals((self.match.high or self.match.mean) - self.match.mean)
 
 
-def reasons(results: Results, robot: str, opponent: str, swings: int) -> Reasons:
-    pair = f"robot = {quoted(robot)} AND opponent = {quoted(opponent)}"
-    causes = results.sql(
-        f"SELECT * EXCLUDE (robot, opponent) FROM cause_totals WHERE {pair} ORDER BY mean, cause"
+Pairs = dict[tuple[str, str], Pair]
+
+
+def examine(results: Results, matches: Sequence[MatchResult], swings: int) -> list[Pair]:
+    """Each query serves all the matches."""
+    pairs = {each.robots: Pair(each) for each in matches}
+    if pairs:
+        with closing(results.connect()) as connection:
+            hold_small_files(results, connection)
+            connection.execute("ALTER VIEW stored.rows RENAME TO all_rows")
+            _gather(connection, pairs)
+            _add_totals(connection, pairs)
+            _add_swings(connection, pairs, swings)
+    return list(pairs.values())
+
+
+def hold_small_files(results: Results, connection: Connection) -> None:
+    """Opening thousands of files for each query would take minutes, so read them once."""
+    sizes = [file.size for source in results._sources for file in source.inventory.sound]
+    if len(sizes) > MANY_FILES and sum(sizes) < MAX_HELD:
+        connection.execute("""
+            CREATE TABLE IF NOT EXISTS stored.held AS FROM stored.rows;
+            CREATE OR REPLACE VIEW stored.rows AS FROM stored.held;
+        """)
+
+
+def among(robots: list[str]) -> str:
+    names = ", ".join(map(quoted, robots)) or "NULL"
+    return f"robot IN ({names}) AND opponent IN ({names})"
+
+
+def _narrow(connection: Connection, condition: str) -> None:
+    """Confine every view to some boards. A filter on a view may apply only after its joins."""
+    connection.execute(
+        f"CREATE OR REPLACE VIEW stored.rows AS FROM stored.all_rows WHERE {condition}"
     )
-    biggest = results.sql(
-        f"SELECT board, margin FROM biggest_swings WHERE {pair} ORDER BY place LIMIT {swings}"
-    )
-    if not biggest:
-        return Reasons(causes, [])
-    chosen = f"{pair} AND board IN ({', '.join(str(row['board']) for row in biggest)})"
-    details = results.sql(f"""
+
+
+def _gather(connection: Connection, pairs: Pairs) -> None:
+    """Keep the pairs' causes and swings in place of the views, whose joins take much memory."""
+    counts = "SELECT count(DISTINCT board), count(*) FROM stored.all_rows"
+    [(boards, hands)] = connection.execute(counts).fetchall()
+    size = max(1, WINDOW_ROWS * boards // hands)
+    query = f"SELECT DISTINCT board - (board - 1) % {size} FROM stored.all_rows ORDER BY 1"
+    for at, (first,) in enumerate(connection.execute(query).fetchall()):
+        _narrow(connection, f"board BETWEEN {first} AND {min(first + size - 1, MAX_BOARD)}")
+        for view in ("causes", "swings"):
+            into = (
+                f"INSERT INTO stored.kept_{view}" if at else f"CREATE TABLE stored.kept_{view} AS"
+            )
+            connection.execute(f"{into} FROM {view} WHERE {one_of(pairs)}")
+    for view in ("causes", "swings"):
+        connection.execute(f"CREATE OR REPLACE VIEW {view} AS FROM stored.kept_{view}")
+    _narrow(connection, "true")
+
+
+def _rows(connection: Connection, pairs: Pairs, query: str) -> Iterable[tuple[Pair, Row]]:
+    found = connection.sql(query).to_arrow_table().to_pylist()
+    return ((pairs[row["robot"], row["opponent"]], row) for row in found)
+
+
+def _add_totals(connection: Connection, pairs: Pairs) -> None:
+    query = f"""
+        SELECT robot, opponent, (sum(count(*)) OVER so_far)::BIGINT AS boards,
+            sum(sum(margin)) OVER so_far AS total
         FROM (
-            SELECT board, first(cause ORDER BY abs(margin) DESC, cause) AS cause
-            FROM causes WHERE {chosen} GROUP BY board
-        ) LEFT JOIN (
-            SELECT DISTINCT ON (board) * EXCLUDE (robot, opponent)
-            FROM partings WHERE {chosen} ORDER BY board, hand, move, table_no
-        ) USING (board)
-    """)
-    by_board = {row["board"]: row for row in details}
-    return Reasons(causes, [row | by_board[row["board"]] for row in biggest])
+            SELECT *, ntile({POINTS}) OVER (PARTITION BY robot, opponent ORDER BY board) AS part
+            FROM swings
+        )
+        GROUP BY robot, opponent, part
+        WINDOW so_far AS (PARTITION BY robot, opponent ORDER BY part)
+        ORDER BY part
+    """
+    for pair, row in _rows(connection, pairs, query):
+        pair.running.append(row)
+    for pair, row in _rows(connection, pairs, "FROM cause_totals ORDER BY mean DESC, cause"):
+        pair.causes.append(row)
+
+
+def _add_swings(connection: Connection, pairs: Pairs, most: int) -> None:
+    swings: dict[tuple[tuple[str, str], int], Row] = {}
+    query = f"FROM biggest_swings WHERE swing_no <= {most} ORDER BY swing_no"
+    for pair, row in _rows(connection, pairs, query):
+        if (key := (pair.match.robots, row["board"])) not in swings:  # Imports may repeat a board.
+            swings[key] = row | {"cause": "", "partings": []}
+            pair.swings.append(swings[key])
+    if not swings:
+        return
+    boards = f"board IN ({', '.join(str(board) for _, board in swings)})"
+    query = f"""
+        SELECT robot, opponent, board, first(cause ORDER BY abs(margin) DESC, cause) AS cause
+        FROM causes WHERE {boards} GROUP BY ALL
+    """
+    for pair, row in _rows(connection, pairs, query):
+        if swing := swings.get((pair.match.robots, row["board"])):
+            swing["cause"] = row["cause"]
+    _narrow(connection, f"{boards} AND {among([name for pair in pairs for name in pair])}")
+    for pair, row in _rows(
+        connection, pairs, f"FROM partings WHERE {one_of(pairs)} ORDER BY hand, move, table_no"
+    ):
+        if swing := swings.get((pair.match.robots, row["board"])):
+            swing["partings"].append(row)
+
+
+def one_of(pairs: Iterable[tuple[str, str]]) -> str:
+    """A condition on `robot` and `opponent`. The first part can be applied as files are read."""
+    listed = list(pairs)
+    each = " OR ".join(f"robot = {quoted(a)} AND opponent = {quoted(b)}" for a, b in listed)
+    return f"{among(sorted({name for pair in listed for name in pair}))} AND ({each})"

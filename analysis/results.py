@@ -15,7 +15,7 @@ from trickwise.analysis import views
 from trickwise.analysis.boards import StoredTable, describe_board, stored_tables
 from trickwise.analysis.database import connect
 from trickwise.analysis.positions import position_at
-from trickwise.analysis.ratings import Standing, standings
+from trickwise.analysis.ratings import Ranking, standings
 from trickwise.analysis.sources import Source, open_sources
 from trickwise.analysis.statements import Connection, quoted
 from trickwise.analysis.verdict import MatchResult, SequentialTest
@@ -81,7 +81,7 @@ class Results:
         except duckdb.Error as error:
             raise UsageError(str(error)) from None
 
-    def leaderboard(self) -> list[Standing]:
+    def leaderboard(self) -> list[Ranking]:
         """The robots, best first."""
         return list(self._standings)
 
@@ -117,7 +117,7 @@ class Results:
             faults=(faults[0], faults[1]),
             details={figure: (ours, theirs) for figure, ours, theirs in details},
             seed=self.seed,
-            out=self.folder,
+            folder=self.folder,
             sprt=self._sequential_test(robot),
         )
 
@@ -257,7 +257,7 @@ class Results:
         return connect(self._sources)
 
     @cached_property
-    def _standings(self) -> list[Standing]:
+    def _standings(self) -> list[Ranking]:
         is_imported = self._manifest.imported
         rated = self._names_in("stored.margins") if is_imported else self.robots
         return standings(self._for_figures, rated)

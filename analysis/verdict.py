@@ -44,7 +44,7 @@ class MatchResult:
     details: dict[str, tuple[float | None, float | None]]
     """Figures of the game's own, for each robot."""
     seed: str
-    out: Path
+    folder: Path
     sprt: SequentialTest | None = None
 
     @property

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from duckdb.sqltypes import BIGINT, DOUBLE
 from msgspec import structs
 
-from trickwise.analysis.ratings import Standing
+from trickwise.analysis.ratings import Ranking
 from trickwise.analysis.sources import Source
 from trickwise.analysis.statements import (
     Computed,
@@ -26,7 +26,7 @@ def add_views(
     connection: Connection,
     sources: Sequence[Source],
     computed: Computed,
-    leaderboard: Callable[[Connection], Sequence[Standing]],
+    leaderboard: Callable[[Connection], Sequence[Ranking]],
 ) -> None:
     manifest = sources[0].manifest
     game = game_named(manifest.game)
@@ -50,7 +50,7 @@ def add_views(
             {[list(row) for row in game.seatings]}[table_no][seat + 1];
         CREATE MACRO stored.opener() AS {table.first_view.seat.code - table.deal.dealer.code + 4};
     """)
-    add_computed_view(connection, "leaderboard", Standing, computed(leaderboard))
+    add_computed_view(connection, "leaderboard", Ranking, computed(leaderboard))
     add_computed_view(
         connection, "standings", Placing, computed(lambda each: standings(each, sources))
     )

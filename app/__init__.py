@@ -7,7 +7,7 @@ from importlib import import_module
 
 TYPE_CHECKING = False  # Importing `typing` for this would slow every start.
 if TYPE_CHECKING:
-    from trickwise.analysis.ratings import Standing
+    from trickwise.analysis.ratings import Ranking
     from trickwise.analysis.results import Results
     from trickwise.analysis.study import Choice, Option, Rollouts, Study
     from trickwise.analysis.verdict import MatchResult, SequentialTest
@@ -28,10 +28,10 @@ __all__ = [
     "MatchResult",
     "NotationError",
     "Option",
+    "Ranking",
     "Results",
     "Rollouts",
     "SequentialTest",
-    "Standing",
     "Statistic",
     "Study",
     "Table",
@@ -49,7 +49,7 @@ _HOMES = {
     "NotationError": "core.errors",
     "Results": "analysis.results",
     "SequentialTest": "analysis.verdict",
-    "Standing": "analysis.ratings",
+    "Ranking": "analysis.ratings",
     "Statistic": "core.statistics",
     "Choice": "analysis.study",
     "Option": "analysis.study",

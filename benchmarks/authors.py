@@ -15,7 +15,7 @@ def _rate(robot: str, boards: int) -> float:
     """Boards a core-second."""
     with measured() as cost:
         result = trickwise.match(robot, robot, boards=boards, seed="b", workers=0, progress=False)
-    shutil.rmtree(result.out)
+    shutil.rmtree(result.folder)
     return boards / cost.cpu
 
 

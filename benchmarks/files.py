@@ -33,7 +33,7 @@ def _cost(*arguments: str) -> tuple[float, float]:
 def _file_of(records: int) -> str:
     """Distinct deals at two tables each, with their auctions and all their cards."""
     match = trickwise.match("sayc+basic", "bbs+basic", boards=records // 2, seed=1, workers=0)
-    trickwise.Results(match.out).export("pbn", name := f"{records}.pbn")
+    trickwise.Results(match.folder).export("pbn", name := f"{records}.pbn")
     return name
 
 

@@ -46,7 +46,7 @@ def _seconds(workers: int, robots: tuple[str, str], boards: int) -> float:
         trickwise.match(*robots, boards=50, progress=False)
         with measured() as cost:
             result = trickwise.match(*robots, boards=boards, progress=False)
-    shutil.rmtree(result.out)
+    shutil.rmtree(result.folder)
     return cost.wall
 
 

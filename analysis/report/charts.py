@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from trickwise.analysis.ratings import Standing
+from trickwise.analysis.ratings import Ranking
 from trickwise.analysis.report.pairs import Pair
 from trickwise.core.text import visible
 
@@ -52,11 +52,11 @@ def amount(value: float, places: int = 2) -> str:
     return signed(value, places).rstrip("0").rstrip(".") if round(value, places) else "0"
 
 
-def ranks(row: Standing) -> str:
+def ranks(row: Ranking) -> str:
     return "\N{EN DASH}".join(map(str, sorted({row.best_rank, row.worst_rank})))
 
 
-def leaderboard(rows: Sequence[Standing], unit: str, places: int, *, wide: bool) -> str:
+def leaderboard(rows: Sequence[Ranking], unit: str, places: int, *, wide: bool) -> str:
     rows = rows[:MAX_CHARTED]
     bars = [_Bar(row.robot, row.rating, row.low, row.high) for row in rows]
     indent = 16 + 8 * max(len(ranks(row)) for row in rows)

@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from trickwise.analysis.database import Connection, quoted
-from trickwise.analysis.ratings import Standing
+from trickwise.analysis.ratings import Ranking
+from trickwise.analysis.reasons import Row, among, hold_small_files
 from trickwise.analysis.results import Results
 from trickwise.analysis.verdict import MatchResult, decimals
 from trickwise.core.errors import UsageError
@@ -19,11 +18,6 @@ MAX_GRID = 16
 MAX_FAULTS = 40
 MAX_DETAIL = 3000
 MAX_FILES = 10
-MANY_FILES = 100
-MAX_HELD = 100_000_000
-"""Bytes on disk."""
-
-Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -37,7 +31,7 @@ class Overview:
     counts: Row
     match: MatchResult | None
     rated: int
-    leaderboard: list[Standing]
+    leaderboard: list[Ranking]
     places: int
     """Decimals, for ratings."""
     grid: list[str]
@@ -98,21 +92,6 @@ def overview(results: Results) -> Overview:
     )
 
 
-def hold_small_files(results: Results, connection: Connection) -> None:
-    """Opening thousands of files for each query would take minutes, so read them once."""
-    sizes = [file.size for source in results._sources for file in source.inventory.sound]
-    if len(sizes) > MANY_FILES and sum(sizes) < MAX_HELD:
-        connection.execute("""
-            CREATE TABLE IF NOT EXISTS stored.held AS FROM stored.rows;
-            CREATE OR REPLACE VIEW stored.rows AS FROM stored.held;
-        """)
-
-
-def among(robots: list[str]) -> str:
-    names = ", ".join(map(quoted, robots)) or "NULL"
-    return f"robot IN ({names}) AND opponent IN ({names})"
-
-
 def matches(results: Results, condition: str) -> list[MatchResult]:
     """Many pairings' margins from one pass over the files, without faults or details."""
     return [
@@ -122,14 +101,14 @@ def matches(results: Results, condition: str) -> list[MatchResult]:
             faults=(0, 0),
             details={},
             seed=results.seed,
-            out=results.folder,
+            folder=results.folder,
             **row,
         )
         for row in results._figures(f"SELECT * EXCLUDE (sd) FROM head_to_head WHERE {condition}")
     ]
 
 
-def _in_order(results: Results, rated: list[Standing]) -> list[str]:
+def _in_order(results: Results, rated: list[Ranking]) -> list[str]:
     """As entered, since a sequential test is about the first."""
     return [row.robot for row in rated] if results._manifest.imported else results.robots
 
@@ -163,7 +142,7 @@ def _notices(results: Results) -> list[str]:
     return [f"Unfinished, with {left} still to play. These are the results so far."]
 
 
-def _headline(results: Results, rated: list[Standing], standings: list[Row], counts: Row) -> str:
+def _headline(results: Results, rated: list[Ranking], standings: list[Row], counts: Row) -> str:
     if not counts["pairings"]:
         return "Nobody is rated: no board was played at both tables of a match."
     if not rated:
@@ -196,7 +175,8 @@ def _knockouts(results: Results) -> list[Row]:
         if each.stage != stages[0]:
             pair = each.robot, each.opponent
             row = {"stage": each.stage, "robots": pair, "boards": 0, "margin": 0}
-            row |= played.get((each.stage, *pair), {})
+            if found := played.get((each.stage, *pair)):
+                row |= {"boards": found["boards"], "margin": found["total"]}
             rows.append(
                 row
                 | {"winner": min(pair, key=order.index) if row["boards"] == each.boards else None}

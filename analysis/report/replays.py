@@ -5,8 +5,7 @@ from itertools import islice, zip_longest
 from typing import Any
 
 from trickwise.analysis.boards import StoredHand, StoredTable, heading, tables_where
-from trickwise.analysis.report.overview import Row
-from trickwise.analysis.report.pairs import Pair, one_of
+from trickwise.analysis.reasons import Pair, Row, one_of
 from trickwise.analysis.results import Results
 from trickwise.core.cards import Card
 from trickwise.core.game import game_named

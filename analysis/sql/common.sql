@@ -76,10 +76,10 @@ SELECT board, robot, opponent FROM stored.rows WHERE fault_kind IS NOT NULL;
 
 CREATE VIEW faults AS
 SELECT board, culprit AS robot, fault_seat AS seat, fault_kind AS kind, fault_detail AS detail,
-    if(culprit = first_robot, opponent, first_robot) AS opponent, table_no
+    if(culprit = first_robot, opponent, first_robot) AS opponent, table_no, hand::INTEGER AS hand
 FROM (
     SELECT board::INTEGER AS board, table_no::INTEGER AS table_no, robot AS first_robot, opponent,
-        fault_seat, fault_kind, fault_detail,
+        hand, fault_seat, fault_kind, fault_detail,
         [north, east, south, west][instr('NESW', fault_seat)] AS culprit
     FROM stored.rows
     WHERE fault_kind IS NOT NULL

@@ -3,18 +3,18 @@
 CREATE VIEW folders AS FROM stored.folders;
 
 CREATE VIEW matches AS
-SELECT stage, robot, opponent, count(*) AS boards, sum(margin) AS margin,
+SELECT stage, robot, opponent, count(*) AS boards, sum(margin) AS total,
     stored_points(sum(margin), count(*)) AS points
 FROM swings LEFT JOIN stored.stages ON board BETWEEN low AND high
 GROUP BY stage, robot, opponent;
 
 CREATE VIEW biggest_swings AS
 SELECT robot, opponent,
-    row_number() OVER (PARTITION BY robot, opponent ORDER BY abs(margin) DESC, board) AS place,
+    row_number() OVER (PARTITION BY robot, opponent ORDER BY abs(margin) DESC, board) AS swing_no,
     board, margin
 FROM swings
 WHERE margin <> 0
-QUALIFY place <= 100;
+QUALIFY swing_no <= 100;
 
 CREATE VIEW causes AS
 WITH shares AS (
@@ -36,18 +36,19 @@ WHERE margin <> 0;
 CREATE VIEW cause_totals AS
 WITH sums AS (
     SELECT robot, opponent, cause, count(*) AS boards, sum(margin * margin) AS squares,
-        sum(greatest(margin, 0)) AS gained, sum(greatest(0 - margin, 0)) AS lost
+        sum(greatest(margin, 0)) AS gained, sum(greatest(0 - margin, 0)) AS conceded
     FROM causes
     GROUP BY ALL
 ), spreads AS (
-    SELECT sums.*, (gained - sums.lost) / whole.boards AS mean, whole.boards AS played
+    SELECT sums.*, (gained - conceded) / whole.boards AS mean, whole.boards AS played
     FROM sums JOIN head_to_head whole USING (robot, opponent)
 ), reaches AS (
     SELECT *, stored.t95(played - 1)
         * sqrt(greatest(squares / played - mean * mean, 0) / (played - 1)) AS reach
     FROM spreads
 )
-SELECT robot, opponent, cause, boards, gained, lost, mean, mean - reach AS low, mean + reach AS high
+SELECT robot, opponent, cause, boards, gained, conceded, mean,
+    mean - reach AS low, mean + reach AS high
 FROM reaches;
 
 -- Calls are below 64, cards passed from 64 and cards played from 128.

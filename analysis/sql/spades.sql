@@ -13,12 +13,12 @@ FROM stored.decoded;
 
 CREATE VIEW games AS
 SELECT board::INTEGER AS board, table_no::INTEGER AS table_no, north AS ns, east AS ew,
-    count(*) AS hands,
+    count(*) AS hands_played,
     if(max(winner) IS NULL, NULL, sum(scores[1]))::INTEGER AS ns_score,
     if(max(winner) IS NULL, NULL, sum(scores[2]))::INTEGER AS ew_score,
-    CASE max(winner) WHEN 'NS' THEN north WHEN 'EW' THEN east END AS winner
+    CASE max(winner) WHEN 'NS' THEN north WHEN 'EW' THEN east END AS winner, robot, opponent
 FROM stored.rows
-GROUP BY board, table_no, north, east;
+GROUP BY board, table_no, north, east, robot, opponent;
 
 CREATE VIEW stored.match_details AS
 WITH seatings AS (

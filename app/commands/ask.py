@@ -38,10 +38,10 @@ def ask(
 ) -> None:
     """Print ROBOT's call for a hand and an auction, then its meaning if the robot tells it."""
     from trickwise.analysis.consulting import consult
+    from trickwise.catalogue import entered
     from trickwise.core.auctions import position_with
     from trickwise.core.record import record_in
     from trickwise.core.seats import Seat
-    from trickwise.tournament.catalogue import entered
 
     if position and not (hand or auction or vulnerable or game or rules or seed):
         scene = record_in(position, position.name)

@@ -51,7 +51,7 @@ def print_match(result: MatchResult, form: str) -> None:
     from trickwise.analysis.results import Results
 
     if any(result.faults):
-        print_faults(Results(result.out), err=form != "table")
+        print_faults(Results(result.folder), err=form != "table")
     facts = asdict(result) | {
         name: getattr(result, name) for name in ("winner", "passed", "boards_needed", "verdict")
     }

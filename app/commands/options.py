@@ -91,7 +91,8 @@ def moment_options(command: F) -> F:
         ("hand", "In a game of several hands.  [default: 1]"),
         ("table", "Of the board's tables.  [default: 1]"),
     ):
-        command = click.option(f"--{name}", type=int, metavar="N", help=text)(command)
+        flag = "--hand-no" if name == "hand" else f"--{name}"  # In `ask`, --hand is cards.
+        command = click.option(flag, name, type=int, metavar="N", help=text)(command)
     return command
 
 

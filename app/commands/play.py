@@ -37,8 +37,8 @@ def play(
     """Take a seat against robots, in the terminal or the browser."""
     if not web and (port or no_browser):
         raise click.UsageError("--port and --no-browser go with --web")
-    from trickwise.terminal import Terminal, read_contract
-    from trickwise.tournament.hosting import sit_down
+    from trickwise.playing.seating import sit_down
+    from trickwise.playing.terminal import Terminal, read_contract
 
     with closing(sit_down(**choices)) as sitting:
         if contract is not None:

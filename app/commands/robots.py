@@ -24,7 +24,7 @@ def robots(context: click.Context) -> None:
 @format_option
 def list_robots(game: str | None, form: str) -> None:
     """List the robots that can be entered by name."""
-    from trickwise.tournament.catalogue import Listing, catalogue
+    from trickwise.catalogue import Listing, catalogue
 
     print_rows(form, Listing._fields, catalogue(Path(), game))
 
@@ -51,7 +51,7 @@ def add(words: tuple[str, ...], game: str | None, replace: bool) -> None:
     ROBOT is a file, a package or a class in one, or other robots with parameters or joined. NAME
     is by default the class's, in lower case.
     """
-    from trickwise.tournament.catalogue import add_robot
+    from trickwise.catalogue import add_robot
 
     if len(words) > 2:
         raise click.UsageError("give one robot, with a name before it if you like")
@@ -98,9 +98,9 @@ def check(
     """Look for faults, slow moves, and results that do not repeat. The status is 1 if any show."""
     from contextlib import closing
 
+    from trickwise.analysis.checkup import Checkup, trials_for
+    from trickwise.catalogue import entered
     from trickwise.core.record import write_record
-    from trickwise.tournament.catalogue import entered
-    from trickwise.tournament.checkup import Checkup, trials_for
     from trickwise.tournament.progress import Progress
 
     entrant, plays = entered(robot, game)

@@ -115,8 +115,8 @@ def serve(
     from trickwise.analysis.results import Results
     from trickwise.robots.bridge.bluechip.lobby import Lobby
     from trickwise.robots.reference import Reference, read_reference
+    from trickwise.serving import Manager, ServingPool, Team
     from trickwise.tournament.driver import run_tournament
-    from trickwise.tournament.serving import Manager, ServingPool, Team
     from trickwise.tournament.spec import Spec
 
     defaults = ("guest",) if robot else ("guest1", "guest2")

@@ -21,7 +21,7 @@ NAMES = ("robot", "opponent", "north", "east", "south", "west")
 @board_option
 @robots_option
 @click.option("--explain", is_flag=True, help="Load the robots, and ask what their calls meant.")
-@click.option("--position", is_flag=True, help="Print a position record: of --move, or of a fault.")
+@click.option("--record", is_flag=True, help="Print a position record: of --move, or of a fault.")
 @moment_options
 @format_option
 def show(
@@ -29,7 +29,7 @@ def show(
     board: int,
     robots: tuple[str, ...],
     explain: bool,
-    position: bool,
+    record: bool,
     form: str,
     **moment: int | None,
 ) -> None:
@@ -37,7 +37,7 @@ def show(
     from trickwise.analysis.results import Results
 
     results = Results(folder)
-    if position or any(value is not None for value in moment.values()):
+    if record or any(value is not None for value in moment.values()):
         print(results.position(board, *robots, **moment))
         return
     text = results.show(board, *robots, explain=explain)

@@ -147,8 +147,8 @@ def _rollouts(lab: Study, deals: int, form: str) -> object:
 
 def _play_on(record: str, *, is_pasted: bool) -> None:
     from trickwise.core.record import read_record
-    from trickwise.terminal import Terminal
-    from trickwise.tournament.hosting import sitting_at
+    from trickwise.playing.seating import sitting_at
+    from trickwise.playing.terminal import Terminal
 
     if is_pasted and not sys.stdin.isatty():
         try:  # The record has used up standard input.

@@ -20,7 +20,7 @@ NO_MATCHES = "Nobody is rated: no board was played at both tables of a match."
 
 
 def print_leaderboard(results: Results, form: str) -> None:
-    from trickwise.analysis.ratings import Standing
+    from trickwise.analysis.ratings import Ranking
     from trickwise.analysis.verdict import decimals
 
     standings = results.leaderboard()
@@ -31,7 +31,7 @@ def print_leaderboard(results: Results, form: str) -> None:
     if any(source.manifest.sprt for source in results._sources):
         click.echo("A sequential test chose when to stop, which biases these figures.", err=True)
     if form != "table":
-        print_rows(form, [field.name for field in fields(Standing)], map(astuple, standings))
+        print_rows(form, [field.name for field in fields(Ranking)], map(astuple, standings))
         print_faults(results, err=True)
         return
     reaches = [
@@ -67,8 +67,8 @@ def _print_standings(results: Results) -> None:
     counts_matches = game_named(manifest.game).match_points(manifest.conditions.rules)
     if len(results._sources) == 1 and manifest.schedule.qualifiers:
         rows = results.sql("""
-            SELECT stage, robot, opponent, margin FROM matches JOIN stored.stages USING (stage)
-            WHERE low > 1 AND (margin > 0 OR margin = 0 AND robot < opponent) ORDER BY low, robot
+            SELECT stage, robot, opponent, total FROM matches JOIN stored.stages USING (stage)
+            WHERE low > 1 AND (total > 0 OR total = 0 AND robot < opponent) ORDER BY low, robot
         """)
         print(f"Knockouts, with each margin in {results.unit}\n")
         print_table(["stage", "robot", "opponent", "margin"], [list(row.values()) for row in rows])

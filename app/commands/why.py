@@ -8,6 +8,10 @@ from trickwise.commands.options import folder_argument, format_option
 from trickwise.commands.output import print_rows, print_table, to_json
 from trickwise.commands.summary import signed
 
+CAUSE = ("cause", "boards", "gained", "conceded", "mean", "low", "high")
+SWING: tuple[str, ...] = ("board", "margin", "cause", "table_no", "hand", "move", "seat")
+SWING += ("robot_action", "opponent_action")
+
 
 @click.command(short_help="Show where a match was won and lost.")
 @folder_argument
@@ -18,40 +22,33 @@ from trickwise.commands.summary import signed
 @format_option
 def why(folder: Path, robots: tuple[str, ...], swings: int, form: str) -> None:
     """Split A's margin over B by cause, and list the biggest swings with where the tables part."""
-    from trickwise.analysis.reasons import reasons
+    from trickwise.analysis.reasons import examine
     from trickwise.analysis.results import Results
-    from trickwise.analysis.verdict import decimals
 
     results = Results(folder)
-    pair = robots or results.robots
-    if len(pair) != 2:
+    names = robots or results.robots
+    if len(names) != 2:
         raise click.UsageError(f"name two robots of {folder}")
-    match, found = results.match(*pair), reasons(results, pair[0], pair[1], swings)
+    [pair] = examine(results, [results.match(*names)], swings)
+    causes = [{name: row[name] for name in CAUSE} for row in pair.causes[::-1]]
+    biggest = [
+        {name: {**(row["partings"] or [{}])[0], **row}.get(name) for name in SWING}
+        for row in pair.swings
+    ]
     if form == "json":
-        print(to_json({"robots": match.robots, "unit": match.unit} | found._asdict()))
+        print(to_json({"robots": names, "unit": results.unit, "causes": causes, "swings": biggest}))
         return
     if form == "csv":
-        names = ["cause", "boards", "gained", "lost", "mean", "low", "high"]
-        print_rows(form, names, [[row[name] for name in names] for row in found.causes])
+        print_rows(form, CAUSE, [list(row.values()) for row in causes])
         return
-    print(match.verdict)
-    if not found.causes:
-        return
-    places = decimals(max((row["high"] or row["mean"]) - row["mean"] for row in found.causes))
-    print(f"\nBy cause, for {pair[0]}: {match.unit} gained and lost, and the mean a board (95%)\n")
-    print_table(
-        ["cause", "boards", "gained", "lost", "mean", "low", "high"],
-        [
-            [row["cause"], row["boards"], row["gained"], row["lost"]]
-            + [signed(row[name], places) for name in ("mean", "low", "high")]
-            for row in found.causes
-        ],
-    )
-    if found.swings:
+    print(pair.match.verdict)
+    if causes:
+        print(f"\nBy cause, for {names[0]}: {results.unit} in all, and the mean a board (95%)\n")
+        rows = [list(row.values()) for row in causes]
+        print_table(CAUSE, [row[:4] + [signed(x, pair.places) for x in row[4:]] for row in rows])
+    if biggest:
         print("\nThe biggest swings, and the first move at which the tables part\n")
-        columns = ["board", "margin", "cause", "table_no", "hand", "move", "seat"]
-        columns += ["robot_action", "opponent_action"]
-        titles = {"table_no": "table", "robot_action": pair[0], "opponent_action": pair[1]}
-        columns = [c for c in columns if c != "hand" or any(row[c] != 1 for row in found.swings)]
-        rows = [[row[column] for column in columns] for row in found.swings]
+        titles = {"table_no": "table", "robot_action": names[0], "opponent_action": names[1]}
+        columns = [c for c in SWING if c != "hand" or any((row[c] or 1) > 1 for row in biggest)]
+        rows = [[row[column] for column in columns] for row in biggest]
         print_table([titles.get(column, column) for column in columns], rows)

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any
 
+from trickwise.catalogue import Listing
 from trickwise.core.errors import UsageError, unknown
 from trickwise.core.game import GAME_NAMES, Game, game_named
 from trickwise.core.seats import SEATS, Seat
+from trickwise.playing.seating import first_position, sitting_at
+from trickwise.playing.sitting import Sitting
 from trickwise.robots.occupant import roster
-from trickwise.tournament.catalogue import Listing
-from trickwise.tournament.hosting import first_position, sitting_at
-from trickwise.tournament.sitting import Sitting
 from trickwise.web.orders import Sit
 
 

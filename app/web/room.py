@@ -9,12 +9,12 @@ from typing import Any
 
 import click
 
+from trickwise.catalogue import Listing
 from trickwise.commands.output import visible
 from trickwise.core.errors import UsageError
 from trickwise.core.sight import finished_hand
-from trickwise.tournament.catalogue import Listing
-from trickwise.tournament.hosting import ready_robots
-from trickwise.tournament.sitting import Fault, NoHintError, Sitting
+from trickwise.playing.seating import ready_robots
+from trickwise.playing.sitting import Fault, NoHintError, Sitting
 from trickwise.web import orders
 from trickwise.web.menu import menu, new_sitting
 from trickwise.web.scene import scene

@@ -6,7 +6,7 @@ from trickwise.core import diagram
 from trickwise.core.cards import Card
 from trickwise.core.seats import SEATS
 from trickwise.core.sight import arranged, hands_seen, moves_seen, result_text
-from trickwise.tournament.sitting import Sitting
+from trickwise.playing.sitting import Sitting
 
 
 def scene(sitting: Sitting, *, open_cards: bool) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
 from trickwise.core.errors import TrickwiseError
-from trickwise.tournament.sitting import Sitting
+from trickwise.playing.sitting import Sitting
 from trickwise.web.orders import AnyOrder
 from trickwise.web.room import Room, StaleError
 

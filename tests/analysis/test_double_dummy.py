@@ -51,7 +51,7 @@ def test_par_equals_the_solvers_own_list():
 def test_a_bidding_only_match_solves_only_what_it_must(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     result = trickwise.match("sayc", "bbs", boards=14, workers=0, **BIDDING_ONLY)
-    results, solved = trickwise.Results(result.out), set()
+    results, solved = trickwise.Results(result.folder), set()
     for swing in results.sql("FROM swings WHERE robot = 'sayc'"):
         rows = results.sql("FROM results WHERE board = ? ORDER BY table_no", [swing["board"]])
         assert not any(row["play"] for row in rows)
@@ -72,7 +72,7 @@ def test_a_bidding_only_match_solves_only_what_it_must(tmp_path, monkeypatch):
     assert cache.execute("SELECT count(*) FROM solved").fetchone() == (len(solved),)
     monkeypatch.setattr(dds, "most_tricks", None)  # The cache must now do.
     again = trickwise.match("sayc", "bbs", boards=14, workers=0, **BIDDING_ONLY)
-    assert all_rows(again.out) == all_rows(result.out)
+    assert all_rows(again.folder) == all_rows(result.folder)
 
 
 def test_solving_runs_on_ray_and_par_is_kept():

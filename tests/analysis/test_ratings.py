@@ -13,7 +13,7 @@ ROBOTS = ["passive", "bbs", "basic", "bbs+basic"]
 @pytest.mark.parametrize("boards", [2, 5, 7, 30, 2000])
 def test_a_match_has_students_interval(boards):
     result = trickwise.match("bbs+basic", "passive", boards=boards, seed="s", workers=0)
-    rows = trickwise.Results(result.out).sql("FROM swings WHERE robot = 'bbs+basic'")
+    rows = trickwise.Results(result.folder).sql("FROM swings WHERE robot = 'bbs+basic'")
     margins = [row["margin"] for row in rows]
     interval = stats.ttest_1samp(margins, 0).confidence_interval()
     assert result.mean == pytest.approx(np.mean(margins))

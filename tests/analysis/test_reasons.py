@@ -171,7 +171,7 @@ def test_show_explains_calls_and_gives_a_faults_position():
     )
     results = trickwise.run(["sayc", "bad.py"], boards=1, **OPTIONS)
     assert "HCP" in command("show", results.folder, "--board=1", "--explain").stdout
-    record = command("show", results.folder, "--board=1", "--position").stdout
+    record = command("show", results.folder, "--board=1", "--record").stdout
     [fault, *_] = results.sql("FROM faults ORDER BY table_no")
     assert trickwise.Table.from_position(record).to_act == fault["seat"]
     assert "no move 99" in refusal("show", results.folder, "--board=1", "--move=99")

@@ -114,7 +114,7 @@ def test_the_command_takes_a_folder_a_file_or_a_quoted_paste():
     results = trickwise.run(
         ["heuristic", "heuristic"], game="spades", boards=1, seed="s", workers=0
     )
-    place = results.folder, "--board=1", "--table=2", "--hand=2", "--move=25"
+    place = results.folder, "--board=1", "--table=2", "--hand-no=2", "--move=25"
     record = command("show", *place).stdout
     Path("question.txt").write_text(record, "utf-16")
     mail = textwrap.indent(textwrap.fill(record, 40, break_on_hyphens=False), "> > ")

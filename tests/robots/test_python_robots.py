@@ -13,7 +13,7 @@ OPTIONS = {"boards": 20, "seed": "s", "workers": 0}
 
 
 def printed(result):
-    return (result.out / "robots.log").read_text().splitlines()
+    return (result.folder / "robots.log").read_text().splitlines()
 
 
 def test_a_robot_enters_by_file_by_module_or_by_class():

@@ -101,4 +101,4 @@ def test_robots_read_their_opponents_cards():
     write_robot("nosy.py", source)
     for isolate in (False, True):
         result = trickwise.match("nosy.py", "sayc", boards=1, isolate=isolate, **OPTIONS)
-        assert set((result.out / "robots.log").read_text().split()) == {"SAYC"}
+        assert set((result.folder / "robots.log").read_text().split()) == {"SAYC"}

@@ -68,7 +68,7 @@ def test_each_fault_is_pinned_to_its_board_and_seat(sabotaged):
 
 def test_a_fault_costs_24_imps_and_leaves_all_else_as_it_was(sabotaged):
     clean = trickwise.match("Saboteur=passive", "bbs", boards=30, seed=SEED, workers=0)
-    expected, found = all_rows(clean.out), all_rows(sabotaged[0].folder)
+    expected, found = all_rows(clean.folder), all_rows(sabotaged[0].folder)
     for was, now in zip(expected["results"], found["results"], strict=True):
         seat = PLAN.get(now["board"], "?")[0]
         if seat in ("NS" if now["north"] == "Saboteur" else "EW"):
@@ -115,8 +115,8 @@ def test_debugging_restores_the_robots_memory_and_random_numbers():
         """,
     )
     result = trickwise.match("moody.py", "bbs", boards=30, seed=SEED, workers=0)
-    fault = trickwise.Results(result.out).sql("FROM faults ORDER BY board, table_no")[0]
-    session = command("debug", result.out, "--board", fault["board"]).stdout
+    fault = trickwise.Results(result.folder).sql("FROM faults ORDER BY board, table_no")[0]
+    session = command("debug", result.folder, "--board", fault["board"]).stdout
     assert fault["detail"].splitlines()[-1] in session.partition("It fails again")[2]
 
 
@@ -156,7 +156,7 @@ def test_a_forfeit_is_worse_than_any_board_that_is_played(game, base, rules, for
     )
     options = {"game": game, "rules": rules, "seed": SEED, "workers": 0}
     result = trickwise.match("bad.py:Bad", "heuristic", boards=2000, **options)
-    rows = trickwise.Results(result.out).sql("FROM swings WHERE robot = 'Bad' ORDER BY margin")
+    rows = trickwise.Results(result.folder).sql("FROM swings WHERE robot = 'Bad' ORDER BY margin")
     assert (rows[0]["board"], rows[0]["margin"]) == (2, -forfeit)
     assert rows[1]["margin"] > -forfeit
 

@@ -81,12 +81,12 @@ def test_the_championship_ends_in_semifinals_and_a_final():
         ("final", 64): 2,
     }
     seeds = [row["robot"] for row in sorted(standings, key=lambda row: -row["points"])]
-    semifinals = [row for row in matches if row["stage"] == "semifinal" and row["margin"] > 0]
+    semifinals = [row for row in matches if row["stage"] == "semifinal" and row["total"] > 0]
     assert {frozenset((row["robot"], row["opponent"])) for row in semifinals} == {
         frozenset((seeds[0], seeds[3])),
         frozenset(seeds[1:3]),
     }
-    [final] = [row for row in matches if row["stage"] == "final" and row["margin"] > 0]
+    [final] = [row for row in matches if row["stage"] == "final" and row["total"] > 0]
     assert {final["robot"], final["opponent"]} == {row["robot"] for row in semifinals}
     assert [row["robot"] for row in standings[:2]] == [final["robot"], final["opponent"]]
     assert command(*line).stdout == printed

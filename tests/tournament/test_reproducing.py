@@ -35,7 +35,7 @@ def test_a_robot_against_itself_scores_exactly_zero(game, robots):
     result = trickwise.match(robots[game], robots[game], game=game, boards=200, workers=0)
     assert (result.mean, result.low, result.high, result.tied) == (0, 0, 0, 200)
     assert len(set(result.robots)) == 2
-    assert trickwise.Results(result.out).sql("FROM results WHERE scores[1] <> 0")
+    assert trickwise.Results(result.folder).sql("FROM results WHERE scores[1] <> 0")
 
 
 def test_another_seed_gives_other_deals_and_every_pairing_gets_the_same():
@@ -53,7 +53,7 @@ def test_a_bidder_does_not_disturb_the_random_numbers_of_the_play():
     leads = []
     for bidder in (WILD, "bbs"):
         result = trickwise.match(f"{bidder}+passive", "bbs", boards=400, seed="s", workers=0)
-        rows = trickwise.Results(result.out).sql("FROM results WHERE declarer IS NOT NULL")
+        rows = trickwise.Results(result.folder).sql("FROM results WHERE declarer IS NOT NULL")
         leads.append({(row["board"], row["declarer"]): row["play"][0] for row in rows})
     common = leads[0].keys() & leads[1].keys()
     assert len(common) > 100
@@ -63,7 +63,7 @@ def test_a_bidder_does_not_disturb_the_random_numbers_of_the_play():
 @pytest.mark.parametrize("game", ["spades", "schafkopf"])
 def test_heuristic_beats_random_at_99_percent(game):
     result = trickwise.match("heuristic", "random", game=game, boards=500, seed="s", workers=0)
-    [row] = trickwise.Results(result.out).sql("FROM head_to_head WHERE robot = 'heuristic'")
+    [row] = trickwise.Results(result.folder).sql("FROM head_to_head WHERE robot = 'heuristic'")
     assert row["mean"] - 2.59 * row["sd"] / row["boards"] ** 0.5 > 0
 
 

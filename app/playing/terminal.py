@@ -15,7 +15,7 @@ from trickwise.core.errors import IllegalActionError, TrickwiseError, UsageError
 from trickwise.core.record import is_record_file
 from trickwise.core.seats import SEATS
 from trickwise.core.sight import table_text
-from trickwise.tournament.sitting import Fault, Sitting
+from trickwise.playing.sitting import Fault, Sitting
 
 HELP = """Type a call or a card, or one of these:
   hint               what a robot would do

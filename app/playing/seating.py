@@ -5,18 +5,18 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
 
+from trickwise.catalogue import Listing, catalogue
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.game import game_named
 from trickwise.core.position import Position, position_of
 from trickwise.core.record import load_record
 from trickwise.core.seats import SEATS, Seat
 from trickwise.core.table import Table
+from trickwise.playing.sitting import Sitting
 from trickwise.robots.reference import Mention, Reference, read_reference
 from trickwise.robots.resolve import resolve
 from trickwise.tournament.admission import Examiner, admit_recorded
-from trickwise.tournament.catalogue import Listing, catalogue
 from trickwise.tournament.shard import DEFAULT_MOVE_TIME
-from trickwise.tournament.sitting import Sitting
 
 
 def ready_robots() -> Iterator[Listing]:
