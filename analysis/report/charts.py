@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from trickwise.analysis.ratings import Ranking
-from trickwise.analysis.report.pairs import Pair
+from trickwise.analysis.reasons import Pair
 from trickwise.core.text import visible
 
 MAX_CHARTED = 30

@@ -195,9 +195,9 @@ def test_a_championship_has_its_bracket_and_claims_no_unsupported_order(visit):
 def test_the_ways_of_reading_large_folders_change_nothing(monkeypatch):
     results = trickwise.run(["bbs", "bbs+basic", "sayc"], boards=20, **OPTIONS)
     at_once = results.report().read_bytes()
-    monkeypatch.setattr("trickwise.analysis.report.pairs.WINDOW_ROWS", 42)
+    monkeypatch.setattr("trickwise.analysis.reasons.WINDOW_ROWS", 42)
     assert results.report().read_bytes() == at_once
-    monkeypatch.setattr("trickwise.analysis.report.overview.MANY_FILES", 0)
+    monkeypatch.setattr("trickwise.analysis.reasons.MANY_FILES", 0)
     assert results.report().read_bytes() == at_once
 
 

@@ -19,7 +19,7 @@ def printed(result):
 def test_a_robot_enters_by_file_by_module_or_by_class():
     source = Path(__file__).parents[1] / "support" / "players.py"
     entries = f"{source}:Wild", "support.players:Wild", Wild
-    rows = [all_rows(trickwise.match(entry, "bbs", **OPTIONS).out) for entry in entries]
+    rows = [all_rows(trickwise.match(entry, "bbs", **OPTIONS).folder) for entry in entries]
     assert rows[0] == rows[1] == rows[2]
 
 
