@@ -13,7 +13,7 @@ demo: install
 install: build/installed .venv/with-dds
 
 test: install .venv/with-test
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 lint: install .venv/with-lint
 	$(BIN)/ruff check .

@@ -16,7 +16,7 @@ from trickwise.analysis.statements import Connection, add_table, quoted, run_scr
 from trickwise.analysis.student import t95_sql
 from trickwise.core.game import game_named
 from trickwise.core.notation import Term
-from trickwise.tournament.encoding import schema_of, thinking_in
+from trickwise.tournament.encoding import may_hold_faults, schema_of, thinking_in
 from trickwise.tournament.inventory import Inventory
 
 
@@ -34,10 +34,12 @@ def connect(sources: Sequence[Source]) -> Connection:
         connection.register(f"stored_rows_{at}", _dataset(source.inventory))
     connection.execute("SET enable_progress_bar = false; CREATE SCHEMA stored")
     combine(connection, sources)
+    schemas = (schema for source in sources for schema in source.schemas.values())
     connection.execute(f"""
         CREATE MACRO stored.pack() AS {game.rulebook(rules).pack}::UBIGINT;
         CREATE MACRO stored.card(code) AS {_names(game.card)}[code + 1];
         CREATE MACRO stored.call(code) AS {_names(game.call)}[code + 1];
+        CREATE MACRO stored.any_faults() AS {any(map(may_hold_faults, schemas))};
         CREATE MACRO stored.t95(freedom) AS {t95_sql("freedom")};
         CREATE VIEW stored.margins AS
         SELECT board::INTEGER AS board, robot, opponent, margin::DOUBLE AS margin
@@ -79,13 +81,9 @@ def _dataset(inventory: Inventory) -> ds.Dataset:
 
 def _thinking(sources: Sequence[Source]) -> list[tuple[str, int, float]]:
     """A copy of a file has its name, and counts once."""
-    files = {
-        file.path.name: (source, handle)
-        for source in sources
-        for file, handle in source.inventory.sound.items()
-    }
+    files = {name: (each, schema) for each in sources for name, schema in each.schemas.items()}
     return [
         (source.names.get(name, name), int(moves), float(seconds))
-        for source, handle in files.values()
-        for name, (moves, seconds) in thinking_in(pa.ipc.open_file(handle).schema).items()
+        for source, schema in files.values()
+        for name, (moves, seconds) in thinking_in(schema).items()
     ]

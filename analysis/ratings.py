@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from trickwise.analysis.margins import Margins
 from trickwise.analysis.statements import Connection
 from trickwise.analysis.student import two_sided_chance
 from trickwise.analysis.verdict import LEAST_UNTIED
@@ -56,7 +57,7 @@ class _Pairs:
     last_board: int
 
 
-def standings(connection: Connection, robots: Sequence[str]) -> list[Ranking]:
+def standings(connection: Connection, robots: Sequence[str], margins: Margins) -> list[Ranking]:
     if not robots:
         return []
     pairs = _pairs(connection, robots)
@@ -64,7 +65,7 @@ def standings(connection: Connection, robots: Sequence[str]) -> list[Ranking]:
     inverse = np.linalg.pinv(laplacian, 1e-12, hermitian=True)
     ratings = inverse @ pairs.signs.T @ (pairs.boards * pairs.means)
     ratings = np.round(ratings, 12) + 0.0  # So that equals tie, and zero has no sign.
-    scatter, deals = _scatter(connection, pairs)
+    scatter, deals = _scatter(pairs, robots, margins)
     [(t95,)] = connection.execute(f"SELECT stored.t95({deals - 1})").fetchall()
     covariance = inverse @ scatter @ inverse * deals / max(deals - 1, 1)
     reaches = (t95 or 0) * np.sqrt(np.maximum(np.diag(covariance), 0))
@@ -132,36 +133,28 @@ def _pairs(connection: Connection, robots: Sequence[str]) -> _Pairs:
     return _Pairs([row[:2] for row in rows], signs, boards, means, squares, untied, last_board)
 
 
-def _scatter(connection: Connection, pairs: _Pairs) -> tuple[Floats, int]:
+def _scatter(pairs: _Pairs, robots: Sequence[str], margins: Margins) -> tuple[Floats, int]:
     """Σ g gᵀ, and the number of deals."""
     if len(pairs.names) <= 1:  # No deal is shared, so the totals are enough.
         return pairs.signs.T @ (pairs.squares[:, None] * pairs.signs), int(pairs.boards.sum())
-    count = len(pairs.names)
-    scatter, deals = np.zeros((pairs.signs.shape[1],) * 2), 0
-    window = max(1, WINDOW_ROWS // count)
-    numbered = {"robots": [a for a, _ in pairs.names], "opponents": [b for _, b in pairs.names]}
-    firsts: Sequence[int] = range(1, pairs.last_board + 1, window)
-    if pairs.last_board > pairs.boards.sum():  # Imported boards' numbers may have long gaps.
-        query = f"SELECT DISTINCT board - (board - 1) % {window} FROM stored.margins ORDER BY 1"
-        firsts = [first for (first,) in connection.execute(query).fetchall()]
-    for first in firsts:
-        found = connection.execute(
-            f"""
-            SELECT board, pairing::INTEGER AS pairing, margin * way AS margin
-            FROM stored.margins JOIN (
-                SELECT unnest($robots || $opponents) AS robot,
-                    unnest($opponents || $robots) AS opponent,
-                    unnest(range({2 * count})) AS place,
-                    place % {count} AS pairing, if(place < {count}, 1, -1) AS way
-            ) USING (robot, opponent)
-            WHERE board BETWEEN {first} AND {min(first + window - 1, pairs.last_board)}
-            """,
-            numbered,
-        ).fetchnumpy()
-        deal, pairing = np.asarray(found["board"]) - first, np.asarray(found["pairing"])
-        residuals = np.zeros((min(window, pairs.last_board - first + 1), count))
-        np.add.at(residuals, (deal, pairing), np.asarray(found["margin"]) - pairs.means[pairing])
-        by_robot = residuals @ pairs.signs
-        scatter += by_robot.T @ by_robot
-        deals += int(np.count_nonzero(np.bincount(deal)))
+    size = len(robots)
+    window = max(1, min(WINDOW_ROWS // len(pairs.names), MAX_CELLS // size, pairs.last_board))
+    means = np.zeros((size, size))
+    means[pairs.signs.argmax(axis=1), pairs.signs.argmin(axis=1)] = pairs.means
+    means -= means.T
+    scatter, deals = np.zeros((size, size)), 0
+    for first in margins.windows(window, pairs.last_board):
+        by_robot, is_played = np.zeros((size, window)), np.zeros(window, bool)
+        for deal, one, other, margin in margins.between(
+            first, min(first + window - 1, pairs.last_board)
+        ):
+            residuals, is_played[deal] = margin - means[one, other], True
+            if isinstance(deal, slice):
+                by_robot[one, deal] += residuals
+                by_robot[other, deal] -= residuals
+            else:
+                np.add.at(by_robot, (one, deal), residuals)
+                np.subtract.at(by_robot, (other, deal), residuals)
+        scatter += by_robot @ by_robot.T
+        deals += int(is_played.sum())
     return scatter, deals

@@ -14,6 +14,7 @@ from msgspec import structs
 from trickwise.analysis import views
 from trickwise.analysis.boards import StoredTable, describe_board, stored_tables
 from trickwise.analysis.database import connect
+from trickwise.analysis.margins import margins_of
 from trickwise.analysis.positions import position_at
 from trickwise.analysis.ratings import Ranking, standings
 from trickwise.analysis.sources import Source, open_sources
@@ -260,7 +261,9 @@ class Results:
     def _standings(self) -> list[Ranking]:
         is_imported = self._manifest.imported
         rated = self._names_in("stored.margins") if is_imported else self.robots
-        return standings(self._for_figures, rated)
+        return standings(
+            self._for_figures, rated, margins_of(self._for_figures, self._sources, rated)
+        )
 
 
 def _as_dicts(cursor: Connection) -> list[dict[str, Any]]:

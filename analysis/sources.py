@@ -3,8 +3,11 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import count
 from pathlib import Path
+
+import pyarrow as pa
 
 from trickwise.core.errors import UsageError
 from trickwise.core.game import game_named
@@ -28,6 +31,12 @@ class Source:
     @property
     def manifest(self) -> Manifest:
         return self.inventory.manifest
+
+    @cached_property
+    def schemas(self) -> dict[str, pa.Schema]:
+        """By file name. They carry each file's metadata."""
+        files = self.inventory.sound.items()
+        return {file.path.name: pa.ipc.open_file(handle).schema for file, handle in files}
 
 
 def open_sources(folders: Sequence[Path]) -> list[Source]:

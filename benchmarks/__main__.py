@@ -34,12 +34,13 @@ def main(names: list[str]) -> None:
         f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores "
         f"({psutil.cpu_percent(1):.0f}% busy), Python {platform.python_version()}"
     )
-    for name in names or GROUPS:
-        print(f"\n{name.capitalize()}", flush=True)
-        with tempfile.TemporaryDirectory() as folder, chdir(folder):
-            os.environ["HOME"] = folder  # Ray keeps a token there.
-            Path("ray_bootstrap_config.yaml").write_text("{}")
-            known[name]()
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["HOME"] = home  # Ray keeps a token there, and the solver its cache.
+        Path(home, "ray_bootstrap_config.yaml").write_text("{}")
+        for name in names or GROUPS:
+            print(f"\n{name.capitalize()}", flush=True)
+            with tempfile.TemporaryDirectory() as folder, chdir(folder):
+                known[name]()
 
 
 if __name__ == "__main__":

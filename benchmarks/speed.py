@@ -1,4 +1,4 @@
-"""Hands a core-second, from the deal through Ray to files on disk and the verdict."""
+"""Hands a core-second, from the deal through Ray to files on disk."""
 
 import shutil
 from collections.abc import Callable
@@ -21,8 +21,8 @@ class Run(NamedTuple):
 
 def play(game: str, robots: tuple[str, str], boards: int) -> Run:
     with measured() as cost:
-        trickwise.match(*robots, game=game, boards=boards, seed="bench", out="out", progress=False)
-    results = trickwise.Results("out")
+        options = {"game": game, "boards": boards, "seed": "bench", "out": "out"}
+        results = trickwise.run(robots, progress=False, **options)
     # A hand that is passed out costs little, so it earns no credit.
     [row] = results.sql("SELECT count(*) AS hands FROM stored.rows WHERE play[1] < 64")
     size = sum(path.stat().st_size for path in results.folder.rglob("*.arrow"))

@@ -14,9 +14,25 @@ cdef extern from * nogil:
         return (x + (x >> 4)) & (0x0F * TW_EACH_BYTE);
     }
 
-    /* Baseline x86-64 has no popcount instruction, and GCC would call a slow library routine. */
+    /* A portable x86-64 build may not assume POPCNT or PDEP, so it asks once, on loading.
+       The first two generations of Zen have PDEP, but a very slow one. */
+    #if defined(__x86_64__) && defined(__linux__)
+    #define TW_ASKS_PROCESSOR
+    static int tw_has_popcnt, tw_has_pdep;
+    __attribute__((constructor)) static void tw_ask_processor(void) {
+        if (getenv("TRICKWISE_PLAIN_BITS")) return;  /* For testing the other way. */
+        __builtin_cpu_init();
+        tw_has_popcnt = __builtin_cpu_supports("popcnt");
+        tw_has_pdep = __builtin_cpu_supports("bmi2")
+            && !__builtin_cpu_is("amdfam15h") && !__builtin_cpu_is("amdfam17h");
+    }
+    #endif
     static inline int tw_count(uint64_t x) {
-    #if defined(__x86_64__) && !defined(__POPCNT__)
+    #ifdef TW_ASKS_PROCESSOR
+        if (__builtin_expect(tw_has_popcnt, 1)) {
+            __asm__ volatile("popcnt %0, %0" : "+r"(x) : : "cc");
+            return (int)x;
+        }
         return (int)((tw_byte_counts(x) * TW_EACH_BYTE) >> 56);
     #else
         return __builtin_popcountll(x);
@@ -31,6 +47,12 @@ cdef extern from * nogil:
 
     /* Find the byte, then the bit, by running totals: a loop's end could not be predicted. */
     static inline int tw_nth(uint64_t x, int n) {
+    #ifdef TW_ASKS_PROCESSOR
+        if (__builtin_expect(tw_has_pdep, 1)) {
+            __asm__ volatile("pdep %0, %1, %0" : "+r"(x) : "r"(1ULL << n));
+            return __builtin_ctzll(x);
+        }
+    #endif
         uint64_t totals = tw_byte_counts(x) * TW_EACH_BYTE;
         int shift = 8 * tw_first_above(totals, n);
         uint64_t left = n - (((totals << 8) >> shift) & 0xFF);

@@ -56,7 +56,7 @@ def schema_of(game: Game, *, imported: bool = False) -> pa.Schema:
     )
 
 
-def encode(sheet: Sheet, conditions: Conditions, names: Sequence[str]) -> bytes:
+def encode(sheet: Sheet, conditions: Conditions, names: Sequence[str]) -> pa.Buffer:
     """The sheet's finished boards as a compressed Arrow file."""
     game = game_named(conditions.game)
     schema, rows, memory = schema_of(game), sheet.rows, sheet.buffers()
@@ -121,15 +121,19 @@ def thinking_in(schema: pa.Schema) -> dict[str, tuple[int, float]]:
     return {name: tuple(pair) for name, pair in json.loads(schema.metadata[b"thinking"]).items()}
 
 
-def margins_in(arrow: bytes) -> NDArray[np.float64]:
+def may_hold_faults(schema: pa.Schema) -> bool:
+    return bool(schema.metadata.get(b"faults") != b"0")
+
+
+def margins_in(arrow: bytes | pa.NativeFile) -> NDArray[np.float64]:
     """Each board's, in order."""
     place = pa.ipc.open_file(arrow).schema.get_field_index("margin")
     only = pa.ipc.IpcReadOptions(included_fields=[place], use_threads=False)
     margins = pa.ipc.open_file(arrow, options=only).read_all()["margin"].drop_null()
-    return np.concatenate([np.from_dlpack(chunk) for chunk in margins.chunks]).astype(float)
+    return np.concatenate([np.from_dlpack(chunk) for chunk in margins.chunks], dtype=float)
 
 
-def cut_short(arrow: bytes, last_board: int) -> bytes:
+def cut_short(arrow: bytes, last_board: int) -> pa.Buffer:
     table = pa.ipc.open_file(arrow).read_all()
     rows = sum(int((np.from_dlpack(chunk) <= last_board).sum()) for chunk in table["board"].chunks)
     share = rows / len(table)
@@ -140,7 +144,7 @@ def cut_short(arrow: bytes, last_board: int) -> bytes:
     return _write(table.slice(0, rows), thinking)
 
 
-def merge(files: Iterable[pa.NativeFile]) -> bytes:
+def merge(files: Iterable[pa.NativeFile]) -> pa.Buffer:
     """One file with the rows of several, all of one pairing."""
     tables = [pa.ipc.open_file(file).read_all() for file in files]
     thinking: dict[str, tuple[int, float]] = {}
@@ -161,16 +165,18 @@ def encode_batches(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> tupl
     return bytes(sink.getvalue().to_pybytes()), rows
 
 
-def _write(table: pa.Table, thinking: dict[str, tuple[int, float]]) -> bytes:
+def _write(table: pa.Table, thinking: dict[str, tuple[int, float]]) -> pa.Buffer:
     sink = pa.BufferOutputStream()
-    with _writer(sink, table.schema, thinking) as writer:
+    faults = {"faults": str(len(table) - table["fault_kind"].null_count)}
+    with _writer(sink, table.schema.with_metadata(faults), thinking) as writer:
         writer.write_table(table, max_chunksize=BATCH_ROWS)
-    return bytes(sink.getvalue().to_pybytes())
+    return sink.getvalue()  # Unlike bytes, Ray passes this on without copying it.
 
 
 def _writer(
     sink: pa.NativeFile, schema: pa.Schema, thinking: dict[str, tuple[int, float]]
 ) -> pa.ipc.RecordBatchFileWriter:
     metadata = {"trickwise_format": str(FORMAT), "thinking": json.dumps(thinking)}
+    metadata |= schema.metadata or {}
     options = pa.ipc.IpcWriteOptions(compression=pa.Codec("zstd", 1), use_threads=False)
     return pa.ipc.new_file(sink, schema.with_metadata(metadata), options=options)

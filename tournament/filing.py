@@ -38,7 +38,8 @@ class SequentialFiling(Filing):
         self._advance()
 
     def take(self, played: Played) -> None:
-        self._early[played.shard.first] = played
+        # A copy, so that a shard which must wait does not hold Ray's memory.
+        self._early[played.shard.first] = played._replace(arrow=bytes(played.arrow))
         self._advance()
 
     def __str__(self) -> str:

@@ -215,21 +215,24 @@ cdef class Referee:
         cdef streams_t streams = self.streams
         cdef const int8_t* seating = self.seatings[cursor.table]
         cdef PyObject** robots = &self.robots[cursor.table][0][0]
-        cdef bint playing, any_timed = self.timed[0] or self.timed[1]
+        cdef bint playing, is_read = False, any_timed = self.timed[0] or self.timed[1]
         cdef int seat, side, choice
-        cdef double seconds = 0
+        cdef double seconds = 0, started = 0
         while state.view.phase != OVER:
             seat = cursor.deciding = state.actor
             side = seating[seat]
             playing = state.view.phase == PLAY
             cursor.moves[side] += 1
-            if any_timed and self.timed[side]:
-                seconds = now()
+            if any_timed and self.timed[side] and not is_read:
+                started = now()
             choice = choose(
                 <Robot>robots[2 * seat + playing], &state.view, &streams.rng[seat][playing]
             )
+            # One reading of the clock ends a Python robot's move and starts the next.
+            is_read = any_timed and self.timed[side] and self.in_python[0] & self.in_python[1]
             if any_timed and self.timed[side]:
-                seconds = now() - seconds
+                seconds = now() - started
+                started += seconds
                 if seconds > 1e-3 and self.in_python[side]:
                     seconds -= off_the_clock(seconds)
                 cursor.timed_moves[side] += 1

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from trickwise.core.rules import Rules
 from trickwise.robots.entrant import Entrant
@@ -58,7 +58,8 @@ class Played(NamedTuple):
 
     shard: Shard
     """The boards that were finished."""
-    arrow: bytes
+    arrow: Any
+    """The file's content, as bytes or an Arrow buffer."""
     digest: int
     seconds: float
     log: bytes

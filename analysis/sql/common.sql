@@ -72,7 +72,7 @@ SELECT robot, opponent, boards, mean, mean - reach AS low, mean + reach AS high,
 FROM both_ways;
 
 CREATE VIEW stored.faulted AS
-SELECT board, robot, opponent FROM stored.rows WHERE fault_kind IS NOT NULL;
+SELECT board, robot, opponent FROM stored.rows WHERE stored.any_faults() AND fault_kind IS NOT NULL;
 
 CREATE VIEW faults AS
 SELECT board, culprit AS robot, fault_seat AS seat, fault_kind AS kind, fault_detail AS detail,
@@ -82,7 +82,7 @@ FROM (
         hand, fault_seat, fault_kind, fault_detail,
         [north, east, south, west][instr('NESW', fault_seat)] AS culprit
     FROM stored.rows
-    WHERE fault_kind IS NOT NULL
+    WHERE stored.any_faults() AND fault_kind IS NOT NULL
 );
 
 CREATE VIEW thinking AS

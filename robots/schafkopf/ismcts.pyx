@@ -1,4 +1,3 @@
-# cython: embedsignature=True, embedsignature.format=clinic
 """A Schafkopf robot that searches every decision, and plays for the payment."""
 
 from trickwise.robots.schafkopf.heuristic import Heuristic

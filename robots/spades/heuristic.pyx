@@ -1,4 +1,3 @@
-# cython: embedsignature=True, embedsignature.format=clinic
 """A Spades robot that counts tricks, covers and attacks nils, and minds its bags."""
 
 from trickwise.core.bits cimport (

@@ -4,6 +4,18 @@ from trickwise.core.bits cimport card_of, cardset_t, count, first, holds, last, 
 from trickwise.core.hand cimport ACE, KING, QUEEN, SPADES
 
 
+# By the length of a side suit. Looking them up spares the processor branches that it cannot guess.
+cdef extern from *:
+    """
+    static const double ACE_WORTH[17] = {0, 1, 1, 1, 1, 1, .7, .7, .7, .7, .7, .7, .7, .7};
+    static const double KING_WORTH[17] =
+        {0, .35, .75, .75, .75, .35, .35, .35, .35, .35, .35, .35, .35, .35};
+    static const double QUEEN_WORTH[17] = {0, 0, 0, .3, .3};
+    static const double RUFFS[17] = {1.6, 1, .45};
+    """
+    const double[17] ACE_WORTH, KING_WORTH, QUEEN_WORTH, RUFFS
+
+
 cdef inline double expected_tricks(cardset_t hand, cardset_t pack) noexcept nogil:
     cdef cardset_t spades = hand & suit_cards(SPADES), rest = spades
     cdef int suit, size, card, higher_out, trumps = count(spades), winners = 0
@@ -17,13 +29,10 @@ cdef inline double expected_tricks(cardset_t hand, cardset_t pack) noexcept nogi
     winners = min(trumps, winners + max(0, trumps - 4))
     for suit in range(SPADES):
         size = count(hand & suit_cards(suit))
-        if holds(hand, card_of(suit, ACE)):
-            tricks += 1.0 if size <= 5 else 0.7
-        if holds(hand, card_of(suit, KING)):
-            tricks += 0.75 if 2 <= size <= 4 else 0.35
-        if holds(hand, card_of(suit, QUEEN)) and 3 <= size <= 4:
-            tricks += 0.3
-        ruffs += 1.6 if size == 0 else 1.0 if size == 1 else 0.45 if size == 2 else 0
+        tricks += ACE_WORTH[size] * holds(hand, card_of(suit, ACE))
+        tricks += KING_WORTH[size] * holds(hand, card_of(suit, KING))
+        tricks += QUEEN_WORTH[size] * holds(hand, card_of(suit, QUEEN))
+        ruffs += RUFFS[size]
     cdef int spare = trumps - winners
     return tricks + winners + min(ruffs, 0.8 * spare) + 0.1 * spare
 

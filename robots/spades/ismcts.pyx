@@ -1,4 +1,3 @@
-# cython: embedsignature=True, embedsignature.format=clinic
 """A Spades robot that searches every decision, and plays to win the game."""
 
 from trickwise.robots.spades.heuristic import Heuristic

@@ -8,6 +8,7 @@ import pytest
 from scipy import stats
 
 import trickwise
+from trickwise.analysis.margins import Margins
 from trickwise.analysis.ratings import standings
 from trickwise.analysis.student import two_sided_chance
 
@@ -59,7 +60,10 @@ def round_robin(simulate, rng, strengths, boards=60):
             [form[one] - form[other] + rng.normal(0, 2, boards) for one, other in pairs]
         ),
     )
-    return sorted(standings(connection, names), key=lambda row: names.index(row.robot))
+    return sorted(
+        standings(connection, names, Margins(connection, names)),
+        key=lambda row: names.index(row.robot),
+    )
 
 
 def test_ratings_on_shared_deals_cover_95_in_100_and_equals_are_seldom_ordered(simulate):
@@ -84,7 +88,8 @@ def test_robots_that_no_match_links_are_not_ordered(simulate):
         opponent=["b"] * 20 + ["d"] * 20,
         margin=[9.0, 10.0] * 10 + [1.0, 2.0] * 10,
     )
-    ranges = {row.robot: (row.best_rank, row.worst_rank) for row in standings(connection, "abcd")}
+    rows = standings(connection, "abcd", Margins(connection, "abcd"))
+    ranges = {row.robot: (row.best_rank, row.worst_rank) for row in rows}
     assert ranges == {"a": (1, 3), "b": (2, 4), "c": (1, 3), "d": (2, 4)}
 
 

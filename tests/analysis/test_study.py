@@ -29,9 +29,11 @@ def with_question(record, action):
 def test_rollouts_find_the_known_best_play():
     """Three tricks remain in 7NT, and East has shown out of clubs, so West has the rest of them."""
     table = Table(deals=["N:AKQJT.AKQJ.2.AQ2 98765.98765.JT9. 43.T43.AKQ3.6543 2.2.87654.KJT987"])
-    source = (
-        "class Casher(BridgeRobot):\n  def play(self, view): return view.legal[-(not view.trick)]"
-    )
+    source = """
+        class Casher(BridgeRobot):
+            def play(self, view):
+                return (view.legal & view.trick.beaten_by or view.legal)[-(not view.trick)]
+    """
     write_robot("casher.py", source)
     table.seat("NESW", "casher.py")
     table.assign("7NT", "S")

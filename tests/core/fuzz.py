@@ -149,7 +149,7 @@ def main():
     made = [value for kind, value in made.items() if kind in classes]
     for target in objects + made:
         misuse(target, pool)
-    robots = [robot for robot in made if hasattr(robot, "play")]
+    robots = [robot for robot in made if hasattr(robot, "bid")]
     play_forged_games({game: [r for r in robots if r.game == game] for game in GAME_NAMES})
     print("survived", *(kind.__name__ for kind in classes))
 

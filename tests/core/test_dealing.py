@@ -1,5 +1,6 @@
 """Deals are fair, and follow from the seed alone."""
 
+import os
 import random
 import struct
 from collections import Counter
@@ -11,6 +12,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from support.commands import all_rows, command
 from support.tables import FRENCH_PACK, GERMAN_PACK, JOKER_PACK, SEATS, boards, new_table, play_out
 from trickwise.robots import Hand, Vulnerability
 
@@ -180,3 +182,10 @@ def test_each_seat_board_and_phase_has_its_own_random_numbers():
 
     assert len({*draws("a", 1, 1), *draws("a", 2, 1), *draws("b", 1, 1)}) == 24
     assert draws("a", 1, 0) == draws("a", 1, 5)[-4:]
+
+
+def test_a_processor_without_the_quick_bit_instructions_plays_alike():
+    for out, environment in (("quick", {}), ("plain", {"TRICKWISE_PLAIN_BITS": "1"})):
+        options = "--boards=300", "--seed=s", "--workers=0", "--out", out
+        command("match", "sayc+basic", "bbs", *options, env=os.environ | environment)
+    assert all_rows("quick") == all_rows("plain")

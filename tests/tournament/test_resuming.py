@@ -4,8 +4,10 @@ import random
 import resource
 import signal
 import time
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pyarrow as pa
 import pytest
 
@@ -60,7 +62,9 @@ def test_kills_at_random_moments_lose_nothing_and_count_nothing_twice():
 
 
 def is_player(process):
-    return "trickwise.tournament.child" in process.cmdline()
+    with suppress(psutil.Error):
+        return "trickwise.tournament.child" in process.cmdline()
+    return False
 
 
 def test_ctrl_c_leaves_no_process_and_the_same_command_finds_its_folder():
