@@ -23,7 +23,7 @@ GROUPS = {
     "search": search.spades_search,
 }
 ON_REQUEST = {"strength": strength.matches}
-"""These take an hour."""
+"""These take half an hour of one core."""
 
 
 def main(names: list[str]) -> None:

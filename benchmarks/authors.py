@@ -5,16 +5,16 @@ from pathlib import Path
 from statistics import median
 
 import trickwise
-from benchmarks.measuring import measured, report
+from benchmarks.measuring import measured, report, started_ray
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
-ROUNDS = 5
+ROUNDS = 3
 
 
 def _rate(robot: str, boards: int) -> float:
     """Boards a core-second."""
     with measured() as cost:
-        result = trickwise.match(robot, robot, boards=boards, seed="b", workers=0, progress=False)
+        result = trickwise.run([robot] * 2, boards=boards, seed="b", progress=False)
     shutil.rmtree(result.folder)
     return boards / cost.cpu
 
@@ -27,6 +27,7 @@ def _compare(what: str, ours: tuple[str, int], peer: tuple[str, int], target: st
     report(what, [one / other for one, other in rounds], target, detail)
 
 
+@started_ray(1)
 def three_speeds() -> None:
     # Every card of both is played by `basic`'s own source, so only the way of building differs.
     source = Path(trickwise.robots.__file__).parent / "bridge" / "basic.pyx"
@@ -35,5 +36,5 @@ def three_speeds() -> None:
     _compare("A user's Cython robot against the same one built in", copied, built_in, "1x")
     network = (EXAMPLES / "network.py").read_text()
     Path("single.py").write_text(network + "\n    batch_size = 1\n")
-    batched, single = (f"bbs+{EXAMPLES}/network.py", 6000), ("bbs+single.py", 1000)
+    batched, single = (f"bbs+{EXAMPLES}/network.py", 15_000), ("bbs+single.py", 3000)
     _compare("A NumPy network in batches against one position at a time", batched, single, "5x")

@@ -4,17 +4,15 @@ import trickwise
 
 DOUBLE_DUMMY = {"play": "double_dummy"}
 MATCHES = (
-    ("bridge", "sayc", "bbs", 3000, DOUBLE_DUMMY),
-    ("bridge", "sayc+pimc", "sayc+basic", 100, {}),
-    ("bridge", "sayc+pimc", "sayc+pimc,level=1", 150, {}),
+    ("bridge", "sayc", "bbs", 2000, DOUBLE_DUMMY),
+    ("bridge", "sayc+pimc", "sayc+basic", 40, {}),
     ("spades", "heuristic", "random", 10_000, {}),
-    ("spades", "ismcts", "heuristic", 200, {}),
-    ("spades", "ismcts,level=2", "ismcts,level=1", 600, {}),
-    ("spades", "ismcts", "ismcts,level=2", 400, {}),
+    ("spades", "ismcts", "heuristic", 60, {}),
+    ("spades", "ismcts", "ismcts,level=1", 80, {}),
     ("schafkopf", "heuristic", "random", 10_000, {}),
-    ("schafkopf", "ismcts", "heuristic", 1000, {}),
-    ("schafkopf", "ismcts,level=2", "ismcts,level=1", 6000, {}),
-    ("schafkopf", "ismcts", "ismcts,level=2", 5000, {}),
+    ("schafkopf", "ismcts", "heuristic", 400, {}),
+    ("schafkopf", "ismcts", "ismcts,level=1", 800, {}),
+    ("bridge", "sayc+pimc", "sayc+pimc,level=1", 100, {}),
 )
 
 

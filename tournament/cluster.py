@@ -17,7 +17,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from types import ModuleType
 from typing import Any
-from unittest.mock import patch
 
 import psutil
 
@@ -42,6 +41,8 @@ def running_ray() -> ModuleType | None:
 @contextmanager
 def on_loopback() -> Iterator[Any]:
     """Ray, with its outside contacts off for whatever is started within."""
+    from unittest.mock import patch  # It brings asyncio, which a run without Ray can do without.
+
     with patch.dict(os.environ, QUIET_RAY):
         import ray
         from ray._private import node, ray_constants
