@@ -37,6 +37,8 @@ def type_in(line):
     ids=name_of,
 )
 def test_the_examples_run(page):
+    if "trickwise solve" in page.read_text():
+        pytest.importorskip("endplay")
     scope, printed = {}, ""
     for language, title, text in BLOCK.findall(page.read_text()):
         if title:
