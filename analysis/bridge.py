@@ -1,6 +1,7 @@
 """Bridge's own computed views: table statistics, and par."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,8 @@ from trickwise.core.statistics import FinishedHand, Statistic, Tally
 
 def add_views(connection: Connection, sources: Sequence[Source], computed: Computed) -> None:
     games = ", ".join(quoted(each) for each in Contract._members.values() if is_game(each))
-    add_computed_view(connection, "stored.statistics", Statistic, computed(_statistics))
+    statistics = computed(partial(_statistics, bool(sources[0].manifest.imported)))
+    add_computed_view(connection, "stored.statistics", Statistic, statistics)
     connection.register("stored_solved", solved_deals([source.folder for source in sources]))
     connection.execute(f"""
         CREATE MACRO stored.is_game(contract) AS contract IN ({games});
@@ -40,16 +42,22 @@ def _advice(low: Any, high: Any) -> Any:
     return pa.Array.from_buffers(pa.int16(), len(codes), [None, pa.py_buffer(codes)])
 
 
-def _statistics(connection: Connection) -> list[Statistic]:
+def _statistics(is_imported: bool, connection: Connection) -> list[Statistic]:
     kind: Any = "arrow"
     connection.create_function("stored_advice", _advice, [UBIGINT, UBIGINT], SMALLINT, type=kind)
     try:
-        # Odd tables have the first robot, or an imported match's first team, North-South.
-        rows = connection.execute("""
-            SELECT if(table_no % 2 = 1, robot, opponent), if(table_no % 2 = 1, opponent, robot),
+        # Odd tables have the first robot North-South. An imported one may be turned by a seat.
+        is_turned = """(dealer IN ('N', 'S')) <> first(dealer IN ('N', 'S'))
+            OVER (PARTITION BY board, robot, opponent ORDER BY table_no)"""
+        rows = connection.execute(f"""
+            SELECT if(leads, robot, opponent), if(leads, opponent, robot),
                 vulnerable, contract, declarer, tricks, scores[1],
                 stored_advice(holders[1], holders[2]), count(*)
-            FROM stored.rows WHERE scores IS NOT NULL AND contract IS NOT NULL GROUP BY ALL
+            FROM (
+                SELECT *, (table_no % 2 = 1) <> ({is_turned if is_imported else False}) AS leads
+                FROM stored.rows
+            )
+            WHERE scores IS NOT NULL AND contract IS NOT NULL GROUP BY ALL
         """).fetchall()
     finally:
         connection.remove_function("stored_advice")

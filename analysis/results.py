@@ -189,6 +189,12 @@ class Results:
 
         export(self, to, out)
 
+    @property
+    def _has_standings(self) -> bool:
+        """Whether the format or the scoring decides places, apart from the ratings."""
+        counts_matches = game_named(self.game).match_points(self._manifest.conditions.rules)
+        return bool(counts_matches) or self._manifest.schedule.is_staged
+
     def _computed(self, work: Callable[[Connection], Iterable[Any]]) -> Callable[[], list[Any]]:
         def rows() -> list[Any]:
             with self._turn:  # DuckDB may read several computed views at once.

@@ -60,6 +60,8 @@ class Rollouts:
     """Best first."""
     deals: int
     questioned: str | None
+    faults: int
+    """Moves at which a robot failed, and a built-in one moved in its place."""
 
     @property
     def was_wrong(self) -> bool | None:
@@ -139,7 +141,8 @@ class Study:
         """Have the robots play the hand out after each action, in the same sampled deals."""
         questioned = self._position.questioned
         actions = [questioned if questioned in group else group[0] for group in self._groups]
-        gains = np.array(self._run(trials.rollout, _checked(deals, LEAST_ROLLOUTS), actions), float)
+        rows = np.array(self._run(trials.rollout, _checked(deals, LEAST_ROLLOUTS), actions), float)
+        gains, faults = rows[:, :-1], int(rows[:, -1].sum())
         means = gains.mean(axis=0)
         order = sorted(range(len(actions)), key=lambda at: (-means[at], actions[at] != questioned))
         leads = gains - gains[:, order[:1]]
@@ -148,7 +151,7 @@ class Study:
         gaps, reaches = leads.mean(axis=0), t * leads.std(axis=0, ddof=1) / np.sqrt(deals)
         figures = np.array([means, gaps, gaps - reaches, gaps + reaches]).T.tolist()
         options = tuple(Option(self._groups[at], *figures[at]) for at in order)
-        return Rollouts(options, deals, questioned)
+        return Rollouts(options, deals, questioned, faults)
 
     def redeal(self, number: int = 1) -> str:
         """The record of the same position in one deal that fits it, for `Table.from_position`."""

@@ -13,7 +13,7 @@ from trickwise.core.record import read_record, write_record
 from trickwise.core.sight import finished_hand
 from trickwise.robots.entrant import Entrant
 from trickwise.robots.failures import SeatFault
-from trickwise.robots.occupant import Occupant
+from trickwise.robots.occupant import Occupant, occupant_for, roster
 from trickwise.robots.proceedings import Proceedings
 from trickwise.robots.search.worlds import sample_worlds
 from trickwise.tournament import process
@@ -69,8 +69,11 @@ def choice(position: Position, occupants: list[Occupant], _: Sequence[str]) -> s
 
 
 def rollout(position: Position, occupants: list[Occupant], actions: Sequence[str]) -> list[int]:
-    """The seat's gain from each action in one world, with the same random numbers after each."""
-    world, gains = redealt(position), []
+    """The seat's gain from each action in one world, then the number of moves that failed.
+
+    The random numbers after each action are the same.
+    """
+    world, gains, failures = redealt(position), [], 0
     for action in actions:
         play = Proceedings.at(world, occupants, is_exact=False)
         seat = play.seat_to_act()
@@ -78,11 +81,14 @@ def rollout(position: Position, occupants: list[Occupant], actions: Sequence[str
         while not play.table.is_over:
             try:
                 play.take(*play.ask())
-            except SeatFault as error:
-                name = occupants[play.seat_to_act()].name
-                raise TrickwiseError(
-                    f"{name} failed in a rollout ({error.kind}): {error}\n"
-                    + write_record(play.position())
-                ) from None
+            except SeatFault as fault:
+                if fault.kind == TIMEOUT:
+                    name, record = occupants[play.seat_to_act()].name, write_record(play.position())
+                    raise TrickwiseError(
+                        f"{name} hung in a rollout: see --with\n{record}"
+                    ) from None
+                stand_in = occupant_for(roster(position.game).STEADY, position.game)
+                play.take(play.advice(stand_in), play.table.copy())
+                failures += 1
         gains.append(position.game.gain(finished_hand(position.game, play.table).scores, seat))
-    return gains
+    return [*gains, failures]

@@ -32,11 +32,12 @@ class Rules:
         if not isinstance(given, Mapping):
             raise UsageError(f"rules must be a dict of names and values, not {brief(given)}")
         known = [option.name for option in fields(cls)]
+        game = cls.__name__.removesuffix("Rules").lower()
         values: dict[str, Any] = {}
         for name, value in given.items():
             key = str(name).strip().lower().replace("-", "_")
             if key not in known:
-                raise UsageError(unknown("rule", str(name), known))
+                raise UsageError(unknown(f"{game} rule", str(name), known))
             if key in values:
                 raise UsageError(f"the rule {key} is given twice")
             values[key] = value

@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial, reduce
 from importlib import import_module
 from types import ModuleType
@@ -36,6 +36,8 @@ class Findings(NamedTuple):
     files: tuple[str, ...]
     convention_card: ConventionCard | None
     batch_size: int | None
+    doubts: tuple[str, ...]
+    """What looks like a slip, but may be meant."""
 
 
 def examine(part: Part, game: Game | None, *, check: bool = True) -> Findings:
@@ -63,7 +65,19 @@ def examine(part: Part, game: Game | None, *, check: bool = True) -> Findings:
         files=(robot.files,) if isinstance(robot.files, str) else tuple(map(str, robot.files)),
         convention_card=card,
         batch_size=1 if hasattr(robot, ENDING) else int(robot.batch_size) if is_batched else None,
+        doubts=tuple(_near_misses(robot, game_named(str(robot.game)))),
     )
+
+
+def _near_misses(robot: type[Robot], game: Game) -> Iterator[str]:
+    """A misspelt method would leave every move to the placeholder, and nothing would fail."""
+    if next(base for base in robot.__mro__ if is_compiled(base)).__base__ is not Robot:
+        return
+    answered = {*_overridden(robot, game).values(), *_batched(robot, game).values()}
+    own = [name for name, value in vars(robot).items() if inspect.isfunction(value)]
+    for method in sorted({*game.phases.values()} - answered):
+        if near := [name for name in own if re.match(rf"([a-z]+_)?{method}", name.lower())]:
+            yield f"{robot.__name__} has {near[0]}() but no {method}(), so the placeholder answers."
 
 
 def _described(robot: type[Robot], given: Mapping[str, object]) -> tuple[str, str]:
@@ -124,7 +138,7 @@ def robot_class(part: Part, game: Game | None) -> type[Robot]:
     if not _is_robot(found):
         raise UsageError(f"{part.class_name} is not a subclass of BridgeRobot or its like")
     if game and found.game != game.name:
-        raise UsageError(f"{found.__name__} plays {found.game}, not {game.name}: set the game")
+        raise UsageError(f"{found.__name__} plays {found.game}, not {game.name}: see --game")
     robot: type[Robot] = found
     return robot
 

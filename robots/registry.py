@@ -61,7 +61,7 @@ def look_up(name: str, game: str | None, folder: Path) -> Registration:
             return entry
         seen.append(entry)
     if games := [entry.game for entry in seen if entry.name == name and entry.game]:
-        raise UsageError(f"{name} plays {' and '.join(games)}, not {game}: set the game")
+        raise UsageError(f"{name} plays {' and '.join(games)}, not {game}: see --game")
     known = dict.fromkeys(entry.name for entry in seen if not game or entry.game in (game, None))
     what = f"{game or ''} robot".strip()
     raise UsageError(f"{unknown(what, name, known)} Or give FILE.py:Class.")
@@ -94,7 +94,7 @@ def unregister(folder: Path, name: str, game: str | None) -> None:
         names = [known for each in entries if game in (each, None) for known in entries[each]]
         raise UsageError(unknown("registered robot", name, names))
     if len(games) > 1:
-        raise UsageError(f"{name} is registered for {' and '.join(games)}: set the game")
+        raise UsageError(f"{name} is registered for {' and '.join(games)}: add --game")
     del entries[games[0]][name]
     _write(path, entries)
 

@@ -65,6 +65,7 @@ class Table:
         self._occupants = [occupant_for(None, self._game) for _ in SEATS]
         self._tally = Tally(self._game.situations)
         self._current: Proceedings | None = None
+        self._is_first_look = False
 
     @classmethod
     def from_position(cls, record: str) -> Self:
@@ -103,7 +104,9 @@ class Table:
         vulnerable: str | None = None,
     ) -> None:
         """Start the next board, or the one numbered. What is not given is drawn from the seed."""
-        board = (self.board + 1 if self._current else 1) if board is None else board
+        if board is None:  # A look at a new table has dealt board 1, and not used it up.
+            is_used = self._current and not (self._is_first_look and not self._current.history)
+            board = self.board + 1 if is_used else 1
         if type(board) is not int or not 1 <= board < 1 << 32:
             raise UsageError(f"a board is a whole number from 1, not {brief(board)}")
         if deal is None and self._deals:
@@ -127,7 +130,7 @@ class Table:
         if self._assigner:
             proceedings.assign(self._assigner(table.deal))
         self._count(self._tally)
-        self._current = proceedings
+        self._current, self._is_first_look = proceedings, False
 
     def assign(self, contract: str, declarer: str) -> None:
         """Start this board of bridge again, with a contract in place of its auction."""
@@ -242,6 +245,7 @@ class Table:
     def _proceedings(self) -> Proceedings:
         if not self._current:
             self.start_board()
+            self._is_first_look = True
         assert self._current
         return self._current
 

@@ -1,5 +1,6 @@
 """Checks each robot before anything is played, and takes its fingerprint."""
 
+import logging
 import os
 import sys
 from collections.abc import Iterator, Sequence
@@ -25,6 +26,8 @@ from trickwise.tournament.manifest import Fingerprint, RobotRecord
 IMPORT_MEMORY = 4 * 10**9
 SOURCES = (".py", ".pyx", ".pxd", ".bids")
 
+log = logging.getLogger("trickwise")
+
 
 class Examiner:
     """Imports users' code, in a child process unless `in_process`. Close it afterwards."""
@@ -37,6 +40,7 @@ class Examiner:
             )
         process.search_path[:] = [str(Path(folder).absolute()) for folder in sys.path]
         self._in_process, self._output = in_process, Capture()
+        self._said: set[str] = set()
         self._child: process.Child | None = None
 
     def examine(self, part: Part, game: str | None, *, check: bool = True) -> Findings:
@@ -48,6 +52,9 @@ class Examiner:
         with naming(f"robot {entrant.reference}"):
             findings = [self.examine(part, game) for part in entrant.parts]
             parts = tuple(map(_completed, entrant.parts, findings))
+        for doubt in {doubt for found in findings for doubt in found.doubts} - self._said:
+            log.warning("%s", doubt)
+            self._said.add(doubt)
         return replace(
             entrant,
             parts=parts,

@@ -72,6 +72,8 @@ def _deals(source: object, game: Game) -> Iterator[tuple[str, object, int | None
     elif game.deals_in and Path(source).suffix.lower() != ".txt":
         for deal, conditions in game.deals_in(Path(source)):
             yield str(source), deal, conditions
+    elif Path(source).suffix.lower() in (".pbn", ".lin"):
+        raise UsageError(f"{source} is a bridge file: for {game.name}, give one deal a line")
     else:
         lines = read_text(Path(source), "the list of deals", 100).split("\n")
         for number, line in enumerate(lines, 1):

@@ -9,11 +9,13 @@ from pathlib import Path
 
 from msgspec import structs
 
+from trickwise.core.text import counted
 from trickwise.tournament import formats, probation
 from trickwise.tournament.encoding import margins_in
 from trickwise.tournament.entry import Entry, check_entry
 from trickwise.tournament.filing import Filing, filing_for
 from trickwise.tournament.folders import default_store
+from trickwise.tournament.manifest import Manifest
 from trickwise.tournament.planning import check_resumable, plan, with_earlier_names
 from trickwise.tournament.pool import OwnProcess, Pool
 from trickwise.tournament.progress import Progress
@@ -47,6 +49,8 @@ def run_tournament(
                 log.warning("%s has %d boards, and keeps them all.", store.folder, earlier.boards)
         store.begin(plan(entry, earlier))
         log.info("%s %s", "Carrying on in" if earlier else "Results go to", store.folder)
+        if store.manifest.schedule.rounds and store.missing:
+            _announce(store.manifest)
         for pairing in store.files:
             probation.check_probation(store, pairing)
 
@@ -79,9 +83,17 @@ def _begin_next_stage(store: Store) -> bool:
     ]
     stage = formats.next_stage(manifest, totals)
     store.revise(structs.replace(manifest, pairings=manifest.pairings + stage))
-    matches = ", ".join(f"{each.robot} v {each.opponent}" for each in stage)
-    log.info("%s: %s", stage[0].stage.capitalize(), matches)
+    _announce(store.manifest)
     return True
+
+
+def _announce(manifest: Manifest) -> None:
+    stage = [each for each in manifest.pairings if each.stage == manifest.pairings[-1].stage]
+    notes = [f"{each.robot} v {each.opponent}" for each in stage]
+    playing = {name for each in stage for name in (each.robot, each.opponent)}
+    if manifest.schedule.rounds:
+        notes += [f"{each.name} has a bye" for each in manifest.robots if each.name not in playing]
+    log.info("%s: %s", stage[0].stage.capitalize(), ", ".join(notes))
 
 
 def play_missing(filing: Filing, pool: Pool, entry: Entry, *, progress: bool) -> None:
@@ -116,4 +128,4 @@ def play_missing(filing: Filing, pool: Pool, entry: Entry, *, progress: bool) ->
             bar.advance(played.shard.boards if played else 0, str(filing))
             schedule.put_back(shard)
     boards = sum(pairing.boards for pairing in store.manifest.pairings) - done
-    log.info("Played %s boards in %.1f s.", f"{boards:,}", time.monotonic() - started)
+    log.info("Played %s in %.1f s.", counted(boards, "board"), time.monotonic() - started)

@@ -65,7 +65,7 @@ def overview(results: Results) -> Overview:
     leaders = [row.robot for row in rated[:MAX_GRID]]
     cells = {each.robots: each for each in matches(results, among(leaders))} if rated[2:] else {}
     counts_matches = game_named(manifest.game).match_points(manifest.conditions.rules)
-    has_standings = rated and (counts_matches or manifest.schedule.is_staged)
+    has_standings = rated and results._has_standings
     standings = results.sql(f"FROM standings LIMIT {MAX_ROWS}") if has_standings else []
     reaches = [row.high - (row.rating or 0) for row in rated if row.high is not None]
     return Overview(

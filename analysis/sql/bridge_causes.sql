@@ -1,13 +1,15 @@
 -- A board has one cause: the first of these that fits.
 CREATE VIEW stored.causes AS
 WITH tables AS (
-    SELECT board, robot, opponent, table_no, declarer, play, holders,
+    SELECT board, robot, opponent, table_no, play, holders,
+        -- From the dealer, since an imported second table may be turned by a seat.
+        (instr('NESW', own.declarer) - instr('NESW', dealer) + 4) % 4 AS declarer,
         replace(contract, 'X', '') AS bid, contract LIKE '%X' AS doubled, contract,
-        declarer IN ('N', 'S') AS by_ns,
+        own.declarer IN ('N', 'S') AS by_ns,
         tricks >= 6 + try_cast(contract[1] AS INTEGER) AS made,
         CASE WHEN contract[1] IN ('6', '7') THEN contract[1]::INTEGER
             ELSE stored.is_game(contract)::INTEGER END AS zone
-    FROM stored.rows
+    FROM stored.rows own
 ), boards AS (
     SELECT board, robot, opponent, a, b, if(a.zone > b.zone, a, b) AS higher,
         a.play[list_position(

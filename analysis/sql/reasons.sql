@@ -67,7 +67,7 @@ WITH mirrored AS (
     SELECT one.*, other.moves AS others, list_position(
         list_transform(list_zip(one.moves, other.moves), lambda pair: pair[1] IS DISTINCT FROM pair[2]), true
     ) AS move
-    FROM stored.moves one JOIN stored.moves other USING (board, robot, opponent, hand, holders)
+    FROM stored.moves one JOIN stored.moves other USING (board, robot, opponent, hand)
     WHERE other.table_no = one.table_no + stored.mirror()
 ), firsts AS (
     SELECT *, coalesce(moves[move], others[move]) AS code, moves[:move - 1] AS earlier

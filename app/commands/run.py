@@ -1,5 +1,6 @@
 """`trickwise run`"""
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -18,6 +19,8 @@ def run(entries: tuple[str, ...], form: str, **options: Any) -> None:
     """
     from trickwise import api
 
+    if len(entries) == 1 and Path(entries[0]).is_dir():
+        raise click.UsageError(f"to carry {entries[0]} on, repeat the command that began it")
     is_spec = len(entries) == 1 and entries[0].lower().endswith(".toml")
     if not is_spec and any(
         entry.lower().endswith(".toml") and "=" not in entry for entry in entries

@@ -27,7 +27,12 @@ _COUNT = click.IntRange(1, 100_000)
 @moment_options
 @click.option("--repeat", type=_COUNT, metavar="N", help="Ask the robot N times.  [default: 100]")
 @click.option("--beliefs", is_flag=True, help="Say where each unseen card may be.")
-@click.option("--rollouts", type=_COUNT, metavar="N", help="Play N deals out.  [default: 200]")
+@click.option(
+    "--rollouts",
+    type=click.IntRange(10, 100_000),
+    metavar="N",
+    help="Play N deals out.  [default: 200]",
+)
 @click.option("--redeal", is_flag=True, help="Play on by hand in one fitting deal, cards open.")
 @click.option("--with", "robot", metavar="ROBOT", help="Seat this robot in place of the record's.")
 @click.option("--seed", help="Fixes the samples.  [default: fixed; for --redeal, random]")
@@ -140,6 +145,8 @@ def _rollouts(lab: Study, deals: int, form: str) -> object:
     title = f"Played out in {deals:,} deals: the mean score, and its gap to the best (95%)"
     names: list[object] = ["action", "mean", "gap", "low", "high"]
     _show(form, title, list(map(asdict, found.options)), [names, *cells])
+    if found.faults:
+        click.echo(f"A stand-in made {found.faults:,} moves at which a robot failed.", err=True)
     if form == "table":
         print(f"\n{found.verdict}")
     return asdict(found) | {"was_wrong": found.was_wrong, "verdict": found.verdict}

@@ -31,13 +31,18 @@ def print_leaderboard(results: Results, form: str) -> None:
     if any(source.manifest.sprt for source in results._sources):
         click.echo("A sequential test chose when to stop, which biases these figures.", err=True)
     if form != "table":
-        print_rows(form, [field.name for field in fields(Ranking)], map(astuple, standings))
+        names, rows = [field.name for field in fields(Ranking)], list(map(astuple, standings))
+        if results._has_standings:
+            places = {row.pop("robot"): row for row in results.sql("FROM standings")}
+            names += ["place", "points", "reached"]
+            rows = [(*row, *places.get(row[1], dict.fromkeys(range(3))).values()) for row in rows]
+        print_rows(form, names, rows)
         print_faults(results, err=True)
         return
     reaches = [
         row.high - row.low for row in standings if row.high is not None and row.low is not None
     ]
-    places = decimals(max(reaches, default=0) / 2)
+    digits = decimals(max(reaches, default=0) / 2)
     _print_standings(results)
     print(f"Ratings in {results.unit} a board, with 95% intervals and the ranks that they allow\n")
     print_table(
@@ -46,7 +51,7 @@ def print_leaderboard(results: Results, form: str) -> None:
             [
                 Figure("-".join(map(str, sorted({row.best_rank, row.worst_rank})))),
                 row.robot,
-                *(signed(value, places) for value in (row.rating, row.low, row.high)),
+                *(signed(value, digits) for value in (row.rating, row.low, row.high)),
                 Figure(f"{row.boards:,}"),
                 row.faults,
             ]
@@ -73,7 +78,7 @@ def _print_standings(results: Results) -> None:
         print(f"Knockouts, with each margin in {results.unit}\n")
         print_table(["stage", "robot", "opponent", "margin"], [list(row.values()) for row in rows])
         print()
-    if counts_matches or manifest.schedule.is_staged:
+    if results._has_standings:
         print(f"Standings, with points in {'victory points' if counts_matches else results.unit}\n")
         names = ["place", "robot", "points", *["reached"] * bool(manifest.schedule.qualifiers)]
         rows = results.sql("SELECT * REPLACE (points::DECIMAL(18, 2) AS points) FROM standings")

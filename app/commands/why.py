@@ -28,7 +28,7 @@ def why(folder: Path, robots: tuple[str, ...], swings: int, form: str) -> None:
     results = Results(folder)
     names = robots or results.robots
     if len(names) != 2:
-        raise click.UsageError(f"name two robots of {folder}")
+        raise click.UsageError(f"name two of its robots: {', '.join(results.robots[:20])}")
     [pair] = examine(results, [results.match(*names)], swings)
     causes = [{name: row[name] for name in CAUSE} for row in pair.causes[::-1]]
     biggest = [

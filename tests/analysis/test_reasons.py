@@ -7,6 +7,7 @@ import pytest
 import trickwise
 from support import players
 from support.commands import as_json, command, refusal, write_robot
+from support.outside import shared_file
 from support.players import BEST_BUILT_IN, PYTHON_ROBOTS
 from trickwise.core.game import GAME_NAMES
 from trickwise.core.record import read_record
@@ -194,3 +195,14 @@ def test_computed_views_can_be_read_together_on_many_threads():
     connection.execute("SET threads = 8")
     query = "FROM statistics JOIN leaderboard USING (robot) JOIN standings USING (robot)"
     assert all(connection.execute(query).fetchall() for _ in range(10))
+
+
+def test_an_imported_table_that_is_turned_by_a_seat_has_its_parting_and_its_side():
+    results = trickwise.import_files(shared_file("bridge/ben_v_wbridge5.pbn"), out="out")
+    unexplained = "FROM swings ANTI JOIN partings USING (board, robot) WHERE margin <> 0"
+    assert results.sql("FROM swings WHERE margin <> 0")
+    assert not results.sql(unexplained)
+    query = "SELECT north AS robot, sum(ns_score) AS ns FROM results GROUP BY ALL"
+    [north] = results.sql(query)
+    scores = results.sql("FROM statistics WHERE situation = 'all boards'")
+    assert north["ns"] in [round(row["boards"] * row["mean_score"]) for row in scores]

@@ -135,6 +135,14 @@ def test_a_crash_is_studied_from_its_board():
     assert found == {"repeat": [{"actions": [], "times": 2, "fault": "crash"}]}
 
 
+def test_a_stand_in_moves_where_a_robot_fails_in_a_rollout():
+    write_robot("bad.py", "class Bad(SpadesRobot):\n  def play(self, view): 1 / 0")
+    record = midway("spades", "heuristic", 36).position()
+    found, sound = (Study(record, robot=robot).rollouts(10) for robot in ("bad.py", "heuristic"))
+    assert found.options == sound.options
+    assert found.faults > sound.faults == 0
+
+
 def test_a_redeal_is_played_on_with_cards_open():
     table = midway("spades", "heuristic", 20)
     Path("question.txt").write_text(table.position())

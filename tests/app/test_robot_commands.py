@@ -152,3 +152,8 @@ def test_an_auction_is_split_into_its_calls(game, text, calls):
 )
 def test_ask_refuses_what_makes_no_position(options, message):
     assert message in refusal("ask", "sayc", *options)
+
+
+def test_a_misspelt_method_is_pointed_out():
+    write_robot("typo.py", "class Typo(BridgeRobot):\n  def play_card(self, view): pass")
+    assert "has play_card() but no play()" in command("robots", "add", "typo.py").stderr

@@ -7,7 +7,7 @@ from statistics import mean
 import pytest
 
 import trickwise
-from support.commands import all_rows, command, shard_files, write_robot
+from support.commands import all_rows, as_json, command, shard_files, write_robot
 from support.outside import CHECKOUT
 from trickwise.core.bridge.victory import victory_points
 from trickwise.robots import imps
@@ -90,6 +90,8 @@ def test_the_championship_ends_in_semifinals_and_a_final():
     assert {final["robot"], final["opponent"]} == {row["robot"] for row in semifinals}
     assert [row["robot"] for row in standings[:2]] == [final["robot"], final["opponent"]]
     assert command(*line).stdout == printed
+    places = {row["robot"]: row["place"] for row in as_json("leaderboard", "out")}
+    assert places == {row["robot"]: row["place"] for row in standings}
 
 
 def test_a_tied_knockout_goes_to_the_higher_qualifier():
