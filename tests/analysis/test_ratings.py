@@ -38,7 +38,7 @@ def test_a_round_robins_intervals_treat_each_deal_as_one_observation(monkeypatch
 
 
 def verdict(mean, low, high, won=50, tied=20, lost=30):
-    fixed = {"unit": "IMPs", "faults": (0, 0), "details": {}, "seed": "", "out": None}
+    fixed = {"unit": "IMPs", "faults": (0, 0), "details": {}, "seed": "", "folder": None}
     figures = {"mean": mean, "low": low, "high": high, "won": won, "tied": tied, "lost": lost}
     return str(trickwise.MatchResult(robots="AB", boards=won + tied + lost, **figures, **fixed))
 

@@ -86,7 +86,7 @@ def test_the_viewer_steps_through_what_was_played(visit, name):
     results = trickwise.run(robots, game=name, rules=rules, boards=12, **OPTIONS)
     tab = visit(results)
     assert tab.inner_text("#headline") == results.match("a", "b").verdict
-    swings = results.sql("FROM biggest_swings WHERE robot = 'a' AND place <= 10 ORDER BY place")
+    swings = results.sql("FROM biggest_swings WHERE robot = 'a' ORDER BY swing_no LIMIT 10")
     listed = re.findall(r"Board (\d+)", tab.inner_text(".swings"))
     assert listed == [str(row["board"]) for row in swings]
 

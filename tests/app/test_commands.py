@@ -90,7 +90,7 @@ def test_show_prints_hands_auction_tricks_and_score_at_both_tables(folder):
     assert "has no board 51: its last is 50" in refusal("show", folder, "--board=51")
 
 
-@pytest.mark.parametrize(("game", "tables"), zip(GAME_NAMES[1:], (2, 8), strict=True))
+@pytest.mark.parametrize(("game", "tables"), [("spades", 2), ("schafkopf", 8)])
 def test_show_knows_every_game(game, tables):
     results = trickwise.run(["heuristic", "random"], game=game, boards=3, seed="s", workers=0)
     text = results.show(2)

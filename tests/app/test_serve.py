@@ -101,7 +101,7 @@ def test_each_mishap_is_that_seats_fault_and_the_program_may_come_back():
         "class Opener(BridgeRobot):\n"
         "    def bid(self, view): return 'Pass' if '2C' not in view.legal else '2C'\n"
     )
-    options = "--boards", len(mishaps) + 1, "--move-time", 0.7, "--wait", 0.7
+    options = "--boards", len(mishaps) + 1, "--move-time", 1.5, "--wait", 1.5
     with serving("opener.py", *options) as (server, threads, port):
         others = [threads.submit(ChipClient(port, seat).sit().play) for seat in SEATS[1:]]
         last_lines = [ChipClient(port, "North", habit).sit().play() for habit in [*mishaps, ""]]

@@ -99,7 +99,7 @@ def test_an_outbid_suit_stays_secret():
     ("body", "failing", "detail"),
     [
         ("raise ValueError(' '.join(view.hand))", "raised an exception", "ValueError"),
-        ("return ' '.join(view.hand)", "chose an illegal action", "Illegal"),
+        ("return ' '.join(view.hand)", "chose an illegal action", "bid() returned"),
         ("ctypes.string_at(0)", "crashed", "signal 11"),
     ],
 )

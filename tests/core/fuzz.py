@@ -11,6 +11,7 @@ import random
 from contextlib import suppress
 from importlib import import_module
 from importlib.machinery import EXTENSION_SUFFIXES
+from importlib.util import find_spec
 from itertools import product
 from types import SimpleNamespace
 
@@ -68,9 +69,8 @@ def attempt(function, *arguments):
 def compiled_members():
     for package in map(import_module, ("trickwise.core", "trickwise.robots")):
         for found in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-            module = import_module(found.name)
-            if module.__file__.endswith(tuple(EXTENSION_SUFFIXES)):
-                for member in vars(module).values():
+            if find_spec(found.name).origin.endswith(tuple(EXTENSION_SUFFIXES)):
+                for member in vars(import_module(found.name)).values():
                     if callable(member) and getattr(member, "__module__", "") == found.name:
                         yield member
 

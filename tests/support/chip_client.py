@@ -7,6 +7,7 @@ As a program: chip_client.py PORT SEAT [HABIT...]
 import os
 import re
 import socket
+from contextlib import suppress
 import sys
 import time
 from pathlib import Path
@@ -61,8 +62,12 @@ class ChipClient:
                 self.play_board()
                 if "no-timing" not in self.habits:
                     self.hear(r"Timing - N/S : this board .*\d.* E/W : .*")
-        except (Left, OSError) as error:
+        except Left as error:
             return str(error).strip()
+        except OSError as error:  # The manager may have had its last word before it hung up.
+            with suppress(OSError, ValueError):
+                return self.file.readline().decode().strip()
+            return str(error)
         finally:
             self.close()
 
