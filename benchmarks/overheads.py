@@ -30,7 +30,7 @@ def supervision() -> None:
         ratios = []
         with closing(Supervisor(conditions)) as supervisor:
             workers = Worker(conditions), supervisor
-            for _ in range(16):
+            for _ in range(41):
                 costs = []
                 for worker in workers:
                     with measured() as cost:
@@ -50,7 +50,18 @@ def _seconds(workers: int, robots: tuple[str, str], boards: int) -> float:
     return cost.wall
 
 
+def _bare_seconds(processes: int) -> float:
+    """The same arithmetic, shared among plain processes: the most that this machine allows."""
+    line = [sys.executable, "-c", f"for _ in range({12_000 // processes}): sum(range(30_000))"]
+    start = time.perf_counter()
+    for process in [subprocess.Popen(line) for _ in range(processes)]:
+        process.wait()
+    return time.perf_counter() - start
+
+
 def scaling() -> None:
+    ratios = [_bare_seconds(1) / _bare_seconds(2) for _ in range(3)]
+    report("Two bare Python processes against one", ratios, "none")
     for what, robots, boards, target in (
         ("A slow robot", (f"{ROBOTS}:Ponderer", "bbs"), 600, "1.8x"),
         ("Compiled robots", ("bbs+basic", "bbs"), 4_000_000, "1.7x"),

@@ -17,6 +17,7 @@ cdef class Encoder:
     cdef readonly object layout
     cdef readonly int width
     cdef dict fields, offered
+    cdef object spare
     cdef cardset_t pack
     cdef int8_t column[64]
     cdef int cards, hand, played_by, trick, order, trumps, dealer, tricks_won
@@ -27,6 +28,7 @@ cdef class Encoder:
     # `row` starts as zeros.
     cdef void encode(self, const view_t* view, float* row) noexcept nogil
     cdef void put_cards(self, cardset_t cards, float* row) noexcept nogil
+    cdef object blank_rows(self, int size)
     cdef object ask(self, method, ActionSet kind, bint of_cards, question_t* rows, int size)
 
 

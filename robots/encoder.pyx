@@ -10,12 +10,18 @@ from trickwise.core.errors import brief
 from trickwise.robots.batch import Batch
 
 from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
+from cpython.object cimport PyObject
 from libc.stdint cimport uint8_t
+from libc.string cimport memset
 
 from trickwise.core.bits cimport bit, cardset_t, count, first, nth
 from trickwise.core.chance cimport fraction
 from trickwise.core.sets cimport ActionSet, CardSet
 from trickwise.core.view cimport View, view_t
+
+
+cdef extern from "Python.h":
+    Py_ssize_t references "Py_REFCNT"(PyObject* value)
 
 cdef dict ENCODERS = {}
 
@@ -65,11 +71,18 @@ cdef class Encoder:
         for seat in range(4):
             row[self.tricks_won + relative(view, seat)] = view.tricks.won[seat]
 
+    cdef object blank_rows(self, int size):
+        """Fresh memory costs more than encoding, so reuse the last unless a robot has kept it."""
+        if self.spare is None or len(self.spare) < size or references(<PyObject*>self.spare) > 1:
+            self.spare = np.empty((size, self.width), np.float32)
+        memset(address(self.spare), 0, sizeof(float) * size * self.width)
+        return self.spare[:size]
+
     cdef object ask(self, method, ActionSet kind, bint of_cards, question_t* rows, int size):
         """Put the questions to `method`, fill in their choices, and return its own answer."""
         cdef cardset_t rest, offered = self.pack if of_cards else kind.vocabulary.everything
         cdef int i, columns = count(offered)
-        observations = np.zeros((size, self.width), np.float32)
+        observations = self.blank_rows(size)
         legal, random = np.zeros((size, columns), np.bool_), np.empty(size)
         cdef float* numbers = <float*>address(observations)
         cdef uint8_t* masks = <uint8_t*>address(legal)

@@ -138,3 +138,16 @@ def test_the_examples_play_and_the_compiled_one_matches_its_python_twin():
     assert results.match("thrifty.py", "swift.pyx").tied == 300
     assert results.match("swift.pyx", "passive").winner == "swift.pyx"
     assert not results.sql("FROM faults")
+
+
+def test_a_batch_that_a_robot_keeps_is_never_overwritten():
+    class Hoarder(BridgeRobot):
+        def bid_batch(self, batch):
+            kept.append((batch.observations[0], batch.observations[0].copy()))
+            return [0]
+
+    table, kept = trickwise.Table(seed="s"), []
+    table.seat("NESW", Hoarder)
+    table.play_out()
+    assert len(kept) == 4
+    assert all((row == copy).all() for row, copy in kept)
