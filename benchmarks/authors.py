@@ -32,9 +32,9 @@ def three_speeds() -> None:
     # Every card of both is played by `basic`'s own source, so only the way of building differs.
     source = Path(trickwise.robots.__file__).parent / "bridge" / "basic.pyx"
     shutil.copy(source, "copied.pyx")
-    copied, built_in = ("bbs+copied.pyx", 1_000_000), ("bbs+basic", 1_000_000)
+    copied, built_in = ("bbs+copied.pyx", 1_500_000), ("bbs+basic", 1_500_000)
     _compare("A user's Cython robot against the same one built in", copied, built_in, "1x")
     network = (EXAMPLES / "network.py").read_text()
     Path("single.py").write_text(network + "\n    batch_size = 1\n")
-    batched, single = (f"bbs+{EXAMPLES}/network.py", 15_000), ("bbs+single.py", 3000)
+    batched, single = (f"bbs+{EXAMPLES}/network.py", 30_000), ("bbs+single.py", 6000)
     _compare("A NumPy network in batches against one position at a time", batched, single, "5x")

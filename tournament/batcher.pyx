@@ -56,8 +56,12 @@ cdef class Lane:
     cdef state_t state
     cdef streams_t streams
     cdef bytearray script
-    cdef dict robots  # By seat, a bidder and a player, made when first needed.
+    cdef dict robots  # By side and seat, a bidder and a player, made when first needed.
+    cdef int greeted  # A bit for each seat whose robots know that the table is new.
     cdef int waits_for  # The key of a batch method, or -1 when the table is finished.
+
+    def __cinit__(self):
+        self.robots = {}
 
 
 @cython.final
@@ -147,7 +151,7 @@ cdef class Batcher:
         methods = {}
         for lane in lanes:
             memset(&lane.state, 0, sizeof(state_t))
-            lane.robots = {}
+            lane.greeted = 0
             self.start_hand(lane, &lane.deal)
             self.advance(lane)
         while True:
@@ -186,11 +190,16 @@ cdef class Batcher:
     cdef int ask_singly(self, Lane lane) except -1:
         cdef int seat = lane.state.actor, playing = lane.state.view.phase == PLAY
         cdef double started = self.start_clock(seat)
-        if seat not in lane.robots:
-            lane.robots[seat] = self.seat(self.table, seat)
-            for each in {id(each): each for each in lane.robots[seat]}.values():
-                (<Robot?>each).new_table()
-        cdef Robot robot = <Robot?>lane.robots[seat][playing]
+        place = 4 * self.sides[seat] + seat
+        if place not in lane.robots:
+            lane.robots[place] = self.seat(self.table, seat)
+        bidder, player = lane.robots[place]
+        if not lane.greeted >> seat & 1:
+            lane.greeted |= 1 << seat
+            (<Robot?>bidder).new_table()
+            if player is not bidder:
+                (<Robot?>player).new_table()
+        cdef Robot robot = <Robot?>(player if playing else bidder)
         cdef int choice = choose(robot, &lane.state.view, &lane.streams.rng[seat][playing])
         if not is_legal(&lane.state.view, choice):  # It may be holding a Ctrl-C to pass on.
             robot.failure(choice, self.rulebook.view_of(&lane.state.view, Random()))
