@@ -11,7 +11,6 @@ import pytest
 import trickwise
 from support.commands import as_json, command, refusal
 from support.terminal import terminal
-from trickwise.core.game import GAME_NAMES
 
 MATCH = "match", "bbs+basic", "passive", "--boards=200", "--seed=s", "--workers=0"
 

@@ -7,9 +7,9 @@ As a program: chip_client.py PORT SEAT [HABIT...]
 import os
 import re
 import socket
-from contextlib import suppress
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 SEATS = ["North", "East", "South", "West"]
