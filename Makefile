@@ -3,7 +3,7 @@ BIN := .venv/bin
 FOLDERS := app core robots tournament analysis
 FILES := $(sort $(shell find $(FOLDERS) -type f ! -name '*.pyc' ! -name '*.so' ! -name '.*'))
 COMPILED := $(filter %.pyx %.pxd,$(FILES))
-CHECKED_TESTS := tests/core tests/robots tests/files tests/analysis tests/tournament
+CHECKED_TESTS := tests/core tests/robots tests/files tests/tournament/test_batches.py
 
 .PHONY: demo install test lint checked bench clean FORCE
 

@@ -56,7 +56,7 @@ def test_nodes_join_and_die_and_the_robot_travels_without_its_files():
     Path("home/traveller/data").mkdir()
     Path("home/traveller/data/points").write_text("5")
     Path("home/book.txt").write_text("7")
-    options = "bbs", "--boards=500", "--seed=s"
+    options = "bbs", "--boards=800", "--seed=s"
     robot = "t=traveller:Traveller,book=book.txt"
     command("match", robot, *options, "--workers=0", "--out=../local", cwd="home")
     with loopback_cluster() as nodes:
@@ -68,10 +68,12 @@ def test_nodes_join_and_die_and_the_robot_travels_without_its_files():
             Path("home/book.txt").unlink()
             first = nodes.add({"NODE": "one"})
             wait_for(lambda: "node one" in log_of("out"))
-            nodes.add({"NODE": "two"})
+            second = nodes.add({"NODE": "two"})
             wait_for(lambda: "node two" in log_of("out"))
             assert process.poll() is None
             nodes.kill(first)
+            nodes.kill(second)  # One alone might have been between shards, and have lost nothing.
+            nodes.add({"NODE": "three"})
             _, messages = process.communicate(timeout=200)
         assert process.returncode == 0, messages
         assert "will be replayed" in messages
