@@ -16,7 +16,9 @@ JOBS = os.cpu_count() or 1
 
 CHECKED = os.environ.get("TRICKWISE_CHECKED") == "1"  # Set by `make checked`.
 SANITIZER = ["-fsanitize=address,bounds", "-fno-sanitize-recover=all"] if CHECKED else []
-FLAGS = [*(["-O1", "-g"] if CHECKED else ["-O2", "-g0"]), "-fno-strict-aliasing", *SANITIZER]
+# Pairing a table's fields in vector registers only delays the next move.
+OPTIMISED = ["-O2", "-g0", "-fno-tree-vectorize"]
+FLAGS = [*(["-O1", "-g"] if CHECKED else OPTIMISED), "-fno-strict-aliasing", *SANITIZER]
 DIRECTIVES = {
     "language_level": 3,
     "boundscheck": CHECKED,

@@ -62,12 +62,24 @@ cdef extern from * nogil:
     }
 
     #define tw_last(x) (63 - __builtin_clzll(x))
+
+    /* Compilers for x86-64 would branch here, and cards make branches unpredictable. */
+    static inline uint64_t tw_either(uint64_t test, uint64_t yes, uint64_t no) {
+    #ifdef __x86_64__
+        __asm__("test %1, %1; cmovz %2, %0" : "+r"(yes) : "r"(test), "r"(no) : "cc");
+        return yes;
+    #else
+        return test ? yes : no;
+    #endif
+    }
     """
     int count "tw_count"(cardset_t cards)
     # These three need a member to exist. They go by code: suit first, then rank.
     int nth "tw_nth"(cardset_t cards, int n)
     int first "__builtin_ctzll"(cardset_t cards)
     int last "tw_last"(cardset_t cards)
+    # `yes if test else no`, without a branch for the processor to guess wrongly.
+    cardset_t either "tw_either"(cardset_t test, cardset_t yes, cardset_t no)
 
 
 cdef inline cardset_t bit(int card) noexcept nogil:
@@ -79,13 +91,12 @@ cdef inline bint holds(cardset_t cards, int card) noexcept nogil:
 
 
 cdef inline cardset_t only_if(bint condition, cardset_t cards) noexcept nogil:
-    """`cards` or nothing, without a branch for the processor to guess wrongly."""
     return cards & -<cardset_t>(condition != 0)
 
 
 cdef inline cardset_t prefer(cardset_t cards, cardset_t wanted) noexcept nogil:
     """Those of `cards` that are wanted, or all of them if none is."""
-    return cards & (wanted | only_if(not cards & wanted, cards))
+    return either(cards & wanted, cards & wanted, cards)
 
 
 cdef inline int card_of(int suit, int rank) noexcept nogil:

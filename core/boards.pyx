@@ -92,13 +92,16 @@ cdef class Boards:
         raise TrickwiseError(f"the filter kept none of {MAX_TRIES:,} deals for board {board}")
 
     cdef int start_hand(self, state_t* state, const deal_t* deal) except -1 nogil:
-        cdef int code
         self.rulebook.start_hand(state, deal)
-        if self.opening is not None:
-            with gil:
-                for action in self.opening(deal_of(self.rulebook, deal)):
-                    code = action.code & 63
-                    if not holds(state.view.legal, code):
-                        raise IllegalActionError(f"{action} cannot be assigned here")
-                    self.rulebook.apply(state, code)
-        return 0
+        return 0 if self.opening is None else assign(self, state, deal)
+
+
+# Apart from its caller, which would otherwise take the GIL for every hand.
+cdef int assign(Boards boards, state_t* state, const deal_t* deal) except -1 with gil:
+    cdef int code
+    for action in boards.opening(deal_of(boards.rulebook, deal)):
+        code = action.code & 63
+        if not holds(state.view.legal, code):
+            raise IllegalActionError(f"{action} cannot be assigned here")
+        boards.rulebook.apply(state, code)
+    return 0

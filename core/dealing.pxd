@@ -21,7 +21,9 @@ cdef class Dealer:
     cdef uint32_t deal_key[8]
     cdef uint32_t robot_key[8]
     cdef uint8_t pack[64]
+    cdef cardset_t whole_pack
     cdef int pack_size
+    cdef uint64_t outcomes[8]  # Of the draws that each word of the shuffle makes.
 
     # `attempt` counts the deals that a filter has turned down.
     cdef void deal(

@@ -15,8 +15,9 @@ from trickwise.core.chance cimport high_product
 
 
 ctypedef struct keystream_t:
-    uint32_t input[16]
-    uint32_t block[16]
+    const uint32_t* key
+    uint32_t blocks, attempt, board, hand_no
+    uint64_t words[8]
     int used
 
 # One 64-bit word makes this many draws of the shuffle: 64 ** 8 fits with room to spare.
@@ -39,10 +40,20 @@ cdef inline void quarter_round(uint32_t* x, int a, int b, int c, int d) noexcept
     x[b] = rotated(x[b] ^ x[c], 7)
 
 
+cdef inline void fill_block(uint32_t* x, const keystream_t* stream) noexcept nogil:
+    cdef const uint32_t* key = stream.key
+    x[0], x[1], x[2], x[3] = 0x61707865, 0x3320646E, 0x79622D32, 0x6B206574
+    x[4], x[5], x[6], x[7] = key[0], key[1], key[2], key[3]
+    x[8], x[9], x[10], x[11] = key[4], key[5], key[6], key[7]
+    x[12], x[13], x[14], x[15] = stream.blocks, stream.attempt, stream.board, stream.hand_no
+
+
 cdef void next_block(keystream_t* stream) noexcept nogil:
     cdef uint32_t x[16]
+    cdef uint32_t start[16]
     cdef int i
-    memcpy(x, stream.input, sizeof(x))
+    fill_block(start, stream)
+    fill_block(x, stream)
     for _ in range(4):
         quarter_round(x, 0, 4, 8, 12)
         quarter_round(x, 1, 5, 9, 13)
@@ -52,26 +63,26 @@ cdef void next_block(keystream_t* stream) noexcept nogil:
         quarter_round(x, 1, 6, 11, 12)
         quarter_round(x, 2, 7, 8, 13)
         quarter_round(x, 3, 4, 9, 14)
-    for i in range(16):
-        stream.block[i] = x[i] + stream.input[i]
-    stream.input[12] += 1
+    for i in range(8):
+        x[2 * i] += start[2 * i]
+        x[2 * i + 1] += start[2 * i + 1]
+        stream.words[i] = x[2 * i] | <uint64_t>x[2 * i + 1] << 32
+    stream.blocks += 1
     stream.used = 0
 
 
 cdef inline void open_stream(
-    keystream_t* stream, const uint32_t* key, uint32_t board, uint32_t hand_no
+    keystream_t* stream, const uint32_t* key, uint32_t board, uint32_t hand_no, uint32_t attempt
 ) noexcept nogil:
-    stream.input[:4] = [0x61707865, 0x3320646E, 0x79622D32, 0x6B206574]
-    memcpy(&stream.input[4], key, 32)
-    stream.input[12:16] = [0, 0, board, hand_no]
-    stream.used = 16
+    stream.key, stream.board, stream.hand_no, stream.attempt = key, board, hand_no, attempt
+    stream.blocks, stream.used = 0, 8
 
 
 cdef inline uint64_t draw(keystream_t* stream) noexcept nogil:
-    if stream.used == 16:
+    if stream.used == 8:
         next_block(stream)
-    stream.used += 2
-    return stream.block[stream.used - 2] | <uint64_t>stream.block[stream.used - 1] << 32
+    stream.used += 1
+    return stream.words[stream.used - 1]
 
 
 cdef inline uint64_t fair_word(keystream_t* stream, uint64_t outcomes) noexcept nogil:
@@ -97,6 +108,10 @@ cdef class Dealer:
             raise ValueError("a pack must make four equal hands")
         for i in range(self.pack_size):
             self.pack[i] = nth(pack, i)
+        self.whole_pack = pack
+        self.outcomes = [1] * 8
+        for i in range(self.pack_size * 3 // 4):
+            self.outcomes[i // DRAWS_PER_WORD] *= self.pack_size - i
         text = seed.encode("utf-8", "surrogatepass")
         set_key(self.deal_key, sha256(b"trickwise deals\0" + text).digest())
         set_key(self.robot_key, sha256(b"trickwise robots\0" + text).digest())
@@ -106,40 +121,37 @@ cdef class Dealer:
     ) noexcept nogil:
         cdef keystream_t stream
         cdef uint8_t cards[64]
-        cdef uint8_t card
-        cdef cardset_t hand
-        cdef int size = self.pack_size // 4, left = self.pack_size, stop, place, seat
-        cdef uint64_t word, outcomes
-        open_stream(&stream, self.deal_key, board, hand_no)
-        stream.input[13] = attempt
+        cdef cardset_t drawn = 0
+        cdef cardset_t drawn_down_to[64]
+        cdef size_t size = self.pack_size // 4, left = self.pack_size, stop, place
+        cdef const uint64_t* outcomes = self.outcomes
+        cdef uint64_t word
+        open_stream(&stream, self.deal_key, board, hand_no, attempt)
         deal.lot = draw(&stream)
         memcpy(cards, self.pack, sizeof(cards))
 
         # Fisher and Yates's shuffle, stopping when only North's cards are left.
         while left > size:
-            stop = max(size, left - DRAWS_PER_WORD)
-            outcomes = 1
-            for place in range(left, stop, -1):
-                outcomes *= place
-            word = fair_word(&stream, outcomes)
+            stop = left - min(left - size, <size_t>DRAWS_PER_WORD)
+            word = fair_word(&stream, outcomes[0])
+            outcomes += 1
             while left > stop:
                 place = high_product(word, left)
                 word *= left
                 left -= 1
-                card = cards[place]
+                drawn |= bit(cards[place])
+                drawn_down_to[left] = drawn
                 cards[place] = cards[left]
-                cards[left] = card
 
-        for seat in range(4):
-            hand = 0
-            for place in range(seat * size, (seat + 1) * size):
-                hand |= bit(cards[place])
-            deal.hands[seat] = hand
+        deal.hands[0] = self.whole_pack ^ drawn
+        deal.hands[1] = drawn ^ drawn_down_to[2 * size]
+        deal.hands[2] = drawn_down_to[2 * size] ^ drawn_down_to[3 * size]
+        deal.hands[3] = drawn_down_to[3 * size]
 
     cdef void streams(self, uint32_t board, uint32_t hand_no, streams_t* streams) noexcept nogil:
         cdef keystream_t stream
         cdef int seat
-        open_stream(&stream, self.robot_key, board, hand_no)
+        open_stream(&stream, self.robot_key, board, hand_no, 0)
         for seat in range(4):
             streams.rng[seat][0].state = draw(&stream)
             streams.rng[seat][1].state = draw(&stream)

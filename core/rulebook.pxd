@@ -4,7 +4,7 @@ from libc.stdint cimport int8_t, uint8_t, uint32_t
 from libc.string cimport memcpy, memset
 
 from trickwise.core.bits cimport bit, cardset_t
-from trickwise.core.chance cimport Random
+from trickwise.core.chance cimport Random, rng_t
 from trickwise.core.dealing cimport deal_t
 from trickwise.core.sets cimport ActionSet
 from trickwise.core.tricks cimport add_card, ranking_t, start_play
@@ -31,6 +31,17 @@ ctypedef struct state_t:
     uint8_t opening[MAX_OPENING]  # Every action before the play, secret ones too.
 
 
+# The compiled robots at a table, by seat, as `play_tricks` calls on them.
+ctypedef int (*choose_t)(void* robot, const view_t* view, rng_t* rng) noexcept nogil
+ctypedef struct players_t:
+    void* robot[4]
+    choose_t choose_card[4]
+    rng_t rng[4]
+    int* deciding  # Gets the seat before each call, so that a crash has an owner.
+    uint8_t moves[4]
+    int choice  # The one that was not legal, if the play stopped short.
+
+
 cdef class Rulebook:
     cdef readonly str game
     cdef readonly object rules
@@ -46,6 +57,8 @@ cdef class Rulebook:
     cdef void start_hand(self, state_t* state, const deal_t* deal) noexcept nogil
     # Take an action, which the caller has found in `state.view.legal`.
     cdef void apply(self, state_t* state, int action) noexcept nogil
+    # From the opening lead to the score: `play_tricks` with the game's own way to apply a card.
+    cdef bint play_out(self, state_t* state, players_t* players) noexcept nogil
     # Overwrite the private parts of `view` with what `seat` knows.
     cdef void show(self, const state_t* state, int seat, view_t* view) noexcept nogil
     # After a hand: whether the table deals another.
@@ -93,10 +106,10 @@ cdef inline void open_play(state_t* state, const ranking_t* ranking, int leader)
     start_play(&state.view.tricks, ranking, leader)
 
 
-cdef inline int play_card(state_t* state, int card) noexcept nogil:
+cdef inline int play_card(state_t* state, int card, int position) noexcept nogil:
     """Play a card from the seat on turn, and return the seat that plays next."""
     state.hands[state.view.seat] ^= bit(card)
-    return add_card(&state.view.tricks, state.ranking, state.view.seat, card)
+    return add_card(&state.view.tricks, state.ranking, state.view.seat, card, position)
 
 
 cdef inline void end_hand(state_t* state) noexcept nogil:

@@ -28,6 +28,9 @@ cdef class Rulebook:
     cdef void apply(self, state_t* state, int action) noexcept nogil:
         pass
 
+    cdef bint play_out(self, state_t* state, players_t* players) noexcept nogil:
+        return False
+
     cdef void show(self, const state_t* state, int seat, view_t* view) noexcept nogil:
         view.seat = seat
         view.hand = state.hands[seat]

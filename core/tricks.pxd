@@ -2,7 +2,7 @@
 
 from libc.stdint cimport uint8_t
 
-from trickwise.core.bits cimport bit, cardset_t, holds, only_if, prefer
+from trickwise.core.bits cimport bit, cardset_t, either, prefer
 from trickwise.core.sets cimport ActionSet
 
 
@@ -52,22 +52,24 @@ cdef inline void start_play(tricks_t* tricks, const ranking_t* ranking, int lead
 
 
 cdef inline int add_card(
-    tricks_t* tricks, const ranking_t* ranking, int seat, int card
+    tricks_t* tricks, const ranking_t* ranking, int seat, int card, int position
 ) noexcept nogil:
-    """Play a card, and return the seat that plays next."""
-    cdef int position = tricks.count & 3, winner = tricks.winner
-    cdef bint takes = holds(tricks.beaten_by, card)
+    """Play a card, and return the seat that plays next. `position` is 0 for a lead, up to 3."""
+    cdef cardset_t takes = tricks.beaten_by & bit(card)
     tricks.cards[tricks.count] = card
     tricks.count += 1
     tricks.played |= bit(card)
     if position == 0:
         tricks.led = ranking.suit[card]
-    tricks.lacks[seat] |= only_if(not holds(tricks.led, card), tricks.led)
-    # Whatever beats the new winner also beat the old one.
-    tricks.beaten_by &= ~only_if(takes, ~ranking.beaten_by[card])
-    winner ^= (winner ^ seat) & -<int>takes
+        tricks.beaten_by = ranking.beaten_by[card]
+        tricks.winner = seat
+        return (seat + 1) & 3
+    tricks.lacks[seat] |= either(tricks.led & bit(card), 0, tricks.led)
+    cdef int winner = either(takes, seat, tricks.winner)
     tricks.winner = winner
     if position < 3:
+        # Whatever beats the new winner also beat the old one.
+        tricks.beaten_by &= either(takes, ranking.beaten_by[card], tricks.beaten_by)
         return (seat + 1) & 3
     tricks.won[winner] += 1
     tricks.leaders[tricks.count >> 2] = winner

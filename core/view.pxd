@@ -34,3 +34,7 @@ cdef class View:
     cdef readonly Random rng
     cdef readonly object rules
     cdef tuple convention_cards  # By seat, or None.
+
+
+cdef inline bint is_legal(const view_t* view, int choice) noexcept nogil:
+    return <unsigned int>choice < 64 and view.legal >> choice & 1

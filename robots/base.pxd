@@ -4,7 +4,7 @@
 # anything else is a fault. `view` is valid only during the call.
 
 from trickwise.core.chance cimport rng_t
-from trickwise.core.view cimport BID, PLAY, View, view_t
+from trickwise.core.view cimport BID, PLAY, View, is_legal, view_t
 
 
 cdef class Robot:
@@ -30,7 +30,3 @@ cdef inline int choose(Robot robot, const view_t* view, rng_t* rng) noexcept nog
     if view.phase == BID:
         return robot.choose_call(view, rng)
     return robot.choose_other(view, rng)
-
-
-cdef inline bint is_legal(const view_t* view, int choice) noexcept nogil:
-    return <unsigned int>choice < 64 and view.legal >> choice & 1

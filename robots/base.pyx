@@ -6,7 +6,7 @@ from cpython.object cimport Py_TPFLAGS_HEAPTYPE, PyTypeObject
 from cpython.type cimport PyType_Modified
 
 from trickwise.core.chance cimport pick, rng_t
-from trickwise.core.view cimport View, view_t
+from trickwise.core.view cimport View, is_legal, view_t
 
 
 def is_compiled(robot_class):

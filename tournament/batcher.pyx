@@ -20,8 +20,8 @@ from trickwise.core.chance cimport Random, rng_t
 from trickwise.core.dealing cimport deal_t, streams_t
 from trickwise.core.rulebook cimport Rulebook, state_t
 from trickwise.core.sets cimport ActionSet, CardSet
-from trickwise.core.view cimport MAX_PHASES, OVER, PLAY, view_t
-from trickwise.robots.base cimport Robot, choose, is_legal
+from trickwise.core.view cimport MAX_PHASES, OVER, PLAY, is_legal, view_t
+from trickwise.robots.base cimport Robot, choose
 from trickwise.robots.encoder cimport Encoder, question_t
 from trickwise.tournament.sheet cimport Sheet, cursor_t
 

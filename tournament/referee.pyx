@@ -14,9 +14,9 @@ from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 from trickwise.core.boards cimport Boards, deal_of
 from trickwise.core.chance cimport Random, rng_t
 from trickwise.core.dealing cimport deal_t, streams_t
-from trickwise.core.rulebook cimport MAX_TABLES, Rulebook, state_t
-from trickwise.core.view cimport OVER, PLAY, View, view_t
-from trickwise.robots.base cimport Robot, choose, is_legal
+from trickwise.core.rulebook cimport MAX_TABLES, Rulebook, choose_t, players_t, state_t
+from trickwise.core.view cimport OVER, PLAY, View, is_legal, view_t
+from trickwise.robots.base cimport Robot, choose
 from trickwise.tournament.sheet cimport Sheet, cursor_t
 
 
@@ -27,6 +27,14 @@ cdef double SLOW_MOVE = 2e-6
 
 cdef enum Outcome:
     FINISHED, NOT_LEGAL, TOO_SLOW, RAISED
+
+cdef enum:
+    KEPT_DEALS = 32
+
+ctypedef struct dealt_t:
+    uint32_t board, hand_no
+    deal_t deal
+    streams_t streams
 
 
 cdef inline double now() noexcept nogil:
@@ -73,10 +81,8 @@ cdef class Referee:
     cdef bint timed[2]
     cdef bint shows_endings, is_slow
     cdef double move_time
-    # A board's first deal serves all its tables.
-    cdef uint32_t dealt_board, dealt_hand
-    cdef deal_t deal
-    cdef streams_t streams
+    cdef dealt_t dealt[KEPT_DEALS]  # A board's deals serve all its tables.
+    cdef dealt_t* current
 
     def __cinit__(
         self, Boards boards not None, Sheet sheet not None,
@@ -163,10 +169,10 @@ cdef class Referee:
         memset(state.view.totals, 0, sizeof(state.view.totals))
         while True:
             self.shuffle(cursor.board, state.view.hand_no + 1)
-            self.boards.start_hand(state, &self.deal)
+            self.boards.start_hand(state, &self.current.deal)
             if state.view.hand_no == 1:
                 self.greet()
-            outcome = self.play_hand()
+            outcome = self.time_hand() if self.timed[0] or self.timed[1] else self.play_hand()
             if outcome == FINISHED and self.shows_endings:
                 outcome = self.show_ending()
             if outcome != FINISHED:
@@ -180,11 +186,13 @@ cdef class Referee:
         return FINISHED
 
     cdef inline int shuffle(self, uint32_t board, uint32_t hand_no) except -1 nogil:
-        if board != self.dealt_board or hand_no != self.dealt_hand:
-            self.dealt_board = 0
-            self.boards.deal(board, hand_no, &self.deal)
-            self.boards.dealer.streams(board, hand_no, &self.streams)
-            self.dealt_board, self.dealt_hand = board, hand_no
+        cdef dealt_t* dealt = &self.dealt[hand_no % KEPT_DEALS]
+        self.current = dealt
+        if board != dealt.board or hand_no != dealt.hand_no:
+            dealt.board = 0
+            self.boards.deal(board, hand_no, &dealt.deal)
+            self.boards.dealer.streams(board, hand_no, &dealt.streams)
+            dealt.board, dealt.hand_no = board, hand_no
         return 0
 
     cdef int adjudicate(self) except -1 with gil:
@@ -192,7 +200,7 @@ cdef class Referee:
         cdef int table, first = self.cursor.finished_rows
         self.shuffle(self.cursor.board, 1)
         details = [self.sheet.details_of(first + table) for table in range(self.tables)]
-        rulings = self.adjudicator(deal_of(self.rulebook, &self.deal), details)
+        rulings = self.adjudicator(deal_of(self.rulebook, &self.current.deal), details)
         for table in range(self.tables):
             if rulings[table]:
                 self.sheet.amend(first + table, rulings[table][0], rulings[table][1])
@@ -212,7 +220,36 @@ cdef class Referee:
     cdef Outcome play_hand(self) noexcept nogil:
         cdef cursor_t* cursor = self.cursor
         cdef state_t* state = &cursor.state
-        cdef streams_t streams = self.streams
+        cdef streams_t streams = self.current.streams
+        cdef const int8_t* seating = self.seatings[cursor.table]
+        cdef PyObject** robots = &self.robots[cursor.table][0][0]
+        cdef players_t players
+        cdef int seat
+        while state.view.phase != PLAY:
+            if state.view.phase == OVER:
+                return FINISHED
+            seat = cursor.deciding = state.actor
+            cursor.moves[seating[seat]] += 1
+            self.choice = choose(<Robot>robots[2 * seat], &state.view, &streams.rng[seat][0])
+            if not is_legal(&state.view, self.choice):
+                return NOT_LEGAL
+            self.rulebook.apply(state, self.choice)
+        players.deciding, players.choice = &cursor.deciding, 0
+        for seat in range(4):
+            players.robot[seat] = robots[2 * seat + 1]
+            players.choose_card[seat] = <choose_t>(<Robot>robots[2 * seat + 1]).choose_card
+            players.rng[seat] = streams.rng[seat][1]
+            players.moves[seat] = 0
+        cdef bint is_finished = self.rulebook.play_out(state, &players)
+        for seat in range(4):
+            cursor.moves[seating[seat]] += players.moves[seat]
+        self.choice = players.choice
+        return FINISHED if is_finished else NOT_LEGAL
+
+    cdef Outcome time_hand(self) noexcept nogil:
+        cdef cursor_t* cursor = self.cursor
+        cdef state_t* state = &cursor.state
+        cdef streams_t streams = self.current.streams
         cdef const int8_t* seating = self.seatings[cursor.table]
         cdef PyObject** robots = &self.robots[cursor.table][0][0]
         cdef bint playing, is_read = False, any_timed = self.timed[0] or self.timed[1]

@@ -56,7 +56,8 @@ cdef class Sheet:
         if self.cursor.deciding < 0:
             return None
         moves = self.cursor.moves[0] + self.cursor.moves[1] + self.cursor.rehearsed_moves
-        return moves, SEATS[self.cursor.deciding & 3]
+        # Cards may be counted only at the end of their hand.
+        return 64 * moves + self.cursor.state.view.tricks.count, SEATS[self.cursor.deciding & 3]
 
     @property
     def is_rehearsing(self):

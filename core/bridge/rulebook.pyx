@@ -6,7 +6,7 @@ from trickwise.core.bridge.views import BidView, PlayView
 cimport cython
 from libc.stdint cimport int8_t, uint32_t
 
-from trickwise.core.bits cimport only_if
+from trickwise.core.bits cimport either
 from trickwise.core.bridge.auction cimport (
     PASS, add_call, auction_is_over, bridge_of, bridge_t, contract_code, is_vulnerable,
     legal_calls, level_of, strain_of,
@@ -14,8 +14,10 @@ from trickwise.core.bridge.auction cimport (
 from trickwise.core.bridge.scoring cimport contract_score, imps_for
 from trickwise.core.dealing cimport deal_t
 from trickwise.core.hand cimport FRENCH_PACK, Hand
+from trickwise.core.playout cimport play_tricks
 from trickwise.core.rulebook cimport (
-    Rulebook, end_hand, give_turn, lay_out, note_opening, open_play, play_card, state_t
+    Rulebook, end_hand, give_turn, lay_out, note_opening, open_play, play_card,
+    players_t, state_t,
 )
 from trickwise.core.sets cimport call_set
 from trickwise.core.tricks cimport follow_suit, rank_french_pack, ranking_t
@@ -42,7 +44,7 @@ cdef inline int declarer_tricks(const state_t* state) noexcept nogil:
 cdef inline void face_dummy(const state_t* state, int seat, view_t* view) noexcept nogil:
     cdef bridge_t* bridge = bridge_of(view)
     bridge.dummy = state.hands[bridge.declarer ^ 2]
-    bridge.partner_hand = only_if(not (seat ^ bridge.declarer) & 1, state.hands[seat ^ 2])
+    bridge.partner_hand = either((seat ^ bridge.declarer) & 1, 0, state.hands[seat ^ 2])
 
 
 cdef void apply_call(state_t* state, int call, bint plays_cards) noexcept nogil:
@@ -72,14 +74,14 @@ cdef void score_hand(state_t* state) noexcept nogil:
     end_hand(state)
 
 
-cdef inline void apply_card(state_t* state, int card) noexcept nogil:
-    cdef int seat = play_card(state, card)
+cdef inline void apply_card(state_t* state, int card, int position) noexcept nogil:
+    cdef int seat = play_card(state, card, position)
     cdef int declarer = bridge_of(&state.view).declarer
     give_turn(state, seat)
-    state.actor = seat ^ (2 * (seat == declarer ^ 2))  # Declarer plays dummy's cards.
+    state.actor = either(seat ^ declarer ^ 2, seat, declarer)  # Declarer plays dummy's cards.
     face_dummy(state, seat, &state.view)
     state.view.legal = follow_suit(&state.view.tricks, state.view.hand)
-    if state.view.tricks.count == 52:
+    if position == 3 and state.view.tricks.count == 52:
         score_hand(state)
 
 
@@ -94,7 +96,7 @@ cdef void take_action(state_t* state, int action) noexcept nogil:
     if state.view.phase == BID:
         apply_call(state, action, True)
     else:
-        apply_card(state, action)
+        apply_card(state, action, state.view.tricks.count & 3)
 
 
 cdef const ranking_t* ranking_of(int strain) noexcept nogil:
@@ -131,7 +133,10 @@ cdef class BridgeRulebook(Rulebook):
         if state.view.phase == BID:
             apply_call(state, action, self.plays_cards)
         else:
-            apply_card(state, action)
+            apply_card(state, action, state.view.tricks.count & 3)
+
+    cdef bint play_out(self, state_t* state, players_t* players) noexcept nogil:
+        return play_tricks(state, players, apply_card)
 
     cdef void show(self, const state_t* state, int seat, view_t* view) noexcept nogil:
         Rulebook.show(self, state, seat, view)

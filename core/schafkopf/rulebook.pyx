@@ -8,8 +8,10 @@ from libc.stdint cimport int8_t, uint32_t
 
 from trickwise.core.bits cimport bit, card_of, first, holds
 from trickwise.core.dealing cimport deal_t
+from trickwise.core.playout cimport play_tricks
 from trickwise.core.rulebook cimport (
-    Rulebook, end_hand, give_turn, lay_out, note_opening, open_play, play_card, state_t
+    Rulebook, end_hand, give_turn, lay_out, note_opening, open_play, play_card,
+    players_t, state_t,
 )
 from trickwise.core.schafkopf.contracts cimport (
     PASS, RAMSCH, SIE, as_heard, called_suit, is_sauspiel, legal_calls, legal_cards, plain_cards,
@@ -84,22 +86,26 @@ cdef void open_hand(state_t* state, const deal_t* deal, const tariff_t* tariff) 
     state.view.legal = legal_calls(state.view.hand, PASS)
 
 
-cdef void take_action(state_t* state, int action) noexcept nogil:
-    if state.view.phase == BID:
-        apply_call(state, action)
-        return
+cdef inline void apply_card(state_t* state, int card, int position) noexcept nogil:
     cdef schafkopf_t* game = schafkopf_of(&state.view)
     if game.bound_suit:
-        watch_called_ace(state, action)
-    give_turn(state, play_card(state, action))
-    game.trick_points += points_of(action)
-    if not state.view.tricks.count & 3:
+        watch_called_ace(state, card)
+    give_turn(state, play_card(state, card, position))
+    game.trick_points += points_of(card)
+    if position == 3:
         game.points[state.actor] += game.trick_points
         game.trick_points = 0
     state.view.legal = legal_cards(&state.view, state.view.hand)
-    if state.view.tricks.count == 32:
+    if position == 3 and state.view.tricks.count == 32:
         settle(state)
         end_hand(state)
+
+
+cdef void take_action(state_t* state, int action) noexcept nogil:
+    if state.view.phase == BID:
+        apply_call(state, action)
+    else:
+        apply_card(state, action, state.view.tricks.count & 3)
 
 
 @cython.final
@@ -135,6 +141,9 @@ cdef class SchafkopfRulebook(Rulebook):
 
     cdef void apply(self, state_t* state, int action) noexcept nogil:
         take_action(state, action)
+
+    cdef bint play_out(self, state_t* state, players_t* players) noexcept nogil:
+        return play_tricks(state, players, apply_card)
 
     cdef void describe(self, const state_t* state, int8_t* details) noexcept nogil:
         cdef const schafkopf_t* game = schafkopf_of(&state.view)

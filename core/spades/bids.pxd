@@ -2,7 +2,7 @@
 
 from libc.stdint cimport uint8_t
 
-from trickwise.core.bits cimport bit, cardset_t, prefer, suit_cards
+from trickwise.core.bits cimport bit, cardset_t, either, prefer, suit_cards
 from trickwise.core.hand cimport SPADES
 from trickwise.core.tricks cimport ranking_t
 from trickwise.core.view cimport view_t
@@ -98,6 +98,5 @@ cdef inline bint spades_broken(const view_t* view) noexcept nogil:
 cdef inline cardset_t legal_cards(const view_t* view, cardset_t hand) noexcept nogil:
     if view.tricks.led:
         return prefer(hand, view.tricks.led)
-    if spades_broken(view) or not spades_of(view).options.break_spades:
-        return hand
-    return prefer(hand, ~suit_cards(SPADES))
+    cdef bint is_free = spades_broken(view) | (not spades_of(view).options.break_spades)
+    return either(is_free, hand, prefer(hand, ~suit_cards(SPADES)))

@@ -10,8 +10,10 @@ from libc.stdint cimport int8_t
 from trickwise.core.bits cimport bit, first, holds, only_if
 from trickwise.core.dealing cimport deal_t
 from trickwise.core.hand cimport FRENCH_PACK, JOKER_PACK, Hand
+from trickwise.core.playout cimport play_tricks
 from trickwise.core.rulebook cimport (
-    PASSED_CARD, Rulebook, end_hand, give_turn, lay_out, note_opening, open_play, play_card, state_t
+    PASSED_CARD, Rulebook, end_hand, give_turn, lay_out, note_opening, open_play, play_card,
+    players_t, state_t,
 )
 from trickwise.core.sets cimport call_set
 from trickwise.core.spades.bids cimport (
@@ -139,12 +141,16 @@ cdef void open_hand(
     ask_bid(state, (dealer + 1) & 3)
 
 
+cdef inline void apply_card(state_t* state, int card, int position) noexcept nogil:
+    turn_to(state, play_card(state, card, position))
+    state.view.legal = legal_cards(&state.view, state.view.hand)
+    if position == 3 and state.view.tricks.count == 52:
+        score_hand(state)
+
+
 cdef void take_action(state_t* state, int action) noexcept nogil:
     if state.view.phase == PLAY:
-        turn_to(state, play_card(state, action))
-        state.view.legal = legal_cards(&state.view, state.view.hand)
-        if state.view.tricks.count == 52:
-            score_hand(state)
+        apply_card(state, action, state.view.tricks.count & 3)
     elif state.view.phase == EXCHANGE:
         pass_card(state, action)
     else:
@@ -182,6 +188,9 @@ cdef class SpadesRulebook(Rulebook):
 
     cdef void apply(self, state_t* state, int action) noexcept nogil:
         take_action(state, action)
+
+    cdef bint play_out(self, state_t* state, players_t* players) noexcept nogil:
+        return play_tricks(state, players, apply_card)
 
     cdef void show(self, const state_t* state, int seat, view_t* view) noexcept nogil:
         view.seat = seat

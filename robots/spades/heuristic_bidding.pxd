@@ -1,6 +1,8 @@
 # Weighing a Spades hand: the tricks it should take, and the chance that it can take none.
 
-from trickwise.core.bits cimport card_of, cardset_t, count, first, holds, last, rank_of, suit_cards
+from trickwise.core.bits cimport (
+    bit, card_of, cardset_t, count, first, holds, last, length, rank_of, suit_cards
+)
 from trickwise.core.hand cimport ACE, KING, QUEEN, SPADES
 
 
@@ -17,15 +19,17 @@ cdef extern from *:
 
 
 cdef inline double expected_tricks(cardset_t hand, cardset_t pack) noexcept nogil:
-    cdef cardset_t spades = hand & suit_cards(SPADES), rest = spades
-    cdef int suit, size, card, higher_out, trumps = count(spades), winners = 0
+    cdef cardset_t spades = hand & suit_cards(SPADES), guarded = spades, outside = pack & ~hand
+    cdef cardset_t counted = 0
+    cdef int suit, size, top, trumps = count(spades)
     cdef double tricks = 0, ruffs = 0
-    # A spade counts when it has a smaller one to spare for each higher spade outside.
-    while rest:
-        card = last(rest)
-        rest ^= (<cardset_t>1) << card
-        higher_out = count((pack & ~hand) >> card)
-        winners += higher_out <= min(count(rest), 2)
+    # A spade counts when it has a smaller one to spare for each higher spade outside, up to two.
+    for _ in range(3):
+        top = last(outside)
+        counted |= guarded >> top << top
+        outside ^= bit(top)
+        guarded &= guarded - 1
+    cdef int winners = count(counted)
     winners = min(trumps, winners + max(0, trumps - 4))
     for suit in range(SPADES):
         size = count(hand & suit_cards(suit))
@@ -42,13 +46,13 @@ cdef inline double nil_chance(cardset_t hand) noexcept nogil:
     cdef cardset_t rest
     cdef int suit, place, excess
     cdef double chance = 0.95
+    if (length(hand, SPADES) >= 4) | (hand >> card_of(SPADES, KING) != 0):
+        return 0
     for suit in range(4):
-        rest = hand & suit_cards(suit)
-        if suit == SPADES and count(rest) >= 4:
-            return 0
+        rest = hand >> card_of(suit, 0) & suit_cards(0)
         for place in range(3):
-            if rest:
-                excess = max(0, rank_of(first(rest)) - 3 - 2 * place)
-                chance *= max(0.0, 1 - excess * excess * (0.02 if suit == SPADES else 0.007))
-                rest &= rest - 1
-    return 0 if hand >> card_of(SPADES, KING) else chance
+            # A card that is not there counts as a two, which is no danger.
+            excess = max(0, rank_of(first(rest | bit(16))) - 3 - 2 * place)
+            chance *= max(0.0, 1 - excess * excess * (0.02 if suit == SPADES else 0.007))
+            rest &= rest - 1
+    return chance
