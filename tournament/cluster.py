@@ -31,6 +31,16 @@ QUIET_RAY = {
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
 }
 
+UNUSED_SERVICES = ("start_api_server", "start_monitor", "start_log_monitor")
+"""The dashboard, which asks the metadata services, the autoscaler and the copier of logs."""
+# One machine with one driver has no use for these reports, which cost a few percent of a core.
+LOCAL_SETTINGS = {
+    "enable_metrics_collection": False,
+    "task_events_report_interval_ms": 0,
+    "raylet_report_resources_period_milliseconds": 1000,
+    "memory_monitor_refresh_ms": 1000,
+}
+
 
 def running_ray() -> ModuleType | None:
     """Ray, if the calling program has started or joined one itself."""
@@ -49,7 +59,7 @@ def on_loopback() -> Iterator[Any]:
 
         with (
             patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
-            patch.object(node.Node, "start_api_server", lambda *_, **__: None),
+            patch.multiple(node.Node, **dict.fromkeys(UNUSED_SERVICES, lambda *_, **__: None)),
         ):
             yield ray
 
@@ -76,6 +86,7 @@ def local_ray(cpus: int, gpus: int) -> Iterator[None]:
                         logging_level=logging.ERROR,
                         _memory=psutil.virtual_memory().total,
                         _temp_dir=folder,
+                        _system_config=LOCAL_SETTINGS,
                     )
                 except Exception as error:
                     raise TrickwiseError(f"Ray did not start: {error}") from None

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from mmap import mmap
 
 import numpy as np
 import pyarrow as pa
@@ -11,12 +12,16 @@ from trickwise.core.game import Game, game_named
 from trickwise.core.notation import Term
 from trickwise.core.seats import SEATS
 from trickwise.tournament.shard import Conditions
-from trickwise.tournament.sheet import FAULT_KINDS, Sheet, validity
+from trickwise.tournament.sheet import FAULT_KINDS, SHEET_BYTES, Sheet, validity
 
 FORMAT = 1
 BATCH_ROWS = 1 << 16
 SEAT_COLUMNS = ("north", "east", "south", "west")
 LABEL = pa.dictionary(pa.int8(), pa.string())
+MAX_FILE_BYTES = 2 * SHEET_BYTES
+
+Thinking = dict[str, tuple[int, float]]
+"""Each robot's moves and seconds."""
 
 
 # Files name any number of players, and say more than a played table does.
@@ -56,8 +61,8 @@ def schema_of(game: Game, *, imported: bool = False) -> pa.Schema:
     )
 
 
-def encode(sheet: Sheet, conditions: Conditions, names: Sequence[str]) -> pa.Buffer:
-    """The sheet's finished boards as a compressed Arrow file."""
+def encode(sheet: Sheet, conditions: Conditions, names: Sequence[str], room: mmap) -> pa.Buffer:
+    """The sheet's finished boards as a compressed Arrow file, at the start of `room`."""
     game = game_named(conditions.game)
     schema, rows, memory = schema_of(game), sheet.rows, sheet.buffers()
     memory["robot"] = memory["opponent"] = memoryview(bytes(rows))
@@ -92,7 +97,10 @@ def encode(sheet: Sheet, conditions: Conditions, names: Sequence[str]) -> pa.Buf
         name: (moves, seconds * moves / max(timed, 1))
         for name, (moves, timed, seconds) in zip(names, sheet.thinking, strict=True)
     }
-    return _write(table, thinking)
+    whole = pa.py_buffer(room)
+    sink = pa.FixedSizeBufferWriter(whole)
+    _write(table, thinking, sink)
+    return whole.slice(0, sink.tell())  # Unlike bytes, Ray passes this on without copying it.
 
 
 def _strings(words: Sequence[str]) -> pa.Array:
@@ -116,8 +124,7 @@ def opening_actions(game: Game, codes: Iterable[int]) -> list[Term]:
     return [(game.call if code < 64 else game.card)._members[code % 64] for code in codes]
 
 
-def thinking_in(schema: pa.Schema) -> dict[str, tuple[int, float]]:
-    """Each robot's moves and seconds in one file."""
+def thinking_in(schema: pa.Schema) -> Thinking:
     return {name: tuple(pair) for name, pair in json.loads(schema.metadata[b"thinking"]).items()}
 
 
@@ -141,18 +148,18 @@ def cut_short(arrow: bytes, last_board: int) -> pa.Buffer:
         name: (round(moves * share), seconds * share)
         for name, (moves, seconds) in thinking_in(table.schema).items()
     }
-    return _write(table.slice(0, rows), thinking)
+    return _file_of(table.slice(0, rows), thinking)
 
 
 def merge(files: Iterable[pa.NativeFile]) -> pa.Buffer:
     """One file with the rows of several, all of one pairing."""
     tables = [pa.ipc.open_file(file).read_all() for file in files]
-    thinking: dict[str, tuple[int, float]] = {}
+    thinking: Thinking = {}
     for table in tables:
         for name, (moves, seconds) in thinking_in(table.schema).items():
             before = thinking.get(name, (0, 0.0))
             thinking[name] = before[0] + moves, before[1] + seconds
-    return _write(pa.concat_tables(tables).combine_chunks(), thinking)
+    return _file_of(pa.concat_tables(tables).combine_chunks(), thinking)
 
 
 def encode_batches(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> tuple[bytes, int]:
@@ -165,16 +172,20 @@ def encode_batches(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> tupl
     return bytes(sink.getvalue().to_pybytes()), rows
 
 
-def _write(table: pa.Table, thinking: dict[str, tuple[int, float]]) -> pa.Buffer:
+def _file_of(table: pa.Table, thinking: Thinking) -> pa.Buffer:
     sink = pa.BufferOutputStream()
+    _write(table, thinking, sink)
+    return sink.getvalue()
+
+
+def _write(table: pa.Table, thinking: Thinking, sink: pa.NativeFile) -> None:
     faults = {"faults": str(len(table) - table["fault_kind"].null_count)}
     with _writer(sink, table.schema.with_metadata(faults), thinking) as writer:
         writer.write_table(table, max_chunksize=BATCH_ROWS)
-    return sink.getvalue()  # Unlike bytes, Ray passes this on without copying it.
 
 
 def _writer(
-    sink: pa.NativeFile, schema: pa.Schema, thinking: dict[str, tuple[int, float]]
+    sink: pa.NativeFile, schema: pa.Schema, thinking: Thinking
 ) -> pa.ipc.RecordBatchFileWriter:
     metadata = {"trickwise_format": str(FORMAT), "thinking": json.dumps(thinking)}
     metadata |= schema.metadata or {}
