@@ -2,9 +2,7 @@
 
 import logging
 import time
-from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 from trickwise.core.conventions import ConventionCard
 from trickwise.core.errors import TrickwiseError
@@ -12,32 +10,17 @@ from trickwise.core.game import game_named
 from trickwise.core.seats import Seat
 from trickwise.robots.adapter import PythonSeat
 from trickwise.robots.bridge.bluechip.guest import Guest, Place
-from trickwise.robots.bridge.bluechip.lobby import Chair, Lobby
 from trickwise.robots.bridge.bluechip.messages import name
+from trickwise.robots.bridge.bluechip.venue import Venue
 from trickwise.robots.entrant import Entrant
 from trickwise.robots.failures import SeatFault
 from trickwise.robots.loading import ENDING, OVER
-from trickwise.robots.reference import Mention, Reference
 from trickwise.tournament.isolation import Isolator, Seating
 from trickwise.tournament.pool import OwnProcess
 from trickwise.tournament.relay import Sitter
 from trickwise.tournament.shard import Conditions, Job, Played, Shard
 
 log = logging.getLogger("trickwise")
-
-
-class Team(NamedTuple):
-    """Four programs, or a pair that plays both tables."""
-
-    name: str
-    chairs: Mapping[Seat, Chair]
-    lobby: Lobby
-    address: str
-
-    @property
-    def reference(self) -> Reference:
-        mention = Mention(f"{Guest.__module__}:{Guest.__name__}", {"seats": "".join(self.chairs)})
-        return Reference((mention,), self.name)
 
 
 class GuestSeat:
@@ -64,22 +47,22 @@ class GuestSeat:
 class Manager(Isolator):
     """Our own robot keeps to its processes, so that its crash or hang is only its fault."""
 
-    def __init__(self, conditions: Conditions, teams: Sequence[Team], wait: float) -> None:
+    def __init__(self, conditions: Conditions, venue: Venue, wait: float) -> None:
         super().__init__(conditions)
-        self._teams, self._wait, self._has_begun = teams, wait, False
+        self._venue, self._wait, self._has_begun = venue, wait, False
         patience = max(wait, conditions.move_time)
-        self.places = {
+        self._places = {
             (team.name, seat): Place(chair, move_time=conditions.move_time, patience=patience)
-            for team in teams
+            for team in venue.teams
             for seat, chair in team.chairs.items()
         }
 
     def new_seat(
         self, entrant: Entrant, seat: Seat, cards: tuple[ConventionCard | None, ...]
     ) -> Seating:
-        place = self.places.get((entrant.name, seat)) or self.places.get((entrant.name, seat.left))
-        if place:
-            return GuestSeat(self.conditions, place)
+        for chair in (seat, seat.left):  # A pair's second table is turned by a seat.
+            if place := self._places.get((entrant.name, chair)):
+                return GuestSeat(self.conditions, place)
         return super().new_seat(entrant, seat, cards)
 
     def play(self, job: Job) -> Played:
@@ -91,13 +74,13 @@ class Manager(Isolator):
             self._wait_for_return(board)
         else:
             self._wait_for_all()
-        for place in self.places.values():
+        for place in self._places.values():
             place.board = board
         return super().play(job._replace(shard=job.shard._replace(last=board)))
 
     def settle(self) -> None:
         """Bring every program to the end of its board."""
-        for (team, seat), place in self.places.items():
+        for (team, seat), place in self._places.items():
             if place.session and not place.session.is_closed:
                 try:
                     place.settled_session()
@@ -105,12 +88,8 @@ class Manager(Isolator):
                     log.warning("%s of %s %s.", name(seat), team, fault.detail)
 
     def _wait_for_all(self) -> None:
-        for lobby in {team.lobby for team in self._teams}:
-            lobby.open()
-        for team in self._teams:
-            seats = ", ".join(map(name, team.chairs))
-            log.info("Listening on %s for %s of %s.", team.address, seats, team.name)
-        while self._empty_seats() or any(place.chair.is_free for place in self.places.values()):
+        self._venue.open()
+        while self._empty_seats() or any(place.chair.is_free for place in self._places.values()):
             time.sleep(0.02)
         self._has_begun = True
 
@@ -118,7 +97,7 @@ class Manager(Isolator):
         deadline = time.monotonic() + self._wait
         if self._empty_seats():
             # Programs often go together, and that should cost one board, not one each.
-            for place in self.places.values():
+            for place in self._places.values():
                 if place.session and place.session.line.is_dropped:
                     place.session.close()
             log.warning("Waiting %g s for %s to connect again.", self._wait, self._empty_seats())
@@ -133,7 +112,7 @@ class Manager(Isolator):
     def _empty_seats(self) -> str:
         """Seat those who have arrived, and name the rest."""
         empty = []
-        for (team, seat), place in self.places.items():
+        for (team, seat), place in self._places.items():
             if place.session is not (latest := place.chair.session):
                 if place.session:
                     place.session.close()

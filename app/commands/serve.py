@@ -1,27 +1,15 @@
 """`trickwise serve`"""
 
-from __future__ import annotations
-
-import logging
 import math
-from collections.abc import Sequence
-from contextlib import ExitStack, closing
-from functools import partial
+from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import Any
 
 import click
 
 from trickwise.commands.match import print_match
 from trickwise.commands.options import format_option, rule_option
-from trickwise.commands.output import visible
-from trickwise.core.errors import UsageError, unknown
-
-if TYPE_CHECKING:
-    from trickwise.core.seats import Seat
-    from trickwise.robots.bridge.bluechip.lobby import Chair
-
-log = logging.getLogger("trickwise")
+from trickwise.core.errors import UsageError
 
 
 class Seconds(click.FloatRange):
@@ -113,93 +101,25 @@ def serve(
     Without ROBOT, two outside teams meet. The same command again plays only what is missing.
     """
     from trickwise.analysis.results import Results
-    from trickwise.robots.bridge.bluechip.lobby import Lobby
-    from trickwise.robots.reference import Reference, read_reference
-    from trickwise.serving import Manager, ServingPool, Team
+    from trickwise.robots.bridge.bluechip.venue import Venue, assign_profiles, outside_teams
+    from trickwise.robots.reference import read_reference
+    from trickwise.serving import Manager, ServingPool
     from trickwise.tournament.driver import run_tournament
     from trickwise.tournament.spec import Spec
 
-    defaults = ("guest",) if robot else ("guest1", "guest2")
-    if len(names) > len(defaults):
-        raise UsageError("give one --name for each outside team")
-    names += defaults[len(names) :]
-    if len(set(names)) < len(names):
-        raise UsageError(f"two teams are named {names[0]!r}")
     if out == "" or not host:
         raise UsageError(f"--{'out' if host else 'host'} is empty")
-    own = [read_reference(robot)] if robot else []
-    opponents = [each.alias or each.short for each in own] or names[::-1]
-    chairs = _chairs(names, opponents, seats, profiles, delay)
-
-    with ExitStack() as stack:
-        file = transcript and stack.enter_context(transcript.open("a", 1, "utf-8"))
-        teams: list[Team] = []
-        for at, (name, its) in enumerate(chairs.items()):
-            for chair in its.values():
-                stack.callback(_dismiss, chair)
-                if file:
-                    chair.trace = partial(_write_line, file, "" if robot else f"{name} ")
-            # Two pairs make one table, at one port. Two teams of four both have a North.
-            if len(its) == 4 or not teams:
-                listed = [its] if len(its) == 4 else chairs.values()
-                offered = [chair for team in listed for chair in team.values()]
-                lobby = Lobby(offered, host, port and port + at, log.info)
-                stack.enter_context(closing(lobby))
-            teams.append(Team(name, its, lobby, f"{host}:{lobby.port}"))
-        robots: list[Reference] = [*(team.reference for team in teams), *own]
-        spec = Spec(
-            robots=robots, workers=0, out=Path(out).expanduser() if out else None, **options
-        )
+    own = [] if robot is None else [read_reference(robot)]
+    teams = outside_teams(names, (own[0].alias or own[0].short) if own else None, seats, delay)
+    assign_profiles(teams, profiles)
+    spec = Spec(
+        robots=[*(team.reference for team in teams), *own],
+        workers=0,
+        out=Path(out).expanduser() if out else None,
+        **options,
+    )
+    with closing(Venue(teams, host, port, transcript)) as venue:
         folder, entered = run_tournament(
-            spec, progress=True, pool_for=lambda given: ServingPool(Manager(given, teams, wait))
+            spec, progress=True, pool_for=lambda given: ServingPool(Manager(given, venue, wait))
         )
     print_match(Results(folder).match(*entered), form)
-
-
-def _chairs(
-    names: Sequence[str],
-    opponents: Sequence[str],
-    seats: str,
-    profiles: Sequence[str],
-    delay: float,
-) -> dict[str, dict[Seat, Chair]]:
-    from trickwise.core.seats import SEATS
-    from trickwise.robots.bridge.bluechip.lobby import Chair
-    from trickwise.robots.bridge.bluechip.messages import read_seats
-    from trickwise.robots.bridge.bluechip.profiles import Profile, profile_named
-
-    first = read_seats(seats)
-    second = [seat for seat in SEATS if seat not in first] or first
-    chairs = {
-        name: {seat: Chair(seat, Profile(), opponent, delay) for seat in its}
-        for name, opponent, its in zip(names, opponents, (first, second), strict=False)
-    }
-    everyone = [chair for team in chairs.values() for chair in team.values()]
-    for text in sorted(profiles, key=lambda text: "=" in text):  # The general ones go first.
-        whose, _, profile = text.rpartition("=")
-        if whose in chairs:
-            chosen = list(chairs[whose].values())
-        else:
-            try:
-                chosen = [c for c in everyone if c.seat in (read_seats(whose) if whose else SEATS)]
-            except UsageError:
-                chosen = []
-        if not chosen:
-            known = [*dict.fromkeys(chair.seat.value for chair in everyone), *chairs]
-            raise UsageError(f"--profile: {unknown('seat or team', whose, known)}")
-        for chair in chosen:
-            chair.profile = profile_named(profile)
-    return chairs
-
-
-def _dismiss(chair: Chair) -> None:
-    if chair.session:
-        chair.session.close()
-    elif chair.line:
-        chair.line.close()
-
-
-def _write_line(file: TextIO, team: str, chair: Chair, is_sent: bool, text: str) -> None:
-    way = f"TM>{chair.seat}" if is_sent else f"{chair.seat}>TM"
-    if not file.closed:
-        file.write(f"{team}{way} {visible(text)}\n")

@@ -1,9 +1,12 @@
 """Seats a robot at someone else's table manager."""
 
+import logging
 import socket
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, suppress
+from queue import SimpleQueue
 from typing import Any, NamedTuple
 
 from trickwise.core.bridge.calls import Call
@@ -17,8 +20,9 @@ from trickwise.robots.bridge.bluechip import messages
 from trickwise.robots.bridge.bluechip.line import Line
 from trickwise.robots.bridge.bluechip.messages import name, plain
 from trickwise.robots.bridge.bluechip.sight import Sight
+from trickwise.robots.entrant import Entrant
 from trickwise.robots.failures import SeatFault, describe_exception
-from trickwise.robots.occupant import Occupant
+from trickwise.robots.occupant import Occupant, seated
 
 DIAL_SECONDS = 10
 """For a manager that was started at the same moment."""
@@ -26,10 +30,12 @@ DIAL_SECONDS = 10
 _thinking = threading.Lock()
 """Seats have a thread each, but a robot's code may count on running alone."""
 
+log = logging.getLogger("trickwise")
+
 
 class Outcome(NamedTuple):
     board: int
-    seat: str
+    seat: Seat
     contract: str
     declarer: str | None
     tricks: int | None
@@ -44,11 +50,45 @@ class _SessionOver(Exception):
     pass
 
 
-def dial(host: str, port: int, seconds: float) -> Line:
-    deadline = time.monotonic() + min(seconds, DIAL_SECONDS)
+def play_seats(
+    entrant: Entrant,
+    seats: Sequence[Seat],
+    address: tuple[str, int],
+    *,
+    team: str,
+    seed: str,
+    patience: float,
+) -> Iterator[Outcome]:
+    """Each seat's finished boards, until the session ends or one of the seats fails."""
+    news: SimpleQueue[Outcome | BaseException | None] = SimpleQueue()
+
+    def play(client: Client) -> None:
+        try:
+            for outcome in client.play(team):
+                news.put(outcome)
+            news.put(None)
+        except BaseException as error:
+            news.put(error)
+
+    with ExitStack() as lines:
+        for seat in seats:
+            robot = seated(entrant, GAME)
+            line = lines.enter_context(closing(_dial(*address, min(patience, DIAL_SECONDS))))
+            client = Client(line, seat, robot, seed, patience)
+            threading.Thread(target=play, args=[client], daemon=True).start()
+        log.info("Connected to %s:%d.", *address)
+        for _ in seats:
+            while (item := news.get()) is not None:
+                if isinstance(item, BaseException):
+                    raise item
+                yield item
+
+
+def _dial(host: str, port: int, seconds: float) -> Line:
+    deadline = time.monotonic() + seconds
     while True:
         try:
-            return Line(socket.create_connection((host, port), min(seconds, DIAL_SECONDS)))
+            return Line(socket.create_connection((host, port), seconds))
         except (TypeError, UnicodeError):
             raise UsageError(f"{brief(host)} is not a host's name or address") from None
         except OSError as error:
@@ -70,16 +110,11 @@ class Client:
         """Each finished board, until the session ends."""
         try:
             self._sit_down(messages.team_name(team))
-            is_starting = False
+            self._await_board()
             while True:
-                try:
-                    if not is_starting:
-                        awaited = repr(messages.START)
-                        raise messages.unexpected(self._hear(awaited), awaited)
-                    is_starting = False
+                with suppress(_NewBoard):  # The manager has abandoned this one.
                     yield self._play_board()
-                except _NewBoard:  # In the middle of a board, it abandons that one.
-                    is_starting = True
+                    self._await_board()
         except _SessionOver:
             return
         except (SeatFault, IllegalActionError) as error:
@@ -96,10 +131,15 @@ class Client:
         reply = self._line.read("its welcome")
         if not plain(reply).startswith(name(self._seat).lower()) or "seated" not in plain(reply):
             raise SeatFault("illegal", f"refused the seat: {brief(reply, 200)}")
-        self._line.send(f"{name(self._seat)} ready for teams")
+        self._line.send(messages.write_request(self._seat, "teams"))
         if not plain(reply := self._line.read("the teams")).startswith("teams"):
             raise messages.unexpected(reply, "the teams")
-        self._line.send(f"{name(self._seat)} ready to start")
+        self._line.send(messages.write_ready(self._seat))
+
+    def _await_board(self) -> None:
+        awaited = repr(messages.START)
+        with suppress(_NewBoard):
+            raise messages.unexpected(self._hear(awaited), awaited)
 
     def _hear(self, awaited: str) -> str:
         self._line.allow(self._patience)
@@ -112,7 +152,7 @@ class Client:
         return text
 
     def _ask_for(self, news: str) -> str:
-        self._line.send(f"{name(self._seat)} ready for {news}")
+        self._line.send(messages.write_request(self._seat, news))
         return self._hear(news)
 
     def _play_board(self) -> Outcome:

@@ -7,7 +7,6 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 
 from trickwise.core.errors import TrickwiseError, UsageError, brief
 from trickwise.core.seats import Seat
@@ -31,7 +30,7 @@ class Chair:
     profile: Profile
     opponent: str = "Trickwise"
     delay: float = 0.0
-    trace: Callable[["Chair", bool, str], None] | None = None
+    trace: Callable[[bool, str], None] | None = None
     line: Line | None = None
     """The line that has claimed it."""
     session: Session | None = None
@@ -40,6 +39,12 @@ class Chair:
     @property
     def is_free(self) -> bool:
         return not self.line or self.line.is_dropped
+
+    def dismiss(self) -> None:
+        if self.session:
+            self.session.close()
+        elif self.line:
+            self.line.close()
 
 
 class Lobby:
@@ -102,13 +107,12 @@ class Lobby:
             team, seat = messages.read_connecting(greeting)
             chair = self._claim(line, seat)
             if chair.trace:
-                line.trace = partial(chair.trace, chair)
+                line.trace = chair.trace
                 line.trace(False, greeting)
-            line.send(f'{name(chair.seat)} ("{team}") seated')
-            _expect(line, f"{name(chair.seat)} ready for teams")
-            teams = [team, messages.team_name(chair.opponent)]
-            line.send('Teams : N/S : "{}" E/W : "{}"'.format(*teams[:: (-1) ** chair.seat.code]))
-            _expect(line, f"{name(chair.seat)} ready to start")
+            line.send(messages.write_seated(team, chair.seat))
+            _expect(line, messages.write_request(chair.seat, "teams"))
+            line.send(messages.write_teams(team, chair.seat, messages.team_name(chair.opponent)))
+            _expect(line, messages.write_ready(chair.seat))
             line.delay = chair.delay
             self._report(f"{brief(team)} sits {name(chair.seat)}.")
             chair.session = Session(line, chair.seat, chair.profile)

@@ -59,6 +59,23 @@ def read_connecting(text: str) -> tuple[str, Seat | None]:
     return found[1], Seat(rest[1]) if rest[1] else None
 
 
+def write_seated(team: str, seat: Seat) -> str:
+    return f'{name(seat)} ("{team}") seated'
+
+
+def write_teams(team: str, seat: Seat, opponent: str) -> str:
+    north_south, east_west = (opponent, team) if seat.code % 2 else (team, opponent)
+    return f'Teams : N/S : "{north_south}" E/W : "{east_west}"'
+
+
+def write_ready(seat: Seat) -> str:
+    return f"{name(seat)} ready to start"
+
+
+def write_request(seat: Seat, news: str) -> str:
+    return f"{name(seat)} ready for {news}"
+
+
 def write_board(number: int, dealer: Seat, vulnerability: Vulnerability) -> str:
     return f"Board number {number}. Dealer {name(dealer)}. {_SIDES[vulnerability]} vulnerable."
 

@@ -76,7 +76,10 @@ class Session:
         self._run()
 
     def settle(self, move_time: float | None = None) -> None:
-        """Play out an open board, with made-up cards: the protocol has no way to abandon one."""
+        """Play out an open board, with made-up cards: the protocol has no way to abandon one.
+
+        Without a `move_time`, all of it must fit in the time that the line already allows.
+        """
         if move_time:
             self.line.allow(move_time)
         self._run()
@@ -151,16 +154,14 @@ class Session:
             self._board_seconds += time.monotonic() - start
             self._total_seconds += time.monotonic() - start
 
-    def _ready(self, request: str) -> str:
-        return f"{name(self.seat)} ready for {request}"
-
     def _hear(self, awaited: str) -> str:
         """The next line of substance. A request for dummy out of turn is met when it may be."""
+        for_dummy = messages.write_request(self.seat, "dummy")
         while True:
             text = self.line.read(awaited)
-            if plain(text) == plain(self._ready("dummy")) and not self._has_asked_for_dummy:
+            if plain(text) == plain(for_dummy) and not self._has_asked_for_dummy:
                 self._has_asked_for_dummy = True
-                if awaited == repr(self._ready("dummy")):
+                if awaited == repr(for_dummy):
                     return text
                 if self._dummy_line:
                     self._show_dummy()
@@ -168,7 +169,7 @@ class Session:
                 return text
 
     def _expect(self, *requests: str) -> None:
-        wanted = [self._ready(request) for request in requests]
+        wanted = [messages.write_request(self.seat, request) for request in requests]
         if plain(text := self._hear(repr(wanted[0]))) not in map(plain, wanted):
             raise messages.unexpected(text, repr(wanted[0]))
 
