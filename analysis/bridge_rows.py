@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from trickwise.core.bridge.files.codes import PACK
 from trickwise.core.bridge.files.record import Record
-from trickwise.core.bridge.files.values import PACK
 from trickwise.core.bridge.game import GAME
 from trickwise.core.seats import SEATS
 from trickwise.tournament.encoding import SEAT_COLUMNS, hands_in, schema_of

@@ -1,15 +1,19 @@
 """Holds what a file says of a table against the laws and against itself, and scores it."""
 
-from trickwise.core.bridge.calls import Call, Contract
-from trickwise.core.bridge.files.record import PASSED_OUT, Record, shortest_auction
+from trickwise.core.bridge.files.codes import (
+    ALL_PASS,
+    CALLS,
+    CARDS,
+    CONTRACTS,
+    NO_CARD,
+    PASSED_OUT,
+    contract_name,
+    seat_name,
+)
+from trickwise.core.bridge.files.record import Record, shortest_auction
 from trickwise.core.bridge.files.replay import Replay
 from trickwise.core.bridge.files.values import Stated, read_tricks
-from trickwise.core.cards import Card
 from trickwise.core.errors import NotationError
-from trickwise.core.seats import SEATS
-
-ALL_PASS = b"\xfe"
-NO_CARD = b"\xff"
 
 
 class UnsoundError(NotationError):
@@ -46,16 +50,8 @@ def settle(
     tricks = record.tricks = _tricks(replay, record, stated.result, contract)
     if tricks is not None and declarer is not None and record.vulnerable is not None:
         vulnerable = bool(record.vulnerable >> (declarer & 1) & 1)
-        score = Contract._members[contract].score(tricks, vulnerable=vulnerable)
+        score = CONTRACTS[contract].score(tricks, vulnerable=vulnerable)
         record.score = -score if declarer & 1 else score
-
-
-def seat_name(seat: int) -> str:
-    return SEATS[seat].name.title()
-
-
-def contract_name(contract: int) -> str:
-    return "Pass" if contract == PASSED_OUT else str(Contract._members[contract])
 
 
 def _bid(replay: Replay, calls: bytes) -> bytes:
@@ -64,12 +60,12 @@ def _bid(replay: Replay, calls: bytes) -> bytes:
     if rest.startswith(ALL_PASS):
         made += bytes(replay.call(bytes(4)))
     if rest and replay.is_bidding:
-        call = Call._members[rest[0]]
+        call = CALLS[rest[0]]
         raise UnsoundError(
             "Auction", f"{seat_name(replay.seat)} may not make call {taken + 1}, {call}"
         )
     if rest := rest.lstrip(b"\0" + ALL_PASS):  # A pass too many does no harm.
-        raise UnsoundError("Auction", f"{Call._members[rest[0]]} comes after the auction's end")
+        raise UnsoundError("Auction", f"{CALLS[rest[0]]} comes after the auction's end")
     return made
 
 
@@ -127,14 +123,14 @@ def _play(
         seat = (reached[1] + 1 + at) % 4
         is_held = record.hands[seat] >> card & 1 or not in_columns
         if card != NO_CARD[0] and (cards.index(card) < at or not is_held):
-            cause = f"{seat_name(seat)} does not hold {Card._members[card]}"
+            cause = f"{seat_name(seat)} does not hold {CARDS[card]}"
             raise UnsoundError("Play", f"trick {at // 4 + 1}: {cause}")
-    later = " ".join(Card._members[card] for card in known if card not in record.play)
+    later = " ".join(CARDS[card] for card in known if card not in record.play)
     record.comments.append(f"Played after a card that is not known: {later}")
 
 
 def _misplay(record: Record, code: int, seat: int) -> str:
-    played, card, player = len(record.play), Card._members[code], seat_name(seat)
+    played, card, player = len(record.play), CARDS[code], seat_name(seat)
     if played == 52:
         return f"{card} comes after the last trick"
     if code in record.play:
@@ -142,7 +138,7 @@ def _misplay(record: Record, code: int, seat: int) -> str:
     elif not record.hands[seat] >> code & 1:
         cause = f"{player} is to play, and does not hold {card}"
     else:
-        led = Card._members[record.play[played & ~3]].suit.name.lower()
+        led = CARDS[record.play[played & ~3]].suit.name.lower()
         cause = f"{player} revokes, playing {card} while holding {led}"
     return f"trick {played // 4 + 1}: {cause}"
 

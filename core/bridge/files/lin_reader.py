@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from typing import TextIO
 from urllib.parse import unquote_plus
 
-from trickwise.core.bridge.calls import Call
-from trickwise.core.bridge.files.checking import ALL_PASS, UnsoundError, settle
+from trickwise.core.bridge.files.checking import UnsoundError, settle
+from trickwise.core.bridge.files.codes import ALL_PASS, CALL_CODES, CARD_CODES
 from trickwise.core.bridge.files.record import (
     ALERT,
     MAX_RECORD,
+    TOO_LONG,
     Problem,
     Record,
     joined_notes,
@@ -18,7 +19,6 @@ from trickwise.core.bridge.files.record import (
 )
 from trickwise.core.bridge.files.replay import Replay, plain_hands
 from trickwise.core.bridge.files.values import (
-    PACK,
     UNKNOWN,
     Stated,
     board_number,
@@ -27,7 +27,6 @@ from trickwise.core.bridge.files.values import (
     read_tricks,
     read_vulnerability,
 )
-from trickwise.core.cards import Card
 from trickwise.core.errors import NotationError, brief
 from trickwise.core.notation import squeeze
 
@@ -148,7 +147,7 @@ def _record(replay: Replay, table: _Table, heading: dict[str, str]) -> Record:
     part = "md"
     try:
         if table.size > MAX_RECORD:
-            raise NotationError(f"more than {MAX_RECORD:,} characters")
+            raise NotationError(TOO_LONG)
         record = _dealt(table.values.get(part, ""))
         part = "sv"
         if part in table.values:
@@ -235,16 +234,16 @@ def _moves(table: _Table, notes: dict[int, str]) -> tuple[bytes, bytes, str]:
     for command, value in table.moves:
         if command == "mb":
             for word, alert in _CALL.findall(squeeze(value)):
-                if not (call := Call._find(word)) and word != "AP":
+                if word not in CALL_CODES:
                     raise UnsoundError("mb", f"call {len(calls) + 1}: {brief(value)} is not a call")
-                calls.append(call.code if call else ALL_PASS[0])
+                calls.append(CALL_CODES[word])
                 if alert:
                     notes[len(calls)] = ALERT
         elif command == "pc" and value:
-            if not (card := Card._find(value.rstrip("!"))) or not PACK >> card.code & 1:
+            if (card := CARD_CODES.get(squeeze(value).rstrip("!"))) is None:
                 cause = f"trick {len(cards) // 4 + 1}: {brief(value)} is not a card"
                 raise UnsoundError("pc", cause)
-            cards.append(card.code)
+            cards.append(card)
         elif command == "an" and value and (at := -len(cards) or len(calls)):
             notes[at] = joined_notes(notes.get(at, ""), value)
         elif command == "mc":

@@ -1,12 +1,11 @@
 """Records as LIN, one table a line."""
 
-from trickwise.core.bridge.calls import Call
+from trickwise.core.bridge.files.codes import CALLS, CARDS, PASSED_OUT, hand_of
 from trickwise.core.bridge.files.lin_reader import SOUTH
-from trickwise.core.bridge.files.record import ALERT, NO_CARDS, PASSED_OUT, Record, is_finished
+from trickwise.core.bridge.files.record import ALERT, Record, is_finished
 from trickwise.core.bridge.files.values import board_number
-from trickwise.core.cards import Card
 
-_CALLS = {"Pass": "p", "X": "d", "XX": "r"}
+_LETTERS = {"Pass": "p", "X": "d", "XX": "r"}
 _SEATS = [(SOUTH + at) % 4 for at in range(4)]
 
 
@@ -26,14 +25,14 @@ def write_lin(record: Record) -> str:
     if record.vulnerable is not None:
         commands.append(("sv", "oneb"[record.vulnerable]))
     for move, code in enumerate(bytes(4) if record.contract == PASSED_OUT else record.auction, 1):
-        call, note = Call._members[code], record.notes.get(move, "")
-        commands.append(("mb", _CALLS.get(call, call[:2]) + "!" * note.startswith(ALERT)))
+        call, note = CALLS[code], record.notes.get(move, "")
+        commands.append(("mb", _LETTERS.get(call, call[:2]) + "!" * note.startswith(ALERT)))
         if explanation := note.removeprefix(ALERT).strip():
             commands.append(("an", _plain(explanation)))
     commands.append(("pg", ""))
     if not loses_contract(record):
         for played, code in enumerate(record.play, 1):
-            commands.append(("pc", Card._members[code]))
+            commands.append(("pc", CARDS[code]))
             if played % 4 == 0:
                 commands.append(("pg", ""))
         if record.tricks is not None:  # Even after a whole play, which some readers miscount.
@@ -42,7 +41,7 @@ def write_lin(record: Record) -> str:
 
 
 def _hand(mask: int) -> str:
-    holdings = str(NO_CARDS._with_mask(mask)).split(".")
+    holdings = str(hand_of(mask)).split(".")
     return "".join(suit + ranks for suit, ranks in zip("SHDC", holdings, strict=True))
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import TextIO
 from urllib.parse import unquote
 
-from trickwise.core.bridge.calls import Call
-from trickwise.core.bridge.files.checking import ALL_PASS, NO_CARD, UnsoundError, seat_name, settle
+from trickwise.core.bridge.files.checking import UnsoundError, settle
+from trickwise.core.bridge.files.codes import seat_name
 from trickwise.core.bridge.files.pbn_lines import read_plain_words
-from trickwise.core.bridge.files.pbn_syntax import OPENING_TAGS, Game, games_in
+from trickwise.core.bridge.files.pbn_syntax import OPENING_TAGS, SECTION_CODES, Game, games_in
 from trickwise.core.bridge.files.record import ALERT, Problem, Record, joined_notes, on_board
 from trickwise.core.bridge.files.replay import Replay
 from trickwise.core.bridge.files.values import (
@@ -19,9 +19,7 @@ from trickwise.core.bridge.files.values import (
     read_vulnerability,
     seat_code,
 )
-from trickwise.core.cards import Card
 from trickwise.core.errors import NotationError, brief
-from trickwise.core.notation import Term
 
 FAULT_TAG = "TrickwiseFault"
 NAME_TAGS = ("North", "East", "South", "West")
@@ -33,21 +31,10 @@ _NOTE = re.compile(r"\s*=?(\d+)[:=.]?(.*)", re.DOTALL)
 _IRREGULAR = {"^I": "an insufficient bid", "^S": "a call out of turn", "^R": "a revoke"}
 _IRREGULAR |= {"^L": "a lead out of turn"}
 _OPENING = frozenset(OPENING_TAGS)
-
-
-def _spellings(kind: type[Term], others: dict[str, bytes]) -> dict[str, int]:
-    codes = {text: member.code for text, member in kind._spellings.items()}
-    codes |= {text: code[0] for text, code in others.items()}
-    return {form(text): codes[text] for text in codes for form in (str, str.lower, str.title)}
-
-
-_CODES = {
-    "Auction": _spellings(Call, {"AP": ALL_PASS, "ALLPASS": ALL_PASS}),
-    "Play": {
-        text: code
-        for text, code in _spellings(Card, {"-": NO_CARD, "--": NO_CARD}).items()
-        if code not in (Card("SL").code, Card("SB").code)
-    },
+# With the usual cases listed, the compiled loop needs only to look a word up.
+_WORD_CODES = {
+    name: {form(text): code for text, code in codes.items() for form in (str, str.lower, str.title)}
+    for name, codes in SECTION_CODES.items()
 }
 
 Marks = list[tuple[int, str]]
@@ -148,7 +135,7 @@ def _section(game: Game, name: str) -> tuple[bytes, Marks, int]:
     """A section's codes and annotations, and how many seats an auction skips before its start."""
     if not (rows := game.sections.get(name)):
         return b"", [], 0
-    codes, text = _CODES[name], " ".join(rows).removesuffix("*")
+    codes, text = _WORD_CODES[name], " ".join(rows).removesuffix("*")
     if plain := read_plain_words(text.split(), codes):
         return *plain, 0
     listed, marks, skipped = bytearray(), [], 0

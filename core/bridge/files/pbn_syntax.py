@@ -6,17 +6,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TextIO
 
-from trickwise.core.bridge.calls import Call
+from trickwise.core.bridge.files.codes import CALL_CODES, CARD_CODES, NO_CARD
 from trickwise.core.bridge.files.pbn_lines import MAX_LINE, has_section, read_plain_lines
-from trickwise.core.bridge.files.record import MAX_RECORD, Problem
-from trickwise.core.cards import Card
+from trickwise.core.bridge.files.record import MAX_RECORD, TOO_LONG, Problem
 from trickwise.core.errors import brief
+from trickwise.core.notation import squeeze
 
 OPENING_TAGS = (
     *("Event", "Site", "Date", "Board", "West", "North", "East", "South"),
     *("Dealer", "Vulnerable", "Deal", "Scoring", "Declarer", "Contract", "Result"),
 )
 """Every exported game begins with these."""
+SECTION_CODES = {"Auction": CALL_CODES, "Play": CARD_CODES | {"-": NO_CARD[0], "--": NO_CARD[0]}}
 _OTHER_TAGS = ("Auction", "Play", "Note", "Score", "ScoreIMP", "Room", "HomeTeam", "VisitTeam")
 _NAMES = {name.lower(): name for name in (*OPENING_TAGS, *_OTHER_TAGS)}
 _NAMES |= {"vul": "Vulnerable", "vulnerability": "Vulnerable"}
@@ -57,7 +58,8 @@ class Game:
 
 def games_in(file: TextIO) -> Iterator[Game]:
     """A paragraph begins a game, unless it only adds new tags to the one before."""
-    game, is_spread = Game(), False
+    game = Game()
+    is_spread = False  # Whether a blank line follows every line, as when CR CR LF ends them.
     for part in _Scanner(file).paragraphs():
         is_full = game.size > MAX_RECORD
         if (is_full and part.tags) or not part.tags.keys().isdisjoint(game.tags):
@@ -69,16 +71,15 @@ def games_in(file: TextIO) -> Iterator[Game]:
             _join(game, part, is_spread)
             is_spread = is_spread or ("Deal" in game.tags and len(part.tags) == 1)
             if game.size > MAX_RECORD:
-                game.problems.append(Problem(part.line, f"more than {MAX_RECORD:,} characters"))
+                game.problems.append(Problem(part.line, TOO_LONG))
     yield game
 
 
 def _join(game: Game, part: Game, is_spread: bool) -> None:
     last = next(reversed(game.tags), "")
     if loose := part.sections.get(""):
-        word = loose[0].split()[0].rstrip("!?")
-        kind = {"Auction": Call, "Play": Card}.get(last)
-        continues = kind._find(word) or word in ("-", "*", "AP") if kind else is_spread
+        word, codes = squeeze(loose[0].split()[0]).rstrip("!?"), SECTION_CODES.get(last)
+        continues = (word in codes or word in ("-", "*")) if codes else is_spread
         if continues and last in game.sections:
             game.sections[last] += part.sections.pop("")
     if "" in part.sections:
@@ -122,7 +123,7 @@ class _Scanner:
             elif len(line) >= MAX_LINE and not line.endswith("\n"):
                 self._skip_rest(number)
             elif self.game.size > MAX_RECORD:
-                self._refuse(number, f"more than {MAX_RECORD:,} characters")
+                self._refuse(number, TOO_LONG)
             else:
                 self._add_pieces(number, line)
             yield from self.done

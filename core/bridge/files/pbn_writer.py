@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from trickwise.core.bridge.calls import Call, Vulnerability
-from trickwise.core.bridge.files.checking import contract_name
+from trickwise.core.bridge.calls import Vulnerability
+from trickwise.core.bridge.files.codes import CALLS, CARDS, PASSED_OUT, contract_name, hand_of
 from trickwise.core.bridge.files.pbn_reader import FAULT_TAG, NAME_TAGS
 from trickwise.core.bridge.files.pbn_syntax import OPENING_TAGS
-from trickwise.core.bridge.files.record import NO_CARDS, PASSED_OUT, Record, is_finished
-from trickwise.core.cards import Card
+from trickwise.core.bridge.files.record import Record, is_finished
 from trickwise.core.seats import SEATS
 
 HEADER = "% PBN 2.1\n% EXPORT\n%Content-type: text/x-pbn; charset=UTF-8\n"
@@ -46,7 +45,7 @@ def write_pbn(record: Record) -> str:
 
 def _own_tags(record: Record) -> dict[str, str]:
     dealer = record.dealer
-    hands = [NO_CARDS._with_mask(mask) for mask in record.hands[dealer:] + record.hands[:dealer]]
+    hands = [hand_of(mask) for mask in record.hands[dealer:] + record.hands[:dealer]]
     tags = {tag: name for tag, name in zip(NAME_TAGS, record.names, strict=True) if name}
     tags |= {"Dealer": SEATS[dealer], "Deal": f"{SEATS[dealer]}:{' '.join(map(str, hands))}"}
     # Readers that refuse a question mark here take an empty value.
@@ -83,7 +82,7 @@ def _marked(action: str, number: int | None) -> str:
 
 def _auction(record: Record, numbers: dict[int, int]) -> Iterator[str]:
     calls = record.auction
-    words = [_marked(Call._members[call], numbers.get(at)) for at, call in enumerate(calls, 1)]
+    words = [_marked(CALLS[call], numbers.get(at)) for at, call in enumerate(calls, 1)]
     for at in range(0, len(words), 4):
         yield " ".join(words[at : at + 4])
     if not is_finished(calls):
@@ -100,7 +99,7 @@ def _play(record: Record, leader: int, numbers: dict[int, int]) -> Iterator[str]
             record.play[start : start + 4], len(record.auction) + start + 1
         ):
             seat = (odd >> card & 1) + 2 * (far >> card & 1)
-            row[seat - leader] = _marked(Card._members[card], numbers.get(move))
+            row[seat - leader] = _marked(CARDS[card], numbers.get(move))
         yield " ".join(row)
     if len(record.play) < 52:
         yield "*"

@@ -4,18 +4,17 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from trickwise.core.bridge.calls import Call, Contract
+from trickwise.core.bridge.calls import Call
+from trickwise.core.bridge.files.codes import hand_of
 from trickwise.core.deal import Deal
 from trickwise.core.hand import Hand
 from trickwise.core.seats import SEATS
 
-PASSED_OUT = len(Contract._members)
-"""The label after the contracts."""
 ALERT = "Alert."
 """How the note on an alerted call begins."""
 MAX_RECORD = 1_000_000
 """Characters."""
-NO_CARDS = Hand()
+TOO_LONG = f"more than {MAX_RECORD:,} characters"
 
 
 class Record(Struct, array_like=True, gc=False):
@@ -44,7 +43,7 @@ class Record(Struct, array_like=True, gc=False):
 
     @property
     def deal(self) -> Deal[Hand]:
-        return Deal([NO_CARDS._with_mask(mask) for mask in self.hands], SEATS[self.dealer])
+        return Deal([hand_of(mask) for mask in self.hands], SEATS[self.dealer])
 
     @property
     def identity(self) -> bytes:

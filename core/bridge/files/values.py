@@ -6,16 +6,15 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from trickwise.core.bridge.calls import Contract, Vulnerability
-from trickwise.core.bridge.files.record import NO_CARDS, PASSED_OUT
+from trickwise.core.bridge.files.codes import CONTRACTS, PACK, PASSED_OUT, hand_of, seat_name
 from trickwise.core.bridge.files.replay import plain_hands
 from trickwise.core.deal import Deal
 from trickwise.core.errors import NotationError, brief
 from trickwise.core.hand import Hand
 from trickwise.core.notation import squeeze
-from trickwise.core.seats import SEATS, Seat
+from trickwise.core.seats import Seat
 
 UNKNOWN = frozenset(("", "?", "-"))
-PACK = Hand(".".join(["AKQJT98765432"] * 4)).mask
 
 _PASSED = frozenset(("PASS", "P", "AP", "ALLPASS", "PASSED", "PASSOUT", "PASSEDOUT", "PASSES"))
 _CONTRACT = re.compile(
@@ -46,26 +45,21 @@ def read_hands(texts: Sequence[str], first: int) -> tuple[int, ...]:
     """From hands listed clockwise. One that is left out gets the remaining cards."""
     if len(texts) not in (3, 4):
         raise NotationError(f"a deal has four hands, not {len(texts)}")
-    hands = [Hand(text) if text.strip(" -.?") else NO_CARDS for text in [*texts, ""][:4]]
-    if (unknown := hands.count(NO_CARDS)) > 1:
+    hands = [Hand(text) if text.strip(" -.?") else Hand() for text in [*texts, ""][:4]]
+    if (unknown := hands.count(Hand())) > 1:
         raise NotationError(f"{unknown} of the hands are not given")
     rest = PACK & ~(hands[0] | hands[1] | hands[2] | hands[3]).mask
     if unknown and rest.bit_count() != 13:  # Blame a hand that is given.
         for at, hand in enumerate(hands):
             if hand and len(hand) != 13:
-                owner = SEATS[(first + at) % 4].name.title()
-                raise NotationError(f"{owner} has {len(hand)} cards, not 13")
-        twice = [card for card in NO_CARDS._with_mask(PACK) if _held(card, hands) > 1]
+                raise NotationError(f"{seat_name((first + at) % 4)} has {len(hand)} cards, not 13")
+        twice = [card for card in hand_of(PACK) if sum(card in hand for hand in hands) > 1]
         raise NotationError(f"dealt twice: {' '.join(twice)}")
-    hands = [hand or NO_CARDS._with_mask(rest) for hand in hands]
+    hands = [hand or hand_of(rest) for hand in hands]
     masks = tuple(hand.mask for hand in Deal(hands[-first:] + hands[:-first]))
     if sum(masks) != PACK:
         raise NotationError("bridge has no jokers")
     return masks
-
-
-def _held(card: str, hands: Sequence[Hand]) -> int:
-    return sum(card in hand for hand in hands)
 
 
 @lru_cache(256)
@@ -103,7 +97,7 @@ def read_stated(contract: str, declarer: str = "", result: str = "") -> Stated:
 @lru_cache(4096)
 def read_tricks(result: str, contract: int, declarer: int | None) -> int | None:
     """Declarer's tricks, from `9`, `NS 9`, `=`, `+1` or `-2`."""
-    text, needed = squeeze(result).removeprefix("^"), 6 + Contract._members[contract].level
+    text, needed = squeeze(result).removeprefix("^"), 6 + CONTRACTS[contract].level
     side, number = read_sided(text) or (None, -1)
     if text == "=":
         number = needed
