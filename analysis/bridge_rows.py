@@ -20,6 +20,13 @@ _LABELS: dict[str, Sequence[str]] = {name: each for name, each in GAME.details.i
 _LABELS |= {"dealer": SEATS, "fault_seat": SEATS, "fault_kind": FAULT_KINDS}
 _CODES = {name: {label: at for at, label in enumerate(each)} for name, each in _LABELS.items()}
 _PADDING = b"\xff"
+_SCORINGS = {
+    "imps": "IMP",
+    "victory_points": "IMP",
+    "board_a_match": "BAM",
+    "matchpoints": "MP",
+    "cross_imps": "IMP;Cross",
+}
 
 
 class Row(NamedTuple):
@@ -70,6 +77,7 @@ def _bytes(buffer: pa.Buffer) -> pa.Array:
 
 def stored_records(inventory: Inventory) -> Iterator[Record]:
     """Every table, with the tags from which an import finds its board and its match again."""
+    scoring = _SCORINGS[str(inventory.manifest.rules["scoring"])]
     margin = 0.0
     for row in _stored_rows(inventory):
         record = _record(row)
@@ -78,12 +86,13 @@ def stored_records(inventory: Inventory) -> Iterator[Record]:
             is_open = row["table_no"] == 1
             margin = row["margin"] if is_open else 0 - margin
             record.tags |= {
-                "Scoring": "IMP",
+                "Scoring": scoring,
                 "HomeTeam": row["robot"],
                 "VisitTeam": row["opponent"],
                 "Room": "Open" if is_open else "Closed",
-                "ScoreIMP": f"NS {margin:g}",
             }
+            if scoring == "IMP":
+                record.tags["ScoreIMP"] = f"NS {margin:g}"
         yield record
 
 

@@ -36,6 +36,8 @@ def export(results: Results, to: str, out: str | os.PathLike[str] | TextIO) -> N
         )
     try:
         if isinstance(out, str | os.PathLike):
+            if not os.fspath(out):
+                raise UsageError("the file's name is empty")
             with _new_file(Path(out).expanduser()) as path:
                 if to in _FILES:
                     _FILES[to](results, path)

@@ -31,13 +31,13 @@ def import_(files: tuple[str, ...], out: str, strict: bool) -> None:
     required=True,
     help="PBN and LIN are for bridge.",
 )
-@click.option("--out", metavar="FILE", help="A new file.  [default: standard output]")
-def export(folder: Path, to: str, out: str | None) -> None:
+@click.option("--out", metavar="FILE", default="-", help="A new file.  [default: standard output]")
+def export(folder: Path, to: str, out: str) -> None:
     """Write a results folder in another format."""
     from trickwise.analysis.results import Results
 
-    if out in (None, "-") and to in ("parquet", "duckdb"):
+    if out == "-" and to in ("parquet", "duckdb"):
         raise UsageError(f"{to} is not text: name a file with --out FILE")
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(encoding="utf-8")
-    Results(folder).export(to, sys.stdout if out is None or out == "-" else out)
+    Results(folder).export(to, sys.stdout if out == "-" else out)

@@ -42,6 +42,14 @@ def test_a_tournament_with_faults_survives_pbn():
     assert_pbn_keeps_all(again)
 
 
+@pytest.mark.parametrize(("scoring", "tag"), [("matchpoints", "MP"), ("board_a_match", "BAM")])
+def test_other_margins_are_not_exported_as_imps(scoring, tag):
+    played = trickwise.run(["sayc", "bbs"], boards=2, workers=0, rules={"scoring": scoring})
+    text = exported(played, "pbn").read_text()
+    assert text.count(f'[Scoring "{tag}"]') == 4
+    assert "IMP" not in text
+
+
 def test_a_tournament_survives_lin():
     played = trickwise.run(["sayc+basic", "bbs", "passive"], boards=30, seed=3, workers=0)
     assert views(imported(exported(played, "lin"))) == views(played)
@@ -88,10 +96,15 @@ def test_tabular_exports_hold_the_views(name):
 
 
 def test_refusals():
-    trickwise.run(["random", "heuristic"], game="spades", boards=1, workers=0, out="spades")
+    results = trickwise.run(["random", "heuristic"], game="spades", boards=1, workers=0)
     Path("mine.csv").write_text("mine")
-    assert "already exists" in refusal("export", "spades", "--to", "csv", "--out", "mine.csv")
+    for to, out, message in [
+        ("csv", "mine.csv", "already exists"),
+        ("csv", "absent/a.csv", "no folder"),
+        ("csv", "", "name is empty"),
+        ("pbn", "a.pbn", "is for bridge"),
+    ]:
+        with pytest.raises(trickwise.UsageError, match=message):
+            results.export(to, out)
     assert Path("mine.csv").read_text() == "mine"
-    assert "is for bridge" in refusal("export", "spades", "--to", "pbn")
-    assert "--out FILE" in refusal("export", "spades", "--to", "parquet")
-    assert "no folder" in refusal("export", "spades", "--to", "csv", "--out", "absent/a.csv")
+    assert "--out FILE" in refusal("export", results.folder, "--to", "parquet")
