@@ -68,10 +68,13 @@ def import_into(
                 batches = map(batch_of, _pieces(rows, BATCH_ROWS))
                 for first in batches:
                     of_file = chain([first], islice(batches, FILE_BATCHES - 1))
-                    intake.add(*encode_batches(of_file, SCHEMA))
+                    intake.add_rows(*encode_batches(of_file, SCHEMA))
             intake.finish(tally["board"])
     except sqlite3.OperationalError as error:
         raise TrickwiseError(f"cannot write to {folder}: {error}") from None
+    if tally["repeat"]:
+        repeats = counted(tally["repeat"], "repeat")
+        log.warning("A board counts once between two sides: %s made no swing.", repeats)
     log.info(
         "Imported %s of %s into %s: %s scored, %s.%s",
         counted(tally["record"], "record"),
@@ -120,14 +123,20 @@ def _rows(
         tally["board"] += 1
         label = str(board)
         numbers: dict[Sides, int] = {}
+        swung: set[Sides] = set()
         for piece in _pieces(of_board, MATCHING_WINDOW):
             matched: dict[int, tuple[Sides, float | None]] = {}
             for first, second, sides, margin in matches_among([each[2] for each in piece]):
                 if sides[::-1] in pairings:
                     sides, margin = (sides[1], sides[0]), margin and -margin
                 pairings.add(sides)
+                if sides in swung:  # The same deal is no new evidence, and files often overlap.
+                    tally["repeat"] += margin is not None
+                    margin = None
+                elif margin is not None:
+                    swung.add(sides)
+                    tally["swing"] += 1
                 matched[first], matched[second] = (sides, margin), (sides, None)
-                tally["swing"] += margin is not None
             for at, (_, source, record) in enumerate(piece):
                 sides, margin = matched.get(at) or (sides_of(record), None)
                 if sides[::-1] in pairings:

@@ -1,7 +1,7 @@
 """Writes a folder of imported records. It is no results folder until it is complete."""
 
 import shutil
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -10,59 +10,57 @@ from xxhash import xxh3_64_intdigest
 
 from trickwise.core.errors import UsageError
 from trickwise.tournament.inventory import SHARDS, file_name
-from trickwise.tournament.manifest import NAME, Manifest, Pairing, is_results_folder
+from trickwise.tournament.manifest import Manifest, Pairing, is_results_folder
 from trickwise.tournament.shard import Shard
 from trickwise.tournament.store import LOCK, SCRATCH, Store
 
 
-class Intake:
+class Intake(Store):
     """The manifest has one nameless pairing, whose shards count rows where others count boards."""
 
     def __init__(self, folder: Path, manifest: Manifest) -> None:
-        self.folder, self.scratch = folder, folder / SCRATCH
-        self._manifest = structs.replace(manifest, pairings=[Pairing("", "", 1, 0)])
+        _refuse_results(folder)
+        self._new_folders = [each for each in (folder, *folder.parents) if not each.exists()]
+        super().__init__(folder)
+        self.manifest = structs.replace(manifest, pairings=[Pairing("", "", 1, 0)])
+        self.scratch = folder / SCRATCH
         self._rows = 0
-        self._exit = ExitStack()
 
     def __enter__(self) -> Self:
-        self._refuse_results()
-        is_new = not self.folder.exists()
-        with ExitStack() as stack:
-            self._store = stack.enter_context(Store(self.folder))
-            self._refuse_results()
-            stack.callback(self._clear_up, is_new)
-            with self._store._writing():
+        try:
+            _refuse_results(self.folder)  # Another writer may have finished before the lock.
+            with self._writing():
                 shutil.rmtree(self.scratch, ignore_errors=True)  # Left by one that was killed.
                 (self.scratch / SHARDS).mkdir(parents=True)
-            self._exit = stack.pop_all()
+        except BaseException:
+            self.__exit__()
+            raise
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._exit.close()
-
-    def add(self, arrow: bytes, rows: int) -> None:
-        shard = Shard(0, self._rows + 1, self._rows + rows)
-        name = file_name(self._manifest, shard, xxh3_64_intdigest(arrow))
-        with self._store._writing():
-            self._store._place(self.scratch / SHARDS / name, arrow)
-        self._rows += rows
-
-    def finish(self, boards: int) -> None:
-        pairings = [Pairing("", "", 1, self._rows)]
-        manifest = structs.replace(self._manifest, boards=boards, pairings=pairings)
-        with self._store._writing():
-            (self.scratch / SHARDS).rename(self.folder / SHARDS)
-            self._store._place(self.folder / NAME, manifest.encode())
-
-    def _refuse_results(self) -> None:
-        if is_results_folder(self.folder):
-            raise UsageError(f"{self.folder} already holds results: choose a new or empty folder")
-
-    def _clear_up(self, is_new: bool) -> None:
         shutil.rmtree(self.scratch, ignore_errors=True)
         if not is_results_folder(self.folder):
             shutil.rmtree(self.folder / SHARDS, ignore_errors=True)
             with suppress(OSError):
                 (self.folder / LOCK).unlink()
-                if is_new:
-                    self.folder.rmdir()
+                for folder in self._new_folders:
+                    folder.rmdir()
+        super().__exit__()
+
+    def add_rows(self, arrow: bytes, rows: int) -> None:
+        shard = Shard(0, self._rows + 1, self._rows + rows)
+        name = file_name(self.manifest, shard, xxh3_64_intdigest(arrow))
+        with self._writing():
+            self._place(self.scratch / SHARDS / name, arrow)
+        self._rows += rows
+
+    def finish(self, boards: int) -> None:
+        with self._writing():
+            (self.scratch / SHARDS).rename(self.folder / SHARDS)
+        pairings = [Pairing("", "", 1, self._rows)]
+        self.revise(structs.replace(self.manifest, boards=boards, pairings=pairings))
+
+
+def _refuse_results(folder: Path) -> None:
+    if is_results_folder(folder):
+        raise UsageError(f"{folder} already holds results: choose a new or empty folder")

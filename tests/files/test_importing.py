@@ -72,6 +72,14 @@ def test_other_tables_make_no_swing(first, second):
     assert "tie the board" not in results.show(1)
 
 
+def test_a_match_that_two_files_hold_is_no_more_evidence():
+    text = game(**GAME_BID, **seated("a", "b")) + game(**PART_SCORE, **seated("b", "a"))
+    results = imported(text, text)
+    assert len(results.sql("FROM results")) == 4
+    assert gains(results) == [(1, "a", "b", 5)]
+    assert_pbn_keeps_all(results)
+
+
 def test_a_pairing_is_one_whoever_sits_first():
     other = {"Board": 900_000_000, "Deal": OTHER_DEAL, "Contract": "Pass"}
     text = game(**GAME_BID, **seated("a", "b")) + game(**PART_SCORE, **seated("b", "a"))
@@ -128,12 +136,16 @@ def test_statuses():
     mixed = saved(game(**GAME_BID) + game(Board=2, Deal="N:AK"))
     done = command("import", mixed, saved("words"), "--out", "kept")
     assert f"{mixed}:12: board 2: a deal has four hands" in done.stderr
-    assert as_json("sql", "kept", "SELECT ns_score FROM results") == [{"ns_score": 50}]
+    assert trickwise.Results("kept").sql("SELECT ns_score FROM results") == [{"ns_score": 50}]
     assert "already holds results" in refusal("import", mixed, "--out", "kept")
     assert "wrote nothing" in refusal("import", mixed, "--out", "out", "--strict", status=1)
-    assert "no record" in refusal("import", saved(os.urandom(999)), "--out", "out", status=1)
-    assert "does not exist" in refusal("import", mixed, "absent.pbn", "--out", "out")
-    assert "holds something else" in refusal("import", mixed, "--out", ".")
+    for files, out, message in [
+        ([saved(os.urandom(999))], "out/deeper", "no record"),
+        ([mixed, "absent.pbn"], "out", "does not exist"),
+        ([mixed], ".", "holds something else"),
+    ]:
+        with pytest.raises(trickwise.TrickwiseError, match=message):
+            trickwise.import_files(*files, out=out)
     assert not Path("out").exists()
 
 
