@@ -118,6 +118,8 @@ def test_no_program_survives_a_killed_run_though_a_script_started_it():
         ("command=no-such-program {port}", "there is no program 'no-such-program'"),
         ("command=true", "must hold {port}"),
         ("command=true {prot}", "Did you mean 'port'"),
+        ("command=true {file} {port},file=absent.py", "cannot find the file 'absent.py'"),
+        ("command=true {file} {port},file=client", "with no ending as ./client"),
         ("command=true {port},profile=wb5", "unknown profile"),
     ],
 )

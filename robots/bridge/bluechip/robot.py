@@ -7,6 +7,7 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from pathlib import Path
 from typing import ClassVar
 
 from trickwise.core.bridge.views import BidView, BridgeView, PlayView
@@ -54,6 +55,7 @@ class BlueChip(BridgeRobot):
         profile_named(profile)
         _check_seconds("start_time", start_time, 0.1, MAX_START_TIME)
         _check_seconds("delay", delay, 0, MAX_DELAY)
+        _check_file(str(file))
         cls._words = _read_command(str(command), str(file))
         cls._seated, cls._false_starts, cls._has_started = {}, [], False
 
@@ -142,6 +144,13 @@ def _usual_number(view: BridgeView) -> int:
 def _check_seconds(key: str, value: object, low: float, high: float) -> None:
     if not isinstance(value, int | float) or not low <= value <= high:
         raise UsageError(f"{key} must be from {low} to {high} seconds, not {brief(value)}")
+
+
+def _check_file(file: str) -> None:
+    """By now, a relative path that names one of the robot's files has been made absolute."""
+    if file and not (Path(file).is_absolute() and Path(file).is_file()):
+        hint = f": write a name with no ending as ./{file}" if not re.search("[./]", file) else ""
+        raise UsageError(f"cannot find the file {brief(file)}{hint}")
 
 
 def _read_command(command: str, file: str) -> list[str]:
