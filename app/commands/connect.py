@@ -22,12 +22,19 @@ from trickwise.commands.serve import Seconds
     help="N, E, S or W; or several, such as NS, each on its own connection.",
 )
 @click.option("--host", default="127.0.0.1", show_default=True, help="The manager's address.")
-@click.option("--port", type=click.IntRange(1, 65535), metavar="N", default=2000, show_default=True)
+@click.option(
+    "--port",
+    type=click.IntRange(1, 65535),
+    metavar="N",
+    default=2000,
+    show_default=True,
+    help="The manager's port.",
+)
 @click.option("--name", help="The team's name.  [default: the robot's]")
 @click.option("--seed", help="Fixes the robot's random numbers.  [default: random]")
 @click.option(
     "--wait",
-    type=Seconds(0.001, 1e6),
+    type=Seconds(0.001),
     default=600,
     show_default=True,
     help="How long the manager may stay silent.",
@@ -63,6 +70,7 @@ def connect(
                 outcomes.append(outcome)  # One by one, to keep them if a later board fails.
     finally:
         if outcomes:
-            print_rows(form, Outcome._fields, sorted(outcomes))
+            outcomes.sort(key=lambda outcome: (outcome.board, outcome.seat))
+            print_rows(form, Outcome._fields, outcomes)
     if not outcomes:
         print_rows(form, Outcome._fields, [])

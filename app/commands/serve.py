@@ -1,6 +1,5 @@
 """`trickwise serve`"""
 
-import math
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -12,12 +11,16 @@ from trickwise.commands.options import format_option, rule_option
 from trickwise.core.errors import UsageError
 
 
-class Seconds(click.FloatRange):
+class Seconds(click.types.FloatParamType):
     name = "seconds"
 
+    def __init__(self, low: float, high: float = 1_000_000) -> None:
+        self._low, self._high = low, high
+
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        if math.isnan(seconds := super().convert(value, param, ctx)):
-            self.fail(f"{value} is not a number.", param, ctx)
+        seconds = super().convert(value, param, ctx)
+        if not self._low <= seconds <= self._high:  # Unlike click's own range, this refuses nan.
+            self.fail(f"{value} is not a number from {self._low} to {self._high:,}.", param, ctx)
         return seconds
 
 
@@ -55,7 +58,7 @@ class Seconds(click.FloatRange):
 )
 @click.option(
     "--wait",
-    type=Seconds(0, 1e6),
+    type=Seconds(0),
     default=30,
     show_default=True,
     help="How long a seat may stay empty between boards.",
