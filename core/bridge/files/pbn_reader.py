@@ -181,17 +181,19 @@ def _attach_notes(record: Record, game: Game, calls: Marks, cards: Marks, listed
                 unused.pop(key, None)
             else:
                 text = ALERT if mark == "!" and not in_play else mark
-            move = count if count < bid else bid
-            if in_play:
-                move = count and record.play.find(listed[count - 1]) + 1
-                move += move and bid
-            if move:
+            if move := _card_number(record, listed[:count]) if in_play else min(count, bid):
                 notes[move] = joined_notes(notes[move], text) if move in notes else text
             else:
                 record.comments.append(text)
     if cards:
         record.notes = dict(sorted(notes.items()))
     record.comments += filter(None, unused.values())
+
+
+def _card_number(record: Record, listed: bytes) -> int:
+    """The move at which the last of these cards was played, or 0. Columns are not in that order."""
+    at = record.play.find(listed[-1]) if listed else -1
+    return 0 if at < 0 else len(record.auction) + at + 1
 
 
 def _take_outcome(record: Record, tags: dict[str, str]) -> None:
