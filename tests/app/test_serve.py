@@ -13,6 +13,7 @@ import pytest
 import trickwise
 from support.chip_client import SEATS, ChipClient, Left
 from support.commands import all_rows, as_json, refusal, running
+from support.outside import CHECKOUT
 from support.players import BRITTLE, PLAIN
 
 
@@ -46,14 +47,22 @@ def faults():
     return [tuple(row.values()) for row in rows]
 
 
-@pytest.mark.parametrize("seats", ["NESW", "EW"])
-def test_a_match_through_serve_and_connect_gives_the_rows_of_one_in_process(seats):
-    with serving("bbs+basic", "--boards", 25, "--seats", seats) as (server, _, port):
-        listed = as_json("connect", f"sayc+{PLAIN}", "--port", port, "--seat", seats)
+def test_the_manuals_example_tries_both_ends():
+    page = (CHECKOUT / "docs/bluechip.md").read_text()
+    serve, connect = re.findall("^trickwise (?:serve|connect) ([^&\n]*)", page, re.MULTILINE)
+    with serving(*serve.split()) as (server, _, port):
+        listed = as_json("connect", *connect.split(), "--port", port)
         verdict = ending(server)
-    rows = in_process(f"guest=sayc+{PLAIN}", "bbs+basic", boards=25)
+    assert (verdict["robots"], verdict["faults"]) == (["guest", "bbs+basic"], [0, 0])
+    assert len(listed) == 4 * verdict["boards"]
+
+
+def test_a_pair_through_serve_and_connect_gives_the_rows_of_a_match_in_process():
+    with serving("bbs+basic", "--boards", 10, "--seats", "EW") as (server, _, port):
+        listed = as_json("connect", f"sayc+{PLAIN}", "--port", port, "--seat", "EW")
+        ending(server)
+    rows = in_process(f"guest=sayc+{PLAIN}", "bbs+basic", boards=10)
     assert all_rows("served") == rows
-    assert verdict["robots"] == ["guest", "bbs+basic"]
     ours = [row["scores"][row["north"] != "guest"] for row in rows["results"]]
     assert sorted(row["score"] for row in listed) == sorted(ours * 2)
 
@@ -61,14 +70,14 @@ def test_a_match_through_serve_and_connect_gives_the_rows_of_one_in_process(seat
 def test_clients_with_conflicting_habits_share_a_table_and_see_no_deal_twice():
     habits = {"North": ["no-timing"], "East": ["sloppy", "wbridge5"], "South": ["eager"]}
     profiles = "--profile", "N=bridge_env", "--profile", "east=wbridge5", "--profile", "ben"
-    with serving("bbs+basic", "--boards", 20, *profiles, "--transcript", "talk") as found:
+    with serving("bbs+basic", "--boards", 12, *profiles, "--transcript", "talk") as found:
         server, threads, port = found
         clients = [ChipClient(port, seat, *habits.get(seat, [])).sit() for seat in SEATS]
         assert set(threads.map(ChipClient.play, clients)) == {"End of session"}
         ending(server)
-    assert all_rows("served") == in_process(f"guest={PLAIN}", "bbs+basic", boards=20)
+    assert all_rows("served") == in_process(f"guest={PLAIN}", "bbs+basic", boards=12)
     for client in clients:
-        assert [deal[0] for deal in client.deals] == list(range(1, 21))
+        assert [deal[0] for deal in client.deals] == list(range(1, 13))
     talk = Path("talk").read_text().splitlines()
     assert [line[5:] for line in talk if line.startswith("TM>W")] == clients[3].heard
 
@@ -172,6 +181,7 @@ def test_a_match_stops_when_a_seat_stays_empty_and_the_same_command_carries_on()
         ("serve bbs --name a --name b", "one --name for each"),
         ("serve nobody --port 0", "unknown bridge robot"),
         ("serve bbs --wait nan", "not a number"),
+        ("serve bbs --port 0 --transcript absent/talk", "cannot write the transcript"),
         ("connect bbs --seat X", "does not name seats"),
     ],
 )

@@ -2,7 +2,7 @@
 
 import random
 import socket
-from contextlib import closing, suppress
+from contextlib import closing
 
 import pytest
 from hypothesis import given
@@ -141,8 +141,10 @@ def test_no_line_fails_other_than_as_a_fault(start, rest):
         (messages.read_board,),
         (messages.read_connecting,),
     ]:
-        with suppress(SeatFault):
-            read(start + rest, *more)
+        try:
+            assert read(start + rest, *more)
+        except SeatFault as fault:
+            assert fault.kind == "illegal"
 
 
 OPENING = [

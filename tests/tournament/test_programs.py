@@ -1,5 +1,6 @@
 """The `bluechip` robot, which starts an outside program for each seat."""
 
+import os
 import re
 import shlex
 import sys
@@ -11,7 +12,8 @@ import pytest
 
 import trickwise
 from support import chip_client
-from support.commands import alive, all_rows, command, end, running, wait_for
+from support.commands import alive, all_rows, as_json, command, end, running, wait_for
+from support.outside import CHECKOUT
 from support.players import BRITTLE, PLAIN
 from trickwise.core.errors import TrickwiseError
 
@@ -86,6 +88,23 @@ def test_a_spec_starts_programs_on_ray_where_a_slow_start_is_no_fault_but_silenc
     assert [fault[key] for key in ("board", "robot", "seat", "kind")] == [3, "chip", "W", "timeout"]
 
 
+def test_the_manuals_examples_start_programs(monkeypatch):
+    page = (CHECKOUT / "docs/bluechip.md").read_text()
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    Path("spec.toml").write_text(re.search("```toml\n(.*?)```", page, re.DOTALL)[1])
+    Path("client.py").write_text(
+        "import runpy, sys\n"
+        "sys.argv[1:] = [sys.argv[sys.argv.index(flag) + 1] for flag in ('--port', '--seat')]\n"
+        f"runpy.run_path({chip_client.__file__!r}, run_name='__main__')\n"
+    )
+    results = trickwise.run("spec.toml", boards=2, workers=0)
+    assert (results.robots, results.sql("FROM faults")) == (["mine", "sayc+basic"], [])
+    Path("client").write_text(f'#!/bin/sh\nexec {START.partition(" {")[0]} "$@"\n')
+    Path("client").chmod(0o755)
+    words = shlex.split(re.search("^trickwise (match .*)", page, re.MULTILINE)[1])
+    assert as_json(*words, "--boards", 2, "--workers", 0)["faults"] == [0, 0]
+
+
 @pytest.mark.parametrize(
     ("habit", "kind"),
     [("silent@2", "timeout"), ("endless@2", "illegal"), ("drop@2", "crash")],
@@ -107,6 +126,7 @@ def test_no_program_survives_a_killed_run_though_a_script_started_it():
         wait_for(lambda: len(survivors()) == 4)
         run.kill()
         run.wait()
+        assert wait_for(lambda: not survivors(), 5)
 
 
 @pytest.mark.parametrize(
