@@ -2,7 +2,7 @@
 
 from trickwise.robots.schafkopf.heuristic import Heuristic
 
-from trickwise.core.bits cimport bit, card_of, cardset_t, first, holds, only_if
+from trickwise.core.bits cimport bit, card_of, cardset_t, holds, only_if
 from trickwise.core.chance cimport rng_t
 from trickwise.core.rulebook cimport state_t
 from trickwise.core.schafkopf.contracts cimport (
@@ -14,7 +14,6 @@ from trickwise.core.view cimport view_t
 from trickwise.robots.schafkopf.heuristic_bidding cimport sauspiel_count, solo_count, wenz_count
 from trickwise.robots.schafkopf.inference cimport start_sampler
 from trickwise.robots.schafkopf.robot cimport SchafkopfRobot
-from trickwise.robots.search.sampler cimport sampler_t
 from trickwise.robots.search.tree cimport plan_t, playouts_at, search
 
 
@@ -50,25 +49,17 @@ cdef class ISMCTS(SchafkopfRobot):
     """Searches sampled deals for each call and card. Each level does four times the work."""
 
     cdef SchafkopfRobot guide
-    cdef int playouts
+    cdef plan_t plan
 
     def __cinit__(self, *arguments, **parameters):
         self.guide = Heuristic()
-        self.playouts = playouts_at(3)
+        self.plan = plan_t(start_sampler=start_sampler, payoff=payoff, playouts=playouts_at(3))
 
     def __init__(self, level=3):
-        self.playouts = playouts_at(level)
+        self.plan.playouts = playouts_at(level)
 
     cdef int choose_call(self, const view_t* view, rng_t* rng) noexcept nogil:
-        return self.best_of(view.legal & sane_calls(view.hand), view, rng)
+        return search(&self.plan, self.guide, view, view.legal & sane_calls(view.hand), rng)
 
     cdef int choose_card(self, const view_t* view, rng_t* rng) noexcept nogil:
-        return self.best_of(view.legal, view, rng)
-
-    cdef int best_of(self, cardset_t choices, const view_t* view, rng_t* rng) noexcept nogil:
-        if not view.legal & (view.legal - 1):
-            return first(view.legal)
-        cdef sampler_t sampler
-        cdef plan_t plan = plan_t(choices=choices, payoff=payoff, playouts=self.playouts)
-        start_sampler(&sampler, view, True)
-        return search(&sampler, &plan, self.guide, rng)
+        return search(&self.plan, self.guide, view, view.legal, rng)

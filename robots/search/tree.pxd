@@ -3,20 +3,24 @@
 from trickwise.core.bits cimport cardset_t
 from trickwise.core.chance cimport rng_t
 from trickwise.core.rulebook cimport state_t
+from trickwise.core.view cimport view_t
 from trickwise.robots.base cimport Robot
-from trickwise.robots.search.sampler cimport sampler_t
+from trickwise.robots.search.evidence cimport start_t
 
 
 # What a finished hand is worth to each seat. A close decision should matter by about 1 or less.
 ctypedef void (*payoff_t)(const state_t* world, double* worth) noexcept nogil
 
 ctypedef struct plan_t:
-    cardset_t choices  # The legal actions worth trying.
+    start_t start_sampler
     payoff_t payoff
     int playouts
 
 
 # Playouts a decision. Raises ValueError for what is not a level.
 cdef int playouts_at(object level) except -1
-# The best of `plan.choices`. `guide` is a quick robot, which decides wherever the tree cannot.
-cdef int search(sampler_t* sampler, const plan_t* plan, Robot guide, rng_t* rng) noexcept nogil
+# The best of `choices`, the legal actions worth trying. `guide` is a quick robot, which decides
+# wherever the tree cannot.
+cdef int search(
+    const plan_t* plan, Robot guide, const view_t* view, cardset_t choices, rng_t* rng
+) noexcept nogil

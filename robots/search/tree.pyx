@@ -166,13 +166,19 @@ cdef void put_best_first(branch_t* branches, int size) noexcept nogil:
             at -= 1
 
 
-cdef int search(sampler_t* sampler, const plan_t* plan, Robot guide, rng_t* rng) noexcept nogil:
-    cdef branch_t choices[64]
-    cdef int size = list_choices(sampler, plan.choices, choose(guide, &sampler.view, rng), choices)
+cdef int search(
+    const plan_t* plan, Robot guide, const view_t* view, cardset_t choices, rng_t* rng
+) noexcept nogil:
+    if not view.legal & (view.legal - 1):
+        return first(view.legal)
+    cdef sampler_t sampler
+    cdef branch_t roots[64]
+    plan.start_sampler(&sampler, view, True)
+    cdef int size = list_choices(&sampler, choices, choose(guide, view, rng), roots)
     if size == 1:
-        return choices[0].action
+        return roots[0].action
     cdef tree_t tree = tree_t(
-        sampler=sampler, payoff=plan.payoff, slots=NULL, nodes=NULL, slot_count=1024,
+        sampler=&sampler, payoff=plan.payoff, slots=NULL, nodes=NULL, slot_count=1024,
         nodes_left=plan.playouts // 8,
     )
     while tree.slot_count < 2 * plan.playouts:
@@ -185,15 +191,15 @@ cdef int search(sampler_t* sampler, const plan_t* plan, Robot guide, rng_t* rng)
     while size > 1 << rounds:
         rounds += 1
     sampler.stride = STRIDE
-    choices[0].total = HEAD_START
+    roots[0].total = HEAD_START
     while size > 1:
         for _ in range(plan.playouts // (rounds * size)):
-            sample_world(sampler, rng, &world)
+            sample_world(&sampler, rng, &world)
             for at in range(size):
                 trial = world
-                choices[at].total += try_action(&tree, &trial, choices[at].action, guide, rng)
-        put_best_first(choices, size)
+                roots[at].total += try_action(&tree, &trial, roots[at].action, guide, rng)
+        put_best_first(roots, size)
         size = (size + 1) // 2
     free(tree.slots)
     free(tree.nodes)
-    return choices[0].action
+    return roots[0].action

@@ -4,14 +4,13 @@ from trickwise.robots.spades.heuristic import Heuristic
 
 from libc.math cimport sqrt
 
-from trickwise.core.bits cimport bit, cardset_t, first, only_if
+from trickwise.core.bits cimport bit, cardset_t, only_if
 from trickwise.core.chance cimport rng_t
 from trickwise.core.rulebook cimport state_t
 from trickwise.core.spades.bids cimport (
     BLIND_NIL, NIL, game_goes_on, ranking_of, spades_of, spades_t
 )
 from trickwise.core.view cimport view_t
-from trickwise.robots.search.sampler cimport sampler_t
 from trickwise.robots.search.tree cimport plan_t, playouts_at, search
 from trickwise.robots.spades.heuristic_bidding cimport expected_tricks
 from trickwise.robots.spades.inference cimport start_sampler
@@ -56,31 +55,23 @@ cdef class ISMCTS(SpadesRobot):
     """Searches sampled deals for each bid and card. Each level does four times the work."""
 
     cdef SpadesRobot guide
-    cdef int playouts
+    cdef plan_t plan
 
     def __cinit__(self, *arguments, **parameters):
         self.guide = Heuristic()
-        self.playouts = playouts_at(3)
+        self.plan = plan_t(start_sampler=start_sampler, payoff=payoff, playouts=playouts_at(3))
 
     def __init__(self, level=3):
-        self.playouts = playouts_at(level)
-
-    cdef int best_of(self, cardset_t choices, const view_t* view, rng_t* rng) noexcept nogil:
-        if not view.legal & (view.legal - 1):
-            return first(view.legal)
-        cdef sampler_t sampler
-        cdef plan_t plan = plan_t(choices=choices, payoff=payoff, playouts=self.playouts)
-        start_sampler(&sampler, view, True)
-        return search(&sampler, &plan, self.guide, rng)
+        self.plan.playouts = playouts_at(level)
 
     cdef bint bids_blind_nil(self, const view_t* view, rng_t* rng) noexcept nogil:
-        return self.best_of(view.legal, view, rng) == BLIND_NIL
+        return search(&self.plan, self.guide, view, view.legal, rng) == BLIND_NIL
 
     cdef int choose_call(self, const view_t* view, rng_t* rng) noexcept nogil:
-        return self.best_of(sane_bids(view), view, rng)
+        return search(&self.plan, self.guide, view, sane_bids(view), rng)
 
     cdef int choose_pass(self, const view_t* view, rng_t* rng) noexcept nogil:
-        return self.best_of(view.legal, view, rng)
+        return search(&self.plan, self.guide, view, view.legal, rng)
 
     cdef int choose_card(self, const view_t* view, rng_t* rng) noexcept nogil:
-        return self.best_of(view.legal, view, rng)
+        return search(&self.plan, self.guide, view, view.legal, rng)
