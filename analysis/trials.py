@@ -56,7 +56,7 @@ def random_for(seed: str) -> Random:
 def redealt(position: Position) -> Position:
     """The position in another world that the seat to act cannot tell from this one."""
     [world] = sample_worlds(position.table().view(), 1, random_for(position.seed))
-    return replace(position, deal=world.deal, actions=world.history)
+    return replace(position, deal=world.deal, actions=world.actions)
 
 
 def choice(position: Position, occupants: list[Occupant], _: Sequence[str]) -> str:

@@ -5,6 +5,7 @@ from trickwise.core.errors import IllegalActionError, UsageError
 from trickwise.core.seats import SEATS, Seat
 
 cimport cython
+from cpython.object cimport Py_TPFLAGS_HEAPTYPE
 from libc.stdint cimport int8_t, uint32_t
 from libc.string cimport memset
 
@@ -17,17 +18,85 @@ from trickwise.core.sets cimport ActionSet
 from trickwise.core.view cimport OVER, PLAY, View, view_t
 
 
-@cython.final
-cdef class Table:
-    """Whose turn it is, what is legal, and what each seat sees."""
+cdef class HandInPlay:
+    """Whose turn it is, what is legal, and what each seat sees, at a table or in a world."""
 
-    cdef readonly Rulebook rulebook
+    def __cinit__(self):
+        if type(self) is HandInPlay or type(self).__flags__ & Py_TPFLAGS_HEAPTYPE:
+            raise TypeError("only a compiled subclass can hold a hand in play")
+
+    cdef take(self, int action):
+        raise NotImplementedError
+
+    cdef View turns_view(self, int viewer):
+        raise NotImplementedError
+
+    @property
+    def deal(self):
+        """The cards as they were dealt."""
+        return deal_of(self.rulebook, &self.state.deal)
+
+    @property
+    def hands(self):
+        """What each seat holds now, from North."""
+        return tuple([self.rulebook.no_cards.with_bits(self.state.hands[at]) for at in range(4)])
+
+    @property
+    def is_over(self):
+        """Whether this hand has ended."""
+        return self.state.view.phase == OVER
+
+    @property
+    def to_act(self):
+        """The seat that decides next, or None. In bridge, declarer decides for dummy."""
+        return None if self.is_over else SEATS[self.state.actor]
+
+    @property
+    def legal(self):
+        """The actions allowed now, in a fixed order."""
+        return self.rulebook.no_actions(self.state.view.phase or PLAY).with_bits(
+            self.state.view.legal
+        )
+
+    @property
+    def scores(self):
+        """This hand's score for each seat from North, or None until it ends."""
+        if not self.is_over or self.state.is_unplayed:
+            return None
+        return tuple([self.state.scores[seat] for seat in range(4)])
+
+    def apply(self, action):
+        """Take an action, given as a member of `legal` or as its text."""
+        cdef ActionSet legal = self.legal
+        if self.is_over:
+            raise IllegalActionError("the hand is over")
+        member = legal.vocabulary.kind(action)
+        cdef int code = legal.vocabulary.code_of(member)
+        if code < 0 or not holds(self.state.view.legal, code):
+            raise IllegalActionError(
+                f"{SEATS[self.state.view.seat]} may not choose {member}; legal: {', '.join(legal)}"
+            )
+        self.take(code)
+
+    def view(self, seat=None):
+        """What `seat` knows: by default, the seat to act."""
+        cdef int viewer = self.state.actor if seat is None else Seat(seat).code & 3
+        cdef View view = self.turns_view(viewer)
+        if viewer != self.state.actor or self.state.view.phase == OVER:
+            view.data.legal = 0
+            self.rulebook.show(&self.state, viewer, &view.data)
+        return view
+
+
+@cython.final
+cdef class Table(HandInPlay):
+    """Deals from a seed, keeps each seat's random numbers, and notes every move."""
+
     cdef readonly View first_view
     cdef readonly uint32_t board
     cdef readonly int assigned  # How many of `moves` were no player's choice.
     cdef public tuple convention_cards
     cdef Boards boards
-    cdef state_t state
     cdef list randoms, taken
 
     def __cinit__(self, Rulebook rulebook not None, str seed not None="", Table twin=None):
@@ -109,14 +178,20 @@ cdef class Table:
         self.board, self.assigned, self.taken = board, 0, []
         self.first_view = self.view()
 
-    @property
-    def deal(self):
-        return deal_of(self.rulebook, &self.state.deal)
+    cdef take(self, int action):
+        member = self.rulebook.no_actions(self.state.view.phase).vocabulary.member(action)
+        self.taken.append((SEATS[self.state.view.seat], self.state.view.phase, member))
+        self.rulebook.apply(&self.state, action)
+
+    cdef View turns_view(self, int viewer):
+        random = self.randoms[2 * viewer + (self.state.view.phase == PLAY)]
+        cdef View view = self.rulebook.view_of(&self.state.view, random)
+        view.convention_cards = self.convention_cards
+        return view
 
     @property
-    def hands(self):
-        """What each seat holds now."""
-        return tuple([self.rulebook.no_cards.with_bits(self.state.hands[at]) for at in range(4)])
+    def rulebook(self):
+        return self.rulebook
 
     @property
     def standing(self):
@@ -147,11 +222,6 @@ cdef class Table:
         return tuple([details[i] for i in range(MAX_DETAILS)])
 
     @property
-    def is_over(self):
-        """Whether this hand has ended."""
-        return self.state.view.phase == OVER
-
-    @property
     def plays_on(self):
         """Whether this hand has ended and the game goes on to another."""
         return self.is_over and self.rulebook.plays_on(&self.state)
@@ -162,57 +232,12 @@ cdef class Table:
         return self.state.view.phase
 
     @property
-    def to_act(self):
-        """The seat whose robot decides next, or None."""
-        return None if self.is_over else SEATS[self.state.actor]
-
-    @property
-    def legal(self):
-        return self.rulebook.no_actions(self.state.view.phase or PLAY).with_bits(
-            self.state.view.legal
-        )
-
-    @property
-    def scores(self):
-        """This hand's score for each seat, or None until it ends."""
-        if not self.is_over or self.state.is_unplayed:
-            return None
-        return tuple([self.state.scores[seat] for seat in range(4)])
-
-    @property
     def totals(self):
         """Each seat's score over the finished hands."""
         return tuple([self.state.view.totals[seat] for seat in range(4)])
-
-    def apply(self, action):
-        """Take an action, given as a member of `legal` or as its text."""
-        cdef ActionSet legal = self.legal
-        if self.is_over:
-            raise IllegalActionError("the hand is over")
-        member = legal.vocabulary.kind(action)
-        cdef int code = legal.vocabulary.code_of(member)
-        if code < 0 or not holds(self.state.view.legal, code):
-            raise IllegalActionError(
-                f"{SEATS[self.state.view.seat]} may not choose {member}; legal: {', '.join(legal)}"
-            )
-        self.taken.append((SEATS[self.state.view.seat], self.state.view.phase, member))
-        self.rulebook.apply(&self.state, code)
 
     def assign(self, actions):
         """Take the hand's first actions on the players' behalf."""
         for action in actions:
             self.apply(action)
         self.assigned = len(self.taken)
-
-    def view(self, seat=None):
-        """What `seat` knows: by default, the seat to act."""
-        cdef int viewer = self.state.actor if seat is None else Seat(seat).code & 3
-        cdef int phase = self.state.view.phase
-        cdef View view = self.rulebook.view_of(
-            &self.state.view, self.randoms[2 * viewer + (phase == PLAY)]
-        )
-        view.convention_cards = self.convention_cards
-        if viewer != self.state.actor or phase == OVER:
-            view.data.legal = 0
-            self.rulebook.show(&self.state, viewer, &view.data)
-        return view

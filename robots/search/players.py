@@ -6,6 +6,7 @@ from importlib import import_module
 
 from trickwise.core.errors import UsageError, brief, unknown
 from trickwise.robots.base import Robot
+from trickwise.robots.loading import check_parameters, prepare
 from trickwise.robots.registry import built_in
 
 
@@ -36,5 +37,5 @@ def _built_in(game: str, name: str) -> Robot:
         raise UsageError(unknown(f"built-in {game} robot", name, known))
     module, _, class_name = known[name].partition(":")
     robot_class: type[Robot] = getattr(import_module(module), class_name)
-    robot_class.setup()
-    return robot_class()
+    check_parameters(robot_class, {})
+    return prepare(robot_class, {})()

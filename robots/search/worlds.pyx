@@ -4,10 +4,8 @@ from functools import lru_cache
 from importlib import import_module
 from operator import index
 
-from trickwise.core.deal import Deal
 from trickwise.core.errors import IllegalActionError, UsageError, brief
 from trickwise.core.game import GAME_NAMES, game_named
-from trickwise.core.seats import SEATS, Seat
 from trickwise.robots.base import is_compiled
 from trickwise.robots.search.players import seat_players
 
@@ -16,8 +14,9 @@ from cpython.exc cimport PyErr_CheckSignals
 
 from trickwise.core.bits cimport cardset_t, first
 from trickwise.core.chance cimport Random, next_word, pick, rng_t
-from trickwise.core.rulebook cimport PASSED_CARD, Rulebook, state_t
+from trickwise.core.rulebook cimport PASSED_CARD, Rulebook
 from trickwise.core.sets cimport ActionSet
+from trickwise.core.table cimport HandInPlay
 from trickwise.core.view cimport BID, OVER, PLAY, View
 from trickwise.robots.base cimport Robot, choose, is_legal
 from trickwise.robots.search.evidence cimport Inference
@@ -28,13 +27,12 @@ MOST_WORLDS = 100_000
 
 
 @cython.final
-cdef class World:
+cdef class World(HandInPlay):
     """One way that the hidden cards may lie, as a table that can be played on."""
 
-    cdef Rulebook rulebook
-    cdef apply_t take_action
-    cdef state_t state
+    cdef apply_t take_action  # Unlike the rulebook, it goes on to the cards under any rules.
     cdef Random random
+    cdef tuple convention_cards
 
     def __cinit__(self, Rulebook rulebook=None):
         if rulebook is None:
@@ -45,21 +43,16 @@ cdef class World:
     def __init__(self, *_):
         raise TypeError("worlds come from sample_worlds")
 
-    cdef tuple as_hands(self, const cardset_t* hands):
-        return tuple([self.rulebook.no_cards.with_bits(hands[seat]) for seat in range(4)])
+    cdef take(self, int action):
+        self.take_action(&self.state, action)
+
+    cdef View turns_view(self, int viewer):
+        cdef View view = self.rulebook.view_of(&self.state.view, self.random)
+        view.convention_cards = self.convention_cards
+        return view
 
     @property
-    def hands(self):
-        """What each seat holds now, from North."""
-        return self.as_hands(self.state.hands)
-
-    @property
-    def deal(self):
-        """The cards as they were dealt."""
-        return Deal(self.as_hands(self.state.deal.hands), SEATS[self.state.view.dealer])
-
-    @property
-    def history(self):
+    def actions(self):
         """Every action since the deal. Those that the view kept secret are made up to fit it."""
         cdef ActionSet calls = self.rulebook.no_actions(BID), cards = self.rulebook.no_cards
         cdef int at, code
@@ -74,54 +67,10 @@ cdef class World:
             actions.append(cards.vocabulary.member(self.state.view.tricks.cards[at]))
         return tuple(actions)
 
-    @property
-    def is_over(self):
-        """Whether the hand has ended."""
-        return self.state.view.phase == OVER
-
-    @property
-    def to_act(self):
-        """The seat that decides next, or None. In bridge, declarer decides for dummy."""
-        return None if self.is_over else SEATS[self.state.actor]
-
-    @property
-    def legal(self):
-        """The actions allowed now, in a fixed order."""
-        return self.rulebook.no_actions(self.state.view.phase or PLAY).with_bits(
-            self.state.view.legal
-        )
-
-    @property
-    def scores(self):
-        """This hand's score for each seat from North, or None until it ends."""
-        return tuple([self.state.scores[seat] for seat in range(4)]) if self.is_over else None
-
-    def view(self, seat=None):
-        """What `seat` knows in this world: by default, the seat to act."""
-        cdef int viewer = self.state.actor if seat is None else Seat(seat).code & 3
-        cdef View view = self.rulebook.view_of(&self.state.view, self.random)
-        if viewer != self.state.actor or self.is_over:
-            view.data.legal = 0
-            self.rulebook.show(&self.state, viewer, &view.data)
-        return view
-
-    def apply(self, action):
-        """Take an action, given as a member of `legal` or as its text."""
-        cdef ActionSet legal = self.legal
-        if self.is_over:
-            raise IllegalActionError("the hand is over")
-        member = legal.vocabulary.kind(action)
-        cdef int code = legal.vocabulary.code_of(member)
-        if not is_legal(&self.state.view, code):
-            raise IllegalActionError(
-                f"{SEATS[self.state.view.seat]} may not choose {member}; legal: {', '.join(legal)}"
-            )
-        self.take_action(&self.state, code)
-
     def copy(self):
         """A world that goes on separately, with the same random numbers to come."""
         cdef World twin = World.__new__(World, self.rulebook)
-        twin.take_action = self.take_action
+        twin.take_action, twin.convention_cards = self.take_action, self.convention_cards
         twin.state = self.state
         twin.random.rng = self.random.rng
         return twin
@@ -158,7 +107,7 @@ cdef class World:
         return self.copy()
 
     def __reduce__(self):
-        raise TypeError("a world cannot be pickled: keep its deal and history")
+        raise TypeError("a world cannot be pickled: keep its deal and actions")
 
     def __repr__(self):
         return f"<World {' / '.join(map(str, self.hands))}>"
@@ -180,7 +129,7 @@ cdef Rulebook start_from(object view, bint weighted, sampler_t* sampler):
     return rulebook
 
 
-def sample_worlds(view, count, rng=None, weighted=True):
+def sample_worlds(view, count, rng=None, *, weighted=True):
     """`count` equally likely worlds that fit all that `view` shows, and nothing else.
 
     Deals that suit the bidding come up more often, unless `weighted` is false. The random numbers
@@ -198,7 +147,7 @@ def sample_worlds(view, count, rng=None, weighted=True):
     worlds = []
     for _ in range(index(count)):
         world = World.__new__(World, rulebook)
-        world.take_action = sampler.apply
+        world.take_action, world.convention_cards = sampler.apply, (<View>view).convention_cards
         sample_world(&sampler, &chance, &world.state)
         world.random.rng.state = next_word(&chance)
         worlds.append(world)

@@ -32,7 +32,7 @@ def test_the_true_hidden_cards_change_no_choice(game, rules):
             for world in sample_worlds(table.view(), 3, rng, weighted=False):
                 twin = Table(table.rulebook, "the same random numbers")
                 twin.start(world.deal)
-                choices.add(ask(robot, act(twin, world.history)))
+                choices.add(ask(robot, act(twin, world.actions)))
             assert len(choices) == 1
             table.apply(rng.choice(table.legal))
 

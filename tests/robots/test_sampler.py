@@ -46,8 +46,8 @@ def test_every_world_replays_to_the_view_it_came_from(game, rules, weighted):
         while not table.is_over:
             seat = rng.choice([table.to_act, *SEATS])
             view = table.view(seat)
-            [world] = sample_worlds(view, 1, rng, weighted)
-            twin = replayed(table, world.deal, world.history)
+            [world] = sample_worlds(view, 1, rng, weighted=weighted)
+            twin = replayed(table, world.deal, world.actions)
             assert twin.view(seat) == world.view(seat) == view
             assert (world.to_act, world.view()) == (table.to_act, twin.view())
             table.apply(wild_action(table, rng))
@@ -158,7 +158,7 @@ def test_an_unannounced_sie_is_known():
 
 
 def share(view, seat, is_so, weighted=True):
-    worlds = sample_worlds(view, 500, random.Random(4), weighted)
+    worlds = sample_worlds(view, 500, random.Random(4), weighted=weighted)
     return sum(is_so(world.deal[seat]) for world in worlds) / 500
 
 

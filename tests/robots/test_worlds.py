@@ -33,7 +33,7 @@ def test_a_world_scores_as_a_table_does(game):
         scores = world.play_out()
         twin = Table(table.rulebook)
         twin.start(world.deal, table.conditions)
-        assert act(twin, world.history).scores == scores == world.scores
+        assert act(twin, world.actions).scores == scores == world.scores
         assert world.is_over and world.to_act is None and not world.legal
 
 
@@ -41,7 +41,7 @@ def test_a_world_plays_the_cards_where_the_table_would_stop():
     table = table_with("bridge", "1NT Pass Pass", rules={"play": "double_dummy"})
     [world] = sample_worlds(table.view(), 1)
     world.apply("Pass")
-    assert any(world.play_out("sayc+basic")) and len(world.history) == 56
+    assert any(world.play_out("sayc+basic")) and len(world.actions) == 56
 
 
 def test_a_copy_goes_its_own_way_with_the_same_luck(view):
@@ -50,7 +50,7 @@ def test_a_copy_goes_its_own_way_with_the_same_luck(view):
     one.play_out()
     assert world.view() == view
     other.play_out()
-    assert one.history == other.history
+    assert one.actions == other.actions
 
 
 def test_robots_play_out_by_name_by_instance_and_in_python(view):
@@ -66,8 +66,15 @@ def test_robots_play_out_by_name_by_instance_and_in_python(view):
     endings[0].play_out("heuristic")
     endings[1].play_out(Heuristic())
     endings[2].play_out(["heuristic", Watcher(), "heuristic", Heuristic()])
-    assert len({ending.history for ending in endings}) == 1
+    assert len({ending.actions for ending in endings}) == 1
     assert seats == ["E"] * 13
+
+
+def test_a_world_shows_the_tables_convention_cards():
+    table = trickwise.Table(seed="tests")
+    table.seat("E", "sayc")
+    [world] = sample_worlds(table.view(), 1)
+    assert world.copy().view().convention_card("E").system == "SAYC"
 
 
 def test_samples_follow_from_the_random_numbers(view):
@@ -140,10 +147,10 @@ def test_swapping_equivalent_cards_changes_no_score(game):
             if alike:
                 one, other = rng.sample(list(rng.choice(alike)), 2)
                 [world] = sample_worlds(view, 1, rng, weighted=False)
-                twin, start = world.copy(), len(world.history)
+                twin, start = world.copy(), len(world.actions)
                 world.apply(one)
                 world.play_out()
-                act(twin, [{one: other, other: one}.get(c, c) for c in world.history[start:]])
+                act(twin, [{one: other, other: one}.get(c, c) for c in world.actions[start:]])
                 assert twin.scores == world.scores
                 tried += 1
             table.apply(rng.choice(table.legal))
