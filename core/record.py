@@ -4,6 +4,7 @@ import json
 import quopri
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from textwrap import fill
@@ -21,7 +22,10 @@ VERSION = 1
 MAX_BYTES = 1 << 20
 MAX_COMMENT = 2000
 NOBODY = "-"
-_RECORD = re.compile(r"Trickwise position (\d{1,9}) ?;(.*?)End of position", re.IGNORECASE)
+_START = re.compile(r"Trickwise[\s>|]+position[\s>|]+(\d{1,9})\s?;", re.IGNORECASE)
+_END = re.compile(r"End\s+of\s+position", re.IGNORECASE)
+_BOARDS, _HANDS = range(1, 1 << 32), range(1, 10**9)
+_POINTS = range(-(10**9), 10**9 + 1)  # The gap between two of these fits a C int.
 _COMMON = ("game", "rules", "seed", "board", "deal", "hand", "score", "robots", "actions")
 _LAST = ("assigned", "questioned", "comment")
 
@@ -66,12 +70,10 @@ def _escaped(text: str) -> str:
 
 def record_in(file: BinaryIO, name: str) -> Position:
     content = file.read(MAX_BYTES + 1)
-    try:
+    with _placed(name):
         if len(content) > MAX_BYTES:
             raise UsageError("a position record, with any text around it, may take 1 MiB")
         return read_record(decode(content))
-    except UsageError as error:
-        raise UsageError(f"{name}: {error}") from None
 
 
 def load_record(path: Path) -> Position:
@@ -94,20 +96,13 @@ def read_record(text: str) -> Position:
     """The first record in `text`, which may be quoted, re-wrapped and among other words."""
     if not isinstance(text, str) or len(text) > MAX_BYTES:
         raise UsageError(f"a position record is a text of up to 1 MiB, not {brief(text)}")
-    # A mail's source shows itself by a soft line end or an escaped sign within the record.
-    within = re.search(
-        r"(?is)Trickwise.*?End\s+of", text[max(text.find("Trickwise position"), 0) :]
-    )
-    if within and re.search(r"=3D|=\r?\n", within[0]):
-        text = decode(quopri.decodestring(text.encode(errors="replace")))
-    words = " ".join(re.sub(r"(?<!\S)[>|]+", " ", text).split())
-    start = words.lower().find("trickwise position ")
-    if not (found := _RECORD.match(words, max(start, 0))):
+    words = " ".join(re.sub(r"(?<!\S)[>|]+", " ", _from_mail(text)).split())
+    if not (start := _START.search(words)) or not (end := _END.search(words, start.end())):
         raise UsageError('no whole record, from "Trickwise position 1;" to "End of position."')
-    if int(found[1]) > VERSION:
-        raise UsageError(f"the record has version {found[1]}, from a later Trickwise: upgrade")
+    if int(start[1]) > VERSION:
+        raise UsageError(f"the record has version {start[1]}, from a later Trickwise: upgrade")
     fields: dict[str, str] = {}
-    for field in filter(None, map(str.strip, found[2].split(";"))):
+    for field in filter(None, map(str.strip, words[start.end() : end.start()].split(";"))):
         name, _, value = field.partition(":")
         if (name := name.strip().lower()) in fields:
             raise UsageError(f"the record gives {name} twice")
@@ -115,22 +110,40 @@ def read_record(text: str) -> Position:
     return _position(fields)
 
 
+def _from_mail(text: str) -> str:
+    """A mail's source shows itself by a soft line end or an escaped sign within the record."""
+    start = found.start() if (found := _START.search(text)) else max(text.find("Trickwise"), 0)
+    within = re.split(r"(?i)End\s+of", text[start:], maxsplit=1)[0]
+    if re.search(r"=3D|=\r?\n", within):
+        return decode(quopri.decodestring(text.encode(errors="replace")))
+    return text
+
+
+@contextmanager
+def _placed(place: str) -> Iterator[None]:
+    try:
+        yield
+    except (IllegalActionError, UsageError) as error:
+        raise UsageError(f"{place}: {error}") from None
+
+
 def _position(fields: dict[str, str]) -> Position:
     game = game_named(fields.get("game", "bridge").lower())
     known = [*_COMMON, *filter(None, (game.conditions, game.carried)), *_LAST]
-    for name in fields.keys() - known:
-        raise UsageError(unknown("field", name, known))
+    if strangers := [name for name in fields if name not in known]:
+        raise UsageError(unknown("field", strangers[0], known))
     rules = game.rules.read(dict(rule.partition("=")[::2] for rule in _words(fields, "rules")))
     seed = unquote("".join(_words(fields, "seed")), errors="replace")
-    [board], [hand_no] = _numbers(fields, "board", 1), _numbers(fields, "hand", 1)
+    [board], standing = _numbers(fields, "board", _BOARDS, 1), _standing(fields, game)
     robots = [None if word == NOBODY else unquote(word) for word in _words(fields, "robots")]
     if len(robots) not in (0, 4):
         raise UsageError(f"robots: name four, from North, with {NOBODY} for a person")
-    if min(board, hand_no) < 1:
-        raise UsageError("boards and hands are counted from 1")
-    deal, conditions = _deal(fields, game, Table(game.rulebook(rules), seed), board, hand_no)
-    carried = _numbers(fields, game.carried, 0, 0) if game.carried else ()
+    table = Table(game.rulebook(rules), seed)
+    deal, conditions = _deal(fields, game, table, board, standing.hand_no)
     actions = tuple(filter(None, map(str.strip, fields.get("actions", "").split(","))))
+    [assigned] = _numbers(fields, "assigned", range(len(actions) + 1), 0)
+    if assigned:
+        game.checked_assigning()
     position = Position(
         game=game,
         rules=rules,
@@ -138,28 +151,37 @@ def _position(fields: dict[str, str]) -> Position:
         conditions=conditions,
         seed=seed,
         board=board,
-        standing=Standing(hand_no, _numbers(fields, "score", 0, 0, 0, 0), carried),
+        standing=standing,
         robots=tuple(robots) or (None,) * 4,
         actions=actions,
-        assigned=max(0, min(*_numbers(fields, "assigned", 0), len(actions))),
+        assigned=assigned,
         comment=_comment(fields.get("comment", "")),
     )
     table = position.table()
     position = replace(position, actions=tuple(action for _, _, action in table.moves))
     if "questioned" not in fields:
         return position
-    try:
+    with _placed("questioned"):
         table.apply(fields["questioned"])
-    except (IllegalActionError, UsageError) as error:
-        raise UsageError(f"questioned: {error}") from None
     return replace(position, questioned=table.moves[-1][2])
+
+
+def _standing(fields: dict[str, str], game: Game) -> Standing:
+    [hand_no] = _numbers(fields, "hand", _HANDS, 1)
+    totals = _numbers(fields, "score", _POINTS, 0, 0, 0, 0)
+    carried = _numbers(fields, game.carried, _POINTS, 0, 0) if game.carried else ()
+    if hand_no == 1 and any(totals + carried):
+        name = "score" if any(totals) else game.carried
+        raise UsageError(f"{name}: a first hand starts from nothing, so give a later hand")
+    return Standing(hand_no, totals, carried)
 
 
 def _deal(
     fields: dict[str, str], game: Game, table: Table, board: int, hand_no: int
 ) -> tuple[Deal[Any], int]:
     if "deal" in fields:
-        deal: Deal[Any] = Deal(fields["deal"])
+        with _placed("deal"):
+            deal: Deal[Any] = Deal(fields["deal"])
         conditions = 0
     elif "seed" in fields and hand_no == 1:
         table.start_board(board)
@@ -167,7 +189,8 @@ def _deal(
     else:
         raise UsageError("the record needs a deal, or for a board's first hand a seed")
     if game.conditions in fields:
-        conditions = game.conditions_code(fields)
+        with _placed(game.conditions):
+            conditions = game.conditions_code(fields)
     return deal, conditions
 
 
@@ -175,10 +198,14 @@ def _words(fields: dict[str, str], name: str) -> list[str]:
     return fields.get(name, "").split()
 
 
-def _numbers(fields: dict[str, str], name: str, *default: int) -> tuple[int, ...]:
+def _numbers(fields: dict[str, str], name: str, allowed: range, *default: int) -> tuple[int, ...]:
     words = _words(fields, name) or list(map(str, default))
-    if len(words) != len(default) or not all(re.fullmatch(r"[-+]?\d{1,9}", w) for w in words):
-        raise UsageError(f"{name}: {brief(fields[name])} is not {len(default)} whole number(s)")
+    if len(words) != len(default) or not all(
+        re.fullmatch(r"[-+]?\d{1,10}", word) and int(word) in allowed for word in words
+    ):
+        wanted = f"{len(default)} whole numbers" if default[1:] else "a whole number"
+        limits = f"from {allowed[0]:,} to {allowed[-1]:,}"
+        raise UsageError(f"{name}: {brief(fields[name])} is not {wanted} {limits}")
     return tuple(map(int, words))
 
 

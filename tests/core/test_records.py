@@ -37,6 +37,7 @@ def quoted_twice(text):
         quoted_twice,
         lambda text: " ".join(text.split()),
         lambda text: f"Title\n=====\n{text}\n=3D",
+        lambda text: f"Subject: Trickwise position from today=\n\n{text}",
         lambda text: text.replace(" ", "\xa0"),
         lambda text: quopri.encodestring(f"= {text}".encode()).decode(),
     ],
@@ -65,11 +66,30 @@ def test_a_seed_can_stand_for_the_deal():
         ("jokers=true", "jokers=off", "jokers"),
         ("hand: ", "hand: 999", "no hand 999"),
         ("board: 2", "board: two", "board: 'two'"),
+        ("deal: ", "deal: X", "deal: .* is not a Seat"),
+        ("actions: ", "assigned: 1; actions: ", "cannot be assigned in spades"),
+        ("actions: ", "assigned: 99; actions: ", "assigned: '99' is not a whole number from 0"),
     ],
 )
 def test_a_bad_record_names_its_flaw(was, now, message):
     with pytest.raises(UsageError, match=message):
         read_record(record().replace(was, now))
+
+
+def test_a_first_hands_score_is_refused_rather_than_dropped():
+    with pytest.raises(UsageError, match="score: a first hand"):
+        read_record("Trickwise position 1; game: spades; seed: s; score: 9 0 9 0; End of position.")
+
+
+def test_the_highest_board_is_read_back():
+    table = Table(seed="s")
+    table.start_board(2**32 - 1)
+    assert Table.from_position(table.position()).board == table.board
+
+
+def test_a_megabyte_of_near_misses_is_refused_at_once():
+    with pytest.raises(UsageError, match="no whole record"):
+        read_record("Trickwise position 1; " * 45_000)
 
 
 @given(st.integers(0, 600), st.integers(0, 9), st.text('0123456789-;:, =%SNA"\\', max_size=12))
