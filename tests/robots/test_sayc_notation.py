@@ -1,5 +1,8 @@
 """Reading the bidding tables."""
 
+import subprocess
+import sys
+
 import pytest
 
 from trickwise.core.errors import NotationError
@@ -29,6 +32,8 @@ def test_a_row_is_read_column_by_column():
         ("1C | | pretty | Opening", "'pretty' as a condition"),
         ("1C | | hcp 15-12 | Opening", "not a range"),
         ("1M | | m 4+ | Opening", "only one of"),
+        ("when last bid 3S-3C", "runs downwards"),
+        ("2C | partner said staymen | | Asks [stayman]", "no row is tagged staymen"),
         ("when unbid x", "belong in a row"),
     ],
 )
@@ -42,6 +47,16 @@ def test_a_row_needs_a_heading():
         read_tables([("mine.bids", "Pass | | | Nothing")])
 
 
-def test_a_misspelt_tag_is_noticed():
-    with pytest.raises(NotationError, match="no row is tagged staymen"):
-        read_tables([("mine.bids", "when partner said staymen\n2C | | | Asks [stayman]")])
+def test_the_last_of_64_tags_works():
+    """In a process of its own, since the tables are compiled once, on import."""
+    rows = [f"7NT | | hcp 38+ | Never [{'a' * size}]" for size in range(1, 61)]
+    text = "\n".join(
+        ["when my bids 0", *rows, "2C | partner said last | | Answer", "1C | | | Opening [last]"]
+    )
+    script = (
+        "from trickwise.robots.bridge.sayc import notation\n"
+        f"notation.read_system = lambda: notation.read_tables([('mine.bids', {text!r})])\n"
+        "from trickwise.robots.bridge.sayc.robot import SAYC\n"
+        "print(SAYC().explain(['1C', 'Pass', '2C']).text)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "Answer\n"

@@ -21,7 +21,8 @@ TOPICS = (
     "defence",
     "judgement",
 )
-UNLIMITED = 63
+UNLIMITED = 63  # As in measures.pxd.
+MOST_TAGS = 64
 
 _SUIT = "(?P<suit>[CDHSxMmpotuU])"
 _RANGE = r"(?P<range>\d\d?(?:\+|-\d\d?)?)"
@@ -97,31 +98,33 @@ def read_system() -> list[Section]:
 def read_tables(tables: Iterable[tuple[str, str]]) -> list[Section]:
     """The sections of some tables, each given as its name and its text."""
     sections: list[Section] = []
+    given = {"forcing", "game-force", "artificial"}
+    asked: dict[str, str] = {}  # Where each tag is first asked about.
     for name, text in tables:
         first = len(sections)
         for number, line in enumerate(map(str.strip, text.splitlines()), 1):
+            if not line or line.startswith("#"):
+                continue
+            place = f"{name}, line {number}"
             try:
                 if line.startswith("when "):
-                    sections.append(Section(_heading(line.removeprefix("when ")), []))
-                elif line and not line.startswith("#"):
-                    if len(sections) == first:
-                        raise NotationError("a row needs a 'when' line above it")
-                    sections[-1].rows.append(_row(line))
+                    situation = _heading(line.removeprefix("when "))
+                    sections.append(Section(situation, []))
+                elif len(sections) == first:
+                    raise NotationError("a row needs a 'when' line above it")
+                else:
+                    sections[-1].rows.append(row := _row(line))
+                    situation = row.situation
+                    given.update(row.tags)
+                if len(given) > MOST_TAGS:
+                    raise NotationError(f"the tables may use at most {MOST_TAGS} tags")
             except NotationError as error:
-                raise NotationError(f"{name}, line {number}: {error}") from None
-    _check_tags(sections)
+                raise NotationError(f"{place}: {error}") from None
+            for test in situation:
+                asked = dict.fromkeys(test.tags, place) | asked
+    if missing := sorted(asked.keys() - given):
+        raise NotationError(f"{asked[missing[0]]}: no row is tagged {missing[0]}")
     return sections
-
-
-def _check_tags(sections: list[Section]) -> None:
-    rows = [row for section in sections for row in section.rows]
-    given = {tag for row in rows for tag in row.tags}
-    situations = [section.situation for section in sections] + [row.situation for row in rows]
-    asked = {tag for situation in situations for test in situation for tag in test.tags}
-    if missing := asked - given:
-        raise NotationError(f"no row is tagged {', '.join(sorted(missing))}")
-    if len(given | {"forcing", "game-force", "artificial"}) > 64:
-        raise NotationError("the tables may use at most 64 tags")
 
 
 def _phrases(text: str) -> list[str]:
@@ -187,6 +190,8 @@ def _calls(word: str) -> list[Call | None]:
     if word[1:] in _STRAINS:
         return [Call(word[0] + suit) for suit in _STRAINS[word[1:]]]
     start, _, end = word.partition("-")
+    if Call(end or start) < start:
+        raise NotationError(f"{word} runs downwards")
     return [Call._members[code] for code in range(Call(start).code, Call(end or start).code + 1)]
 
 

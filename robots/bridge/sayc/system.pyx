@@ -5,11 +5,12 @@ from trickwise.robots.bridge.sayc.notation import read_system
 
 cimport cython
 from cpython.mem cimport PyMem_Calloc
+from libc.stdint cimport uint64_t
 
 from trickwise.core.bridge.auction cimport CALLS
 from trickwise.robots.bridge.sayc.measures cimport (
     ACES, DEFENCE, HCP, KINGS, LENGTH, LONGEST, POINTS, QUALITY, RULE_OF_20, SHORTNESS, STOPPER,
-    SUPPORT, UNLIMITED,
+    SUPPORT,
 )
 
 
@@ -96,7 +97,7 @@ cdef class Builder:
         self.tags = {"forcing": FORCING, "game-force": GAME_FORCE, "artificial": ARTIFICIAL}
         for row in rows:
             for tag in row.tags:
-                self.tags.setdefault(tag, 1 << len(self.tags))
+                self.tags.setdefault(tag, <uint64_t>1 << len(self.tags))
         for section in sections:
             self.add_section(section)
 
@@ -142,7 +143,7 @@ cdef class Builder:
         for condition in hand:
             self.system.conditions[self.conditions] = condition_t(
                 MEASURE_CODES[condition.measure], SUIT_CODES[condition.suit],
-                WHOSE_CODES[condition.whose], condition.low, min(condition.high, <int>UNLIMITED),
+                WHOSE_CODES[condition.whose], condition.low, condition.high,
             )
             self.conditions += 1
         return span_t(start, self.conditions)
