@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from trickwise.core.cards import Suit
 
@@ -15,9 +16,13 @@ class Meaning:
 
     text: str
     hcp: tuple[int, int] = (0, MOST_HCP)
-    lengths: Mapping[Suit, tuple[int, int]] = field(default_factory=dict, hash=False)
-    """Only the suits that the call says something about."""
+    lengths: Mapping[Any, tuple[int, int]] = field(default_factory=dict, hash=False)
+    """By `Suit` or its text: only the suits that the call says something about."""
     forcing: bool = False
+
+    def __post_init__(self) -> None:
+        lengths = {Suit(suit): span for suit, span in self.lengths.items()}
+        object.__setattr__(self, "lengths", lengths)
 
     def __str__(self) -> str:
         parts = [] if self.hcp == (0, MOST_HCP) else [f"{_span(*self.hcp, MOST_HCP)} HCP"]

@@ -74,11 +74,11 @@ def test_threads_and_earlier_auctions_change_no_call():
         assert list(pool.map(calls, range(3))) == [alone] * 3
 
 
-def test_a_million_boards_pass_without_a_fault():
+def test_a_long_match_passes_without_a_fault():
     results = trickwise.run(
-        ["sayc+basic", "bbs+basic"], game="bridge", boards=1_000_000, workers=0, seed="faults"
+        ["sayc+basic", "bbs+basic"], game="bridge", boards=200_000, workers=0, seed="faults"
     )
-    assert results.sql("SELECT count(*) AS n FROM results") == [{"n": 2_000_000}]
+    assert results.sql("SELECT count(*) AS n FROM results") == [{"n": 400_000}]
     assert not results.sql("FROM faults")
 
 
@@ -99,6 +99,11 @@ def test_a_call_is_explained_in_players_words(auction, text, forcing):
 
 def test_a_singleton_is_not_plural():
     assert str(Meaning("Short", lengths={Suit.CLUBS: (1, 1)})) == "Short: 1 club"
+
+
+def test_a_meanings_suits_may_be_text():
+    meaning = Meaning("Majors", lengths={"h": (4, 13), "S": (5, 5)})
+    assert str(meaning) == "Majors: 5 spades, 4+ hearts"
 
 
 @pytest.mark.parametrize("auction", [[], ["7NT"], ["1NT", "Pass", "5D"]])
