@@ -1,7 +1,6 @@
 """Brings a robot back to the moment of a stored fault, in this process."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -9,11 +8,10 @@ from trickwise.analysis.boards import Fault, StoredTable
 from trickwise.analysis.positions import entrant_of, position_at
 from trickwise.analysis.results import Results
 from trickwise.core import diagram
-from trickwise.core.errors import UsageError
+from trickwise.core.errors import TrickwiseError, UsageError, brief
 from trickwise.core.record import write_record
-from trickwise.core.seats import SEATS
-from trickwise.core.table import Table
-from trickwise.robots.occupant import seated
+from trickwise.robots.occupant import Occupant, seated
+from trickwise.robots.proceedings import Proceedings
 from trickwise.tournament.manifest import Manifest
 
 
@@ -25,35 +23,53 @@ class Scene(NamedTuple):
     view: object
 
 
-def scene_of_fault(results: Results, board: int, robot: str | None) -> Scene:
+def scene_of_fault(results: Results, board: int | None, robot: str | None) -> Scene:
+    """With no board, the first fault."""
     manifest = results._played_manifest()
+    board = _first_failed_board(results, robot) if board is None else board
     for stored in results._tables(board, [robot] if robot else []):
         if stored.fault and robot in (None, stored.names[stored.fault.seat]):
-            return _rehearse(manifest, stored, stored.fault)
+            return _scene(manifest, stored, stored.fault)
     raise UsageError(f"{robot or 'every robot'} finished board {board} without a fault")
 
 
-def _rehearse(manifest: Manifest, stored: StoredTable, fault: Fault) -> Scene:
-    """Ask the robot for each earlier move too, which restores its memory and random numbers."""
-    game, name = stored.game, stored.names[fault.seat]
-    entrants = {each: entrant_of(manifest, each) for each in stored.pairing}
-    scene = position_at(manifest, stored, None, None)
-    occupants = {seat: seated(entrants[name], game) for seat in SEATS if stored.names[seat] == name}
-    table = Table(game.rulebook(stored.rules), manifest.seed)
-    table.convention_cards = tuple(entrants[each].convention_card for each in stored.names)
-    for number, hand in enumerate(stored.hands, 1):
-        table.start(hand.deal, hand.conditions, number, stored.board)
-        table.assign(hand.actions[: scene.assigned])
-        for action in hand.actions[scene.assigned :]:
-            if table.to_act in occupants:
-                with suppress(Exception):  # It did not fail here, so it has been changed since.
-                    occupants[table.to_act].decide(game.phases[table.phase], table.view())
-            table.apply(action)
+def _first_failed_board(results: Results, robot: str | None) -> int:
+    rows = results.sql("SELECT robot, min(board) AS board FROM faults GROUP BY ALL ORDER BY ALL")
+    firsts: dict[str, int] = {row["robot"]: row["board"] for row in rows}
+    if not firsts:
+        raise UsageError(f"no robot had a fault in {results.folder}")
+    if robot and robot not in firsts:
+        raise UsageError(f"{brief(robot)} had no fault. These did: {', '.join(firsts)}")
+    return firsts[robot] if robot else min(firsts.values())
+
+
+def _scene(manifest: Manifest, stored: StoredTable, fault: Fault) -> Scene:
+    occupants = _occupants(manifest, stored, fault)
+    play = Proceedings.at(position_at(manifest, stored, 1, None), occupants)
+    for hand in stored.hands[1:]:
+        play.next_hand()
+        for action in hand.actions:
+            play.take(action)
+    game, table = stored.game, play.table
+    if table.to_act != fault.seat:
+        raise TrickwiseError(
+            f"that fault came before or after the moves, so there is none to debug:\n{fault.detail}"
+        )
+    method = partial(play.catch_up().method, game.phases[table.phase])
     position = diagram.paragraphs(
         diagram.heading(game, table),
         diagram.dealt_hands(table, stored.names),
         diagram.proceedings(game, table),
-        write_record(scene),
+        write_record(position_at(manifest, stored, None, None)),
     )
-    method = partial(occupants[fault.seat].method, game.phases[table.phase])
     return Scene(fault, position, method, table.view())
+
+
+def _occupants(manifest: Manifest, stored: StoredTable, fault: Fault) -> list[Occupant]:
+    """The others only show their convention cards, which spares them their set-up."""
+    entrants = {name: entrant_of(manifest, name) for name in stored.pairing}
+    occupants = [Occupant(name, []) for name in stored.names]
+    for occupant in occupants:
+        occupant.convention_card = entrants[occupant.name].convention_card
+    occupants[fault.seat] = seated(entrants[stored.names[fault.seat]], stored.game)
+    return occupants

@@ -31,7 +31,7 @@ class Proceedings:
         position.table()  # It names an action that is wrong.
         proceedings.table.assign(position.actions[: position.assigned])
         for action in position.actions[position.assigned :]:
-            proceedings.take(action, proceedings.table.copy())
+            proceedings.take(action)
         if not is_exact:
             proceedings._behind = {seat for seat in SEATS if occupants[seat].remembers}
         return proceedings
@@ -53,20 +53,27 @@ class Proceedings:
             raise UsageError("the hand is over")
         return seat
 
-    def ask(self) -> tuple[Any, Table]:
-        """The answer of the seat to act, and the table as it was before it was asked."""
+    def catch_up(self) -> Occupant:
+        """The occupant of the seat to act, with the memory and random numbers of this moment."""
         seat = self.seat_to_act()
         if seat in self._behind:
-            self.table.take_randoms(self._catch_up(self.occupants[seat], seat), seat)
+            self.table.take_randoms(self._rehearse(self.occupants[seat], seat), seat)
             self._behind.remove(seat)
+        return self.occupants[seat]
+
+    def ask(self) -> tuple[Any, Table]:
+        """The answer of the seat to act, and the table as it was before it was asked."""
+        occupant = self.catch_up()
         before = self.table.copy()
-        return self._decision(self.occupants[seat], self.table), before
+        return self._decision(occupant, self.table), before
 
     def advice(self, adviser: Occupant) -> Any:
         """What a robot would do now, had it sat in this seat all along. Nothing changes."""
-        return self._decision(adviser, self._catch_up(adviser, self.seat_to_act()))
+        return self._decision(adviser, self._rehearse(adviser, self.seat_to_act()))
 
-    def take(self, action: object, before: Table) -> Any:
+    def take(self, action: object, before: Table | None = None) -> Any:
+        """`before` comes from `ask`, since a robot's answer uses up random numbers."""
+        before = before or self.table.copy()
         self.table.apply(action)
         self.history.append(before)
         return self.table.moves[-1][2]
@@ -92,7 +99,7 @@ class Proceedings:
     def _decision(self, occupant: Occupant, table: Table) -> Any:
         return occupant.decide(self.game.phases[table.phase], table.view())
 
-    def _catch_up(self, occupant: Occupant, seat: Seat) -> Table:
+    def _rehearse(self, occupant: Occupant, seat: Seat) -> Table:
         """Ask a new robot the seat's earlier moves, to restore its memory and random numbers."""
         occupant.new_table()
         turns = [past for past in self.history if past.to_act == seat and occupant.is_replayable]

@@ -51,14 +51,16 @@ class Table:
             raise UsageError(f"a seed is text or a random generator, not {brief(seed)}")
         if deals is not None and filter is not None:
             raise UsageError("deals are either given or filtered, not both")
+        if deals is not None and (isinstance(deals, str | Deal) or not isinstance(deals, Iterable)):
+            raise UsageError(f"deals are a list of deals, not {brief(deals)}")
         if assigner is not None:
             standard = self._game.checked_assigning().standard
             assigner = standard if assigner == "standard" else assigner
-        if isinstance(assigner, str) or not all(map(callable, {filter, assigner} - {None})):
+        if isinstance(assigner, str) or any(
+            not callable(each) for each in (filter, assigner) if each is not None
+        ):
             raise UsageError("a filter or an assigner is a function that takes a deal")
         self._seed = secrets.token_hex(16) if seed is None else seed
-        if deals is not None and (isinstance(deals, str | Deal) or not isinstance(deals, Iterable)):
-            raise UsageError(f"deals are a list of deals, not {brief(deals)}")
         self._deals = None if deals is None else iter(deals)
         self._given: list[Deal[Any] | str] = []
         self._filter, self._assigner = filter, assigner
@@ -110,12 +112,7 @@ class Table:
         if type(board) is not int or not 1 <= board < 1 << 32:
             raise UsageError(f"a board is a whole number from 1, not {brief(board)}")
         if deal is None and self._deals:
-            self._given += islice(self._deals, max(0, board - len(self._given)))
-            if board > len(self._given):
-                raise UsageError(
-                    f"there is no deal for board {board}: {len(self._given)} were given"
-                )
-            deal = self._given[board - 1]
+            deal = self._given_deal(self._deals, board)
         if vulnerable is not None and self._game.conditions != "vulnerable":
             raise UsageError(f"nobody is vulnerable in {self._game.name}")
         seed = self._board_seed()
@@ -123,8 +120,9 @@ class Table:
         table.reseed(seed, self._filter if deal is None else None)
         table.start_board(board)
         if deal is not None or vulnerable is not None:
-            code = vulnerable and self._game.conditions_code({"vulnerable": vulnerable})
-            conditions = code if isinstance(code, int) else table.conditions
+            conditions = table.conditions
+            if vulnerable is not None:
+                conditions = self._game.conditions_code({"vulnerable": vulnerable})
             table.start(table.deal if deal is None else Deal(deal), conditions, 1, board)
         proceedings = Proceedings(self._game, table, self._occupants, seed)
         if self._assigner:
@@ -253,15 +251,24 @@ class Table:
     def _table(self) -> core.Table:
         return self._proceedings.table
 
+    def _given_deal(self, deals: Iterable[Deal[Any] | str], board: int) -> Deal[Any]:
+        self._given += islice(deals, max(0, board - len(self._given)))
+        if board > len(self._given):
+            raise UsageError(f"there is no deal for board {board}: {len(self._given)} were given")
+        try:
+            return Deal(self._given[board - 1])
+        except UsageError as error:
+            raise type(error)(f"the deal for board {board}: {error}") from None
+
     def _board_seed(self) -> str:
         if isinstance(self._seed, str | int):
             return str(self._seed)
         return "".join(f"{int(self._seed.random() * 2**32):08x}" for _ in range(4))
 
-    def _ask(self, action: object) -> tuple[Any, core.Table]:
+    def _ask(self, action: object) -> tuple[Any, core.Table | None]:
         if self._table.plays_on:
             self.next_hand()
-        return self._proceedings.ask() if action is None else (action, self._table.copy())
+        return self._proceedings.ask() if action is None else (action, None)
 
     def _count(self, tally: Tally) -> Tally:
         for table in (*self._current.earlier_hands, self._table) if self._current else ():

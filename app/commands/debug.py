@@ -4,15 +4,15 @@ from pathlib import Path
 
 import click
 
-from trickwise.commands.options import board_option, folder_argument
+from trickwise.commands.options import folder_argument
 from trickwise.commands.output import visible
 
 
 @click.command(short_help="Meet a robot's fault again, in the debugger.")
 @folder_argument
-@board_option
-@click.option("--robot", metavar="NAME", help="Whose fault, if several robots failed there.")
-def debug(folder: Path, board: int, robot: str | None) -> None:
+@click.option("--board", type=int, metavar="N", help="[default: the first with a fault]")
+@click.option("--robot", metavar="NAME", help="Whose fault, if several robots failed.")
+def debug(folder: Path, board: int | None, robot: str | None) -> None:
     """Replay a board up to a fault, and open pdb on the failing move.
 
     After an exception pdb opens where it was raised. For other faults it stops at the start of the

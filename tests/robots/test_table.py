@@ -222,6 +222,8 @@ def test_the_other_games_have_statistics(game):
     [
         (lambda: Table("bridg"), "Did you mean 'bridge'"),
         (lambda: Table(seed=1.5), "a seed is"),
+        (lambda: Table(filter=[]), "is a function"),
+        (lambda: Table(deals=[DEAL, None]).start_board(2), "board 2: None is not a deal"),
         (lambda: Table(assigner="best"), "is a function"),
         (lambda: Table("spades", assigner="standard"), "cannot be assigned"),
         (lambda: Table().seat("X", "bbs"), "not a Seat"),
