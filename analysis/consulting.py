@@ -7,9 +7,9 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from trickwise.analysis.boards import StoredTable
-from trickwise.analysis.positions import entrant_of
+from trickwise.analysis.positions import entrant_of, has_assigner
 from trickwise.core import diagram
-from trickwise.core.errors import TrickwiseError, brief
+from trickwise.core.errors import TrickwiseError, UsageError, brief
 from trickwise.core.position import Position
 from trickwise.robots.entrant import Entrant
 from trickwise.robots.failures import describe_exception
@@ -30,6 +30,7 @@ def consult(entrant: Entrant, position: Position) -> Answer:
     seat, view = play.seat_to_act(), play.table.view()
     with running(entrant.name):
         play.occupants[seat] = occupant = seated(entrant, game)
+        play.reseat(seat)
         answer, before = play.ask()
         if answer not in view.legal:
             legal = ", ".join(view.legal)
@@ -42,6 +43,8 @@ def consult(entrant: Entrant, position: Position) -> Answer:
 
 def explained(manifest: Manifest, tables: Sequence[StoredTable]) -> list[StoredTable]:
     """The tables, each with what its robots say their calls meant among its remarks."""
+    if has_assigner(manifest):
+        raise UsageError("the contracts were assigned, so no robot has a call to explain")
     game = tables[0].game
     names = {name for stored in tables for name in stored.names}
     with running("a robot"):

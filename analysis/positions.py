@@ -21,7 +21,8 @@ def position_at(
     manifest: Manifest, stored: StoredTable, hand: int | None, move: int | None
 ) -> Position:
     """Before action number `move` of a hand; with no move, where the record of the hand ends."""
-    number = hand or (len(stored.hands) if move is None and stored.fault else 1)
+    usual = len(stored.hands) if move is None and stored.fault else 1
+    number = usual if hand is None else hand
     if not 1 <= number <= len(stored.hands):
         raise UsageError(f"that table played {len(stored.hands)} hands, so has no hand {number}")
     table = next(table for table in stored.replayed() if table.hand_no == number)
@@ -33,7 +34,7 @@ def position_at(
         board=stored.board,
         robots=tuple(_from_here(records[n]) if n in records else None for n in stored.names),
     )
-    if any(aide.name == "assigner" for aide in manifest.aides):
+    if has_assigner(manifest) or stored.hands[number - 1].recorded_calls is not None:
         calls = sum(isinstance(action, stored.game.call) for action in position.actions)
         position = replace(position, assigned=calls)
     if stored.fault and number == len(stored.hands) and move in (None, len(position.actions) + 1):
@@ -45,6 +46,10 @@ def position_at(
         raise UsageError(f"that hand has moves {first} to {last}, and no move {move}")
     *earlier, questioned = position.actions[:move]
     return replace(position, actions=tuple(earlier), questioned=questioned)
+
+
+def has_assigner(manifest: Manifest) -> bool:
+    return any(aide.name == "assigner" for aide in manifest.aides)
 
 
 def _folder_of(record: RobotRecord) -> Path:

@@ -20,7 +20,7 @@ from trickwise.core.seats import SEATS, Seat
 from trickwise.core.sight import table_text
 from trickwise.robots.entrant import Entrant
 from trickwise.robots.resolve import as_reference, resolve
-from trickwise.robots.search.worlds import MOST_WORLDS, equivalent_actions, sample_worlds
+from trickwise.robots.search.worlds import MOST_WORLDS, equivalent_actions
 from trickwise.tournament import process
 from trickwise.tournament.admission import admit, admit_recorded
 from trickwise.tournament.progress import Progress
@@ -128,7 +128,7 @@ class Study:
 
     def beliefs(self, deals: int = 10_000) -> dict[str, dict[Seat, float]]:
         """For each card that the player cannot see, the chance that each hidden hand holds it."""
-        worlds = sample_worlds(self._view, _checked(deals, 1), trials.random_for(self._seed))
+        worlds = trials.worlds_of(replace(self._position, seed=self._seed), _checked(deals, 1))
         faced = self._position.game.faced(self._view)
         hidden = [seat for seat in SEATS if not faced.get(seat) and worlds[0].hands[seat]]
         held = Counter((c, seat) for w in worlds for seat in hidden for c in w.hands[seat])

@@ -15,7 +15,7 @@ from trickwise.robots.entrant import Entrant
 from trickwise.robots.failures import SeatFault
 from trickwise.robots.occupant import Occupant, occupant_for, roster
 from trickwise.robots.proceedings import Proceedings
-from trickwise.robots.search.worlds import sample_worlds
+from trickwise.robots.search.worlds import World, sample_worlds
 from trickwise.tournament import process
 from trickwise.tournament.distant import Company
 from trickwise.tournament.shard import DEFAULT_MOVE_TIME
@@ -49,13 +49,15 @@ def run_trials(task: Trials) -> list[Any]:
         return list(outcomes())
 
 
-def random_for(seed: str) -> Random:
-    return Random(int.from_bytes(sha256(seed.encode(errors="replace")).digest()[:8]))
+def worlds_of(position: Position, count: int) -> list[World]:
+    """Those that the seat to act cannot tell from this one, drawn from the position's seed."""
+    rng = Random(int.from_bytes(sha256(position.seed.encode(errors="replace")).digest()[:8]))
+    # An assigned 4H is no pre-empt: nobody's hand has to suit such calls.
+    return sample_worlds(position.table().view(), count, rng, weighted=not position.assigned)
 
 
 def redealt(position: Position) -> Position:
-    """The position in another world that the seat to act cannot tell from this one."""
-    [world] = sample_worlds(position.table().view(), 1, random_for(position.seed))
+    [world] = worlds_of(position, 1)
     return replace(position, deal=world.deal, actions=world.actions)
 
 
@@ -77,7 +79,7 @@ def rollout(position: Position, occupants: list[Occupant], actions: Sequence[str
     for action in actions:
         play = Proceedings.at(world, occupants, is_exact=False)
         seat = play.seat_to_act()
-        play.take(action, play.table.copy())
+        play.take(action)
         while not play.table.is_over:
             try:
                 play.take(*play.ask())
@@ -88,7 +90,7 @@ def rollout(position: Position, occupants: list[Occupant], actions: Sequence[str
                         f"{name} hung in a rollout: see --with\n{record}"
                     ) from None
                 stand_in = occupant_for(roster(position.game).STEADY, position.game)
-                play.take(play.advice(stand_in), play.table.copy())
+                play.take(play.advice(stand_in))
                 failures += 1
         gains.append(position.game.gain(finished_hand(position.game, play.table).scores, seat))
     return [*gains, failures]

@@ -12,7 +12,7 @@ from trickwise.commands.output import print_rows, to_json, visible
 @click.argument("robot")
 @click.option("--hand", metavar="AKQ32.K4.J98.762", help="The cards of the seat to call.")
 @click.option("--auction", default="", metavar="'1H Pass'", help="The calls so far.")
-@click.option("--dealer", default="N", metavar="SEAT", help="[default: N]")
+@click.option("--dealer", metavar="SEAT", help="[default: N]")
 @click.option("--vulnerable", metavar="None|NS|EW|All", help="In bridge.  [default: None]")
 @click.option("--game", metavar="GAME", help="[default: the robot's own]")
 @rule_option
@@ -28,7 +28,7 @@ def ask(
     robot: str,
     hand: str | None,
     auction: str,
-    dealer: str,
+    dealer: str | None,
     vulnerable: str | None,
     game: str | None,
     rules: dict[str, str],
@@ -43,7 +43,7 @@ def ask(
     from trickwise.core.record import record_in
     from trickwise.core.seats import Seat
 
-    if position and not (hand or auction or vulnerable or game or rules or seed):
+    if position and not (hand or auction or dealer or vulnerable or game or rules or seed):
         scene = record_in(position, position.name)
         entrant, plays = entered(robot, scene.game.name, in_process=True)
     elif hand is not None and not position:
@@ -51,7 +51,7 @@ def ask(
         if vulnerable and not plays.conditions:
             raise click.UsageError(f"nobody is vulnerable in {plays.name}")
         conditions = plays.conditions_code({"vulnerable": vulnerable or "None"})
-        facts = plays, plays.rules.read(rules), hand, auction, Seat(dealer)
+        facts = plays, plays.rules.read(rules), hand, auction, Seat(dealer or "N")
         scene = position_with(*facts, conditions=conditions, seed=seed)
     else:
         raise click.UsageError("give --hand with its options, or --position alone")

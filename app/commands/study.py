@@ -62,6 +62,8 @@ def study(
 
     from trickwise.analysis.study import Study
 
+    if redeal and form != "table":
+        raise click.UsageError(f"--redeal is played at the terminal, and has no {form} form")
     record = _record(source, board, robots, moment)
     seed = seed or (secrets.token_hex(8) if redeal else "study")
     lab = Study(record, robot=robot, seed=seed, workers=workers, progress=True)
@@ -98,7 +100,9 @@ def _record(
             raise click.UsageError("give --board, and --move unless the board has a fault")
         return Results(source).position(board, *robots, **moment)
     if board is not None or robots or any(value is not None for value in moment.values()):
-        raise click.UsageError(f"--board and --move are for a results folder, and {source} is none")
+        raise click.UsageError(
+            "--board, --robot, --table, --hand-no and --move need a results folder"
+        )
     if source != "-":
         return write_record(load_record(Path(source)))
     if sys.stdin.isatty():

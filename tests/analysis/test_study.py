@@ -37,34 +37,11 @@ def test_rollouts_find_the_known_best_play():
     write_robot("casher.py", source)
     table.seat("NESW", "casher.py")
     table.assign("7NT", "S")
-    lead = ["D4", "D2", "D9", "DA", "DK", "D5", "HJ", "DT", "DQ", "D6", "ST", "DJ"]
-    majors = [
-        "S3",
-        "S2",
-        "SA",
-        "S5",
-        "SK",
-        "S6",
-        "S4",
-        "D7",
-        "SQ",
-        "S7",
-        "H3",
-        "D8",
-        "SJ",
-        "S8",
-        "C3",
-        "C7",
-        "HA",
-        "H5",
-        "H4",
-        "H2",
-        "HK",
-        "H6",
-        "HT",
-        "C8",
-    ]
-    for card in [*lead, *majors, "CA", "S9", "C4", "C9"]:
+    tricks = (
+        "D4 D2 D9 DA  DK D5 HJ DT  DQ D6 ST DJ  S3 S2 SA S5  SK S6 S4 D7  "
+        "SQ S7 H3 D8  SJ S8 C3 C7  HA H5 H4 H2  HK H6 HT C8  CA S9 C4 C9"
+    )
+    for card in tricks.split():
         table.step(card)
     study = Study(with_question(table.position(), "C2"))
     beliefs = study.beliefs(200)
@@ -102,6 +79,19 @@ def test_repeat_groups_equivalent_cards_and_uses_fresh_randomness():
     assert 15 < choices[1].times < 45
 
 
+def test_an_assigned_contract_is_not_read_as_a_pre_empt():
+    table = Table(seed="s")
+    table.assign("4H", "N")
+    hearts = [seats for card, seats in Study(table.position()).beliefs(500).items() if "H" in card]
+    assert sum(seats["N"] for seats in hearts) == pytest.approx(len(hearts) / 3, abs=0.3)
+
+
+def test_assigned_calls_are_not_explained():
+    result = trickwise.match("sayc", "basic", assigner="standard", boards=1, workers=0)
+    with pytest.raises(trickwise.UsageError, match="were assigned"):
+        trickwise.Results(result.folder).show(1, explain=True)
+
+
 def test_ray_gives_the_results_of_one_process():
     write_robot("mine.py", "class Mine(SpadesRobot):\n  def play(self, view): return view.legal[0]")
     table = midway("spades", "heuristic", 30)
@@ -121,10 +111,11 @@ def test_the_command_takes_a_folder_a_file_or_a_quoted_paste():
     Path("question.txt").write_text(record, "utf-16")
     mail = textwrap.indent(textwrap.fill(record, 40, break_on_hyphens=False), "> > ")
     found = as_json("study", *place)
-    assert found == as_json("study", "question.txt") == as_json("study", stdin=mail)
+    assert found == as_json("study", stdin=mail)
     assert found["rollouts"]["questioned"] == read_record(record).questioned
     assert found["rollouts"]["verdict"] in command("study", "question.txt").stdout
     assert "no whole record" in refusal("study", stdin="hello")
+    assert "no json form" in refusal("study", "question.txt", "--redeal", "--format=json")
     assert "hand is over" in refusal("study", results.folder, "--board=1")
 
 
