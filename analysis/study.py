@@ -3,7 +3,7 @@
 import math
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -32,6 +32,7 @@ LONG_SECONDS = 12
 """Shorter work is done before Ray could have started and shared it out."""
 TASK_SECONDS = 2
 LEAST_ROLLOUTS = 10
+TIMED_TRIALS = 3
 
 
 @dataclass(frozen=True)
@@ -169,28 +170,40 @@ class Study:
 
     def _run(self, trial: Callable[..., Any], count: int, actions: Sequence[Any]) -> list[Any]:
         facts = write_record(self._position), self._entrants, list(process.search_path), self._seed
-
-        def task(first: int, size: int) -> trials.Trials:
-            return trials.Trials(trial, *facts, actions, range(first, min(first + size, count)))
-
+        task = trials.Trials(trial, *facts, actions, range(count))
         outcomes: list[Any] = []
         with closing(Progress(0, count, shown=self._progress, unit="deals")) as bar:
-            pace = 0.0
-            for size in (1, 3):  # The first may include a start-up.
-                if pace < TASK_SECONDS and len(outcomes) < count and trials.TIMEOUT not in outcomes:
-                    started, due = time.monotonic(), task(len(outcomes), size)
-                    outcomes += trials.run_trials(due)
-                    pace = (time.monotonic() - started) / len(due.numbers)
-            bar.advance(len(outcomes))
-            size = max(1, int(TASK_SECONDS / pace))
-            firsts = () if trials.TIMEOUT in outcomes else range(len(outcomes), count, size)
-            workers = 0 if self._workers is None and pace * count < LONG_SECONDS else self._workers
-            for done in spread(trials.run_trials, [task(first, size) for first in firsts], workers):
-                outcomes += done
-                bar.advance(len(done))
-                if trials.TIMEOUT in done:
-                    break
+            for outcome in self._outcomes(task):
+                outcomes.append(outcome)
+                bar.advance(1)
         return outcomes
+
+    def _outcomes(self, task: trials.Trials) -> Iterator[Any]:
+        """Work here until the pace shows that the rest is worth sharing out."""
+        shares: list[range] = []
+        with closing(trials.outcomes_of(task)) as here:
+            yield next(here)  # It is not timed, since the robots' processes start in it.
+            started = time.monotonic()
+            for timed, outcome in enumerate(here, 1):
+                yield outcome
+                seconds = time.monotonic() - started
+                is_timed = timed >= TIMED_TRIALS or seconds > LONG_SECONDS
+                if is_timed and outcome != trials.TIMEOUT:
+                    shares = self._shares(task.numbers[timed + 1 :], seconds / timed)
+                if shares:
+                    break
+        tasks = [task._replace(numbers=share) for share in shares]
+        for done in spread(trials.run_trials, tasks, self._workers):
+            yield from done
+            if trials.TIMEOUT in done:
+                return
+
+    def _shares(self, numbers: range, pace: float) -> list[range]:
+        """There are none if the work is better finished here."""
+        if self._workers == 0 or (self._workers is None and pace * len(numbers) < LONG_SECONDS):
+            return []
+        size = max(1, int(TASK_SECONDS / pace))
+        return [numbers[at : at + size] for at in range(0, len(numbers), size)]
 
 
 def _checked(count: int, least: int) -> int:

@@ -1,6 +1,6 @@
 """The work of a study, in pieces that any process can do. Each trial has its own random numbers."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from hashlib import sha256
@@ -33,20 +33,21 @@ class Trials(NamedTuple):
     numbers: range
 
 
-def run_trials(task: Trials) -> list[Any]:
+def outcomes_of(task: Trials) -> Generator[Any, None, None]:
+    """The robots' processes last until this ends or is closed."""
     process.search_path[:] = task.search_path
     position = read_record(task.record)
     company = Company(position.game, position.rules, task.entrants, DEFAULT_MOVE_TIME)
-
-    def outcomes() -> Iterator[Any]:
+    with closing(company):
         for number in task.numbers:
             fresh = replace(position, seed=f"{task.seed} {number}")
             yield (outcome := task.trial(fresh, company.occupants, task.actions))
             if outcome == TIMEOUT:  # Waiting for it again and again would tell nothing new.
                 return
 
-    with closing(company):
-        return list(outcomes())
+
+def run_trials(task: Trials) -> list[Any]:
+    return list(outcomes_of(task))
 
 
 def worlds_of(position: Position, count: int) -> list[World]:

@@ -98,8 +98,9 @@ def test_ray_gives_the_results_of_one_process():
     table.seat("N", "mine.py")
     record = table.position()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(trickwise.analysis.study, "TASK_SECONDS", 1)
-        assert Study(record, workers=2).rollouts(16) == Study(record, workers=0).rollouts(16)
+        patch.setattr(trickwise.analysis.study, "TASK_SECONDS", 0)  # Each trial is then a task.
+        patch.setattr(trickwise.analysis.study, "TIMED_TRIALS", 7)
+        assert Study(record, workers=2).rollouts(10) == Study(record, workers=0).rollouts(10)
 
 
 def test_the_command_takes_a_folder_a_file_or_a_quoted_paste():
