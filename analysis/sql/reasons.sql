@@ -1,4 +1,5 @@
 -- Why a match came out as it did. `stored.causes` is each game's own, from the first robot's side.
+-- `board` is cast where it is read: a later cast would keep a filter on it from passing the joins.
 
 CREATE VIEW folders AS FROM stored.folders;
 
@@ -27,7 +28,7 @@ WITH shares AS (
     )
     GROUP BY ALL
 )
-SELECT board::INTEGER AS board, if(way = 1, robot, opponent) AS robot,
+SELECT board, if(way = 1, robot, opponent) AS robot,
     if(way = 1, opponent, robot) AS opponent, cause, way * margin::DOUBLE AS margin
 FROM shares, (VALUES (1), (-1)) ways(way)
 WHERE margin <> 0;
@@ -53,7 +54,7 @@ FROM reaches;
 
 -- Calls are below 64, cards passed from 64 and cards played from 128.
 CREATE VIEW stored.moves AS
-SELECT board, robot, opponent, table_no, hand, dealer, holders,
+SELECT board::INTEGER AS board, robot, opponent, table_no, hand, dealer, holders,
     auction::INTEGER[] || list_transform(
         list_filter(play::INTEGER[], lambda code: code < 64), lambda code: code + 128
     ) AS moves
@@ -84,7 +85,7 @@ WITH mirrored AS (
     ) % 4)::INTEGER AS place
     FROM firsts
 )
-SELECT board::INTEGER AS board, if(side = 0, robot, opponent) AS robot,
+SELECT board, if(side = 0, robot, opponent) AS robot,
     if(side = 0, opponent, robot) AS opponent, hand::INTEGER AS hand, move::INTEGER AS move,
     ['N', 'E', 'S', 'W'][place + 1] AS seat, ['call', 'pass', 'play'][code // 64 + 1] AS phase,
     stored.action(if(stored.side(table_no, place) = side, moves, others)[move]) AS robot_action,

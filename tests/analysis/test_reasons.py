@@ -1,5 +1,6 @@
 """Causes, partings, table statistics, and folders combined."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -67,6 +68,24 @@ def test_a_parting_is_the_first_move_that_the_robots_make_differently(game):
         assert (own.questioned, other.questioned) == (row["robot_action"], row["opponent_action"])
         assert row["robot_action"] != row["opponent_action"]
         assert own.table().view().seat == row["seat"]
+
+
+@pytest.mark.parametrize("game", GAME_NAMES)
+def test_asking_about_one_board_does_not_join_the_others(game):
+    def rows_joined(step):
+        own = step["intermediate_rows"] if "JOIN" in step["type"] else 0
+        return max([own, *map(rows_joined, step.get("children", ()))])
+
+    connection = trickwise.run(
+        [BEST_BUILT_IN[game], "basic" if game == "bridge" else "random"],
+        game=game,
+        boards=300,
+        **OPTIONS,
+    ).connect()
+    for view in ("causes", "partings"):
+        query = f"EXPLAIN (ANALYZE, FORMAT json) FROM {view} WHERE board = 7"
+        [(_, profile)] = connection.execute(query).fetchall()
+        assert rows_joined(*json.loads(profile)["operator"]) < 100
 
 
 def test_each_bridge_cause_is_named():
