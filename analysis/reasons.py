@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from typing import Any
 
+from trickwise.analysis.archive import Archive, Row
 from trickwise.analysis.combining import MAX_BOARD
-from trickwise.analysis.results import Results
+from trickwise.analysis.matches import pairing_is
 from trickwise.analysis.statements import Connection, quoted
 from trickwise.analysis.verdict import MatchResult, decimals
 
-Row = dict[str, Any]
 MANY_FILES = 100
 MAX_HELD = 100_000_000
 """Bytes on disk."""
@@ -37,12 +36,12 @@ class Pair:
 Pairs = dict[tuple[str, str], Pair]
 
 
-def examine(results: Results, matches: Sequence[MatchResult], swings: int) -> list[Pair]:
+def examine(archive: Archive, matches: Sequence[MatchResult], swings: int) -> list[Pair]:
     """Each query serves all the matches."""
     pairs = {each.robots: Pair(each) for each in matches}
     if pairs:
-        with closing(results.connect()) as connection:
-            hold_small_files(results, connection)
+        with closing(archive.connect()) as connection:
+            hold_small_files(archive, connection)
             connection.execute("ALTER VIEW stored.rows RENAME TO all_rows")
             _gather(connection, pairs)
             _add_totals(connection, pairs)
@@ -50,9 +49,9 @@ def examine(results: Results, matches: Sequence[MatchResult], swings: int) -> li
     return list(pairs.values())
 
 
-def hold_small_files(results: Results, connection: Connection) -> None:
+def hold_small_files(archive: Archive, connection: Connection) -> None:
     """Opening thousands of files for each query would take minutes, so read them once."""
-    sizes = [file.size for source in results._sources for file in source.inventory.sound]
+    sizes = [file.size for source in archive.sources for file in source.inventory.sound]
     if len(sizes) > MANY_FILES and sum(sizes) < MAX_HELD:
         connection.execute("""
             CREATE TABLE IF NOT EXISTS stored.held AS FROM stored.rows;
@@ -66,7 +65,7 @@ def among(robots: list[str]) -> str:
 
 
 def _narrow(connection: Connection, condition: str) -> None:
-    """Confine every view to some boards. A filter on a view may apply only after its joins."""
+    """Confine every view to some boards. Unlike a filter on a view, this skips files."""
     connection.execute(
         f"CREATE OR REPLACE VIEW stored.rows AS FROM stored.all_rows WHERE {condition}"
     )
@@ -141,5 +140,5 @@ def _add_swings(connection: Connection, pairs: Pairs, most: int) -> None:
 def one_of(pairs: Iterable[tuple[str, str]]) -> str:
     """A condition on `robot` and `opponent`. The first part can be applied as files are read."""
     listed = list(pairs)
-    each = " OR ".join(f"robot = {quoted(a)} AND opponent = {quoted(b)}" for a, b in listed)
+    each = " OR ".join(pairing_is(*pair) for pair in listed)
     return f"{among(sorted({name for pair in listed for name in pair}))} AND ({each})"

@@ -1,14 +1,15 @@
 """What the report says of the tournament as a whole."""
 
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from trickwise.analysis.archive import Archive, Row, rows_of
+from trickwise.analysis.matches import match_between, matches_where
 from trickwise.analysis.ratings import Ranking
-from trickwise.analysis.reasons import Row, among, hold_small_files
-from trickwise.analysis.results import Results
+from trickwise.analysis.reasons import among, hold_small_files
 from trickwise.analysis.verdict import MatchResult, decimals
 from trickwise.core.errors import UsageError
-from trickwise.core.game import game_named
 from trickwise.core.text import counted, visible
 from trickwise.tournament.formats import stages_begun, stages_of
 from trickwise.tournament.manifest import Manifest
@@ -44,35 +45,35 @@ class Overview:
     conditions: dict[str, str]
 
 
-def overview(results: Results) -> Overview:
-    manifest = results._manifest
-    hold_small_files(results, results._for_figures)
-    [counts] = results._figures("""
+def overview(archive: Archive) -> Overview:
+    manifest = archive.manifest
+    hold_small_files(archive, archive.connection)
+    [counts] = archive.figures("""
         SELECT count(DISTINCT board) AS boards, count(*) FILTER (hand = 1) AS tables,
             count(*) AS hands, count(fault_kind) AS faults,
             (SELECT count(*) FROM stored.pairs) AS pairings
         FROM stored.rows
     """)
-    notices = _notices(results)
+    notices = _notices(archive)
     try:
-        rated = results.leaderboard() if counts["pairings"] else []
+        rated = archive.leaderboard if counts["pairings"] else []
     except UsageError:
         rated = []
         notices.append("There are too many sides to rate together, so there is no leaderboard.")
     if counts["pairings"] < sum(row.boards > 0 for row in rated) - 1:
         notices.append("No chain of matches links everybody, so not all ratings can be compared.")
-    match = results.match(*_in_order(results, rated)) if len(rated) == 2 else None
+    match = match_between(archive, *_in_order(archive, rated)) if len(rated) == 2 else None
     leaders = [row.robot for row in rated[:MAX_GRID]]
-    cells = {each.robots: each for each in matches(results, among(leaders))} if rated[2:] else {}
-    counts_matches = game_named(manifest.game).match_points(manifest.conditions.rules)
-    has_standings = rated and results._has_standings
-    standings = results.sql(f"FROM standings LIMIT {MAX_ROWS}") if has_standings else []
+    cells = (
+        {each.robots: each for each in matches_where(archive, among(leaders))} if rated[2:] else {}
+    )
+    standings, knockouts = _places(archive) if archive.has_standings else ([], [])
     reaches = [row.high - (row.rating or 0) for row in rated if row.high is not None]
     return Overview(
         game=manifest.game.title(),
-        kind=_kind(results),
+        kind=_kind(archive),
         noun="side" if manifest.imported else "robot",
-        headline=match.verdict if match else _headline(results, rated, standings, counts),
+        headline=match.verdict if match else _headline(archive, rated, standings, counts),
         notices=notices,
         counts=counts,
         match=match,
@@ -81,68 +82,52 @@ def overview(results: Results) -> Overview:
         places=decimals(max(reaches, default=0)),
         grid=[name for name in leaders if any(name in pair for pair in cells)],
         cells=cells,
-        standings=standings,
-        points="victory points" if counts_matches else results.unit,
-        knockouts=_knockouts(results),
-        faults=_faults(results),
-        thinking=results._figures(
+        standings=standings[:MAX_ROWS] if rated else [],
+        points="victory points" if archive.game.match_points(archive.rules) else archive.unit,
+        knockouts=knockouts,
+        faults=_faults(archive),
+        thinking=archive.figures(
             f"FROM thinking WHERE moves > 0 ORDER BY seconds_per_move DESC, robot LIMIT {MAX_ROWS}"
         ),
-        conditions=_conditions(results),
+        conditions=_conditions(archive),
     )
 
 
-def matches(results: Results, condition: str) -> list[MatchResult]:
-    """Many pairings' margins from one pass over the files, without faults or details."""
-    return [
-        MatchResult(
-            robots=(row.pop("robot"), row.pop("opponent")),
-            unit=results.unit,
-            faults=(0, 0),
-            details={},
-            seed=results.seed,
-            folder=results.folder,
-            **row,
-        )
-        for row in results._figures(f"SELECT * EXCLUDE (sd) FROM head_to_head WHERE {condition}")
-    ]
-
-
-def _in_order(results: Results, rated: list[Ranking]) -> list[str]:
+def _in_order(archive: Archive, rated: list[Ranking]) -> list[str]:
     """As entered, since a sequential test is about the first."""
-    return [row.robot for row in rated] if results._manifest.imported else results.robots
+    return [row.robot for row in rated] if archive.manifest.imported else archive.robots
 
 
-def _kind(results: Results) -> str:
-    if results._manifest.imported:
+def _kind(archive: Archive) -> str:
+    if archive.manifest.imported:
         return "records"
-    if len(results._sources) > 1:
+    if archive.is_combined:
         return "results"
-    if len(results.robots) == 2:
+    if len(archive.robots) == 2:
         return "match"
     names = {"round_robin": "round robin", "swiss": "Swiss", "knockout": "championship"}
-    return names.get(results._manifest.schedule.name, results._manifest.schedule.name)
+    return names.get(archive.manifest.schedule.name, archive.manifest.schedule.name)
 
 
-def _is_finished(results: Results) -> bool:
+def _is_finished(archive: Archive) -> bool:
     return not any(
         source.inventory.missing
         or stages_begun(source.manifest) < len(stages_of(source.manifest.schedule))
-        for source in results._sources
+        for source in archive.sources
     )
 
 
-def _notices(results: Results) -> list[str]:
-    missing = sum(shard.boards for each in results._sources for shard in each.inventory.missing)
-    if results._manifest.imported:
+def _notices(archive: Archive) -> list[str]:
+    missing = sum(shard.boards for each in archive.sources for shard in each.inventory.missing)
+    if archive.manifest.imported:
         return [f"This folder has lost {counted(missing, 'record')}."] if missing else []
-    if _is_finished(results):
+    if _is_finished(archive):
         return []
     left = counted(missing, "board") if missing else "later stages"
     return [f"Unfinished, with {left} still to play. These are the results so far."]
 
 
-def _headline(results: Results, rated: list[Ranking], standings: list[Row], counts: Row) -> str:
+def _headline(archive: Archive, rated: list[Ranking], standings: list[Row], counts: Row) -> str:
     if not counts["pairings"]:
         return "Nobody is rated: no board was played at both tables of a match."
     if not rated:
@@ -157,19 +142,25 @@ def _headline(results: Results, rated: list[Ranking], standings: list[Row], coun
         named = named if len(leaders) <= 3 else f"any of {len(leaders):,}"
         claim = f"The boards do not settle which is the strongest: it could be {named}."
     first = [row["robot"] for row in standings if row["place"] == 1]
-    if len(first) == 1 and not results._manifest.imported and _is_finished(results):
+    if len(first) == 1 and not archive.manifest.imported and _is_finished(archive):
         return f"{first[0]} wins. {claim}"
     return claim
 
 
-def _knockouts(results: Results) -> list[Row]:
+def _places(archive: Archive) -> tuple[list[Row], list[Row]]:
+    """The standings, and any knockout matches."""
+    with closing(archive.connect()) as connection:
+        standings = rows_of(connection.execute("FROM standings"))
+        if archive.is_combined or not archive.manifest.schedule.qualifiers:
+            return standings, []
+        matches = rows_of(connection.execute("FROM matches"))
+    return standings, _knockouts(archive.manifest, matches, [row["robot"] for row in standings])
+
+
+def _knockouts(manifest: Manifest, matches: list[Row], order: list[str]) -> list[Row]:
     """In the order of the bracket. `winner` is None until the match is over."""
-    manifest = results._manifest
-    if len(results._sources) > 1 or not manifest.schedule.qualifiers:
-        return []
     stages = stages_of(manifest.schedule)
-    played = {(r["stage"], r["robot"], r["opponent"]): r for r in results.sql("FROM matches")}
-    order = [row["robot"] for row in results.sql("FROM standings")]
+    played = {(r["stage"], r["robot"], r["opponent"]): r for r in matches}
     rows = []
     for each in manifest.pairings:
         if each.stage != stages[0]:
@@ -184,8 +175,8 @@ def _knockouts(results: Results) -> list[Row]:
     return rows
 
 
-def _faults(results: Results) -> list[Row]:
-    rows = results._figures(f"""
+def _faults(archive: Archive) -> list[Row]:
+    rows = archive.figures(f"""
         SELECT coalesce(robot, '?') AS robot, kind, count(*) AS faults, min(board) AS board,
             coalesce(arg_min(detail, (board, opponent, table_no)), '') AS detail
         FROM faults GROUP BY ALL ORDER BY faults DESC, robot, kind LIMIT {MAX_FAULTS}
@@ -196,8 +187,8 @@ def _faults(results: Results) -> list[Row]:
     return rows
 
 
-def _conditions(results: Results) -> dict[str, str]:
-    manifest = results._manifest
+def _conditions(archive: Archive) -> dict[str, str]:
+    manifest = archive.manifest
     rules = ", ".join(
         f"{name}={str(value).lower() if isinstance(value, bool) else value}"
         for name, value in manifest.rules.items()
@@ -206,9 +197,9 @@ def _conditions(results: Results) -> dict[str, str]:
         names = [Path(file).name for file in manifest.imported[:MAX_FILES]]
         more = len(manifest.imported) - len(names)
         told = {"Imported from": ", ".join(names) + f" and {more:,} more" * bool(more)}
-    elif len(results._sources) > 1:
-        seeds = dict.fromkeys(each.manifest.seed for each in results._sources)
-        told = {"Combined from": f"{len(results._sources)} folders", "Seeds": ", ".join(seeds)}
+    elif archive.is_combined:
+        seeds = dict.fromkeys(each.manifest.seed for each in archive.sources)
+        told = {"Combined from": f"{len(archive.sources)} folders", "Seeds": ", ".join(seeds)}
     else:
         told = _arrangements(manifest)
     return told | {"Rules": rules, "Trickwise": manifest.trickwise}

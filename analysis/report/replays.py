@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, zip_longest
 from typing import Any
 
-from trickwise.analysis.boards import StoredHand, StoredTable, heading, tables_where
-from trickwise.analysis.reasons import Pair, Row, one_of
-from trickwise.analysis.results import Results
+from trickwise.analysis.archive import Archive, Row
+from trickwise.analysis.boards import StoredHand, StoredTable
+from trickwise.analysis.commentary import heading, outcome
+from trickwise.analysis.reasons import Pair, one_of
 from trickwise.core.cards import Card
-from trickwise.core.game import game_named
 from trickwise.core.seats import SEATS
 from trickwise.core.sight import arranged
 from trickwise.core.table import Table
@@ -17,8 +17,7 @@ MAX_HANDS = 20
 """Of one game."""
 
 
-def replays(results: Results, pairs: Sequence[Pair]) -> Row:
-    game = game_named(results.game)
+def replays(archive: Archive, pairs: Sequence[Pair]) -> Row:
     wanted = [
         f"board = {swing['board']} AND {one_of([pair.match.robots, pair.match.robots[::-1]])}"
         for pair in pairs
@@ -28,11 +27,10 @@ def replays(results: Results, pairs: Sequence[Pair]) -> Row:
     if wanted:
         boards = ", ".join(str(swing["board"]) for pair in pairs for swing in pair.swings)
         condition = f"board IN ({boards}) AND ({' OR '.join(wanted)})"
-        rules = results._manifest.conditions.rules
-        for table in tables_where(results._for_figures, game, rules, condition):
+        for table in archive.tables_where(condition):
             found.setdefault((table.board, frozenset(table.pairing)), []).append(table)
     return {
-        "pack": "french" if game.card is Card else "german",
+        "pack": "french" if archive.game.card is Card else "german",
         "pairs": [
             [
                 _board(swing, found[swing["board"], frozenset(pair.match.robots)])
@@ -88,7 +86,7 @@ def _hands(stored: StoredTable) -> Iterator[Row]:
             "hands": [" ".join(cards) for cards in table.deal],
             "moves": _moves(stored, hand, table),
             "winners": "".join(trick.winner for trick in view.tricks),
-            "outcome": _outcome(stored, hand),
+            "outcome": outcome(stored, hand),
         }
 
 
@@ -110,11 +108,3 @@ def _moves(stored: StoredTable, hand: StoredHand, table: Table) -> list[str]:
     calls = enumerate(hand.recorded_calls, hand.deal.dealer.code)
     played = [move for move in moves if move[1] == "p"]
     return [*(f"{SEATS[turn % 4]}c{call}" for turn, call in calls), *played]
-
-
-def _outcome(stored: StoredTable, hand: StoredHand) -> str:
-    if hand.scores is not None:
-        return f"{stored.game.outcome(hand.details, hand.scores)}."
-    if fault := stored.fault:
-        return f"Fault by {stored.names[fault.seat]} in seat {fault.seat} ({fault.kind})."
-    return "Not scored."

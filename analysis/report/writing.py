@@ -10,11 +10,11 @@ from pathlib import Path
 import duckdb
 import jinja2
 
+from trickwise.analysis.archive import Archive
 from trickwise.analysis.report import charts
 from trickwise.analysis.report.overview import overview
 from trickwise.analysis.report.pairs import chosen_pairs
 from trickwise.analysis.report.replays import replays
-from trickwise.analysis.results import Results
 from trickwise.core.errors import TrickwiseError, UsageError, brief
 from trickwise.core.text import counted, visible
 
@@ -22,10 +22,10 @@ BEGINNING = b"<!doctype html>\n<!-- A Trickwise report -->\n"
 """By which an earlier report is known."""
 
 
-def write_report(results: Results, out: str | os.PathLike[str] | None) -> Path:
+def write_report(archive: Archive, out: str | os.PathLike[str] | None) -> Path:
     if out is not None and not (isinstance(out, str | os.PathLike) and os.fspath(out)):
         raise UsageError(f"a report needs the name of a file, not {brief(out)}")
-    path = results.folder / "report.html" if out is None else Path(out).expanduser()
+    path = archive.folder / "report.html" if out is None else Path(out).expanduser()
     try:
         if not path.parent.is_dir():
             raise UsageError(f"cannot write {path}: there is no folder {path.parent}")
@@ -33,13 +33,13 @@ def write_report(results: Results, out: str | os.PathLike[str] | None) -> Path:
         target = path.resolve()
         with tempfile.TemporaryDirectory(prefix=".report-", dir=target.parent) as folder:
             partial = Path(folder, "report")
-            partial.write_bytes(BEGINNING + _page(results).encode(errors="backslashreplace"))
+            partial.write_bytes(BEGINNING + _page(archive).encode(errors="backslashreplace"))
             _refuse_others(path)
             partial.replace(target)
     except OSError as error:
         raise TrickwiseError(f"cannot write {path}: {error.strerror}") from None
     except duckdb.Error as error:
-        raise TrickwiseError(f"cannot report on {results.folder}: {error}") from None
+        raise TrickwiseError(f"cannot report on {archive.folder}: {error}") from None
     return path
 
 
@@ -52,9 +52,9 @@ def _refuse_others(path: Path) -> None:
         raise UsageError(f"{path} exists and is not a report: remove it, or choose another name")
 
 
-def _page(results: Results) -> str:
-    whole = overview(results)
-    pairs = chosen_pairs(results, whole)
+def _page(archive: Archive) -> str:
+    whole = overview(archive)
+    pairs = chosen_pairs(archive, whole)
     own, shared = files("trickwise.analysis.report"), files("trickwise.static")
     style, script = (
         "\n".join(path.read_text("utf-8") for path in paths)
@@ -82,9 +82,9 @@ def _page(results: Results) -> str:
     return environment.get_template("report.html").render(
         whole=whole,
         pairs=pairs,
-        unit=results.unit,
+        unit=archive.unit,
         charts=charts,
-        replays=replays(results, pairs),
+        replays=replays(archive, pairs),
         style=style,
         script=script,
         policy=f"default-src 'none'; img-src data:; style-src '{_digest(style)}'; "

@@ -22,28 +22,29 @@ SWING += ("robot_action", "opponent_action")
 @format_option
 def why(folder: Path, robots: tuple[str, ...], swings: int, form: str) -> None:
     """Split A's margin over B by cause, and list the biggest swings with where the tables part."""
+    from trickwise.analysis.archive import Archive
+    from trickwise.analysis.matches import match_between
     from trickwise.analysis.reasons import examine
-    from trickwise.analysis.results import Results
 
-    results = Results(folder)
-    names = robots or results.robots
+    archive = Archive(folder)
+    names = robots or archive.robots
     if len(names) != 2:
-        raise click.UsageError(f"name two of its robots: {', '.join(results.robots[:20])}")
-    [pair] = examine(results, [results.match(*names)], swings)
+        raise click.UsageError(f"name two of its robots: {', '.join(archive.robots[:20])}")
+    [pair] = examine(archive, [match_between(archive, *names)], swings)
     causes = [{name: row[name] for name in CAUSE} for row in pair.causes[::-1]]
     biggest = [
         {name: {**(row["partings"] or [{}])[0], **row}.get(name) for name in SWING}
         for row in pair.swings
     ]
     if form == "json":
-        print(to_json({"robots": names, "unit": results.unit, "causes": causes, "swings": biggest}))
+        print(to_json({"robots": names, "unit": archive.unit, "causes": causes, "swings": biggest}))
         return
     if form == "csv":
         print_rows(form, CAUSE, [list(row.values()) for row in causes])
         return
     print(pair.match.verdict)
     if causes:
-        print(f"\nBy cause, for {names[0]}: {results.unit} in all, and the mean a board (95%)\n")
+        print(f"\nBy cause, for {names[0]}: {archive.unit} in all, and the mean a board (95%)\n")
         rows = [list(row.values()) for row in causes]
         print_table(CAUSE, [row[:4] + [signed(x, pair.places) for x in row[4:]] for row in rows])
     if biggest:

@@ -10,7 +10,7 @@ from support import players
 from support.commands import as_json, command, refusal, write_robot
 from support.outside import shared_file
 from support.players import BEST_BUILT_IN, PYTHON_ROBOTS
-from trickwise.core.game import GAME_NAMES
+from trickwise.core.game import GAME_NAMES, game_named
 from trickwise.core.record import read_record
 
 OPTIONS = {"seed": "s", "workers": 0}
@@ -62,7 +62,7 @@ def test_a_parting_is_the_first_move_that_the_robots_make_differently(game):
         return read_record(results.position(row["board"], **place))
 
     for row in partings:
-        own, mirror = position(row), len(results._tables(1, ())) // 2
+        own, mirror = position(row), len(game_named(game).seatings) // 2
         other = position(row | {"table_no": (row["table_no"] - 1 + mirror) % (2 * mirror) + 1})
         assert own.actions == other.actions
         assert (own.questioned, other.questioned) == (row["robot_action"], row["opponent_action"])

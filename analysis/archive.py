@@ -1,0 +1,135 @@
+"""Results folders, opened. `Results` is its public face; the commands and the report use it."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from difflib import get_close_matches
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from trickwise.analysis import views
+from trickwise.analysis.boards import StoredTable, tables_from
+from trickwise.analysis.combining import MAX_BOARD
+from trickwise.analysis.database import connect
+from trickwise.analysis.margins import margins_of
+from trickwise.analysis.ratings import Ranking, standings
+from trickwise.analysis.sources import Source, open_sources
+from trickwise.analysis.statements import Connection
+from trickwise.core.errors import UsageError, brief, unknown
+from trickwise.core.game import game_named
+from trickwise.tournament.manifest import Manifest
+
+Row = dict[str, Any]
+MAX_LISTED = 100
+"""Names in one message."""
+
+
+class Archive:
+    def __init__(self, *folders: str | os.PathLike[str]) -> None:
+        self.folder = Path(folders[0])
+        self.sources = open_sources([*map(Path, folders)])
+        self.manifest = self.sources[0].manifest
+        self.game = game_named(self.manifest.game)
+        self.rules = self.manifest.conditions.rules
+        self.unit = self.game.unit(self.rules)
+        self.is_combined = len(folders) > 1
+        self._turn = threading.Lock()
+
+    @cached_property
+    def robots(self) -> list[str]:
+        if self.manifest.imported:
+            return self._names_in("stored.rows")
+        return list(dict.fromkeys(name for each in self.sources for name in each.names.values()))
+
+    @cached_property
+    def leaderboard(self) -> list[Ranking]:
+        rated = self._names_in("stored.margins") if self.manifest.imported else self.robots
+        return standings(self.connection, rated, margins_of(self.connection, self.sources, rated))
+
+    @property
+    def has_standings(self) -> bool:
+        """Whether the format or the scoring decides places, apart from the ratings."""
+        return bool(self.game.match_points(self.rules)) or self.manifest.schedule.is_staged
+
+    @cached_property
+    def connection(self) -> Connection:
+        """Has only the basic views, which are quick to set up. No user's query runs on it."""
+        return connect(self.sources)
+
+    def figures(self, query: str) -> list[Row]:
+        return rows_of(self.connection.execute(query))
+
+    def connect(self) -> Connection:
+        """A new connection, with every view."""
+        connection = connect(self.sources)
+        views.add_views(connection, self.sources, self._computed, lambda _: self.leaderboard)
+        return connection
+
+    def tables(self, board: int, robots: Sequence[str] = ()) -> list[StoredTable]:
+        """The board's tables that seat all of `robots`. There is at least one."""
+        if type(board) is not int:
+            raise UsageError(f"a board is a whole number, not {brief(board)}")
+        if not self.manifest.imported:  # There, a player's name will do as well.
+            self.check_names(robots)
+        # A number in the text, unlike a parameter, lets the scan skip the other boards' files.
+        if not (tables := self.tables_where(f"board = {max(0, min(board, MAX_BOARD))}")):
+            query = "SELECT min(board), max(board) FROM stored.rows"
+            [(first, last)] = self.connection.execute(query).fetchall()
+            held = f"its last is {last:,}" if last else "it has none yet"
+            held = f"its first is {first:,} and {held}" if last and first > 1 else held
+            raise UsageError(f"{self.folder} has no board {board}: {held}")
+        if not (chosen := [table for table in tables if table.seats_all(robots)]):
+            raise UsageError(f"no table of board {board} seats {' and '.join(robots)}")
+        return chosen
+
+    def tables_where(self, condition: str) -> list[StoredTable]:
+        order = "board, robot, opponent, table_no, hand"
+        rows = self.figures(f"FROM stored.decoded WHERE {condition} ORDER BY {order}")
+        return tables_from(rows, self.game, self.rules)
+
+    def check_names(self, robots: Sequence[str]) -> None:
+        for name in robots:
+            if name not in (known := self.robots):
+                if len(known) > MAX_LISTED:
+                    known = get_close_matches(str(name), known, 10, cutoff=0)
+                raise UsageError(unknown("robot", str(name), known))
+
+    def check_solvable(self) -> None:
+        if (name := self.game.name) != "bridge":
+            raise UsageError(f"only bridge can be solved, and {self.folder} holds {name}")
+
+    def only_source(self) -> Source:
+        if self.is_combined:
+            raise UsageError("this needs one folder, and cannot be done for several combined")
+        return self.sources[0]
+
+    def played_manifest(self) -> Manifest:
+        if self.manifest.imported:
+            raise UsageError(f"{self.folder} was imported, so it has no robots to run")
+        return self.only_source().manifest
+
+    def _names_in(self, view: str) -> list[str]:
+        query = f"SELECT robot FROM {view} UNION SELECT opponent FROM {view} ORDER BY 1"
+        return [name for (name,) in self.connection.execute(query).fetchall()]
+
+    def _computed(self, work: Callable[[Connection], Iterable[Any]]) -> Callable[[], list[Any]]:
+        def rows() -> list[Any]:
+            with self._turn:  # DuckDB may read several computed views at once.
+                return list(work(self.connection))
+
+        return rows
+
+
+def rows_of(cursor: Connection) -> list[Row]:
+    names = distinct([column[0] for column in cursor.description or ()])
+    return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """Column names with repeats numbered, so that none is lost as a key."""
+    seen: list[str] = []
+    for name in names:
+        options = (name if n == 1 else f"{name}_{n}" for n in range(1, len(names) + 2))
+        seen.append(next(option for option in options if option not in seen))
+    return seen
