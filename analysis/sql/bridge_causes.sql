@@ -12,17 +12,18 @@ WITH tables AS (
     FROM stored.rows own
 ), boards AS (
     SELECT board, robot, opponent, a, b, if(a.zone > b.zone, a, b) AS higher,
-        a.play[list_position(
-            list_transform(list_zip(a.play::INTEGER[], b.play::INTEGER[]), lambda pair: pair[1] <> pair[2]), true
-        )] AS card
+        list_position(list_transform(
+            list_zip(a.play::INTEGER[], b.play::INTEGER[]), lambda pair: pair[1] <> pair[2]
+        ), true) AS parting
     FROM tables a JOIN tables b USING (board, robot, opponent)
     WHERE a.table_no = 1 AND b.table_no = 2
 )
 SELECT board, robot, opponent, margin, CASE
     WHEN a.contract = b.contract AND a.declarer = b.declarer THEN CASE
-        WHEN card IS NULL OR card >= 64 THEN 'play'
-        WHEN a.play[1] <> b.play[1] THEN 'opening lead'
-        WHEN (a.holders[1] >> card::UBIGINT & 1 = 0) = a.by_ns THEN 'declarer play'
+        -- Codes from 64 fill up an imported play that stops early.
+        WHEN parting IS NULL OR greatest(a.play[parting], b.play[parting]) >= 64 THEN 'play'
+        WHEN parting = 1 THEN 'opening lead'
+        WHEN (a.holders[1] >> a.play[parting]::UBIGINT & 1 = 0) = a.by_ns THEN 'declarer play'
         ELSE 'defence' END
     WHEN a.doubled <> b.doubled OR a.bid = b.bid AND a.contract <> b.contract THEN 'doubles'
     WHEN a.zone <> b.zone THEN

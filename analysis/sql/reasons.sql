@@ -65,9 +65,12 @@ CREATE MACRO stored.action(code) AS if(code < 64, stored.call(code), stored.card
 -- A table's mirror is the one at which every seat has the other robot.
 CREATE VIEW partings AS
 WITH mirrored AS (
-    SELECT one.*, other.moves AS others, list_position(
-        list_transform(list_zip(one.moves, other.moves), lambda pair: pair[1] IS DISTINCT FROM pair[2]), true
-    ) AS move
+    SELECT one.*, other.moves AS others,
+        -- An imported mirror may be turned by a seat.
+        instr('NESW', other.dealer) - instr('NESW', one.dealer) + 4 AS turn,
+        list_position(list_transform(
+            list_zip(one.moves, other.moves), lambda pair: pair[1] IS DISTINCT FROM pair[2]
+        ), true) AS move
     FROM stored.moves one JOIN stored.moves other USING (board, robot, opponent, hand)
     WHERE other.table_no = one.table_no + stored.mirror()
 ), firsts AS (
@@ -84,11 +87,17 @@ WITH mirrored AS (
             + 2 * len(list_filter(earlier, lambda card: card = code % 64 + 64))
     ) % 4)::INTEGER AS place
     FROM firsts
+    -- A call meets a card only where an imported auction is missing.
+    WHERE code // 64 = coalesce(others[move], code) // 64
+), sided AS (
+    SELECT *, stored.side(table_no, place) = side AS is_here
+    FROM seated, (VALUES (0), (1)) sides(side)
 )
-SELECT board, if(side = 0, robot, opponent) AS robot,
-    if(side = 0, opponent, robot) AS opponent, hand::INTEGER AS hand, move::INTEGER AS move,
-    ['N', 'E', 'S', 'W'][place + 1] AS seat, ['call', 'pass', 'play'][code // 64 + 1] AS phase,
-    stored.action(if(stored.side(table_no, place) = side, moves, others)[move]) AS robot_action,
-    stored.action(if(stored.side(table_no, place) = side, others, moves)[move]) AS opponent_action,
-    (table_no + if(stored.side(table_no, place) = side, 0, stored.mirror()))::INTEGER AS table_no
-FROM seated, (VALUES (0), (1)) sides(side);
+SELECT board, if(side = 0, robot, opponent) AS robot, if(side = 0, opponent, robot) AS opponent,
+    hand::INTEGER AS hand, move::INTEGER AS move,
+    ['N', 'E', 'S', 'W'][if(is_here, place, place + turn) % 4 + 1] AS seat,
+    ['call', 'pass', 'play'][code // 64 + 1] AS phase,
+    stored.action(if(is_here, moves[move], others[move])) AS robot_action,
+    stored.action(if(is_here, others[move], moves[move])) AS opponent_action,
+    (table_no + if(is_here, 0, stored.mirror()))::INTEGER AS table_no
+FROM sided;

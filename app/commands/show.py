@@ -11,9 +11,8 @@ from trickwise.commands.options import (
     moment_options,
     robots_option,
 )
-from trickwise.commands.output import print_rows, visible
-
-NAMES = ("robot", "opponent", "north", "east", "south", "west")
+from trickwise.commands.output import print_rows
+from trickwise.core.text import visible
 
 
 @click.command()
@@ -34,16 +33,23 @@ def show(
     **moment: int | None,
 ) -> None:
     """Print a board's hands, auction, tricks and score at each table."""
-    from trickwise.analysis.results import Results
+    record = record or moment["move"] is not None
+    if not record and any(value is not None for value in moment.values()):
+        raise click.UsageError("--table and --hand-no go with --move or --record")
+    if record and (explain or form != "table"):
+        raise click.UsageError("a position record takes no --explain or --format")
+    if explain and form != "table":
+        raise click.UsageError(f"--explain does not go with --format {form}")
+    from trickwise.analysis.results import Results, archive_of
 
     results = Results(folder)
-    if record or any(value is not None for value in moment.values()):
+    if record:
         print(results.position(board, *robots, **moment))
-        return
-    text = results.show(board, *robots, explain=explain)
-    if form == "table":
-        print(visible(text, keep="\n"))
-        return
-    rows = results.sql(f"FROM results WHERE board = {board}")
-    rows = [row for row in rows if set(robots) <= {row[name] for name in NAMES}]
-    print_rows(form, list(rows[0]), [list(row.values()) for row in rows])
+    elif form == "table":
+        print(visible(results.show(board, *robots, explain=explain), keep="\n"))
+    else:
+        tables = archive_of(results).tables(board, robots)
+        chosen = {(*table.pairing, table.number) for table in tables}
+        rows = results.sql(f"FROM results WHERE board = {board}")
+        rows = [row for row in rows if (row["robot"], row["opponent"], row["table_no"]) in chosen]
+        print_rows(form, list(rows[0]), [list(row.values()) for row in rows])

@@ -7,6 +7,8 @@ import click
 from trickwise.commands.options import folder_argument, format_option
 from trickwise.commands.output import print_rows, print_table, to_json
 from trickwise.commands.summary import signed
+from trickwise.core.errors import UsageError
+from trickwise.core.text import visible
 
 CAUSE = ("cause", "boards", "gained", "conceded", "mean", "low", "high")
 SWING: tuple[str, ...] = ("board", "margin", "cause", "table_no", "hand", "move", "seat")
@@ -17,7 +19,12 @@ SWING += ("robot_action", "opponent_action")
 @folder_argument
 @click.argument("robots", metavar="[A B]", nargs=-1)
 @click.option(
-    "--swings", type=click.IntRange(0, 100), default=10, metavar="N", help="[default: 10]"
+    "--swings",
+    type=click.IntRange(0, 100),
+    default=10,
+    show_default=True,
+    metavar="N",
+    help="How many to list.",
 )
 @format_option
 def why(folder: Path, robots: tuple[str, ...], swings: int, form: str) -> None:
@@ -29,7 +36,7 @@ def why(folder: Path, robots: tuple[str, ...], swings: int, form: str) -> None:
     archive = Archive(folder)
     names = robots or archive.robots
     if len(names) != 2:
-        raise click.UsageError(f"name two of its robots: {', '.join(archive.robots[:20])}")
+        raise UsageError(f"name two of the robots in {folder}: {', '.join(archive.robots[:20])}")
     [pair] = examine(archive, [match_between(archive, *names)], swings)
     causes = [{name: row[name] for name in CAUSE} for row in pair.causes[::-1]]
     biggest = [
@@ -39,17 +46,18 @@ def why(folder: Path, robots: tuple[str, ...], swings: int, form: str) -> None:
     if form == "json":
         print(to_json({"robots": names, "unit": archive.unit, "causes": causes, "swings": biggest}))
         return
+    rows = [list(row.values()) for row in causes]
     if form == "csv":
-        print_rows(form, CAUSE, [list(row.values()) for row in causes])
+        print_rows(form, CAUSE, rows)
         return
-    print(pair.match.verdict)
+    print(visible(pair.match.verdict))
     if causes:
-        print(f"\nBy cause, for {names[0]}: {archive.unit} in all, and the mean a board (95%)\n")
-        rows = [list(row.values()) for row in causes]
+        figures = f"{archive.unit} in all, and the mean a board (95%)"
+        print(f"\nBy cause, for {visible(names[0])}: {figures}\n")
         print_table(CAUSE, [row[:4] + [signed(x, pair.places) for x in row[4:]] for row in rows])
     if biggest:
         print("\nThe biggest swings, and the first move at which the tables part\n")
         titles = {"table_no": "table", "robot_action": names[0], "opponent_action": names[1]}
         columns = [c for c in SWING if c != "hand" or any((row[c] or 1) > 1 for row in biggest)]
-        rows = [[row[column] for column in columns] for row in biggest]
+        rows = [["-" if row[c] is None else row[c] for c in columns] for row in biggest]
         print_table([titles.get(column, column) for column in columns], rows)

@@ -7,6 +7,7 @@ import pytest
 
 import trickwise
 from support import players
+from support.bridge_files import AUCTION, PLAY, imported, room
 from support.commands import as_json, command, refusal, write_robot
 from support.outside import shared_file
 from support.players import BEST_BUILT_IN, PYTHON_ROBOTS
@@ -195,6 +196,10 @@ def test_show_explains_calls_and_gives_a_faults_position():
     [fault, *_] = results.sql("FROM faults ORDER BY table_no")
     assert trickwise.Table.from_position(record).to_act == fault["seat"]
     assert "no move 99" in refusal("show", results.folder, "--board=1", "--move=99")
+    assert "go with --move" in refusal("show", results.folder, "--board=1", "--table=2")
+    assert "no --explain or --format" in refusal(
+        "show", results.folder, "--board=1", "--record", "--format=json"
+    )
 
 
 def test_given_deals_are_matched_by_their_cards_and_rules_do_not_hide_a_repeat():
@@ -221,7 +226,35 @@ def test_an_imported_table_that_is_turned_by_a_seat_has_its_parting_and_its_side
     unexplained = "FROM swings ANTI JOIN partings USING (board, robot) WHERE margin <> 0"
     assert results.sql("FROM swings WHERE margin <> 0")
     assert not results.sql(unexplained)
+    players = results.sql("""
+        SELECT partings.robot, [north, east, south, west][instr('NESW', seat)] AS player
+        FROM partings JOIN results USING (board, table_no)
+    """)
+    assert all(row["robot"] == row["player"] for row in players)
     query = "SELECT north AS robot, sum(ns_score) AS ns FROM results GROUP BY ALL"
     [north] = results.sql(query)
     scores = results.sql("FROM statistics WHERE situation = 'all boards'")
     assert north["ns"] in [round(row["boards"] * row["mean_score"]) for row in scores]
+
+
+@pytest.mark.parametrize("short", ["Open", "Closed"])
+def test_play_that_one_table_did_not_record_is_blamed_on_no_card(short):
+    for cards in ("", PLAY.replace("D2 D5 D3 DA\n", "")):
+        rooms = [room(n, sections=cards if n == short else PLAY) for n in ("Open", "Closed")]
+        assert {row["cause"] for row in imported("".join(rooms)).sql("FROM causes")} == {"play"}
+
+
+def test_tables_do_not_part_at_an_auction_that_only_one_recorded():
+    results = imported(room("Open", sections=AUCTION + PLAY) + room("Closed", sections=PLAY))
+    assert results.sql("FROM swings")
+    assert not results.sql("FROM partings")
+
+
+def test_why_and_show_take_any_imported_names():
+    name = "R\x1b[31med's"
+    folder = imported(room("Open", name) + room("Closed", name)).folder
+    told = command("why", folder, name, "Blues").stdout
+    assert "for R\\x1b[31med's" in told
+    assert "\x1b" not in told
+    assert "R\\x1b[31med's" in refusal("why", folder, "Blues")
+    assert len(as_json("show", folder, "--board=1", "--robot=?")) == 2

@@ -26,6 +26,11 @@ def game(sections="", **tags):
     return f"{''.join(lines)}{sections}\n"
 
 
+def room(name, home="Reds", away="Blues", sections="", **tags):
+    tags = {"Contract": "2S", "Declarer": "E", "Result": 9 if name == "Open" else 6} | tags
+    return game(sections, Room=name, HomeTeam=home, VisitTeam=away, **tags)
+
+
 def saved(content, suffix=".pbn"):
     path = Path(f"file{next(_numbers)}{suffix}")
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
