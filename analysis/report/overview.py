@@ -2,7 +2,6 @@
 
 from contextlib import closing
 from dataclasses import dataclass
-from pathlib import Path
 
 from trickwise.analysis.archive import Archive, Row, rows_of
 from trickwise.analysis.matches import match_between, matches_where
@@ -18,7 +17,6 @@ MAX_ROWS = 100
 MAX_GRID = 16
 MAX_FAULTS = 40
 MAX_DETAIL = 3000
-MAX_FILES = 10
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,6 @@ class Overview:
     knockouts: list[Row]
     faults: list[Row]
     thinking: list[Row]
-    conditions: dict[str, str]
 
 
 def overview(archive: Archive) -> Overview:
@@ -89,7 +86,6 @@ def overview(archive: Archive) -> Overview:
         thinking=archive.figures(
             f"FROM thinking WHERE moves > 0 ORDER BY seconds_per_move DESC, robot LIMIT {MAX_ROWS}"
         ),
-        conditions=_conditions(archive),
     )
 
 
@@ -185,48 +181,3 @@ def _faults(archive: Archive) -> list[Row]:
         text, half = visible(row["detail"], keep="\n"), MAX_DETAIL // 2
         row["detail"] = text if len(text) <= MAX_DETAIL else f"{text[:half]}\n…\n{text[-half:]}"
     return rows
-
-
-def _conditions(archive: Archive) -> dict[str, str]:
-    manifest = archive.manifest
-    rules = ", ".join(
-        f"{name}={str(value).lower() if isinstance(value, bool) else value}"
-        for name, value in manifest.rules.items()
-    )
-    if manifest.imported:
-        names = [Path(file).name for file in manifest.imported[:MAX_FILES]]
-        more = len(manifest.imported) - len(names)
-        told = {"Imported from": ", ".join(names) + f" and {more:,} more" * bool(more)}
-    elif archive.is_combined:
-        seeds = dict.fromkeys(each.manifest.seed for each in archive.sources)
-        told = {"Combined from": f"{len(archive.sources)} folders", "Seeds": ", ".join(seeds)}
-    else:
-        told = _arrangements(manifest)
-    return told | {"Rules": rules, "Trickwise": manifest.trickwise}
-
-
-def _arrangements(manifest: Manifest) -> dict[str, str]:
-    form, test = manifest.schedule, manifest.sprt
-    boards = f"{'at most ' * bool(test)}{manifest.boards:,} a match"
-    if form.qualifiers:
-        boards += f", and {form.knockout_boards or manifest.boards:,} a knockout match"
-    formats = {
-        "swiss": f"Swiss, {counted(form.rounds, 'round')}",
-        "knockout": f"round robin, then knockouts for the top {form.qualifiers}",
-    }
-    told = {
-        "Format": formats.get(form.name, form.name.replace("_", " "))
-        if len(manifest.robots) > 2 or form.is_staged
-        else "",
-        "Boards": boards,
-        "Sequential test": f"{test.low:g} against {test.high:g}, with alpha {test.alpha:g} "
-        f"and beta {test.beta:g}"
-        if test
-        else "",
-        "Deals": "given" if manifest.deals else "from the seed",
-        "Filter or assigner": ", ".join(aide.name for aide in manifest.aides),
-        "Seed": manifest.seed,
-        "Limits": f"{manifest.move_time:g} s a move, {manifest.memory:,} MB"
-        + ", each seat in its own process" * manifest.isolate,
-    }
-    return {name: text for name, text in told.items() if text}

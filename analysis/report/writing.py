@@ -12,6 +12,7 @@ import jinja2
 
 from trickwise.analysis.archive import Archive
 from trickwise.analysis.report import charts
+from trickwise.analysis.report.conditions import conditions
 from trickwise.analysis.report.overview import overview
 from trickwise.analysis.report.pairs import chosen_pairs
 from trickwise.analysis.report.replays import replays
@@ -82,6 +83,7 @@ def _page(archive: Archive) -> str:
     return environment.get_template("report.html").render(
         whole=whole,
         pairs=pairs,
+        conditions=conditions(archive),
         unit=archive.unit,
         charts=charts,
         replays=replays(archive, pairs),

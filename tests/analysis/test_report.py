@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 import trickwise
-from support.bridge_files import AUCTION, PLAY, game, imported
+from support.bridge_files import AUCTION, PLAY, game, imported, room
 from support.browser import PHONE, chromium, page  # noqa: F401
 from support.commands import command, refusal, shard_files, write_robot
 from support.players import BEST_BUILT_IN, PYTHON_ROBOTS
@@ -21,6 +21,7 @@ ON_THE_FELT = """(side) => ({
         [...seat.querySelectorAll("[data-card]")].map((card) => card.dataset.card).sort()),
     trick: [...side.querySelectorAll(".tw-centre [data-card]")].map((card) => card.dataset.card),
 })"""
+FELTS = f"[...document.querySelectorAll('.side')].map({ON_THE_FELT})"
 
 
 @pytest.fixture
@@ -52,12 +53,7 @@ def chart_texts(tab):
 
 
 def felts(tab):
-    return tab.evaluate(f"[...document.querySelectorAll('.side')].map({ON_THE_FELT})")
-
-
-def room(name, home="Reds", away="Blues", sections="", **tags):
-    tags = {"Contract": "2S", "Declarer": "E", "Result": 9 if name == "Open" else 6} | tags
-    return game(sections, Room=name, HomeTeam=home, VisitTeam=away, **tags)
+    return tab.evaluate(FELTS)
 
 
 def test_the_command_replaces_an_earlier_report_and_nothing_else():
@@ -118,13 +114,22 @@ def test_the_viewer_steps_through_what_was_played(visit, name):
         [sorted(cards) for cards in table["hands"]] for table in tables
     ]
     tab.keyboard.press("End")
-    for count in range(max(len(table["play"]) for table in tables), 0, -1):
-        for felt, table in zip(felts(tab), tables, strict=True):
+    cards = max(len(table["play"]) for table in tables)
+    tab.keyboard.press("ArrowLeft")
+    assert tab.inner_text("#moment") == f"Trick {cards // 4}, card 3"
+    tab.keyboard.press("ArrowRight")
+    # In one script, so that the browser paints none of the steps.
+    steps = tab.evaluate(f"""Array.from({{length: {cards}}}, () => {{
+        const shown = {FELTS};
+        document.getElementById("back").click();
+        return shown;
+    }})""")
+    for count, shown in zip(range(cards, 0, -1), steps, strict=True):
+        for felt, table in zip(shown, tables, strict=True):
             played = table["play"][:count]
             assert felt["trick"] == played[(count - 1) // 4 * 4 :]
             left = {card for cards in table["hands"] for card in cards} - set(played)
             assert {card for cards in felt["held"] for card in cards} == left
-        tab.keyboard.press("ArrowLeft")
     tab.click("#forward")
     assert tab.inner_text("#moment") == "Trick 1, card 1"
     tab.set_viewport_size(PHONE)
