@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from trickwise.catalogue import Listing, catalogue
@@ -69,6 +70,10 @@ def sit_down(
     position = load_record(resume) if resume else first_position(game, rules, seed, board)
     vacant = [each for each in SEATS if position.robots[each] is None]
     person = Seat(seat) if seat else vacant[0] if len(vacant) == 1 else Seat.SOUTH
+    if person in vacant:  # A record names no adviser.
+        seated = list(position.robots)
+        seated[person] = seated[person.opposite]
+        position = replace(position, robots=tuple(seated))
     robots = {person.left: opponents, person.right: opponents}
     robots[person.opposite] = partner or opponents
     robots[person] = adviser or partner or opponents

@@ -9,12 +9,13 @@ from typing import Any
 
 import click
 
-from trickwise.commands.output import visible
 from trickwise.core import diagram
+from trickwise.core.cards import Card
 from trickwise.core.errors import IllegalActionError, TrickwiseError, UsageError
 from trickwise.core.record import is_record_file
 from trickwise.core.seats import SEATS
 from trickwise.core.sight import table_text
+from trickwise.core.text import visible
 from trickwise.playing.sitting import Fault, Sitting
 
 HELP = """Type a call or a card, or one of these:
@@ -22,7 +23,7 @@ HELP = """Type a call or a card, or one of these:
   undo               take back your last turn
   tricks             every trick so far
   contract 4H S      in bridge, play this contract in place of the auction
-  next               deal the next hand
+  next               deal the next hand or, in the middle of one, skip to the next board
   save FILE          keep the game, for `trickwise play --resume FILE`
   question COMMENT   print the last robot move as a record, for `trickwise study`
   quit"""
@@ -36,7 +37,7 @@ class Terminal:
         self._sitting = sitting
         self._viewer = None if open_cards else sitting.person
         self._untold: list[Fault] = []
-        self._colours = FRENCH if sitting.game.card._find("CA") else GERMAN
+        self._colours = FRENCH if sitting.game.card is Card else GERMAN
         self._commands: dict[str, Callable[[str], bool | None]] = {
             "help": lambda _: self._say(HELP),
             "?": lambda _: self._say(HELP),
@@ -78,7 +79,7 @@ class Terminal:
             self._sitting.act(self._completed(line, legal))
         except (TrickwiseError, IllegalActionError) as error:
             text = str(error)
-            self._say(f"{text[:1].upper()}{text[1:]}.")
+            self._say(f"{text[:1].upper()}{text[1:].removesuffix('.')}.")
             return False
         return True
 
@@ -146,12 +147,14 @@ class Terminal:
         try:
             path = Path(name).expanduser()
             if path.exists() and not is_record_file(path):
-                raise UsageError(f"{path} holds something else: choose another name")
+                raise UsageError("it holds something else, so choose another name")
+            # A save that fails must leave the earlier one whole.
             draft = path.with_name(f".{path.name}.tmp")
             draft.write_text(self._sitting.record() + "\n", encoding="utf-8")
             draft.replace(path)
         except (OSError, RuntimeError, ValueError) as error:
-            raise UsageError(f"cannot save: {getattr(error, 'strerror', None) or error}") from None
+            cause = getattr(error, "strerror", None) or error
+            raise UsageError(f"cannot save {name}: {cause}") from None
         self._say(f"Saved in {path}.")
 
     def _question(self, comment: str) -> None:

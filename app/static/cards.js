@@ -4,16 +4,14 @@
  * A pack is "french" or "german". A card is its suit letter, then its rank: "SA", "HT", "EO",
  * and "SB" and "SL" for the jokers. Seats are "N", "E", "S" and "W".
  *
- *   Cards.card(pack, card)    an element that shows the card, or a back for null. Its width is
- *                             the CSS variable --card.
  *   Cards.label(pack, text)   a card, call or contract for a line of text, with its suit drawn
  *   Cards.name(pack, text)    the same in words: "ace of spades", "Eichel Ober", "4 hearts"
  *   Cards.SEATS               each seat's name, by its letter
  *   Cards.table(options)      an element that shows a table, as wide as its parent. To change
  *                             it, draw another. Only `pack` and `seats` are required.
  *     pack
- *     seats    by seat: {hand, name, note, call}. `hand` is a number of backs, or a list of cards
- *              in the order to show them, or a list of such lists, one for each suit.
+ *     seats    by seat: {hand, name, note, call}. `hand` is a number of backs, or a list of suits,
+ *              each a list of cards in the order to show them.
  *     bottom   the seat nearest the viewer ("S")
  *     turn     the seat to mark as due
  *     trick    {plays: [[seat, card], ...], winner}. Without one, each seat's `call` is shown.
@@ -238,7 +236,7 @@ var Cards = (() => {
       return described(html("div", "tw-hand tw-closed", ...backs), `${held} cards, face down`);
     }
     const isDue = held.flat().some((code) => options.legal?.includes(code));
-    const suits = (Array.isArray(held[0]) ? held : [held]).map((suit) =>
+    const suits = held.map((suit) =>
       html("div", "tw-suit", ...suit.map((code) => heldCard(code, isDue, options))));
     const made = html("div", "tw-hand tw-open", ...suits);
     made.style.setProperty("--gaps", Math.max(1, held.flat().length - 1));
@@ -276,5 +274,5 @@ var Cards = (() => {
     return html("div", "tw-table", html("div", "tw-felt", ...sides, inner));
   }
 
-  return { SEATS, card: (pack, code) => card(pack, code), label, name, table };
+  return { SEATS, label, name, table };
 })();

@@ -10,9 +10,9 @@ from typing import Any
 import click
 
 from trickwise.catalogue import Listing
-from trickwise.commands.output import visible
 from trickwise.core.errors import UsageError
 from trickwise.core.sight import finished_hand
+from trickwise.core.text import visible
 from trickwise.playing.seating import ready_robots
 from trickwise.playing.sitting import Fault, NoHintError, Sitting
 from trickwise.web import orders

@@ -1,13 +1,16 @@
 """A person against the robots, through a real terminal."""
 
 import re
+import shlex
 from pathlib import Path
 
 import pytest
 
 import trickwise
-from support.commands import write_robot
+from support.commands import command, write_robot
+from support.outside import CHECKOUT
 from support.terminal import terminal
+from support.web import web_table
 from trickwise.core.game import GAME_NAMES
 
 NEXT = "Enter for the next hand> "
@@ -64,7 +67,8 @@ def test_mistakes_undo_a_contract_of_ones_own_and_saving():
         assert f">{table.deal['S'][0]}" in reply(screen, "tricks")
         assert reply(screen, "undo").partition("Board")[2] == start.partition("Board")[2]
         later = reply(screen, table.deal["S"][-1])
-        assert "holds something else" in reply(screen, "save notes.txt")
+        assert "Cannot save notes.txt: it holds something" in reply(screen, "save notes.txt")
+        assert "Cannot save no/game.txt: No such file" in reply(screen, "save no/game.txt")
         assert "Saved" in reply(screen, "save game.txt")
         assert "Saved" in reply(screen, "save game.txt")
         assert "questioned: " in reply(screen, "question why that?")
@@ -83,3 +87,20 @@ def test_a_robots_crash_does_not_end_the_game():
         screen.expect_exact("South to bid> ")
         assert "failed (crash): a stand-in moved" in plain(screen.before) + reply(screen, "7C")
         screen.sendline("quit")
+
+
+def test_a_resumed_game_has_its_partner_as_adviser():
+    command("play", "--seed=t", "--partner=bbs", stdin="save game.txt\n")
+    assert "bbs suggests" in command("play", "--resume=game.txt", stdin="hint\n").stdout
+
+
+def test_the_manuals_examples_run():
+    page = (CHECKOUT / "docs/playing.md").read_text()
+    examples = [shlex.split(line) for line in re.findall("^trickwise play (.*)", page, re.M)]
+    assert len(examples) == 3
+    for options in examples:
+        if "--web" in options:
+            with web_table(*options) as client:
+                assert client.until_my_turn()["legal"]
+        else:
+            assert "4H by S" in command("play", *options).stdout

@@ -203,8 +203,8 @@ def test_the_card_drawing_works_inline_and_draws_each_card_differently(page):
     german = [suit + rank for suit in "EGHS" for rank in "789TUOKA"]
     for pack, cards, name in ("french", french, "10 of spades"), ("german", german, "Schellen 10"):
         page.evaluate(
-            """([pack, hand]) => document.body.replaceChildren(
-                Cards.table({pack, seats: {S: {hand}, W: {hand: 3}}}))""",
+            """([pack, cards]) => document.body.replaceChildren(
+                Cards.table({pack, seats: {S: {hand: [cards]}, W: {hand: 3}}}))""",
             [pack, cards],
         )
         drawings = page.eval_on_selector_all("[data-card]", "all => all.map(e => e.innerHTML)")
