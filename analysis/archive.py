@@ -66,6 +66,18 @@ class Archive:
         views.add_views(connection, self.sources, self._computed, lambda _: self.leaderboard)
         return connection
 
+    @cached_property
+    def _for_queries(self) -> Connection:
+        """Apart from `connection`, since a query may replace a view or wait for ratings."""
+        return self.connect()
+
+    def query(self, query: str, parameters: Sequence[object] = ()) -> list[Row]:
+        """As `figures`, with every view."""
+        return rows_of(self._for_queries.execute(query, parameters))
+
+    def refresh_views(self) -> None:
+        vars(self).pop("_for_queries", None)
+
     def tables(self, board: int, robots: Sequence[str] = ()) -> list[StoredTable]:
         """The board's tables that seat all of `robots`. There is at least one."""
         if type(board) is not int:

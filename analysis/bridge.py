@@ -26,7 +26,7 @@ def add_views(connection: Connection, sources: Sequence[Source], computed: Compu
         CREATE MACRO stored.is_game(contract) AS contract IN ({games});
         CREATE VIEW statistics AS SELECT * RENAME (side AS robot) FROM stored.statistics;
         CREATE VIEW par AS
-        SELECT board::INTEGER AS board, ns_score, contracts, solved.tricks
+        SELECT board, ns_score, contracts, solved.tricks
         FROM (
             SELECT DISTINCT board, holders[1] AS low, holders[2] AS high, dealer, vulnerable
             FROM stored.rows

@@ -54,7 +54,7 @@ def _number_by_deal(connection: Connection, alike: Sequence[int], offset: int) -
         for at in alike
     )
     connection.execute(f"""
-        CREATE TABLE IF NOT EXISTS stored.numbers (source INTEGER, board UINTEGER, number UINTEGER);
+        CREATE TABLE IF NOT EXISTS stored.numbers (source INTEGER, board INTEGER, number INTEGER);
         INSERT INTO stored.numbers
         SELECT source, board, {offset} + dense_rank() OVER (ORDER BY earliest) FROM (
             SELECT *, min((source, board)) OVER (PARTITION BY holders, nth) AS earliest FROM (

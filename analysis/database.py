@@ -42,7 +42,7 @@ def connect(sources: Sequence[Source]) -> Connection:
         CREATE MACRO stored.any_faults() AS {any(map(may_hold_faults, schemas))};
         CREATE MACRO stored.t95(freedom) AS {t95_sql("freedom")};
         CREATE VIEW stored.margins AS
-        SELECT board::INTEGER AS board, robot, opponent, margin::DOUBLE AS margin
+        SELECT board, robot, opponent, margin::DOUBLE AS margin
         FROM stored.rows WHERE margin IS NOT NULL;
     """)
     if game.is_field_scored(rules):

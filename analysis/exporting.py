@@ -1,17 +1,16 @@
 """A results folder in the formats that other programs read."""
 
-from __future__ import annotations
-
 import logging
 import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
 import duckdb
 
+from trickwise.analysis.archive import Archive
 from trickwise.analysis.bridge_rows import stored_records
 from trickwise.analysis.cells import write_csv
 from trickwise.analysis.statements import quoted
@@ -20,18 +19,15 @@ from trickwise.core.bridge.files.pbn_writer import HEADER, write_pbn
 from trickwise.core.errors import TrickwiseError, UsageError, brief, unknown
 from trickwise.core.text import counted
 
-if TYPE_CHECKING:
-    from trickwise.analysis.results import Results
-
 log = logging.getLogger("trickwise")
 
 
-def export(results: Results, to: str, out: str | os.PathLike[str] | TextIO) -> None:
+def export(archive: Archive, to: str, out: str | os.PathLike[str] | TextIO) -> None:
     if to not in _TEXTS and to not in _FILES:
         raise UsageError(unknown("format", str(to), [*_TEXTS, *_FILES]))
-    if to in ("pbn", "lin") and results.game != "bridge":
+    if to in ("pbn", "lin") and archive.game.name != "bridge":
         raise UsageError(
-            f"{to.upper()} is for bridge, and {results.folder} holds {results.game}: "
+            f"{to.upper()} is for bridge, and {archive.folder} holds {archive.game.name}: "
             "choose csv, parquet or duckdb"
         )
     try:
@@ -40,16 +36,16 @@ def export(results: Results, to: str, out: str | os.PathLike[str] | TextIO) -> N
                 raise UsageError("the file's name is empty")
             with _new_file(Path(out).expanduser()) as path:
                 if to in _FILES:
-                    _FILES[to](results, path)
+                    _FILES[to](archive, path)
                 else:
                     with path.open("w", encoding="utf-8", newline="") as file:
-                        _TEXTS[to](results, file)
+                        _TEXTS[to](archive, file)
         elif to in _FILES or not hasattr(out, "write"):
             raise UsageError(f"an export to {to} needs the name of a file, not {brief(out)}")
         else:
-            _TEXTS[to](results, out)
+            _TEXTS[to](archive, out)
     except duckdb.Error as error:
-        raise TrickwiseError(f"cannot export {results.folder}: {error}") from None
+        raise TrickwiseError(f"cannot export {archive.folder}: {error}") from None
 
 
 @contextmanager
@@ -73,15 +69,15 @@ def _refuse_existing(path: Path) -> None:
         raise UsageError(f"{path} already exists: remove it, or choose another name")
 
 
-def _pbn(results: Results, file: TextIO) -> None:
+def _pbn(archive: Archive, file: TextIO) -> None:
     file.write(HEADER)
-    for record in stored_records(results._only_source().inventory):
+    for record in stored_records(archive.only_source().inventory):
         file.write(write_pbn(record))
 
 
-def _lin(results: Results, file: TextIO) -> None:
+def _lin(archive: Archive, file: TextIO) -> None:
     lost = 0
-    for record in stored_records(results._only_source().inventory):
+    for record in stored_records(archive.only_source().inventory):
         file.write(write_lin(record))
         lost += loses_contract(record)
     if lost:
@@ -92,28 +88,28 @@ def _lin(results: Results, file: TextIO) -> None:
         )
 
 
-def _csv(results: Results, file: TextIO) -> None:
-    with closing(results.connect()) as connection:
+def _csv(archive: Archive, file: TextIO) -> None:
+    with closing(archive.connect()) as connection:
         names = [column[0] for column in connection.execute("FROM results").description]
         batches = iter(lambda: connection.fetchmany(2048), [])
         write_csv(file, names, (row for batch in batches for row in batch))
 
 
-def _parquet(results: Results, path: Path) -> None:
-    with closing(results.connect()) as connection:
+def _parquet(archive: Archive, path: Path) -> None:
+    with closing(archive.connect()) as connection:
         connection.execute(
             f"COPY (FROM results) TO {quoted(str(path))} (FORMAT parquet, COMPRESSION zstd)"
         )
 
 
-def _duckdb(results: Results, path: Path) -> None:
+def _duckdb(archive: Archive, path: Path) -> None:
     """Each view becomes a table, so the file needs neither the folder nor Trickwise."""
-    with closing(results.connect()) as connection:
+    with closing(archive.connect()) as connection:
         views = connection.execute("""
             SELECT view_name FROM duckdb_views WHERE schema_name = 'main' AND NOT temporary
         """).fetchall()
         try:
-            results.leaderboard()
+            _ = archive.leaderboard
         except UsageError as error:
             log.warning("The leaderboard is left out: %s.", error)
             views.remove(("leaderboard",))

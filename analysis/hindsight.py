@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from trickwise.analysis.results import Results
+from trickwise.analysis.archive import Archive
 from trickwise.core.bridge import dds, double_dummy
 from trickwise.core.bridge.calls import Strain, Vulnerability
 from trickwise.core.position import position_of
@@ -18,9 +18,9 @@ class Hindsight(NamedTuple):
     costly_cards: list[tuple[object, ...]]
 
 
-def hindsight(results: Results, board: int) -> Hindsight:
-    results._check_solvable()
-    tables = results._tables(board, ())
+def hindsight(archive: Archive, board: int) -> Hindsight:
+    archive.check_solvable()
+    tables = archive.tables(board)
     hand = tables[0].hands[0]
     tricks = double_dummy.trick_table(hand.deal)
     par = dds.par(tricks, hand.deal.dealer, tuple(Vulnerability)[hand.conditions])

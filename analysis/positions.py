@@ -41,6 +41,8 @@ def position_at(
         return replace(position, comment=f"Fault ({stored.fault.kind}) in seat {stored.fault.seat}")
     if move is None:
         return position
+    if position.assigned == len(position.actions):
+        raise UsageError("no player made a move in that hand")
     if not position.assigned < move <= len(position.actions):
         first, last = position.assigned + 1, len(position.actions)
         raise UsageError(f"that hand has moves {first} to {last}, and no move {move}")

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from trickwise.analysis.archive import Archive
 from trickwise.analysis.boards import Fault, StoredTable
 from trickwise.analysis.positions import entrant_of, position_at
-from trickwise.analysis.results import Results
 from trickwise.core import diagram
 from trickwise.core.errors import TrickwiseError, UsageError, brief
 from trickwise.core.record import write_record
@@ -23,21 +23,23 @@ class Scene(NamedTuple):
     view: object
 
 
-def scene_of_fault(results: Results, board: int | None, robot: str | None) -> Scene:
+def scene_of_fault(archive: Archive, board: int | None, robot: str | None) -> Scene:
     """With no board, the first fault."""
-    manifest = results._played_manifest()
-    board = _first_failed_board(results, robot) if board is None else board
-    for stored in results._tables(board, [robot] if robot else []):
+    manifest = archive.played_manifest()
+    board = _first_failed_board(archive, robot) if board is None else board
+    for stored in archive.tables(board, [robot] if robot else []):
         if stored.fault and robot in (None, stored.names[stored.fault.seat]):
             return _scene(manifest, stored, stored.fault)
     raise UsageError(f"{robot or 'every robot'} finished board {board} without a fault")
 
 
-def _first_failed_board(results: Results, robot: str | None) -> int:
-    rows = results.sql("SELECT robot, min(board) AS board FROM faults GROUP BY ALL ORDER BY ALL")
+def _first_failed_board(archive: Archive, robot: str | None) -> int:
+    rows = archive.figures(
+        "SELECT robot, min(board) AS board FROM faults GROUP BY ALL ORDER BY ALL"
+    )
     firsts: dict[str, int] = {row["robot"]: row["board"] for row in rows}
     if not firsts:
-        raise UsageError(f"no robot had a fault in {results.folder}")
+        raise UsageError(f"no robot had a fault in {archive.folder}")
     if robot and robot not in firsts:
         raise UsageError(f"{brief(robot)} had no fault. These did: {', '.join(firsts)}")
     return firsts[robot] if robot else min(firsts.values())

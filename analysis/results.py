@@ -2,14 +2,12 @@
 
 import os
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import Any, TextIO
 
 import duckdb
 
-from trickwise.analysis.archive import Archive, rows_of
-from trickwise.analysis.archive import distinct as distinct
+from trickwise.analysis.archive import Archive
 from trickwise.analysis.commentary import describe_board
 from trickwise.analysis.matches import match_between
 from trickwise.analysis.positions import position_at
@@ -25,17 +23,8 @@ class Results:
 
     def __init__(self, folder: str | os.PathLike[str], *others: str | os.PathLike[str]) -> None:
         """With `others`, their boards are added to its own, and no match is counted twice."""
-        self._archive = archive = Archive(folder, *others)
-        self.folder = archive.folder
-        # For the callers that do not use `archive_of` yet.
-        self._manifest, self._sources = archive.manifest, archive.sources
-        self._has_standings, self._figures = archive.has_standings, archive.figures
-        self._tables, self._check_solvable = archive.tables, archive.check_solvable
-        self._only_source, self._played_manifest = archive.only_source, archive.played_manifest
-
-    @property
-    def _for_figures(self) -> Connection:
-        return self._archive.connection
+        self._archive = Archive(folder, *others)
+        self.folder = self._archive.folder
 
     def __repr__(self) -> str:
         return f"Results({', '.join(repr(str(each.folder)) for each in self._archive.sources)})"
@@ -69,7 +58,7 @@ class Results:
     def sql(self, query: str, parameters: Sequence[object] = ()) -> list[dict[str, Any]]:
         """The rows of a query. Each `?` in it takes one of `parameters`."""
         try:
-            return rows_of(self._for_queries.execute(query, parameters))
+            return self._archive.query(query, parameters)
         except duckdb.Error as error:
             raise UsageError(str(error)) from None
 
@@ -119,24 +108,19 @@ class Results:
 
         self._archive.check_solvable()
         solve_folder(self._archive.connection, self.folder, workers, address, progress)
-        vars(self).pop("_for_queries", None)
+        self._archive.refresh_views()
 
     def export(self, to: str, out: str | os.PathLike[str] | TextIO) -> None:
         """Write pbn, lin, csv, parquet or duckdb to a new file, or the first three to a stream."""
         from trickwise.analysis.exporting import export
 
-        export(self, to, out)
+        export(self._archive, to, out)
 
     def report(self, out: str | os.PathLike[str] | None = None) -> Path:
         """Write one HTML file, by default the folder's report.html. It may replace a report."""
         from trickwise.analysis.report.writing import write_report
 
         return write_report(self._archive, out)
-
-    @cached_property
-    def _for_queries(self) -> Connection:
-        """Apart from the archive's own, since a query may replace a view or wait for ratings."""
-        return self.connect()
 
 
 def archive_of(results: Results) -> Archive:

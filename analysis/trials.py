@@ -53,8 +53,7 @@ def run_trials(task: Trials) -> list[Any]:
 def worlds_of(position: Position, count: int) -> list[World]:
     """Those that the seat to act cannot tell from this one, drawn from the position's seed."""
     rng = Random(int.from_bytes(sha256(position.seed.encode(errors="replace")).digest()[:8]))
-    # An assigned 4H is no pre-empt: nobody's hand has to suit such calls.
-    return sample_worlds(position.table().view(), count, rng, weighted=not position.assigned)
+    return sample_worlds(position.table().view(), count, rng)
 
 
 def redealt(position: Position) -> Position:

@@ -55,14 +55,18 @@ def position_with(
         return Position(game=game, rules=rules, deal=deal, actions=tuple(actions), **more)
 
     opener = dealt(Seat.NORTH, []).table().to_act or dealer
+    seat = SEATS[(opener.code + len(calls)) % 4]
     for tries_left in range(TRIES, -1, -1):
-        position = dealt(SEATS[(opener.code + len(calls)) % 4], calls)
+        position = dealt(seat, calls)
         try:
             table = position.table()
-            break
         except UsageError as error:
             if not tries_left:
                 raise UsageError(f"in the auction, {error}") from None
+            continue
+        if table.to_act in (seat, None):
+            break
+        seat = table.to_act  # Not every call passes the turn on: Look does not.
     if table.is_over or not isinstance(table.legal[0], game.call):
         raise UsageError("that auction is over")
     return position

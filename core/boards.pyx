@@ -104,4 +104,5 @@ cdef int assign(Boards boards, state_t* state, const deal_t* deal) except -1 wit
         if not holds(state.view.legal, code):
             raise IllegalActionError(f"{action} cannot be assigned here")
         boards.rulebook.apply(state, code)
+        state.view.is_assigned = True
     return 0

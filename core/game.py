@@ -63,6 +63,8 @@ class Game:
     """What a hand's scores are worth to a seat."""
     faced: Callable[[Any], dict[Seat, Any]] = lambda view: {view.seat: view.hand}
     """The hands that a view shows."""
+    pattern: str = "french"
+    """How its cards are drawn."""
     conditions: str | None = None
     """The detail that is fixed with the deal, if any."""
     carried: str | None = None

@@ -46,7 +46,10 @@ class Position:
         for number, action in enumerate(self.actions, 1):
             yield table
             try:
-                table.apply(action)
+                if number <= self.assigned:
+                    table.assign([action])
+                else:
+                    table.apply(action)
             except (IllegalActionError, NotationError) as error:
                 raise UsageError(f"action {number}: {error}") from None
         yield table

@@ -40,7 +40,9 @@ def hands_seen(game: Game, table: Table, seat: Seat | None) -> dict[Seat, Any]:
         return dict(zip(SEATS, table.deal, strict=True))
     if seat is None:
         return dict(zip(SEATS, table.hands, strict=True))
-    return game.faced(table.view(seat))
+    # A player who may bid blind has not yet seen the cards that it holds.
+    faced = game.faced(table.view(seat)).items()
+    return {seen: hand for seen, hand in faced if hand or not table.hands[seen.code]}
 
 
 def moves_seen(game: Game, table: Table, seat: Seat) -> list[tuple[Seat, str, Any]]:

@@ -241,3 +241,4 @@ cdef class Table(HandInPlay):
         for action in actions:
             self.apply(action)
         self.assigned = len(self.taken)
+        self.state.view.is_assigned = self.assigned > 0

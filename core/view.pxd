@@ -23,6 +23,7 @@ ctypedef struct view_t:
     int seat  # Whose call or card this is. In bridge it may be dummy's.
     int dealer
     int hand_no  # From 1, within a game of several hands.
+    bint is_assigned  # The calls were no player's choice, and say nothing of the hands.
     int totals[4]  # By seat, the score of this table's finished hands.
     tricks_t tricks
     uint64_t game[GAME_WORDS]  # The game's own part: see `bridge_of` and its like.

@@ -8,8 +8,8 @@ from cpython.object cimport PyObject
 
 from trickwise.core.chance cimport Random, rng_t
 from trickwise.core.rulebook cimport Rulebook
-from trickwise.core.view cimport MAX_PHASES, OVER, View, view_t
-from trickwise.robots.base cimport Robot, choose, is_legal
+from trickwise.core.view cimport MAX_PHASES, OVER, View, is_legal, view_t
+from trickwise.robots.base cimport Robot, choose
 
 
 cdef extern from "Python.h":

@@ -4,7 +4,7 @@
 # anything else is a fault. `view` is valid only during the call.
 
 from trickwise.core.chance cimport rng_t
-from trickwise.core.view cimport BID, PLAY, View, is_legal, view_t
+from trickwise.core.view cimport BID, PLAY, View, view_t
 
 
 cdef class Robot:

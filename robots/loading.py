@@ -207,6 +207,8 @@ def maker(entrant: Entrant, part: Part, game: Game) -> Callable[[], Robot]:
         robot = robot_class(part, game)
         try:
             _prepared[part.key] = prepare(robot, part.arguments)
+        except UsageError as error:
+            raise UsageError(f"{entrant.name} failed in its set-up: {error}") from None
         except (Exception, SystemExit) as error:
             detail = describe_exception(error)
             raise TrickwiseError(f"{entrant.name} failed in its set-up:\n{detail}") from None

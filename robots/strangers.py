@@ -13,6 +13,8 @@ from trickwise.robots.reference import read_reference
 from trickwise.robots.resolve import resolve
 
 T = TypeVar("T")
+GUEST = "trickwise.robots.bridge.bluechip.guest"
+"""Stored results name this module, so it keeps its place."""
 
 log = logging.getLogger("trickwise")
 
@@ -24,6 +26,8 @@ def recorded_entrant(reference: str | None, game: Game, check: Callable[[Entrant
         entrant = resolve(read_reference(reference or usual), game.name, Path())
         if any("command" in part.parameters for part in entrant.parts):
             raise UsageError("a record may not start a program")
+        if any(part.module == GUEST for part in entrant.parts):
+            raise UsageError("that was an outside program")
         return check(entrant)
     except UsageError as error:
         log.warning("%s stands in for %s: %s", usual, brief(reference), error)

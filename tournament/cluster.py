@@ -57,9 +57,10 @@ def on_loopback() -> Iterator[Any]:
         import ray
         from ray._private import node, ray_constants
 
+        nothing: dict[str, Any] = dict.fromkeys(UNUSED_SERVICES, lambda *_, **__: None)
         with (
             patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
-            patch.multiple(node.Node, **dict.fromkeys(UNUSED_SERVICES, lambda *_, **__: None)),
+            patch.multiple(node.Node, **nothing),
         ):
             yield ray
 

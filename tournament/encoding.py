@@ -42,7 +42,7 @@ def schema_of(game: Game, *, imported: bool = False) -> pa.Schema:
         {
             "robot": LABEL,
             "opponent": LABEL,
-            "board": pa.uint32(),
+            "board": pa.int32(),
             "table_no": pa.uint8(),
             "hand": pa.uint16(),
             **dict.fromkeys(SEAT_COLUMNS, LABEL),

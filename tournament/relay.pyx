@@ -8,8 +8,8 @@ from libc.string cimport memcpy
 
 from trickwise.core.chance cimport Random, rng_t
 from trickwise.core.rulebook cimport Rulebook
-from trickwise.core.view cimport OVER, PLAY, View, view_t
-from trickwise.robots.base cimport Robot, choose, is_legal
+from trickwise.core.view cimport OVER, PLAY, View, is_legal, view_t
+from trickwise.robots.base cimport Robot, choose
 
 
 @cython.final

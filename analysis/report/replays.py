@@ -8,7 +8,6 @@ from trickwise.analysis.archive import Archive, Row
 from trickwise.analysis.boards import StoredHand, StoredTable
 from trickwise.analysis.commentary import heading, outcome
 from trickwise.analysis.reasons import Pair, one_of
-from trickwise.core.cards import Card
 from trickwise.core.seats import SEATS
 from trickwise.core.sight import arranged
 from trickwise.core.table import Table
@@ -30,7 +29,7 @@ def replays(archive: Archive, pairs: Sequence[Pair]) -> Row:
         for table in archive.tables_where(condition):
             found.setdefault((table.board, frozenset(table.pairing)), []).append(table)
     return {
-        "pack": "french" if archive.game.card is Card else "german",
+        "pack": archive.game.pattern,
         "pairs": [
             [
                 _board(swing, found[swing["board"], frozenset(pair.match.robots)])

@@ -56,7 +56,7 @@ def _refuse_others(path: Path) -> None:
 def _page(archive: Archive) -> str:
     whole = overview(archive)
     pairs = chosen_pairs(archive, whole)
-    own, shared = files("trickwise.analysis.report"), files("trickwise.static")
+    own, shared = files("trickwise.analysis.report"), files("trickwise.analysis.static")
     style, script = (
         "\n".join(path.read_text("utf-8") for path in paths)
         for paths in (

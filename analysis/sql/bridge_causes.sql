@@ -1,7 +1,7 @@
 -- A board has one cause: the first of these that fits.
 CREATE VIEW stored.causes AS
 WITH tables AS (
-    SELECT board::INTEGER AS board, robot, opponent, table_no, play, holders,
+    SELECT board, robot, opponent, table_no, play, holders,
         -- From the dealer, since an imported second table may be turned by a seat.
         (instr('NESW', own.declarer) - instr('NESW', dealer) + 4) % 4 AS declarer,
         replace(contract, 'X', '') AS bid, contract LIKE '%X' AS doubled, contract,

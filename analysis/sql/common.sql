@@ -17,7 +17,6 @@ CREATE MACRO stored.hand_bits(holders) AS [
 CREATE VIEW stored.decoded AS
 SELECT
     * REPLACE (
-        board::INTEGER AS board,
         table_no::INTEGER AS table_no,
         hand::INTEGER AS hand,
         list_filter(
@@ -78,7 +77,7 @@ CREATE VIEW faults AS
 SELECT board, culprit AS robot, fault_seat AS seat, fault_kind AS kind, fault_detail AS detail,
     if(culprit = first_robot, opponent, first_robot) AS opponent, table_no, hand::INTEGER AS hand
 FROM (
-    SELECT board::INTEGER AS board, table_no::INTEGER AS table_no, robot AS first_robot, opponent,
+    SELECT board, table_no::INTEGER AS table_no, robot AS first_robot, opponent,
         hand, fault_seat, fault_kind, fault_detail,
         [north, east, south, west][instr('NESW', fault_seat)] AS culprit
     FROM stored.rows

@@ -11,7 +11,7 @@ WITH tables AS MATERIALIZED (
     FROM field own JOIN field other USING (board)
     GROUP BY board, own.score
 )
-SELECT board::INTEGER AS board, robot, opponent,
+SELECT board, robot, opponent,
     if(count(score) = 2, sum(if(table_no = 1, worth, 0 - worth)) / 2, max(margin))::DOUBLE AS margin
 FROM tables LEFT JOIN worths USING (board, score)
 GROUP BY board, robot, opponent;

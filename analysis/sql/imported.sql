@@ -1,5 +1,5 @@
 -- What the files said besides the columns of `results`.
 CREATE VIEW records AS
-SELECT board::INTEGER AS board, table_no::INTEGER AS table_no, robot, opponent,
+SELECT board, table_no::INTEGER AS table_no, robot, opponent,
     file, line, tags, notes, comments
 FROM stored.rows;

@@ -54,7 +54,7 @@ FROM reaches;
 
 -- Calls are below 64, cards passed from 64 and cards played from 128.
 CREATE VIEW stored.moves AS
-SELECT board::INTEGER AS board, robot, opponent, table_no, hand, dealer, holders,
+SELECT board, robot, opponent, table_no, hand, dealer, holders,
     auction::INTEGER[] || list_transform(
         list_filter(play::INTEGER[], lambda code: code < 64), lambda code: code + 128
     ) AS moves

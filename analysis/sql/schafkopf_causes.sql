@@ -2,7 +2,7 @@
 -- towards the bidding of the higher.
 CREATE VIEW stored.causes AS
 WITH tables AS (
-    SELECT board::INTEGER AS board, robot, opponent, table_no, contract, declarer,
+    SELECT board, robot, opponent, table_no, contract, declarer,
         scores[(table_no - 1) % 4 + 1] AS alone,
         split_part(contract, ' ', 1) || if(contract LIKE '%Tout', ' Tout', '') AS game,
         list_max(auction) AS highest

@@ -12,7 +12,7 @@ SELECT board, table_no, hand, north, east, south, west, dealer, hands,
 FROM stored.decoded;
 
 CREATE VIEW games AS
-SELECT board::INTEGER AS board, table_no::INTEGER AS table_no, north AS ns, east AS ew,
+SELECT board, table_no::INTEGER AS table_no, north AS ns, east AS ew,
     count(*) AS hands_played,
     if(max(winner) IS NULL, NULL, sum(scores[1]))::INTEGER AS ns_score,
     if(max(winner) IS NULL, NULL, sum(scores[2]))::INTEGER AS ew_score,

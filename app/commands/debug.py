@@ -21,12 +21,12 @@ def debug(folder: Path, board: int | None, robot: str | None) -> None:
     import faulthandler
     import pdb
 
+    from trickwise.analysis.archive import Archive
     from trickwise.analysis.postmortem import scene_of_fault
-    from trickwise.analysis.results import Results
     from trickwise.core.errors import brief
     from trickwise.robots.failures import describe_exception
 
-    scene = scene_of_fault(Results(folder), board, robot)
+    scene = scene_of_fault(Archive(folder), board, robot)
     fault = scene.fault
     story = (
         f"{scene.position}\n\nThe fault in seat {fault.seat} was {fault.kind}:\n{fault.detail}\n"

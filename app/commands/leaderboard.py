@@ -14,13 +14,13 @@ from trickwise.commands.summary import print_grid, print_leaderboard
 @format_option
 def leaderboard(folders: tuple[Path, ...], head_to_head: bool, form: str) -> None:
     """Rank the robots of a results folder, or of several together."""
-    from trickwise.analysis.results import Results
+    from trickwise.analysis.archive import Archive
     from trickwise.commands.sql import print_query
 
-    results = Results(*folders)
+    archive = Archive(*folders)
     if not head_to_head:
-        print_leaderboard(results, form)
+        print_leaderboard(archive, form)
     elif form == "table":
-        print_grid(results)
+        print_grid(archive)
     else:
-        print_query(results.connect(), "FROM head_to_head ORDER BY robot, opponent", form)
+        print_query(archive.connect(), "FROM head_to_head ORDER BY robot, opponent", form)

@@ -48,10 +48,10 @@ def match(robot: str, opponent: str, gate: bool, form: str, **options: Any) -> N
 
 
 def print_match(result: MatchResult, form: str) -> None:
-    from trickwise.analysis.results import Results
+    from trickwise.analysis.archive import Archive
 
     if any(result.faults):
-        print_faults(Results(result.folder), err=form != "table")
+        print_faults(Archive(result.folder), err=form != "table")
     facts = asdict(result) | {
         name: getattr(result, name) for name in ("winner", "passed", "boards_needed", "verdict")
     }

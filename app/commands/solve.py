@@ -20,7 +20,7 @@ def solve(
     folder: Path, board: int | None, workers: int | None, address: str | None, form: str
 ) -> None:
     """Find each board's par, and keep it in the folder as the view `par`."""
-    from trickwise.analysis.results import Results
+    from trickwise.analysis.results import Results, archive_of
     from trickwise.commands.sql import print_query
 
     results = Results(folder)
@@ -31,7 +31,7 @@ def solve(
         return
     from trickwise.analysis.hindsight import COSTLY_COLUMNS, hindsight
 
-    found = hindsight(results, board)
+    found = hindsight(archive_of(results), board)
     if form == "json":
         cards = [dict(zip(COSTLY_COLUMNS, row, strict=True)) for row in found.costly_cards]
         print(to_json(found._asdict() | {"costly_cards": cards}))

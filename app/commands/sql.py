@@ -43,7 +43,7 @@ def sql(words: tuple[str, ...], form: str) -> None:
 def print_query(connection: Connection, query: str, form: str) -> None:
     import duckdb
 
-    from trickwise.analysis.results import distinct
+    from trickwise.analysis.archive import distinct
 
     def rows() -> Iterator[Row]:
         while some := connection.fetchmany(2048):

@@ -12,39 +12,39 @@ from trickwise.commands.output import Figure, print_rows, print_table, visible
 from trickwise.core.errors import UsageError
 
 if TYPE_CHECKING:
-    from trickwise.analysis.results import Results
+    from trickwise.analysis.archive import Archive
 
 GRID_ROBOTS = 12
 MAX_GRID = 100
 NO_MATCHES = "Nobody is rated: no board was played at both tables of a match."
 
 
-def print_leaderboard(results: Results, form: str) -> None:
+def print_leaderboard(archive: Archive, form: str) -> None:
     from trickwise.analysis.ratings import Ranking
     from trickwise.analysis.verdict import decimals
 
-    standings = results.leaderboard()
+    standings = archive.leaderboard
     if not standings:
         click.echo(NO_MATCHES, err=True)
         if form == "table":
             return
-    if any(source.manifest.sprt for source in results._sources):
+    if any(source.manifest.sprt for source in archive.sources):
         click.echo("A sequential test chose when to stop, which biases these figures.", err=True)
     if form != "table":
         names, rows = [field.name for field in fields(Ranking)], list(map(astuple, standings))
-        if results._has_standings:
-            places = {row.pop("robot"): row for row in results.sql("FROM standings")}
+        if archive.has_standings:
+            places = {row.pop("robot"): row for row in archive.query("FROM standings")}
             names += ["place", "points", "reached"]
             rows = [(*row, *places.get(row[1], dict.fromkeys(range(3))).values()) for row in rows]
         print_rows(form, names, rows)
-        print_faults(results, err=True)
+        print_faults(archive, err=True)
         return
     reaches = [
         row.high - row.low for row in standings if row.high is not None and row.low is not None
     ]
     digits = decimals(max(reaches, default=0) / 2)
-    _print_standings(results)
-    print(f"Ratings in {results.unit} a board, with 95% intervals and the ranks that they allow\n")
+    _print_standings(archive)
+    print(f"Ratings in {archive.unit} a board, with 95% intervals and the ranks that they allow\n")
     print_table(
         ["rank", "robot", "rating", "low", "high", "boards", "faults"],
         [
@@ -60,43 +60,41 @@ def print_leaderboard(results: Results, form: str) -> None:
     )
     if len(standings) <= GRID_ROBOTS:
         print()
-        print_grid(results)
-    print_faults(results, err=False)
+        print_grid(archive)
+    print_faults(archive, err=False)
 
 
-def _print_standings(results: Results) -> None:
+def _print_standings(archive: Archive) -> None:
     """Where the format or the scoring decides the places, and the ratings do not."""
-    from trickwise.core.game import game_named
-
-    manifest = results._manifest
-    counts_matches = game_named(manifest.game).match_points(manifest.conditions.rules)
-    if len(results._sources) == 1 and manifest.schedule.qualifiers:
-        rows = results.sql("""
+    manifest = archive.manifest
+    counts_matches = archive.game.match_points(archive.rules)
+    if not archive.is_combined and manifest.schedule.qualifiers:
+        rows = archive.query("""
             SELECT stage, robot, opponent, total FROM matches JOIN stored.stages USING (stage)
             WHERE low > 1 AND (total > 0 OR total = 0 AND robot < opponent) ORDER BY low, robot
         """)
-        print(f"Knockouts, with each margin in {results.unit}\n")
+        print(f"Knockouts, with each margin in {archive.unit}\n")
         print_table(["stage", "robot", "opponent", "margin"], [list(row.values()) for row in rows])
         print()
-    if results._has_standings:
-        print(f"Standings, with points in {'victory points' if counts_matches else results.unit}\n")
+    if archive.has_standings:
+        print(f"Standings, with points in {'victory points' if counts_matches else archive.unit}\n")
         names = ["place", "robot", "points", *["reached"] * bool(manifest.schedule.qualifiers)]
-        rows = results.sql("SELECT * REPLACE (points::DECIMAL(18, 2) AS points) FROM standings")
+        rows = archive.query("SELECT * REPLACE (points::DECIMAL(18, 2) AS points) FROM standings")
         print_table(names, [[row[name] for name in names] for row in rows])
         print()
 
 
-def print_grid(results: Results) -> None:
+def print_grid(archive: Archive) -> None:
     from trickwise.analysis.verdict import decimals
 
-    names = [row.robot for row in results.leaderboard()]
+    names = [row.robot for row in archive.leaderboard]
     if not names:
         click.echo(NO_MATCHES, err=True)
         return
     if len(names) > MAX_GRID:
         raise UsageError(f"{len(names):,} sides are too many for a grid: use --format csv")
     cells = {}
-    for row in results._figures(
+    for row in archive.figures(
         "SELECT robot, opponent, mean, high - mean AS reach FROM head_to_head"
     ):
         places = decimals(row["reach"] or 0)
@@ -109,9 +107,9 @@ def print_grid(results: Results) -> None:
     )
 
 
-def print_faults(results: Results, *, err: bool) -> None:
+def print_faults(archive: Archive, *, err: bool) -> None:
     """Each failing robot's count, and how to meet its first fault in a debugger."""
-    rows = results._figures("""
+    rows = archive.figures("""
         SELECT robot, count(*) AS faults, min(board) AS board,
             arg_min(kind, (board, opponent, table_no)) AS kind,
             arg_min(detail, (board, opponent, table_no)) AS detail
@@ -120,14 +118,14 @@ def print_faults(results: Results, *, err: bool) -> None:
     for row in rows:
         lines = row["detail"].splitlines() or [""]
         cause = visible(lines[-1 if row["kind"] == "exception" else 0])[:200]
-        command = ["trickwise", "debug", str(results.folder), "--board", str(row["board"])]
+        command = ["trickwise", "debug", str(archive.folder), "--board", str(row["board"])]
         robot = visible(row["robot"] or "?")
         click.echo(
             f"\n{robot} had {row['faults']:,} fault{'s' * (row['faults'] > 1)}. "
             f"The first, on board {row['board']}, was {row['kind']}: {cause}",
             err=err,
         )
-        if not results._manifest.imported and len(results._sources) == 1:
+        if not archive.manifest.imported and not archive.is_combined:
             click.echo(f"To reproduce it: {shlex.join([*command, '--robot', robot])}", err=err)
 
 

@@ -10,7 +10,6 @@ from typing import Any
 import click
 
 from trickwise.core import diagram
-from trickwise.core.cards import Card
 from trickwise.core.errors import IllegalActionError, TrickwiseError, UsageError
 from trickwise.core.record import is_record_file
 from trickwise.core.seats import SEATS
@@ -27,8 +26,10 @@ HELP = """Type a call or a card, or one of these:
   save FILE          keep the game, for `trickwise play --resume FILE`
   question COMMENT   print the last robot move as a record, for `trickwise study`
   quit"""
-FRENCH = {"H": "red", "♥": "red", "D": "yellow", "♦": "yellow", "C": "green", "♣": "green"}
-GERMAN = {"H": "red", "S": "yellow", "G": "green", "E": "magenta"}
+COLOURS = {
+    "french": {"H": "red", "♥": "red", "D": "yellow", "♦": "yellow", "C": "green", "♣": "green"},
+    "german": {"H": "red", "S": "yellow", "G": "green", "E": "magenta"},
+}
 _SUITED = re.compile(r"([♠♥♦♣]) \S+|\b([SHDCEG])[2-9TJQKAOULB]\b|\b[1-7]([SHDC])X{0,2}\b")
 
 
@@ -37,7 +38,7 @@ class Terminal:
         self._sitting = sitting
         self._viewer = None if open_cards else sitting.person
         self._untold: list[Fault] = []
-        self._colours = FRENCH if sitting.game.card is Card else GERMAN
+        self._colours = COLOURS[sitting.game.pattern]
         self._commands: dict[str, Callable[[str], bool | None]] = {
             "help": lambda _: self._say(HELP),
             "?": lambda _: self._say(HELP),

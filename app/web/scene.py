@@ -3,7 +3,6 @@
 from typing import Any
 
 from trickwise.core import diagram
-from trickwise.core.cards import Card
 from trickwise.core.seats import SEATS
 from trickwise.core.sight import arranged, hands_seen, moves_seen, result_text
 from trickwise.playing.sitting import Sitting
@@ -17,7 +16,7 @@ def scene(sitting: Sitting, *, open_cards: bool) -> dict[str, Any]:
     scores = sitting.running_score
     return {
         "game": game.name,
-        "pack": "french" if game.card is Card else "german",
+        "pack": game.pattern,
         "you": person,
         "adviser": sitting.adviser.name,
         "board": table.board,

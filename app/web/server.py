@@ -62,7 +62,7 @@ def application(room: Room, port: int) -> Flask:
     hosts = [f"{name}:{port}".removesuffix(":80") for name in (LOOPBACK, "localhost")]
     assets = {
         file.name: (file.read_bytes(), kind)
-        for package in ("trickwise.static", "trickwise.web.page")
+        for package in ("trickwise.analysis.static", "trickwise.web.page")
         for file in files(package).iterdir()
         if (kind := TYPES.get(PurePath(file.name).suffix))
     }

@@ -1,6 +1,6 @@
 """A contract chosen from all four hands, for comparing card play without an auction."""
 
-from trickwise.core.bridge.calls import Call, Contract
+from trickwise.core.bridge.calls import Call, Contract, shortest_auction
 from trickwise.core.deal import Deal
 from trickwise.core.errors import UsageError, brief
 from trickwise.core.seats import SEATS, Seat
@@ -106,6 +106,5 @@ def assigned_calls(deal, answer):
     if answer is None:
         return [Call("Pass")] * 4
     contract, declarer = checked_assignment(answer)
-    calls = ["Pass"] * ((declarer.code - deal.dealer.code) % 4)
-    calls += [f"{contract.level}{contract.strain}", "X", "XX"][:contract.doubled + 1]
-    return [Call(call) for call in calls + ["Pass"] * 3]
+    codes = shortest_auction(deal.dealer.code, contract.code, declarer.code)
+    return [Call._members[code] for code in codes]

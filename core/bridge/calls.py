@@ -68,6 +68,13 @@ class Contract(Term, example="3NT, 4HX or 2CXX"):
         return declarer_score(self.level, self.strain.code, self.doubled, vulnerable, tricks)
 
 
+def shortest_auction(dealer: int, contract: int, declarer: int) -> bytes:
+    """The calls that stand for a contract which nobody is known to have bid, all as codes."""
+    bid, doubled = divmod(contract, 3)
+    calls = bytes([Call("1C").code + bid, Call("X").code, Call("XX").code][: 1 + doubled])
+    return bytes((declarer - dealer) % 4) + calls + bytes(3)
+
+
 def _define_calls() -> None:
     Call._define(0, "Pass", "P", "No bid", level=0, strain=None)
     Call._define(1, "X", "D", "Dbl", "Double", level=0, strain=None)

@@ -17,6 +17,7 @@ from trickwise.core.game import Adjudicator, Assigning, Game
 from trickwise.core.hand import Hand
 from trickwise.core.rules import Rules, rule
 from trickwise.core.seats import SEATS, Seat
+from trickwise.core.text import counted
 
 UNITS = {
     "imps": "IMPs",
@@ -61,7 +62,8 @@ def outcome(details: Mapping[str, Any], scores: Sequence[int]) -> str:
     contract, tricks = details["contract"], details["tricks"]
     over = tricks - 6 - contract.level
     result = f"down {-over}" if over < 0 else f"made with {over} over" if over else "just made"
-    return f"{contract} by {details['declarer']}, {tricks} tricks, {result}: N-S {scores[0]:+}"
+    won = counted(tricks, "trick")
+    return f"{contract} by {details['declarer']}, {won}, {result}: N-S {scores[0]:+}"
 
 
 def is_field_scored(rules: BridgeRules) -> bool:

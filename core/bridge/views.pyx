@@ -81,6 +81,11 @@ cdef class PlayView(BridgeView):
         return None if bid == PASS else TRUMP_SUITS[strain_of(bid)]
 
     @property
+    def is_assigned(self):
+        """Whether the contract was assigned, so that the auction says nothing of the hands."""
+        return self.data.is_assigned
+
+    @property
     def is_declaring(self):
         """Whether `seat` is declarer or dummy."""
         return not (self.data.seat ^ bridge_of(&self.data).declarer) & 1

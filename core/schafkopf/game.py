@@ -79,6 +79,7 @@ GAME = Game(
     },
     unit=lambda rules: "points" if rules.scoring == "points" else "cents",
     situation=situation,
+    pattern="german",
     outcome=outcome,
     progress=progress,
     situations=SITUATIONS,

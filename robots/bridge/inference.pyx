@@ -53,6 +53,7 @@ cdef void reopen(
     open_hand(world, &deal)
     for at in range(bridge.length):
         take_action(world, bridge.calls[at])
+    world.view.is_assigned = sampler.view.is_assigned
 
 
 cdef cardset_t equals(const view_t* view, int action) noexcept nogil:
@@ -63,7 +64,7 @@ cdef cardset_t equals(const view_t* view, int action) noexcept nogil:
 
 cdef void start_sampler(sampler_t* sampler, const view_t* view, bint weighted) noexcept nogil:
     cdef const bridge_t* bridge = bridge_of(view)
-    read_tricks(sampler, view, FRENCH_PACK, weighted and bridge.length)
+    read_tricks(sampler, view, FRENCH_PACK, weighted and bridge.length and not view.is_assigned)
     sampler.apply, sampler.equals = take_action, equals
     sampler.weigh, sampler.reopen = weigh, reopen
     sampler.layouts.known[bridge.declarer ^ 2] |= bridge.dummy

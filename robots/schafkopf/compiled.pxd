@@ -12,8 +12,6 @@ from trickwise.core.schafkopf.contracts cimport (
     ranking_of, schafkopf_of, schafkopf_t,
 )
 from trickwise.core.schafkopf.hand cimport ACE, GERMAN_PACK, OBER, TEN, UNTER, points_of
-from trickwise.robots.search.sampler cimport (
-    build_world, play_out, sample_hands, sample_world, sampler_t
-)
+from trickwise.robots.search.sampler cimport play_out, sample_world, sampler_t
 from trickwise.robots.schafkopf.inference cimport start_sampler
 from trickwise.robots.schafkopf.robot cimport SchafkopfRobot

@@ -5,8 +5,8 @@ from libc.string cimport memcpy, memset
 from trickwise.core.bits cimport bit, cardset_t
 from trickwise.core.chance cimport below, fraction, pick, rng_t
 from trickwise.core.rulebook cimport state_t
-from trickwise.core.view cimport OVER
-from trickwise.robots.base cimport Robot, choose, is_legal
+from trickwise.core.view cimport OVER, is_legal
+from trickwise.robots.base cimport Robot, choose
 from trickwise.robots.search.layouts cimport draw_layout
 
 

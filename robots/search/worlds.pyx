@@ -17,8 +17,8 @@ from trickwise.core.chance cimport Random, next_word, pick, rng_t
 from trickwise.core.rulebook cimport PASSED_CARD, Rulebook
 from trickwise.core.sets cimport ActionSet
 from trickwise.core.table cimport HandInPlay
-from trickwise.core.view cimport BID, OVER, PLAY, View
-from trickwise.robots.base cimport Robot, choose, is_legal
+from trickwise.core.view cimport BID, OVER, PLAY, View, is_legal
+from trickwise.robots.base cimport Robot, choose
 from trickwise.robots.search.evidence cimport Inference
 from trickwise.robots.search.sampler cimport apply_t, sample_world, sampler_t
 

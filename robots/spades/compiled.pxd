@@ -13,8 +13,6 @@ from trickwise.core.hand cimport (
 from trickwise.core.spades.bids cimport (
     BLIND_NIL, NIL, NO_BID, contract_of, contract_tricks, is_nil, spades_broken, spades_of, spades_t
 )
-from trickwise.robots.search.sampler cimport (
-    build_world, play_out, sample_hands, sample_world, sampler_t
-)
+from trickwise.robots.search.sampler cimport play_out, sample_world, sampler_t
 from trickwise.robots.spades.inference cimport start_sampler
 from trickwise.robots.spades.robot cimport SpadesRobot

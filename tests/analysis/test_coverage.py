@@ -10,13 +10,14 @@ from scipy import stats
 import trickwise
 from trickwise.analysis.margins import Margins
 from trickwise.analysis.ratings import standings
+from trickwise.analysis.results import archive_of
 from trickwise.analysis.student import two_sided_chance
 
 
 @pytest.fixture
 def simulate():
     """Puts made-up margins behind the real views."""
-    connection = trickwise.run(["bbs", "basic"], boards=1, workers=0)._for_figures
+    connection = archive_of(trickwise.run(["bbs", "basic"], boards=1, workers=0)).connection
     connection.execute("SET threads = 1")
 
     def put(**columns):

@@ -5,6 +5,7 @@ import pytest
 import trickwise
 from support.commands import command, write_robot
 from trickwise.analysis.postmortem import scene_of_fault
+from trickwise.analysis.results import archive_of
 
 LATE = """
     class Late(SpadesRobot):
@@ -30,9 +31,9 @@ def test_with_no_board_the_first_fault_is_met_again_hands_into_a_game():
     assert "hand: 2;" in before
     assert fault["detail"].splitlines()[-1] in after
     with pytest.raises(trickwise.UsageError, match="'heuristic' had no fault"):
-        scene_of_fault(results, None, "heuristic")
+        scene_of_fault(archive_of(results), None, "heuristic")
 
 
 def test_a_folder_without_faults_says_so():
     with pytest.raises(trickwise.UsageError, match="no robot had a fault"):
-        scene_of_fault(played("bbs", "passive"), None, None)
+        scene_of_fault(archive_of(played("bbs", "passive")), None, None)

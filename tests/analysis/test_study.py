@@ -86,6 +86,24 @@ def test_an_assigned_contract_is_not_read_as_a_pre_empt():
     assert sum(seats["N"] for seats in hearts) == pytest.approx(len(hearts) / 3, abs=0.3)
 
 
+@pytest.mark.parametrize("options", [{}, {"assigner": "standard"}])
+def test_a_robot_and_its_worlds_know_whether_the_contract_was_assigned(options):
+    write_robot(
+        "told.py",
+        f"""
+        class Told(BridgeRobot):
+            def play(self, view):
+                [world] = sample_worlds(view, 1)
+                assert view.is_assigned == world.view().is_assigned == {bool(options)}
+                return view.legal[0]
+        """,
+    )
+    result = trickwise.match("told.py", "bbs", boards=5, seed="s", workers=0, **options)
+    assert result.faults == (0, 0)
+    thinking = trickwise.Results(result.folder).sql("FROM thinking WHERE robot != 'bbs'")
+    assert thinking[0]["moves"] > 100
+
+
 def test_assigned_calls_are_not_explained():
     result = trickwise.match("sayc", "basic", assigner="standard", boards=1, workers=0)
     with pytest.raises(trickwise.UsageError, match="were assigned"):

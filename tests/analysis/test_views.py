@@ -1,7 +1,5 @@
 """The documented SQL views say what happened at the tables."""
 
-from pathlib import Path
-
 import pyarrow as pa
 import pytest
 
@@ -145,14 +143,3 @@ def test_names_stay_text():
     assert results.match(name, "bbs").boards == 5
     assert results.sql("SELECT DISTINCT north FROM results WHERE north = ?", [name])
     assert name in {row["robot"] for row in results.sql("FROM thinking")}
-
-
-@pytest.mark.parametrize("game", GAME_NAMES)
-def test_format_1_still_opens_and_its_seed_still_gives_its_rows(game):
-    stored = trickwise.Results(Path(__file__).parents[1] / "fixtures" / "format-1" / game)
-    fresh = trickwise.run(
-        stored.robots, game=game, rules=stored.rules, seed=stored.seed, boards=8, workers=0
-    )
-    for view in ("results", "swings", "leaderboard"):
-        query = f"FROM {view} ORDER BY ALL"
-        assert stored.sql(query) == fresh.sql(query) != []

@@ -122,6 +122,12 @@ def test_ask_takes_a_hand_as_people_type_it(hand):
     assert command("ask", "sayc", "--hand", hand).stdout.splitlines()[0] == "1S"
 
 
+def test_ask_gives_the_hand_to_a_seat_that_has_looked():
+    write_robot("spades.py", "class S(SpadesRobot):\n  def bid(self, view): return view.hand.hcp")
+    line = "ask", "spades.py", "--rule=blind_nil_gap=0", "--auction=Look", "--hand", HAND
+    assert as_json(*line) == {"action": "13", "meaning": None, "seat": "E"}
+
+
 def test_ask_follows_the_auction_and_explains():
     answer = as_json("ask", "sayc", "--hand", HAND, "--auction", "1 NT - (p)")
     assert answer == {"action": "2H", "meaning": "Transfer: 5+ spades", "seat": "S"}

@@ -195,7 +195,7 @@ def test_a_new_table_from_the_page_after_a_robots_fault(page):
 
 def test_the_card_drawing_works_inline_and_draws_each_card_differently(page):
     script, style = (
-        files("trickwise.static").joinpath(f"cards.{kind}").read_text("utf-8")
+        files("trickwise.analysis.static").joinpath(f"cards.{kind}").read_text("utf-8")
         for kind in ("js", "css")
     )
     page.set_content(f"<style>{style}</style><script>{script}</script>")

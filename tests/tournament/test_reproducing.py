@@ -68,6 +68,15 @@ def test_heuristic_beats_random_at_99_percent(game):
 
 
 @pytest.mark.parametrize(
+    ("game", "signature"), [("spades", "f2039998c54c"), ("schafkopf", "227eec1dc77e")]
+)
+def test_the_tree_search_keeps_its_signature(game, signature):
+    rules = {"hand_limit": 2} if game == "spades" else {}
+    options = {"game": game, "rules": rules, "boards": 10, "seed": "sign", "workers": 0}
+    assert signature_of(trickwise.run(["ismcts,level=1", "heuristic"], **options)) == signature
+
+
+@pytest.mark.parametrize(
     ("game", "robots", "rules", "signature"),
     [
         ("bridge", ["sayc+basic", "bbs", WILD], {}, "08f237a93b75"),
@@ -79,4 +88,8 @@ def test_heuristic_beats_random_at_99_percent(game):
 def test_fixed_tournaments_keep_their_signature(game, robots, rules, signature):
     """Tuning must leave these alone. Change one only with a change in how its robots play."""
     results = trickwise.run(robots, game=game, rules=rules, boards=300, seed="sign", workers=0)
-    assert sha256(repr(all_rows(results.folder)).encode()).hexdigest()[:12] == signature
+    assert signature_of(results) == signature
+
+
+def signature_of(results):
+    return sha256(repr(all_rows(results.folder)).encode()).hexdigest()[:12]

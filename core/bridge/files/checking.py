@@ -1,5 +1,6 @@
 """Holds what a file says of a table against the laws and against itself, and scores it."""
 
+from trickwise.core.bridge.calls import shortest_auction
 from trickwise.core.bridge.files.codes import (
     ALL_PASS,
     CALLS,
@@ -10,7 +11,7 @@ from trickwise.core.bridge.files.codes import (
     contract_name,
     seat_name,
 )
-from trickwise.core.bridge.files.record import Record, shortest_auction
+from trickwise.core.bridge.files.record import Record
 from trickwise.core.bridge.files.replay import Replay
 from trickwise.core.bridge.files.values import Stated, read_tricks
 from trickwise.core.errors import NotationError

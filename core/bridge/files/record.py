@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from trickwise.core.bridge.calls import Call
 from trickwise.core.bridge.files.codes import hand_of
 from trickwise.core.deal import Deal
 from trickwise.core.hand import Hand
@@ -74,10 +73,3 @@ def joined_notes(earlier: str, later: str) -> str:
 def is_finished(auction: bytes) -> bool:
     """Of calls that are known to be legal."""
     return len(auction) >= 4 and not any(auction[-3:])
-
-
-def shortest_auction(dealer: int, contract: int, declarer: int) -> bytes:
-    """Calls that reach a contract, so that its play can be replayed without the real ones."""
-    bid, doubled = divmod(contract, 3)
-    calls = bytes([Call("1C").code + bid, Call("X").code, Call("XX").code][: 1 + doubled])
-    return bytes((declarer - dealer) % 4) + calls + bytes(3)

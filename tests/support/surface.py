@@ -1,0 +1,74 @@
+"""Lists what is public, a line for each name. Run it to rewrite tests/fixtures/public.txt."""
+
+import dataclasses
+import inspect
+import re
+from pathlib import Path
+
+import click
+
+import trickwise
+import trickwise.robots
+from trickwise.api import Options
+from trickwise.commands.main import trickwise as commands
+
+RELEASED = Path(__file__).parents[1] / "fixtures" / "public.txt"
+
+
+def parameters(function):
+    try:
+        declared = inspect.signature(function).parameters.values()
+    except (TypeError, ValueError):
+        return []
+    return [each.name for each in declared if each.name not in ("self", "cls", "_text")]
+
+
+def members(kind):
+    own = [base for base in kind.__mro__ if base.__module__.startswith("trickwise")]
+    names = {name for base in own for name in vars(base)}
+    if dataclasses.is_dataclass(kind):
+        names |= {field.name for field in dataclasses.fields(kind)}
+    return sorted(name for name in names if not name.startswith("_"))
+
+
+def python_names(module):
+    for name in module.__all__:
+        value, path = getattr(module, name), f"{module.__name__}.{name}"
+        if inspect.isclass(value):
+            yield path, members(value)
+            for member in ("__init__", *members(value)):
+                function = getattr(value, member, None)
+                if inspect.isfunction(function) and parameters(function):
+                    yield f"{path}.{member}()", parameters(function)
+        else:
+            yield f"{path}()" if callable(value) else path, parameters(value)
+
+
+def flags(command, path):
+    yield path, [flag for each in command.params for flag in each.opts if flag.startswith("-")]
+    for name, inner in command.commands.items() if isinstance(command, click.Group) else ():
+        yield from flags(inner, f"{path} {name}")
+
+
+def cimports():
+    for path in sorted(Path(trickwise.robots.__file__).parent.glob("*/compiled.pxd")):
+        lists = re.findall(r"cimport (\([^)]*\)|.*)", path.read_text().partition("\n")[2])
+        yield f"cimport {path.parent.name}", sorted(re.findall(r"\w+", " ".join(lists)))
+
+
+def surface():
+    """Each public thing, with its members, parameters or flags."""
+    found = [*python_names(trickwise), ("options of match and run", [*Options.__annotations__])]
+    return dict(
+        [*found, *python_names(trickwise.robots), *cimports(), *flags(commands, "trickwise")]
+    )
+
+
+def released():
+    lines = (line.partition(":") for line in RELEASED.read_text().splitlines())
+    return {name: parts.split() for name, _, parts in lines}
+
+
+if __name__ == "__main__":
+    lines = [" ".join([f"{name}:", *parts]) for name, parts in surface().items()]
+    RELEASED.write_text("\n".join(lines) + "\n")
