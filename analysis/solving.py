@@ -16,6 +16,7 @@ from trickwise.core.bridge.calls import Strain, Vulnerability
 from trickwise.core.deal import Deal
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.hand import Hand
+from trickwise.tournament.disk import Writer
 from trickwise.tournament.progress import Progress
 from trickwise.tournament.spreading import spread
 
@@ -97,11 +98,11 @@ def _store(folder: Path, rows: list[dict[str, Any]]) -> None:
     sink = pa.BufferOutputStream()
     with pa.ipc.new_file(sink, SCHEMA) as writer:
         writer.write_table(pa.Table.from_pylist(rows, SCHEMA))
-    content, draft = sink.getvalue().to_pybytes(), folder / f".par-{os.getpid()}"
+    content = sink.getvalue().to_pybytes()
     try:
         earlier = set(folder.glob("par-*.arrow"))
-        draft.write_bytes(content)
-        for path in earlier - {draft.replace(folder / _name(content))}:
+        Writer(folder / f".par-{os.getpid()}").place(folder / _name(content), content)
+        for path in earlier - {folder / _name(content)}:
             path.unlink(missing_ok=True)
     except OSError as error:
         raise TrickwiseError(f"cannot write to {folder}: {error.strerror}") from None

@@ -1,35 +1,47 @@
 """Hands a core-second, from the deal through Ray to files on disk."""
 
 import shutil
+import time
 from collections.abc import Callable
 from statistics import median
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from unittest.mock import patch
 
 import trickwise
 from benchmarks import openspiel
 from benchmarks.measuring import ROBOTS, measured, report, started_ray
+from trickwise.tournament import driver
 
-ROUNDS = 3
+ROUNDS = 5
 CHANCER = f"{ROBOTS}:Chancer"
 
 
 class Run(NamedTuple):
     rate: float
     bytes_a_hand: float
-    driver_share: float
+    playing_share: float
+    """The driver's CPU against all the others', while shards are out. This caps a cluster."""
+    whole_share: float
+    """With checking the robots before, and reading every file back after."""
 
 
 def play(game: str, robots: tuple[str, str], boards: int) -> Run:
-    with measured() as cost:
+    play_missing, playing = driver.play_missing, []
+
+    def timed(*arguments: Any, **options: Any) -> None:
+        start = time.process_time()
+        play_missing(*arguments, **options)
+        playing.append(time.process_time() - start)
+
+    with patch.object(driver, "play_missing", timed), measured() as cost:
         options = {"game": game, "boards": boards, "seed": "bench", "out": "out"}
         results = trickwise.run(robots, progress=False, **options)
     # A hand that is passed out costs little, so it earns no credit.
     [row] = results.sql("SELECT count(*) AS hands FROM stored.rows WHERE play[1] < 64")
     size = sum(path.stat().st_size for path in results.folder.rglob("*.arrow"))
     shutil.rmtree("out")
-    return Run(
-        row["hands"] / cost.cpu, size / row["hands"], cost.own_cpu / (cost.cpu - cost.own_cpu)
-    )
+    hands, others = row["hands"], cost.cpu - cost.own_cpu
+    return Run(hands / cost.cpu, size / hands, sum(playing) / others, cost.own_cpu / others)
 
 
 def compare(what: str, ours: Callable[[], Run], peer: Callable[[], float], target: str) -> None:
@@ -40,8 +52,9 @@ def compare(what: str, ours: Callable[[], Run], peer: Callable[[], float], targe
         [run.rate / rate for run, rate in rounds],
         target,
         f"{run.rate:,.0f} against {median(rate for _, rate in rounds):,.0f} hands a core-second; "
-        f"{run.bytes_a_hand:.0f} bytes a hand; the driver took {run.driver_share:.1%} "
-        f"of the others' CPU, so could feed {1 / run.driver_share:.0f} cores",
+        f"{run.bytes_a_hand:.0f} bytes a hand\n    The driver took {run.playing_share:.1%} of the "
+        f"others' CPU in the play, so could feed {1 / run.playing_share:.0f} cores; "
+        f"{run.whole_share:.1%} in all",
     )
 
 
@@ -69,6 +82,12 @@ def against_openspiel() -> None:
         compare(
             "Spades, heuristic and random, against OpenSpiel's C++ bots",
             lambda: play("spades", ("heuristic", "random"), 600_000),
+            lambda: openspiel.compiled_bots("spades"),
+            "20x",
+        )
+        compare(
+            "Spades, random in every seat as there, against OpenSpiel's C++ bots",
+            lambda: play("spades", ("random", "random"), 1_500_000),
             lambda: openspiel.compiled_bots("spades"),
             "20x",
         )

@@ -51,7 +51,7 @@ class Intake(Store):
         shard = Shard(0, self._rows + 1, self._rows + rows)
         name = file_name(self.manifest, shard, xxh3_64_intdigest(arrow))
         with self._writing():
-            self._place(self.scratch / SHARDS / name, arrow)
+            self._writer.place(self.scratch / SHARDS / name, arrow)
         self._rows += rows
 
     def finish(self, boards: int) -> None:

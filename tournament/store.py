@@ -4,7 +4,7 @@ import fcntl
 import logging
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
@@ -13,6 +13,7 @@ from xxhash import xxh3_64_intdigest
 
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.tournament import manifest as manifests
+from trickwise.tournament.disk import Writer
 from trickwise.tournament.encoding import merge
 from trickwise.tournament.inventory import (
     SHARDS,
@@ -50,6 +51,7 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.files: dict[int, list[ShardFile]] = {}
+        self._writer = Writer(folder / _PARTIAL)
         with self._writing():
             check_out_folder(folder)
             folder.mkdir(parents=True, exist_ok=True)
@@ -78,7 +80,7 @@ class Store:
         """Write the manifest, and clear away what cannot be used."""
         self.manifest = manifest
         with self._writing():
-            self._place(self.folder / manifests.NAME, manifest.encode())
+            self._writer.place(self.folder / manifests.NAME, manifest.encode())
             (self.folder / SHARDS).mkdir(exist_ok=True)
             inventory = take_inventory(self.folder)
             inventory.close()
@@ -92,7 +94,7 @@ class Store:
     def revise(self, manifest: Manifest) -> None:
         """Record a new stage, or the board at which a sequential test stopped."""
         with self._writing():
-            self._place(self.folder / manifests.NAME, manifest.encode())
+            self._writer.place(self.folder / manifests.NAME, manifest.encode())
         self.manifest = manifest
 
     @property
@@ -142,7 +144,7 @@ class Store:
 
     def _add_file(self, shard: Shard, arrow: bytes, digest: int) -> None:
         path = self.folder / SHARDS / file_name(self.manifest, shard, digest)
-        self._place(path, arrow)
+        self._writer.place(path, arrow)
         self.files.setdefault(shard.pairing, []).append(ShardFile(shard, path, len(arrow)))
 
     def _add_log(self, text: bytes) -> None:
@@ -150,23 +152,6 @@ class Store:
             with (self.folder / LOG).open("ab") as file:
                 if (room := MAX_LOG_BYTES - file.tell()) > 0:
                     file.write(text if len(text) < room else text[:room] + b"\n[the log is full]\n")
-
-    def _place(self, path: Path, content: bytes) -> None:
-        partial = self.folder / _PARTIAL
-        try:
-            with partial.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(path)
-        finally:
-            with suppress(OSError):
-                partial.unlink()
-        folder = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)  # The new name must last before a merge removes the old ones.
-        finally:
-            os.close(folder)
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
