@@ -1,5 +1,6 @@
 """The `trickwise` command."""
 
+import gc
 import os
 import sys
 
@@ -8,6 +9,7 @@ _RUN_ROBOTS = ("match", "run", "debug", "robots", "ask", "play", "study", "conne
 
 def main() -> None:
     _fix_hash_seed()
+    gc.set_threshold(50_000)  # Imports make much that is never garbage.
     from trickwise.commands.main import trickwise
 
     trickwise(prog_name="trickwise")

@@ -153,7 +153,8 @@ def cut_short(arrow: bytes, last_board: int) -> pa.Buffer:
 
 def merge(files: Iterable[pa.NativeFile]) -> pa.Buffer:
     """One file with the rows of several, all of one pairing."""
-    tables = [pa.ipc.open_file(file).read_all() for file in files]
+    alone = pa.ipc.IpcReadOptions(use_threads=False)
+    tables = [pa.ipc.open_file(file, options=alone).read_all() for file in files]
     thinking: Thinking = {}
     for table in tables:
         for name, (moves, seconds) in thinking_in(table.schema).items():

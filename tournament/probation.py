@@ -4,7 +4,7 @@ import pyarrow as pa
 
 from trickwise.core.errors import TrickwiseError
 from trickwise.core.seats import Seat
-from trickwise.tournament.encoding import SEAT_COLUMNS
+from trickwise.tournament.encoding import SEAT_COLUMNS, may_hold_faults
 from trickwise.tournament.store import Store
 
 BOARDS = 20
@@ -22,9 +22,10 @@ def check_probation(store: Store, at: int) -> None:
         if file.shard.first > last:
             continue
         with pa.OSFile(str(file.path)) as handle:
-            batch = pa.ipc.open_file(handle).get_batch(0)
-        if batch["fault_kind"].null_count == len(batch):
-            continue
+            reader = pa.ipc.open_file(handle)
+            if not may_hold_faults(reader.schema):
+                continue
+            batch = reader.get_batch(0)
         rows = sum(board <= last for board in batch["board"].to_pylist())
         for row in batch.slice(0, rows).to_pylist():
             if row["fault_seat"]:

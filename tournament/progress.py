@@ -3,8 +3,6 @@
 import sys
 import time
 
-from tqdm import tqdm
-
 LINE_SECONDS = 10
 
 
@@ -20,6 +18,8 @@ class Progress:
         self._as_lines = shown and not sys.stderr.isatty()
         self._bar, self._unit = None, f" {unit}"
         if shown and not self._as_lines:
+            from tqdm import tqdm
+
             tqdm.monitor_interval = 0
             self._bar = tqdm(
                 initial=done,
@@ -37,6 +37,8 @@ class Progress:
             self._bar.set_postfix_str(note, refresh=False)
             self._bar.update(boards) if boards else self._bar.refresh()
         elif self._as_lines and time.monotonic() - self._printed > LINE_SECONDS:
+            from tqdm import tqdm
+
             self._printed = time.monotonic()
             line = tqdm.format_meter(
                 self._done,

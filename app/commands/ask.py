@@ -8,7 +8,7 @@ from trickwise.commands.options import format_option, rule_option
 from trickwise.commands.output import print_rows, to_json, visible
 
 
-@click.command(short_help="Ask a robot for its call.")
+@click.command()
 @click.argument("robot")
 @click.option("--hand", metavar="AKQ32.K4.J98.762", help="The cards of the seat to call.")
 @click.option("--auction", default="", metavar="'1H Pass'", help="The calls so far.")

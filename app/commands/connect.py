@@ -6,12 +6,11 @@ from pathlib import Path
 
 import click
 
-from trickwise.commands.options import format_option
+from trickwise.commands.options import Seconds, format_option
 from trickwise.commands.output import print_rows
-from trickwise.commands.serve import Seconds
 
 
-@click.command(short_help="Seat a bridge robot at a table manager (Blue Chip protocol).")
+@click.command()
 @click.argument("robot")
 @click.option(
     "--seat",

@@ -8,7 +8,7 @@ from trickwise.commands.options import folder_argument
 from trickwise.commands.output import visible
 
 
-@click.command(short_help="Meet a robot's fault again, in the debugger.")
+@click.command()
 @folder_argument
 @click.option("--board", type=int, metavar="N", help="[default: the first with a fault]")
 @click.option("--robot", metavar="NAME", help="Whose fault, if several robots failed.")

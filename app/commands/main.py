@@ -1,41 +1,61 @@
 """The group of commands, and the one place where errors become messages and exit statuses."""
 
-import logging
 import os
 import signal
 import sys
+from importlib import import_module
+from keyword import iskeyword
 from typing import Any
 
 import click
 
-from trickwise.commands.ask import ask
-from trickwise.commands.connect import connect
-from trickwise.commands.debug import debug
-from trickwise.commands.exchange import export, import_
-from trickwise.commands.leaderboard import leaderboard
-from trickwise.commands.match import match
-from trickwise.commands.output import visible
-from trickwise.commands.play import play
-from trickwise.commands.report import report
-from trickwise.commands.robots import robots
-from trickwise.commands.run import run
-from trickwise.commands.serve import serve
-from trickwise.commands.show import show
-from trickwise.commands.solve import solve
-from trickwise.commands.sql import sql
-from trickwise.commands.study import study
-from trickwise.commands.why import why
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.version import VERSION
 
 FAILED, MISUSED = 1, 2
+SUMMARIES = {
+    "match": "Play two robots against each other, and give a verdict.",
+    "run": "Play a tournament, or carry one on.",
+    "leaderboard": "Rank the robots of one results folder or several.",
+    "sql": "Query results with SQL.",
+    "show": "Print a board as it went at each table.",
+    "why": "Show where a match was won and lost.",
+    "report": "Write a results folder up as one HTML file.",
+    "solve": "Solve bridge boards double dummy.",
+    "study": "Judge one decision.",
+    "debug": "Meet a robot's fault again, in the debugger.",
+    "robots": "List, write, register and check robots.",
+    "ask": "Ask a robot for its call.",
+    "play": "Play against robots.",
+    "serve": "Manage a Blue Chip bridge table for outside programs.",
+    "connect": "Seat a bridge robot at a Blue Chip table.",
+    "import": "Make a results folder from PBN and LIN files.",
+    "export": "Write a results folder in another format.",
+}
+
+
+def command_named(name: str) -> click.Command:
+    """Each has a module of its own, which only running it imports."""
+    word = name + "_" * iskeyword(name)
+    command: click.Command = getattr(import_module(f"trickwise.commands.{word}"), word)
+    return command
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, _, rest = super().resolve_command(ctx, args)
+        return name, command_named(name) if name else None, rest
+
     def invoke(self, ctx: click.Context) -> Any:
+        import logging
+
+        from trickwise.core.text import visible
+
         log = logging.getLogger("trickwise")
         log.handlers, log.propagate = [logging.StreamHandler()], False
         log.setLevel(logging.INFO)
@@ -64,25 +84,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[
-        match,
-        run,
-        leaderboard,
-        sql,
-        show,
-        why,
-        report,
-        solve,
-        study,
-        debug,
-        robots,
-        ask,
-        play,
-        serve,
-        connect,
-        import_,
-        export,
-    ],
+    commands=[click.Command(name, help=summary) for name, summary in SUMMARIES.items()],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(VERSION, prog_name="trickwise")

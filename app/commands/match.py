@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from trickwise.analysis.verdict import MatchResult
 
 
-@click.command(short_help="Play two robots against each other, and give a verdict.")
+@click.command()
 @click.argument("robot", metavar="A")
 @click.argument("opponent", metavar="B")
 @click.option(
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     "--beta", type=float, metavar="P", help="The chance of failing at HIGH.  [default: 0.05]"
 )
 @click.option("--gate", is_flag=True, help="Exit with status 1 unless A wins, or passes the test.")
-@tournament_options
+@tournament_options()
 def match(robot: str, opponent: str, gate: bool, form: str, **options: Any) -> None:
     """Play robot A against robot B, and say which is better.
 

@@ -9,6 +9,19 @@ import click
 F = TypeVar("F", bound=Callable[..., Any])
 
 
+class Seconds(click.types.FloatParamType):
+    name = "seconds"
+
+    def __init__(self, low: float, high: float = 1_000_000) -> None:
+        self._low, self._high = low, high
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        seconds = super().convert(value, param, ctx)
+        if not self._low <= seconds <= self._high:  # Unlike click's own range, this refuses nan.
+            self.fail(f"{value} is not a number from {self._low} to {self._high:,}.", param, ctx)
+        return seconds
+
+
 def _read_rules(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> Any:
     rules: dict[str, str] = {}
     for text in given:
@@ -46,43 +59,51 @@ format_option = click.option(
     help="How to print the result.",
 )
 
-_TOURNAMENT = [
-    game_option,
-    click.option("--boards", type=int, metavar="N", help="Boards a pairing.  [default: 1000]"),
-    click.option("--seed", help="Fixes the deals.  [default: the folder's own, or random]"),
-    rule_option,
-    click.option("--deals", metavar="FILE", help="Play this file's deals: PBN, LIN or one a line."),
-    click.option("--filter", metavar="FILE.py:FUNCTION", help="Play only the deals that it keeps."),
-    click.option(
+_TOURNAMENT = {
+    "game": game_option,
+    "boards": click.option(
+        "--boards", type=int, metavar="N", help="Boards a pairing.  [default: 1000]"
+    ),
+    "seed": click.option("--seed", help="Fixes the deals.  [default: the folder's own, or random]"),
+    "rule": rule_option,
+    "deals": click.option(
+        "--deals", metavar="FILE", help="Play this file's deals: PBN, LIN or one a line."
+    ),
+    "filter": click.option(
+        "--filter", metavar="FILE.py:FUNCTION", help="Play only the deals that it keeps."
+    ),
+    "assigner": click.option(
         "--assigner",
         metavar="standard|FILE.py:FUNCTION",
         help="Assign contracts, to compare card play alone.",
     ),
-    click.option(
+    "out": click.option(
         "--out", metavar="DIR", help="The results folder.  [default: a new one under results/]"
     ),
-    click.option(
+    "workers": click.option(
         "--workers",
         type=int,
         metavar="N",
         help="Shards played at once; 0 plays in this process.  [default: all cores]",
     ),
-    click.option("--address", metavar="HOST:PORT", help="Play on this Ray cluster."),
-    click.option("--gpus", type=int, metavar="N", help="GPUs on this machine that robots may use."),
-    click.option(
+    "address": click.option("--address", metavar="HOST:PORT", help="Play on this Ray cluster."),
+    "gpus": click.option(
+        "--gpus", type=int, metavar="N", help="GPUs on this machine that robots may use."
+    ),
+    "move-time": click.option(
         "--move-time", type=float, metavar="SECONDS", help="The limit for a move.  [default: 10]"
     ),
-    click.option(
+    "memory": click.option(
         "--memory",
         type=int,
         metavar="MB",
         help="How much a playing process may grow.  [default: 2000]",
     ),
-    click.option(
+    "isolate": click.option(
         "--isolate", is_flag=True, default=None, help="Give each seat a process of its own."
     ),
-    format_option,
-]
+    "format": format_option,
+}
 
 
 def moment_options(command: F) -> F:
@@ -96,7 +117,12 @@ def moment_options(command: F) -> F:
     return command
 
 
-def tournament_options(command: F) -> F:
-    for option in reversed(_TOURNAMENT):
-        command = option(command)
-    return command
+def tournament_options(*only: str) -> Callable[[F], F]:
+    """All of them, unless some are named."""
+
+    def add(command: F) -> F:
+        for name in reversed(only or _TOURNAMENT):
+            command = _TOURNAMENT[name](command)
+        return command
+
+    return add

@@ -9,7 +9,7 @@ import click
 from trickwise.commands.options import game_option, rule_option
 
 
-@click.command(short_help="Play against robots.")
+@click.command()
 @game_option
 @click.option("--seat", help="Yours.  [default: S]")
 @click.option("--opponents", metavar="ROBOT", help="The robot on your left and right.")

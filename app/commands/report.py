@@ -7,7 +7,7 @@ import click
 from trickwise.commands.options import folder_argument
 
 
-@click.command(short_help="Write a results folder up as one HTML file.")
+@click.command()
 @folder_argument
 @click.option("--out", metavar="FILE", help="Where to write it.  [default: DIR/report.html]")
 def report(folder: Path, out: str | None) -> None:

@@ -9,9 +9,9 @@ from trickwise.commands.options import tournament_options
 from trickwise.commands.summary import print_leaderboard
 
 
-@click.command(short_help="Play a tournament, or carry one on.")
+@click.command()
 @click.argument("entries", metavar="SPEC.toml | ROBOT...", nargs=-1, required=True)
-@tournament_options
+@tournament_options()
 def run(entries: tuple[str, ...], form: str, **options: Any) -> None:
     """Play a round robin of the named robots, or the tournament in a TOML spec.
 

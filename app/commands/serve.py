@@ -7,24 +7,11 @@ from typing import Any
 import click
 
 from trickwise.commands.match import print_match
-from trickwise.commands.options import format_option, rule_option
+from trickwise.commands.options import Seconds, tournament_options
 from trickwise.core.errors import UsageError
 
 
-class Seconds(click.types.FloatParamType):
-    name = "seconds"
-
-    def __init__(self, low: float, high: float = 1_000_000) -> None:
-        self._low, self._high = low, high
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        seconds = super().convert(value, param, ctx)
-        if not self._low <= seconds <= self._high:  # Unlike click's own range, this refuses nan.
-            self.fail(f"{value} is not a number from {self._low} to {self._high:,}.", param, ctx)
-        return seconds
-
-
-@click.command(short_help="Manage a bridge table for outside programs (Blue Chip protocol).")
+@click.command()
 @click.argument("robot", required=False)
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option(
@@ -69,22 +56,7 @@ class Seconds(click.types.FloatParamType):
     type=click.Path(dir_okay=False, path_type=Path),
     help="Add every line sent and received to this file.",
 )
-@click.option("--boards", type=int, metavar="N", help="Boards to play.  [default: 1000]")
-@click.option("--seed", help="Fixes the deals.  [default: the folder's own, or random]")
-@rule_option
-@click.option(
-    "--deals", type=click.Path(path_type=Path), metavar="FILE", help="Play this file's deals."
-)
-@click.option(
-    "--out", metavar="DIR", help="The results folder.  [default: a new one under results/]"
-)
-@click.option(
-    "--move-time", type=float, metavar="SECONDS", help="The limit for a move.  [default: 10]"
-)
-@click.option(
-    "--memory", type=int, metavar="MB", help="How much ROBOT's process may grow.  [default: 2000]"
-)
-@format_option
+@tournament_options("boards", "seed", "rule", "deals", "out", "move-time", "memory", "format")
 def serve(
     robot: str | None,
     host: str,

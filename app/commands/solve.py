@@ -8,7 +8,7 @@ from trickwise.commands.options import folder_argument, format_option
 from trickwise.commands.output import print_rows, print_table, to_json, visible
 
 
-@click.command(short_help="Solve bridge boards double dummy.")
+@click.command()
 @folder_argument
 @click.option("--board", type=int, metavar="N", help="One board, with each card that cost a trick.")
 @click.option(

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _COUNT = click.IntRange(1, 100_000)
 
 
-@click.command(short_help="Judge one decision.")
+@click.command()
 @click.argument("source", metavar="[FILE | DIR]", default="-")
 @click.option("--board", type=int, metavar="N", help="Of the results folder DIR.")
 @robots_option

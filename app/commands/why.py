@@ -15,7 +15,7 @@ SWING: tuple[str, ...] = ("board", "margin", "cause", "table_no", "hand", "move"
 SWING += ("robot_action", "opponent_action")
 
 
-@click.command(short_help="Show where a match was won and lost.")
+@click.command()
 @folder_argument
 @click.argument("robots", metavar="[A B]", nargs=-1)
 @click.option(

@@ -10,7 +10,7 @@ import click
 import trickwise
 import trickwise.robots
 from trickwise.api import Options
-from trickwise.commands.main import trickwise as commands
+from trickwise.commands.main import SUMMARIES, command_named
 
 RELEASED = Path(__file__).parents[1] / "fixtures" / "public.txt"
 
@@ -59,9 +59,11 @@ def cimports():
 def surface():
     """Each public thing, with its members, parameters or flags."""
     found = [*python_names(trickwise), ("options of match and run", [*Options.__annotations__])]
-    return dict(
-        [*found, *python_names(trickwise.robots), *cimports(), *flags(commands, "trickwise")]
-    )
+    found += [*python_names(trickwise.robots), *cimports()]
+    found += [
+        each for name in SUMMARIES for each in flags(command_named(name), f"trickwise {name}")
+    ]
+    return dict(found)
 
 
 def released():
