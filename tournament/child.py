@@ -23,7 +23,8 @@ def serve(line: int, lifeline: int, stack_file: int, sheet_file: int) -> None:
     signal.pthread_sigmask(signal.SIG_SETMASK, [])
     threading.Thread(target=_die_with_pipe, args=[lifeline], daemon=True).start()
     faulthandler.enable(stack_file, all_threads=False)
-    faulthandler.register(signal.SIGUSR2, stack_file, all_threads=False)
+    # It then dies of the signal, which would otherwise wake a sleeping robot and hide its hang.
+    faulthandler.register(signal.SIGUSR2, stack_file, all_threads=False, chain=True)
     host = Host(open_sheet(sheet_file) if sheet_file >= 0 else None)
     connection = Connection(line)
     clock.move_time, clock.notify = math.inf, connection.send

@@ -216,3 +216,44 @@ def test_thinking_time_is_queryable_for_python_and_compiled_robots():
     assert thinking["Slow"]["moves"] + thinking["bbs"]["moves"] == played["moves"]
     assert thinking["Slow"]["seconds"] > 20 * 4 * 0.002
     assert thinking["bbs"]["seconds"] > 0
+
+
+def test_a_compiled_robots_faults_in_the_play_are_pinned_to_their_seats():
+    """Such robots play in a loop of their own, which reads no clock."""
+    plan = {
+        3: ("W", 0, "return 63", "illegal"),
+        4: ("E", 5, "abort()", "crash"),
+        6: ("S", 12, "pause()", "timeout"),
+        7: ("N", 7, "return -1", "illegal"),
+    }
+    rules = {"hand_limit": 1, "blind_nil": False}
+    table, traps = trickwise.Table("spades", seed=SEED, rules=rules), ""
+    for board, (seat, trick, failure, _) in plan.items():
+        table.start_board(board)
+        traps += f"""
+        if self.dealt == {table.deal[seat].mask}ULL and view.tricks.count >> 2 == {trick}:
+            {failure}"""
+    Path("bad.pyx").write_text(f"""
+from libc.stdlib cimport abort
+from posix.unistd cimport pause
+from trickwise.robots.spades.compiled cimport SpadesRobot, cardset_t, first, rng_t, view_t
+
+cdef class Bad(SpadesRobot):
+    cdef cardset_t dealt
+
+    cdef int choose_call(self, const view_t* view, rng_t* rng) noexcept nogil:
+        self.dealt = view.hand
+        return 1
+
+    cdef int choose_card(self, const view_t* view, rng_t* rng) noexcept nogil:{traps}
+        return first(view.legal)
+""")
+    options = [f"--rule={name}={value}" for name, value in rules.items()]
+    command("match", "bad=bad.pyx", "heuristic", "--game=spades", "--out=out", *options, *OPTIONS)
+    found = trickwise.Results("out").sql("""
+        SELECT board, seat, len(play) // 4 AS trick, kind, faults.robot
+        FROM faults JOIN results USING (board, table_no) ORDER BY board
+    """)
+    assert [tuple(row.values()) for row in found] == [
+        (board, seat, trick, kind, "bad") for board, (seat, trick, _, kind) in plan.items()
+    ]
