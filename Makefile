@@ -18,7 +18,7 @@ test: install .venv/with-test
 lint: install .venv/with-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	@PATH="$(CURDIR)/$(BIN):$$PATH" cython-lint $(COMPILED) $(wildcard examples/*.pyx)
+	@PATH="$(CURDIR)/$(BIN):$$PATH" cython-lint $(COMPILED) $(wildcard examples/*.pyx benchmarks/*.pyx)
 	$(BIN)/mypy -p trickwise
 	$(BIN)/lint-imports --no-cache
 

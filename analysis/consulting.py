@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from trickwise.analysis.boards import StoredTable
-from trickwise.analysis.positions import entrant_of, has_assigner
+from trickwise.analysis.positions import entrant_of
 from trickwise.core import diagram
 from trickwise.core.errors import TrickwiseError, UsageError, brief
 from trickwise.core.position import Position
@@ -43,7 +43,7 @@ def consult(entrant: Entrant, position: Position) -> Answer:
 
 def explained(manifest: Manifest, tables: Sequence[StoredTable]) -> list[StoredTable]:
     """The tables, each with what its robots say their calls meant among its remarks."""
-    if has_assigner(manifest):
+    if manifest.has_assigner:
         raise UsageError("the contracts were assigned, so no robot has a call to explain")
     game = tables[0].game
     names = {name for stored in tables for name in stored.names}

@@ -72,6 +72,8 @@ def _refuse_existing(path: Path) -> None:
 def _pbn(archive: Archive, file: TextIO) -> None:
     file.write(HEADER)
     for record in stored_records(archive.only_source().inventory):
+        if archive.manifest.has_assigner:  # Nobody bid the calls that stand for the contract.
+            record.auction = b""
         file.write(write_pbn(record))
 
 

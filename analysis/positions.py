@@ -34,7 +34,7 @@ def position_at(
         board=stored.board,
         robots=tuple(_from_here(records[n]) if n in records else None for n in stored.names),
     )
-    if has_assigner(manifest) or stored.hands[number - 1].recorded_calls is not None:
+    if manifest.has_assigner or stored.hands[number - 1].recorded_calls is not None:
         calls = sum(isinstance(action, stored.game.call) for action in position.actions)
         position = replace(position, assigned=calls)
     if stored.fault and number == len(stored.hands) and move in (None, len(position.actions) + 1):
@@ -48,10 +48,6 @@ def position_at(
         raise UsageError(f"that hand has moves {first} to {last}, and no move {move}")
     *earlier, questioned = position.actions[:move]
     return replace(position, actions=tuple(earlier), questioned=questioned)
-
-
-def has_assigner(manifest: Manifest) -> bool:
-    return any(aide.name == "assigner" for aide in manifest.aides)
 
 
 def _folder_of(record: RobotRecord) -> Path:

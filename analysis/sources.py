@@ -73,7 +73,8 @@ def _check_comparable(first: Source, other: Source) -> None:
         raise UsageError(f"{other.folder} was imported: to combine files, import them together")
     if one.game != two.game:
         raise UsageError(f"{first.folder} holds {one.game}, and {other.folder} {two.game}")
-    if rules := ", ".join(name for name in one.rules if one.rules[name] != two.rules.get(name)):
+    differences = [name for name in one.rules if one.rules[name] != two.rules.get(name)]
+    if rules := ", ".join(differences + ["assigner"] * (one.has_assigner != two.has_assigner)):
         problem = f"{first.folder} and {other.folder} differ in their rules ({rules})"
         if measure(one) != measure(two):
             raise UsageError(f"{problem}, and cannot be combined")

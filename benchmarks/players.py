@@ -13,6 +13,24 @@ class Chancer(BridgeRobot):
         return view.rng.choice(view.legal)
 
 
+class Gambler(BridgeRobot):
+    """Skips its first random numbers, or its table would repeat Chancer's, card for card."""
+
+    has_bid = has_played = False
+
+    def bid(self, view: BidView) -> Call:
+        if not self.has_bid:
+            self.has_bid = True
+            view.rng.random()
+        return view.rng.choice(view.legal)
+
+    def play(self, view: PlayView) -> Card:
+        if not self.has_played:
+            self.has_played = True
+            view.rng.random()
+        return view.rng.choice(view.legal)
+
+
 class Ponderer(Chancer):
     """Works for about half a millisecond on each card."""
 

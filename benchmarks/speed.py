@@ -2,38 +2,56 @@
 
 import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from statistics import median
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
 import trickwise
 from benchmarks import openspiel
-from benchmarks.measuring import ROBOTS, measured, report, started_ray
+from benchmarks.measuring import ROBOTS, Cost, measured, report, started_ray
 from trickwise.tournament import driver
+from trickwise.tournament.cluster import running_ray
 
 ROUNDS = 5
-CHANCER = f"{ROBOTS}:Chancer"
+IN_PYTHON = f"{ROBOTS}:Chancer", f"{ROBOTS}:Gambler"
+DICE = str(ROBOTS.with_name("dice.pyx"))
 
 
 class Run(NamedTuple):
     rate: float
     bytes_a_hand: float
     playing_share: float
-    """The driver's CPU against all the others', while shards are out. This caps a cluster."""
+    """The driver's CPU against all the others', while shards are out."""
     whole_share: float
     """With checking the robots before, and reading every file back after."""
+    cores_fed: float
+    """The others' CPU against the time for which the driver was busy, waits for the disk too."""
+
+
+@contextmanager
+def clocked(owner: object, name: str) -> Iterator[Cost]:
+    """The time that this process spends in a function."""
+    function, cost = getattr(owner, name), Cost()
+
+    def timed(*arguments: Any, **options: Any) -> Any:
+        cpu, wall = time.process_time(), time.perf_counter()
+        result = function(*arguments, **options)
+        cost.own_cpu += time.process_time() - cpu
+        cost.wall += time.perf_counter() - wall
+        return result
+
+    with patch.object(owner, name, timed):
+        yield cost
 
 
 def play(game: str, robots: tuple[str, str], boards: int) -> Run:
-    play_missing, playing = driver.play_missing, []
-
-    def timed(*arguments: Any, **options: Any) -> None:
-        start = time.process_time()
-        play_missing(*arguments, **options)
-        playing.append(time.process_time() - start)
-
-    with patch.object(driver, "play_missing", timed), measured() as cost:
+    with (
+        clocked(driver, "play_missing") as playing,
+        clocked(running_ray(), "wait") as idle,
+        measured() as cost,
+    ):
         options = {"game": game, "boards": boards, "seed": "bench", "out": "out"}
         results = trickwise.run(robots, progress=False, **options)
     # A hand that is passed out costs little, so it earns no credit.
@@ -41,7 +59,9 @@ def play(game: str, robots: tuple[str, str], boards: int) -> Run:
     size = sum(path.stat().st_size for path in results.folder.rglob("*.arrow"))
     shutil.rmtree("out")
     hands, others = row["hands"], cost.cpu - cost.own_cpu
-    return Run(hands / cost.cpu, size / hands, sum(playing) / others, cost.own_cpu / others)
+    shares = playing.own_cpu / others, cost.own_cpu / others
+    busy = max(playing.wall - idle.wall, playing.own_cpu)
+    return Run(hands / cost.cpu, size / hands, *shares, others / busy)
 
 
 def compare(what: str, ours: Callable[[], Run], peer: Callable[[], float], target: str) -> None:
@@ -53,8 +73,8 @@ def compare(what: str, ours: Callable[[], Run], peer: Callable[[], float], targe
         target,
         f"{run.rate:,.0f} against {median(rate for _, rate in rounds):,.0f} hands a core-second; "
         f"{run.bytes_a_hand:.0f} bytes a hand\n    The driver took {run.playing_share:.1%} of the "
-        f"others' CPU in the play, so could feed {1 / run.playing_share:.0f} cores; "
-        f"{run.whole_share:.1%} in all",
+        f"others' CPU in the play and {run.whole_share:.1%} in all, "
+        f"and could feed {run.cores_fed:.0f} cores",
     )
 
 
@@ -66,7 +86,7 @@ def against_openspiel() -> None:
         trickwise.match("bbs", "basic", boards=1, workers=1, progress=False)
     print(f"  Start-up and shut-down, counted apart: {cost.wall:.1f} s")
     with started_ray(1):
-        play("bridge", ("bbs+basic", "bbs"), 100)
+        play("spades", ("random", DICE), 100)  # This compiles it, and starts Ray's worker.
         compare(
             "Bridge, compiled robots, against OpenSpiel's C++ bots",
             bridge,
@@ -75,7 +95,7 @@ def against_openspiel() -> None:
         )
         compare(
             "Bridge, a Python robot, against OpenSpiel from Python",
-            lambda: play("bridge", (CHANCER, CHANCER), 150_000),
+            lambda: play("bridge", IN_PYTHON, 150_000),
             lambda: openspiel.python_loop("bridge"),
             "5x",
         )
@@ -86,8 +106,8 @@ def against_openspiel() -> None:
             "20x",
         )
         compare(
-            "Spades, random in every seat as there, against OpenSpiel's C++ bots",
-            lambda: play("spades", ("random", "random"), 1_500_000),
+            "Spades, random in every seat, against OpenSpiel's C++ bots",
+            lambda: play("spades", ("random", DICE), 1_500_000),
             lambda: openspiel.compiled_bots("spades"),
             "20x",
         )

@@ -23,7 +23,7 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 module, source, *includes = sys.argv[1:]
-flags = ["-O2", "-g0", "-fno-strict-aliasing"]
+flags = ["-O2", "-g0", "-fno-strict-aliasing", "-ffp-contract=off"]
 extension = Extension(module, [source], include_dirs=includes, extra_compile_args=flags)
 directives = {"language_level": 3, "auto_pickle": False, "embedsignature": True}
 built = cythonize([extension], include_path=includes, compiler_directives=directives, quiet=True)

@@ -96,6 +96,10 @@ class Manifest(Struct, frozen=True, kw_only=True):
         memory = self.memory * 10**6
         return Conditions(self.game, rules, self.seed, self.move_time, memory, self.isolate)
 
+    @property
+    def has_assigner(self) -> bool:
+        return any(aide.name == "assigner" for aide in self.aides)
+
     def encode(self) -> bytes:
         content = msgspec.to_builtins(self)
         return json.dumps(content | {"checksum": _checksum(content)}, indent=1).encode() + b"\n"

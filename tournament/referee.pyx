@@ -247,12 +247,13 @@ cdef class Referee:
         return FINISHED if is_finished else NOT_LEGAL
 
     cdef Outcome time_hand(self) noexcept nogil:
+        """As `play_hand`, with a clock on the robots that are timed."""
         cdef cursor_t* cursor = self.cursor
         cdef state_t* state = &cursor.state
         cdef streams_t streams = self.current.streams
         cdef const int8_t* seating = self.seatings[cursor.table]
         cdef PyObject** robots = &self.robots[cursor.table][0][0]
-        cdef bint playing, is_read = False, any_timed = self.timed[0] or self.timed[1]
+        cdef bint playing, is_read = False
         cdef int seat, side, choice
         cdef double seconds = 0, started = 0
         while state.view.phase != OVER:
@@ -260,14 +261,14 @@ cdef class Referee:
             side = seating[seat]
             playing = state.view.phase == PLAY
             cursor.moves[side] += 1
-            if any_timed and self.timed[side] and not is_read:
+            if self.timed[side] and not is_read:
                 started = now()
             choice = choose(
                 <Robot>robots[2 * seat + playing], &state.view, &streams.rng[seat][playing]
             )
             # One reading of the clock ends a Python robot's move and starts the next.
-            is_read = any_timed and self.timed[side] and self.in_python[0] & self.in_python[1]
-            if any_timed and self.timed[side]:
+            is_read = self.timed[side] and self.in_python[0] & self.in_python[1]
+            if self.timed[side]:
                 seconds = now() - started
                 started += seconds
                 if seconds > 1e-3 and self.in_python[side]:

@@ -18,7 +18,7 @@ ctypedef struct cursor_t:
     int deciding  # The seat whose robot is running, or -1.
     bint failed[2]
     int totals[MAX_TABLES][4]
-    uint64_t moves[2]  # By robot. The supervisor watches these to see a hang.
+    uint64_t moves[2]  # By robot.
     uint64_t timed_moves[2]
     double timed_seconds[2]
     double slowest_seconds[2]

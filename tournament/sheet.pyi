@@ -1,8 +1,6 @@
 from mmap import mmap
 from typing import final
 
-from trickwise.core.seats import Seat
-
 FAULT_KINDS: tuple[str, ...]
 SHEET_BYTES: int
 
@@ -16,7 +14,7 @@ class Sheet:
     @property
     def rows(self) -> int: ...
     @property
-    def decision(self) -> tuple[int, Seat] | None: ...
+    def decision(self) -> tuple[int, ...] | None: ...
     @property
     def thinking(self) -> list[tuple[int, int, float]]: ...
     @property

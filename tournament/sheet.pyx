@@ -1,14 +1,12 @@
 """The score sheet of one shard, in memory that outlives the process that fills it."""
 
-from trickwise.core.seats import SEATS
-
 cimport cython
 from libc.stdint cimport int8_t, uint8_t, uint32_t
 from libc.string cimport memcpy, memset
 
 from trickwise.core.bits cimport count
 from trickwise.core.rulebook cimport MAX_DETAILS, MAX_OPENING, MAX_TABLES, Rulebook, state_t
-from trickwise.core.view cimport OVER
+from trickwise.core.view cimport OVER, view_t
 
 
 FAULT_KINDS = ("exception", "illegal", "timeout", "crash")
@@ -56,8 +54,9 @@ cdef class Sheet:
         if self.cursor.deciding < 0:
             return None
         moves = self.cursor.moves[0] + self.cursor.moves[1] + self.cursor.rehearsed_moves
-        # Cards may be counted only at the end of their hand.
-        return 64 * moves + self.cursor.state.view.tricks.count, SEATS[self.cursor.deciding & 3]
+        # `moves` may count cards only at the end of their hand.
+        cdef const view_t* view = &self.cursor.state.view
+        return moves, view.phase, view.tricks.count, self.cursor.deciding
 
     @property
     def is_rehearsing(self):

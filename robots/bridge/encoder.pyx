@@ -10,6 +10,7 @@ from trickwise.robots.encoder cimport Encoder, relative
 
 cdef class GameEncoder(Encoder):
     cdef int dummy, partner_hand, vulnerable, level, strain, doubled, declarer, passes, bids
+    cdef int assigned
 
     def __cinit__(self):
         self.use_pack(FRENCH_PACK)
@@ -22,6 +23,7 @@ cdef class GameEncoder(Encoder):
         self.declarer = self.field("declarer", 4)
         self.passes = self.field("opening_passes", 4)
         self.bids = self.field("bids", 35 * 3 * 4)
+        self.assigned = self.field("assigned", 1)
 
     cdef void encode(self, const view_t* view, float* row) noexcept nogil:
         cdef const bridge_t* bridge = bridge_of(view)
@@ -31,6 +33,7 @@ cdef class GameEncoder(Encoder):
         self.put_cards(bridge.partner_hand, row + self.partner_hand)
         row[self.vulnerable] = is_vulnerable(bridge, view.seat)
         row[self.vulnerable + 1] = is_vulnerable(bridge, view.seat + 1)
+        row[self.assigned] = view.is_assigned
         if bridge.bid != PASS:
             row[self.level + level_of(bridge.bid) - 1] = 1
             row[self.strain + strain_of(bridge.bid)] = 1

@@ -108,3 +108,16 @@ def test_refusals():
             results.export(to, out)
     assert Path("mine.csv").read_text() == "mine"
     assert "--out FILE" in refusal("export", results.folder, "--to", "parquet")
+
+
+def test_an_assigned_contract_is_exported_without_calls_and_is_not_mixed_in_silence(caplog):
+    options = {"boards": 20, "seed": "s", "workers": 0}
+    results = trickwise.run(["basic", "passive"], assigner="standard", out="assigned", **options)
+    results.export("pbn", "assigned.pbn")
+    again = trickwise.import_files("assigned.pbn", out="again")
+    query = "SELECT board, contract, declarer, play, ns_score FROM results ORDER BY board, table_no"
+    assert again.sql(query) == results.sql(query)
+    assert not again.sql("FROM results WHERE len(auction) > 0")
+    trickwise.run(["basic", "passive"], out="bid", **options)
+    trickwise.Results("assigned", "bid")
+    assert "differ in their rules (assigner)" in caplog.text

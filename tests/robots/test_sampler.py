@@ -186,7 +186,7 @@ def test_weighted_frequencies_match_enumeration():
     table = new_table("bridge")
     table.start(Deal(table.deal.hands, "N"))
     view = act(table, "1NT").view()
-    shown = SAYC().shown(["1NT"])["N"]
+    shown = SAYC()._shown(["1NT"])["N"]
 
     def doubt(value, low, high, first, more):
         miss = max(low - value, value - high)

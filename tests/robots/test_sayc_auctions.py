@@ -42,7 +42,7 @@ def test_a_hand_fits_what_its_calls_are_said_to_show(wild):
             meaning = ROBOT.explain(auction)
             assert meaning, auction
             assert fits(view.hand, meaning), (view.hand, auction)
-            assert fits(view.hand, ROBOT.shown(auction, view.dealer)[view.seat])
+            assert fits(view.hand, ROBOT._shown(auction, view.dealer)[view.seat])
 
 
 def test_calls_are_legal_however_wild_the_auction():
@@ -112,7 +112,7 @@ def test_a_call_outside_the_system_has_no_meaning(auction):
 
 
 def test_shown_ranges_add_up_and_follow_the_dealer():
-    shown = ROBOT.shown(["1NT", "Pass", "2C", "Pass", "2S"], dealer="W")
+    shown = ROBOT._shown(["1NT", "Pass", "2C", "Pass", "2S"], dealer="W")
     assert shown[Seat.WEST].hcp == (15, 17)
     assert shown[Seat.WEST].lengths["S"] == (4, 4)
     assert shown[Seat.WEST].lengths["H"] == (2, 3)

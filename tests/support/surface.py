@@ -13,13 +13,18 @@ from trickwise.api import Options
 from trickwise.commands.main import SUMMARIES, command_named
 
 RELEASED = Path(__file__).parents[1] / "fixtures" / "public.txt"
+STRUCTS = "view_t", "tricks_t", "bridge_t", "spades_t", "options_t", "schafkopf_t", "tariff_t"
 
 
 def parameters(function):
     try:
         declared = inspect.signature(function).parameters.values()
-    except (TypeError, ValueError):
-        return []
+    except (TypeError, ValueError):  # Cython puts the signature in the docstring.
+        written = (
+            re.match(r"[\w.]+\((.*)\)", function.__doc__ or "") if callable(function) else None
+        )
+        names = re.findall(r"(\w+)(?:=[^,]*)?(?:,|$)", written[1]) if written else []
+        return [name for name in names if name not in ("self", "cls")]
     return [each.name for each in declared if each.name not in ("self", "cls", "_text")]
 
 
@@ -38,7 +43,8 @@ def python_names(module):
             yield path, members(value)
             for member in ("__init__", *members(value)):
                 function = getattr(value, member, None)
-                if inspect.isfunction(function) and parameters(function):
+                is_own = inspect.isfunction(function) or member != "__init__"
+                if is_own and inspect.isroutine(function) and parameters(function):
                     yield f"{path}.{member}()", parameters(function)
         else:
             yield f"{path}()" if callable(value) else path, parameters(value)
@@ -56,10 +62,19 @@ def cimports():
         yield f"cimport {path.parent.name}", sorted(re.findall(r"\w+", " ".join(lists)))
 
 
+def struct_fields():
+    package = Path(trickwise.robots.__file__).parents[1]
+    text = "\n".join(path.read_text() for path in sorted((package / "core").rglob("*.pxd")))
+    for name, body in re.findall(r"ctypedef struct (\w+):\n((?:    .*\n)+)", text):
+        if name in STRUCTS:
+            lines = re.sub(r" *#.*|\[.*?\]", "", body)
+            yield f"struct {name}", sorted(re.findall(r"(\w+)(?:,|$)", lines, re.MULTILINE))
+
+
 def surface():
     """Each public thing, with its members, parameters or flags."""
     found = [*python_names(trickwise), ("options of match and run", [*Options.__annotations__])]
-    found += [*python_names(trickwise.robots), *cimports()]
+    found += [*python_names(trickwise.robots), *cimports(), *struct_fields()]
     found += [
         each for name in SUMMARIES for each in flags(command_named(name), f"trickwise {name}")
     ]

@@ -109,7 +109,7 @@ def test_an_observation_says_what_the_view_says(base):
 
 
 def test_the_encoding_keeps_its_size():
-    assert [Batch.width(game) for game in GAME_NAMES] == [972, 612, 399]
+    assert [Batch.width(game) for game in GAME_NAMES] == [973, 612, 399]
 
 
 def test_bridge_calls_are_encoded_from_the_seat_on_turn():
@@ -129,6 +129,21 @@ def test_bridge_calls_are_encoded_from_the_seat_on_turn():
         [4, 0, 3],
     ]
     assert rows[-1]["opening_passes"].tolist() == rows[-1]["declarer"].tolist() == [0, 0, 0, 1]
+
+
+def test_a_batch_says_whether_the_contract_was_assigned():
+    class Spy(BridgeRobot):
+        def play_batch(self, batch):
+            seen.extend(batch.observations[0, batch.layout["assigned"]])
+            return batch.legal.argmax(axis=1)
+
+    assigned, bid, seen = trickwise.Table(seed="s"), trickwise.Table(seed="s"), []
+    assigned.assign("4H", "N")
+    for call in ("4H", "Pass", "Pass", "Pass"):
+        bid.step(call)
+    assigned.hint(Spy)
+    bid.hint(Spy)
+    assert seen == [1, 0]
 
 
 def test_the_examples_play_and_the_compiled_one_matches_its_python_twin():

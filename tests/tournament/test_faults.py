@@ -226,16 +226,21 @@ def test_a_compiled_robots_faults_in_the_play_are_pinned_to_their_seats():
         6: ("S", 12, "pause()", "timeout"),
         7: ("N", 7, "return -1", "illegal"),
     }
-    rules = {"hand_limit": 1, "blind_nil": False}
+    rules = {"hand_limit": 1, "blind_nil": False, "lowest_club": True}
     table, traps = trickwise.Table("spades", seed=SEED, rules=rules), ""
     for board, (seat, trick, failure, _) in plan.items():
         table.start_board(board)
         traps += f"""
         if self.dealt == {table.deal[seat].mask}ULL and view.tricks.count >> 2 == {trick}:
             {failure}"""
+    # Here the last bid and the opening lead are one seat's, and each is slow but in time.
+    table.start_board(8)
+    while "C2" not in (slow := table.deal[table.deal.dealer]):
+        table.start_board(table.board + 1)
+    assert table.board <= 30
     Path("bad.pyx").write_text(f"""
 from libc.stdlib cimport abort
-from posix.unistd cimport pause
+from posix.unistd cimport pause, usleep
 from trickwise.robots.spades.compiled cimport SpadesRobot, cardset_t, first, rng_t, view_t
 
 cdef class Bad(SpadesRobot):
@@ -243,9 +248,13 @@ cdef class Bad(SpadesRobot):
 
     cdef int choose_call(self, const view_t* view, rng_t* rng) noexcept nogil:
         self.dealt = view.hand
+        if view.hand == {slow.mask}ULL:
+            usleep(600_000)
         return 1
 
     cdef int choose_card(self, const view_t* view, rng_t* rng) noexcept nogil:{traps}
+        if view.hand == {slow.mask}ULL:
+            usleep(600_000)
         return first(view.legal)
 """)
     options = [f"--rule={name}={value}" for name, value in rules.items()]

@@ -73,7 +73,7 @@ cdef class SAYC(BridgeRobot):
         hcp = reading.shown.low[HCP], reading.shown.high[HCP]
         return Meaning(text_of(reading.row), hcp, limited(lengths), bool(forcing))
 
-    def shown(self, auction, dealer="N"):
+    def _shown(self, auction, dealer="N"):
         """What all of each seat's calls add up to, as `read_auction` tells compiled robots."""
         cdef bridge_t bridge
         cdef shown_t shown[4]
