@@ -4,7 +4,6 @@ Left to itself, Ray finds its address by way of a public DNS server, listens on 
 and starts a process that asks cloud metadata services. All of that is turned off here.
 """
 
-import ipaddress
 import logging
 import os
 import shutil
@@ -149,11 +148,18 @@ def _uninterrupted() -> Iterator[None]:
             signal.raise_signal(signal.SIGINT)
 
 
-def reach(address: str) -> tuple[str, str]:
-    """The head's `host:port`, and this machine's address as the head sees it.
+def reach(address: str) -> str:
+    """The address to give Ray, which itself would retry for minutes what is refused here."""
+    head = address if address == "auto" else _answering(address)
+    if not any(each.info["name"] == "raylet" for each in psutil.process_iter(["name"])):
+        raise TrickwiseError(
+            "this machine is not a node of the cluster. Run Trickwise on one, or first join with "
+            f"`ray start --address {head.replace('auto', 'HEAD:6379')} --num-cpus 0`"
+        )
+    return head
 
-    Ray itself would retry a dead address for minutes.
-    """
+
+def _answering(address: str) -> str:
     host, colon, port = address.rpartition(":")
     host, port = (host.strip("[]"), port) if colon else (address, str(DEFAULT_PORT))
     if "/" in host or not (host and port.isdecimal() and 0 < int(port) < 65536):
@@ -164,30 +170,21 @@ def reach(address: str) -> tuple[str, str]:
             probe.sendall(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\4\0\0\0\0\0")
             if probe.recv(9)[3:4] != b"\4":
                 raise OSError("something else is listening there")
-            head, own = probe.getpeername()[0], probe.getsockname()[0]
+            head = probe.getpeername()[0]
     except (OSError, UnicodeError) as error:
         cause = getattr(error, "strerror", None) or error
         raise TrickwiseError(f"no Ray cluster answers at {address}: {cause}") from None
-    return f"[{head}]:{port}" if ":" in head else f"{head}:{port}", own
+    return f"[{head}]:{port}" if ":" in head else f"{head}:{port}"
 
 
 @contextmanager
 def joined_ray(address: str) -> Iterator[None]:
-    if address == "auto":
-        head, own = address, None
-    else:
-        head, own = reach(address)
+    head = reach(address)
     with ExitStack() as stack:
         ray = stack.enter_context(on_loopback())
         stack.callback(ray.shutdown)
-        is_remote = own and not ipaddress.ip_address(own).is_loopback
         try:
-            ray.init(
-                address=head,
-                log_to_driver=False,
-                logging_level=logging.ERROR,
-                _node_ip_address=own if is_remote else None,
-            )
+            ray.init(address=head, log_to_driver=False, logging_level=logging.ERROR)
         except Exception as error:
             raise TrickwiseError(f"cannot join the Ray cluster at {address}: {error}") from None
         yield

@@ -41,8 +41,7 @@ def check_reachable(spec: Spec, entrants: Sequence[Entrant]) -> None:
     if spec.workers == 0 or cluster.running_ray():
         return
     if spec.address is not None:
-        if spec.address != "auto":
-            cluster.reach(spec.address)
+        cluster.reach(spec.address)
         return
     needs = greatest_needs(entrants)
     if needs.gpus > (spec.gpus or 0):

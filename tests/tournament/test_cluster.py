@@ -115,6 +115,17 @@ def test_a_dead_address_is_refused_and_leaves_no_folder():
     assert not Path("results").exists()
 
 
+def test_a_machine_that_is_no_node_is_told_how_to_join():
+    alone = ["unshare", "--map-root-user", "--pid", "--fork", "--mount-proc"]
+    if not shutil.which("unshare") or subprocess.run([*alone, "true"], check=False).returncode:
+        pytest.skip("other tests' Ray processes cannot be hidden")
+    line = [*alone, *COMMAND, "match", "bbs", "basic", "--address=auto"]
+    done = subprocess.run(line, capture_output=True, text=True, timeout=60, check=False)
+    assert done.returncode == 1
+    assert "ray start --address HEAD:6379 --num-cpus 0" in done.stderr
+    assert not Path("results").exists()
+
+
 def test_a_local_run_refuses_what_it_could_only_wait_for():
     write_robot("gpu.py", "class Net(BridgeRobot):\n    gpus = 1")
     with pytest.raises(trickwise.UsageError, match="--gpus"):
