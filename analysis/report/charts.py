@@ -20,11 +20,13 @@ from trickwise.core.text import visible
 MAX_CHARTED = 30
 WIDE, NARROW = 1000, 400
 INK, GREY, RULE, GAIN, LOSS = "#1c2530", "#66717e", "#e3e6ea", "#16699f", "#bf4f17"
+# Text is laid out in the font that Matplotlib brings, so that no installed one moves it.
+MEASURED_FONT, SHOWN_FONTS = "DejaVu Sans", "'Helvetica Neue', 'Arial', 'Liberation Sans'"
 _STYLE = {
     "svg.fonttype": "none",  # The reader's own fonts have every script.
     "svg.hashsalt": "trickwise",  # The same results give the same file.
     "text.parse_math": False,
-    "font.sans-serif": ["Helvetica Neue", "Arial", "Liberation Sans", "DejaVu Sans"],
+    "font.sans-serif": [MEASURED_FONT],
     "font.size": 13,
     "text.color": INK,
     "grid.color": RULE,
@@ -152,4 +154,5 @@ def _image(axes: Axes) -> str:
     blank = dict.fromkeys(("Date", "Creator", "Format", "Type"))
     figure.savefig(svg, format="svg", transparent=True, metadata=blank)
     text = " ".join(svg.getvalue()[svg.getvalue().index("<svg") :].split())
+    text = text.replace(f"font-family: '{MEASURED_FONT}'", f"font-family: {SHOWN_FONTS}")
     return f"data:image/svg+xml;base64,{base64.b64encode(text.encode()).decode()}"
