@@ -32,4 +32,5 @@ def unknown(what: str, name: str, known: Iterable[str]) -> str:
     names = list(known)
     near = difflib.get_close_matches(name[:100].lower(), names, n=1)
     hint = f" Did you mean {near[0]!r}?" if near else ""
-    return f"unknown {what} {brief(name)}.{hint} Choose from: {', '.join(names) or 'none'}."
+    choice = f"Choose from: {', '.join(names)}" if names else "There are none"
+    return f"unknown {what} {brief(name)}.{hint} {choice}."

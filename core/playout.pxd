@@ -21,8 +21,8 @@ cdef inline bint take_turn(
     players.deciding[0] = seat
     players.moves[seat] += 1
     cdef int card = players.choose_card[seat](players.robot[seat], &state.view, &players.rng[seat])
-    if not is_legal(&state.view, card):
-        players.choice = card
+    if not is_legal(&state.view, card | players.raised[0]):
+        players.choice = card | players.raised[0]
         return False
     apply_card(state, card, position)
     return True

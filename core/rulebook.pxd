@@ -38,6 +38,7 @@ ctypedef struct players_t:
     choose_t choose_card[4]
     rng_t rng[4]
     int* deciding  # Gets the seat before each call, so that a crash has an owner.
+    const int* raised  # All ones once a robot has raised, which voids its choice.
     uint8_t moves[4]
     int choice  # The one that was not legal, if the play stopped short.
 

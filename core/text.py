@@ -79,3 +79,9 @@ def read_text(path: Path, what: str, mebibytes: int) -> str:
     if len(content) > mebibytes << 20:
         raise UsageError(f"{what} {path} is too large: the limit is {mebibytes} MiB")
     return decode(content)
+
+
+def duration(seconds: float) -> str:
+    units = (("h", 3600), ("min", 60), ("s", 1), ("ms", 1e-3), ("µs", 1e-6), ("ns", 1e-9))
+    name, size = next((unit for unit in units if seconds >= unit[1]), units[-1])
+    return f"{seconds / size:,.{0 if seconds >= 10 * size else 1}f} {name}"

@@ -1,6 +1,7 @@
 """Lets a table call a Python robot as it calls a compiled one."""
 
 from trickwise.core.errors import brief
+from trickwise.robots.base import compiled_base
 from trickwise.robots.failures import SeatFault, describe_exception, is_interrupt, portable
 
 cimport cython
@@ -10,6 +11,7 @@ from trickwise.core.chance cimport Random, rng_t
 from trickwise.core.rulebook cimport Rulebook
 from trickwise.core.view cimport MAX_PHASES, OVER, View, is_legal, view_t
 from trickwise.robots.base cimport Robot, choose
+from trickwise.robots.swallowed cimport take_raised
 
 
 cdef extern from "Python.h":
@@ -92,7 +94,7 @@ cdef class PythonSeat(Robot):
         return choice
 
     cdef tuple failure(self, int choice, View view):
-        error, self.error = self.error, None
+        error, self.error = take_raised() or self.error, None
         if is_interrupt(error):
             raise error
         if isinstance(error, SeatFault):
@@ -102,4 +104,7 @@ cdef class PythonSeat(Robot):
         if self.last_answer is None:
             return Robot.failure(self, choice, view)
         method = self.names[view.data.phase]
+        robot = type(self.robot)
+        if getattr(robot, method) is getattr(compiled_base(robot), method, None):
+            method += "_batch"
         return "illegal", f"{method}() returned {self.last_answer}; legal: {', '.join(view.legal)}"

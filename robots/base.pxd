@@ -5,6 +5,7 @@
 
 from trickwise.core.chance cimport rng_t
 from trickwise.core.view cimport BID, PLAY, View, view_t
+from trickwise.robots.swallowed cimport raised
 
 
 cdef class Robot:
@@ -25,8 +26,11 @@ cdef class Robot:
 
 
 cdef inline int choose(Robot robot, const view_t* view, rng_t* rng) noexcept nogil:
+    cdef int choice
     if view.phase == PLAY:
-        return robot.choose_card(view, rng)
-    if view.phase == BID:
-        return robot.choose_call(view, rng)
-    return robot.choose_other(view, rng)
+        choice = robot.choose_card(view, rng)
+    elif view.phase == BID:
+        choice = robot.choose_call(view, rng)
+    else:
+        choice = robot.choose_other(view, rng)
+    return choice | raised

@@ -2,6 +2,7 @@ from collections.abc import Sequence
 from typing import Any, ClassVar
 
 def is_compiled(robot_class: type) -> bool: ...
+def compiled_base(robot_class: type) -> type: ...
 
 class Robot:
     game: ClassVar[str | None]

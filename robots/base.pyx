@@ -1,16 +1,23 @@
 """The base of every robot, compiled or not."""
 
 from trickwise.core.errors import IllegalActionError
+from trickwise.robots.failures import describe_exception
 
 from cpython.object cimport Py_TPFLAGS_HEAPTYPE, PyTypeObject
 from cpython.type cimport PyType_Modified
 
 from trickwise.core.chance cimport pick, rng_t
 from trickwise.core.view cimport View, is_legal, view_t
+from trickwise.robots.swallowed cimport raised, take_raised
 
 
 def is_compiled(robot_class):
     return not robot_class.__flags__ & Py_TPFLAGS_HEAPTYPE
+
+
+def compiled_base(robot_class):
+    """The class itself, if it is compiled."""
+    return next(base for base in robot_class.__mro__ if is_compiled(base))
 
 
 cdef class Robot:
@@ -43,6 +50,8 @@ cdef class Robot:
         return pick(rng, view.legal)
 
     cdef tuple failure(self, int choice, View view):
+        if raised:
+            return "exception", describe_exception(take_raised())
         member = view.no_actions.vocabulary.member(choice) if 0 <= choice < 64 else None
         return "illegal", f"chose {member or f'code {choice}'}; legal: {', '.join(view.legal)}"
 
@@ -56,6 +65,8 @@ cdef class Robot:
             from trickwise.robots.encoder import _answer_one  # It brings NumPy.
             return _answer_one(getattr(self, f"{method}_batch"), self.game, seen)
         cdef int choice = choose(self, &seen.data, &seen.rng.rng)
+        if raised:
+            raise take_raised()
         if not is_legal(&seen.data, choice):
             raise IllegalActionError(self.failure(choice, seen)[1])
         return seen.no_actions.vocabulary.member(choice)

@@ -135,7 +135,7 @@ class Unusable:
         self.answer = answer
 
     def __repr__(self):
-        return f"{brief(self.answer, 50)} for a batch of one"
+        return f"{brief(self.answer, 40)} for one row, and not one column number"
 
 
 def _answer_one(method, str game not None, View view not None):

@@ -13,10 +13,11 @@ from trickwise.core.errors import TrickwiseError, UsageError, unknown
 from trickwise.core.game import Game, game_named
 from trickwise.core.rulebook import Rulebook
 from trickwise.robots.adapter import PythonSeat
-from trickwise.robots.base import Robot, is_compiled
+from trickwise.robots.base import Robot, compiled_base, is_compiled
 from trickwise.robots.entrant import Entrant, Needs, Part
 from trickwise.robots.failures import describe_exception
 from trickwise.robots.importer import import_from
+from trickwise.robots.swallowed import watch
 
 MAX_BATCH = 4096
 OVER, ENDING = 0, "_see_ending"
@@ -71,7 +72,7 @@ def examine(part: Part, game: Game | None, *, check: bool = True) -> Findings:
 
 def _near_misses(robot: type[Robot], game: Game) -> Iterator[str]:
     """A misspelt method would leave every move to the placeholder, and nothing would fail."""
-    if next(base for base in robot.__mro__ if is_compiled(base)).__base__ is not Robot:
+    if compiled_base(robot).__base__ is not Robot:
         return
     answered = {*_overridden(robot, game).values(), *_batched(robot, game).values()}
     own = [name for name, value in vars(robot).items() if inspect.isfunction(value)]
@@ -183,6 +184,8 @@ def check_parameters(robot: type[Robot], given: Mapping[str, object]) -> None:
 
 def prepare(robot: type[Robot], parameters: Mapping[str, object]) -> type[Robot]:
     """Run `setup`, on a subclass so that two entries of one class each keep their own."""
+    if not (compiled := compiled_base(robot)).__module__.startswith("trickwise."):
+        watch(compiled)
     if not any("setup" in vars(base) for base in robot.__mro__ if base is not Robot):
         return robot
     names = {"__module__": robot.__module__, "__qualname__": robot.__qualname__}
@@ -216,7 +219,7 @@ def maker(entrant: Entrant, part: Part, game: Game) -> Callable[[], Robot]:
 
 
 def _overridden(robot: type[Robot], game: Game) -> dict[int, str]:
-    compiled = next(base for base in robot.__mro__ if is_compiled(base))
+    compiled = compiled_base(robot)
     return {
         phase: name
         for phase, name in game.phases.items()

@@ -95,7 +95,8 @@ def resolve_function(role: str, function: object, folder: Path) -> Entrant:
     """A filter or an assigner, given as a function or as `file.py:function`."""
     reference = read_reference(function) if isinstance(function, str) else _reference_to(function)
     if len(reference.mentions) > 1 or _is_name(reference.mentions[0].target):
-        raise UsageError(f"the {role} must be FILE.py:function, not {brief(str(reference))}")
+        forms = "`standard` or " * (role == "assigner") + "FILE.py:function"
+        raise UsageError(f"the {role} must be {forms}, not {brief(str(reference))}")
     return replace(resolve(reference, None, folder), name=role)
 
 

@@ -12,11 +12,12 @@ from pathlib import Path
 from typing import Any
 
 from trickwise.core.errors import TrickwiseError, UsageError
-from trickwise.core.game import Game
+from trickwise.core.game import Game, game_named
 from trickwise.robots.bundle import digest_of
 from trickwise.robots.entrant import Entrant, Needs, Part
 from trickwise.robots.failures import CHILD_MARK
 from trickwise.robots.loading import Findings
+from trickwise.robots.occupant import roster
 from trickwise.robots.strangers import recorded_entrant
 from trickwise.tournament import process
 from trickwise.tournament.capture import Capture
@@ -52,7 +53,8 @@ class Examiner:
         with naming(f"robot {entrant.reference}"):
             findings = [self.examine(part, game) for part in entrant.parts]
             parts = tuple(map(_completed, entrant.parts, findings))
-        for doubt in {doubt for found in findings for doubt in found.doubts} - self._said:
+        doubts = {doubt for found in findings for doubt in found.doubts}
+        for doubt in (doubts | {*_swapped(parts, findings[0].game)}) - self._said:
             log.warning("%s", doubt)
             self._said.add(doubt)
         return replace(
@@ -101,6 +103,14 @@ def admit_recorded(references: Sequence[str | None], game: Game) -> list[Entrant
         check = partial(examiner.admit, game=game.name)
         found = {each: recorded_entrant(each, game, check) for each in dict.fromkeys(references)}
     return [found[each] for each in references]
+
+
+def _swapped(parts: Sequence[Part], game: str) -> Iterator[str]:
+    """A join the wrong way round plays as the placeholder does, and nothing would fail."""
+    listed = roster(game_named(game))
+    for part, group, verb in zip(parts, ("ONLY_PLAY", "ONLY_BID"), ("bid", "play"), strict=False):
+        if len(parts) > 1 and not part.bundle and part.class_name in getattr(listed, group, ()):
+            yield f"{part.class_name} does not {verb}: a join is written BIDDER+PLAYER."
 
 
 def _completed(part: Part, findings: Findings) -> Part:

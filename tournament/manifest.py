@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 from xxhash import xxh3_64_hexdigest
 
-from trickwise.core.errors import TrickwiseError, UsageError
+from trickwise.core.errors import TrickwiseError, UsageError, brief
 from trickwise.core.game import game_named
 from trickwise.core.rules import RuleValue
 from trickwise.robots.reference import Parameter
@@ -118,12 +118,19 @@ def is_results_folder(folder: Path) -> bool:
         return False
 
 
+def _no_results_in(folder: Path) -> str:
+    if not folder.exists():
+        return f"the results folder {brief(str(folder), 200)} does not exist"
+    inside = [path.parent for path in sorted(folder.glob(f"*/{NAME}"))]
+    hint = f": choose one inside it, such as {inside[-1]}" if inside else ""
+    return f"{folder} is not a Trickwise results folder{hint}"
+
+
 def read_manifest(folder: Path) -> Manifest:
     path = folder / NAME
     try:
         if not is_results_folder(folder):
-            problem = "is not a Trickwise results folder" if folder.exists() else "does not exist"
-            raise UsageError(f"{folder} {problem}")
+            raise UsageError(_no_results_in(folder))
         content = json.loads(path.read_bytes())
         if content["format"] > FORMAT:
             raise TrickwiseError(

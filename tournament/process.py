@@ -73,7 +73,10 @@ class Child:
         """A call that loads robots. No board is at stake, so a death stops the run."""
         size = self._size()
         try:
-            reply = self.call(method, arguments, SETUP_SECONDS, memory)
+            # What earlier boards leaked is not this call's doing.
+            reply = self.call(
+                method, arguments, SETUP_SECONDS, memory + max(0, size - self.base_size)
+            )
         except Death as death:
             printed = self.output.peek().decode(errors="replace")[-1000:]
             raise TrickwiseError(f"{what}: {death.detail}\n{printed}".strip()) from None

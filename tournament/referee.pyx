@@ -17,6 +17,7 @@ from trickwise.core.dealing cimport deal_t, streams_t
 from trickwise.core.rulebook cimport MAX_TABLES, Rulebook, choose_t, players_t, state_t
 from trickwise.core.view cimport OVER, PLAY, View, is_legal, view_t
 from trickwise.robots.base cimport Robot, choose
+from trickwise.robots.swallowed cimport raised
 from trickwise.tournament.sheet cimport Sheet, cursor_t
 
 
@@ -170,8 +171,9 @@ cdef class Referee:
         while True:
             self.shuffle(cursor.board, state.view.hand_no + 1)
             self.boards.start_hand(state, &self.current.deal)
-            if state.view.hand_no == 1:
-                self.greet()
+            if state.view.hand_no == 1 and not self.greet():
+                self.choice = -1
+                return NOT_LEGAL
             outcome = self.time_hand() if self.timed[0] or self.timed[1] else self.play_hand()
             if outcome == FINISHED and self.shows_endings:
                 outcome = self.show_ending()
@@ -207,7 +209,7 @@ cdef class Referee:
                 self.cursor.totals[table] = rulings[table][1]
         return 0
 
-    cdef inline void greet(self) noexcept nogil:
+    cdef inline bint greet(self) noexcept nogil:
         cdef int seat
         cdef PyObject** robots
         for seat in range(4):
@@ -216,6 +218,9 @@ cdef class Referee:
             (<Robot>robots[0]).new_table()
             if robots[1] != robots[0]:
                 (<Robot>robots[1]).new_table()
+            if raised:
+                return False
+        return True
 
     cdef Outcome play_hand(self) noexcept nogil:
         cdef cursor_t* cursor = self.cursor
@@ -234,7 +239,7 @@ cdef class Referee:
             if not is_legal(&state.view, self.choice):
                 return NOT_LEGAL
             self.rulebook.apply(state, self.choice)
-        players.deciding, players.choice = &cursor.deciding, 0
+        players.deciding, players.raised, players.choice = &cursor.deciding, &raised, 0
         for seat in range(4):
             players.robot[seat] = robots[2 * seat + 1]
             players.choose_card[seat] = <choose_t>(<Robot>robots[2 * seat + 1]).choose_card

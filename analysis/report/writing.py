@@ -17,7 +17,7 @@ from trickwise.analysis.report.overview import overview
 from trickwise.analysis.report.pairs import chosen_pairs
 from trickwise.analysis.report.replays import replays
 from trickwise.core.errors import TrickwiseError, UsageError, brief
-from trickwise.core.text import counted, visible
+from trickwise.core.text import counted, duration, visible
 
 BEGINNING = b"<!doctype html>\n<!-- A Trickwise report -->\n"
 """By which an earlier report is known."""
@@ -75,7 +75,7 @@ def _page(archive: Archive) -> str:
     environment.filters |= {
         "amount": charts.amount,
         "counted": counted,
-        "duration": _duration,
+        "duration": duration,
         "ranks": charts.ranks,
         "signed": charts.signed,
         "visible": visible,
@@ -96,9 +96,3 @@ def _page(archive: Archive) -> str:
 
 def _digest(text: str) -> str:
     return f"sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}"
-
-
-def _duration(seconds: float) -> str:
-    units = (("h", 3600), ("min", 60), ("s", 1), ("ms", 1e-3), ("µs", 1e-6), ("ns", 1e-9))
-    name, size = next((unit for unit in units if seconds >= unit[1]), units[-1])
-    return f"{seconds / size:,.{0 if seconds >= 10 * size else 1}f} {name}"

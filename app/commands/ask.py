@@ -1,5 +1,6 @@
 """`trickwise ask`"""
 
+import faulthandler
 from typing import BinaryIO
 
 import click
@@ -55,6 +56,7 @@ def ask(
         scene = position_with(*facts, conditions=conditions, seed=seed)
     else:
         raise click.UsageError("give --hand with its options, or --position alone")
+    faulthandler.enable()  # A compiled robot's crash would otherwise say nothing.
     answer = consult(entrant, scene)._asdict()
     if form == "json":
         print(to_json(answer))

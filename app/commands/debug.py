@@ -16,9 +16,10 @@ def debug(folder: Path, board: int | None, robot: str | None) -> None:
     """Replay a board up to a fault, and open pdb on the failing move.
 
     After an exception pdb opens where it was raised. For other faults it stops at the start of the
-    move, with no limit of time or memory.
+    move, with no limit of time or memory. A compiled robot's move is only run again.
     """
     import faulthandler
+    import inspect
     import pdb
 
     from trickwise.analysis.archive import Archive
@@ -35,7 +36,9 @@ def debug(folder: Path, board: int | None, robot: str | None) -> None:
     faulthandler.enable()
     try:
         method = scene.find_method()
-        if fault.kind == "exception":
+        if inspect.isbuiltin(method):
+            print("pdb cannot enter a compiled robot: run this command under gdb.", flush=True)
+        if fault.kind == "exception" or inspect.isbuiltin(method):
             print(f"This time the robot answers {brief(method(scene.view))}.")
         elif (answer := pdb.runcall(method, scene.view)) is not None:
             print(f"The robot answers {brief(answer)}.")

@@ -54,12 +54,15 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         import logging
 
+        from trickwise.commands.signals import interrupt_on
         from trickwise.core.text import visible
 
         log = logging.getLogger("trickwise")
         log.handlers, log.propagate = [logging.StreamHandler()], False
         log.setLevel(logging.INFO)
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        interrupt_on(signal.SIGTERM)
+        if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # Else it is ignored.
+            interrupt_on(signal.SIGINT)
         for stream in (sys.stdout, sys.stderr):
             if hasattr(stream, "reconfigure"):
                 stream.reconfigure(errors="backslashreplace")

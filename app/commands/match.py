@@ -71,5 +71,5 @@ def print_match(result: MatchResult, form: str) -> None:
             )
             print(f"{figure.replace('_', ' ').capitalize()}: {first} {ours}, {second} {theirs}.")
         if result.boards_needed:
-            print(f"If this lead is real, it would take about {result.boards_needed:,} boards.")
+            print(f"At this rate, it would take about {result.boards_needed:,} boards to settle.")
         print(result.verdict)

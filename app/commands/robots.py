@@ -53,7 +53,7 @@ def add(words: tuple[str, ...], game: str | None, replace: bool) -> None:
     """
     from trickwise.catalogue import add_robot
 
-    if len(words) > 2:
+    if len(words) > 2 or (len(words) == 2 and words[0].endswith((".py", ".pyx"))):
         raise click.UsageError("give one robot, with a name before it if you like")
     name, plays = add_robot(words[0] if words[1:] else None, words[-1], game, replace=replace)
     click.echo(f"Registered {name}, which plays {plays}.", err=True)
@@ -101,6 +101,7 @@ def check(
     from trickwise.analysis.checkup import Checkup, trials_for
     from trickwise.catalogue import entered
     from trickwise.core.record import write_record
+    from trickwise.core.text import duration
     from trickwise.tournament.progress import Progress
 
     entrant, plays = entered(robot, game)
@@ -119,9 +120,9 @@ def check(
         for kind, trial_name, times, detail, record in rows:
             title = f"{kind.capitalize()}, {times} time{'s' * (times > 1)}, first in {trial_name}:"
             print(visible(f"{title}\n{detail}\n\n{record}\n", keep="\n"))
-        pace = 1000 * checkup.seconds / max(checkup.moves, 1)
+        pace = duration(checkup.seconds / max(checkup.moves, 1))
         found = f"{len(rows) or 'no'} problem{'s' * (len(rows) != 1)}"
-        print(f"{entrant.name}: {found} in {checkup.moves:,} moves, at {pace:.2g} ms a move.")
+        print(f"{entrant.name}: {found} in {checkup.moves:,} moves, at {pace} a move.")
         if rows:
             print("To meet one again, paste its position into: trickwise ask ROBOT --position -")
     sys.exit(bool(rows))

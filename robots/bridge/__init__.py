@@ -9,6 +9,8 @@ BUILT_IN = {
     "bluechip": "bluechip.robot:BlueChip",
 }
 
+ONLY_BID, ONLY_PLAY = ("BBS", "SAYC"), ("Basic", "PIMC")
+"""Classes that leave the rest to the placeholder."""
 PLACEHOLDER = "passive"
 USUAL = "sayc+basic"
 """Who a person meets, and who stands in for a robot that is missing."""

@@ -29,7 +29,7 @@ SPEC = 'robots = ["bbs", "basic"]\nboards = 7\nseed = "é"\nworkers = 0\n'
         ("match heuristic,aggression=x random --game spades", "aggression must be a number"),
         ("run bbs", "2 to 100 robots, not 1"),
         ("run absent.toml", "cannot read the spec absent.toml"),
-        ("leaderboard absent", "absent does not exist"),
+        ("leaderboard absent", "folder 'absent' does not exist"),
         ("sql . FROM", "is not a Trickwise results folder"),
     ],
 )

@@ -163,3 +163,11 @@ def test_ask_refuses_what_makes_no_position(options, message):
 def test_a_misspelt_method_is_pointed_out():
     write_robot("typo.py", "class Typo(BridgeRobot):\n  def play_card(self, view): pass")
     assert "has play_card() but no play()" in command("robots", "add", "typo.py").stderr
+
+
+def test_a_join_the_wrong_way_round_is_pointed_out(caplog):
+    trickwise.match("sayc+basic", "basic", boards=1, workers=0)
+    assert "join" not in caplog.text
+    trickwise.match("basic+sayc", "bbs", boards=1, workers=0)
+    assert "Basic does not bid" in caplog.text
+    assert "SAYC does not play" in caplog.text

@@ -2,11 +2,12 @@
 
 import shlex
 from pathlib import Path
+from textwrap import dedent
 
 import pytest
 
 import trickwise
-from support.commands import all_rows, as_json, command, write_robot
+from support.commands import all_rows, as_json, command, running, write_robot
 from trickwise.core.game import game_named
 from trickwise.core.table import Table
 
@@ -224,6 +225,7 @@ def test_a_compiled_robots_faults_in_the_play_are_pinned_to_their_seats():
         3: ("W", 0, "return 63", "illegal"),
         4: ("E", 5, "abort()", "crash"),
         6: ("S", 12, "pause()", "timeout"),
+        2: ("E", 2, "assert False, 'no'", "exception"),
         7: ("N", 7, "return -1", "illegal"),
     }
     rules = {"hand_limit": 1, "blind_nil": False, "lowest_club": True}
@@ -264,5 +266,43 @@ cdef class Bad(SpadesRobot):
         FROM faults JOIN results USING (board, table_no) ORDER BY board
     """)
     assert [tuple(row.values()) for row in found] == [
-        (board, seat, trick, kind, "bad") for board, (seat, trick, _, kind) in plan.items()
+        (board, seat, trick, kind, "bad") for board, (seat, trick, _, kind) in sorted(plan.items())
     ]
+
+
+def test_a_compiled_robots_exceptions_are_faults_and_its_hang_gives_way_to_a_signal():
+    Path("bad.pyx").write_text(
+        dedent("""
+        from trickwise.robots.bridge.compiled cimport PASS, BridgeRobot, hcp, rng_t, view_t
+        from posix.unistd cimport write
+
+        cdef class Bad(BridgeRobot):
+            cdef bint is_tired
+
+            cdef void new_table(self) noexcept nogil:
+                if self.is_tired:
+                    self.is_tired = False
+                    assert False, "tired"
+
+            cdef int choose_call(self, const view_t* view, rng_t* rng) noexcept nogil:
+                if hcp(view.hand) == 37:
+                    write(1, b"hanging\\n", 8)
+                    while True:
+                        write(1, b"", 0)
+                self.is_tired = hcp(view.hand) == 5
+                assert hcp(view.hand) < 16, "too strong"
+                return PASS
+        """)
+    )
+    for out, option in (("here", "--workers=0"), ("apart", "--isolate")):
+        line = "match", "bad=bad.pyx", "bbs", "--boards=15", "--seed=s", "--workers=0", option
+        command(*line, "--out", out)
+        found = trickwise.Results(out).sql("SELECT DISTINCT robot, kind, detail FROM faults")
+        assert {tuple(row.values()) for row in found} == {
+            ("bad", "exception", "AssertionError: tired\nin bad.Bad.new_table"),
+            ("bad", "exception", "AssertionError: too strong\nin bad.Bad.choose_call"),
+        }
+    with running("ask", "bad.pyx", "--hand=AKQJ.AKQ.AKQ.AKQ") as process:
+        assert process.stdout.readline() == "hanging\n"
+        process.terminate()
+        assert process.wait(30) == 1

@@ -1,0 +1,41 @@
+"""Ctrl-C and SIGTERM, even while a compiled robot hangs where Python cannot act on them."""
+
+import signal
+
+from libc.signal cimport SIGALRM, signal as set_handler
+from posix.signal cimport sigaction, sigaction_t
+from posix.unistd cimport _exit, alarm, write
+
+
+cdef enum:
+    PATIENCE_SECONDS = 5
+
+ctypedef void (*handler_t)(int) noexcept nogil
+
+cdef handler_t tell_python
+
+
+def interrupt_on(int number):
+    """Raise KeyboardInterrupt on this signal, or exit if Python gets no turn to."""
+    global tell_python
+    cdef sigaction_t action
+    signal.signal(number, _interrupt)
+    sigaction(number, NULL, &action)
+    tell_python, action.sa_handler = <handler_t>action.sa_handler, start_waiting
+    sigaction(number, &action, NULL)
+
+
+def _interrupt(number, frame):
+    alarm(0)
+    raise KeyboardInterrupt
+
+
+cdef void start_waiting(int number) noexcept nogil:
+    set_handler(SIGALRM, give_up)
+    alarm(PATIENCE_SECONDS)
+    tell_python(number)
+
+
+cdef void give_up(int number) noexcept nogil:
+    write(2, b"Interrupted in compiled code.\n", 30)
+    _exit(1)
