@@ -130,6 +130,6 @@ def test_shown_ranges_add_up_and_follow_the_dealer():
     ],
 )
 def test_impossible_auctions_are_refused(auction, error, message):
-    for method in (ROBOT.explain, ROBOT.shown):
+    for method in (ROBOT.explain, ROBOT._shown):
         with pytest.raises(error, match=message):
             method(auction)
