@@ -26,7 +26,9 @@ MAX_LISTED = 100
 
 
 class Archive:
-    def __init__(self, *folders: str | os.PathLike[str]) -> None:
+    def __init__(self, *folders: str | os.PathLike[str], lean: bool = False) -> None:
+        """`lean` gives figures in flat memory, a little more slowly."""
+        self._is_lean = lean
         self.folder = Path(folders[0])
         self.sources = open_sources([*map(Path, folders)])
         self.manifest = self.sources[0].manifest
@@ -55,14 +57,14 @@ class Archive:
     @cached_property
     def connection(self) -> Connection:
         """Has only the basic views, which are quick to set up. No user's query runs on it."""
-        return connect(self.sources)
+        return connect(self.sources, lean=self._is_lean)
 
     def figures(self, query: str) -> list[Row]:
         return rows_of(self.connection.execute(query))
 
     def connect(self) -> Connection:
         """A new connection, with every view."""
-        connection = connect(self.sources)
+        connection = connect(self.sources, lean=False)
         views.add_views(connection, self.sources, self._computed, lambda _: self.leaderboard)
         return connection
 

@@ -20,7 +20,7 @@ from trickwise.tournament.encoding import may_hold_faults, schema_of, thinking_i
 from trickwise.tournament.inventory import Inventory
 
 
-def connect(sources: Sequence[Source]) -> Connection:
+def connect(sources: Sequence[Source], *, lean: bool) -> Connection:
     """With the views that every figure rests on. views.py adds the rest."""
     manifest = sources[0].manifest
     game, rules = game_named(manifest.game), manifest.conditions.rules
@@ -31,7 +31,7 @@ def connect(sources: Sequence[Source]) -> Connection:
         }
     )
     for at, source in enumerate(sources):
-        connection.register(f"stored_rows_{at}", _dataset(source.inventory))
+        connection.register(f"stored_rows_{at}", _dataset(source.inventory, lean))
     connection.execute("SET enable_progress_bar = false; CREATE SCHEMA stored")
     combine(connection, sources)
     schemas = (schema for source in sources for schema in source.schemas.values())
@@ -67,7 +67,16 @@ def _names(kind: type[Term]) -> str:
     return f"[{', '.join(quoted(member) if member else 'NULL' for member in members)}]"
 
 
-def _dataset(inventory: Inventory) -> ds.Dataset:
+class _LeanDataset(ds.FileSystemDataset):  # type: ignore[misc]
+    """Reads in flat memory. Arrow's threads are quicker, but run up to 1 GiB ahead of a query."""
+
+    def scanner(self, **options: object) -> ds.Scanner:
+        return super().scanner(
+            use_threads=False, batch_readahead=2, fragment_readahead=2, **options
+        )
+
+
+def _dataset(inventory: Inventory, lean: bool) -> ds.Dataset:
     arrow, board = ds.IpcFileFormat(), ds.field("board")
     imported = bool(inventory.manifest.imported)
     fragments = []
@@ -76,7 +85,8 @@ def _dataset(inventory: Inventory) -> ds.Dataset:
         held = None if imported else (board >= file.shard.first) & (board <= file.shard.last)
         fragments.append(arrow.make_fragment(handle, partition_expression=held))
     schema = schema_of(game_named(inventory.manifest.game), imported=imported)
-    return ds.FileSystemDataset(fragments, schema, arrow, pa.fs.LocalFileSystem())
+    kind = _LeanDataset if lean else ds.FileSystemDataset
+    return kind(fragments, schema, arrow, pa.fs.LocalFileSystem())
 
 
 def _thinking(sources: Sequence[Source]) -> list[tuple[str, int, float]]:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
+from trickwise.analysis.archive import Archive
+from trickwise.analysis.matches import match_between
 from trickwise.analysis.results import Results
 from trickwise.analysis.verdict import MatchResult
 from trickwise.core.deal import Deal
@@ -50,7 +52,7 @@ def match(
 ) -> MatchResult:
     """Play two robots against each other. The result is from the first one's side."""
     folder, names = _play([robot, opponent], options)
-    return Results(folder).match(*names)
+    return match_between(Archive(folder, lean=True), *names)
 
 
 def run(

@@ -16,6 +16,9 @@ from trickwise.tournament.manifest import Manifest, read_manifest
 from trickwise.tournament.shard import Shard
 
 SHARDS = "shards"
+BLOCK = 1 << 18
+READERS = 4
+"""Large files are not in the page cache after a run, and a disk serves several reads at once."""
 _NAME = re.compile(r"(\d+)-(\d+)-(\d+)-[0-9a-f]{16}\.arrow")
 
 
@@ -86,11 +89,12 @@ def _take(folder: Path) -> Inventory:
     inventory = Inventory(read_manifest(folder))
     _allow_open_files(len(listed))
     handles = {path: pa.OSFile(str(path)) for _, path in listed}
+    digests = dict(zip(handles, _digests(list(handles.values())), strict=True))
     reached: dict[int, int] = {}
     for shard, path in sorted(listed, key=lambda each: (*each[0][:2], -each[0].last)):
         if shard.first <= reached.get(shard.pairing, 0):
             inventory.redundant.append(path)
-        elif _is_sound(inventory.manifest, shard, path.name, handles[path]):
+        elif _is_sound(inventory.manifest, shard, path.name, digests[path]):
             inventory.sound[ShardFile(shard, path, handles[path].size())] = handles[path]
             reached[shard.pairing] = shard.last
         else:
@@ -98,13 +102,24 @@ def _take(folder: Path) -> Inventory:
     return inventory
 
 
-def _is_sound(manifest: Manifest, shard: Shard, name: str, handle: pa.NativeFile) -> bool:
-    if shard.pairing >= len(manifest.pairings):
-        return False
-    digest, block = xxh3_64(), memoryview(bytearray(min(handle.size(), 1 << 18)))
+def _is_sound(manifest: Manifest, shard: Shard, name: str, digest: int) -> bool:
+    return shard.pairing < len(manifest.pairings) and name == file_name(manifest, shard, digest)
+
+
+def _digests(handles: list[pa.NativeFile]) -> list[int]:
+    if sum(handle.size() > BLOCK for handle in handles) < 2:
+        return list(map(_digest, handles))
+    from concurrent.futures import ThreadPoolExecutor  # A small folder opens sooner without.
+
+    with ThreadPoolExecutor(READERS) as pool:
+        return list(pool.map(_digest, handles))
+
+
+def _digest(handle: pa.NativeFile) -> int:
+    digest, block = xxh3_64(), memoryview(bytearray(min(handle.size(), BLOCK)))
     while size := handle.readinto(block):
         digest.update(block[:size])
-    return name == file_name(manifest, shard, digest.intdigest())
+    return digest.intdigest()
 
 
 def _allow_open_files(count: int) -> None:

@@ -1,7 +1,7 @@
 """A Schafkopf robot that counts its hand, tracks the cards and works out its partner."""
 
 from trickwise.core.bits cimport (
-    cardset_t, count, first, highest, holds, lowest, prefer, rank_cards
+    cardset_t, count, either, first, highest, holds, lowest, only_if, prefer, rank_cards
 )
 from trickwise.core.chance cimport rng_t
 from trickwise.core.schafkopf.contracts cimport (
@@ -46,31 +46,31 @@ cdef inline int richest(const outlook_t* outlook, cardset_t cards) noexcept nogi
     return lowest(prefer(cards, ~outlook.ranking.trumps))
 
 
-cdef bint would_hold(const outlook_t* outlook, int card, cardset_t led) noexcept nogil:
-    """Whether no opponent still to play is likely to beat `card`."""
+cdef cardset_t threats(const outlook_t* outlook, cardset_t led) noexcept nogil:
+    """The cards that opponents still to play are likely to be able to put on this trick."""
     cdef const view_t* view = outlook.view
-    cdef cardset_t beaters = outlook.ranking.beaten_by[card] & outlook.unseen
     cdef int later, seat, to_come = 3 - (view.tricks.count & 3)
     cdef bint all_should_follow = count(outlook.unseen & led) > to_come
+    cdef cardset_t lacks, playable, found = 0
     for later in range(1, to_come + 1):
         seat = (view.seat + later) & 3
-        if holds(outlook.allies, seat):
-            continue
-        if all_should_follow and not view.tricks.lacks[seat] & led:
-            if beaters & led:
-                return False
-        elif beaters & ~view.tricks.lacks[seat]:
-            return False
-    return True
+        lacks = view.tricks.lacks[seat]
+        playable = either(all_should_follow & (lacks & led == 0), led, ~lacks)
+        found |= only_if(not holds(outlook.allies, seat), playable)
+    return found & outlook.unseen
+
+
+cdef inline bint would_hold(const outlook_t* outlook, int card, cardset_t led) noexcept nogil:
+    return not outlook.ranking.beaten_by[card] & threats(outlook, led)
 
 
 cdef cardset_t holding_cards(const outlook_t* outlook, cardset_t cards) noexcept nogil:
     cdef cardset_t rest = cards, led = outlook.view.tricks.led
-    cdef int card
+    cdef cardset_t danger = threats(outlook, led) if led else 0
     while rest:
-        card = first(rest)
-        if not would_hold(outlook, card, led or outlook.ranking.suit[card]):
-            cards ^= rest & -rest
+        if not led:
+            danger = threats(outlook, outlook.ranking.suit[first(rest)])
+        cards ^= either(outlook.ranking.beaten_by[first(rest)] & danger, rest & -rest, 0)
         rest &= rest - 1
     return cards
 
