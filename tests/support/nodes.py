@@ -63,7 +63,8 @@ def loopback_cluster():
         stdout=subprocess.PIPE,
         text=True,
         cwd=folder,
-        env=os.environ | {"RAY_TMPDIR": folder},
+        # Ray would take a quarter of a minute to miss a dead node.
+        env=os.environ | {"RAY_TMPDIR": folder, "RAY_health_check_period_ms": "500"},
     ) as process:
         nodes = None
         try:

@@ -19,7 +19,7 @@ class Net({base}):
     batch_size = {size}
 
     def play_batch(self, batch):
-        print("rows", len(batch), "different", len(np.unique(batch.observations, axis=0)))
+        print("rows", len(batch), "different", len(set(map(bytes, batch.observations))))
         {sabotage}
         weights = np.arange(batch.observations.shape[1]) % 7
         places = (batch.observations @ weights * 128 + batch.random * 5) % batch.legal.sum(axis=1)
