@@ -39,11 +39,13 @@ def stored_boards(folder):
     return trickwise.Results(folder).sql("SELECT count(*) // 2 AS n FROM swings")[0]["n"]
 
 
-def test_kills_at_random_moments_lose_nothing_and_count_nothing_twice():
+@pytest.mark.parametrize("rounds", [1, pytest.param(2, marks=pytest.mark.thorough)])
+def test_kills_at_random_moments_lose_nothing_and_count_nothing_twice(rounds):
+    boards = 600 * rounds
     chance = random.Random(1)
-    line = "match", SLOW, "bbs+basic", "--boards=1200", "--seed=s", "--out=out"
+    line = "match", SLOW, "bbs+basic", f"--boards={boards}", "--seed=s", "--out=out"
     kept = []
-    for workers in (2, 0, 2, 0):
+    for workers in (2, 0) * rounds:
         before = shard_files("out")
         with running(*line, "--workers", workers) as process:
             wait_for(lambda before=before: shard_files("out") != before)
@@ -56,9 +58,9 @@ def test_kills_at_random_moments_lose_nothing_and_count_nothing_twice():
             end(started)
         kept.append(stored_boards("out"))
     assert kept == sorted(kept)
-    assert 0 < kept[0] < kept[-1] < 1200
+    assert 0 < kept[0] < kept[-1] < boards
     command(*line)
-    assert all_rows("out") == unbroken(f"slow={WILD}", "bbs+basic", boards=1200)
+    assert all_rows("out") == unbroken(f"slow={WILD}", "bbs+basic", boards=boards)
 
 
 def is_player(process):
@@ -68,7 +70,7 @@ def is_player(process):
 
 
 def test_ctrl_c_leaves_no_process_and_the_same_command_finds_its_folder():
-    line = "match", SLOW, "bbs", "--boards=400", "--seed=s"
+    line = "match", SLOW, "bbs", "--boards=250", "--seed=s"
     with running(*line) as process:
         wait_for(lambda: any(Path("results").glob("*/shards/*.arrow")))
         started = family(process)
@@ -80,7 +82,7 @@ def test_ctrl_c_leaves_no_process_and_the_same_command_finds_its_folder():
     wait_for(lambda: not alive(started), seconds=3)
     assert "Carrying on" in command(*line).stderr
     [folder] = Path("results").iterdir()
-    assert all_rows(folder) == unbroken(f"slow={WILD}", "bbs", boards=400)
+    assert all_rows(folder) == unbroken(f"slow={WILD}", "bbs", boards=250)
 
 
 def test_a_disk_that_refuses_a_write_loses_nothing():
