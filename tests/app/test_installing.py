@@ -23,9 +23,7 @@ def test_a_wheel_built_from_the_sdist_plays_a_match():
     for name in call("git", "-c", "safe.directory=*", "ls-files", cwd=CHECKOUT).splitlines():
         Path("source", name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(CHECKOUT / name, Path("source", name))
-    Path("cc.sh").write_text('exec cc "$@" -O0')  # Optimising would take most of this test's time.
-    quick = os.environ | {"CC": f"sh {Path('cc.sh').absolute()}"}
-    call(sys.executable, "-m", "build", "--no-isolation", "--outdir=dist", "source", env=quick)
+    call(sys.executable, "-m", "build", "--no-isolation", "--outdir=dist", "source")
     shutil.rmtree("source")
     [wheel] = Path("dist").glob("*.whl")
     call(sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--target=site", wheel)

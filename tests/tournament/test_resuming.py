@@ -169,7 +169,7 @@ def flip_a_bit(content):
 def test_a_damaged_file_is_named_left_out_and_replayed(damage):
     line = "match", "bbs", "basic", "--boards=60000", "--workers=0", "--out=out"
     command(*line)
-    digest = "SELECT count(*), bit_xor(hash(board, hands, auction, play, scores)) FROM results"
+    digest = "SELECT count(*), bit_xor(hash(results)) FROM results"
     whole = trickwise.Results("out").sql(digest)
     path = max(shard_files("out"), key=lambda path: path.stat().st_size)
     lost = pa.ipc.open_file(path).read_all().num_rows // 2
