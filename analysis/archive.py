@@ -1,7 +1,9 @@
 """Results folders, opened. `Results` is its public face; the commands and the report use it."""
 
+import logging
 import os
 import threading
+import weakref
 from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
 from functools import cached_property
@@ -18,11 +20,14 @@ from trickwise.analysis.sources import Source, open_sources
 from trickwise.analysis.statements import Connection
 from trickwise.core.errors import UsageError, brief, unknown
 from trickwise.core.game import game_named
+from trickwise.tournament.encoding import may_hold_faults
 from trickwise.tournament.manifest import Manifest
 
 Row = dict[str, Any]
 MAX_LISTED = 100
 """Names in one message."""
+
+log = logging.getLogger("trickwise")
 
 
 class Archive:
@@ -37,6 +42,22 @@ class Archive:
         self.unit = self.game.unit(self.rules)
         self.is_combined = len(folders) > 1
         self._turn = threading.Lock()
+        self._connections: weakref.WeakSet[Connection] = weakref.WeakSet()
+        self._is_closed = False
+
+    def close(self) -> None:
+        """End every connection, those handed out too, and let go of the files."""
+        self._is_closed = True
+        for connection in list(self._connections):
+            connection.close()
+        for name in ("connection", "_for_queries"):
+            vars(self).pop(name, None)
+        for source in self.sources:
+            source.inventory.close()
+
+    def check_open(self) -> None:
+        if self._is_closed:
+            raise UsageError(f"these results have been closed: open {self.folder} again")
 
     @cached_property
     def robots(self) -> list[str]:
@@ -47,7 +68,29 @@ class Archive:
     @cached_property
     def leaderboard(self) -> list[Ranking]:
         rated = self._names_in("stored.margins") if self.manifest.imported else self.robots
-        return standings(self.connection, rated, margins_of(self.connection, self.sources, rated))
+        rows = standings(self.connection, rated, margins_of(self.connection, self.sources, rated))
+        if len(self.groups) > 1:
+            log.warning(
+                "These are %d groups that never met, and ratings compare only within a group.",
+                len(self.groups),
+            )
+        return rows
+
+    @cached_property
+    def groups(self) -> list[set[str]]:
+        """The sets of robots that chains of matches link, largest first."""
+        group_of: dict[str, set[str]] = {}
+        for pair in self.connection.execute("SELECT robot, opponent FROM stored.pairs").fetchall():
+            smaller, larger = sorted((group_of.setdefault(name, {name}) for name in pair), key=len)
+            if smaller is not larger:
+                larger |= smaller
+                group_of |= dict.fromkeys(smaller, larger)
+        groups = {id(group): group for group in group_of.values()}.values()
+        return sorted(groups, key=lambda group: (-len(group), min(group)))
+
+    @property
+    def has_faults(self) -> bool:
+        return any(may_hold_faults(s) for source in self.sources for s in source.schemas.values())
 
     @property
     def has_standings(self) -> bool:
@@ -57,21 +100,20 @@ class Archive:
     @cached_property
     def connection(self) -> Connection:
         """Has only the basic views, which are quick to set up. No user's query runs on it."""
-        return connect(self.sources, lean=self._is_lean)
+        return self._new_connection(lean=self._is_lean)
 
     def figures(self, query: str) -> list[Row]:
         return rows_of(self.connection.execute(query))
 
     def connect(self) -> Connection:
         """A new connection, with every view."""
-        connection = connect(self.sources, lean=False)
-        views.add_views(connection, self.sources, self._computed, lambda _: self.leaderboard)
-        return connection
+        return _with_views(self)
 
     @cached_property
     def _for_queries(self) -> Connection:
         """Apart from `connection`, since a query may replace a view or wait for ratings."""
-        return self.connect()
+        # Python cannot collect a cycle that passes through DuckDB.
+        return _with_views(weakref.proxy(self))
 
     def query(self, query: str, parameters: Sequence[object] = ()) -> list[Row]:
         """As `figures`, with every view."""
@@ -127,12 +169,23 @@ class Archive:
         query = f"SELECT robot FROM {view} UNION SELECT opponent FROM {view} ORDER BY 1"
         return [name for (name,) in self.connection.execute(query).fetchall()]
 
-    def _computed(self, work: Callable[[Connection], Iterable[Any]]) -> Callable[[], list[Any]]:
+    def _new_connection(self, *, lean: bool) -> Connection:
+        self.check_open()
+        self._connections.add(connection := connect(self.sources, lean=lean))
+        return connection
+
+
+def _with_views(archive: Archive) -> Connection:
+    def computed(work: Callable[[Connection], Iterable[Any]]) -> Callable[[], list[Any]]:
         def rows() -> list[Any]:
-            with self._turn:  # DuckDB may read several computed views at once.
-                return list(work(self.connection))
+            with archive._turn:  # DuckDB may read several computed views at once.
+                return list(work(archive.connection))
 
         return rows
+
+    connection = archive._new_connection(lean=False)
+    views.add_views(connection, archive.sources, computed, lambda _: archive.leaderboard)
+    return connection
 
 
 def rows_of(cursor: Connection) -> list[Row]:

@@ -7,19 +7,22 @@ from trickwise.analysis.statements import Connection, add_table, quoted
 from trickwise.core.errors import UsageError
 from trickwise.core.game import game_named
 from trickwise.tournament.encoding import SEAT_COLUMNS
-from trickwise.tournament.manifest import Manifest
+from trickwise.tournament.manifest import Fingerprint, Manifest
 
 MAX_BOARD = 2**31 - 1
+BY_DEAL = "by deal"
+"""Begins the origin of folders whose boards are matched by their cards."""
 
 
 def combine(connection: Connection, sources: Sequence[Source]) -> None:
     """Define `stored.rows` over `stored_rows_0` and so on, and the table `stored.folders`."""
     offsets: list[int | None] = [0] * len(sources)
     views, offset = [], 0
-    for key in dict.fromkeys(_origin(source.manifest) for source in sources):
-        alike = [at for at, source in enumerate(sources) if _origin(source.manifest) == key]
+    origins = _origins(connection, sources)
+    for key in dict.fromkeys(origins):
+        alike = [at for at, origin in enumerate(origins) if origin == key]
         lasts = [max((p.last for p in sources[at].manifest.pairings), default=0) for at in alike]
-        by_deal = len(alike) > 1 and bool(sources[alike[0]].manifest.deals)
+        by_deal = len(alike) > 1 and key.startswith(BY_DEAL)
         if by_deal:
             _number_by_deal(connection, alike, offset)
         for place, at in enumerate(alike):
@@ -39,28 +42,67 @@ def combine(connection: Connection, sources: Sequence[Source]) -> None:
     add_table(connection, "stored.folders", "folder TEXT, seed TEXT, board_offset INTEGER", folders)
 
 
+def _origins(connection: Connection, sources: Sequence[Source]) -> list[str]:
+    """Equal for folders that share deals. Whatever the rules, a deal is evidence only once."""
+    manifests = [source.manifest for source in sources]
+    origins = [_origin(manifest) for manifest in manifests]
+    are_chosen = any(each.deals or _filters(each) for each in manifests)
+    if are_chosen and (sources[1:] or manifests[0].may_repeat_deals):
+        _list_deals(connection, manifests)
+        # Seeded boards may have been given again, and a filter keeps some that a seed deals.
+        meetings = connection.execute("""
+            SELECT DISTINCT list_sort(list(DISTINCT source)) FROM stored.deals
+            GROUP BY cards HAVING min(source) < max(source)
+        """).fetchall()
+        met = [{origins[at] for at in row[0]} for row in meetings]
+        mixed = {origin for each in met if len(each) > 1 for origin in each}
+        return [BY_DEAL if origin in mixed else origin for origin in origins]
+    return origins
+
+
 def _origin(manifest: Manifest) -> str:
-    """Equal for folders that may share deals. Whatever the rules, a deal is evidence only once."""
-    if not manifest.deals:
-        return repr((manifest.seed, [a.fingerprints for a in manifest.aides if a.name == "filter"]))
-    has_later_hands = game_named(manifest.game).rulebook(manifest.conditions.rules).max_hands > 1
-    return f"given {manifest.seed * has_later_hands}"
+    if manifest.deals:
+        return f"{BY_DEAL} {_seed_of_later_hands(manifest)}"
+    return repr((manifest.seed, _filters(manifest)))
+
+
+def _filters(manifest: Manifest) -> list[list[Fingerprint]]:
+    return [aide.fingerprints for aide in manifest.aides if aide.name == "filter"]
+
+
+def _seed_of_later_hands(manifest: Manifest) -> str:
+    rulebook = game_named(manifest.game).rulebook(manifest.conditions.rules)
+    return manifest.seed * (rulebook.max_hands > 1)
+
+
+def _list_deals(connection: Connection, manifests: Sequence[Manifest]) -> None:
+    """Each board's `cards`, the same however it is turned, and which time this is in its folder."""
+    boards = " UNION ALL ".join(
+        f"""SELECT DISTINCT {at} AS source, board, holders[1] AS low, holders[2] AS high,
+            {quoted(_seed_of_later_hands(manifest))} AS seed FROM stored_rows_{at} WHERE hand = 1"""
+        for at, manifest in enumerate(manifests)
+    )
+    # Moving every card on by a seat flips `low`, and flips `high` wherever `low` was set.
+    turns = "[low, high], [~low, xor(high, low)], [low, ~high], [~low, ~xor(high, low)]"
+    connection.execute(f"""
+        CREATE TABLE stored.deals AS
+        SELECT *, row_number() OVER (PARTITION BY source, cards ORDER BY board) AS nth FROM (
+            SELECT source, board, (seed, list_min(list_transform(
+                [{turns}], lambda bits: [bits[1] & stored.pack(), bits[2] & stored.pack()]
+            ))) AS cards
+            FROM ({boards})
+        )
+    """)
 
 
 def _number_by_deal(connection: Connection, alike: Sequence[int], offset: int) -> None:
-    """Given deals may stand anywhere in their files. One given twice in a file is two boards."""
-    deals = " UNION ALL ".join(
-        f"SELECT DISTINCT {at} AS source, board, holders FROM stored_rows_{at} WHERE hand = 1"
-        for at in alike
-    )
+    """Given deals may stand anywhere in their files."""
     connection.execute(f"""
         CREATE TABLE IF NOT EXISTS stored.numbers (source INTEGER, board INTEGER, number INTEGER);
         INSERT INTO stored.numbers
         SELECT source, board, {offset} + dense_rank() OVER (ORDER BY earliest) FROM (
-            SELECT *, min((source, board)) OVER (PARTITION BY holders, nth) AS earliest FROM (
-                SELECT *, row_number() OVER (PARTITION BY source, holders ORDER BY board) AS nth
-                FROM ({deals})
-            )
+            SELECT *, min((source, board)) OVER (PARTITION BY cards, nth) AS earliest
+            FROM stored.deals WHERE source IN {list(alike)}
         )
     """)
 
@@ -68,6 +110,9 @@ def _number_by_deal(connection: Connection, alike: Sequence[int], offset: int) -
 def _rows(source: Source, at: int, offset: int | None) -> str:
     board = "number" if offset is None else f"board + {offset}" if offset else "board"
     changes = [f"{board} AS board"]
+    if source.manifest.may_repeat_deals:  # A repeat keeps its rows, and makes no swing.
+        repeats = f"SELECT board FROM stored.deals WHERE source = {at} AND nth > 1"
+        changes.append(f"if(own.board IN ({repeats}), NULL, margin) AS margin")
     renames = [f"WHEN {quoted(a)} THEN {quoted(b)}" for a, b in source.names.items() if a != b]
     for column in ("robot", "opponent", *SEAT_COLUMNS) if renames else ():
         changes.append(f"CASE {column} {' '.join(renames)} ELSE {column} END AS {column}")

@@ -33,10 +33,10 @@ def connect(sources: Sequence[Source], *, lean: bool) -> Connection:
     for at, source in enumerate(sources):
         connection.register(f"stored_rows_{at}", _dataset(source.inventory, lean))
     connection.execute("SET enable_progress_bar = false; CREATE SCHEMA stored")
+    connection.execute(f"CREATE MACRO stored.pack() AS {game.rulebook(rules).pack}::UBIGINT")
     combine(connection, sources)
     schemas = (schema for source in sources for schema in source.schemas.values())
     connection.execute(f"""
-        CREATE MACRO stored.pack() AS {game.rulebook(rules).pack}::UBIGINT;
         CREATE MACRO stored.card(code) AS {_names(game.card)}[code + 1];
         CREATE MACRO stored.call(code) AS {_names(game.call)}[code + 1];
         CREATE MACRO stored.any_faults() AS {any(map(may_hold_faults, schemas))};

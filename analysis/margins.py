@@ -55,6 +55,6 @@ class StoredMargins(Margins):
 def margins_of(connection: Connection, sources: Sequence[Source], robots: Sequence[str]) -> Margins:
     manifest = sources[0].manifest
     is_field_scored = game_named(manifest.game).is_field_scored(manifest.conditions.rules)
-    if len(sources) > 1 or manifest.imported or is_field_scored:
+    if len(sources) > 1 or manifest.imported or manifest.may_repeat_deals or is_field_scored:
         return Margins(connection, robots)
     return StoredMargins(sources[0], robots)

@@ -14,6 +14,13 @@ from trickwise.tournament.manifest import Sprt
 
 def matches_where(archive: Archive, condition: str) -> list[MatchResult]:
     """Many pairings' margins from one pass over the files, without faults or details."""
+    query = "SELECT * EXCLUDE (sd) FROM head_to_head"
+    if archive.has_faults:
+        query = """
+            SELECT whole.* EXCLUDE (sd), coalesce(clean.boards, 0) AS clean_boards,
+                clean.mean AS clean_mean, clean.low AS clean_low, clean.high AS clean_high
+            FROM head_to_head whole LEFT JOIN stored.clean_matches clean USING (robot, opponent)
+        """
     return [
         MatchResult(
             robots=(row.pop("robot"), row.pop("opponent")),
@@ -22,9 +29,9 @@ def matches_where(archive: Archive, condition: str) -> list[MatchResult]:
             details={},
             seed=archive.manifest.seed,
             folder=archive.folder,
-            **row,
+            **{f"clean_{key}": row[key] for key in ("boards", "mean", "low", "high")} | row,
         )
-        for row in archive.figures(f"SELECT * EXCLUDE (sd) FROM head_to_head WHERE {condition}")
+        for row in archive.figures(f"FROM ({query}) WHERE {condition}")
     ]
 
 

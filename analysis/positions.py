@@ -10,9 +10,9 @@ from trickwise.core.position import Position, position_of
 from trickwise.robots.entrant import Entrant
 from trickwise.robots.reference import read_reference
 from trickwise.robots.resolve import rebased, resolve
-from trickwise.tournament.admission import admit, record_of
+from trickwise.tournament.admission import admit
+from trickwise.tournament.identity import record_of, robot_changes
 from trickwise.tournament.manifest import Manifest, RobotRecord
-from trickwise.tournament.planning import robot_changes
 
 log = logging.getLogger("trickwise")
 
@@ -66,6 +66,6 @@ def entrant_of(manifest: Manifest, name: str) -> Entrant:
     folder = _folder_of(record)
     entrant = resolve(read_reference(record.reference), manifest.game, folder)
     [entrant] = admit([replace(entrant, name=name)], manifest.game, in_process=True)
-    for change in robot_changes(record, record_of(entrant, folder)):
+    for change in robot_changes(record, record_of(entrant, folder, record)):
         log.warning("Since the run, %s.", change)
     return entrant

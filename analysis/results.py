@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, Self, TextIO
 
 import duckdb
 
@@ -28,6 +28,16 @@ class Results:
 
     def __repr__(self) -> str:
         return f"Results({', '.join(repr(str(each.folder)) for each in self._archive.sources)})"
+
+    def close(self) -> None:
+        """Free the files, memory and threads that it holds. Its connections end too."""
+        self._archive.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     @property
     def game(self) -> str:
@@ -114,6 +124,7 @@ class Results:
         """Write pbn, lin, csv, parquet or duckdb to a new file, or the first three to a stream."""
         from trickwise.analysis.exporting import export
 
+        self._archive.check_open()
         export(self._archive, to, out)
 
     def report(self, out: str | os.PathLike[str] | None = None) -> Path:

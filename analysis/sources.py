@@ -12,9 +12,9 @@ import pyarrow as pa
 from trickwise.core.errors import UsageError
 from trickwise.core.game import game_named
 from trickwise.core.text import counted
+from trickwise.tournament.identity import robot_changes, robot_doubts
 from trickwise.tournament.inventory import Inventory, take_inventory
 from trickwise.tournament.manifest import Manifest, RobotRecord
-from trickwise.tournament.planning import robot_changes
 
 MAX_FOLDERS = 200
 
@@ -31,6 +31,14 @@ class Source:
     @property
     def manifest(self) -> Manifest:
         return self.inventory.manifest
+
+    @property
+    def robots(self) -> list[RobotRecord]:
+        """Without those that were set aside or dropped before they had any board."""
+        pairings = self.manifest.pairings
+        played = {n for file in self.inventory.sound for n in pairings[file.shard.pairing].names}
+        left_out = self.manifest.absent - played
+        return [robot for robot in self.manifest.robots if robot.name not in left_out]
 
     @cached_property
     def schemas(self) -> dict[str, pa.Schema]:
@@ -60,6 +68,8 @@ def _open(folder: Path) -> Source:
         log.warning("%s has lost %s.", folder, counted(missing, "record"))
     elif missing:
         log.warning("%s is unfinished, with %s to play.", folder, counted(missing, "board"))
+    if names := inventory.manifest.set_aside:
+        log.warning("Set aside in %s, for failing: %s.", folder, ", ".join(names))
     return Source(folder, inventory)
 
 
@@ -83,20 +93,25 @@ def _check_comparable(first: Source, other: Source) -> None:
 
 def _name_robots(sources: Sequence[Source]) -> None:
     """A name that has stood for different code gets a number for each later version."""
-    known: dict[str, RobotRecord] = {}
+    known: dict[str, list[RobotRecord]] = {}
     for source in sources:
-        for robot in source.manifest.robots:
+        for robot in source.robots:
             taken = {each.name for each in source.manifest.robots} - {robot.name}
             name = next(
                 name
                 for name in _versions(robot.name)
-                if name not in taken and not any(robot_changes(known.get(name, robot), robot))
+                if name not in taken
+                and not any(any(robot_changes(was, robot)) for was in known.get(name, ()))
             )
             if name != robot.name and name not in known:
                 log.warning(
                     "%s is another robot in %s: there it is %s.", robot.name, source.folder, name
                 )
-            known.setdefault(name, robot)
+            for was in known.get(name, ())[:1]:
+                for doubt in dict.fromkeys(robot_doubts(was, robot)):
+                    log.warning("%s may be another robot in %s: %s.", name, source.folder, doubt)
+            if robot not in known.setdefault(name, []):
+                known[name].append(robot)
             source.names[robot.name] = name
 
 

@@ -1,5 +1,6 @@
 """One decision, judged over all the hands that the player could not rule out."""
 
+import logging
 import math
 import time
 from collections import Counter
@@ -19,6 +20,7 @@ from trickwise.core.record import read_record, write_record
 from trickwise.core.seats import SEATS, Seat
 from trickwise.core.sight import table_text
 from trickwise.robots.entrant import Entrant
+from trickwise.robots.occupant import roster
 from trickwise.robots.resolve import as_reference, resolve
 from trickwise.robots.search.worlds import MOST_WORLDS, equivalent_actions
 from trickwise.tournament import process
@@ -33,6 +35,8 @@ LONG_SECONDS = 12
 TASK_SECONDS = 2
 LEAST_ROLLOUTS = 10
 TIMED_TRIALS = 3
+
+log = logging.getLogger("trickwise")
 
 
 @dataclass(frozen=True)
@@ -166,6 +170,9 @@ class Study:
         if self._robot is not None:
             chosen = resolve(as_reference(self._robot), game.name, Path())
             return admit([chosen], game.name, in_process=False) * 4
+        if people := [seat for seat in SEATS if references[seat] is None]:
+            usual, seats = roster(game).USUAL, ", ".join(people)
+            log.warning("The record names no robot for %s, so %s sits there.", seats, usual)
         return admit_recorded(references, game)
 
     def _run(self, trial: Callable[..., Any], count: int, actions: Sequence[Any]) -> list[Any]:

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
+from trickwise.core.text import counted
 from trickwise.tournament import sequential
 
 LEAST_UNTIED = 6
@@ -46,6 +47,11 @@ class MatchResult:
     seed: str
     folder: Path
     sprt: SequentialTest | None = None
+    clean_boards: int | None = None
+    """The boards on which neither robot had a fault. The next three figures are for those alone."""
+    clean_mean: float | None = None
+    clean_low: float | None = None
+    clean_high: float | None = None
 
     @property
     def winner(self) -> str | None:
@@ -86,8 +92,25 @@ class MatchResult:
 
     @property
     def verdict(self) -> str:
-        if not (test := self.sprt):
-            return self._plain_verdict()
+        claim = self._sequential_verdict(self.sprt) if self.sprt else self._plain_verdict()
+        return (
+            claim if self.clean_boards in (None, self.boards) else f"{claim} {self._clean_part()}"
+        )
+
+    def _clean_part(self) -> str:
+        if self.clean_mean is None or not self.clean_boards:
+            return "Every board had a fault."
+        sign = -1 if self.clean_mean < 0 else 1
+        leader, places, interval = self.robots[sign < 0], 2, ""
+        if self.clean_low is not None and self.clean_high is not None:
+            places = decimals(self.clean_high - self.clean_mean)
+            low, high = sorted((sign * self.clean_low, sign * self.clean_high))
+            interval = f" (95%: {low:z.{places}f} to {high:z.{places}f})"
+        lead = f"{leader} leads by {sign * self.clean_mean:.{places}f}{interval}"
+        boards = counted(self.clean_boards, "board")
+        return f"On the {boards} without a fault, {lead if self.clean_mean else 'they are level'}."
+
+    def _sequential_verdict(self, test: SequentialTest) -> str:
         first, second = self.robots
         ratio = f"LLR {test.llr:+.2f}, bounds {test.lower_bound:+.2f} and {test.upper_bound:+.2f}"
         estimate = ""

@@ -2,12 +2,15 @@
 
 import gc
 import os
+import signal
 import sys
 
 _RUN_ROBOTS = ("match", "run", "debug", "robots", "ask", "play", "study", "connect")
 
 
 def main() -> None:
+    # These wait until the command is ready for them, also across the new start below.
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, signal.SIGTERM])
     _fix_hash_seed()
     gc.set_threshold(50_000)  # Imports make much that is never garbage.
     from trickwise.commands.main import trickwise

@@ -3,6 +3,8 @@
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
@@ -52,13 +54,17 @@ def match(
 ) -> MatchResult:
     """Play two robots against each other. The result is from the first one's side."""
     folder, names = _play([robot, opponent], options)
-    return match_between(Archive(folder, lean=True), *names)
+    with closing(Archive(folder, lean=True)) as archive:
+        return match_between(archive, *names)
 
 
 def run(
     entry: str | os.PathLike[str] | Iterable[str | type[Robot]], /, **options: Unpack[Options]
 ) -> Results:
-    """Play a round robin of some robots, or a TOML spec, whose keys `options` override."""
+    """Play a round robin of some robots, or a TOML spec, whose keys `options` override.
+
+    If a broken robot is set aside, the others play first, and `TrickwiseError` is then raised.
+    """
     folder, _ = _play(entry, options)
     return Results(folder)
 
@@ -81,7 +87,7 @@ def _play(entry: object, options: Options) -> tuple[Path, list[str]]:
     settings: dict[str, Any] = {key: value for key, value in options.items() if value is not None}
     progress = settings.pop("progress", sys.stderr.isatty())
     if type(settings.get("seed")) is int:
-        settings["seed"] = str(settings["seed"])
+        settings["seed"] = str(Decimal(settings["seed"]))  # `str` alone refuses a huge number.
     if "out" in settings:
         if not isinstance(settings["out"], str | os.PathLike):
             raise UsageError(f"out must be a path, not {brief(settings['out'])}")

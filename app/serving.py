@@ -15,6 +15,7 @@ from trickwise.robots.bridge.bluechip.venue import Venue
 from trickwise.robots.entrant import Entrant
 from trickwise.robots.failures import SeatFault
 from trickwise.robots.loading import ENDING, OVER
+from trickwise.robots.pauses import running_time
 from trickwise.tournament.isolation import Isolator, Seating
 from trickwise.tournament.pool import OwnProcess
 from trickwise.tournament.relay import Sitter
@@ -94,7 +95,7 @@ class Manager(Isolator):
         self._has_begun = True
 
     def _wait_for_return(self, board: int) -> None:
-        deadline = time.monotonic() + self._wait
+        deadline = running_time() + self._wait
         if self._empty_seats():
             # Programs often go together, and that should cost one board, not one each.
             for place in self._places.values():
@@ -102,7 +103,7 @@ class Manager(Isolator):
                     place.session.close()
             log.warning("Waiting %g s for %s to connect again.", self._wait, self._empty_seats())
         while empty := self._empty_seats():
-            if time.monotonic() > deadline:
+            if running_time() > deadline:
                 raise TrickwiseError(
                     f"{empty} did not come back, so the match has stopped before board {board}. "
                     "The same command carries on."

@@ -15,9 +15,9 @@ from benchmarks.measuring import ROBOTS, measured, report, started_ray
 from trickwise.core.bridge.game import BridgeRules
 from trickwise.robots.resolve import resolve_all
 from trickwise.tournament.admission import admit
+from trickwise.tournament.in_process import InProcess
 from trickwise.tournament.shard import Conditions, Job, Shard
 from trickwise.tournament.supervisor import Supervisor
-from trickwise.tournament.worker import Worker
 
 
 def supervision() -> None:
@@ -29,7 +29,7 @@ def supervision() -> None:
         entrants = admit(resolve_all([robot] * 2, "bridge", Path()), "bridge", in_process=True)
         ratios = []
         with closing(Supervisor(conditions)) as supervisor:
-            workers = Worker(conditions), supervisor
+            workers = InProcess(conditions), supervisor
             for _ in range(41):
                 costs = []
                 for worker in workers:

@@ -21,7 +21,10 @@ class IllegalActionError(TrickwiseError, ValueError):
 
 def brief(value: object, limit: int = 80) -> str:
     """`repr(value)`, cut to fit in a message."""
-    text = repr(value)
+    try:
+        text = repr(value)
+    except ValueError:  # Python refuses to print thousands of digits.
+        text = "a huge number"
     return text if len(text) <= limit else f"{text[: limit - 3]}..."
 
 

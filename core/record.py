@@ -93,12 +93,20 @@ def is_record_file(path: Path) -> bool:
 
 
 def read_record(text: str) -> Position:
-    """The first record in `text`, which may be quoted, re-wrapped and among other words."""
+    """The one record in `text`, which may be quoted, re-wrapped and among other words."""
     if not isinstance(text, str) or len(text) > MAX_BYTES:
         raise UsageError(f"a position record is a text of up to 1 MiB, not {brief(text)}")
     words = " ".join(re.sub(r"(?<!\S)[>|]+", " ", _from_mail(text)).split())
     if not (start := _START.search(words)) or not (end := _END.search(words, start.end())):
         raise UsageError('no whole record, from "Trickwise position 1;" to "End of position."')
+    position = _read_between(words, start, end)
+    while (start := _START.search(words, end.end())) and (end := _END.search(words, start.end())):
+        if _read_between(words, start, end) != position:  # A reply may quote the same one.
+            raise UsageError("this text holds more than one position record: give one at a time")
+    return position
+
+
+def _read_between(words: str, start: re.Match[str], end: re.Match[str]) -> Position:
     if int(start[1]) > VERSION:
         raise UsageError(f"the record has version {start[1]}, from a later Trickwise: upgrade")
     fields: dict[str, str] = {}

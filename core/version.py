@@ -1,3 +1,3 @@
 """The release number. It lives in the lowest layer because workers and the store both need it."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"

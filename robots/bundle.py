@@ -5,10 +5,13 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from hashlib import file_digest, sha256
 from importlib.machinery import EXTENSION_SUFFIXES
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from trickwise.core.errors import UsageError
 
@@ -19,7 +22,18 @@ CODE_SUFFIXES = (".py", ".pyx", ".pxd")
 OUTPUT_SUFFIXES = (".log", ".pyc", ".tmp", ".lock", ".pid")
 # Other installed packages are dependencies, which each machine installs for itself.
 INSTALLED = ("site-packages", "dist-packages")
+WEIGHTS: tuple[str, ...] = (".bin", ".ckpt", ".gguf", ".h5", ".joblib", ".keras", ".npy", ".npz")
+WEIGHTS += (".onnx", ".pkl", ".pt", ".pth", ".safetensors")
+MAX_WATCHED = 100
+IMPORTERS = {"import_module", "__import__"}
 WRITERS = {"write_text", "write_bytes", "touch", "mkdir", "makedirs", "unlink", "FileHandler"}
+
+
+class Change(NamedTuple):
+    """A value that differs in the caller's memory from what importing the file gives."""
+
+    pickled: bytes
+    digest: str
 
 
 @dataclass(frozen=True)
@@ -30,10 +44,32 @@ class Bundle:
     """Source files as they were when the run began, by path within `root`."""
     digests: Mapping[str, str]
     """Of every file, code and data."""
+    changes: Mapping[str, Change] = field(default_factory=dict)
+    """By `module:name` or `module:Class.name`."""
+
+    @cached_property
+    def key(self) -> str:
+        changes = [(name, change.digest) for name, change in self.changes.items()]
+        return sha256(repr(sorted([*self.digests.items(), *changes])).encode()).hexdigest()[:16]
 
     @property
-    def key(self) -> str:
-        return sha256(repr(sorted(self.digests.items())).encode()).hexdigest()[:16]
+    def place(self) -> str:
+        """Tells it from the same files in another folder, beside which other data may lie."""
+        return f"{self.key} {self.root}"
+
+    @cached_property
+    def computes_imports(self) -> bool:
+        """Whether its code may import neighbours by names or paths that it works out."""
+        words = re.compile(rb"import_module|__import__|sys\.path|addsitedir")
+        return any(map(words.search, self.code.values()))
+
+    def likely_weights(self) -> Iterator[Path]:
+        """Files that fit a text such as f"{name}.onnx", which a library may read unseen."""
+        for name, source in self.code.items():
+            for text in re.findall(rb"""\bf["']([\w{}./-]+)["']""", source):
+                pattern = re.sub(r"(\{[\w.]*\})+", "*", text.decode()).removeprefix("*/")
+                if pattern.endswith(WEIGHTS) and not pattern.startswith("/"):
+                    yield from islice(Path(self.root, name).parent.glob(pattern), MAX_WATCHED)
 
     def with_files(self, paths: Iterable[Path]) -> "Bundle":
         """This bundle, with more files and whatever their code refers to."""
@@ -116,6 +152,9 @@ def _referred_to(source: bytes, file: Path, root: Path) -> Iterator[Path]:
                 yield from _neighbour(root, alias.name)
         elif isinstance(node, ast.ImportFrom) and has_neighbours and not node.level:
             yield from _neighbour(root, node.module or "")
+        elif isinstance(node, ast.Call) and has_neighbours and _name_called(node) in IMPORTERS:
+            for module in filter(str.isidentifier, map(_path_text, node.args[:1])):
+                yield from _neighbour(root, module)
         elif isinstance(node, ast.Constant | ast.BinOp) and (name := _path_text(node)):
             path = Path(os.path.normpath(file.parent / name))
             if Path(name).is_absolute() or path.name in written or path.suffix in OUTPUT_SUFFIXES:
@@ -159,8 +198,12 @@ def _written_names(tree: ast.AST) -> set[str]:
     return names
 
 
+def _name_called(call: ast.Call) -> str | None:
+    return getattr(call.func, "attr", None) or getattr(call.func, "id", None)
+
+
 def _writes(call: ast.Call) -> bool:
-    name = getattr(call.func, "attr", None) or getattr(call.func, "id", None)
+    name = _name_called(call)
     modes = [_path_text(value) for value in (*call.args, *(word.value for word in call.keywords))]
     return name in WRITERS or (
         name == "open" and any(mode.strip("bt+") in ("w", "a", "x") for mode in modes)

@@ -1,10 +1,11 @@
 """The move clock, for robots that wait on another program and so must watch it themselves."""
 
-import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
+
+from trickwise.robots.pauses import running_time
 
 
 class Notice(NamedTuple):
@@ -28,19 +29,19 @@ def stopped() -> Iterator[None]:
     if _is_stopped:
         yield
         return
-    _is_stopped, start = True, time.monotonic()
+    _is_stopped, start = True, running_time()
     if notify:
         notify(Notice(True))
     try:
         yield
     finally:
         _is_stopped = False
-        _stops.append((start, time.monotonic()))
+        _stops.append((start, running_time()))
         if notify:
             notify(Notice(False))
 
 
 def stopped_within(seconds: float) -> float:
     """For how much of the last `seconds` the clock stood still."""
-    since = time.monotonic() - seconds
+    since = running_time() - seconds
     return sum(end - max(start, since) for start, end in _stops if end > since)

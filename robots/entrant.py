@@ -41,6 +41,10 @@ class Part:
     """The files that parameters name, by parameter."""
     watched: Mapping[str, str] = field(default_factory=dict)
     """The size and time of any other path that a parameter names."""
+    revision: int = 1
+    """That of the built-in robot which it is, or from which it inherits."""
+    live: object = field(default=None, compare=False)
+    """The class or function in the caller's memory, until it has been compared with its file."""
 
     @property
     def arguments(self) -> dict[str, Parameter]:
@@ -65,12 +69,19 @@ class Entrant:
     convention_card: ConventionCard | None = None
     batch_size: int | None = None
     """None if it has no batch method, and 1 if its boards must be played in turn."""
+    load_error: str | None = None
+    """Why it cannot be imported, if it cannot."""
+
+    @property
+    def bundles(self) -> list[Bundle]:
+        """There are none if it is wholly built in."""
+        return [part.bundle for part in self.parts if part.bundle]
 
     @property
     def data_files(self) -> list[InputFile]:
         """Its files whose content is not in a bundle's snapshot."""
         files = [file for part in self.parts for file in part.inputs.values()]
-        for bundle in (part.bundle for part in self.parts if part.bundle):
+        for bundle in self.bundles:
             names = sorted(bundle.digests.keys() - bundle.code.keys())
             files += [InputFile(f"{bundle.root}/{name}", bundle.digests[name]) for name in names]
         return files

@@ -4,9 +4,10 @@ import os
 import re
 from pathlib import Path
 
-CHILD_MARK = "TRICKWISE_CHILD"
-PACKAGE = str(Path(__file__).parents[1])
+PACKAGE = f"{Path(__file__).parents[1]}{os.sep}"
 
+is_child = False
+"""Whether this process only runs robots, for a parent that watches it."""
 robot_folders: set[str] = set()
 """Where robots were loaded from. Their files are named relative to it."""
 
@@ -21,7 +22,7 @@ class SeatFault(Exception):
 
 def is_interrupt(error: BaseException | None) -> bool:
     """Whether it is the user's Ctrl-C, which never reaches a child process."""
-    return isinstance(error, KeyboardInterrupt) and CHILD_MARK not in os.environ
+    return isinstance(error, KeyboardInterrupt) and not is_child
 
 
 def portable(text: str) -> str:

@@ -17,19 +17,23 @@ from trickwise.robots.base import Robot, compiled_base, is_compiled
 from trickwise.robots.entrant import Entrant, Needs, Part
 from trickwise.robots.failures import describe_exception
 from trickwise.robots.importer import import_from
+from trickwise.robots.reads import attributed_to
+from trickwise.robots.registry import revision_of
 from trickwise.robots.swallowed import watch
 
 MAX_BATCH = 4096
 OVER, ENDING = 0, "_see_ending"
 """A bidder with this method is shown each finished hand, as a network protocol requires."""
 
-_prepared: dict[str, type[Robot]] = {}
+_prepared: dict[str, tuple[type[Robot], type[Robot]]] = {}
+"""By part, its class as imported and as set up."""
 
 
 class Findings(NamedTuple):
     """What a robot's class says about itself."""
 
     class_name: str
+    revision: int
     game: str
     summary: str
     parameters: str
@@ -58,7 +62,8 @@ def examine(part: Part, game: Game | None, *, check: bool = True) -> Findings:
         raise UsageError(f"{robot.__name__}.convention_card must be a ConventionCard")
     summary, parameters = _described(robot, part.parameters)
     return Findings(
-        class_name=robot.__qualname__,
+        class_name=_name_within(_module(part), robot, part.class_name),
+        revision=revision_of(robot),
         game=str(robot.game),
         summary=summary,
         parameters=parameters,
@@ -68,6 +73,16 @@ def examine(part: Part, game: Game | None, *, check: bool = True) -> Findings:
         batch_size=1 if hasattr(robot, ENDING) else int(robot.batch_size) if is_batched else None,
         doubts=tuple(_near_misses(robot, game_named(str(robot.game)))),
     )
+
+
+def _name_within(module: ModuleType, robot: type[Robot], given: str) -> str:
+    """The name that finds it again. A class made by a function may bear another's name."""
+    names = robot.__qualname__, given, *vars(module)
+    return next(name for name in names if _member(module, name) is robot)
+
+
+def _member(module: Any, name: str) -> Any:
+    return reduce(lambda owner, word: getattr(owner, word, None), name.split("."), module)
 
 
 def _near_misses(robot: type[Robot], game: Game) -> Iterator[str]:
@@ -105,6 +120,14 @@ def _module(part: Part) -> ModuleType:
         raise UsageError(f"importing {part.module} failed:\n{_cause(error)}") from None
 
 
+def live_digests(part: Part) -> dict[str, str]:
+    """What its class or function holds after a fresh import, for `LiveState` to compare."""
+    from trickwise.robots.live_state import LiveState  # Few robots need it.
+
+    assert part.bundle
+    return LiveState(_member(_module(part), part.class_name), part.bundle).digests
+
+
 def load_function(part: Part) -> Callable[[Any], object]:
     """A filter or an assigner, with its parameters given."""
     module = _module(part)
@@ -132,10 +155,8 @@ def robot_class(part: Part, game: Game | None) -> type[Robot]:
         raise UsageError(
             f"add :Class to choose a robot of {part.module}: {', '.join(own) or 'none'}"
         )
-    try:
-        found: Any = reduce(getattr, (part.class_name or own[0]).split("."), module)
-    except AttributeError:
-        raise UsageError(f"in {part.module}: {unknown('class', part.class_name, own)}") from None
+    if (found := _member(module, part.class_name or own[0])) is None:
+        raise UsageError(f"in {part.module}: {unknown('class', part.class_name, own)}")
     if not _is_robot(found):
         raise UsageError(f"{part.class_name} is not a subclass of BridgeRobot or its like")
     if game and found.game != game.name:
@@ -206,16 +227,17 @@ def prepare(robot: type[Robot], parameters: Mapping[str, object]) -> type[Robot]
 
 def maker(entrant: Entrant, part: Part, game: Game) -> Callable[[], Robot]:
     """A function that makes the robot. The first call for a part runs its set-up."""
-    if part.key not in _prepared:
-        robot = robot_class(part, game)
+    robot = robot_class(part, game)
+    if part.key not in _prepared or _prepared[part.key][0] is not robot:
         try:
-            _prepared[part.key] = prepare(robot, part.arguments)
+            with attributed_to(part.bundle):
+                _prepared[part.key] = robot, prepare(robot, part.arguments)
         except UsageError as error:
             raise UsageError(f"{entrant.name} failed in its set-up: {error}") from None
         except (Exception, SystemExit) as error:
             detail = describe_exception(error)
             raise TrickwiseError(f"{entrant.name} failed in its set-up:\n{detail}") from None
-    return partial(_prepared[part.key], **part.arguments)
+    return partial(_prepared[part.key][1], **part.arguments)
 
 
 def _overridden(robot: type[Robot], game: Game) -> dict[int, str]:
@@ -246,7 +268,7 @@ def batch_methods(entrant: Entrant, game: Game) -> dict[int, Callable[[], object
     for phase, name in game.phases.items():
         part = entrant.parts[-1 if name == "play" else 0]
         make = maker(entrant, part, game)
-        if phase in _batched(_prepared[part.key], game):
+        if phase in _batched(_prepared[part.key][1], game):
             methods[phase] = partial(method, make, name)
     return methods
 
@@ -261,7 +283,7 @@ def take_seat(
     robots = []
     for part in entrant.parts:
         make = maker(entrant, part, game)
-        robot = _prepared[part.key]
+        robot = _prepared[part.key][1]
         if is_compiled(robot):
             robots.append(make())
             continue

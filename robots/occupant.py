@@ -72,7 +72,7 @@ def seated(entrant: Entrant, game: Game) -> Occupant:
     occupant = Occupant(entrant.name, [maker(entrant, part, game) for part in entrant.parts])
     occupant.reference = entrant.reference
     occupant.convention_card = findings[0].convention_card
-    occupant.remembers = any(part.bundle for part in entrant.parts)
+    occupant.remembers = bool(entrant.bundles)
     return occupant
 
 

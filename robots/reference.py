@@ -25,6 +25,8 @@ class Mention:
 
     target: str
     parameters: Mapping[str, Parameter] = field(default_factory=dict)
+    live: object = field(default=None, compare=False)
+    """The class or function itself, if the caller gave that."""
 
     def __str__(self) -> str:
         return self.target + self._parameter_text()

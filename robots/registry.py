@@ -1,12 +1,12 @@
 """The names that robots go by: built in, registered for a project, or offered by a package."""
 
-import json
 import re
 import tomllib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from trickwise.core.errors import TrickwiseError, UsageError, brief, unknown
 from trickwise.core.game import GAME_NAMES
@@ -35,6 +35,14 @@ def built_in(game: str) -> dict[str, str]:
     """Each built-in robot's `module:Class`, by name."""
     package = f"trickwise.robots.{game}"
     return {name: f"{package}.{at}" for name, at in import_module(package).BUILT_IN.items()}
+
+
+def revision_of(robot: Any) -> int:
+    """That of the built-in robot which this class is, or from which it most nearly inherits."""
+    package = f"trickwise.robots.{robot.game}"
+    revisions: dict[str, int] = import_module(package).REVISIONS
+    ours = [base.__name__ for base in robot.__mro__ if base.__module__.startswith(f"{package}.")]
+    return next((revisions[name] for name in ours if name in revisions), 1)
 
 
 def registrations(folder: Path) -> Iterator[Registration]:
@@ -78,12 +86,11 @@ def register(path: Path, name: str, game: str, reference: str, *, replace: bool)
         raise UsageError(f"{brief(name)} cannot be registered: use letters, digits and _ . -")
     if name in built_in(game):
         raise UsageError(f"{name} is a built-in robot: choose another name")
-    entries = _read(path) if path.exists() else {}
-    earlier = entries.setdefault(game, {}).get(name, reference)
+    earlier = (_read(path) if path.exists() else {}).get(game, {}).get(name, reference)
     if earlier != reference and not replace:
         raise UsageError(f"{name} is already {earlier}: choose another name, or add --replace")
-    entries[game][name] = reference
-    _write(path, entries)
+    with _editing(path) as document:
+        document.setdefault(game, {})[name] = reference
 
 
 def unregister(folder: Path, name: str, game: str | None) -> None:
@@ -95,8 +102,8 @@ def unregister(folder: Path, name: str, game: str | None) -> None:
         raise UsageError(unknown("registered robot", name, names))
     if len(games) > 1:
         raise UsageError(f"{name} is registered for {' and '.join(games)}: add --game")
-    del entries[games[0]][name]
-    _write(path, entries)
+    with _editing(path) as document:
+        del document[games[0]][name]
 
 
 def _read(path: Path) -> Entries:
@@ -114,18 +121,16 @@ def _read(path: Path) -> Entries:
     return entries
 
 
-def _write(path: Path, entries: Entries) -> None:
-    def quoted(text: str) -> str:
-        return json.dumps(text, ensure_ascii=False)  # A JSON string is a TOML one too.
+@contextmanager
+def _editing(path: Path) -> Iterator[Any]:
+    """The registry as a document, which is then saved with its comments and layout."""
+    import tomlkit  # Robots' processes only read.
 
-    tables = [
-        f"\n[{game}]\n" + "".join(f"{quoted(name)} = {quoted(at)}\n" for name, at in table.items())
-        for game, table in entries.items()
-        if table
-    ]
+    document = tomlkit.parse(read_text(path, "the registry", 1) if path.exists() else _HEADER)
+    yield document
     draft = path.with_name(f".{path.name}.tmp")
     try:
-        draft.write_text(_HEADER + "".join(tables), encoding="utf-8")
+        draft.write_text(tomlkit.dumps(document), encoding="utf-8")
         draft.replace(path)
     except OSError as error:
         raise TrickwiseError(f"cannot write {path}: {error.strerror}") from None

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import reduce
 from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,26 +13,11 @@ from typing import Any
 
 from trickwise.core.errors import UsageError, brief
 from trickwise.robots.base import Robot
-from trickwise.robots.bundle import OUTPUT_SUFFIXES, Bundle, digest_of, module_files
+from trickwise.robots.bundle import OUTPUT_SUFFIXES, WEIGHTS, Bundle, digest_of, module_files
 from trickwise.robots.entrant import Entrant, InputFile, Part
 from trickwise.robots.reference import Mention, Reference, read_reference
 from trickwise.robots.registry import look_up
 
-WEIGHTS = (
-    ".bin",
-    ".ckpt",
-    ".gguf",
-    ".h5",
-    ".joblib",
-    ".keras",
-    ".npy",
-    ".npz",
-    ".onnx",
-    ".pkl",
-    ".pt",
-    ".pth",
-    ".safetensors",
-)
 RobotName = str | type[Robot] | Reference
 
 
@@ -48,14 +34,18 @@ def as_reference(robot: object) -> Reference:
 def _reference_to(named: Any) -> Reference:
     """For a class or a function."""
     module, name = getattr(named, "__module__", None) or "", getattr(named, "__qualname__", "<")
-    file = getattr(sys.modules.get(module), "__file__", None)
+    file = getattr(home := sys.modules.get(module), "__file__", None)
+    # A class made by `type()`, or defined twice, may bear a name that stands for another.
+    is_named = reduce(lambda at, word: getattr(at, word, None), name.split("."), home) is named
+    if not is_named and home:
+        name = next((word for word, value in vars(home).items() if value is named), "<")
     if not file or not Path(file).is_file() or "<" in name:
         raise UsageError(
             f"workers cannot import {getattr(named, '__name__', brief(named))}: "
-            "define it at the top level of a .py file"
+            "define it once, at the top level of a .py file"
         )
     place = file if file.endswith(".py") and not module.startswith("trickwise.") else module
-    return Reference((Mention(f"{place}:{name}"),))
+    return Reference((Mention(f"{place}:{name}", live=named),))
 
 
 def resolve_all(robots: Sequence[RobotName], game: str, folder: Path) -> list[Entrant]:
@@ -68,18 +58,18 @@ def resolve_all(robots: Sequence[RobotName], game: str, folder: Path) -> list[En
     for reference in references:
         entrant = resolve(reference, game, folder)
         if not reference.alias:
-            entrant = replace(entrant, name=_free_name(reference, entrants, aliases))
+            taken = {*aliases, *(each.name for each in entrants)}
+            entrant = replace(entrant, name=_free_name(reference, references, taken))
         entrants.append(entrant)
     return entrants
 
 
-def _free_name(reference: Reference, earlier: list[Entrant], aliases: list[str]) -> str:
-    taken = {*aliases, *(entrant.name for entrant in earlier)}
-    names = [reference.short]
-    if all(entrant.reference != str(reference) for entrant in earlier):
-        names.append(str(reference))
-    names += [f"{reference.short}#{number}" for number in range(2, len(taken) + 3)]
-    return next(name for name in names if name not in taken)
+def _free_name(reference: Reference, entered: list[Reference], taken: set[str]) -> str:
+    """The short name, or the whole text if another robot would have the same short name."""
+    rivals = {each.alias or each.short for each in entered if each != reference}
+    name = str(reference) if reference.short in rivals else reference.short
+    numbered = (f"{name}#{number}" for number in range(2, len(taken) + 3))
+    return next(each for each in (name, *numbered) if each not in taken)
 
 
 def resolve(reference: Reference, game: str | None, folder: Path) -> Entrant:
@@ -146,7 +136,7 @@ def _part(mention: Mention, folder: Path) -> Part:
                     inputs[name] = InputFile(str(path), digest_of(path))
                 else:
                     watched[name] = f"{(facts := path.stat()).st_size} {facts.st_mtime_ns}"
-    return Part(module, class_name, mention.parameters, bundle, inputs, watched)
+    return Part(module, class_name, mention.parameters, bundle, inputs, watched, live=mention.live)
 
 
 def _is_input(value: str, path: Path) -> bool:

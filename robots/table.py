@@ -104,8 +104,12 @@ class Table:
         *,
         deal: Deal[Any] | str | None = None,
         vulnerable: str | None = None,
+        dealer: str | None = None,
     ) -> None:
-        """Start the next board, or the one numbered. What is not given is drawn from the seed."""
+        """Start the next board, or the one numbered. What is not given is drawn from the seed.
+
+        Without `dealer`, the dealer of a given deal is the first seat that its text names.
+        """
         if board is None:  # A look at a new table has dealt board 1, and not used it up.
             is_used = self._current and not (self._is_first_look and not self._current.history)
             board = self.board + 1 if is_used else 1
@@ -119,11 +123,11 @@ class Table:
         table = core.Table(self._rulebook)
         table.reseed(seed, self._filter if deal is None else None)
         table.start_board(board)
-        if deal is not None or vulnerable is not None:
+        if (deal, vulnerable, dealer) != (None, None, None):
             conditions = table.conditions
             if vulnerable is not None:
                 conditions = self._game.conditions_code({"vulnerable": vulnerable})
-            table.start(table.deal if deal is None else Deal(deal), conditions, 1, board)
+            table.start(Deal(table.deal if deal is None else deal, dealer), conditions, 1, board)
         proceedings = Proceedings(self._game, table, self._occupants, seed)
         if self._assigner:
             proceedings.assign(self._assigner(table.deal))

@@ -32,9 +32,4 @@ def shared_ray():
 
 
 def pytest_addoption(parser):
-    parser.addoption("--thorough", action="store_true", help="add what is too slow for every run")
-
-
-def pytest_runtest_setup(item):
-    if item.get_closest_marker("thorough") and not item.config.getoption("thorough"):
-        pytest.skip("it runs with --thorough")
+    parser.addoption("--thorough", action="store_true", help="solve all 100 of DDS's listed deals")

@@ -1,4 +1,4 @@
-"""Checks each robot before anything is played, and takes its fingerprint."""
+"""Checks each robot before anything is played."""
 
 import logging
 import os
@@ -7,25 +7,24 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial, reduce
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.game import Game, game_named
-from trickwise.robots.bundle import digest_of
+from trickwise.robots import failures
+from trickwise.robots.bundle import Bundle
 from trickwise.robots.entrant import Entrant, Needs, Part
-from trickwise.robots.failures import CHILD_MARK
+from trickwise.robots.importer import added_to_path, forget_outdated, imported_places
 from trickwise.robots.loading import Findings
 from trickwise.robots.occupant import roster
 from trickwise.robots.strangers import recorded_entrant
 from trickwise.tournament import process
 from trickwise.tournament.capture import Capture
 from trickwise.tournament.host import Host
-from trickwise.tournament.manifest import Fingerprint, RobotRecord
+from trickwise.tournament.in_process import running_here
 
 IMPORT_MEMORY = 4 * 10**9
-SOURCES = (".py", ".pyx", ".pxd", ".bids")
 
 log = logging.getLogger("trickwise")
 
@@ -34,12 +33,16 @@ class Examiner:
     """Imports users' code, in a child process unless `in_process`. Close it afterwards."""
 
     def __init__(self, *, in_process: bool) -> None:
-        if CHILD_MARK in os.environ:
+        if failures.is_child:
             raise UsageError(
                 "importing a robot's file starts a tournament: "
                 'put that call under `if __name__ == "__main__":`'
             )
-        process.search_path[:] = [str(Path(folder).absolute()) for folder in sys.path]
+        callers = [folder for folder in sys.path if folder not in added_to_path]
+        process.search_path[:] = [str(Path(folder).absolute()) for folder in callers]
+        process.environment = dict(os.environ)
+        if in_process:
+            forget_outdated()
         self._in_process, self._output = in_process, Capture()
         self._said: set[str] = set()
         self._child: process.Child | None = None
@@ -51,8 +54,9 @@ class Examiner:
     def admit(self, entrant: Entrant, game: str | None) -> Entrant:
         """The entrant, with the files and resources that its classes ask for."""
         with naming(f"robot {entrant.reference}"):
-            findings = [self.examine(part, game) for part in entrant.parts]
-            parts = tuple(map(_completed, entrant.parts, findings))
+            parts = tuple(map(self._as_in_memory, entrant.parts))
+            findings = [self.examine(part, game) for part in parts]
+            parts = tuple(map(_completed, parts, findings))
         doubts = {doubt for found in findings for doubt in found.doubts}
         for doubt in (doubts | {*_swapped(parts, findings[0].game)}) - self._said:
             log.warning("%s", doubt)
@@ -67,19 +71,44 @@ class Examiner:
 
     def admit_function(self, aide: Entrant) -> Entrant:
         with naming(f"{aide.name} {aide.reference}"):
-            self._call("examine_function", aide.parts[0])
-        return aide
+            part = self._as_in_memory(aide.parts[0])
+            self._call("examine_function", part)
+        return replace(aide, parts=(part,))
 
     def close(self) -> None:
         if self._child:
             self._child.close()
 
+    def _as_in_memory(self, part: Part) -> Part:
+        """The part, with any values that the caller has changed since importing its file."""
+        live, part = part.live, replace(part, live=None)
+        if live is None or not part.bundle:
+            return part
+        from trickwise.robots.live_state import with_changes  # Few robots need it.
+
+        def after_import(bundle: Bundle) -> Any:
+            self.close()  # Another robot may have changed what its file imports.
+            return self._call_child("live_digests", replace(part, bundle=bundle))
+
+        return replace(part, bundle=with_changes(live, part.bundle, after_import))
+
     def _call(self, method: str, part: Part, *more: object) -> Any:
         if not part.bundle:
             return getattr(Host(), method)(part, *more)
-        if self._in_process:
-            with self._output.own_output():
+        is_used = self._child and not self._child.line.closed
+        try:
+            if not self._in_process:
+                return self._call_child(method, part, *more)
+            is_used = bool(imported_places() - {part.bundle.place})
+            with running_here([part.bundle], self._output):
                 return getattr(Host(), method)(part, *more)
+        except TrickwiseError:
+            if not is_used:
+                raise
+        self.close()  # An earlier robot may have spoilt the process.
+        return self._call_child(method, part, *more)
+
+    def _call_child(self, method: str, part: Part, *more: object) -> Any:
         if not self._child or self._child.line.closed:
             self._child = process.Child(self._output)
         return self._child.prepare("importing it", IMPORT_MEMORY, method, part, *more)
@@ -123,25 +152,4 @@ def _completed(part: Part, findings: Findings) -> Part:
         if not is_inside or not (paths := sorted(folder.glob(pattern))):
             raise UsageError(f"its `files` name {pattern!r}, which is not within {folder}")
         bundle = bundle.with_files(paths)
-    return replace(part, class_name=findings.class_name, bundle=bundle)
-
-
-def record_of(entrant: Entrant, folder: Path) -> RobotRecord:
-    is_local = any(part.bundle or part.inputs for part in entrant.parts)
-    fingerprints = [_fingerprint(part) for part in entrant.parts]
-    place = str(folder.absolute()) if is_local else None
-    return RobotRecord(entrant.name, entrant.reference, place, fingerprints)
-
-
-def _fingerprint(part: Part) -> Fingerprint:
-    if part.bundle:
-        files = dict(sorted(part.bundle.digests.items()))
-    else:
-        # A built-in robot's source is the same on every platform, where its binary is not.
-        binary = Path(str(import_module(part.module).__file__))
-        is_package = part.module.count(".") > 3  # Such a robot has a folder to itself.
-        pattern = "**/*" if is_package else f"{binary.name.partition('.')[0]}*"
-        sources = [path for path in sorted(binary.parent.glob(pattern)) if path.suffix in SOURCES]
-        files = {f"built-in {path.relative_to(binary.parent)}": digest_of(path) for path in sources}
-    files |= {str(part.parameters[name]): file.digest for name, file in part.inputs.items()}
-    return Fingerprint(part.class_name, dict(part.parameters), files, dict(part.watched))
+    return replace(part, class_name=findings.class_name, revision=findings.revision, bundle=bundle)

@@ -4,10 +4,9 @@ This is only a rehearsal, which notes each action. A referee then plays the note
 If anything at all goes wrong, the ordinary referee plays those boards singly and finds the fault.
 """
 
-from time import monotonic
-
 from trickwise.robots.encoder import encoder_of
 from trickwise.robots.failures import is_interrupt
+from trickwise.robots.pauses import running_time
 from trickwise.tournament.referee import Referee
 
 cimport cython
@@ -107,17 +106,17 @@ cdef class Batcher:
     def play(self, uint32_t last_board, double seconds):
         cdef cursor_t* cursor = self.cursor
         cdef uint32_t last
-        deadline = monotonic() + seconds
+        deadline = running_time() + seconds
         while cursor.board <= last_board:
             if cursor.board <= cursor.singly_until:
                 last = min(cursor.singly_until, last_board)
-                self.referee.play(last, deadline - monotonic())
+                self.referee.play(last, deadline - running_time())
             else:
                 last = min(<Py_ssize_t>last_board, cursor.board + len(self.lanes) - 1)
                 if not self.rehearse(last):
                     continue
                 self.repeater.play(last, float("inf"))
-            if cursor.board <= last or monotonic() > deadline:
+            if cursor.board <= last or running_time() > deadline:
                 break
 
     cdef bint rehearse(self, uint32_t last) except -1:
@@ -236,10 +235,10 @@ cdef class Batcher:
     cdef double start_clock(self, int seat) except -1:
         self.cursor.deciding = seat
         self.cursor.rehearsed_moves += 1
-        return monotonic()
+        return running_time()
 
     cdef int stop_clock(self, int side, double started) except -1:
-        cdef double seconds = monotonic() - started
+        cdef double seconds = running_time() - started
         self.seconds[side] += seconds
         if seconds > self.move_time:
             raise Mishap

@@ -5,10 +5,14 @@ import fcntl
 import os
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 
 MAX_BYTES = 64 << 10
+
+whole_process = threading.RLock()
+"""Held by whatever takes over this process's output, clock or Ray, so that threads take turns."""
 
 
 def scratch_file() -> int:
@@ -44,6 +48,11 @@ class Capture:
     @contextmanager
     def own_output(self) -> Iterator[None]:
         """Catch this process's output. At a terminal it goes to stderr, so that pdb can talk."""
+        with whole_process, self._redirected():
+            yield
+
+    @contextmanager
+    def _redirected(self) -> Iterator[None]:
         flush_output()
         saved = os.dup(1), os.dup(2)
         target = saved[1] if os.isatty(0) and os.isatty(2) else self.descriptor
@@ -65,6 +74,6 @@ class Capture:
 
 def flush_output() -> None:
     for stream in (sys.stdout, sys.__stdout__, sys.stderr):
-        if stream and not stream.closed:
-            stream.flush()
+        with suppress(Exception):  # A robot may have closed or replaced it.
+            stream.flush()  # type: ignore[union-attr]
     ctypes.CDLL(None).fflush(None)

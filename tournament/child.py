@@ -9,16 +9,19 @@ import threading
 from multiprocessing.connection import Connection
 
 from trickwise.core.errors import TrickwiseError
-from trickwise.robots import clock
-from trickwise.robots.failures import portable
+from trickwise.robots import clock, failures
 from trickwise.tournament.capture import flush_output
 from trickwise.tournament.host import Host, open_sheet
+from trickwise.tournament.journal import report_to
 from trickwise.tournament.lifeline import _die_with_pipe
 
 
-def serve(line: int, lifeline: int, stack_file: int, sheet_file: int) -> None:
+def serve(line: int, lifeline: int, stack_file: int, sheet_file: int, journal: int) -> None:
+    failures.is_child = True
     for descriptor in (line, lifeline, stack_file):
         os.set_inheritable(descriptor, False)
+    if journal >= 0:
+        report_to(journal)
     # Ray's workers block some signals, and a child inherits that.
     signal.pthread_sigmask(signal.SIG_SETMASK, [])
     threading.Thread(target=_die_with_pipe, args=[lifeline], daemon=True).start()
@@ -37,7 +40,7 @@ def serve(line: int, lifeline: int, stack_file: int, sheet_file: int) -> None:
         try:
             reply = getattr(host, method)(*arguments)
         except TrickwiseError as error:
-            reply = type(error)(portable(str(error)))
+            reply = type(error)(failures.portable(str(error)))
         if method != "decide":
             flush_output()
         connection.send(reply)

@@ -6,20 +6,22 @@ and starts a process that asks cloud metadata services. All of that is turned of
 
 import logging
 import os
-import shutil
 import signal
 import socket
+import subprocess
 import sys
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from types import ModuleType
 from typing import Any
 
 import psutil
 
 from trickwise.core.errors import TrickwiseError, UsageError, brief
+from trickwise.tournament import cleanup
 from trickwise.tournament.capture import flush_output
 
 CONNECT_SECONDS = 3
@@ -28,6 +30,7 @@ QUIET_RAY = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+    "RAY_DISABLE_FAILURE_SIGNAL_HANDLER": "1",  # It answers SIGTERM with a dump of the stack.
 }
 
 UNUSED_SERVICES = ("start_api_server", "start_monitor", "start_log_monitor")
@@ -54,26 +57,33 @@ def on_loopback() -> Iterator[Any]:
 
     with patch.dict(os.environ, QUIET_RAY):
         import ray
-        from ray._private import node, ray_constants
+        from ray._private import node, ray_constants, services, utils
 
         nothing: dict[str, Any] = dict.fromkeys(UNUSED_SERVICES, lambda *_, **__: None)
         with (
             patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
             patch.multiple(node.Node, **nothing),
+            patch.object(utils, "set_sigterm_handler", lambda _: None),
+            # A signal to our whole process group must not take Ray down before we are ready.
+            patch.object(services, "ConsolePopen", partial(subprocess.Popen, process_group=0)),
         ):
             yield ray
 
 
 @contextmanager
 def local_ray(cpus: int, gpus: int) -> Iterator[None]:
+    from unittest.mock import patch
+
     # Ray's sockets live in this folder, and a socket's path has about 100 bytes.
     parent = tempfile.gettempdir()
     folder = tempfile.mkdtemp(prefix="tw", dir=parent if len(parent) < 20 else "/tmp")
-    others = set(psutil.Process().children())
-    started: set[psutil.Process] = set()
-    with on_loopback() as ray:
+    with cleanup.watchdog(folder), on_loopback() as ray:
         try:
-            with _uninterrupted(), _stdout_to_stderr():
+            with (
+                _uninterrupted(),
+                _stdout_to_stderr(),
+                patch.dict(os.environ, cleanup.environment_for(folder)),
+            ):
                 try:
                     ray.init(
                         address="local",
@@ -90,32 +100,11 @@ def local_ray(cpus: int, gpus: int) -> Iterator[None]:
                     )
                 except Exception as error:
                     raise TrickwiseError(f"Ray did not start: {error}") from None
-                finally:
-                    started = set(psutil.Process().children()) - others
             yield
         finally:
             with _uninterrupted():
-                _shut_down(ray, started)
-                shutil.rmtree(folder, ignore_errors=True)
-
-
-def _shut_down(ray: Any, started: set[psutil.Process]) -> None:
-    family = list(started)
-    for process in started:
-        with suppress(psutil.Error):
-            family += process.children(recursive=True)
-    ray.shutdown()
-    # Ray leaves its agents to notice for themselves, which takes them up to a minute.
-    for process in family:
-        with suppress(psutil.Error):
-            process.kill()
-    psutil.wait_procs([each for each in family if _is_alive(each)], timeout=0.2)
-
-
-def _is_alive(process: psutil.Process) -> bool:
-    with suppress(psutil.Error):
-        return process.status() != psutil.STATUS_ZOMBIE
-    return False
+                ray.shutdown()
+                cleanup.end_ray(folder)
 
 
 @contextmanager
@@ -134,18 +123,20 @@ def _stdout_to_stderr() -> Iterator[None]:
 
 @contextmanager
 def _uninterrupted() -> Iterator[None]:
-    """Hold back Ctrl-C: a half-started or half-stopped Ray would leave processes behind."""
+    """Hold back Ctrl-C and SIGTERM, which would leave Ray half started or half stopped."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return
     held: list[int] = []
-    handler = signal.signal(signal.SIGINT, lambda number, _: held.append(number))
+    numbers = signal.SIGINT, signal.SIGTERM
+    handlers = {each: signal.signal(each, lambda got, _: held.append(got)) for each in numbers}
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, handler)
+        for number, handler in handlers.items():
+            signal.signal(number, signal.SIG_DFL if handler is None else handler)
         if held:
-            signal.raise_signal(signal.SIGINT)
+            signal.raise_signal(held[0])
 
 
 def reach(address: str) -> str:
@@ -184,7 +175,8 @@ def joined_ray(address: str) -> Iterator[None]:
         ray = stack.enter_context(on_loopback())
         stack.callback(ray.shutdown)
         try:
-            ray.init(address=head, log_to_driver=False, logging_level=logging.ERROR)
+            with _uninterrupted():
+                ray.init(address=head, log_to_driver=False, logging_level=logging.ERROR)
         except Exception as error:
             raise TrickwiseError(f"cannot join the Ray cluster at {address}: {error}") from None
         yield

@@ -1,5 +1,6 @@
 """A tournament's deals when they are given or filtered, and its assigner of contracts."""
 
+import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -8,18 +9,25 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from trickwise.core.boards import PACKED, pack_deal
 from trickwise.core.errors import UsageError, brief
 from trickwise.core.game import Game, game_named
-from trickwise.core.text import read_text
+from trickwise.core.rulebook import Rulebook
+from trickwise.core.text import counted, read_text
 from trickwise.robots.entrant import Entrant
 from trickwise.robots.resolve import resolve_function
 from trickwise.tournament.admission import Examiner
+from trickwise.tournament.manifest import is_results_folder, read_manifest
 from trickwise.tournament.shard import Shard
 from trickwise.tournament.spec import Spec
+from trickwise.tournament.stored_deals import PACKED_DEAL, stored_deals
 
 MAX_DEALS = 5_000_000
 STANDARD = "standard"
+
+log = logging.getLogger("trickwise")
 
 
 @dataclass(frozen=True)
@@ -27,6 +35,8 @@ class Dealing:
     given: bytes
     aides: Mapping[str, Entrant]
     """The `filter` and the `assigner`, where set. They travel to workers as robots do."""
+    seed: str | None = None
+    """The default seed, where the given deals need it to be played as they were."""
 
     @property
     def count(self) -> int:
@@ -47,26 +57,49 @@ def prepare_dealing(spec: Spec, examiner: Examiner) -> Dealing:
         functions["assigner"] = standard if spec.assigner == STANDARD else spec.assigner
     for role, function in functions.items():
         if function is not None:
-            aides[role] = examiner.admit_function(resolve_function(role, function, spec.folder))
-    return Dealing(b"" if spec.deals is None else _packed(spec, game), aides)
+            aide = resolve_function(role, function, spec.folder_of(role))
+            aides[role] = examiner.admit_function(aide)
+    if spec.deals is None:
+        return Dealing(b"", aides)
+    rulebook, seed = game.rulebook(spec.checked_rules()), None
+    if isinstance(spec.deals, str | os.PathLike) and Path(spec.deals).is_dir():
+        given = stored_deals(Path(spec.deals), game, rulebook.pack, MAX_DEALS + 1)
+        if rulebook.max_hands > 1:  # A game's later hands follow from the seed.
+            seed = read_manifest(Path(spec.deals)).seed
+    else:
+        given = _packed(spec.deals, game, rulebook)
+    if not 0 < len(given) <= MAX_DEALS * PACKED.size:
+        raise UsageError(f"give 1 to {MAX_DEALS:,} deals")
+    # The first release numbered repeats as boards, and its runs must carry on as they began.
+    if not (spec.out and is_results_folder(spec.out) and read_manifest(spec.out).may_repeat_deals):
+        given = _without_repeats(given)
+    return Dealing(given, aides, seed)
 
 
-def _packed(spec: Spec, game: Game) -> bytes:
-    rulebook, given = game.rulebook(spec.checked_rules()), bytearray()
-    for place, deal, conditions in islice(_deals(spec.deals, game), MAX_DEALS + 1):
+def _packed(source: object, game: Game, rulebook: Rulebook) -> bytes:
+    given = bytearray()
+    for place, deal, conditions in islice(_deals(source, game), MAX_DEALS + 1):
         try:
             given += pack_deal(rulebook, deal, conditions)
         except UsageError as error:
             raise UsageError(f"{place}: {error}") from None
-    if not 0 < len(given) <= MAX_DEALS * PACKED.size:
-        raise UsageError(f"give 1 to {MAX_DEALS:,} deals")
     return bytes(given)
+
+
+def _without_repeats(given: bytes) -> bytes:
+    """The same four hands are no new evidence, whoever deals and however the board is turned."""
+    deals = np.frombuffer(given, PACKED_DEAL)
+    turned = (deals["hands"].argmax(axis=1)[:, None] + np.arange(4)) % 4
+    _, firsts = np.unique(np.take_along_axis(deals["hands"], turned, 1), return_index=True, axis=0)
+    if repeats := len(deals) - len(firsts):
+        log.warning("A deal counts once: %s will not be played.", counted(repeats, "repeat"))
+    return deals[np.sort(firsts)].tobytes()
 
 
 def _deals(source: object, game: Game) -> Iterator[tuple[str, object, int | None]]:
     if not isinstance(source, str | os.PathLike):
         if not isinstance(source, Iterable):
-            raise UsageError(f"deals are a file or a list, not {brief(source)}")
+            raise UsageError(f"deals are a file, a results folder or a list, not {brief(source)}")
         for number, deal in enumerate(source, 1):
             yield f"deal {number}", deal, None
     elif game.deals_in and Path(source).suffix.lower() != ".txt":

@@ -14,6 +14,14 @@ LEAST_DIRECT = 1 << 20
 CHUNK = 1 << 22
 
 
+def sync_folder(path: Path) -> None:
+    folder = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
+
+
 class Writer:
     def __init__(self, partial: Path) -> None:
         """`partial` is each file's name until it is whole."""
@@ -31,11 +39,7 @@ class Writer:
         finally:
             with suppress(OSError):
                 self._partial.unlink()
-        folder = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)  # The new name must last before a merge removes the old ones.
-        finally:
-            os.close(folder)
+        sync_folder(path.parent)  # The new name must last before a merge removes the old ones.
 
     def _write_directly(self, descriptor: int, content: memoryview) -> int:
         """Write what can go past the page cache, and return its size.

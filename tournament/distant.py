@@ -8,15 +8,15 @@ from trickwise.core.rules import Rules
 from trickwise.robots.entrant import Entrant
 from trickwise.robots.occupant import Occupant, seated
 from trickwise.tournament.capture import Capture
-from trickwise.tournament.isolation import SeatProcess
 from trickwise.tournament.relay import DistantSeat
+from trickwise.tournament.robot_process import RobotProcess
 from trickwise.tournament.shard import DEFAULT_MEMORY, Conditions
 
 
 class _Distant(Occupant):
     """A fault is raised as a `SeatFault`."""
 
-    def __init__(self, entrant: Entrant, process: SeatProcess) -> None:
+    def __init__(self, entrant: Entrant, process: RobotProcess) -> None:
         super().__init__(entrant.name, [lambda: DistantSeat(process.ask)])
         self.reference, self.convention_card = entrant.reference, entrant.convention_card
 
@@ -33,11 +33,11 @@ class Company:
     ) -> None:
         conditions = Conditions(game.name, rules, "", move_time, DEFAULT_MEMORY * 10**6, True)
         cards = tuple(entrant.convention_card for entrant in entrants)
-        self._processes: list[SeatProcess] = []
+        self._processes: list[RobotProcess] = []
         self.occupants: list[Occupant] = []
         for entrant in entrants:
-            if any(part.bundle for part in entrant.parts):
-                self._processes.append(SeatProcess(conditions, entrant, cards, Capture()))
+            if entrant.bundles:
+                self._processes.append(RobotProcess(conditions, entrant, [cards], Capture()))
                 self.occupants.append(_Distant(entrant, self._processes[-1]))
             else:
                 self.occupants.append(seated(entrant, game))

@@ -1,7 +1,8 @@
 """A spec with its robots and deals found and checked, before anything is written."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import closing
+from dataclasses import replace
 from typing import NamedTuple
 
 from trickwise.core.errors import UsageError
@@ -38,10 +39,31 @@ class Entry(NamedTuple):
         return self.asked_boards or (DEFAULT_SEQUENTIAL_CAP if self.spec.sprt else DEFAULT_BOARDS)
 
 
+def can_do_without(spec: Spec, entrants: Sequence[Entrant], absent: Collection[str]) -> bool:
+    """Whether the robots that are not `absent` still make a tournament."""
+    is_needed = spec.schedule.name == "gauntlet" and entrants[0].name in absent
+    return not is_needed and sum(entrant.name not in absent for entrant in entrants) >= 2
+
+
+def _admitted(spec: Spec, entrants: Sequence[Entrant], examiner: Examiner) -> list[Entrant]:
+    """A user's robot that cannot be imported is marked so, if the others can play without it."""
+    admitted, errors = [], {}
+    for entrant in entrants:
+        try:
+            admitted.append(examiner.admit(entrant, spec.game))
+        except UsageError as error:
+            errors[entrant.name] = str(error)
+            is_from_a_file = entrant.bundles and all(part.live is None for part in entrant.parts)
+            if not (is_from_a_file and can_do_without(spec, entrants, errors)):
+                raise UsageError("\n".join(errors.values())) from None
+            admitted.append(replace(entrant, load_error=str(error)))
+    return admitted
+
+
 def check_entry(spec: Spec) -> Entry:
     entrants = resolve_all(spec.robots, spec.game, spec.folder)
     with closing(Examiner(in_process=spec.workers == 0 and not spec.isolate)) as examiner:
-        entrants = [examiner.admit(entrant, spec.game) for entrant in entrants]
+        entrants = _admitted(spec, entrants, examiner)
         entry = Entry(spec, entrants, prepare_dealing(spec, examiner))
     boards, given = total_boards(spec.schedule, entry.boards), entry.dealing.count
     if 0 < given < boards:

@@ -52,7 +52,9 @@ class SequentialFiling(Filing):
         self.is_decided, self.waiting = test.is_decided, len(self._early)
         if test.is_decided:
             [pairing] = self.store.manifest.pairings
-            pairings = [structs.replace(pairing, last=test.boards)]
+            # An earlier release may have needed more boards than this one.
+            last = max([test.boards, *(file.shard.last for file in self.store.files.get(0, []))])
+            pairings = [structs.replace(pairing, last=last)]
             self.store.revise(structs.replace(self.store.manifest, pairings=pairings))
 
     def _feed_stored(self) -> bool:

@@ -1,7 +1,7 @@
 """The results folder of a run that names none."""
 
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from trickwise.core.errors import TrickwiseError
@@ -10,6 +10,7 @@ from trickwise.tournament.formats import stages_begun, stages_of
 from trickwise.tournament.inventory import listed_shards, missing_shards
 from trickwise.tournament.manifest import read_manifest
 from trickwise.tournament.planning import differences
+from trickwise.tournament.probation import bound_robots
 from trickwise.tournament.shard import DEFAULT_MEMORY, DEFAULT_MOVE_TIME
 from trickwise.tournament.store import Store
 
@@ -19,9 +20,14 @@ RESULTS = Path("results")
 def default_store(entry: Entry) -> Store:
     """The latest unfinished run of this very spec, or else a new folder."""
     for folder in sorted(RESULTS.glob(f"*-{entry.spec.game}*"), reverse=True):
-        with suppress(TrickwiseError):  # Not ours, damaged or being written.
-            if _is_unfinished_twin(folder, entry):
-                return Store(folder)
+        # It may be not ours, damaged or being written.
+        with suppress(TrickwiseError), ExitStack() as stack:
+            if _may_be_unfinished_twin(folder, entry):
+                store = stack.enter_context(Store(folder))
+                store.earlier_manifest()
+                if not any(differences(entry, store.manifest, bound_robots(store))):
+                    stack.pop_all()
+                    return store
     try:
         return Store(_new_folder(f"{time.strftime('%Y%m%d-%H%M%S')}-{entry.spec.game}"))
     except OSError as error:
@@ -39,7 +45,7 @@ def _new_folder(stem: str) -> Path:
         folder = RESULTS / f"{stem}-{number}"
 
 
-def _is_unfinished_twin(folder: Path, entry: Entry) -> bool:
+def _may_be_unfinished_twin(folder: Path, entry: Entry) -> bool:
     manifest = read_manifest(folder)
     present = [
         shard for shard, _ in listed_shards(folder) if shard.pairing < len(manifest.pairings)
@@ -50,7 +56,7 @@ def _is_unfinished_twin(folder: Path, entry: Entry) -> bool:
         and manifest.isolate == bool(entry.spec.isolate)
         and manifest.move_time == (entry.spec.move_time or DEFAULT_MOVE_TIME)
         and manifest.memory == (entry.spec.memory or DEFAULT_MEMORY)
-        and len(manifest.robots) == len(entry.entrants)
-        and (has_stages_left or bool(missing_shards(manifest, present)))
-        and not any(differences(entry, manifest))
+        and {robot.name for robot in manifest.robots} == {each.name for each in entry.entrants}
+        and bool(has_stages_left or manifest.set_aside or missing_shards(manifest, present))
+        and not any(differences(entry, manifest, set()))
     )

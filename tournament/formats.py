@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, count
 
+from msgspec import structs
+
 from trickwise.core.game import game_named
 from trickwise.tournament.manifest import Format, Manifest, Pairing
 
@@ -53,12 +55,13 @@ def opening_pairs(form: Format, robots: Sequence[str]) -> list[Pair]:
 
 
 def next_stage(manifest: Manifest, totals: Totals) -> list[Pairing]:
-    """Empty when the tournament is over. Every pairing so far must be finished."""
-    form, begun = manifest.schedule, stages_begun(manifest)
+    """Empty when the tournament is over. Every pairing that is on must be finished."""
+    form, begun, absent = manifest.schedule, stages_begun(manifest), manifest.absent
     if begun == len(stages_of(form)):
         return []
     if form.name == "swiss":
-        pairs = _swiss_round(manifest, _by_points(manifest, totals))
+        order = [robot for robot in _by_points(manifest, totals) if robot not in absent]
+        pairs = _swiss_round(manifest, totals, order)
     elif begun == 1:
         seeds = _by_points(manifest, totals)
         pairs = _in_pairs([seeds[at] for at in _bracket(form.qualifiers)])
@@ -71,6 +74,21 @@ def next_stage(manifest: Manifest, totals: Totals) -> list[Pairing]:
     return [Pairing(robot, opponent, first, last, stage) for robot, opponent in ordered]
 
 
+def pairings_that_stand(manifest: Manifest, totals: Totals) -> int:
+    """How many come before the first stage that the results no longer lead to.
+
+    That happens when a robot that was set aside has returned and played its earlier matches.
+    """
+    pairings = manifest.pairings
+    for at in range(1, len(pairings)):
+        if pairings[at].stage != pairings[at - 1].stage:
+            due = next_stage(structs.replace(manifest, pairings=pairings[:at]), totals[:at])
+            held = [each.names for each in pairings if each.stage == pairings[at].stage]
+            if held != [each.names for each in due]:
+                return at
+    return len(pairings)
+
+
 def match_points(manifest: Manifest, margin: float, boards: int) -> float:
     convert = game_named(manifest.game).match_points(manifest.conditions.rules)
     return convert(margin, boards) if convert else margin
@@ -80,8 +98,11 @@ def placings(manifest: Manifest, totals: Totals) -> list[Placing]:
     """By how far each robot has got in any knockout, then by points."""
     points, stages = _points(manifest, totals), stages_of(manifest.schedule)
     reached = dict.fromkeys(points, stages[0])
-    for pairing in manifest.pairings:
+    unplaced = manifest.absent
+    for pairing, total in zip(manifest.pairings, totals, strict=True):
         reached[pairing.robot] = reached[pairing.opponent] = pairing.stage
+        unplaced -= set(pairing.names * (total is not None))
+    points = {robot: value for robot, value in points.items() if robot not in unplaced}
     wins = Counter(
         robot
         for stage in (stages[1:] if manifest.schedule.qualifiers else ())
@@ -108,29 +129,31 @@ def _points(manifest: Manifest, totals: Totals) -> dict[str, float]:
             points[pairing.robot] += match_points(manifest, total, pairing.boards)
             points[pairing.opponent] += match_points(manifest, -total, pairing.boards)
     if is_swiss:  # A bye counts as a tie.
-        for robot, byes in _byes(manifest).items():
+        for robot, byes in _byes(manifest, totals).items():
             points[robot] += byes * match_points(manifest, 0, manifest.boards)
     return {robot: round(value, 6) for robot, value in points.items()}
 
 
 def _by_points(manifest: Manifest, totals: Totals) -> list[str]:
-    """Of equals, the one entered first."""
-    points = _points(manifest, totals)
-    return sorted(points, key=lambda robot: -points[robot])
+    """Of equals, the one entered first. Robots that are absent come last."""
+    points, absent = _points(manifest, totals), manifest.absent
+    return sorted(points, key=lambda robot: (robot in absent, -points[robot]))
 
 
-def _byes(manifest: Manifest) -> dict[str, int]:
-    matches = Counter(name for each in manifest.pairings for name in (each.robot, each.opponent))
+def _byes(manifest: Manifest, totals: Totals) -> dict[str, int]:
+    """A match that an absent opponent did not play is a bye too."""
+    pairings = zip(manifest.pairings, totals, strict=True)
+    held = [each for each, total in pairings if total is not None or manifest.is_on(each)]
+    matches = Counter(name for each in held for name in each.names)
     return {robot.name: stages_begun(manifest) - matches[robot.name] for robot in manifest.robots}
 
 
 def _winners(manifest: Manifest, totals: Totals, stage: str) -> Iterator[str]:
-    """A tied match goes to the robot that qualified higher."""
+    """A tied match goes to the robot that qualified higher, and an absent robot's to its rival."""
     seeds = _by_points(manifest, totals)
     for pairing, total in zip(manifest.pairings, totals, strict=True):
-        if pairing.stage == stage and total is not None:
-            pair = pairing.robot, pairing.opponent
-            yield pair[total < 0] if total else min(pair, key=seeds.index)
+        if pairing.stage == stage and (total is not None or not manifest.is_on(pairing)):
+            yield pairing.names[total < 0] if total else min(pairing.names, key=seeds.index)
 
 
 def _bracket(size: int) -> list[int]:
@@ -142,10 +165,10 @@ def _in_pairs(robots: Sequence[str]) -> list[Pair]:
     return list(zip(robots[::2], robots[1::2], strict=True))
 
 
-def _swiss_round(manifest: Manifest, order: list[str]) -> list[Pair]:
+def _swiss_round(manifest: Manifest, totals: Totals, order: list[str]) -> list[Pair]:
     """Neighbours meet, unless they have met. The bye goes to the lowest who has had fewest."""
     met = {frozenset((each.robot, each.opponent)) for each in manifest.pairings}
-    byes, steps = _byes(manifest), count()
+    byes, steps = _byes(manifest, totals), count()
 
     def paired(rest: list[str]) -> list[Pair] | None:
         if not rest:
@@ -157,6 +180,6 @@ def _swiss_round(manifest: Manifest, order: list[str]) -> list[Pair]:
                     return [(rest[0], rival), *others]
         return None
 
-    fewest = [robot for robot in order[::-1] if byes[robot] == min(byes.values())]
+    fewest = [robot for robot in order[::-1] if byes[robot] == min(map(byes.__getitem__, order))]
     fields = [[r for r in order if r != bye] for bye in fewest] if len(order) % 2 else [order]
     return next(filter(None, map(paired, fields)), None) or _in_pairs(fields[0])

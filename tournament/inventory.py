@@ -61,7 +61,7 @@ def missing_shards(manifest: Manifest, present: Iterable[Shard]) -> list[Shard]:
         gaps.append(Shard(shard.pairing, reached[shard.pairing], shard.first - 1))
         reached[shard.pairing] = max(reached[shard.pairing], shard.last + 1)
     gaps += [Shard(at, reached[at], pairing.last) for at, pairing in enumerate(manifest.pairings)]
-    return sorted(gap for gap in gaps if gap.boards > 0)
+    return sorted(g for g in gaps if g.boards > 0 and manifest.is_on(manifest.pairings[g.pairing]))
 
 
 def take_inventory(folder: Path) -> Inventory:

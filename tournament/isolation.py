@@ -1,19 +1,15 @@
 """Plays each seat of each table in a process of its own, for contests."""
 
-import math
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from trickwise.core.conventions import ConventionCard
 from trickwise.core.game import game_named
 from trickwise.core.seats import SEATS, Seat
 from trickwise.robots.entrant import Entrant
-from trickwise.tournament.capture import Capture
-from trickwise.tournament.lineup import boards_of, cards_at, coded_adjudicator
-from trickwise.tournament.process import Child, Death
-from trickwise.tournament.referee import Referee
-from trickwise.tournament.relay import DistantSeat
-from trickwise.tournament.shard import Conditions, Job
+from trickwise.tournament.host import Cards
+from trickwise.tournament.lineup import cards_at
+from trickwise.tournament.robot_process import RobotProcess, remote_referee
+from trickwise.tournament.shard import Job
 from trickwise.tournament.worker import SHARD_SECONDS, Worker
 
 
@@ -26,39 +22,6 @@ class Seating(Protocol):
     def start(self) -> object: ...
 
     def close(self) -> None: ...
-
-
-class SeatProcess:
-    """It is told the rules and its views, and nothing else."""
-
-    def __init__(
-        self,
-        conditions: Conditions,
-        entrant: Entrant,
-        cards: tuple[ConventionCard | None, ...],
-        output: Capture,
-    ) -> None:
-        self.conditions, self.entrant, self.cards, self.output = conditions, entrant, cards, output
-        self.memory = conditions.memory + entrant.needs.memory
-        self.child: Child | None = None
-
-    def start(self) -> Child:
-        if not self.child:
-            self.child = Child(self.output)
-            seating = self.conditions.game, self.conditions.rules, self.entrant, self.cards
-            self.child.prepare(f"loading {self.entrant.name}", self.memory, "seat_alone", *seating)
-        return self.child
-
-    def ask(self, *question: object) -> object:
-        try:
-            return self.start().call("decide", question, self.conditions.move_time, self.memory)
-        except Death as death:
-            self.child = None
-            return -1, 0, (death.kind, death.detail)
-
-    def close(self) -> None:
-        if self.child:
-            self.child.close()
 
 
 class Isolator(Worker):
@@ -80,21 +43,12 @@ class Isolator(Worker):
             ]
         for seat in self.seats:
             seat.start()
-        robots = [(DistantSeat(seat.ask),) * 2 for seat in self.seats]
-        self.referee = Referee(
-            boards_of(self.conditions, job),
-            self.sheet,
-            game.seatings,
-            [robots[at : at + 4] for at in range(0, len(robots), 4)],
-            (True, True),
-            math.inf,  # Each seat keeps its own clock, which a restart does not run down.
-            coded_adjudicator(self.conditions),
-        )
+        asks = [seat.ask for seat in self.seats]
+        self.referee = remote_referee(self.conditions, job, self.sheet, game.seatings, asks)
 
-    def new_seat(
-        self, entrant: Entrant, seat: Seat, cards: tuple[ConventionCard | None, ...]
-    ) -> Seating:
-        return SeatProcess(self.conditions, entrant, cards, self.output)
+    def new_seat(self, entrant: Entrant, seat: Seat, cards: Cards) -> Seating:
+        journal = self.journal.file.descriptor
+        return RobotProcess(self.conditions, entrant, [cards], self.output, journal)
 
     def fill_sheet(self, job: Job) -> None:
         self.reached = job.shard.pairing, job.shard.last + 1

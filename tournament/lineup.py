@@ -25,7 +25,9 @@ class Director(Protocol):
     def forfeit(self, kind: str, detail: str) -> None: ...
 
 
-def seat_pairing(conditions: Conditions, job: Job, sheet: Sheet) -> Director:
+def seat_pairing(
+    conditions: Conditions, job: Job, sheet: Sheet, chargeable: Sequence[bool]
+) -> Director:
     """Seat two robots, in this process, at all the tables of a board."""
     game, boards = game_named(conditions.game), boards_of(conditions, job)
     seatings = job.seatings or game.seatings
@@ -47,13 +49,13 @@ def seat_pairing(conditions: Conditions, job: Job, sheet: Sheet) -> Director:
         for side in range(2)
     ]
     adjudicator, limit = coded_adjudicator(conditions), conditions.move_time
-    referee = Referee(boards, sheet, seatings, lineup, in_python, limit, adjudicator)
+    referee = Referee(boards, sheet, seatings, lineup, in_python, limit, adjudicator, chargeable)
     if job.batch_size == 1:
         return referee
     from trickwise.tournament.batcher import Batcher  # It brings NumPy.
 
     def lane_seat(table: int, at: int) -> tuple[Robot, Robot]:
-        is_built_in = not any(part.bundle for part in job.entrants[seatings[table][at]].parts)
+        is_built_in = not job.entrants[seatings[table][at]].bundles
         return lineup[table][at] if is_built_in else seat(table, at)  # Ours remember nothing.
 
     methods = {

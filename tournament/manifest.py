@@ -12,6 +12,7 @@ from trickwise.core.game import game_named
 from trickwise.core.rules import RuleValue
 from trickwise.robots.reference import Parameter
 from trickwise.tournament.encoding import FORMAT
+from trickwise.tournament.migration import upgraded
 from trickwise.tournament.shard import Conditions
 
 NAME = "manifest.json"
@@ -24,6 +25,16 @@ class Fingerprint(Struct, frozen=True):
     parameters: dict[str, Parameter]
     files: dict[str, str]
     watched: dict[str, str] = {}
+    """The size and time of paths that it may read."""
+    module: str = ""
+    """Empty for a built-in robot, and where the first release left no way to tell."""
+    revision: int = 1
+    changes: dict[str, str] = {}
+    """The digest of each value that had been changed in memory."""
+    loaded: dict[str, str] | None = None
+    """Other files that it was seen to read. None if nobody was watching."""
+    unseen: list[str] = []
+    """Ways in which it may have read more."""
 
 
 class RobotRecord(Struct, frozen=True):
@@ -40,6 +51,12 @@ class Pairing(Struct, frozen=True):
     first: int
     last: int
     stage: str = "round robin"
+    is_apart: bool = False
+    """Whether each robot needs a process of its own."""
+
+    @property
+    def names(self) -> tuple[str, str]:
+        return self.robot, self.opponent
 
     @property
     def boards(self) -> int:
@@ -89,6 +106,24 @@ class Manifest(Struct, frozen=True, kw_only=True):
     """The filter and the assigner, if any."""
     imported: list[str] = []
     """The files whose records these are, if they were not played here."""
+    has_distinct_deals: bool = False
+    """The first release played a deal as often as it was given."""
+    set_aside: dict[str, str] = {}
+    """Why each of these robots does not play."""
+    dropped: list[str] = []
+    """Robots that are no longer entered."""
+
+    @property
+    def absent(self) -> set[str]:
+        return {*self.set_aside, *self.dropped}
+
+    def is_on(self, pairing: Pairing) -> bool:
+        """Whether both its robots are there to play it."""
+        return not any(name in self.set_aside or name in self.dropped for name in pairing.names)
+
+    @property
+    def may_repeat_deals(self) -> bool:
+        return bool(self.deals) and not self.has_distinct_deals
 
     @property
     def conditions(self) -> Conditions:
@@ -138,10 +173,10 @@ def read_manifest(folder: Path) -> Manifest:
             )
         if content.pop("checksum") != _checksum(content):
             raise ValueError("it does not match its checksum")
-        return msgspec.convert(content, Manifest)
+        return msgspec.convert(upgraded(content), Manifest)
     except UsageError:
         raise
     except OSError as error:
         raise TrickwiseError(f"cannot read {path}: {error.strerror}") from None
-    except (ValueError, KeyError, TypeError, msgspec.ValidationError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise TrickwiseError(f"{path} is damaged ({error}): restore it from a copy") from None

@@ -14,7 +14,7 @@ from trickwise.core.errors import TrickwiseError
 from trickwise.robots.entrant import Entrant, InputFile, Part
 from trickwise.tournament import process
 from trickwise.tournament.isolation import Isolator
-from trickwise.tournament.shard import Conditions, Job, Played, Shard
+from trickwise.tournament.shard import Conditions, Job, LoadFailure, Played, Shard
 from trickwise.tournament.supervisor import Supervisor
 from trickwise.tournament.worker import Worker
 
@@ -31,6 +31,7 @@ class Order(NamedTuple):
     search_path: Sequence[str]
     folder: str | None
     """The driver's working folder, or None where the disk may be another."""
+    is_apart: bool
 
 
 class _Desk:
@@ -65,8 +66,8 @@ def play(
     packed_order: bytes,
     parcels: Sequence[tuple[Any, dict[str, Any]]],
     fetch: Callable[[Any], bytes],
-) -> Played | str:
-    """The shard, or why the run must stop. A parcel refers to an entrant and its data files."""
+) -> Played | LoadFailure | str:
+    """The shard, or why it cannot be played. A parcel refers to an entrant and its data files."""
     global _desk
     order: Order = pickle.loads(packed_order)
     if not _desk or _desk.purpose != _purpose(order):
@@ -85,7 +86,9 @@ def play(
                 desk.entrants[key] = entrant
         entrants = [desk.entrants[True, name] for name in order.names]
         aides = {role: desk.entrants[False, role] for role in order.roles}
-        return desk.worker.play(Job(order.shard, entrants, aides, order.given))
+        return desk.worker.play(Job(order.shard, entrants, aides, order.given, (), order.is_apart))
+    except LoadFailure as failure:
+        return LoadFailure(failure.robot, TrickwiseError(str(failure)))
     except BaseException as error:
         desk.close()
         _desk = None

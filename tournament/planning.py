@@ -12,50 +12,69 @@ from trickwise.core.errors import UsageError
 from trickwise.core.version import VERSION
 from trickwise.robots.entrant import Entrant
 from trickwise.robots.resolve import as_reference
-from trickwise.tournament.admission import record_of
 from trickwise.tournament.entry import Entry
 from trickwise.tournament.formats import opening_pairs, stages_of, total_boards
-from trickwise.tournament.manifest import Manifest, Pairing, RobotRecord
+from trickwise.tournament.identity import record_of, robot_changes, robot_doubts
+from trickwise.tournament.manifest import Format, Manifest, Pairing, RobotRecord
 from trickwise.tournament.shard import DEFAULT_MEMORY, DEFAULT_MOVE_TIME
 from trickwise.tournament.spec import Spec
 
 log = logging.getLogger("trickwise")
 
 
-def plan(entry: Entry, earlier: Manifest | None) -> Manifest:
+def plan(entry: Entry, earlier: Manifest | None, bound: set[str]) -> Manifest:
+    """`bound` are the robots that have stored boards, and so must be as they were."""
     spec, entrants, dealing = entry
-    robots = [record_of(entrant, spec.folder) for entrant in entrants]
     manifest = earlier or Manifest(
         trickwise=VERSION,
         game=spec.game,
         rules=spec.checked_rules().as_dict(),
-        seed=spec.seed or secrets.token_hex(16),
+        seed=spec.seed or dealing.seed or secrets.token_hex(16),
         boards=entry.boards,
         move_time=float(spec.move_time or DEFAULT_MOVE_TIME),
         memory=spec.memory or DEFAULT_MEMORY,
         isolate=bool(spec.isolate),
-        aides=[record_of(aide, spec.folder) for aide in dealing.aides.values()],
+        aides=[record_of(aide, spec.folder_of(role)) for role, aide in dealing.aides.items()],
         schedule=spec.schedule,
         sprt=spec.test,
         robots=[],
         pairings=[],
+        has_distinct_deals=bool(dealing.count),
     )
-    form, boards = spec.schedule, max(manifest.boards, entry.asked_boards or 0)
-    known = {robot.name for robot in manifest.robots}
+    if not bound:
+        manifest = structs.replace(manifest, robots=[], pairings=[])
+    form, boards = _format_for(entry, manifest), max(manifest.boards, entry.asked_boards or 0)
+    entered = {each.name: record_of(each, spec.folder) for each in entrants}
+    robots = {each.name: each for each in manifest.robots}
+    robots |= {name: record for name, record in entered.items() if name not in bound}
     pairings = manifest.pairings
     if not (form.is_staged and pairings):
-        pairs = [(pairing.robot, pairing.opponent) for pairing in pairings]
-        opening = opening_pairs(form, [robot.name for robot in robots])
-        pairs += [pair for pair in opening if not known.issuperset(pair)]
-        pairings = [Pairing(*pair, 1, boards, stages_of(form)[0]) for pair in pairs]
+        pairs = {frozenset(each.names): each for each in pairings}
+        for pair in opening_pairs(form, list(entered)):
+            pairs.setdefault(frozenset(pair), Pairing(*pair, 1, boards, stages_of(form)[0]))
+        pairings = [structs.replace(each, last=boards) for each in pairs.values()]
     return structs.replace(
         manifest,
         boards=boards,
         schedule=form,
         deals=dealing.digest(total_boards(form, boards)),
-        robots=manifest.robots + [robot for robot in robots if robot.name not in known],
-        pairings=pairings,
+        robots=list(robots.values()),
+        pairings=[
+            each if bound.issuperset(each.names) else structs.replace(each, is_apart=False)
+            for each in pairings
+        ],
+        set_aside={each.name: each.load_error for each in entrants if each.load_error},
+        dropped=[name for name in robots if name not in entered],
     )
+
+
+def _format_for(entry: Entry, earlier: Manifest) -> Format:
+    """Rounds and qualifiers follow the number of robots by default, but not when one is dropped."""
+    spec, was, now = entry.spec, earlier.schedule, entry.spec.schedule
+    is_default = was.name == now.name and not (spec.rounds or spec.qualifiers)
+    if is_default and len(entry.entrants) < len(earlier.robots):
+        return structs.replace(now, rounds=was.rounds, qualifiers=was.qualifiers)
+    return now
 
 
 def with_earlier_names(spec: Spec, entrants: Sequence[Entrant], earlier: Manifest) -> list[Entrant]:
@@ -76,32 +95,31 @@ def with_earlier_names(spec: Spec, entrants: Sequence[Entrant], earlier: Manifes
     return [replace(entrant, name=name) for entrant, name in zip(entrants, renamed, strict=True)]
 
 
-def check_resumable(entry: Entry, earlier: Manifest, out: Path) -> None:
-    if earlier.imported:
-        raise UsageError(f"{out} holds imported records, so choose a new folder")
-    if found := list(differences(entry, earlier)):
+def check_resumable(entry: Entry, earlier: Manifest, bound: set[str], out: Path) -> None:
+    if found := list(differences(entry, earlier, bound)):
         listed = "".join(f"\n  {difference}" for difference in found[:10])
         raise UsageError(f"{out} holds another tournament, so choose a new folder:{listed}")
-    if earlier.trickwise != VERSION:
-        log.warning(
-            "%s was begun by Trickwise %s, whose robots may differ.", out, earlier.trickwise
-        )
-    entered = {entrant.name: entrant for entrant in entry.entrants}
-    for robot in earlier.robots:
-        for old, part in zip(robot.fingerprints, entered[robot.name].parts, strict=True):
-            for name in (
-                name for name in old.watched if old.watched[name] != part.watched.get(name)
-            ):
-                path = old.parameters[name]
-                log.warning("%s has changed. If %s reads it, use a new folder.", path, robot.name)
+    for was, now in _then_and_now(entry, earlier, bound):
+        for doubt in dict.fromkeys(robot_doubts(was, now)):
+            log.warning("%s may not be as it was: %s. If so, use a new folder.", was.name, doubt)
 
 
-def differences(entry: Entry, earlier: Manifest) -> Iterator[str]:
+def _then_and_now(
+    entry: Entry, earlier: Manifest, bound: set[str]
+) -> Iterator[tuple[RobotRecord, RobotRecord]]:
+    """The records of each robot that has stored boards, then of the filter and the assigner."""
+    robots = {each.name: each for each in entry.entrants if not each.load_error}
+    pairs = [(was, robots.get(was.name)) for was in earlier.robots if was.name in bound]
+    pairs += [(was, entry.dealing.aides.get(was.name)) for was in earlier.aides]
+    return ((was, record_of(now, entry.spec.folder, was)) for was, now in pairs if now)
+
+
+def differences(entry: Entry, earlier: Manifest, bound: set[str]) -> Iterator[str]:
     spec, entrants, dealing = entry
     for key in ("game", "seed", "move_time", "memory", "isolate"):
-        was, now = getattr(earlier, key), getattr(spec, key)
-        if now is not None and now != was:
-            yield f"{key} was {was!r}, and is now {now!r}"
+        stored, asked = getattr(earlier, key), getattr(spec, key)
+        if asked is not None and asked != stored:
+            yield f"{key} was {stored!r}, and is now {asked!r}"
     if spec.game != earlier.game:
         return
     earlier_rules = earlier.conditions.rules.as_dict()
@@ -112,22 +130,19 @@ def differences(entry: Entry, earlier: Manifest) -> Iterator[str]:
         yield "the deals were others" if earlier.deals else "the deals came from the seed"
     for role in ("filter", "assigner"):
         before = next((aide for aide in earlier.aides if aide.name == role), None)
-        if before and role in dealing.aides:
-            changes = robot_changes(before, record_of(dealing.aides[role], spec.folder))
-            yield from (change.replace("robot ", "", 1) for change in changes)
-        elif before or role in dealing.aides:
+        if bool(before) != (role in dealing.aides):
             yield f"the {role} was {before.reference}" if before else f"there was no {role}"
-    yield from _format_changes(entry, earlier)
-    entered = {entrant.name: entrant for entrant in entrants}
-    for robot in earlier.robots:
-        if robot.name in entered:
-            yield from robot_changes(robot, record_of(entered[robot.name], spec.folder))
-        else:
-            yield f"the robot {robot.name} played there, and is not among {', '.join(entered)}"
+    yield from _format_changes(entry, earlier, bound)
+    entered = [entrant.name for entrant in entrants]
+    for name in sorted(bound - earlier.absent - {*entered}):
+        yield f"the robot {name} played there, and is not among {', '.join(entered)}"
+    for was, now in _then_and_now(entry, earlier, bound):
+        for change in robot_changes(was, now):
+            yield change.replace("robot ", "", was in earlier.aides)
 
 
-def _format_changes(entry: Entry, earlier: Manifest) -> Iterator[str]:
-    was, now = earlier.schedule, entry.spec.schedule
+def _format_changes(entry: Entry, earlier: Manifest, bound: set[str]) -> Iterator[str]:
+    was, now = earlier.schedule, _format_for(entry, earlier)
     for key in ("name", "rounds", "qualifiers", "knockout_boards"):
         before, after = getattr(was, key), getattr(now, key)
         if before != after and not (key == "rounds" and before < after):  # A Swiss may go on.
@@ -135,6 +150,8 @@ def _format_changes(entry: Entry, earlier: Manifest) -> Iterator[str]:
     if entry.spec.test != earlier.sprt:
         test = earlier.sprt and structs.asdict(earlier.sprt)
         yield f"the sequential test was {test}" if test else "there was no sequential test"
+    if not bound:
+        return
     is_on_trial = was.name == "gauntlet" or earlier.sprt
     if is_on_trial and entry.entrants[0].name != earlier.robots[0].name:
         yield f"the robot on trial was {earlier.robots[0].name}, so it must come first"
@@ -143,16 +160,3 @@ def _format_changes(entry: Entry, earlier: Manifest) -> Iterator[str]:
             yield f"a {was.name} under way keeps its {earlier.boards} boards a match"
         for name in {each.name for each in entry.entrants} - {r.name for r in earlier.robots}:
             yield f"the robot {name} cannot join a {was.name} under way"
-
-
-def robot_changes(was: RobotRecord, now: RobotRecord) -> Iterator[str]:
-    if [part.class_name for part in was.fingerprints] != [p.class_name for p in now.fingerprints]:
-        yield f"the robot {was.name} was {was.reference}, and is now {now.reference}"
-        return
-    for old, new in zip(was.fingerprints, now.fingerprints, strict=True):
-        if old.parameters != new.parameters:
-            yield f"the robot {was.name} had parameters {old.parameters}, not {new.parameters}"
-        # A new file alone is no change: it may be another robot in the same package.
-        for name, digest in old.files.items():
-            if new.files.get(name) != digest:
-                yield f"the robot {was.name} has changed: {name} differs"

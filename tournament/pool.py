@@ -4,6 +4,7 @@ from typing import Protocol
 
 from trickwise.robots import clock
 from trickwise.robots.programs import end_programs
+from trickwise.tournament.in_process import InProcess
 from trickwise.tournament.isolation import Isolator
 from trickwise.tournament.shard import Conditions, Job, Played, Shard
 from trickwise.tournament.worker import Worker
@@ -22,7 +23,10 @@ class Pool(Protocol):
     def submit(self, job: Job) -> None: ...
 
     def collect(self) -> tuple[Shard, Played | None] | None:
-        """A shard with its result, or with None if it was lost. Waits a second at most."""
+        """A shard with its result, or with None if it was lost. Waits a second at most.
+
+        A robot that cannot be set up raises `LoadFailure`, and the pool can still be used.
+        """
 
     def close(self) -> None: ...
 
@@ -32,7 +36,7 @@ class OwnProcess:
 
     def __init__(self, conditions: Conditions, worker: Worker | None = None) -> None:
         clock.move_time = conditions.move_time
-        self._worker = worker or (Isolator if conditions.isolate else Worker)(conditions)
+        self._worker = worker or (Isolator if conditions.isolate else InProcess)(conditions)
         self._waiting: list[Job] = []
 
     @property

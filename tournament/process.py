@@ -7,7 +7,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from multiprocessing import Pipe
 from typing import Any
@@ -16,7 +16,7 @@ import psutil
 
 from trickwise.core.errors import TrickwiseError
 from trickwise.robots.clock import Notice
-from trickwise.robots.failures import CHILD_MARK
+from trickwise.robots.pauses import running_time
 from trickwise.tournament.capture import Capture
 
 POLL_SECONDS = 0.025
@@ -25,6 +25,8 @@ SETUP_SECONDS = 600
 search_path: list[str] = []
 """More places from which children import."""
 working_folder: str | None = None
+environment: Mapping[str, str] = os.environ
+"""In the launching process, a copy from before any robot's code ran there."""
 
 
 class Death(Exception):
@@ -36,13 +38,11 @@ class Death(Exception):
 
 
 class Child:
-    def __init__(self, output: Capture, sheet_file: int = -1) -> None:
+    def __init__(self, output: Capture, sheet_file: int = -1, journal: int = -1) -> None:
         self.output, self.stack = output, Capture()
         self.line, far_line = Pipe()
         far_lifeline, self.lifeline = os.pipe()
-        descriptors = [far_line.fileno(), far_lifeline, self.stack.descriptor, sheet_file]
-        # A fixed hash seed makes a robot's sets iterate alike in every process.
-        environment = {"PYTHONHASHSEED": "0", **os.environ, CHILD_MARK: "1"}
+        descriptors = [far_line.fileno(), far_lifeline, self.stack.descriptor, sheet_file, journal]
         self.process = subprocess.Popen(
             [
                 sys.executable,
@@ -57,7 +57,8 @@ class Child:
             stderr=output.descriptor,
             pass_fds=[descriptor for descriptor in descriptors if descriptor >= 0],
             cwd=working_folder,
-            env=environment,
+            # A fixed hash seed makes a robot's sets iterate alike in every process.
+            env={"PYTHONHASHSEED": "0", **environment},
             start_new_session=True,
         )
         far_line.close()
@@ -66,11 +67,11 @@ class Child:
         self.replies.register(self.line, select.POLLIN)
         self.family = [psutil.Process(self.process.pid)]
         self.base_size = 0
-        self.weighed_at = self.counted_at = time.monotonic()
+        self.weighed_at = self.counted_at = running_time()
         self._send(search_path)
 
     def prepare(self, what: str, memory: int, method: str, *arguments: object) -> Any:
-        """A call that loads robots. No board is at stake, so a death stops the run."""
+        """A call that loads robots. No board is at stake, so a death is an error."""
         size = self._size()
         try:
             # What earlier boards leaked is not this call's doing.
@@ -96,16 +97,15 @@ class Child:
         While that is None no robot is running, and the limit is that of a set-up.
         """
         self._send((method, arguments))
-        seen, waited, polled_at = moment(), 0.0, time.monotonic()
+        seen, waited, polled_at = moment(), 0.0, running_time()
         is_stopped, stood = False, 0.0
         while True:
             has_replied = self.replies.poll(1000 * POLL_SECONDS)
-            now, latest = time.monotonic(), moment()
+            now, latest = running_time(), moment()
             if self._is_over(memory, now):
                 cause = f"took more than {memory / 1e6:,.0f} MB of memory"
                 raise self._put_down("crash", cause, latest, bloated=True)
-            # A long gap means that this machine slept, which is not the robot's doing.
-            gap = min(now - polled_at, 0.5)
+            gap = now - polled_at
             if is_stopped and stood < SETUP_SECONDS:
                 stood, gap = stood + gap, 0.0
             if has_replied or self.process.poll() is not None:

@@ -51,6 +51,11 @@ class Progress:
             )
             print(line, file=sys.stderr, flush=True)
 
+    def reduce_total(self, boards: int) -> None:
+        self._total = self._total and self._total - boards
+        if self._bar is not None:
+            self._bar.total = self._total
+
     def close(self) -> None:
         if self._bar is not None:
             self._bar.close()

@@ -20,7 +20,7 @@ from trickwise.core.version import VERSION
 from trickwise.robots.entrant import Entrant, Needs
 from trickwise.tournament import cluster, process
 from trickwise.tournament.node import Order
-from trickwise.tournament.shard import Conditions, Job, Played, Shard
+from trickwise.tournament.shard import Conditions, Job, LoadFailure, Played, Shard
 from trickwise.tournament.spec import Spec
 
 MAX_LOSSES = 10
@@ -136,6 +136,7 @@ class RayPool:
             job.given,
             process.search_path if self._is_local else [],
             str(Path.cwd()) if self._is_local else None,
+            job.is_apart,
         )
         needs = entrants[0].needs.beside(entrants[1].needs)
         task = self._remote
@@ -143,7 +144,7 @@ class RayPool:
             task = task.options(
                 num_cpus=needs.cpus, num_gpus=needs.gpus, memory=needs.memory or None
             )
-        parcels = [self._parcel(entrant) for entrant in (*entrants, *job.aides.values())]
+        parcels = [self._parcel(entrant) for entrant in job.everyone]
         self._running[task.remote(VERSION, pickle.dumps(order), parcels)] = shard
         self._warn_if_unmet(needs)
 
@@ -153,7 +154,7 @@ class RayPool:
             return None
         shard = self._running.pop(ready[0])
         try:
-            answer: Played | str = self._ray.get(ready[0])
+            answer: Played | LoadFailure | str = self._ray.get(ready[0])
         except self._ray.exceptions.RayError as error:
             # Robots run in a child of the task, so this is never a robot's doing.
             self._losses[shard.pairing, shard.first] += 1
@@ -166,6 +167,8 @@ class RayPool:
             return shard, None
         if isinstance(answer, str):
             raise TrickwiseError(answer)
+        if isinstance(answer, LoadFailure):
+            raise answer
         return shard, answer
 
     def close(self) -> None:

@@ -5,6 +5,8 @@ from trickwise.core.boards import Boards
 from trickwise.robots.base import Robot
 from trickwise.tournament.sheet import Sheet
 
+class Unconfirmed(Exception): ...
+
 @final
 class Referee:
     def __new__(
@@ -16,6 +18,7 @@ class Referee:
         in_python: Sequence[bool],
         move_time: float,
         adjudicator: Callable[..., object] | None = None,
+        chargeable: Sequence[bool] = ...,
     ) -> Referee: ...
     def play(self, last_board: int, seconds: float) -> None: ...
     def forfeit(self, kind: str, detail: str) -> None: ...

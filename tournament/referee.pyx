@@ -1,8 +1,8 @@
 """Plays boards between two robots at every table, checks each action and fills in the sheet."""
 
-import sys
-
 from trickwise.robots.clock import stopped_within
+from trickwise.robots.debugger import was_used_within
+from trickwise.robots.pauses import watch_for_pauses
 
 cimport cython
 from cpython.object cimport PyObject
@@ -17,6 +17,7 @@ from trickwise.core.dealing cimport deal_t, streams_t
 from trickwise.core.rulebook cimport MAX_TABLES, Rulebook, choose_t, players_t, state_t
 from trickwise.core.view cimport OVER, PLAY, View, is_legal, view_t
 from trickwise.robots.base cimport Robot, choose
+from trickwise.robots.pauses cimport count_pauses, paused_seconds
 from trickwise.robots.swallowed cimport raised
 from trickwise.tournament.sheet cimport Sheet, cursor_t
 
@@ -56,18 +57,24 @@ cdef double clock_cost() noexcept nogil:
 cdef double CLOCK_COST = clock_cost()
 
 
-cdef bint is_debugged() noexcept with gil:
-    """A pause at a breakpoint is no fault."""
-    return "bdb" in sys.modules or "pydevd" in sys.modules
+cdef bint was_debugged(double seconds) noexcept with gil:
+    return was_used_within(seconds)
 
 
 cdef double off_the_clock(double seconds) noexcept with gil:
     return stopped_within(seconds)
 
 
+class Unconfirmed(Exception):
+    """A fault that another robot in this process may have caused: the side, and the kind."""
+
+
 @cython.final
 cdef class Referee:
-    """`lineup[table][seat]` is a bidder and a player. `in_python` says who needs the GIL."""
+    """`lineup[table][seat]` is a bidder and a player. `in_python` says who needs the GIL.
+
+    `chargeable` says whose faults to record. Any other fault raises `Unconfirmed`.
+    """
 
     cdef Rulebook rulebook
     cdef Boards boards
@@ -79,6 +86,7 @@ cdef class Referee:
     cdef int8_t seatings[MAX_TABLES][4]
     cdef int tables, choice
     cdef bint in_python[2]
+    cdef bint chargeable[2]
     cdef bint timed[2]
     cdef bint shows_endings, is_slow
     cdef double move_time
@@ -87,7 +95,7 @@ cdef class Referee:
 
     def __cinit__(
         self, Boards boards not None, Sheet sheet not None,
-        seatings, lineup, in_python, double move_time, adjudicator=None,
+        seatings, lineup, in_python, double move_time, adjudicator=None, chargeable=(True, True),
     ):
         cdef Robot robot
         if not 0 < len(seatings) <= MAX_TABLES:
@@ -101,7 +109,7 @@ cdef class Referee:
         self.move_time = move_time
         self.seated = []
         for side in range(2):
-            self.in_python[side] = in_python[side]
+            self.in_python[side], self.chargeable[side] = in_python[side], chargeable[side]
         for table in range(self.tables):
             for seat in range(4):
                 self.seatings[table][seat] = bool(seatings[table][seat])
@@ -115,6 +123,7 @@ cdef class Referee:
 
     def play(self, uint32_t last_board, double seconds):
         """Play on from the sheet's cursor, to `last_board` or until time or room runs out."""
+        watch_for_pauses()
         if self.in_python[0] or self.in_python[1]:
             self.play_boards(last_board, now() + seconds)
         else:
@@ -128,6 +137,8 @@ cdef class Referee:
         if seat < 0:
             raise ValueError("no robot was running")
         cursor.deciding = -1
+        if not self.chargeable[self.seatings[cursor.table][seat]]:
+            raise Unconfirmed(self.seatings[cursor.table][seat], kind)
         cursor.failed[self.seatings[cursor.table][seat]] = True
         self.sheet.add_row(self.rulebook, &cursor.state, self.seatings[cursor.table])
         self.sheet.add_fault(seat, kind, detail)
@@ -260,14 +271,14 @@ cdef class Referee:
         cdef PyObject** robots = &self.robots[cursor.table][0][0]
         cdef bint playing, is_read = False
         cdef int seat, side, choice
-        cdef double seconds = 0, started = 0
+        cdef double seconds = 0, started = 0, paused = 0
         while state.view.phase != OVER:
             seat = cursor.deciding = state.actor
             side = seating[seat]
             playing = state.view.phase == PLAY
             cursor.moves[side] += 1
             if self.timed[side] and not is_read:
-                started = now()
+                paused, started = paused_seconds, now()
             choice = choose(
                 <Robot>robots[2 * seat + playing], &state.view, &streams.rng[seat][playing]
             )
@@ -276,8 +287,11 @@ cdef class Referee:
             if self.timed[side]:
                 seconds = now() - started
                 started += seconds
-                if seconds > 1e-3 and self.in_python[side]:
-                    seconds -= off_the_clock(seconds)
+                if seconds > 1e-3:
+                    seconds -= count_pauses() - paused
+                    paused = paused_seconds
+                    if self.in_python[side]:
+                        seconds -= off_the_clock(seconds)
                 cursor.timed_moves[side] += 1
                 cursor.timed_seconds[side] += max(0.0, seconds - CLOCK_COST)
                 if seconds > cursor.slowest_seconds[side]:
@@ -286,7 +300,7 @@ cdef class Referee:
                         cursor.table + 1, state.view.hand_no,
                         state.opening_length + state.view.tricks.count,
                     ]
-                if seconds > self.move_time and not is_debugged():
+                if seconds > self.move_time and not was_debugged(seconds):
                     self.choice = choice
                     return TOO_SLOW
             if not is_legal(&state.view, choice):

@@ -1,7 +1,7 @@
 """Cuts the missing boards into shards, sized to the speed of each pairing's robots."""
 
 import heapq
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from trickwise.tournament.shard import Shard
 
@@ -40,6 +40,12 @@ class Schedule:
         if shard.boards > 0:
             heapq.heappush(self._waiting, (0 if self._by_pairing else shard.first, shard))
             self._left += shard.boards
+
+    def keep_only(self, is_wanted: Callable[[Shard], bool]) -> int:
+        """Returns the number of boards that are no longer to be played."""
+        self._waiting = sorted(each for each in self._waiting if is_wanted(each[1]))
+        before, self._left = self._left, sum(shard.boards for _, shard in self._waiting)
+        return before - self._left
 
     def note_speed(self, shard: Shard, seconds: float) -> None:
         largest = max(shard.boards, self._latest.get(shard.pairing, (0, 0.0))[0])

@@ -33,14 +33,19 @@ def evidence(
     mean = np.asarray(total) / n
     variance = np.maximum(np.asarray(squares) / n - mean**2, 1e-9 * (test.high - test.low) ** 2)
     ratio = n * (test.high - test.low) * (2 * mean - test.low - test.high) / (2 * variance)
-    # If every board is tied, the exact ratio is known: a mean of m needs m / most of them untied.
-    low_ties, high_ties = (math.log1p(-min(abs(m) / most, 0.5)) for m in (test.low, test.high))
-    ratio = np.where(untied == 0, n * (high_ties - low_ties), ratio)
+    # A mean of m needs m / most of the boards untied. So few of them rule out the margin further
+    # from zero, whatever the variance. Of two as far, that is `high`.
+    far = test.high if test.high >= -test.low else test.low
+    needed = min(abs(far) / most, 0.5)
+    rate = np.minimum(untied / n, needed)
+    surprise = n * (1 - rate) * (np.log1p(-rate) - math.log1p(-needed))
+    surprise += n * rate * np.log(np.maximum(rate, 1e-300) / needed)
+    from_ties = -np.copysign(surprise, far)
     lower, upper = bounds(test)
-    is_usable = (untied == 0) | (untied >= LEAST_UNTIED)
     # Ties must go further, so that stopping on them adds next to nothing to the error rates.
-    reach = np.where(untied == 0, 2, 1)
-    return ratio, is_usable & ((ratio <= reach * lower) | (ratio >= reach * upper))
+    by_ties = (untied < LEAST_UNTIED) & ((from_ties <= 2 * lower) | (from_ties >= 2 * upper))
+    by_margins = (untied >= LEAST_UNTIED) & ((ratio <= lower) | (ratio >= upper))
+    return np.where(by_ties | (untied == 0), from_ties, ratio), by_ties | by_margins
 
 
 @dataclass

@@ -4,12 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from trickwise.core.errors import TrickwiseError
 from trickwise.core.rules import Rules
 from trickwise.robots.entrant import Entrant
 
 DEFAULT_MOVE_TIME = 10.0
 DEFAULT_MEMORY = 2000
 """In megabytes."""
+CHANGING = "changing"
+"""Stands for the digest of a file that did not stay the same."""
 
 
 @dataclass(frozen=True)
@@ -47,10 +50,26 @@ class Job(NamedTuple):
     """The shard's deals, unless they come from the seed."""
     seatings: tuple[tuple[int, ...], ...] = ()
     """In place of the game's own."""
+    is_apart: bool = False
+    """Whether the robots are known to need a process each."""
+
+    @property
+    def everyone(self) -> list[Entrant]:
+        """The robots, then the filter and the assigner."""
+        return [*self.entrants, *self.aides.values()]
 
     @property
     def batch_size(self) -> int:
         return min((each.batch_size for each in self.entrants if each.batch_size), default=1)
+
+
+class Reading(NamedTuple):
+    """What one part of a robot was seen to read, beyond the files that it was entered with."""
+
+    loaded: dict[str, str]
+    """Each file's digest, or CHANGING."""
+    unseen: list[str]
+    """Ways in which it may have read more."""
 
 
 class Played(NamedTuple):
@@ -63,3 +82,17 @@ class Played(NamedTuple):
     digest: int
     seconds: float
     log: bytes
+    is_apart: bool = False
+    readings: Sequence[Sequence[Reading]] = ()
+    """For each part of each of the job's `everyone`."""
+
+
+class LoadFailure(TrickwiseError):
+    """A robot could not be set up, even in a process of its own."""
+
+    def __init__(self, robot: str, error: TrickwiseError) -> None:
+        super().__init__(robot, error)
+        self.robot, self.error = robot, error
+
+    def __str__(self) -> str:
+        return str(self.error)

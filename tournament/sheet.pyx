@@ -44,6 +44,11 @@ cdef class Sheet:
         return self.cursor.board
 
     @property
+    def table(self):
+        """The table in progress, counted from 0."""
+        return self.cursor.table
+
+    @property
     def rows(self):
         """The number of rows of finished boards."""
         return max(0, min(self.cursor.finished_rows, <int>MAX_ROWS))

@@ -1,9 +1,9 @@
 """What a user asks for. What is left unset comes from the folder being resumed, or a default."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from trickwise.core.errors import UsageError, brief, unknown
 from trickwise.core.game import game_named
@@ -42,6 +42,8 @@ class Spec:
     robots: Sequence[RobotName]
     folder: Path = Path()
     """What robots' paths are relative to."""
+    overridden: Collection[str] = ()
+    """Settings that the caller put before a spec file's. Their paths are the caller's own."""
     game: str = "bridge"
     rules: Mapping[str, object] = field(default_factory=dict)
     boards: int | None = None
@@ -77,6 +79,9 @@ class Spec:
             raise SettingError("seed", f"the seed must be one line of text, not {brief(seed)}")
         if seed is not None and not 0 < len(seed) <= MAX_SEED:
             raise SettingError("seed", f"the seed must have 1 to {MAX_SEED} characters")
+        for key in ("out", "deals", "address"):
+            if isinstance(value := getattr(self, key), str | PurePath) and "\0" in str(value):
+                raise SettingError(key, f"{key} cannot hold a NUL character")
         if self.address is not None and self.workers == 0:
             raise SettingError("address", "0 workers play in this process, so not on a cluster")
         if self.address is not None and self.gpus:
@@ -91,6 +96,9 @@ class Spec:
             )
         if self.test and (len(self.robots) > 2 or self.schedule.is_staged):
             raise SettingError("sprt", "a sequential test is one match between two robots")
+
+    def folder_of(self, key: str) -> Path:
+        return Path() if key in self.overridden else self.folder
 
     @property
     def schedule(self) -> Format:
@@ -124,7 +132,9 @@ class Spec:
         for margin in self.sprt:
             _check_number("sprt", math.nan if margin is None else margin, -1e6, 1e6)
         low, high = map(float, self.sprt)
-        if not high - low >= 1e-6:
+        if 0 < high - low < 1e-6:
+            raise SettingError("sprt", "sprt takes two margins that are at least 0.000001 apart")
+        if high <= low:
             raise SettingError(
                 "sprt", f"sprt takes the lower margin first, not {low:g} and {high:g}"
             )

@@ -53,12 +53,12 @@ def read_spec(path: Path, overrides: dict[str, Any]) -> Spec:
     text = read_text(path, "the spec", 1)
     try:
         content = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise UsageError(f"{path} is not valid TOML: {error}") from None
     try:
         settings = _settings(content, path.parent)
         rules = settings.get("rules", {}) | overrides.get("rules", {})
-        spec = Spec(**settings | overrides | {"rules": rules})
+        spec = Spec(**settings | overrides | {"rules": rules}, overridden=set(overrides))
         _check_robots(spec)
         return spec
     except SettingError as error:

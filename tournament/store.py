@@ -3,7 +3,7 @@
 import fcntl
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
@@ -13,7 +13,7 @@ from xxhash import xxh3_64_intdigest
 
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.tournament import manifest as manifests
-from trickwise.tournament.disk import Writer
+from trickwise.tournament.disk import Writer, sync_folder
 from trickwise.tournament.encoding import merge
 from trickwise.tournament.inventory import (
     SHARDS,
@@ -22,7 +22,7 @@ from trickwise.tournament.inventory import (
     missing_shards,
     take_inventory,
 )
-from trickwise.tournament.manifest import Manifest, is_results_folder, read_manifest
+from trickwise.tournament.manifest import Manifest, is_results_folder
 from trickwise.tournament.shard import Played, Shard
 
 LOG = "robots.log"
@@ -51,6 +51,8 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.files: dict[int, list[ShardFile]] = {}
+        self._damaged: list[Path] = []
+        self._redundant: list[Path] = []
         self._writer = Writer(folder / _PARTIAL)
         with self._writing():
             check_out_folder(folder)
@@ -69,30 +71,39 @@ class Store:
         os.close(self._lock)
 
     def earlier_manifest(self) -> Manifest | None:
-        """That of the run to carry on. One that stored no board binds nobody."""
-        if is_results_folder(self.folder):
-            manifest = read_manifest(self.folder)
-            if any((self.folder / SHARDS).glob("*.arrow")):
-                return manifest
-        return None
-
-    def begin(self, manifest: Manifest) -> None:
-        """Write the manifest, and clear away what cannot be used."""
-        self.manifest = manifest
-        with self._writing():
-            self._writer.place(self.folder / manifests.NAME, manifest.encode())
-            (self.folder / SHARDS).mkdir(exist_ok=True)
-            inventory = take_inventory(self.folder)
-            inventory.close()
-            for path in inventory.damaged:
-                log.warning("%s fails its checksum: its boards will be played again", path)
-            for path in inventory.damaged + inventory.redundant:
-                path.unlink()
+        """Read the run to carry on, changing nothing. None if there is none, or it has no file."""
+        if not is_results_folder(self.folder):
+            return None
+        inventory = take_inventory(self.folder)
+        inventory.close()
+        self.manifest, self.files = inventory.manifest, {}
+        self._damaged, self._redundant = inventory.damaged, inventory.redundant
         for file in inventory.sound:
             self.files.setdefault(file.shard.pairing, []).append(file)
+        return self.manifest if self.files or self._damaged else None
+
+    def begin(self, manifest: Manifest) -> None:
+        """Clear away what cannot be used, and write the manifest."""
+        for path in self._damaged:
+            log.warning("%s fails its checksum: its boards will be played again", path)
+        self._remove(self._damaged + self._redundant)
+        self.revise(manifest)
+        with self._writing():
+            (self.folder / SHARDS).mkdir(exist_ok=True)
+
+    def discard(self, pairings: Iterable[int]) -> None:
+        """Remove these pairings' boards."""
+        self._remove([file.path for at in list(pairings) for file in self.files.pop(at, [])])
+
+    def _remove(self, paths: list[Path]) -> None:
+        with self._writing():
+            for path in paths:
+                path.unlink()
+            if paths:  # They must not come back beside a manifest that has other robots.
+                sync_folder(self.folder / SHARDS)
 
     def revise(self, manifest: Manifest) -> None:
-        """Record a new stage, or the board at which a sequential test stopped."""
+        """Replace the manifest: for a new stage, a robot set aside or a test that has stopped."""
         with self._writing():
             self._writer.place(self.folder / manifests.NAME, manifest.encode())
         self.manifest = manifest
@@ -101,6 +112,10 @@ class Store:
     def missing(self) -> list[Shard]:
         present = (file.shard for files in self.files.values() for file in files)
         return missing_shards(self.manifest, present)
+
+    @property
+    def boards(self) -> int:
+        return sum(file.shard.boards for files in self.files.values() for file in files)
 
     def add(self, played: Played) -> None:
         with self._writing():

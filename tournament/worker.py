@@ -1,13 +1,15 @@
-"""Plays a shard, in one of three ways, and encodes it."""
+"""What every way of playing a shard has in common: a sheet to fill, and its encoding."""
 
 import mmap
 import time
+from abc import ABC, abstractmethod
 
 from xxhash import xxh3_64_intdigest
 
 from trickwise.tournament.capture import Capture
 from trickwise.tournament.encoding import MAX_FILE_BYTES, encode
-from trickwise.tournament.host import Host, open_sheet
+from trickwise.tournament.host import open_sheet
+from trickwise.tournament.journal import Journal
 from trickwise.tournament.shard import Conditions, Job, Played
 from trickwise.tournament.sheet import Sheet
 
@@ -15,12 +17,14 @@ SHARD_SECONDS = 2.0
 """A shard that takes longer ends with the board in progress, so a kill loses little."""
 
 
-class Worker:
-    """Plays in this process. A crash or a hang takes the process with it."""
+class Worker(ABC):
+    is_apart = False
+    """Whether the latest job's robots had to be given a process each."""
+    runs_robots_here = False
 
     def __init__(self, conditions: Conditions) -> None:
         self.conditions = conditions
-        self.output = Capture()
+        self.output, self.journal = Capture(), Journal()
         self.sheet = self.new_sheet()
         # Fresh memory for each file would cost about half as much as compressing it.
         self.room = mmap.mmap(-1, MAX_FILE_BYTES, mmap.MAP_PRIVATE)
@@ -34,20 +38,27 @@ class Worker:
         seconds = time.monotonic() - start
         names = [entrant.name for entrant in job.entrants]
         arrow = encode(self.sheet, self.conditions, names, self.room)
-        finished = job.shard._replace(last=self.sheet.board - 1)
-        return Played(finished, arrow, xxh3_64_intdigest(arrow), seconds, self.output.take())
+        here = job.everyone if self.runs_robots_here else job.aides.values()
+        self.journal.catch_up({bundle.root for entrant in here for bundle in entrant.bundles})
+        return Played(
+            job.shard._replace(last=self.sheet.board - 1),
+            arrow,
+            xxh3_64_intdigest(arrow),
+            seconds,
+            self.output.take(),
+            self.is_apart,
+            [[self.journal.reading_of(p.bundle) for p in each.parts] for each in job.everyone],
+        )
 
     def new_sheet(self) -> Sheet:
         return open_sheet()
 
+    @abstractmethod
     def seat(self, job: Job) -> None:
-        self.host = Host(self.sheet)
-        with self.output.own_output():
-            self.host.seat_pairing(self.conditions, job)
+        """Load the robots, whose set-up is no part of the shard's time."""
 
-    def fill_sheet(self, job: Job) -> None:
-        with self.output.own_output():
-            self.host.play(job.shard.last, SHARD_SECONDS)
+    @abstractmethod
+    def fill_sheet(self, job: Job) -> None: ...
 
-    def close(self) -> None:
-        pass
+    @abstractmethod
+    def close(self) -> None: ...

@@ -52,12 +52,14 @@ def overview(archive: Archive) -> Overview:
         FROM stored.rows
     """)
     notices = _notices(archive)
+    if names := [name for source in archive.sources for name in source.manifest.set_aside]:
+        notices.append(f"Set aside, for failing: {', '.join(names)}.")
     try:
         rated = archive.leaderboard if counts["pairings"] else []
     except UsageError:
         rated = []
         notices.append("There are too many sides to rate together, so there is no leaderboard.")
-    if counts["pairings"] < sum(row.boards > 0 for row in rated) - 1:
+    if rated and len(archive.groups) > 1:
         notices.append("No chain of matches links everybody, so not all ratings can be compared.")
     match = match_between(archive, *_in_order(archive, rated)) if len(rated) == 2 else None
     leaders = [row.robot for row in rated[:MAX_GRID]]

@@ -38,7 +38,7 @@ UNION ALL
 SELECT board, opponent, robot, 0 - margin FROM stored.margins;
 
 -- Folders may have a pair either way round. Turning sums costs less than turning rows.
-CREATE VIEW stored.pairs AS
+CREATE MACRO stored.pairs_in(margins) AS TABLE
 SELECT least(robot, opponent) AS robot, greatest(robot, opponent) AS opponent,
     sum(boards)::BIGINT AS boards, sum(if(robot < opponent, total, 0 - total)) AS total,
     sum(squares) AS squares,
@@ -49,16 +49,18 @@ FROM (
     SELECT robot, opponent, count(*) AS boards, sum(margin) AS total,
         sum(margin * margin) AS squares, count_if(margin > 0) AS won, count_if(margin < 0) AS lost,
         max(board) AS last_board
-    FROM stored.margins
+    FROM query_table(margins)
     GROUP BY robot, opponent
 )
 GROUP BY 1, 2;
 
-CREATE VIEW head_to_head AS
+CREATE VIEW stored.pairs AS FROM stored.pairs_in('stored.margins');
+
+CREATE MACRO stored.matches_in(margins) AS TABLE
 WITH pairs AS (
     SELECT robot, opponent, boards, total / boards AS mean,
         sqrt(greatest(squares - total * total / boards, 0) / nullif(boards - 1, 0)) AS sd, won, lost
-    FROM stored.pairs
+    FROM stored.pairs_in(margins)
 ), both_ways AS (
     SELECT *, stored.t95(boards - 1) * sd / sqrt(boards) AS reach FROM (
         SELECT * FROM pairs
@@ -70,8 +72,15 @@ SELECT robot, opponent, boards, mean, mean - reach AS low, mean + reach AS high,
     won, boards - won - lost AS tied, lost
 FROM both_ways;
 
+CREATE VIEW head_to_head AS FROM stored.matches_in('stored.margins');
+
 CREATE VIEW stored.faulted AS
 SELECT board, robot, opponent FROM stored.rows WHERE stored.any_faults() AND fault_kind IS NOT NULL;
+
+CREATE VIEW stored.clean_margins AS
+FROM stored.margins ANTI JOIN stored.faulted USING (board, robot, opponent);
+
+CREATE VIEW stored.clean_matches AS FROM stored.matches_in('stored.clean_margins');
 
 CREATE VIEW faults AS
 SELECT board, culprit AS robot, fault_seat AS seat, fault_kind AS kind, fault_detail AS detail,

@@ -14,4 +14,5 @@ WITH tables AS MATERIALIZED (
 SELECT board, robot, opponent,
     if(count(score) = 2, sum(if(table_no = 1, worth, 0 - worth)) / 2, max(margin))::DOUBLE AS margin
 FROM tables LEFT JOIN worths USING (board, score)
-GROUP BY board, robot, opponent;
+GROUP BY board, robot, opponent
+HAVING count(tables.margin) > 0;

@@ -54,7 +54,7 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         import logging
 
-        from trickwise.commands.signals import interrupt_on
+        from trickwise.commands.signals import interrupt_on, was_interrupted
         from trickwise.core.text import visible
 
         log = logging.getLogger("trickwise")
@@ -67,14 +67,21 @@ class _Commands(click.Group):
             if hasattr(stream, "reconfigure"):
                 stream.reconfigure(errors="backslashreplace")
         try:
-            result = super().invoke(ctx)
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT, signal.SIGTERM])
+            try:
+                result = super().invoke(ctx)
+            except (ImportError, SystemError):
+                if was_interrupted():
+                    raise KeyboardInterrupt from None
+                raise
             sys.stdout.flush()
             return result
         except TrickwiseError as error:
             click.echo("Error: " + visible(str(error), keep="\n"), err=True)
             ctx.exit(MISUSED if isinstance(error, UsageError) else FAILED)
         except KeyboardInterrupt:
-            resumes = ctx.invoked_subcommand in ("match", "run", "serve")
+            name = ctx.invoked_subcommand or "".join(sys.argv[1:2])
+            resumes = name in ("match", "run", "serve")
             click.echo(f"Interrupted.{' The same command carries on.' * resumes}", err=True)
             ctx.exit(FAILED)
         except BrokenPipeError:  # The reader, such as `head`, has had enough.

@@ -67,7 +67,9 @@ _TOURNAMENT = {
     "seed": click.option("--seed", help="Fixes the deals.  [default: the folder's own, or random]"),
     "rule": rule_option,
     "deals": click.option(
-        "--deals", metavar="FILE", help="Play this file's deals: PBN, LIN or one a line."
+        "--deals",
+        metavar="FILE|DIR",
+        help="Play a file's deals (PBN, LIN or one a line), or a results folder's boards.",
     ),
     "filter": click.option(
         "--filter", metavar="FILE.py:FUNCTION", help="Play only the deals that it keeps."

@@ -18,7 +18,9 @@ def run(entries: tuple[str, ...], form: str, **options: Any) -> None:
     Options override the spec. The same command again plays only what is missing.
     """
     from trickwise import api
+    from trickwise.analysis.archive import Archive
     from trickwise.analysis.results import archive_of
+    from trickwise.tournament.driver import SetAsideError
 
     if len(entries) == 1 and Path(entries[0]).is_dir():
         raise click.UsageError(f"to carry {entries[0]} on, repeat the command that began it")
@@ -27,5 +29,9 @@ def run(entries: tuple[str, ...], form: str, **options: Any) -> None:
         entry.lower().endswith(".toml") and "=" not in entry for entry in entries
     ):
         raise click.UsageError("give one spec or some robots, not both")
-    results = api.run(entries[0] if is_spec else entries, progress=True, **options)
+    try:
+        results = api.run(entries[0] if is_spec else entries, progress=True, **options)
+    except SetAsideError as error:
+        print_leaderboard(Archive(error.folder), form)
+        raise
     print_leaderboard(archive_of(results), form)

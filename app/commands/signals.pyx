@@ -13,6 +13,7 @@ cdef enum:
 ctypedef void (*handler_t)(int) noexcept nogil
 
 cdef handler_t tell_python
+cdef bint has_interrupted = False
 
 
 def interrupt_on(int number):
@@ -25,7 +26,14 @@ def interrupt_on(int number):
     sigaction(number, &action, NULL)
 
 
+def was_interrupted():
+    """An extension module that is being imported may turn the interrupt into another error."""
+    return has_interrupted
+
+
 def _interrupt(number, frame):
+    global has_interrupted
+    has_interrupted = True
     alarm(0)
     raise KeyboardInterrupt
 

@@ -13,6 +13,7 @@ from trickwise.core.errors import UsageError
 
 if TYPE_CHECKING:
     from trickwise.analysis.archive import Archive
+    from trickwise.analysis.ratings import Ranking
 
 GRID_ROBOTS = 12
 MAX_GRID = 100
@@ -45,23 +46,41 @@ def print_leaderboard(archive: Archive, form: str) -> None:
     digits = decimals(max(reaches, default=0) / 2)
     _print_standings(archive)
     print(f"Ratings in {archive.unit} a board, with 95% intervals and the ranks that they allow\n")
-    print_table(
-        ["rank", "robot", "rating", "low", "high", "boards", "faults"],
-        [
-            [
-                Figure("-".join(map(str, sorted({row.best_rank, row.worst_rank})))),
-                row.robot,
-                *(signed(value, digits) for value in (row.rating, row.low, row.high)),
-                Figure(f"{row.boards:,}"),
-                row.faults,
-            ]
-            for row in standings
-        ],
-    )
+    for number, rows_of_group in enumerate(_in_groups(archive), 1):
+        if len(archive.groups) > 1:
+            print("\n" * (number > 1) + f"Group {number}, which met no other\n")
+        _print_ratings(rows_of_group, digits, has_ranks=len(archive.groups) < 2)
     if len(standings) <= GRID_ROBOTS:
         print()
         print_grid(archive)
+        if archive.has_faults and any(row.faults for row in standings):
+            print()
+            print_grid(archive, "stored.clean_matches", "On the boards without a fault")
     print_faults(archive, err=False)
+
+
+def _in_groups(archive: Archive) -> list[list[Ranking]]:
+    """The leaderboard, apart for robots that no chain of matches links. The unrated come last."""
+    number_of = {name: at for at, group in enumerate(archive.groups) for name in group}
+    groups: list[list[Ranking]] = [[] for _ in archive.groups] or [[]]
+    for row in archive.leaderboard:
+        groups[number_of.get(row.robot, -1)].append(row)
+    return groups
+
+
+def _print_ratings(rankings: list[Ranking], digits: int, *, has_ranks: bool) -> None:
+    names = ["rank", "robot", "rating", "low", "high", "boards", "faults"]
+    rows = [
+        [
+            Figure("-".join(map(str, sorted({row.best_rank, row.worst_rank})))),
+            row.robot,
+            *(signed(value, digits) for value in (row.rating, row.low, row.high)),
+            Figure(f"{row.boards:,}"),
+            row.faults,
+        ]
+        for row in rankings
+    ]
+    print_table(names[not has_ranks :], [row[not has_ranks :] for row in rows])
 
 
 def _print_standings(archive: Archive) -> None:
@@ -84,7 +103,7 @@ def _print_standings(archive: Archive) -> None:
         print()
 
 
-def print_grid(archive: Archive) -> None:
+def print_grid(archive: Archive, view: str = "head_to_head", title: str = "Head to head") -> None:
     from trickwise.analysis.verdict import decimals
 
     names = [row.robot for row in archive.leaderboard]
@@ -94,13 +113,11 @@ def print_grid(archive: Archive) -> None:
     if len(names) > MAX_GRID:
         raise UsageError(f"{len(names):,} sides are too many for a grid: use --format csv")
     cells = {}
-    for row in archive.figures(
-        "SELECT robot, opponent, mean, high - mean AS reach FROM head_to_head"
-    ):
+    for row in archive.figures(f"SELECT robot, opponent, mean, high - mean AS reach FROM {view}"):
         places = decimals(row["reach"] or 0)
         reach = "?" if row["reach"] is None else f"{row['reach']:.{places}f}"
         cells[row["robot"], row["opponent"]] = Figure(f"{signed(row['mean'], places)} ±{reach}")
-    print("Head to head: the row's margin over the column\n")
+    print(f"{title}: the row's margin over the column\n")
     print_table(
         ["", *names],
         [[robot, *(cells.get((robot, other), "") for other in names)] for robot in names],

@@ -8,6 +8,8 @@ BUILT_IN = {
     "pimc": "pimc:PIMC",
     "bluechip": "bluechip.robot:BlueChip",
 }
+REVISIONS = {"BridgeRobot": 1, "BBS": 1, "SAYC": 1, "Basic": 1, "PIMC": 1, "Wild": 1}
+"""By class. A robot's number goes up whenever its play changes."""
 
 ONLY_BID, ONLY_PLAY = ("BBS", "SAYC"), ("Basic", "PIMC")
 """Classes that leave the rest to the placeholder."""

@@ -5,6 +5,8 @@ BUILT_IN = {
     "heuristic": "heuristic:Heuristic",
     "ismcts": "ismcts:ISMCTS",
 }
+REVISIONS = {"SchafkopfRobot": 1, "Heuristic": 1, "ISMCTS": 1}
+"""By class. A robot's number goes up whenever its play changes."""
 
 PLACEHOLDER = "random"
 USUAL = "ismcts"

@@ -75,7 +75,6 @@ def test_a_bidding_only_match_solves_only_what_it_must(tmp_path, monkeypatch):
     assert all_rows(again.folder) == all_rows(result.folder)
 
 
-@pytest.mark.thorough
 def test_solving_runs_on_ray_and_par_is_kept():
     command(
         "match", "sayc", "bbs", "--boards=5", "--seed=t", "--rule=play=double_dummy", "--out=out"

@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 import trickwise
+from support.commands import command
 from trickwise.analysis import ratings
 
 ROBOTS = ["passive", "bbs", "basic", "bbs+basic"]
@@ -56,3 +57,14 @@ def test_one_board_has_no_interval():
     results = trickwise.run(ROBOTS, boards=1, workers=0)
     assert all(row.low is None and row.rating is not None for row in results.leaderboard())
     assert results.match("bbs", "basic").winner is None
+
+
+def test_groups_that_never_met_are_listed_apart():
+    for out, robots in (("one", ["sayc+basic", "bbs"]), ("two", ["bbs+basic", "basic"])):
+        trickwise.match(*robots, boards=50, workers=0, out=out)
+    done = command("leaderboard", "one", "two")
+    assert "2 groups that never met" in done.stderr
+    first, second = done.stdout.partition("Head to head")[0].split("Group ")[1:]
+    assert ("bbs+basic" in first, "sayc" in first, "sayc" in second) == (True, False, True)
+    trickwise.match("bbs", "basic", boards=50, workers=0, out="link")
+    assert not command("leaderboard", "one", "two", "link").stderr

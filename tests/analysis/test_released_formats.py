@@ -4,12 +4,15 @@ Never remake a released fixture. A new format gets a new folder beside it.
 """
 
 import json
+import shutil
 from hashlib import sha256
 from pathlib import Path
 
 import pytest
+from xxhash import xxh3_64_hexdigest
 
 import trickwise
+from support.commands import all_rows, shard_files, write_robot
 from trickwise.core.game import GAME_NAMES
 from trickwise.tournament.encoding import FORMAT
 
@@ -49,3 +52,92 @@ def test_a_stored_seed_still_gives_its_rows(game):
         stored.robots, game=game, rules=stored.rules, seed=stored.seed, boards=8, workers=0
     )
     assert stored.sql("FROM results ORDER BY ALL") == fresh.sql("FROM results ORDER BY ALL") != []
+
+
+def copy_of(name):
+    shutil.copytree(FIXTURES / "format-1" / name, name)
+    return json.loads(Path(name, "manifest.json").read_text())
+
+
+def rewrite(name, manifest):
+    manifest.pop("checksum")
+    checksum = xxh3_64_hexdigest(json.dumps(manifest, sort_keys=True).encode())
+    Path(name, "manifest.json").write_text(json.dumps(manifest | {"checksum": checksum}))
+
+
+def run_as(manifest, **options):
+    robots = [robot["reference"] for robot in manifest["robots"]]
+    settings = {key: manifest[key] for key in ("game", "rules", "seed", "boards")}
+    return trickwise.run(robots + options.pop("more", []), workers=0, **settings | options)
+
+
+def test_every_fixture_of_format_1_is_resumed_below():
+    names = {folder.name for folder in FOLDERS if folder.parent.name == "format-1"}
+    assert names == {*GAME_NAMES, "sequential", "knockout", "imported"}
+
+
+@pytest.mark.parametrize("game", GAME_NAMES)
+def test_a_released_round_robin_is_resumed_and_extended(game, caplog):
+    manifest = copy_of(game)
+    shard_files(game)[0].unlink()
+    run_as(manifest, out=game)
+    assert all_rows(game) == all_rows(FIXTURES / "format-1" / game)
+    more = {"boards": 20, "more": [f"twin={manifest['robots'][0]['reference']}"]}
+    run_as(manifest, out=game, **more)
+    fresh = run_as(manifest, **more).folder
+    assert all_rows(game) == all_rows(fresh)
+    combined = trickwise.Results(FIXTURES / "format-1" / game, fresh)
+    assert combined.robots == trickwise.Results(fresh).robots
+    assert not caplog.text
+
+
+def test_a_released_sequential_test_is_resumed_to_the_same_end():
+    manifest = copy_of("sequential")
+    for _ in range(2):
+        results = run_as(manifest, sprt=(0, 3), boards=2 * manifest["boards"], out="sequential")
+        assert results.match(*results.robots).sprt.passed
+        assert all_rows("sequential") == all_rows(FIXTURES / "format-1" / "sequential")
+        shard_files("sequential")[-1].unlink()
+
+
+def test_a_released_knockout_is_resumed(caplog):
+    """The fixture lacks its Python robot's source, so the copy is told of another."""
+    manifest = copy_of("knockout")
+    write_robot("shaky.py", "class Shaky(BridgeRobot): pass")
+    options = {"format": "knockout", "out": "knockout"}
+    with pytest.raises(trickwise.UsageError, match=r"shaky\.py differs\Z"):
+        run_as(manifest, **options)
+    digest = sha256(Path("shaky.py").read_bytes()).hexdigest()
+    manifest["robots"][0]["fingerprints"][0]["files"]["shaky.py"] = digest
+    rewrite("knockout", manifest)
+    shard_files("knockout")[-1].unlink()
+    run_as(manifest, **options)
+    assert all_rows("knockout") == all_rows(FIXTURES / "format-1" / "knockout")
+    assert "shaky.py may not be as it was: Trickwise 0.1.0 did not record" in caplog.text
+
+
+def test_a_released_import_gives_its_deals_and_takes_no_boards():
+    copy_of("imported")
+    with pytest.raises(trickwise.UsageError, match="holds imported records"):
+        trickwise.match("bbs", "basic", workers=0, out="imported")
+    assert trickwise.match("bbs", "basic", workers=0, deals="imported").boards > 0
+
+
+def test_a_built_in_robot_with_other_source_is_not_taken_for_revision_1():
+    manifest = copy_of("sequential")
+    manifest["robots"][0]["fingerprints"][0]["files"]["built-in bbs.pyx"] = "0" * 64
+    rewrite("sequential", manifest)
+    with pytest.raises(trickwise.UsageError, match=r"built-in bbs\.pyx differs"):
+        run_as(manifest, sprt=(0, 3), out="sequential")
+
+
+def test_a_released_folder_that_played_deals_twice_counts_them_once_and_carries_on():
+    """It holds three deals given twice over, played by one of two robots in a package."""
+    shutil.copytree(FIXTURES / "given-twice", ".", dirs_exist_ok=True)
+    results = trickwise.Results("out")
+    assert len(results.sql("FROM results")) == 12
+    assert results.match("Bot", "bbs").boards == results.leaderboard()[0].boards == 3
+    options = {"deals": "deals.txt", "workers": 0, "out": "out"}
+    with pytest.raises(trickwise.UsageError, match=r"was pkg/a\.py:Bot, and is now pkg/b\.py:Bot"):
+        trickwise.match("pkg/b.py:Bot", "bbs", **options)
+    assert trickwise.match("pkg/a.py:Bot", "bbs", **options).boards == 4

@@ -176,3 +176,9 @@ def test_pimc_beats_basic_and_cannot_see_hidden_cards():
     assert result.faults == (0, 0)
     with pytest.raises(trickwise.UsageError, match="level must be from 1 to 6"):
         trickwise.match("pimc,level=7", "basic", workers=0)
+
+
+def test_a_study_says_which_robot_takes_a_persons_seat(caplog):
+    record = "Trickwise position 1; game: spades; seed: s; robots: random random - random; "
+    assert "ismcts" in str(Study(record + "End of position."))
+    assert "no robot for S, so ismcts sits there" in caplog.text

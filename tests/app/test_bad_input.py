@@ -108,3 +108,16 @@ def test_an_out_that_holds_something_else_is_left_alone(occupant):
     assert "out " in refusal("match", "bbs", "basic", "--out=out")
     assert [path for path in Path().rglob("*") if path.is_file()] == [Path(occupant)]
     assert Path(occupant).read_text() == "{}"
+
+
+def test_absurd_values_get_a_message_too():
+    Path("t.toml").write_text(SPEC.replace("7", "9" * 5000))
+    assert "t.toml is not valid TOML" in refusal("run", "t.toml")
+    Path("t.toml").write_text(SPEC + 'out = "a\\u0000b"')
+    assert "line 5: out cannot hold a NUL" in refusal("run", "t.toml")
+    for options in ({"boards": 10**5000}, {"seed": 10**5000}, {"out": "a\0b"}, {"deals": "a\0b"}):
+        with pytest.raises(trickwise.UsageError, match=next(iter(options))):
+            trickwise.match("bbs", "basic", **options)
+    Path("out").mkdir()
+    Path("out/manifest.json").write_text('{"trickwise": ' + "[" * 200_000)
+    assert "manifest.json is damaged" in refusal("leaderboard", "out", status=1)

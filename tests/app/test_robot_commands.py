@@ -171,3 +171,12 @@ def test_a_join_the_wrong_way_round_is_pointed_out(caplog):
     trickwise.match("basic+sayc", "bbs", boards=1, workers=0)
     assert "Basic does not bid" in caplog.text
     assert "SAYC does not play" in caplog.text
+
+
+def test_the_registry_keeps_its_comments():
+    text = '# Our club\n[bridge]\n# The old one\nold = "bbs+basic"  # Do not remove\n'
+    Path("trickwise-robots.toml").write_text(text)
+    command("robots", "add", "new", "sayc+basic")
+    assert Path("trickwise-robots.toml").read_text() == f'{text}new = "sayc+basic"\n'
+    command("robots", "remove", "new")
+    assert Path("trickwise-robots.toml").read_text() == text

@@ -104,3 +104,9 @@ def test_a_record_cannot_start_a_program(caplog):
     text = record("bridge").replace("robots: sayc", "robots: bluechip,command=touch%20x")
     assert "North (sayc+basic)" in str(Table.from_position(text))
     assert "stands in" in caplog.text
+
+
+def test_two_different_records_are_refused_and_a_quoted_copy_is_not():
+    with pytest.raises(UsageError, match="more than one position record"):
+        read_record(f"{record('bridge')}\n\n{record()}")
+    assert read_record(f"{record()}\n{quoted_twice(record())}") == read_record(record())

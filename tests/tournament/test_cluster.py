@@ -59,7 +59,7 @@ def test_nodes_join_and_die_and_the_robot_travels_without_its_files():
     Path("home/traveller/data").mkdir()
     Path("home/traveller/data/points").write_text("5")
     Path("home/book.txt").write_text("7")
-    options = "bbs", "--boards=250", "--seed=s", "--move-time=600"
+    options = "bbs", "--boards=800", "--seed=s", "--move-time=600"
     robot = "t=traveller:Traveller,book=book.txt"
     command("match", robot, *options, "--workers=0", "--out=../local", cwd="home")
     with loopback_cluster() as nodes:
@@ -74,10 +74,12 @@ def test_nodes_join_and_die_and_the_robot_travels_without_its_files():
             wait_for(lambda: "node one" in log_of("out"))
             trap.touch()  # A dying node could still hand in a shard that was not held up.
             wait_for(lambda: not trap.exists())
-            nodes.add({"NODE": "two"})
+            second = nodes.add({"NODE": "two"})
             wait_for(lambda: "node two" in log_of("out"))
             assert process.poll() is None
             nodes.kill(first)
+            nodes.kill(second)
+            nodes.add({"NODE": "three"})
             _, messages = process.communicate(timeout=200)
         assert process.returncode == 0, messages
         assert "will be replayed" in messages

@@ -6,6 +6,7 @@ import pytest
 
 import trickwise
 from support.commands import all_rows, command, refusal, write_robot
+from support.players import PLAIN
 from trickwise.robots import Deal, assign_contract
 
 AIDES = """
@@ -102,3 +103,66 @@ def test_robots_read_their_opponents_cards():
     for isolate in (False, True):
         result = trickwise.match("nosy.py", "sayc", boards=1, isolate=isolate, **OPTIONS)
         assert set((result.folder / "robots.log").read_text().split()) == {"SAYC"}
+
+
+def test_a_repeated_deal_is_played_once_however_it_is_written(caplog):
+    table = trickwise.Table(seed="other")
+    deals = [table.start_board() or table.deal for _ in range(10)]
+    turned = [Deal(deal.hands[1:] + deal.hands[:1]) for deal in deals]
+    Path("deals.txt").write_text("\n".join(map(str, [deals[0], *deals, *turned, *deals])))
+    for given in ("deals.txt", deals * 3):
+        assert deals_of(trickwise.run(["bbs", "basic"], deals=given, **OPTIONS)) == deals
+    assert "21 repeats will not be played" in caplog.text
+
+
+@pytest.mark.parametrize("game", ["bridge", "spades", "schafkopf"])
+def test_a_results_folder_gives_its_boards_again_and_they_count_once(game):
+    robots = ["bbs+basic", "basic"] if game == "bridge" else ["heuristic", "random"]
+    first = trickwise.run([*robots, robots[0]], game=game, boards=40, out="first", workers=0)
+    command("match", *robots, "--game", game, "--deals=first", "--workers=0", "--out=again")
+    columns = {"bridge": "deal, dealer, vulnerable", "spades": "*", "schafkopf": "hands, dealer"}
+    query = f"SELECT {columns[game]} FROM results WHERE opponent = ? AND robot = ? ORDER BY board"
+    query += ", table_no" + ", hand" * (game == "spades")
+    again = trickwise.Results("again")
+    assert again.sql(query, robots[::-1]) == first.sql(query, robots[::-1]) != []
+    for folders in (("first", "again"), ("again", "first")):
+        assert trickwise.Results(*folders).match(*robots).boards == 40
+
+
+def test_boards_that_a_filter_kept_count_once_beside_the_same_seeds_others():
+    write_robot("half.py", "def keep(deal): return deal['N'].hcp >= 10")
+    folders = [
+        trickwise.match("bbs", "basic", boards=50, filter=keep, **OPTIONS).folder
+        for keep in (None, "half.py:keep")
+    ]
+    distinct = {deal for folder in folders for deal in deals_of(trickwise.Results(folder))}
+    assert 50 < trickwise.Results(*folders).match("bbs", "basic").boards == len(distinct) < 100
+
+
+def test_an_imported_folder_and_a_wrong_one_as_deals():
+    played = trickwise.run(["bbs", "basic"], boards=9, **OPTIONS)
+    played.export("pbn", "played.pbn")
+    trickwise.import_files("played.pbn", out="imported")
+    again = trickwise.run(["bbs", "basic"], deals="imported", **OPTIONS)
+    assert all_rows(again.folder) == all_rows(played.folder)
+    line = "match", "random", "random", "--game=spades"
+    assert "imported holds bridge, not spades" in refusal(*line, "--deals=imported")
+    assert "not a Trickwise results folder" in refusal(*line, "--deals=.")
+
+
+def test_a_stored_row_starts_the_same_board_at_a_table():
+    table = trickwise.Table()
+    table.seat("NESW", PLAIN)
+    for row in trickwise.run([PLAIN] * 2, boards=12, **OPTIONS).sql("FROM results"):
+        assert row["deal"].startswith("N:")
+        table.start_board(deal=row["deal"], dealer=row["dealer"], vulnerable=row["vulnerable"])
+        assert table.play_out()[0] == row["ns_score"]
+        assert list(table.actions) == row["auction"] + row["play"]
+
+
+def test_functions_on_the_command_line_are_found_from_the_working_folder():
+    Path("club").mkdir()
+    Path("club/t.toml").write_text('robots = ["bbs", "basic"]\nboards = 2\nworkers = 0')
+    functions = "--filter=aides.py:opens_1nt", "--assigner=aides.py:slam"
+    command("run", "club/t.toml", *functions, "--out=out")
+    assert {row["contract"] for row in all_rows("out")["results"]} == {"6NTX"}

@@ -12,7 +12,7 @@ import pytest
 
 import trickwise
 from support import chip_client
-from support.commands import alive, all_rows, as_json, command, end, running, wait_for
+from support.commands import COMMAND, alive, all_rows, as_json, command, end, running, wait_for
 from support.outside import CHECKOUT
 from support.players import BRITTLE, PLAIN
 from trickwise.core.errors import TrickwiseError
@@ -146,3 +146,9 @@ def test_no_program_survives_a_killed_run_though_a_script_started_it():
 def test_a_program_that_cannot_start_stops_the_run_with_the_cause(parameters, message):
     with pytest.raises(TrickwiseError, match=re.escape(message)):
         trickwise.match(f"bluechip,{parameters}", "bbs", workers=0, out="out")
+
+
+def test_our_own_client_can_be_the_program_on_a_worker():
+    client = shlex.join([*COMMAND, "connect", "bbs+basic"]) + " --seat {seat_letter} --port {port}"
+    line = "match", f'bluechip,command="{client}"', "bbs+basic", "--boards=2", "--workers=1"
+    assert as_json(*line)["faults"] == [0, 0]

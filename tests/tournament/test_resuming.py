@@ -4,10 +4,8 @@ import random
 import resource
 import signal
 import time
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
 import pyarrow as pa
 import pytest
 
@@ -16,7 +14,6 @@ from support.commands import (
     alive,
     all_rows,
     command,
-    end,
     family,
     refusal,
     running,
@@ -39,38 +36,27 @@ def stored_boards(folder):
     return trickwise.Results(folder).sql("SELECT count(*) // 2 AS n FROM swings")[0]["n"]
 
 
-@pytest.mark.parametrize("rounds", [1, pytest.param(2, marks=pytest.mark.thorough)])
-def test_kills_at_random_moments_lose_nothing_and_count_nothing_twice(rounds):
-    boards = 600 * rounds
+def test_kills_at_random_moments_lose_nothing_and_count_nothing_twice():
     chance = random.Random(1)
-    line = "match", SLOW, "bbs+basic", f"--boards={boards}", "--seed=s", "--out=out"
+    line = "match", SLOW, "bbs+basic", "--boards=1200", "--seed=s", "--out=out"
     kept = []
-    for workers in (2, 0) * rounds:
+    for workers in (2, 0, 2, 0):
         before = shard_files("out")
         with running(*line, "--workers", workers) as process:
             wait_for(lambda before=before: shard_files("out") != before)
             time.sleep(chance.random())
             started = family(process)
             process.kill()
-            # The processes that play must go by themselves. Ray's agents take a minute over it.
-            players = [each for each in alive(started) if is_player(each)]
-            wait_for(lambda players=players: not alive(players))
-            end(started)
+            wait_for(lambda started=started: not alive(started), seconds=15)
         kept.append(stored_boards("out"))
     assert kept == sorted(kept)
-    assert 0 < kept[0] < kept[-1] < boards
+    assert 0 < kept[0] < kept[-1] < 1200
     command(*line)
-    assert all_rows("out") == unbroken(f"slow={WILD}", "bbs+basic", boards=boards)
-
-
-def is_player(process):
-    with suppress(psutil.Error):
-        return "trickwise.tournament.child" in process.cmdline()
-    return False
+    assert all_rows("out") == unbroken(f"slow={WILD}", "bbs+basic", boards=1200)
 
 
 def test_ctrl_c_leaves_no_process_and_the_same_command_finds_its_folder():
-    line = "match", SLOW, "bbs", "--boards=250", "--seed=s"
+    line = "match", SLOW, "bbs", "--boards=400", "--seed=s"
     with running(*line) as process:
         wait_for(lambda: any(Path("results").glob("*/shards/*.arrow")))
         started = family(process)
@@ -82,7 +68,7 @@ def test_ctrl_c_leaves_no_process_and_the_same_command_finds_its_folder():
     wait_for(lambda: not alive(started), seconds=3)
     assert "Carrying on" in command(*line).stderr
     [folder] = Path("results").iterdir()
-    assert all_rows(folder) == unbroken(f"slow={WILD}", "bbs", boards=250)
+    assert all_rows(folder) == unbroken(f"slow={WILD}", "bbs", boards=400)
 
 
 def test_a_disk_that_refuses_a_write_loses_nothing():

@@ -89,3 +89,33 @@ def test_an_unsettled_match_says_how_many_boards_it_would_take():
 def test_bad_bounds_are_refused(sprt):
     with pytest.raises(trickwise.UsageError, match="sprt"):
         trickwise.match("bbs", "basic", sprt=sprt)
+
+
+@pytest.mark.parametrize("sprt", [(-0.25, 0.25), (-0.25, 0.26), (-0.26, 0.25)])
+def test_ties_end_a_test_whose_margins_lie_either_side_of_zero(sprt):
+    result = trickwise.match("bbs", "bbs", sprt=sprt, workers=0)
+    assert (result.sprt.passed, result.winner) == (sprt[0] < -sprt[1], None)
+    assert result.boards < 1000
+
+
+def test_a_few_untied_boards_do_not_keep_it_going():
+    progression = Progression(Sprt(0, 0.2, 0.05, 0.05), 24)
+    progression.feed([3, 0, 0, -1] + [0] * 100_000)
+    assert progression.is_decided
+    assert progression.ratio < 0
+    assert progression.boards < 2000
+
+
+def test_the_rarest_swings_that_give_the_higher_margin_do_not_fail_it():
+    rng, failures = np.random.default_rng(3), 0
+    for _ in range(RUNS):
+        progression = Progression(Sprt(0, 0.2, 0.05, 0.05), 24)
+        while not progression.is_decided:
+            progression.feed(24 * (rng.random(20_000) < 0.2 / 24))
+        failures += progression.ratio < 0
+    assert failures < 0.05 * RUNS
+
+
+def test_margins_too_close_together_are_refused_as_such():
+    with pytest.raises(trickwise.UsageError, match=r"at least 0\.000001 apart"):
+        trickwise.match("bbs", "basic", sprt=(0, 1e-300))

@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from trickwise.robots import clock
 from trickwise.robots.failures import SeatFault
+from trickwise.robots.pauses import running_time
 
 MAX_LINE = 16_384
 _END = re.compile(rb"[\r\n]")
@@ -32,7 +33,7 @@ class Line:
 
     def allow(self, seconds: float) -> None:
         """Set the time for all reading from now on."""
-        self._limit, self._deadline = seconds, time.monotonic() + seconds
+        self._limit, self._deadline = seconds, running_time() + seconds
 
     def send(self, text: str) -> None:
         if self.delay:
@@ -92,7 +93,7 @@ class Line:
         return bool(poll.poll(1000 * min(seconds, 3600)))
 
     def _receive(self, awaited: str) -> bytes:
-        while (seconds := self._deadline - time.monotonic()) > 0:
+        while (seconds := self._deadline - running_time()) > 0:
             if _QUICKACK:  # Else a client that writes twice in a row waits 40 ms for the ACK.
                 with suppress(OSError):
                     self._socket.setsockopt(socket.IPPROTO_TCP, _QUICKACK, 1)

@@ -20,6 +20,7 @@ from trickwise.robots.bridge.bluechip.profiles import profile_named
 from trickwise.robots.bridge.bluechip.session import NOT_ITS_OWN, Session
 from trickwise.robots.bridge.robot import BridgeRobot
 from trickwise.robots.failures import SeatFault
+from trickwise.robots.pauses import running_time
 from trickwise.robots.programs import Program
 
 MAX_START_TIME = 250
@@ -118,8 +119,8 @@ class BlueChip(BridgeRobot):
             given = LOOPBACK, str(lobby.port), name(seat), seat.value, self._file
             values = dict(zip(_PLACEHOLDERS, given, strict=True))
             program = Program([_PLACEHOLDER.sub(lambda at: values[at[1]], w) for w in self._words])
-            deadline = time.monotonic() + self._start_time
-            while not chair.session and program.status is None and time.monotonic() < deadline:
+            deadline = running_time() + self._start_time
+            while not chair.session and program.status is None and running_time() < deadline:
                 time.sleep(0.01)
         if chair.session:
             type(self)._has_started = True

@@ -4,7 +4,6 @@ A robot is asked only on its turn, so the program is then told all that has happ
 """
 
 import re
-import time
 from collections import deque
 from collections.abc import Callable
 from functools import partial
@@ -19,6 +18,7 @@ from trickwise.robots.bridge.bluechip.messages import name, plain
 from trickwise.robots.bridge.bluechip.profiles import Profile
 from trickwise.robots.bridge.bluechip.sight import Sight
 from trickwise.robots.failures import SeatFault
+from trickwise.robots.pauses import running_time
 
 NOT_ITS_OWN = "a Blue Chip program must have made all of its seat's earlier calls and cards itself"
 _SMALL_TALK = re.compile(r"\w+ (received dummy|ready to start)")
@@ -141,7 +141,7 @@ class Session:
         self._steps.append(partial(self._answer, news, *requests))
 
     def _run(self) -> None:
-        start = time.monotonic()
+        start = running_time()
         try:
             while self._steps:
                 self._steps[0]()
@@ -151,8 +151,8 @@ class Session:
                 self.close(f"Error: {name(self.seat)} {fault.detail}")
             raise
         finally:
-            self._board_seconds += time.monotonic() - start
-            self._total_seconds += time.monotonic() - start
+            self._board_seconds += running_time() - start
+            self._total_seconds += running_time() - start
 
     def _hear(self, awaited: str) -> str:
         """The next line of substance. A request for dummy out of turn is met when it may be."""

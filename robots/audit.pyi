@@ -1,0 +1,3 @@
+from collections.abc import Callable
+
+def listen(event: str, listener: Callable[..., object]) -> None: ...

@@ -1,0 +1,228 @@
+"""What a class or function holds in memory, so that a change to it need not be lost in silence.
+
+Workers import a robot's file afresh. Values that differ from that import travel with the robot,
+pickled. Code that differs cannot, and is refused.
+"""
+
+import io
+import logging
+import pickle
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, reduce
+from hashlib import sha256
+from importlib.machinery import SourceFileLoader
+from os.path import abspath, relpath
+from types import CodeType, FunctionType, ModuleType, SimpleNamespace
+from typing import Any
+
+from trickwise.core.errors import TrickwiseError, UsageError
+from trickwise.robots.bundle import Bundle, Change
+
+OPAQUE = "opaque "
+"""Begins the description of a value that cannot be pickled."""
+_WRAPPED = ("__wrapped__", "fget", "attrname", "__objclass__")
+"""What a decorated method or a descriptor is known by."""
+
+log = logging.getLogger("trickwise")
+
+
+class LiveState:
+    """The attributes and globals that `root` can reach within its bundle's modules.
+
+    A key is `module:name` or `module:Class.name`. A function has one for what it encloses.
+    """
+
+    def __init__(self, root: object, bundle: Bundle) -> None:
+        self._bundle = bundle
+        self.values: dict[str, object] = {}
+        self.digests: dict[str, str] = {}
+        self._functions: list[FunctionType] = []
+        self._met: dict[int, object] = {}
+        self._digest(root)
+
+    def pickled(self, key: str) -> bytes:
+        """The value, naming the bundle's classes and functions so that `apply` finds them."""
+        file = io.BytesIO()
+        _dump(self.values[key], file, self._name_of)
+        return file.getvalue()
+
+    def stale_files(self) -> set[str]:
+        """Those that have been edited since their functions were imported."""
+        stale = set()
+        for function in self._functions:
+            code, scope = function.__code__, function.__globals__
+            # Another loader, such as pytest's, may have rewritten the code.
+            is_plain = type(scope.get("__loader__")) is SourceFileLoader
+            if is_plain and code.co_filename == scope["__file__"]:
+                file = relpath(abspath(code.co_filename), self._bundle.root)  # noqa: PTH100
+                if code not in _codes_in(self._bundle.code[file]):
+                    stale.add(file)
+        return stale
+
+    def _module_of(self, scope: dict[str, Any]) -> str | None:
+        """The name within the bundle, which a script or a private copy does not go by."""
+        file = relpath(abspath(scope.get("__file__") or "/"), self._bundle.root)  # noqa: PTH100
+        if file not in self._bundle.code:
+            return None
+        return file.rpartition(".")[0].removesuffix("/__init__").replace("/", ".")
+
+    def _name_of(self, value: object) -> str | None:
+        """`module:name` for the bundle's own modules, classes and functions."""
+        if isinstance(value, ModuleType):
+            module, name = self._module_of(vars(value)), ""
+        elif isinstance(value, FunctionType):
+            module, name = self._module_of(value.__globals__), value.__qualname__
+        elif isinstance(value, type) and (home := sys.modules.get(value.__module__)):
+            module, name = self._module_of(vars(home)), value.__qualname__
+        else:
+            return None
+        return module and f"{module}:{name}"
+
+    def _digest(self, value: object) -> str:
+        digest = sha256()
+        try:
+            _dump(value, SimpleNamespace(write=digest.update), self._stand_in)
+        except Exception:
+            return OPAQUE + type(value).__qualname__
+        return digest.hexdigest()
+
+    def _stand_in(self, value: Any) -> str | None:
+        """Text for what pickle would refuse, or would write differently in another process."""
+        if name := self._name_of(value):
+            self._visit(value, name)
+            return name
+        if isinstance(value, ModuleType):
+            return value.__name__
+        if isinstance(value, FunctionType):
+            return f"{value.__code__.co_qualname} {self._digest(_enclosed(value))}"
+        if type(value) in (set, frozenset):
+            return " ".join(sorted(map(self._digest, value)))
+        if not isinstance(value, type) and callable(value) | hasattr(type(value), "__get__"):
+            if inner := [getattr(value, name) for name in _WRAPPED if hasattr(value, name)]:
+                return self._digest(inner)
+            home = sys.modules.get(type(getattr(value, "__self__", None)).__module__)
+            if getattr(home, name := str(getattr(value, "__name__", "")), None) is value:
+                return name  # Such as `random.choice`, whose state is not ours.
+        return None
+
+    def _visit(self, owner: Any, name: str) -> None:
+        if id(owner) in self._met:
+            return
+        self._met[id(owner)] = owner
+        if isinstance(owner, FunctionType):
+            self._functions.append(owner)
+            key = f"{name}() at line {owner.__code__.co_firstlineno}"
+            self.digests[key] = self._digest(_enclosed(owner))
+            used = sorted({word for code in _nested(owner.__code__) for word in code.co_names})
+            scope = {word: owner.__globals__[word] for word in used if word in owner.__globals__}
+            self._add(name.partition(":")[0] + ":", scope.items())
+        else:
+            self._digest(getattr(owner, "__bases__", ()))
+            self._add(name + "." * isinstance(owner, type), list(vars(owner).items()))
+
+    def _add(self, prefix: str, members: Iterable[tuple[str, object]]) -> None:
+        for name, value in members:
+            is_pythons = name.startswith(("__", "_abc_")) and not isinstance(value, FunctionType)
+            if not is_pythons and prefix + name not in self.values:
+                self.values[prefix + name] = value
+                self.digests[prefix + name] = self._digest(value)
+
+
+def with_changes(
+    live: object, bundle: Bundle, after_import: Callable[[Bundle], dict[str, str]]
+) -> Bundle:
+    """The bundle that gives `live` as it is. `after_import` gives the digests of a fresh import."""
+    state = LiveState(live, bundle)
+    if stale := state.stale_files():
+        raise UsageError(f"{min(stale)} has been edited since it was imported: import it again")
+    fresh = after_import(bundle)
+    while keys := _next_to_send(state, fresh, bundle):
+        changes = {key: _change(state, key) for key in keys}
+        bundle = replace(bundle, changes={**bundle.changes, **changes})
+        try:
+            fresh = after_import(bundle)
+        except TrickwiseError:
+            raise _unsendable(keys[0]) from None
+    # What still differs is code, or a deleted attribute. Values need not pickle alike twice.
+    for key in sorted((state.digests | fresh).keys() - bundle.changes.keys()):
+        if state.digests.get(key) != fresh.get(key):
+            raise _unsendable(key)
+        if state.digests[key].startswith(OPAQUE):
+            log.warning("%s cannot be compared with its file, whose value is used.", _short(key))
+    return bundle
+
+
+def _next_to_send(state: LiveState, fresh: dict[str, str], bundle: Bundle) -> list[str]:
+    """The values that differ. Those that a fresh import does not reach may follow from the rest."""
+    keys = [k for k in state.values if state.digests[k] != fresh.get(k) and k not in bundle.changes]
+    return [key for key in keys if key in fresh] or keys[:1]
+
+
+def _change(state: LiveState, key: str) -> Change:
+    try:
+        return Change(state.pickled(key), state.digests[key])
+    except Exception:
+        raise _unsendable(key) from None
+
+
+def _short(key: str) -> str:
+    return key.partition(":")[2]
+
+
+def _unsendable(key: str) -> UsageError:
+    return UsageError(
+        f"{_short(key)} has been changed in memory, in a way that cannot be sent to workers. "
+        "Make the change in its file, or enter the file's own version as FILE.py:NAME"
+    )
+
+
+def apply(bundle: Bundle, import_module: Callable[[str], ModuleType]) -> None:
+    """Give freshly imported modules the values that the bundle brings."""
+
+    def find(key: str) -> Any:
+        module, _, name = key.partition(":")
+        return reduce(getattr, filter(None, name.split(".")), import_module(module))
+
+    class Unpickler(pickle.Unpickler):
+        def persistent_load(self, key: str) -> Any:
+            return find(key)
+
+    for key, change in bundle.changes.items():
+        module, _, path = key.partition(":")
+        owner, _, name = path.rpartition(".")
+        setattr(find(f"{module}:{owner}"), name, Unpickler(io.BytesIO(change.pickled)).load())
+
+
+def _dump(value: object, file: Any, stand_in: Callable[[object], str | None]) -> None:
+    class Pickler(pickle.Pickler):
+        def persistent_id(self, value: object) -> str | None:
+            return stand_in(value)
+
+    Pickler(file, protocol=4).dump(value)
+
+
+def _enclosed(function: FunctionType) -> list[object]:
+    """The values that a function carries besides its code."""
+    values: list[object] = [function.__defaults__, function.__kwdefaults__]
+    for cell in function.__closure__ or ():
+        with suppress(ValueError):
+            values += [cell.cell_contents] * (cell.cell_contents is not function)
+    return values
+
+
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _nested(constant)
+
+
+@cache
+def _codes_in(source: bytes) -> set[CodeType]:
+    try:
+        return set(_nested(compile(source, "", "exec", dont_inherit=True)))
+    except (SyntaxError, ValueError):
+        return set()

@@ -1,0 +1,58 @@
+"""A built-in robot's revision stands for its play, so stored boards can be added to."""
+
+from hashlib import sha256
+from importlib import import_module
+
+import pytest
+
+import trickwise
+from trickwise.core.game import GAME_NAMES
+from trickwise.robots.bridge.wild import Wild
+
+# If one of these fails, the robot's play has changed. Raise its number in `REVISIONS`, and add the
+# new hash after the old.
+PLAY = {
+    ("bridge", "BridgeRobot"): (["bbs+passive", "passive"], 300, ["55c9f72f3ba3"]),
+    ("bridge", "BBS"): (["bbs", "bbs"], 5000, ["9863f8c645f6"]),
+    ("bridge", "SAYC"): (["sayc", "sayc", Wild], 5000, ["1faa3c00d3fb"]),
+    ("bridge", "Basic"): (["bbs+basic", "bbs"], 2000, ["578a42c539c2"]),
+    ("bridge", "PIMC"): (["bbs+pimc,level=1", "bbs"], 2, ["0ac1d34e7a02"]),
+    ("bridge", "Wild"): ([Wild, Wild], 300, ["0ce7d735f4fb"]),
+    ("spades", "SpadesRobot"): (["random", "random"], 100, ["30e106cd1103"]),
+    ("spades", "Heuristic"): (
+        ["heuristic", "heuristic,aggression=0.5", "random"],
+        300,
+        ["e90237114e31"],
+    ),
+    ("spades", "ISMCTS"): (["ismcts,level=1", "heuristic"], 2, ["71598dc7d137"]),
+    ("schafkopf", "SchafkopfRobot"): (["random", "random"], 300, ["d081938052f1"]),
+    ("schafkopf", "Heuristic"): (["heuristic", "heuristic", "random"], 2000, ["bb3e43220ec8"]),
+    ("schafkopf", "ISMCTS"): (["ismcts,level=1", "heuristic"], 20, ["7d406b15231c"]),
+}
+
+
+def revisions_in(game):
+    return import_module(f"trickwise.robots.{game}").REVISIONS
+
+
+def hash_of_play(game, robots, boards):
+    with trickwise.run(robots, game=game, boards=boards, seed="revision", workers=0) as results:
+        rows = results.sql("SELECT auction, play FROM results ORDER BY ALL")
+        assert not results.sql("FROM faults")
+    return sha256(repr(rows).encode()).hexdigest()[:12]
+
+
+@pytest.mark.parametrize(("game", "robot"), PLAY)
+def test_a_revision_keeps_its_play(game, robot):
+    if robot == "PIMC":
+        pytest.importorskip("endplay")
+    robots, boards, hashes = PLAY[game, robot]
+    assert len(hashes) == revisions_in(game)[robot]
+    assert hash_of_play(game, robots, boards) == hashes[-1]
+
+
+@pytest.mark.parametrize("game", GAME_NAMES)
+def test_every_robot_that_makes_its_own_moves_has_a_revision(game):
+    listed = import_module(f"trickwise.robots.{game}").BUILT_IN.values()
+    classes = {text.partition(":")[2] for text in listed} - {"BlueChip"}
+    assert classes <= set(revisions_in(game)) == {robot for each, robot in PLAY if each == game}

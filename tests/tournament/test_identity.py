@@ -1,0 +1,296 @@
+"""Two different robots never pass as one, in a resume or in combined folders."""
+
+import importlib.util
+import os
+import subprocess
+import sys
+from pathlib import Path
+from textwrap import dedent
+
+import pytest
+
+import trickwise
+from support.commands import all_rows, as_json, command, refusal, write_robot
+
+OPTIONS = {"seed": "s", "workers": 0}
+OPENER = """
+class Bot(BridgeRobot):
+    call = {call!r}
+    def bid(self, view):
+        return self.call if self.call in view.legal else "Pass"
+"""
+BY_THE_BOOK = """
+import importlib, json
+HERE = Path(__file__).parent
+
+class Bot(BridgeRobot):
+    name = "book"
+    {setup}
+    def bid(self, view):
+        call = {call}
+        return call if call in view.legal else "Pass"
+"""
+READERS = {
+    "in a move": ("", "json.loads((HERE / f'{self.name}.json').read_text())"),
+    "in its set-up": (
+        "@classmethod\n    def setup(cls): cls.call = json.load(open(HERE / (cls.name + '.json')))",
+        "self.call",
+    ),
+    "by a computed import": ("", "importlib.import_module(self.name).CALL"),
+    "by a written import": ("", "importlib.import_module('book').CALL"),
+}
+
+
+def calls_of(folder, robot):
+    rows = trickwise.Results(folder).sql(
+        "SELECT DISTINCT auction[1] AS call FROM results WHERE dealer = 'N' AND north = ?", [robot]
+    )
+    return {row["call"] for row in rows}
+
+
+def write_book(call, folder="."):
+    Path(folder, "book.json").write_text(f'"{call}"')
+    Path(folder, "book.py").write_text(f"CALL = {call!r}")
+
+
+def write_reader(way, path="bot.py"):
+    setup, call = READERS[way]
+    write_robot(path, BY_THE_BOOK.format(setup=setup, call=call))
+
+
+def names_in(*folders):
+    return sorted(row.robot for row in trickwise.Results(*folders).leaderboard())
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [("v1.py:Bot", "v2.py:Bot"), ("pkg/a.py:Bot", "pkg/b.py:Bot")]
+)
+def test_a_class_of_the_same_name_in_another_module_is_another_robot(first, second):
+    write_robot("v1.py", OPENER.format(call="1C"))
+    write_robot("v2.py", "import v1\nclass Bot(v1.Bot):\n    call = '1NT'")
+    write_robot("pkg/__init__.py", "")
+    write_robot("pkg/a.py", OPENER.format(call="1C"))
+    write_robot("pkg/b.py", OPENER.format(call="1NT"))
+    trickwise.match(first, "bbs", boards=5, out="r1", **OPTIONS)
+    with pytest.raises(trickwise.UsageError, match=f"was {first}, and is now {second}"):
+        trickwise.match(second, "bbs", boards=9, out="r1", **OPTIONS)
+    trickwise.match(second, "bbs", boards=5, out="r2", **OPTIONS)
+    assert names_in("r1", "r2") == names_in("r2", "r1") == ["Bot", "Bot@2", "bbs"]
+
+
+def test_another_robot_added_to_a_package_changes_nothing(caplog):
+    write_robot("pkg/__init__.py", "")
+    write_robot("pkg/a.py", OPENER.format(call="1C"))
+    trickwise.match("pkg/a.py:Bot", "bbs", boards=5, out="out", **OPTIONS)
+    write_robot("pkg/b.py", OPENER.format(call="1NT"))
+    assert trickwise.match("pkg/a.py:Bot", "bbs", boards=9, out="out", **OPTIONS).boards == 9
+    assert not caplog.text
+
+
+def test_classes_that_one_function_made_play_as_themselves():
+    source = """
+        def make(call):
+            def bid(self, view):
+                return call if call in view.legal else "Pass"
+            return type("Bot", (BridgeRobot,), {"bid": bid})
+        Bot, Bold = make("1C"), make("1NT")
+    """
+    write_robot("made.py", source)
+    result = trickwise.match("a=made.py:Bot", "b=made.py:Bold", boards=20, **OPTIONS)
+    assert (calls_of(result.folder, "a"), calls_of(result.folder, "b")) == ({"1C"}, {"1NT"})
+
+
+@pytest.mark.parametrize("way", READERS)
+def test_what_a_robot_really_reads_is_part_of_it(way):
+    write_reader(way)
+    write_book("1C")
+    trickwise.match("bot.py", "bbs", boards=10, out="r1", **OPTIONS)
+    trickwise.match("bot.py", "bbs", boards=12, out="r1", **OPTIONS)
+    write_book("1NT")
+    with pytest.raises(trickwise.UsageError, match=r"book\.\w+ differs"):
+        trickwise.match("bot.py", "bbs", boards=20, out="r1", **OPTIONS)
+    # This process has the old one in memory.
+    trickwise.match("bot.py", "bbs", boards=12, out="r2", **OPTIONS)
+    assert (calls_of("r1", "bot.py"), calls_of("r2", "bot.py")) == ({"1C"}, {"1NT"})
+    assert names_in("r1", "r2") == ["bbs", "bot.py", "bot.py@2"]
+
+
+@pytest.mark.parametrize("how", ["--workers=1", "--workers=0 --isolate"])
+def test_reads_are_seen_in_other_processes(how):
+    write_reader("in a move")
+    write_book("1C")
+    line = "match", "bot.py", "bbs", "--out=out", *how.split()
+    command(*line, "--boards=3")
+    write_book("1NT")
+    assert "book.json differs" in refusal(*line, "--boards=6")
+
+
+@pytest.mark.parametrize("way", READERS)
+def test_two_versions_in_two_folders_each_get_their_own_files(way):
+    for folder, call in (("v1", "1C"), ("v2", "1NT")):
+        write_reader(way, f"{folder}/bot.py")
+        write_book(call, folder)
+    command("match", "v1/bot.py", "v2/bot.py", "--boards=20", "--workers=0", "--out=out")
+    assert (calls_of("out", "v1/bot.py"), calls_of("out", "v2/bot.py")) == ({"1C"}, {"1NT"})
+
+
+def test_a_file_that_changes_during_a_run_is_mentioned(caplog):
+    source = """
+        class Learner(BridgeRobot):
+            def bid(self, view):
+                notes = Path("NOTES".lower())
+                notes.write_text(notes.read_text() + ".")
+                return "Pass"
+    """
+    write_robot("learner.py", source)
+    Path("notes").write_text("")
+    trickwise.match("learner.py", "bbs", boards=3, out="out", **OPTIONS)
+    assert "notes has changed while learner.py plays" in caplog.text
+    trickwise.match("learner.py", "bbs", boards=4, out="out", **OPTIONS)
+    assert "it reads notes, which changed while it played" in caplog.text
+
+
+def test_a_robots_own_scratch_files_are_no_part_of_it(caplog):
+    source = """
+        class Scribbler(BridgeRobot):
+            def bid(self, view):
+                pad = Path("PAD".lower())
+                pad.write_text(str(view.hand))
+                return "Pass" if pad.read_text() else None
+    """
+    write_robot("scribbler.py", source)
+    for boards in (3, 6):
+        trickwise.match("scribbler.py", "bbs", boards=boards, out="out", **OPTIONS)
+    assert not caplog.text
+
+
+@pytest.mark.parametrize(
+    ("line", "doubt"),
+    [
+        ("os.system('true')", "it starts other programs"),
+        ("ctypes.CDLL(None).access(f'{cls.__name__}.onnx'.encode(), 0)", "Bot.onnx has changed"),
+        (
+            "[path.read_text() for path in Path().glob('*.bk')]",
+            "reads new.bk, unlike on its earlier",
+        ),
+    ],
+)
+def test_what_cannot_be_known_is_said(line, doubt):
+    write_robot("bot.py", f"class Bot(BridgeRobot):\n    @classmethod\n    def setup(cls): {line}")
+    Path("Bot.onnx").write_text("1")
+    line = "match", "bot.py", "bbs", "--workers=0", "--out=out"
+    command(*line, "--boards=3")
+    Path("Bot.onnx").write_text("22")
+    Path("new.bk").write_text("")
+    assert doubt in command(*line, "--boards=6").stderr
+
+
+TRAINEE = """
+from dataclasses import dataclass
+from functools import cache
+from random import choice
+
+STYLE = {"call": "1C"}
+SUITS = {"C", "D", "H", "S"}
+
+@dataclass
+class Net:
+    call: str
+
+@cache
+def usable(call):
+    return call[1:] in SUITS | {"NT"} and choice([True])
+
+class Mine(BridgeRobot):
+    net = None
+
+    @property
+    def call(self):
+        return self.net.call if self.net else STYLE["call"]
+
+    def bid(self, view):
+        return self.call if usable(self.call) and self.call in view.legal else super().bid(view)
+
+def strong(deal):
+    return deal["N"].hcp >= STYLE.get("points", 0)
+"""
+
+
+@pytest.fixture
+def trainee(monkeypatch):
+    write_robot("trainee.py", TRAINEE)
+    spec = importlib.util.spec_from_file_location("trainee", Path("trainee.py").absolute())
+    monkeypatch.setitem(sys.modules, "trainee", module := importlib.util.module_from_spec(spec))
+    spec.loader.exec_module(module)
+    return module
+
+
+def test_a_class_that_is_as_its_file_has_it_is_that_robot(trainee, caplog):
+    trickwise.match(trainee.Mine, "bbs", boards=5, out="out", **OPTIONS)
+    assert trickwise.match("trainee.py:Mine", "bbs", boards=9, out="out", **OPTIONS).boards == 9
+    assert not caplog.text
+
+
+def test_values_changed_in_memory_are_used_and_count_as_a_change(trainee):
+    trainee.Mine.net = trainee.Net("1H")
+    trickwise.match(trainee.Mine, "plain=trainee.py:Mine", boards=20, out="r1", **OPTIONS)
+    assert (calls_of("r1", "Mine"), calls_of("r1", "plain")) == ({"1H"}, {"1C"})
+    trickwise.match(trainee.Mine, "plain=trainee.py:Mine", boards=25, out="r1", **OPTIONS)
+    trainee.Mine.net = None
+    trainee.STYLE["call"] = "1S"
+    with pytest.raises(trickwise.UsageError, match=r"Mine\.net differs in memory"):
+        trickwise.match(trainee.Mine, "plain=trainee.py:Mine", boards=30, out="r1", **OPTIONS)
+    trickwise.match(trainee.Mine, "bbs", boards=20, out="r2", **OPTIONS)
+    assert calls_of("r2", "Mine") == {"1S"}
+    assert "Mine@2" in names_in("r1", "r2")
+
+
+def test_a_filter_is_used_as_it_is_in_memory(trainee):
+    trainee.STYLE["points"] = 20
+    results = trickwise.run(["bbs", "basic"], filter=trainee.strong, boards=5, **OPTIONS)
+    deals = [trickwise.robots.Deal(row["deal"]) for row in results.sql("FROM results")]
+    assert min(deal["N"].hcp for deal in deals) >= 20
+
+
+def test_code_changed_in_memory_or_on_disk_is_refused(trainee, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(trainee.Mine, "bid", lambda self, view: "Pass")
+        with pytest.raises(trickwise.UsageError, match=r"Mine\.bid has been changed in memory"):
+            trickwise.match(trainee.Mine, "bbs", **OPTIONS)
+    Path("trainee.py").write_text(Path("trainee.py").read_text().replace('"NT"', '"X"'))
+    with pytest.raises(trickwise.UsageError, match=r"trainee\.py has been edited since"):
+        trickwise.match(trainee.Mine, "bbs", **OPTIONS)
+
+
+def test_a_script_sends_its_trained_class_to_ray():
+    main = """
+        if __name__ == "__main__":
+            import trickwise
+            Mine.net = Net("2D")
+            trickwise.match(Mine, "bbs", boards=20, out="out", workers=1)
+    """
+    write_robot("train.py", TRAINEE + dedent(main))
+    subprocess.run([sys.executable, "train.py"], check=True, timeout=300)
+    assert calls_of("out", "Mine") == {"2D"}
+
+
+def test_a_built_in_robot_goes_by_its_revision_and_not_its_source(monkeypatch):
+    home = Path(trickwise.__file__).parent
+    subprocess.run(["cp", "-RL", home, "trickwise"], check=True)
+    source = Path("trickwise/robots/bridge/bbs.pyx")
+    source.write_text(source.read_text() + "# A comment.\n")
+    line = "match", "bbs", "basic", "--seed=s", "--workers=0", "--out=out"
+    command(*line, "--boards=5")
+    edited = os.environ | {"PYTHONPATH": str(Path.cwd())}
+    assert as_json(*line, "--boards=9", env=edited)["boards"] == 9
+    assert all_rows("out") == all_rows(trickwise.run(["bbs", "basic"], boards=9, **OPTIONS).folder)
+    monkeypatch.setitem(trickwise.robots.bridge.REVISIONS, "BBS", 2)
+    with pytest.raises(trickwise.UsageError, match="bbs was revision 1, and is now 2"):
+        trickwise.match("bbs", "basic", boards=12, out="out", **OPTIONS)
+
+
+def test_robots_whose_files_share_a_name_are_both_named_in_full():
+    for folder in "ab":
+        write_robot(f"{folder}/robot.py", OPENER.format(call="1C"))
+    results = trickwise.run(["a/robot.py", "b/robot.py", "bbs", "bbs"], boards=1, **OPTIONS)
+    assert results.robots == ["a/robot.py", "b/robot.py", "bbs", "bbs#2"]

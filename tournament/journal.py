@@ -1,0 +1,76 @@
+"""Gathers what a worker's robots have read, from all its processes, and takes the digests."""
+
+import os
+from collections.abc import Collection
+from contextlib import suppress
+from json import dumps, loads
+from pathlib import Path
+
+from trickwise.robots import reads
+from trickwise.robots.bundle import Bundle, digest_of
+from trickwise.robots.reads import UNSEEN, Read, stamp_of
+from trickwise.tournament.capture import Capture
+from trickwise.tournament.shard import CHANGING, Reading
+
+
+def report_to(descriptor: int) -> None:
+    """In a child process. A file, unlike a reply, outlasts a crash."""
+    reads.report = lambda read: os.write(descriptor, f"{dumps(read)}\n".encode())
+
+
+class Journal:
+    def __init__(self) -> None:
+        self.file = Capture()
+        """Child processes append a line for each read."""
+        self._offset = 0
+        self._digests: dict[str, dict[Read, str | None]] = {}
+        """By owner. None where the file has gone."""
+
+    def catch_up(self, roots_here: Collection[str]) -> None:
+        """`roots_here` are the folders of any robots that run in this very process."""
+        size = os.fstat(self.file.descriptor).st_size - self._offset
+        lines, end, _ = os.pread(self.file.descriptor, size, self._offset).rpartition(b"\n")
+        self._offset += len(lines + end)
+        found = [Read(*loads(line)) for line in lines.splitlines()]
+        for owner, noted in list(reads.noted.items()):
+            found += list(noted) * (_root_of(owner) in roots_here)
+        for read in found:
+            if read not in (known := self._digests.setdefault(read.owner, {})):
+                known[read] = _digest(read)
+
+    def reading_of(self, bundle: Bundle | None) -> Reading:
+        reading = Reading({}, [])
+        for read, digest in self._reads_of(bundle) if bundle else ():
+            assert bundle
+            name = read.path.removeprefix(f"{bundle.root.rstrip('/')}/")
+            if read.stamp == UNSEEN:
+                reading.unseen.append(name)
+            elif digest and digest != bundle.digests.get(name):
+                is_steady = name not in bundle.digests and reading.loaded.get(name) in (
+                    None,
+                    digest,
+                )
+                reading.loaded[name] = digest if is_steady else CHANGING
+        return reading
+
+    def _reads_of(self, bundle: Bundle) -> list[tuple[Read, str | None]]:
+        """A module is read once a process, so a neighbour's computed imports may be its own too."""
+        return [
+            (read, digest)
+            for owner, digests in self._digests.items()
+            if owner == bundle.place or (bundle.computes_imports and _root_of(owner) == bundle.root)
+            for read, digest in digests.items()
+            if owner == bundle.place or read.path.endswith(".py")
+        ]
+
+
+def _root_of(place: str) -> str:
+    return place.partition(" ")[2]
+
+
+def _digest(read: Read) -> str | None:
+    if read.stamp != UNSEEN and stamp_of(read.path):
+        with suppress(OSError):
+            digest = digest_of(Path(read.path))
+            return digest if stamp_of(read.path) == read.stamp else CHANGING
+    return None
