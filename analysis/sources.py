@@ -15,6 +15,7 @@ from trickwise.core.text import counted
 from trickwise.tournament.identity import robot_changes, robot_doubts
 from trickwise.tournament.inventory import Inventory, take_inventory
 from trickwise.tournament.manifest import Manifest, RobotRecord
+from trickwise.tournament.shard import CHANGING
 
 MAX_FOLDERS = 200
 
@@ -70,6 +71,12 @@ def _open(folder: Path) -> Source:
         log.warning("%s is unfinished, with %s to play.", folder, counted(missing, "board"))
     if names := inventory.manifest.set_aside:
         log.warning("Set aside in %s, for failing: %s.", folder, ", ".join(names))
+    for robot in inventory.manifest.robots:
+        loaded = [each for part in robot.fingerprints for each in (part.loaded or {}).items()]
+        if files := ", ".join(name for name, digest in loaded if digest == CHANGING):
+            log.warning(
+                "%s may hold several versions of %s: %s changed.", folder, robot.name, files
+            )
     return Source(folder, inventory)
 
 

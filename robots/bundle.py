@@ -34,6 +34,8 @@ class Change(NamedTuple):
 
     pickled: bytes
     digest: str
+    is_steady: bool
+    """False if no two imports agree on it either, as with a random generator or the time."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,8 @@ class Bundle:
     """Of every file, code and data."""
     changes: Mapping[str, Change] = field(default_factory=dict)
     """By `module:name` or `module:Class.name`."""
+    entry: str = ""
+    """Stands for the robot's text. Two entries of one file must not share its globals."""
 
     @cached_property
     def key(self) -> str:
@@ -54,8 +58,8 @@ class Bundle:
 
     @property
     def place(self) -> str:
-        """Tells it from the same files in another folder, beside which other data may lie."""
-        return f"{self.key} {self.root}"
+        """Tells it from the same files in another entry, or in a folder with other data."""
+        return f"{self.key}{self.entry} {self.root}"
 
     @cached_property
     def computes_imports(self) -> bool:

@@ -52,7 +52,7 @@ class Part:
 
     @cached_property
     def key(self) -> str:
-        source = self.bundle and (self.bundle.root, self.bundle.key)
+        source = self.bundle and self.bundle.place
         parameters = sorted(self.parameters.items()), sorted(self.inputs.items())
         identity = self.module, self.class_name, parameters, source
         return sha256(repr(identity).encode()).hexdigest()[:16]

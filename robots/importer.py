@@ -45,7 +45,7 @@ def import_from(bundle: Bundle, module: str) -> ModuleType:
         if bundle.changes and not finder.has_changes:
             from trickwise.robots.live_state import apply  # Few robots need it.
 
-            apply(bundle, lambda name: import_module(finder.prefix + name))
+            apply(bundle, module, finder.prefix)
             finder.has_changes = True
         return import_module(finder.prefix + module)
 
@@ -72,7 +72,7 @@ def forget_outdated() -> None:
 
 def may_get_anothers_module(bundle: Bundle) -> bool:
     """Whether a computed import of the bundle's could find another robot's module of that name."""
-    if not bundle.computes_imports:
+    if not (bundle.computes_imports or bundle.place in reads.unpicklers):
         return False
     others = [finder for finder in _finders.values() if finder.bundle.place != bundle.place]
     return any(_is_in_the_way(finder, bundle) for finder in others)

@@ -4,6 +4,8 @@ Workers import a robot's file afresh. Values that differ from that import travel
 pickled. Code that differs cannot, and is refused.
 """
 
+import copyreg
+import dis
 import io
 import logging
 import pickle
@@ -13,6 +15,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache, reduce
 from hashlib import sha256
+from importlib import import_module
 from importlib.machinery import SourceFileLoader
 from os.path import abspath, relpath
 from types import CodeType, FunctionType, ModuleType, SimpleNamespace
@@ -20,11 +23,17 @@ from typing import Any
 
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.robots.bundle import Bundle, Change
+from trickwise.robots.reads import is_installed
 
-OPAQUE = "opaque "
-"""Begins the description of a value that cannot be pickled."""
+OUTSIDE = "="
+"""Begins the key of a value in a module of the user's that is not in the bundle."""
+_STATELESS = ("_thread", "_io")
+"""The modules of locks and streams."""
 _WRAPPED = ("__wrapped__", "fget", "attrname", "__objclass__")
 """What a decorated method or a descriptor is known by."""
+
+_from_here: set[str] = set()
+"""The OUTSIDE keys that this process was the source of, whose modules need no change here."""
 
 log = logging.getLogger("trickwise")
 
@@ -39,6 +48,8 @@ class LiveState:
         self._bundle = bundle
         self.values: dict[str, object] = {}
         self.digests: dict[str, str] = {}
+        self.opaque: set[str] = set()
+        """The types of objects that cannot be looked into."""
         self._functions: list[FunctionType] = []
         self._met: dict[int, object] = {}
         self._digest(root)
@@ -86,8 +97,13 @@ class LiveState:
         try:
             _dump(value, SimpleNamespace(write=digest.update), self._stand_in)
         except Exception:
-            return OPAQUE + type(value).__qualname__
+            return self._as_opaque(value)
         return digest.hexdigest()
+
+    def _as_opaque(self, value: object) -> str:
+        if type(value).__module__ not in _STATELESS:
+            self.opaque.add(type(value).__qualname__)
+        return type(value).__qualname__
 
     def _stand_in(self, value: Any) -> str | None:
         """Text for what pickle would refuse, or would write differently in another process."""
@@ -106,6 +122,11 @@ class LiveState:
             home = sys.modules.get(type(getattr(value, "__self__", None)).__module__)
             if getattr(home, name := str(getattr(value, "__name__", "")), None) is value:
                 return name  # Such as `random.choice`, whose state is not ours.
+        if type(value).__module__ != "builtins" and not isinstance(value, type):
+            try:
+                copyreg.dispatch_table.get(type(value)) or value.__reduce_ex__(4)
+            except Exception:
+                return self._as_opaque(value)
         return None
 
     def _visit(self, owner: Any, name: str) -> None:
@@ -117,11 +138,27 @@ class LiveState:
             key = f"{name}() at line {owner.__code__.co_firstlineno}"
             self.digests[key] = self._digest(_enclosed(owner))
             used = sorted({word for code in _nested(owner.__code__) for word in code.co_names})
-            scope = {word: owner.__globals__[word] for word in used if word in owner.__globals__}
+            loaded = {
+                each.argval
+                for code in _nested(owner.__code__)
+                for each in dis.get_instructions(code)
+                if each.opname in ("LOAD_GLOBAL", "LOAD_NAME")
+            }
+            scope = {
+                word: owner.__globals__[word] for word in sorted(loaded & {*owner.__globals__})
+            }
             self._add(name.partition(":")[0] + ":", scope.items())
+            for module in filter(self._is_outside, scope.values()):
+                members = [(word, vars(module)[word]) for word in used if word in vars(module)]
+                data = [each for each in members if not callable(each[1])]
+                self._add(f"{OUTSIDE}{module.__name__}:", data)
         else:
             self._digest(getattr(owner, "__bases__", ()))
             self._add(name + "." * isinstance(owner, type), list(vars(owner).items()))
+
+    def _is_outside(self, value: object) -> bool:
+        file = isinstance(value, ModuleType) and vars(value).get("__file__")
+        return bool(file and not is_installed(file, self._bundle) and not self._name_of(value))
 
     def _add(self, prefix: str, members: Iterable[tuple[str, object]]) -> None:
         for name, value in members:
@@ -140,7 +177,9 @@ def with_changes(
         raise UsageError(f"{min(stale)} has been edited since it was imported: import it again")
     fresh = after_import(bundle)
     while keys := _next_to_send(state, fresh, bundle):
-        changes = {key: _change(state, key) for key in keys}
+        again = after_import(bundle)
+        changes = {key: _change(state, key, fresh.get(key) == again.get(key)) for key in keys}
+        _from_here.update(key for key in keys if key.startswith(OUTSIDE))
         bundle = replace(bundle, changes={**bundle.changes, **changes})
         try:
             fresh = after_import(bundle)
@@ -150,8 +189,8 @@ def with_changes(
     for key in sorted((state.digests | fresh).keys() - bundle.changes.keys()):
         if state.digests.get(key) != fresh.get(key):
             raise _unsendable(key)
-        if state.digests[key].startswith(OPAQUE):
-            log.warning("%s cannot be compared with its file, whose value is used.", _short(key))
+    for kind in sorted(state.opaque):
+        log.warning("A change to a %s in memory cannot be seen, so its file's own is used.", kind)
     return bundle
 
 
@@ -161,9 +200,9 @@ def _next_to_send(state: LiveState, fresh: dict[str, str], bundle: Bundle) -> li
     return [key for key in keys if key in fresh] or keys[:1]
 
 
-def _change(state: LiveState, key: str) -> Change:
+def _change(state: LiveState, key: str, is_steady: bool) -> Change:
     try:
-        return Change(state.pickled(key), state.digests[key])
+        return Change(state.pickled(key), state.digests[key], is_steady)
     except Exception:
         raise _unsendable(key) from None
 
@@ -179,11 +218,16 @@ def _unsendable(key: str) -> UsageError:
     )
 
 
-def apply(bundle: Bundle, import_module: Callable[[str], ModuleType]) -> None:
-    """Give freshly imported modules the values that the bundle brings."""
+def apply(bundle: Bundle, entry: str, prefix: str) -> None:
+    """Give freshly imported modules the values that the bundle brings.
+
+    `entry` is the robot's module, and `prefix` that of the bundle's private package, if any.
+    """
+    import_module(prefix + entry)
 
     def find(key: str) -> Any:
         module, _, name = key.partition(":")
+        module = module[1:] if module.startswith(OUTSIDE) else prefix + module
         return reduce(getattr, filter(None, name.split(".")), import_module(module))
 
     class Unpickler(pickle.Unpickler):
@@ -191,6 +235,8 @@ def apply(bundle: Bundle, import_module: Callable[[str], ModuleType]) -> None:
             return find(key)
 
     for key, change in bundle.changes.items():
+        if key in _from_here:
+            continue
         module, _, path = key.partition(":")
         owner, _, name = path.rpartition(".")
         setattr(find(f"{module}:{owner}"), name, Unpickler(io.BytesIO(change.pickled)).load())

@@ -7,18 +7,20 @@ import sysconfig
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, partial
+from hashlib import sha256
 from importlib.util import source_from_cache
+from pathlib import Path
 from types import FrameType
 from typing import NamedTuple
 
 from trickwise.core.cache import cache_folder
 from trickwise.robots.audit import listen
-from trickwise.robots.bundle import INSTALLED, OUTPUT_SUFFIXES, Bundle
+from trickwise.robots.bundle import INSTALLED, OUTPUT_SUFFIXES, Bundle, module_files
 from trickwise.robots.failures import PACKAGE
 
 MAX_READS = 1000
 """For each robot."""
-SYSTEM_FOLDERS = ("/dev", "/etc", "/proc", "/run", "/sys", "/usr/lib", "/usr/share", "/System")
+SYSTEM_FOLDERS = ("/etc", "/proc", "/sys", "/usr/lib", "/usr/share", "/System")
 # Python does not see what is read by way of these.
 HIDDEN_READS = {
     "subprocess.Popen": "starts other programs",
@@ -27,6 +29,7 @@ HIDDEN_READS = {
     "socket.connect": "makes connections",
     "sqlite3.connect": "opens a database",
 }
+FILE_FINDERS = ("glob", "os", "pathlib")
 REWRITTEN, UNSEEN = "rewritten", "unseen"
 
 
@@ -42,6 +45,8 @@ class Read(NamedTuple):
 
 noted: dict[str, dict[Read, None]] = {}
 """By owner, in order."""
+unpicklers: set[str] = set()
+"""The owners that have unpickled a class from their own folder, which imports it by name."""
 report: Callable[[Read], object] | None = None
 """Tells a parent process of each new read."""
 
@@ -50,8 +55,12 @@ _loading: Bundle | None = None
 
 
 def stamp_of(path: str) -> str | None:
-    """A regular file's size and time, or None if there is no such file."""
+    """A file's size and time, or None. For a path that ends in a slash, its files' names hashed."""
     with suppress(OSError, ValueError):
+        if path.endswith("/"):
+            names = [each.name for each in os.scandir(path) if each.is_file()]
+            kept = sorted(n for n in names if n[0] != "." and not n.endswith(OUTPUT_SUFFIXES))
+            return sha256(repr(kept).encode()).hexdigest()
         if stat.S_ISREG((facts := os.stat(path)).st_mode):  # noqa: PTH116
             return f"{facts.st_size} {facts.st_mtime_ns}"
     return None
@@ -83,6 +92,9 @@ def watch_reads() -> None:
     _library_folders()  # Finding them may itself open files.
     listen("open", _on_open)
     listen("os.rename", lambda _, target, *__: _on_open(target, "w", os.O_WRONLY))
+    listen("pickle.find_class", _on_unpickling)
+    for event in ("os.listdir", "os.scandir"):
+        listen(event, _on_listing)
     for event, what in HIDDEN_READS.items():
         listen(event, partial(_on_hidden_read, what))
 
@@ -92,15 +104,33 @@ def _on_hidden_read(what: str, *_: object) -> None:
         note(bundle, what, UNSEEN)
 
 
+def _on_unpickling(module: str, _name: str) -> None:
+    if (bundle := _running_robot()) and module_files(Path(bundle.root), module.partition(".")[0]):
+        unpicklers.add(bundle.place)
+
+
+def _on_listing(folder: str | bytes | int | None) -> None:
+    """Only a robot's own search counts, since imports look through folders all the time."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame and str(frame.f_globals.get("__name__")).partition(".")[0] in FILE_FINDERS:
+        frame = frame.f_back
+    if frame and not isinstance(folder, int) and (bundle := _bundle_of(frame)):
+        path = os.path.abspath(os.fsdecode(folder or ".")).rstrip("/") + "/"  # noqa: PTH100
+        if not is_installed(path, bundle) and (stamp := stamp_of(path)):
+            note(bundle, path, stamp)
+
+
 def _on_open(file: str | bytes | int, _mode: object, flags: int) -> None:
     if isinstance(file, int) or not (bundle := _running_robot()):
         return
     with suppress(OSError, ValueError):
         path = os.path.abspath(os.fsdecode(file))  # noqa: PTH100
-        is_writing = flags & (os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
+        is_writing = flags & (os.O_WRONLY | os.O_TRUNC) or (
+            flags & os.O_CREAT and not stamp_of(path)
+        )
         if path.endswith(".pyc") and not is_writing:  # An import that finds this opens no source.
             path = source_from_cache(path)
-        if path in _written or path.endswith(OUTPUT_SUFFIXES) or _is_installed(path):
+        if path in _written or path.endswith(OUTPUT_SUFFIXES) or is_installed(path, bundle):
             return
         if is_writing:
             _written.add(path)
@@ -115,15 +145,21 @@ def _running_robot() -> Bundle | None:
     while frame and frame.f_globals is globals():
         frame = frame.f_back
     while frame and not frame.f_code.co_filename.startswith(PACKAGE):
-        if isinstance(bundle := getattr(frame.f_globals.get("__loader__"), "bundle", None), Bundle):
+        if bundle := _bundle_of(frame):
             return bundle
         frame = frame.f_back
     return _loading
 
 
-def _is_installed(path: str) -> bool:
-    """Whether it belongs to the machine, to Python or to a library."""
-    return path.startswith(_library_folders()) or any(f"/{name}/" in path for name in INSTALLED)
+def _bundle_of(frame: FrameType) -> Bundle | None:
+    bundle = getattr(frame.f_globals.get("__loader__"), "bundle", None)
+    return bundle if isinstance(bundle, Bundle) else None
+
+
+def is_installed(path: str, bundle: Bundle) -> bool:
+    """Whether the file belongs to the machine, to Python or to a library, and not to the robot."""
+    folders = tuple(each for each in _library_folders() if not bundle.root.startswith(each))
+    return path.startswith(folders) or any(f"/{name}/" in path for name in INSTALLED)
 
 
 @cache

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
+from hashlib import sha256
 from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from pathlib import Path
@@ -75,7 +76,8 @@ def _free_name(reference: Reference, entered: list[Reference], taken: set[str]) 
 def resolve(reference: Reference, game: str | None, folder: Path) -> Entrant:
     """With no game, a registered name stands for its first robot."""
     try:
-        parts = tuple(_part(*each) for each in _spelled_out(reference, game, folder, ()))
+        entry = sha256(str(reference).encode()).hexdigest()[:16]
+        parts = tuple(_part(*each, entry) for each in _spelled_out(reference, game, folder, ()))
     except OSError as error:
         raise UsageError(f"robot {reference}: {error.filename}: {error.strerror}") from None
     return Entrant(reference.alias or reference.short, str(reference), parts)
@@ -116,7 +118,7 @@ def _spelled_out(
     return sides[0] if len(sides) == 1 else [sides[0][0], sides[1][-1]]
 
 
-def _part(mention: Mention, folder: Path) -> Part:
+def _part(mention: Mention, folder: Path, entry: str) -> Part:
     target = mention.target
     place, class_name = target, ""  # A file's only robot needs no naming.
     if not target.endswith((".py", ".pyx")):
@@ -128,6 +130,7 @@ def _part(mention: Mention, folder: Path) -> Part:
     else:
         module, bundle = place, _from_module(place, folder)
 
+    bundle = bundle and replace(bundle, entry=entry)
     inputs, watched = {}, {}
     for name, value in mention.parameters.items():
         with suppress(OSError, ValueError):

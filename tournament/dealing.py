@@ -19,6 +19,7 @@ from trickwise.core.text import counted, read_text
 from trickwise.robots.entrant import Entrant
 from trickwise.robots.resolve import resolve_function
 from trickwise.tournament.admission import Examiner
+from trickwise.tournament.inventory import listed_shards
 from trickwise.tournament.manifest import is_results_folder, read_manifest
 from trickwise.tournament.shard import Shard
 from trickwise.tournament.spec import Spec
@@ -36,7 +37,7 @@ class Dealing:
     aides: Mapping[str, Entrant]
     """The `filter` and the `assigner`, where set. They travel to workers as robots do."""
     seed: str | None = None
-    """The default seed, where the given deals need it to be played as they were."""
+    """That of a given results folder, under which its boards go as they did there."""
 
     @property
     def count(self) -> int:
@@ -64,16 +65,21 @@ def prepare_dealing(spec: Spec, examiner: Examiner) -> Dealing:
     rulebook, seed = game.rulebook(spec.checked_rules()), None
     if isinstance(spec.deals, str | os.PathLike) and Path(spec.deals).is_dir():
         given = stored_deals(Path(spec.deals), game, rulebook.pack, MAX_DEALS + 1)
-        if rulebook.max_hands > 1:  # A game's later hands follow from the seed.
-            seed = read_manifest(Path(spec.deals)).seed
+        seed = read_manifest(Path(spec.deals)).seed
     else:
         given = _packed(spec.deals, game, rulebook)
     if not 0 < len(given) <= MAX_DEALS * PACKED.size:
         raise UsageError(f"give 1 to {MAX_DEALS:,} deals")
     # The first release numbered repeats as boards, and its runs must carry on as they began.
-    if not (spec.out and is_results_folder(spec.out) and read_manifest(spec.out).may_repeat_deals):
-        given = _without_repeats(given)
-    return Dealing(given, aides, seed)
+    out = spec.out
+    if (
+        out
+        and is_results_folder(out)
+        and listed_shards(out)
+        and read_manifest(out).may_repeat_deals
+    ):
+        return Dealing(given, aides, seed)
+    return Dealing(_without_repeats(given), aides, seed)
 
 
 def _packed(source: object, game: Game, rulebook: Rulebook) -> bytes:

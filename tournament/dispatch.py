@@ -56,5 +56,5 @@ def _collect(filing: Filing, pool: Pool, field: Field, schedule: Schedule) -> in
     filing.take(played)
     schedule.note_speed(played.shard, played.seconds)
     schedule.put_back(shard._replace(first=played.shard.last + 1))
-    field.judge_first_boards(played.shard)
+    field.judge_first_boards(played)
     return played.shard.boards

@@ -93,7 +93,7 @@ def _begin(entry: Entry, store: Store) -> Field:
         store.discard(at for at in store.files if not bound.issuperset(earlier.pairings[at].names))
     store.begin(plan(entry, earlier, bound))
     log.info("%s %s", "Carrying on in" if earlier else "Results go to", store.folder)
-    field = Field(entry, store, bound)
+    field = Field(entry, store)
     if store.manifest.schedule.rounds and store.missing:
         _announce(store.manifest)
     return field

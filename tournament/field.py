@@ -1,15 +1,19 @@
 """The robots of a running tournament: who is set aside, who is kept apart, and what each reads."""
 
 import logging
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
+import pyarrow as pa
 from msgspec import structs
 
 from trickwise.core.errors import TrickwiseError
 from trickwise.core.text import visible
 from trickwise.tournament import probation
+from trickwise.tournament.encoding import may_hold_faults
 from trickwise.tournament.entry import Entry, can_do_without
-from trickwise.tournament.identity import with_readings
+from trickwise.tournament.identity import MAY_HAVE_CHANGED, with_readings
 from trickwise.tournament.manifest import Pairing, RobotRecord
 from trickwise.tournament.shard import CHANGING, Job, LoadFailure, Played, Reading, Shard
 from trickwise.tournament.store import Store
@@ -18,14 +22,14 @@ log = logging.getLogger("trickwise")
 
 
 class Field:
-    def __init__(self, entry: Entry, store: Store, bound: set[str]) -> None:
-        """`bound` are the robots that had stored boards when the run began."""
-        self.entry, self._store, self._bound = entry, store, bound
+    def __init__(self, entry: Entry, store: Store) -> None:
+        self.entry, self._store = entry, store
         self._entrants = {entrant.name: entrant for entrant in entry.entrants}
-        self._first_boards: dict[str, list[Shard]] = {}
-        self._judged_in = 0
-        """How many pairings there were when `_first_boards` were chosen."""
+        self._suspects: set[str] = set()
+        """Robots that have been at a table with an early fault."""
         self._has_separated = False
+        stored = [file.path for files in store.files.values() for file in files]
+        self._last_stored = max((path.stat().st_mtime for path in stored), default=math.inf)
         for name, reason in store.manifest.set_aside.items():
             _say_set_aside(name, reason)
 
@@ -67,15 +71,13 @@ class Field:
         if revised is not manifest and revised != manifest:
             self._store.revise(revised)
 
-    def judge_first_boards(self, shard: Shard) -> None:
+    def judge_first_boards(self, played: Played) -> None:
         """Set aside any robot that this newly stored shard shows to be broken."""
-        pairing = self._store.manifest.pairings[shard.pairing]
-        if shard.first < pairing.first + probation.BOARDS:
-            if self._judged_in != len(self._store.manifest.pairings):  # A stage has begun.
-                self._choose_first_boards()
-            for name in pairing.names:
-                if any(each.pairing == shard.pairing for each in self._first_boards.get(name, ())):
-                    self._judge(name)
+        pairing = self._store.manifest.pairings[played.shard.pairing]
+        if played.shard.first < pairing.first + probation.BOARDS:
+            if may_hold_faults(pa.ipc.open_file(played.arrow).schema):
+                self._suspects.update(pairing.names)
+            self._judge(name for name in pairing.names if name in self._suspects)
 
     def set_aside_unloadable(self, failure: LoadFailure) -> None:
         if failure.robot not in self._store.manifest.set_aside:
@@ -83,20 +85,15 @@ class Field:
                 raise failure.error from None
             self._set_aside(failure.robot, str(failure))
 
-    def _choose_first_boards(self) -> None:
-        manifest = self._store.manifest
-        self._first_boards = probation.first_boards(manifest)
-        self._judged_in = len(manifest.pairings)
-
-    def _judge(self, name: str) -> None:
-        store, boards = self._store, self._first_boards.get(name, [])
-        if name in self._bound or not (fault := probation.failure_of(store, name, boards)):
-            return
-        failure = f"{name} failed on all of its first {probation.BOARDS} boards"
-        if not self._can_do_without(name):
-            raise TrickwiseError(f"{failure}, so the run has stopped. {fault}")
-        store.discard(at for at in store.files if name in store.manifest.pairings[at].names)
-        self._set_aside(name, f"{failure}. {fault}")
+    def _judge(self, names: Iterable[str]) -> None:
+        store = self._store
+        for name in names:
+            if found := probation.failure_of(store, name, store.files):
+                failure, fault = found
+                if not self._can_do_without(name):
+                    raise TrickwiseError(f"{failure}, so the run has stopped. {fault}")
+                store.discard(at for at in store.files if name in store.manifest.pairings[at].names)
+                self._set_aside(name, f"{failure}. {fault}")
 
     def _can_do_without(self, name: str) -> bool:
         spec, entrants, _ = self.entry
@@ -106,20 +103,21 @@ class Field:
         manifest = self._store.manifest
         self._store.revise(structs.replace(manifest, set_aside=manifest.set_aside | {name: reason}))
         _say_set_aside(name, reason)
-        self._choose_first_boards()
-        for other in list(self._first_boards):  # Its opponents are now judged on other boards.
-            self._judge(other)
+        self._judge(sorted(self._suspects))  # Its own faults may have hidden another's.
 
     def _having_read(self, was: RobotRecord, read: dict[str, Sequence[Reading]]) -> RobotRecord:
         if was.name not in read:
             return was
         now = with_readings(was, read[was.name])
-        for old, new in zip(was.fingerprints, now.fingerprints, strict=True):
+        entrant = self._entrants.get(was.name) or self.entry.dealing.aides[was.name]
+        for part, old, new in zip(entrant.parts, was.fingerprints, now.fingerprints, strict=False):
             for file, digest in (new.loaded or {}).items() - (old.loaded or {}).items():
+                path = Path(part.bundle.root if part.bundle else "", file)
                 if digest == CHANGING:
                     log.warning("%s has changed while %s plays, which reads it.", file, was.name)
-                elif was.name in self._bound and old.loaded is not None:
-                    log.warning("%s reads %s, unlike on its earlier boards.", was.name, file)
+                elif path.is_file() and path.stat().st_ctime > self._last_stored:
+                    doubt = f"it reads {file}, which is newer than the stored boards"
+                    log.warning(MAY_HAVE_CHANGED, was.name, doubt)
         return now
 
 

@@ -82,9 +82,13 @@ def pairings_that_stand(manifest: Manifest, totals: Totals) -> int:
     pairings = manifest.pairings
     for at in range(1, len(pairings)):
         if pairings[at].stage != pairings[at - 1].stage:
-            due = next_stage(structs.replace(manifest, pairings=pairings[:at]), totals[:at])
+            before = structs.replace(manifest, pairings=pairings[:at])
+            # A robot that had only had a bye may have been drawn, and found broken afterwards.
+            tried = manifest.absent & {name for each in before.pairings for name in each.names}
+            unsuspecting = structs.replace(before, set_aside={}, dropped=sorted(tried))
+            draws = (next_stage(each, totals[:at]) for each in (before, unsuspecting))
             held = [each.names for each in pairings if each.stage == pairings[at].stage]
-            if held != [each.names for each in due]:
+            if all(held != [each.names for each in draw] for draw in draws):
                 return at
     return len(pairings)
 

@@ -13,6 +13,7 @@ from trickwise.tournament.manifest import Fingerprint, RobotRecord
 from trickwise.tournament.shard import CHANGING, Reading
 
 MISSING = "missing"
+MAY_HAVE_CHANGED = "%s may not be as it was: %s. If so, use a new folder."
 
 
 def record_of(entrant: Entrant, folder: Path, earlier: RobotRecord | None = None) -> RobotRecord:
@@ -26,7 +27,10 @@ def record_of(entrant: Entrant, folder: Path, earlier: RobotRecord | None = None
             here = {
                 n: p for n, p in paths.items() if not Path(n).is_absolute() or p.parent.is_dir()
             }
-            loaded = {name: _digest(path) for name, path in here.items()}
+            loaded = {
+                name: (stamp_of(f"{path}/") or MISSING) if name.endswith("/") else _digest(path)
+                for name, path in here.items()
+            }
             fingerprints[at] = structs.replace(fingerprints[at], loaded=loaded)
     place = str(folder.absolute()) if is_local else None
     return RobotRecord(entrant.name, entrant.reference, place, fingerprints)
@@ -44,6 +48,7 @@ def _fingerprint(part: Part) -> Fingerprint:
         assert bundle
         if (name := os.path.relpath(path, bundle.root)) not in files:
             watched[name] = stamp_of(str(path)) or MISSING
+    changes = bundle.changes.items() if bundle else ()
     return Fingerprint(
         part.class_name,
         dict(part.parameters),
@@ -51,7 +56,7 @@ def _fingerprint(part: Part) -> Fingerprint:
         watched,
         module=part.module if bundle else "",
         revision=part.revision,
-        changes={name: each.digest for name, each in bundle.changes.items()} if bundle else {},
+        changes={name: each.digest if each.is_steady else CHANGING for name, each in changes},
         loaded={},
     )
 
@@ -64,7 +69,6 @@ def with_readings(record: RobotRecord, readings: Sequence[Reading]) -> RobotReco
         loaded = known | {
             name: digest if known.get(name, digest) == digest else CHANGING
             for name, digest in reading.loaded.items()
-            if digest not in part.files.values()  # A parameter may have named it.
         }
         unseen = sorted({*part.unseen, *reading.unseen})
         fingerprints.append(structs.replace(part, loaded=loaded or part.loaded, unseen=unseen))
@@ -86,7 +90,8 @@ def robot_changes(was: RobotRecord, now: RobotRecord) -> Iterator[str]:
         for name in _changed_files(old, new):
             yield f"the robot {was.name} has changed: {name} differs"
         for name in sorted(old.changes | new.changes):
-            if old.changes.get(name) != new.changes.get(name):
+            digests = old.changes.get(name), new.changes.get(name)
+            if digests[0] != digests[1] and CHANGING not in digests:
                 value = name.partition(":")[2]
                 yield f"the robot {was.name} has changed: {value} differs in memory"
 
@@ -102,10 +107,16 @@ def robot_doubts(was: RobotRecord, now: RobotRecord) -> Iterator[str]:
             if old.watched.get(name) != new.watched.get(name) and not is_new_parameter:
                 yield f"{old.parameters.get(name, name)} has changed, and it may read that"
         for name in sorted(old_files | new_files):
-            if CHANGING in (old_files.get(name), new_files.get(name)):
+            if name.endswith("/"):
+                if old_files.get(name) != new_files.get(name):
+                    yield f"it looks for files in {name}, which now holds others"
+            elif CHANGING in (old_files.get(name), new_files.get(name)):
                 yield f"it reads {name}, which changed while it played"
             elif name not in old_files and (name in (new.loaded or ()) or not _is_code(name)):
                 yield f"{name} is new to it"
+        for name, digest in sorted({*old.changes.items(), *new.changes.items()}):
+            if digest == CHANGING:
+                yield f"{name.partition(':')[2]} differs at each import, so cannot be compared"
         programs = ["starts other programs"] * (not old.module and "command" in old.parameters)
         for way in sorted({*old.unseen, *new.unseen, *programs}):
             yield f"it {way}, so not all that it reads can be seen"
@@ -127,6 +138,7 @@ def _changed_files(old: Fingerprint, new: Fingerprint) -> list[str]:
         for name, digest in old_files.items()
         if new_files.get(name, None if name in old.files else digest) != digest
         and CHANGING not in (digest, new_files.get(name))
+        and not name.endswith("/")
     ]
     # A new module within a package may be another robot. Outside it, the robot must import it.
     packages = {name.partition("/")[0] for name in old.files if "/" in name}

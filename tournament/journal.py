@@ -8,6 +8,7 @@ from pathlib import Path
 
 from trickwise.robots import reads
 from trickwise.robots.bundle import Bundle, digest_of
+from trickwise.robots.entrant import Part
 from trickwise.robots.reads import UNSEEN, Read, stamp_of
 from trickwise.tournament.capture import Capture
 from trickwise.tournament.shard import CHANGING, Reading
@@ -38,18 +39,18 @@ class Journal:
             if read not in (known := self._digests.setdefault(read.owner, {})):
                 known[read] = _digest(read)
 
-    def reading_of(self, bundle: Bundle | None) -> Reading:
-        reading = Reading({}, [])
-        for read, digest in self._reads_of(bundle) if bundle else ():
-            assert bundle
-            name = read.path.removeprefix(f"{bundle.root.rstrip('/')}/")
+    def reading_of(self, part: Part) -> Reading:
+        reading, bundle = Reading({}, []), part.bundle
+        if not bundle:
+            return reading
+        inputs = {os.path.normpath(file.path): file.digest for file in part.inputs.values()}
+        for read, digest in self._reads_of(bundle):
+            name = read.path.removeprefix(f"{bundle.root.rstrip('/')}/") or "./"
+            entered = bundle.digests.get(name) or inputs.get(read.path)
             if read.stamp == UNSEEN:
                 reading.unseen.append(name)
-            elif digest and digest != bundle.digests.get(name):
-                is_steady = name not in bundle.digests and reading.loaded.get(name) in (
-                    None,
-                    digest,
-                )
+            elif digest and digest != entered:
+                is_steady = not entered and reading.loaded.get(name) in (None, digest)
                 reading.loaded[name] = digest if is_steady else CHANGING
         return reading
 
@@ -69,6 +70,8 @@ def _root_of(place: str) -> str:
 
 
 def _digest(read: Read) -> str | None:
+    if read.path.endswith("/"):
+        return read.stamp
     if read.stamp != UNSEEN and stamp_of(read.path):
         with suppress(OSError):
             digest = digest_of(Path(read.path))

@@ -178,5 +178,12 @@ def read_manifest(folder: Path) -> Manifest:
         raise
     except OSError as error:
         raise TrickwiseError(f"cannot read {path}: {error.strerror}") from None
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+    except (
+        ValueError,
+        KeyError,
+        TypeError,
+        AttributeError,
+        RecursionError,
+        msgspec.MsgspecError,
+    ) as error:
         raise TrickwiseError(f"{path} is damaged ({error}): restore it from a copy") from None

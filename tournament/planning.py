@@ -14,7 +14,7 @@ from trickwise.robots.entrant import Entrant
 from trickwise.robots.resolve import as_reference
 from trickwise.tournament.entry import Entry
 from trickwise.tournament.formats import opening_pairs, stages_of, total_boards
-from trickwise.tournament.identity import record_of, robot_changes, robot_doubts
+from trickwise.tournament.identity import MAY_HAVE_CHANGED, record_of, robot_changes, robot_doubts
 from trickwise.tournament.manifest import Format, Manifest, Pairing, RobotRecord
 from trickwise.tournament.shard import DEFAULT_MEMORY, DEFAULT_MOVE_TIME
 from trickwise.tournament.spec import Spec
@@ -101,7 +101,7 @@ def check_resumable(entry: Entry, earlier: Manifest, bound: set[str], out: Path)
         raise UsageError(f"{out} holds another tournament, so choose a new folder:{listed}")
     for was, now in _then_and_now(entry, earlier, bound):
         for doubt in dict.fromkeys(robot_doubts(was, now)):
-            log.warning("%s may not be as it was: %s. If so, use a new folder.", was.name, doubt)
+            log.warning(MAY_HAVE_CHANGED, was.name, doubt)
 
 
 def _then_and_now(

@@ -1,82 +1,94 @@
-"""Finds the robots that fail on every one of their first boards: more would tell nothing."""
+"""Finds the robots that fail on all their first boards, since more would tell nothing."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Container
+from typing import NamedTuple
 
 import pyarrow as pa
 
 from trickwise.core.seats import Seat
 from trickwise.tournament.encoding import SEAT_COLUMNS, may_hold_faults
 from trickwise.tournament.inventory import ShardFile
-from trickwise.tournament.manifest import Manifest
-from trickwise.tournament.shard import Shard
 from trickwise.tournament.store import Store
 
 BOARDS = 20
+FEWEST_FAULTS = 15
+"""A robot that cannot play a card still gets through the boards that are passed out."""
 FEWEST_DEALS = 5
 """Pairings share deals, and failing on one deal against many robots shows little."""
+
+
+class Record(NamedTuple):
+    """How one robot fared on some boards."""
+
+    boards: set[int]
+    faults: dict[int, str]
+    has_played: bool
+    """Whether it got through a board that was not passed out."""
 
 
 def bound_robots(store: Store) -> set[str]:
     """The robots whose stored boards are worth keeping.
 
-    One that has finished no board without a fault is not among them, and nor are its boards.
+    A broken robot is not among them, nor one that has had faults and has never played a board out.
     """
     pairings = store.manifest.pairings
     kept = {at for at, files in store.files.items() if files}
-    while True:
-        sound: set[str] = set()
-        for at in kept:
-            for file in store.files[at]:
-                if names := set(pairings[at].names) - sound:
-                    last = min(file.shard.last, file.shard.first + BOARDS - 1)
-                    failed = [robot for robot, _ in _first_faults(file, last)]
-                    sound |= {n for n in names if failed.count(n) <= last - file.shard.first}
-        # A robot may have seemed sound only because its opponent always failed first.
-        if kept == (kept := {at for at in kept if sound.issuperset(pairings[at].names)}):
-            return {name for at in kept for name in pairings[at].names}
-
-
-def first_boards(manifest: Manifest) -> dict[str, list[Shard]]:
-    """For each robot, the boards on which it is judged. Short matches count one after another."""
-    boards: dict[str, list[Shard]] = {}
-    for at, pairing in enumerate(manifest.pairings):
-        for name in pairing.names if manifest.is_on(pairing) else ():
-            left = BOARDS - sum(shard.boards for shard in boards.setdefault(name, []))
-            if left and pairing.boards >= FEWEST_DEALS:
-                last = min(pairing.last, pairing.first + left - 1)
-                boards[name].append(Shard(at, pairing.first, last))
-    return boards
-
-
-def failure_of(store: Store, name: str, boards: list[Shard]) -> str | None:
-    """The robot's first fault on these boards, if they are enough and it failed on them all."""
-    faults = {
-        (shard.pairing, board): text
-        for shard in boards
-        for file in store.files.get(shard.pairing, [])
-        if file.shard.first <= shard.last
-        for (robot, board), text in _first_faults(file, shard.last).items()
-        if robot == name
+    suspects = {
+        n for at in kept if any(map(_has_faults, store.files[at])) for n in pairings[at].names
     }
-    return f"Board {min(faults)[1]}, {faults[min(faults)]}" if len(faults) == BOARDS else None
+    # A robot may seem sound only because its opponent always failed first, so look again.
+    while unsound := {name for name in suspects if _is_unsound(store, name, kept)}:
+        kept = {at for at in kept if unsound.isdisjoint(pairings[at].names)}
+        suspects -= unsound
+    return {name for at in kept for name in pairings[at].names}
 
 
-def _first_faults(file: ShardFile, last_board: int) -> dict[tuple[str, int], str]:
-    """By robot and board."""
-    faults: dict[tuple[str, int], str] = {}
-    for row in _rows_with_faults(file, last_board):
-        seat = row["fault_seat"]
-        text = f"{row['fault_kind']} in seat {seat}:\n{row['fault_detail']}"
-        faults.setdefault((row[SEAT_COLUMNS[Seat(seat)]], row["board"]), text)
-    return faults
+def failure_of(store: Store, name: str, kept: Container[int]) -> tuple[str, str] | None:
+    """A broken robot's failure and first fault, going by its pairings that are on or in `kept`."""
+    boards, faults = 0, []
+    for at, pairing in enumerate(store.manifest.pairings):
+        if name in pairing.names and (at in kept or store.manifest.is_on(pairing)):
+            last = min(pairing.last, pairing.first + BOARDS - 1)
+            files = [file for file in sorted(store.files.get(at, [])) if file.shard.first <= last]
+            records = [_record_of(name, file, last) for file in files]
+            stored = sum(len(record.boards) for record in records)
+            is_complete = stored >= max(FEWEST_DEALS, last - pairing.first + 1)
+            if not is_complete or any(record.has_played for record in records):
+                return None
+            boards += stored
+            faults += [each for record in records for each in record.faults.items()]
+    if boards < BOARDS or len(faults) < FEWEST_FAULTS:
+        return None
+    unless = " that were not passed out" * (len(faults) < boards)
+    board, fault = faults[0]
+    return f"{name} failed on all of its first {BOARDS} boards{unless}", f"Board {board}, {fault}"
 
 
-def _rows_with_faults(file: ShardFile, last_board: int) -> Iterator[dict[str, Any]]:
+def _is_unsound(store: Store, name: str, kept: set[int]) -> bool:
+    has_failed = False
+    for at in kept:
+        for file in store.files[at] if name in store.manifest.pairings[at].names else ():
+            record = _record_of(name, file, file.shard.first + BOARDS - 1)
+            if record.has_played:
+                return bool(failure_of(store, name, kept))
+            has_failed |= bool(record.faults)
+    return has_failed
+
+
+def _has_faults(file: ShardFile) -> bool:
     with pa.OSFile(str(file.path)) as handle:
-        reader = pa.ipc.open_file(handle)
-        if may_hold_faults(reader.schema):
-            batch = reader.get_batch(0)
-            rows = bisect_right(batch["board"].to_pylist(), last_board)
-            yield from (row for row in batch.slice(0, rows).to_pylist() if row["fault_seat"])
+        return may_hold_faults(pa.ipc.open_file(handle).schema)
+
+
+def _record_of(name: str, file: ShardFile, last_board: int) -> Record:
+    with pa.OSFile(str(file.path)) as handle:
+        batch = pa.ipc.open_file(handle).get_batch(0)
+    rows = batch.slice(0, bisect_right(batch["board"].to_pylist(), last_board)).to_pylist()
+    faults: dict[int, str] = {}
+    for row in rows:
+        if (seat := row["fault_seat"]) and row[SEAT_COLUMNS[Seat(seat)]] == name:
+            text = f"{row['fault_kind']} in seat {seat}:\n{row['fault_detail']}"
+            faults.setdefault(row["board"], text)
+    played = {row["board"] for row in rows if row["play"][0] < 64 or row["scores"] != [0] * 4}
+    return Record({row["board"] for row in rows}, faults, bool(played - faults.keys()))

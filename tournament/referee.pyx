@@ -288,8 +288,7 @@ cdef class Referee:
                 seconds = now() - started
                 started += seconds
                 if seconds > 1e-3:
-                    seconds -= count_pauses() - paused
-                    paused = paused_seconds
+                    seconds, is_read = seconds - (count_pauses() - paused), False
                     if self.in_python[side]:
                         seconds -= off_the_clock(seconds)
                 cursor.timed_moves[side] += 1

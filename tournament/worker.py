@@ -47,7 +47,7 @@ class Worker(ABC):
             seconds,
             self.output.take(),
             self.is_apart,
-            [[self.journal.reading_of(p.bundle) for p in each.parts] for each in job.everyone],
+            [[self.journal.reading_of(part) for part in each.parts] for each in job.everyone],
         )
 
     def new_sheet(self) -> Sheet:

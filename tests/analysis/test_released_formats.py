@@ -141,3 +141,6 @@ def test_a_released_folder_that_played_deals_twice_counts_them_once_and_carries_
     with pytest.raises(trickwise.UsageError, match=r"was pkg/a\.py:Bot, and is now pkg/b\.py:Bot"):
         trickwise.match("pkg/b.py:Bot", "bbs", **options)
     assert trickwise.match("pkg/a.py:Bot", "bbs", **options).boards == 4
+    shutil.copy(FIXTURES / "given-twice/out/manifest.json", "out")
+    shutil.rmtree("out/shards")  # As a run that was killed at once would have left it.
+    assert trickwise.match("pkg/a.py:Bot", "bbs", **options).boards == 4

@@ -16,7 +16,7 @@ PLAY = {
     ("bridge", "BBS"): (["bbs", "bbs"], 5000, ["9863f8c645f6"]),
     ("bridge", "SAYC"): (["sayc", "sayc", Wild], 5000, ["1faa3c00d3fb"]),
     ("bridge", "Basic"): (["bbs+basic", "bbs"], 2000, ["578a42c539c2"]),
-    ("bridge", "PIMC"): (["bbs+pimc,level=1", "bbs"], 2, ["0ac1d34e7a02"]),
+    ("bridge", "PIMC"): (["bbs+pimc,level=1", "bbs"], 10, ["fc7363ab9c34"]),
     ("bridge", "Wild"): ([Wild, Wild], 300, ["0ce7d735f4fb"]),
     ("spades", "SpadesRobot"): (["random", "random"], 100, ["30e106cd1103"]),
     ("spades", "Heuristic"): (
@@ -24,7 +24,7 @@ PLAY = {
         300,
         ["e90237114e31"],
     ),
-    ("spades", "ISMCTS"): (["ismcts,level=1", "heuristic"], 2, ["71598dc7d137"]),
+    ("spades", "ISMCTS"): (["ismcts,level=1", "heuristic"], 8, ["83a57670b1fc"]),
     ("schafkopf", "SchafkopfRobot"): (["random", "random"], 300, ["d081938052f1"]),
     ("schafkopf", "Heuristic"): (["heuristic", "heuristic", "random"], 2000, ["bb3e43220ec8"]),
     ("schafkopf", "ISMCTS"): (["ismcts,level=1", "heuristic"], 20, ["7d406b15231c"]),

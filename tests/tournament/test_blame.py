@@ -4,6 +4,8 @@ import json
 import os
 import random
 import signal
+import subprocess
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -219,6 +221,7 @@ def test_vandals_pauses_and_kills_leave_the_rows_of_an_unbroken_run():
         "mover": DEEDS["changes folder"],
         "patcher": DEEDS["patches a module"],
         "crasher": ("pass", "view.hand.hcp == 20 and ctypes.string_at(0)"),
+        "ringer": ("pass", "view.hand.hcp == 19 and (signal.setitimer(0, 0.01), time.sleep(9))"),
         "broken": ("pass", "return '8NT'"),
     }
     for name, deed in vandals.items():
@@ -229,7 +232,7 @@ def test_vandals_pauses_and_kills_leave_the_rows_of_an_unbroken_run():
         *(f"{each}={each}.py" for each in vandals),
     ]
     chance.shuffle(entered)
-    line = "run", *entered, "--boards=150", "--seed=s", "--move-time=1.5"
+    line = "run", *entered, "--boards=120", "--seed=s", "--move-time=1.5"
     for workers in (2, 1, 2):
         before = shard_files("out")
         with running(*line, "--out=out", "--workers", workers) as process:
@@ -242,10 +245,21 @@ def test_vandals_pauses_and_kills_leave_the_rows_of_an_unbroken_run():
             process.kill()
             wait_for(lambda started=started: not alive(started), seconds=15)
     assert "set aside: broken" in command(*line, "--out=out", status=1).stderr
-    assert culprits("out") == {"crasher"}
+    assert culprits("out") == {"crasher", "ringer"}
     command(*line, "--out=unbroken", status=1)
     assert all_rows("out") == all_rows("unbroken")
     # The sound robot plays as it does against one that only passes.
-    fair = trickwise.run(["sound=sound.py", "passive"], boards=150, seed="s", workers=0)
+    fair = trickwise.run(["sound=sound.py", "passive"], boards=120, seed="s", workers=0)
     for name in ("closer", "mover", "patcher"):
         assert trickwise.Results("out").match("sound", name).mean == fair.match(*fair.robots).mean
+
+
+def test_a_robot_of_an_earlier_match_in_this_process_gets_nobody_charged():
+    write_robot("both.py", SOUND + VANDAL.format(setup="string.capwords = None", move="pass"))
+    script = """if True:
+        import trickwise
+        for name in ("Vandal", "Sound"):
+            print(trickwise.match(f"both.py:{name}", "bbs", boards=5, workers=0).faults)
+    """
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stdout == "(0, 0)\n(0, 0)\n", done.stderr

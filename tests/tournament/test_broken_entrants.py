@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import trickwise
-from support.commands import all_rows, command, write_robot
+from support.commands import all_rows, command, shard_files, write_robot
 
 OPTIONS = {"seed": "s", "workers": 0, "boards": 30}
 SOUND = ["sayc+basic", "bbs+basic", "bbs"]
@@ -128,3 +128,47 @@ def test_a_tournament_in_stages_goes_on_and_is_put_right_when_it_is_mended(form,
     expected = fresh(robots, format=form)
     assert all_rows("out") == all_rows(expected.folder)
     assert results.sql("FROM standings") == expected.sql("FROM standings")
+
+
+@pytest.mark.parametrize("how", BROKEN)
+def test_a_swiss_loses_no_round_to_a_broken_robot_that_began_with_a_bye(how, caplog):
+    write_robot("mine.py", BROKEN[how])
+    robots, options = [*SOUND, "basic", "mine.py"], {"format": "swiss", "rounds": 4}
+    run_with_mine_set_aside(robots, **options)
+    files = shard_files("out")
+    run_with_mine_set_aside(robots, **options)
+    assert shard_files("out") == files
+    assert "must make way" not in caplog.text
+    write_robot("mine.py", MENDED)
+    trickwise.run(robots, out="out", **OPTIONS | options)
+    assert all_rows("out") == all_rows(fresh(robots, **options).folder)
+
+
+@pytest.mark.parametrize("rivals", [["sayc", "bbs"], ["bbs", "sayc"]])
+def test_one_that_fails_against_a_single_rival_only_forfeits(rivals):
+    source = """
+        class Mine(BridgeRobot):
+            def bid(self, view):
+                card = view.convention_card(view.seat.left)
+                return "8NT" if card and card.system == "SAYC" else "Pass"
+    """
+    write_robot("mine.py", source)
+    results = fresh(["mine.py", *rivals])
+    assert (results.match("mine.py", "sayc").mean, results.match("mine.py", "bbs").faults) == (
+        -24,
+        (0, 0),
+    )
+
+
+def test_boards_that_are_passed_out_do_not_hide_one_that_cannot_play_a_card(monkeypatch):
+    source = """
+        class Mine(BridgeRobot):
+            def play(self, view): return view.legal[int(os.environ["PLACE"])]
+    """
+    write_robot("mine.py", source)
+    with pytest.raises(trickwise.TrickwiseError, match="first 20 boards that were not passed out"):
+        trickwise.match("mine.py", "sayc", seed="b", boards=200, workers=0, out="match")
+    results = run_with_mine_set_aside(["mine.py", "basic", "bbs"])
+    assert results.leaderboard() == fresh(["basic", "bbs"]).leaderboard()
+    monkeypatch.setenv("PLACE", "0")
+    assert trickwise.match("mine.py", "sayc", workers=0, out="match").faults == (0, 0)

@@ -120,9 +120,7 @@ def test_a_results_folder_gives_its_boards_again_and_they_count_once(game):
     robots = ["bbs+basic", "basic"] if game == "bridge" else ["heuristic", "random"]
     first = trickwise.run([*robots, robots[0]], game=game, boards=40, out="first", workers=0)
     command("match", *robots, "--game", game, "--deals=first", "--workers=0", "--out=again")
-    columns = {"bridge": "deal, dealer, vulnerable", "spades": "*", "schafkopf": "hands, dealer"}
-    query = f"SELECT {columns[game]} FROM results WHERE opponent = ? AND robot = ? ORDER BY board"
-    query += ", table_no" + ", hand" * (game == "spades")
+    query = "FROM results WHERE opponent = ? AND robot = ? ORDER BY ALL"
     again = trickwise.Results("again")
     assert again.sql(query, robots[::-1]) == first.sql(query, robots[::-1]) != []
     for folders in (("first", "again"), ("again", "first")):

@@ -171,7 +171,7 @@ def test_a_robots_own_scratch_files_are_no_part_of_it(caplog):
         ("ctypes.CDLL(None).access(f'{cls.__name__}.onnx'.encode(), 0)", "Bot.onnx has changed"),
         (
             "[path.read_text() for path in Path().glob('*.bk')]",
-            "reads new.bk, unlike on its earlier",
+            "reads new.bk, which is newer than",
         ),
     ],
 )
@@ -294,3 +294,151 @@ def test_robots_whose_files_share_a_name_are_both_named_in_full():
         write_robot(f"{folder}/robot.py", OPENER.format(call="1C"))
     results = trickwise.run(["a/robot.py", "b/robot.py", "bbs", "bbs"], boards=1, **OPTIONS)
     assert results.robots == ["a/robot.py", "b/robot.py", "bbs", "bbs#2"]
+
+
+@pytest.mark.parametrize(
+    "read", ["Path(NAME).read_text()", "(file := open(NAME, 'a+'), file.seek(0), file.read())[2]"]
+)
+def test_a_copy_of_a_bundled_file_counts_however_it_is_opened(read):
+    source = f"""
+        DEFAULT, NAME = "default.txt", "CURRENT.TXT".lower()
+        class Bot(BridgeRobot):
+            def bid(self, view): return {read}
+    """
+    write_robot("bot.py", source)
+    for name in ("default.txt", "current.txt"):
+        Path(name).write_text("Pass")
+    trickwise.match("bot.py", "bbs", boards=3, out="out", **OPTIONS)
+    Path("current.txt").write_text("pass")
+    with pytest.raises(trickwise.UsageError, match=r"current\.txt differs"):
+        trickwise.match("bot.py", "bbs", boards=3, out="out", **OPTIONS)
+
+
+def test_a_newer_checkpoint_in_a_folder_that_the_robot_searches_is_mentioned(caplog):
+    source = """
+        class Bot(BridgeRobot):
+            def bid(self, view): return max(Path("runs").glob("*")).read_text()
+    """
+    write_robot("bot.py", source)
+    Path("runs").mkdir()
+    Path("runs/1").write_text("Pass")
+    for _ in range(2):
+        trickwise.match("bot.py", "bbs", boards=3, out="out", **OPTIONS)
+    assert not caplog.text
+    Path("runs/2").write_text("Pass")
+    trickwise.match("bot.py", "bbs", boards=3, out="out", **OPTIONS)
+    assert "it looks for files in runs/, which now holds others" in caplog.text
+    command("match", "bot.py", "bbs", "--boards=6", "--workers=0", "--out=out")
+    assert "may hold several versions of bot.py" in command("leaderboard", "out").stderr
+
+
+def run_script(source, **options):
+    write_robot("script.py", source)
+    line = [sys.executable, "script.py"]
+    return subprocess.run(line, capture_output=True, text=True, timeout=300, **options)
+
+
+def test_a_setting_changed_in_a_module_outside_the_robots_folder_is_used():
+    write_robot(
+        "home/bot.py",
+        "import settings\n" + OPENER.format(call="").replace("self.call", "settings.CALL"),
+    )
+    write_robot("lib/settings.py", "CALL = '1C'")
+    script = """
+        sys.path += ["home", "lib"]
+        import bot, settings, trickwise
+        settings.CALL = "2S"
+        trickwise.match(bot.Bot, "bbs", boards=20, out="out", workers=0, isolate=True)
+    """
+    run_script(script, check=True)
+    assert calls_of("out", "Bot") == {"2S"}
+
+
+def test_a_value_that_differs_at_each_import_does_not_stop_a_resume():
+    script = """
+        import random, threading, trickwise
+        CHANCE, LOCK = random.Random(), threading.Lock()
+        class Bot(BridgeRobot):
+            def bid(self, view):
+                with LOCK:
+                    return CHANCE.choice(["Pass"])
+        if __name__ == "__main__":
+            trickwise.match(Bot, "bbs", boards=3, out="out", workers=0)
+    """
+    assert not run_script(script, check=True).stderr
+    assert "CHANCE differs at each import" in run_script(script, check=True).stderr
+
+
+def test_a_changed_value_that_cannot_be_pickled_is_refused():
+    script = """
+        import threading, trickwise
+        class Net:
+            def __init__(self, call): self.call, self.lock = call, threading.Lock()
+        class Bot(BridgeRobot):
+            net = Net("Pass")
+        if __name__ == "__main__":
+            Bot.net = Net("1NT")
+            trickwise.match(Bot, "bbs", boards=3, workers=0)
+    """
+    assert "Bot.net has been changed in memory" in run_script(script).stderr
+
+
+def test_two_versions_each_unpickle_their_own_class():
+    source = """
+        import pickle
+        class Bot(BridgeRobot):
+            @classmethod
+            def setup(cls):
+                cls.model = pickle.loads((Path(__file__).parent / "model.pkl").read_bytes())
+            def bid(self, view):
+                return self.model.call if self.model.call in view.legal else "Pass"
+    """
+    for folder, call in (("v1", "1C"), ("v2", "1NT")):
+        write_robot(f"{folder}/bot.py", source)
+        write_robot(f"{folder}/model.py", f"class Model: call = {call!r}")
+        Path(folder, "model.pkl").write_bytes(b"cmodel\nModel\n)R.")
+    command("match", "v1/bot.py", "v2/bot.py", "--boards=20", "--workers=0", "--out=out")
+    assert (calls_of("out", "v1/bot.py"), calls_of("out", "v2/bot.py")) == ({"1C"}, {"1NT"})
+
+
+def test_two_entries_of_one_file_do_not_share_its_globals():
+    source = """
+        SETTINGS = {}
+        class Bot(BridgeRobot):
+            def __init__(self, call): pass
+            @classmethod
+            def setup(cls, call): SETTINGS["call"] = call
+            def bid(self, view):
+                return SETTINGS["call"] if SETTINGS["call"] in view.legal else "Pass"
+    """
+    write_robot("bot.py", source)
+    trickwise.match("a=bot.py,call=1C", "b=bot.py,call=1NT", boards=20, out="out", **OPTIONS)
+    assert (calls_of("out", "a"), calls_of("out", "b")) == ({"1C"}, {"1NT"})
+
+
+def test_a_scripts_variables_are_not_taken_for_its_robots_attributes():
+    script = """
+        import trickwise
+        class Bot(BridgeRobot):
+            def bid(self, view):
+                self.table = view.hand
+                return "Pass"
+        if __name__ == "__main__":
+            table, hand = trickwise.Table(), time.time()
+            trickwise.match(Bot, "bbs", boards=3, out="out", workers=0)
+    """
+    assert [run_script(script, check=True).stderr for _ in range(2)] == ["", ""]
+
+
+def test_a_cache_that_the_robot_wrote_is_read_without_a_warning():
+    source = """
+        class Bot(BridgeRobot):
+            @classmethod
+            def setup(cls):
+                cache = Path("cache.json")
+                cache.read_text() if cache.exists() else cache.write_text("1")
+    """
+    write_robot("bot.py", source)
+    line = "match", "bot.py", "bbs", "--workers=0", "--out=out"
+    command(*line, "--boards=3")
+    assert "cache.json" not in command(*line, "--boards=6").stderr
