@@ -3,7 +3,7 @@ BIN := .venv/bin
 FOLDERS := app core robots tournament analysis
 FILES := $(sort $(shell find $(FOLDERS) -type f ! -name '*.pyc' ! -name '*.so' ! -name '.*'))
 COMPILED := $(filter %.pyx %.pxd,$(FILES))
-CHECKED_TESTS := tests/core tests/robots tests/files tests/tournament/test_batches.py
+CHECKED_TESTS := tests/core tests/robots tests/analysis/bridge tests/tournament/engine
 
 .PHONY: demo install test lint checked bench clean FORCE
 
@@ -20,7 +20,7 @@ lint: install .venv/with-lint
 	$(BIN)/ruff format --check .
 	@PATH="$(CURDIR)/$(BIN):$$PATH" cython-lint $(COMPILED) $(wildcard examples/*.pyx benchmarks/*.pyx)
 	$(BIN)/mypy -p trickwise
-	$(BIN)/lint-imports --no-cache
+	$(BIN)/python .ci/check_imports.py
 
 # A second build, from a copy, with Cython's bounds checks and AddressSanitizer. It needs GCC.
 checked: install .venv/with-test

@@ -7,10 +7,10 @@ from importlib import import_module
 
 TYPE_CHECKING = False  # Importing `typing` for this would slow every start.
 if TYPE_CHECKING:
-    from trickwise.analysis.ratings import Ranking
     from trickwise.analysis.results import Results
-    from trickwise.analysis.study import Choice, Option, Rollouts, Study
-    from trickwise.analysis.verdict import MatchResult, SequentialTest
+    from trickwise.analysis.stats.ratings import Ranking
+    from trickwise.analysis.stats.verdict import MatchResult, SequentialTest
+    from trickwise.analysis.study.study import Choice, Option, Rollouts, Study
     from trickwise.api import import_files, match, run
     from trickwise.core.errors import (
         IllegalActionError,
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     )
     from trickwise.core.statistics import Statistic
     from trickwise.core.version import VERSION as __version__
-    from trickwise.robots.table import Table
+    from trickwise.robots.table.table import Table
 
 __all__ = [
     "Choice",
@@ -44,23 +44,14 @@ __all__ = [
 ]
 
 _HOMES = {
-    "IllegalActionError": "core.errors",
-    "MatchResult": "analysis.verdict",
-    "NotationError": "core.errors",
-    "Results": "analysis.results",
-    "SequentialTest": "analysis.verdict",
-    "Ranking": "analysis.ratings",
-    "Statistic": "core.statistics",
-    "Choice": "analysis.study",
-    "Option": "analysis.study",
-    "Rollouts": "analysis.study",
-    "Study": "analysis.study",
-    "Table": "robots.table",
-    "TrickwiseError": "core.errors",
-    "UsageError": "core.errors",
-    "import_files": "api",
-    "match": "api",
-    "run": "api",
+    "core.errors": ("IllegalActionError", "NotationError", "TrickwiseError", "UsageError"),
+    "core.statistics": ("Statistic",),
+    "robots.table.table": ("Table",),
+    "analysis.results": ("Results",),
+    "analysis.stats.ratings": ("Ranking",),
+    "analysis.stats.verdict": ("MatchResult", "SequentialTest"),
+    "analysis.study.study": ("Choice", "Option", "Rollouts", "Study"),
+    "api": ("import_files", "match", "run"),
 }
 
 if not TYPE_CHECKING:
@@ -68,9 +59,10 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         if name == "__version__":
             return import_module("trickwise.core.version").VERSION
-        if name not in _HOMES:
-            raise AttributeError(f"module 'trickwise' has no attribute {name!r}")
-        return getattr(import_module(f"trickwise.{_HOMES[name]}"), name)
+        for module, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"trickwise.{module}"), name)
+        raise AttributeError(f"module 'trickwise' has no attribute {name!r}")
 
     def __dir__() -> list[str]:
         return __all__

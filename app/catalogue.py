@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.game import Game, game_named
-from trickwise.robots import registry
-from trickwise.robots.entrant import Entrant
-from trickwise.robots.reference import read_reference
-from trickwise.robots.resolve import rebased, resolve
-from trickwise.tournament.admission import Examiner, naming
+from trickwise.robots.lookup import registry
+from trickwise.robots.lookup.entrant import Entrant
+from trickwise.robots.lookup.reference import read_reference
+from trickwise.robots.lookup.resolve import rebased, resolve
+from trickwise.tournament.entrants.inspector import Inspector, naming
 
 
 class Listing(NamedTuple):
@@ -23,22 +23,22 @@ class Listing(NamedTuple):
 
 
 def catalogue(folder: Path, game: str | None) -> Iterator[Listing]:
-    """A robot that cannot be loaded is listed with the reason."""
+    """Describe every named robot. One that cannot be loaded is listed with the reason."""
     wanted, seen = game and game_named(game).name, set()
-    with closing(Examiner(in_process=False)) as examiner:
+    with closing(Inspector(in_process=False)) as inspector:
         for entry in registry.registrations(folder):
             if wanted and entry.game not in (wanted, None):
                 continue
-            listing = _listing(entry, examiner)
+            listing = _listing(entry, inspector)
             if (not wanted or listing.game in (wanted, None)) and listing[:2] not in seen:
                 seen.add(listing[:2])
                 yield listing
 
 
-def _listing(entry: registry.Registration, examiner: Examiner) -> Listing:
+def _listing(entry: registry.Registration, inspector: Inspector) -> Listing:
     try:
-        entrant = resolve(read_reference(entry.reference), entry.game, entry.folder)
-        found = [examiner.examine(part, entry.game, check=False) for part in entrant.parts]
+        entrant = resolve(entry.reference, entry.game, entry.folder)
+        found = [inspector.inspect_class(part, entry.game, check=False) for part in entrant.parts]
     except TrickwiseError as error:
         cause = str(error).splitlines()[-1]
         return Listing(entry.name, entry.game, "", entry.origin, f"Broken: {cause}")
@@ -50,21 +50,21 @@ def _listing(entry: registry.Registration, examiner: Examiner) -> Listing:
 def entered(text: str, game: str | None, *, in_process: bool = False) -> tuple[Entrant, Game]:
     """A robot, and the game that it plays: its own, if none is given."""
     reference = read_reference(text)
-    with closing(Examiner(in_process=in_process)) as examiner:
+    with closing(Inspector(in_process=in_process)) as inspector:
         if not game:
             names = {mention.target for mention in reference.mentions}
             games = {each.game for each in registry.registrations(Path()) if each.name in names}
             if len(names) == 1 and len(games - {None}) > 1:
                 raise UsageError(f"several games have a robot named {names.pop()}: set --game")
-            first = resolve(reference, None, Path()).parts[0]
+            first = resolve(reference, None).parts[0]
             with naming(f"robot {reference}"):
-                game = examiner.examine(first, None).game
+                game = inspector.inspect_class(first, None).game
         plays = game_named(game)
-        return examiner.admit(resolve(reference, game, Path()), game), plays
+        return inspector.admit(resolve(reference, game), game), plays
 
 
 def add_robot(name: str | None, text: str, game: str | None, *, replace: bool) -> tuple[str, str]:
-    """Returns the name that it now has, and its game."""
+    """Check and register a robot. Returns the name that it now has, and its game."""
     if Path(text, "__init__.py").is_file():
         text = str(Path(text, "__init__.py"))
     entrant, plays = entered(text, game)

@@ -8,35 +8,34 @@ from trickwise.core.conventions import ConventionCard
 from trickwise.core.errors import TrickwiseError
 from trickwise.core.game import game_named
 from trickwise.core.seats import Seat
-from trickwise.robots.adapter import PythonSeat
-from trickwise.robots.bridge.bluechip.guest import Guest, Place
+from trickwise.robots.bridge.bluechip.guest import Guest, GuestPlace
 from trickwise.robots.bridge.bluechip.messages import name
-from trickwise.robots.bridge.bluechip.venue import Venue
-from trickwise.robots.entrant import Entrant
-from trickwise.robots.failures import SeatFault
-from trickwise.robots.loading import ENDING, OVER
-from trickwise.robots.pauses import running_time
-from trickwise.tournament.isolation import Isolator, Seating
-from trickwise.tournament.pool import OwnProcess
-from trickwise.tournament.relay import Sitter
-from trickwise.tournament.shard import Conditions, Job, Played, Shard
+from trickwise.robots.bridge.bluechip.teams import Listeners
+from trickwise.robots.loader.instances import ENDING, OVER
+from trickwise.robots.lookup.entrant import Entrant
+from trickwise.robots.runtime.faults import SeatFault
+from trickwise.robots.runtime.pauses import running_time
+from trickwise.robots.runtime.python_seat import PythonSeat
+from trickwise.tournament.engine.job import Job, Played, PlaySettings
+from trickwise.tournament.engine.relay import SeatServer
+from trickwise.tournament.workers.isolator import Isolator, Seating
 
 log = logging.getLogger("trickwise")
 
 
 class GuestSeat:
-    """Answers a referee as a seat's process does."""
+    """A connected program's seat, which answers a referee as a robot's process does."""
 
-    def __init__(self, conditions: Conditions, place: Place) -> None:
+    def __init__(self, settings: PlaySettings, place: GuestPlace) -> None:
         def make() -> Guest:
             guest = Guest()
             guest.place = place
             return guest
 
-        game = game_named(conditions.game)
-        rulebook = game.rulebook(conditions.rules)
+        game = game_named(settings.game)
+        rulebook = game.rulebook(settings.rules)
         robot = PythonSeat(make, {**game.phases, OVER: ENDING}, rulebook)
-        self.ask = Sitter(rulebook, robot, robot)._decide
+        self.ask = SeatServer(rulebook, robot, robot)._decide
 
     def start(self) -> None:
         pass
@@ -46,15 +45,16 @@ class GuestSeat:
 
 
 class Manager(Isolator):
-    """Our own robot keeps to its processes, so that its crash or hang is only its fault."""
+    """The worker of `serve`. Our own robot has its own processes, so a crash is only its fault."""
 
-    def __init__(self, conditions: Conditions, venue: Venue, wait: float) -> None:
-        super().__init__(conditions)
-        self._venue, self._wait, self._has_begun = venue, wait, False
-        patience = max(wait, conditions.move_time)
+    def __init__(self, settings: PlaySettings, listeners: Listeners, wait: float) -> None:
+        super().__init__(settings)
+        self._listeners, self._wait = listeners, wait
+        self._has_begun = self._is_between_boards = False
+        patience = max(wait, settings.move_time)
         self._places = {
-            (team.name, seat): Place(chair, move_time=conditions.move_time, patience=patience)
-            for team in venue.teams
+            (team.name, seat): GuestPlace(chair, move_time=settings.move_time, patience=patience)
+            for team in listeners.teams
             for seat, chair in team.chairs.items()
         }
 
@@ -63,12 +63,12 @@ class Manager(Isolator):
     ) -> Seating:
         for chair in (seat, seat.left):  # A pair's second table is turned by a seat.
             if place := self._places.get((entrant.name, chair)):
-                return GuestSeat(self.conditions, place)
+                return GuestSeat(self.settings, place)
         return super().new_seat(entrant, seat, cards)
 
     def play(self, job: Job) -> Played:
-        """One board, so that each is stored before anybody is waited for."""
-        board = job.shard.first
+        """Play only the job's first board, so that each is stored before anybody is waited for."""
+        board, self._is_between_boards = job.shard.first, False
         self.seat(job)
         if self._has_begun:
             self.settle()
@@ -77,7 +77,15 @@ class Manager(Isolator):
             self._wait_for_all()
         for place in self._places.values():
             place.board = board
-        return super().play(job._replace(shard=job.shard._replace(last=board)))
+        played = super().play(job._replace(shard=job.shard._replace(last=board)))
+        self._is_between_boards = True
+        return played
+
+    def close(self) -> None:
+        super().close()
+        if self._is_between_boards:  # After Ctrl-C nobody wants to wait.
+            with suppress(KeyboardInterrupt):
+                self.settle()
 
     def settle(self) -> None:
         """Bring every program to the end of its board."""
@@ -89,7 +97,7 @@ class Manager(Isolator):
                     log.warning("%s of %s %s.", name(seat), team, fault.detail)
 
     def _wait_for_all(self) -> None:
-        self._venue.open()
+        self._listeners.open()
         while self._empty_seats() or any(place.chair.is_free for place in self._places.values()):
             time.sleep(0.02)
         self._has_begun = True
@@ -121,21 +129,3 @@ class Manager(Isolator):
             if not place.session or place.session.is_closed:
                 empty.append(f"{name(seat)} of {team}")
         return ", ".join(empty)
-
-
-class ServingPool(OwnProcess):
-    def __init__(self, manager: Manager) -> None:
-        super().__init__(manager.conditions, manager)
-        self._manager, self._is_sound = manager, False
-
-    def collect(self) -> tuple[Shard, Played]:
-        self._is_sound = False
-        answer = super().collect()
-        self._is_sound = True
-        return answer
-
-    def close(self) -> None:
-        super().close()
-        if self._is_sound:  # After Ctrl-C nobody wants to wait.
-            with suppress(KeyboardInterrupt):
-                self._manager.settle()

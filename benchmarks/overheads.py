@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing, suppress
-from pathlib import Path
+from dataclasses import replace
 from statistics import median
 
 import psutil
@@ -13,20 +13,19 @@ import psutil
 import trickwise
 from benchmarks.measuring import ROBOTS, measured, report, started_ray
 from trickwise.core.bridge.game import BridgeRules
-from trickwise.robots.resolve import resolve_all
-from trickwise.tournament.admission import admit
-from trickwise.tournament.in_process import InProcess
-from trickwise.tournament.shard import Conditions, Job, Shard
-from trickwise.tournament.supervisor import Supervisor
+from trickwise.tournament.engine.job import Job, PlaySettings, Shard
+from trickwise.tournament.entrants.inspector import admitted
+from trickwise.tournament.workers.in_process import InProcess
+from trickwise.tournament.workers.supervisor import Supervisor
 
 
 def supervision() -> None:
-    conditions = Conditions("bridge", BridgeRules(), "bench", 10, 2 * 10**9, isolate=False)
+    conditions = PlaySettings("bridge", BridgeRules(), "bench", 10, 2 * 10**9, isolate=False)
     for what, robot, boards in (
         ("Compiled", "bbs+basic", 130_000),
         ("Python", f"{ROBOTS}:Chancer", 20_000),
     ):
-        entrants = admit(resolve_all([robot] * 2, "bridge", Path()), "bridge", in_process=True)
+        entrants = [replace(admitted(robot, "bridge", in_process=True), name=n) for n in "ab"]
         ratios = []
         with closing(Supervisor(conditions)) as supervisor:
             workers = InProcess(conditions), supervisor

@@ -8,7 +8,7 @@ import pyspiel
 
 from benchmarks.measuring import report
 from trickwise.core.game import game_named
-from trickwise.core.table import Table
+from trickwise.core.table import TableState
 from trickwise.robots import SpadesPlayView, sample_worlds
 from trickwise.robots.search.worlds import equivalent_actions
 from trickwise.robots.spades.heuristic import Heuristic
@@ -23,7 +23,7 @@ ROLLOUTS = 200
 def positions(count: int) -> list[SpadesPlayView]:
     """Views with 27 cards left and a real choice, as `heuristic` reaches them."""
     game, robot = game_named("spades"), Heuristic()
-    table = Table(game.rulebook(game.rules()), "bench")
+    table = TableState(game.rulebook(game.rules()), "bench")
     views: list[SpadesPlayView] = []
     board = 0
     while len(views) < count:

@@ -11,8 +11,8 @@ from unittest.mock import patch
 import trickwise
 from benchmarks import openspiel
 from benchmarks.measuring import ROBOTS, Cost, measured, report, started_ray
-from trickwise.tournament import driver
-from trickwise.tournament.cluster import running_ray
+from trickwise.tournament.pools.ray_client import running_ray
+from trickwise.tournament.running import run as driver
 
 ROUNDS = 5
 IN_PYTHON = f"{ROBOTS}:Chancer", f"{ROBOTS}:Gambler"

@@ -20,7 +20,7 @@ PACKED = Struct("<4Qbb")
 
 
 def pack_deal(Rulebook rulebook not None, deal, conditions=None):
-    """`deal` is a `Deal`, or anything that makes one."""
+    """A checked deal as PACKED bytes. `deal` is a `Deal`, or anything that makes one."""
     cdef deal_t checked
     deal = Deal(deal)
     if type(deal.hands[0]) is not type(rulebook.no_cards):
@@ -54,7 +54,7 @@ cdef object deal_of(Rulebook rulebook, const deal_t* deal):
 
 @cython.final
 cdef class Boards:
-    """`given` holds packed deals from board `first_given` on. `keep` says which deals to keep.
+    """A source of deals. `given` has packed ones from board `first_given`, and `keep` filters.
 
     Both choose a board's first hand only. `opening` gives a deal's assigned actions.
     """

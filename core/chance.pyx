@@ -39,7 +39,7 @@ cdef class Random:
         return self.randrange(low, high + 1)
 
     def getrandbits(self, int bits):
-        """Also the way to seed another generator, such as NumPy's."""
+        """A whole number of so many random bits, such as for seeding NumPy's generator."""
         if not 0 <= bits <= 4096:
             raise ValueError("ask for 0 to 4096 bits")
         number = 0

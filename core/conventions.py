@@ -24,7 +24,7 @@ class ConventionCard:
         return f"{self.system}: {self.notes}" if self.notes else self.system
 
 
-def shake_hands(*partners: tuple[str, ConventionCard | None]) -> None:
+def check_partners(*partners: tuple[str, ConventionCard | None]) -> None:
     """Refuse two partners, each a name and a card. A robot without a card has no agreements."""
     for (name, card), (other, theirs) in (partners, partners[::-1]):
         if card and theirs:

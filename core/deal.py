@@ -6,7 +6,6 @@ from typing import Any, Generic, TypeVar, overload
 
 from trickwise.core.errors import NotationError, brief
 from trickwise.core.hand import Hand
-from trickwise.core.schafkopf.hand import GermanHand
 from trickwise.core.seats import SEATS, Seat
 from trickwise.core.sets import CardSet
 
@@ -49,7 +48,7 @@ class Deal(Generic[H]):
 
     @classmethod
     def _unchecked(cls, hands: tuple[H, H, H, H], dealer: Seat) -> "Deal[H]":
-        """For the core's own deals: a filter may look at millions."""
+        """Make a deal without checking it, for the core's own: a filter may look at millions."""
         deal = object.__new__(cls)
         vars(deal).update(hands=hands, dealer=dealer)
         return deal
@@ -76,11 +75,12 @@ def _read_hands(hands: list[Any]) -> list[CardSet[Any]]:
     if all(isinstance(hand, CardSet) for hand in hands):
         return hands
     hands = [list(hand) if isinstance(hand, Iterator) else hand for hand in hands]
-    # The packs share some cards' text, such as HA, but only one has Eichel and Gras.
+    # Packs share some cards' text, such as HA, so another pack is known by suits of its own.
     letters = {
         part[:1].upper() for hand in hands if isinstance(hand, Iterable) for part in map(str, hand)
     }
-    kind = GermanHand if letters >= {"E", "G"} else Hand
+    others: list[Any] = [kind for kind in CardSet.__subclasses__() if kind is not Hand]
+    kind = next((each for each in others if letters >= getattr(each, "_own_suits", {None})), Hand)
     return [hand if isinstance(hand, CardSet) else kind(hand) for hand in hands]
 
 

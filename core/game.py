@@ -1,10 +1,11 @@
-"""What the rest of Trickwise needs to know about a game."""
+"""The list of games, and all that the rest of Trickwise knows about each."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from importlib import import_module
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from pkgutil import resolve_name
+from typing import Any, NamedTuple, cast
 
 from trickwise.core.deal import Deal
 from trickwise.core.errors import UsageError, unknown
@@ -13,10 +14,16 @@ from trickwise.core.rulebook import Rulebook
 from trickwise.core.rules import Rules
 from trickwise.core.seats import Seat
 from trickwise.core.sets import CardSet
-from trickwise.core.statistics import FinishedHand, Showing
+from trickwise.core.statistics import FinishedHand, SideResult
 
-GAME_NAMES = ("bridge", "spades", "schafkopf")
-
+GAMES = {
+    "bridge": "trickwise.core.bridge.game:GAME",
+    "spades": "trickwise.core.spades.game:GAME",
+    "schafkopf": "trickwise.core.schafkopf.game:GAME",
+}
+"""Here and below, a `module:name` text stands for an object that is imported when first needed."""
+GAME_NAMES = tuple(GAMES)
+DEFAULT_GAME = GAME_NAMES[0]
 
 Adjudicator = Callable[
     [Deal[Any], Sequence[Mapping[str, Any]]],
@@ -34,9 +41,67 @@ class Assigning(NamedTuple):
     """The calls that stand for an assigner's answer."""
 
 
+class GameRobots(NamedTuple):
+    """A game's part of `trickwise.robots`."""
+
+    built_in: Mapping[str, str]
+    """Each robot's class, by the name that enters it."""
+    revisions: Mapping[str, int]
+    """By class name. A robot's number goes up whenever its play changes."""
+    encoder: str
+    inference: str
+    folder: Path
+    """It holds the templates new_robot.py.tmpl and new_robot.pyx.tmpl."""
+    placeholder: str
+    """The robot that makes the moves for which another has no method."""
+    usual: str
+    """The robot that a person meets, and that stands in for a missing one."""
+    steady: str
+    wild: str
+    """`steady` and `wild` are the partners and opponents in `robots check`."""
+    unusual_rules: Sequence[Mapping[str, object]] = ()
+    """Further rules that `robots check` tries."""
+    only_bid: Sequence[str] = ()
+    only_play: Sequence[str] = ()
+    """The names of classes that leave the other half of the game to the placeholder."""
+    guests: Sequence[str] = ()
+    """The modules of robots that stand for outside programs, which no record can bring back."""
+
+
+class GameAnalysis(NamedTuple):
+    """A game's part of `trickwise.analysis`."""
+
+    folder: Path
+    """It holds results.sql and causes.sql."""
+    add_views: str | None = None
+    """Adds the views that Python computes."""
+    exports: Mapping[str, str] = {}
+    """The writer of each of the game's own file formats."""
+    solve: str | None = None
+
+
+class Display(NamedTuple):
+    """How a game's table is drawn."""
+
+    pattern: str = "french"
+    suit_order: str = "SHCD"
+    held_first: Callable[[Any, Any], Any] = lambda hand, view: hand & view.trumps
+    """The cards that a player holds apart from the plain suits."""
+    has_partners: bool = True
+    has_dummy: bool = False
+    bids_tricks: bool = False
+    """Whether each seat's bid is a number of tricks for itself."""
+    bidding_box: Mapping[str, Sequence[str]] = {}
+    """Calls that are shown even when not legal, as `words` and as `bids`."""
+    call_columns: int = 7
+    """Without a bidding box, how many legal calls go in a row."""
+
+
 @dataclass(frozen=True)
 class Game:
     name: str
+    robots_at: str
+    analysis_at: str
     rules: type[Rules]
     rulebook: Callable[[Any], Rulebook]
     hand: Callable[[Any], CardSet[Any]]
@@ -51,20 +116,19 @@ class Game:
     unit: Callable[[Any], str]
     """What margins are counted in, under given rules."""
     situation: Callable[[Any], str]
-    """In words, from any view: what a player should know besides the cards and calls."""
+    """From any view, a text of what a player should know besides the cards and calls."""
     outcome: Callable[[Mapping[str, Any], Sequence[int]], str]
-    """In words, from a finished hand's details and scores."""
+    """A finished hand's result as text, from its details and scores."""
     progress: Callable[[Any], str]
-    """In words, from any view: how the hand stands."""
+    """From any view, a text of how the hand stands."""
     situations: tuple[str, ...]
-    showings: Callable[[FinishedHand], Iterable[Showing]]
+    side_results: Callable[[FinishedHand], Iterable[SideResult]]
     """For a table's statistics: which of `situations` each side was in, and how it fared."""
     gain: Callable[[Sequence[int], Seat], int] = lambda scores, seat: scores[seat.code]
     """What a hand's scores are worth to a seat."""
     faced: Callable[[Any], dict[Seat, Any]] = lambda view: {view.seat: view.hand}
     """The hands that a view shows."""
-    pattern: str = "french"
-    """How its cards are drawn."""
+    display: Display = Display()  # noqa: RUF009 (a tuple)
     conditions: str | None = None
     """The detail that is fixed with the deal, if any."""
     carried: str | None = None
@@ -74,10 +138,19 @@ class Game:
     is_field_scored: Callable[[Any], bool] = lambda rules: False
     """Whether each table is compared with all the others of its board."""
     deals_in: Callable[[Path], Iterable[tuple[Deal[Any], int | None]]] | None = None
-    """Reads deals, with their conditions' codes, from the game's own kinds of file."""
+    """Reads deals, with their conditions' codes, from files with any of the `deal_suffixes`."""
+    deal_suffixes: Sequence[str] = ()
     assigning: Assigning | None = None
     adjudicator: Callable[[Any], Adjudicator | None] = lambda rules: None
     """Under rules that leave the cards unplayed, what scores them."""
+
+    @cached_property
+    def robots(self) -> GameRobots:
+        return cast(GameRobots, resolve_name(self.robots_at))
+
+    @cached_property
+    def analysis(self) -> GameAnalysis:
+        return cast(GameAnalysis, resolve_name(self.analysis_at))
 
     def read_details(self, codes: Sequence[int]) -> dict[str, Any]:
         return {
@@ -100,5 +173,12 @@ class Game:
 def game_named(name: str) -> Game:
     if name not in GAME_NAMES:
         raise UsageError(unknown("game", str(name), GAME_NAMES))
-    game: Game = import_module(f"trickwise.core.{name}.game").GAME
-    return game
+    return _imported(GAMES[name])
+
+
+def games_with(feature: Callable[[Game], object]) -> str:
+    """The names of the games that have a feature, for a message. Empty if none has."""
+    return " and ".join(name for name in GAMES if feature(game_named(name)))
+
+
+_imported: Callable[[str], Game] = cache(resolve_name)

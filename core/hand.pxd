@@ -40,12 +40,12 @@ cdef inline int total_points(cardset_t cards) noexcept nogil:
 
 
 cdef inline bint is_balanced(cardset_t cards) noexcept nogil:
-    """4333, 4432 or 5332: the hands short of three cards a suit by at most one card."""
+    """Whether the shape is 4333, 4432 or 5332: short of three a suit by one card at most."""
     return count(cards) == 13 and total_points(cards) - hcp(cards) <= 1
 
 
 cdef inline bint is_stopped(cardset_t holding) noexcept nogil:
-    """A, Kx, Qxx, Jxxx or any five, given the cards of one suit."""
+    """Whether one suit's cards are A, Kx, Qxx, Jxxx or any five."""
     cdef int size = count(holding)
     return size >= 5 or holding & (
         rank_cards(ACE) | rank_cards(KING) * (size >= 2)
@@ -54,7 +54,7 @@ cdef inline bint is_stopped(cardset_t holding) noexcept nogil:
 
 
 cdef inline bint is_well_stopped(cardset_t holding) noexcept nogil:
-    """AK, AQx, two of AKQJ in four cards, one in five, or any six."""
+    """Whether a suit is stopped twice: AK, AQx, two of AKQJ in four, one in five, or any six."""
     cdef int size = count(holding)
     if size >= 4:
         return size + count(holding & rank_cards(JACK) * 15) >= 6

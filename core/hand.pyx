@@ -1,7 +1,7 @@
 """A set of French cards."""
 
 from trickwise.core.cards import Card, Suit
-from trickwise.core.holdings import read_cards
+from trickwise.core.text.hand_text import read_cards
 
 cimport cython
 

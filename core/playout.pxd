@@ -31,7 +31,7 @@ cdef inline bint take_turn(
 cdef inline bint play_tricks(
     state_t* state, players_t* players, apply_card_t apply_card
 ) noexcept nogil:
-    """Whether every card was legal."""
+    """Play the hand's remaining cards, and return whether every one was legal."""
     while state.view.phase == PLAY:
         if not (
             take_turn(state, players, apply_card, 0)

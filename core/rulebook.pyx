@@ -51,7 +51,7 @@ cdef class Rulebook:
         return 0
 
     def margin_of(self, totals):
-        """From each table's four totals."""
+        """A board's margin for the first robot, from each table's four totals."""
         cdef int flat[4 * MAX_TABLES]
         scores = [score for table in totals for score in table]
         for at in range(4 * MAX_TABLES):
@@ -68,7 +68,7 @@ cdef class Rulebook:
         return view
 
     cdef View view_of(self, const view_t* data, Random rng):
-        """A copy for Python. A finished hand is seen as in its last phase."""
+        """A copy of a view for Python. A finished hand is seen as in its last phase."""
         cdef View view = self.blank_view(data.phase or (PLAY if data.tricks.count else BID), rng)
         view.data = data[0]
         return view

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from types import GenericAlias
 
 from trickwise.core.errors import NotationError, brief
-from trickwise.core.holdings import read_cards
+from trickwise.core.text.hand_text import read_cards
 from trickwise.core.notation import Term
 
 cimport cython

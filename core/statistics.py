@@ -15,7 +15,7 @@ class FinishedHand(NamedTuple):
     """The assigner's answer, in a game that has one."""
 
 
-class Showing(NamedTuple):
+class SideResult(NamedTuple):
     """How one side fared in one hand."""
 
     side: str
@@ -26,7 +26,7 @@ class Showing(NamedTuple):
 
 @dataclass(frozen=True)
 class Statistic:
-    """`share` is of the side's boards. `success_rate` is None where no contract was at stake."""
+    """A side's record in a situation. `success_rate` is None where no contract was at stake."""
 
     side: str
     situation: str
@@ -38,12 +38,12 @@ class Statistic:
 
 class Tally:
     def __init__(self, order: Sequence[str]) -> None:
-        """`order` lists the situations. The first must hold for every hand."""
+        """`order` lists the situations, and its first must hold for every hand."""
         self._order = order
         self._sums: Counter[tuple[str, str, str]] = Counter()
 
-    def add(self, showings: Iterable[Showing], times: int = 1) -> None:
-        for side, situations, success, score in showings:
+    def add(self, side_results: Iterable[SideResult], times: int = 1) -> None:
+        for side, situations, success, score in side_results:
             for situation in situations:
                 self._sums[side, situation, "boards"] += times
                 self._sums[side, situation, "score"] += times * score

@@ -89,7 +89,7 @@ cdef class HandInPlay:
 
 
 @cython.final
-cdef class Table(HandInPlay):
+cdef class TableState(HandInPlay):
     """Deals from a seed, keeps each seat's random numbers, and notes every move."""
 
     cdef readonly View first_view
@@ -99,7 +99,7 @@ cdef class Table(HandInPlay):
     cdef Boards boards
     cdef list randoms, taken
 
-    def __cinit__(self, Rulebook rulebook not None, str seed not None="", Table twin=None):
+    def __cinit__(self, Rulebook rulebook not None, str seed not None="", TableState twin=None):
         self.rulebook = rulebook
         if twin is None:
             self.boards = Boards(rulebook, seed)
@@ -112,9 +112,9 @@ cdef class Table(HandInPlay):
 
     def copy(self):
         """The same table, robots' random numbers included."""
-        return Table(self.rulebook, "", self)
+        return TableState(self.rulebook, "", self)
 
-    def take_randoms(self, Table other not None, seat):
+    def take_randoms(self, TableState other not None, seat):
         """Carry one seat's random numbers on from where they stand at another table."""
         cdef int at = 2 * Seat(seat).code
         self.randoms[at:at + 2] = other.copy_randoms()[at:at + 2]
@@ -195,7 +195,7 @@ cdef class Table(HandInPlay):
 
     @property
     def standing(self):
-        """Before this hand: its number, each seat's score, and what else was carried into it."""
+        """This hand's number, each seat's score before it, and what else was carried in."""
         cdef const view_t* view = &self.first_view.data
         totals = tuple([view.totals[seat] for seat in range(4)])
         return view.hand_no, totals, self.rulebook.carried(view)

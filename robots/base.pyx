@@ -1,7 +1,7 @@
 """The base of every robot, compiled or not."""
 
 from trickwise.core.errors import IllegalActionError
-from trickwise.robots.failures import describe_exception
+from trickwise.robots.runtime.faults import describe_exception
 
 from cpython.object cimport Py_TPFLAGS_HEAPTYPE, PyTypeObject
 from cpython.type cimport PyType_Modified

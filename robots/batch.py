@@ -13,7 +13,7 @@ if TYPE_CHECKING:  # Most robots never need NumPy, which is slow to import.
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Batch:
-    """Answer with one column of `legal` for each row."""
+    """One decision at each of many tables. Answer with one column of `legal` for each row."""
 
     version: ClassVar[int] = 1
     observations: "NDArray[np.float32]"

@@ -1,12 +1,13 @@
 """Views as rows of numbers, for batch robots. docs/robots.md has the layout, which is fixed."""
 
-from importlib import import_module
 from operator import index
+from pkgutil import resolve_name
 from types import MappingProxyType
 
 import numpy as np
 
 from trickwise.core.errors import brief
+from trickwise.core.game import game_named
 from trickwise.robots.batch import Batch
 
 from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
@@ -27,7 +28,7 @@ cdef dict ENCODERS = {}
 
 
 cdef class Encoder:
-    """The part that every game shares."""
+    """The base of each game's encoder, with the fields that every game has."""
 
     def __cinit__(self):
         if type(self).__base__ is not Encoder:
@@ -72,7 +73,7 @@ cdef class Encoder:
             row[self.tricks_won + relative(view, seat)] = view.tricks.won[seat]
 
     cdef object blank_rows(self, int size):
-        """Fresh memory costs more than encoding, so reuse the last unless a robot has kept it."""
+        """Rows of zeros. Fresh memory is costly, so the last are reused unless a robot has them."""
         if self.spare is None or len(self.spare) < size or references(<PyObject*>self.spare) > 1:
             self.spare = np.empty((size, self.width), np.float32)
         memset(address(self.spare), 0, sizeof(float) * size * self.width)
@@ -113,7 +114,7 @@ cdef void* address(array) except NULL:
 
 
 cdef int code_of(choice, ActionSet kind, cardset_t offered) except -2:
-    """A column's number, or an action itself."""
+    """The action's code for a choice, which is a column's number or an action itself; or -1."""
     if isinstance(choice, str):
         return kind.vocabulary.code_of(choice)
     if type(choice) is bool or not hasattr(choice, "__index__"):
@@ -124,7 +125,7 @@ cdef int code_of(choice, ActionSet kind, cardset_t offered) except -2:
 
 def encoder_of(str game not None):
     if game not in ENCODERS:
-        ENCODERS[game] = import_module(f"trickwise.robots.{game}.encoder").GameEncoder()
+        ENCODERS[game] = resolve_name(game_named(game).robots.encoder)()
     return ENCODERS[game]
 
 
@@ -142,7 +143,7 @@ def _answer_one(method, str game not None, View view not None):
     """The action that a batch method chooses for one view of `game`."""
     cdef question_t row = question_t(&view.data, &view.rng.rng, -1)
     cdef Encoder encoder = encoder_of(game)
-    if not type(view).__module__.startswith(f"trickwise.core.{game}."):
+    if not isinstance(view.rules, game_named(game).rules):
         raise TypeError(f"not a view of {game}")
     answer = encoder.ask(method, view.no_actions, isinstance(view.no_actions, CardSet), &row, 1)
     return Unusable(answer) if row.choice < 0 else view.no_actions.vocabulary.member(row.choice)

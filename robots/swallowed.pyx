@@ -1,4 +1,4 @@
-"""Catches what a `noexcept` method raises. Cython would only print it, and return Pass."""
+"""Catches what a compiled robot's `noexcept` method raises, which Cython would only print."""
 
 import sys
 

@@ -7,7 +7,7 @@ LINE_SECONDS = 10
 
 
 class Progress:
-    """A bar on a terminal. Elsewhere, as in a CI log, a plain line now and then."""
+    """A progress bar on a terminal. Elsewhere, as in a CI log, it prints a line now and then."""
 
     def __init__(
         self, done: int, total: int, *, shown: bool, is_open: bool = False, unit: str = "boards"

@@ -13,9 +13,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from trickwise.analysis.ratings import Ranking
-from trickwise.analysis.reasons import Pair
-from trickwise.core.text import visible
+from trickwise.analysis.matches.causes import MatchAnalysis
+from trickwise.analysis.stats.ratings import Ranking
+from trickwise.core.text.words import visible
 
 MAX_CHARTED = 30
 WIDE, NARROW = 1000, 400
@@ -81,7 +81,7 @@ def leaderboard(rows: Sequence[Ranking], unit: str, places: int, *, wide: bool) 
         return _image(axes)
 
 
-def causes(pair: Pair) -> str:
+def causes(pair: MatchAnalysis) -> str:
     bars = [_Bar(row["cause"], row["mean"], row["low"], row["high"]) for row in pair.causes]
     with _chart(NARROW, max(270, 22 * len(bars) + 46), 124, 62) as axes:
         _intervals(axes, bars, f"{pair.match.unit} a board", 4, 0)
@@ -91,7 +91,7 @@ def causes(pair: Pair) -> str:
         return _image(axes)
 
 
-def running(pair: Pair) -> str:
+def running(pair: MatchAnalysis) -> str:
     match = pair.match
     boards, totals = ([0, *(row[key] for row in pair.running)] for key in ("boards", "total"))
     reach = 0 if match.high is None else (match.high - match.mean) * match.boards
@@ -112,7 +112,7 @@ def running(pair: Pair) -> str:
 
 @contextmanager
 def _chart(width: int, height: int, left: int, right: int) -> Iterator[Axes]:
-    """Sizes are in points, which the page shows at about a pixel each."""
+    """Give the axes of a new chart. Sizes are in points, which show at about a pixel each."""
     with style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
         figure = Figure((width / 72, height / 72), dpi=72)
@@ -121,7 +121,7 @@ def _chart(width: int, height: int, left: int, right: int) -> Iterator[Axes]:
 
 
 def _intervals(axes: Axes, bars: Sequence[_Bar], title: str, ticks: int, drop: float) -> None:
-    """A bar is coloured only if it is clear of zero."""
+    """Draw each value with its interval, which is coloured only if it is clear of zero."""
     axes.axvline(0, color=GREY, lw=1, alpha=0.35 if drop else 1)
     for at, bar in enumerate(bars):
         colour = GREY
@@ -143,7 +143,7 @@ def _write(axes: Axes, x: float, row: float, text: str, **look: Any) -> None:
 
 
 def _shortened(name: str, most: int) -> str:
-    """Versions of one robot tend to differ at the end of the name."""
+    """A name cut in the middle, since versions of one robot tend to differ at the end."""
     name = visible(name)
     return name if len(name) <= most else f"{name[: most - 9]}…{name[-8:]}"
 

@@ -3,15 +3,15 @@
 from contextlib import closing
 from dataclasses import dataclass
 
-from trickwise.analysis.archive import Archive, Row, rows_of
-from trickwise.analysis.matches import match_between, matches_where
-from trickwise.analysis.ratings import Ranking
-from trickwise.analysis.reasons import among, hold_small_files
-from trickwise.analysis.verdict import MatchResult, decimals
+from trickwise.analysis.dataset.dataset import Dataset, Row, rows_of
+from trickwise.analysis.matches.causes import among, hold_small_files
+from trickwise.analysis.matches.head_to_head import match_between, matches_where
+from trickwise.analysis.stats.ratings import Ranking
+from trickwise.analysis.stats.verdict import MatchResult, decimals
 from trickwise.core.errors import UsageError
-from trickwise.core.text import counted, visible
-from trickwise.tournament.formats import stages_begun, stages_of
-from trickwise.tournament.manifest import Manifest
+from trickwise.core.text.words import counted, visible
+from trickwise.tournament.schedule.pairing import stages_begun, stages_of
+from trickwise.tournament.store.manifest import Manifest
 
 MAX_ROWS = 100
 MAX_GRID = 16
@@ -32,7 +32,7 @@ class Overview:
     rated: int
     leaderboard: list[Ranking]
     places: int
-    """Decimals, for ratings."""
+    """The decimal places for ratings."""
     grid: list[str]
     cells: dict[tuple[str, str], MatchResult]
     standings: list[Row]
@@ -42,37 +42,37 @@ class Overview:
     thinking: list[Row]
 
 
-def overview(archive: Archive) -> Overview:
-    manifest = archive.manifest
-    hold_small_files(archive, archive.connection)
-    [counts] = archive.figures("""
+def overview(dataset: Dataset) -> Overview:
+    manifest = dataset.manifest
+    hold_small_files(dataset, dataset.connection)
+    [counts] = dataset.figures("""
         SELECT count(DISTINCT board) AS boards, count(*) FILTER (hand = 1) AS tables,
             count(*) AS hands, count(fault_kind) AS faults,
             (SELECT count(*) FROM stored.pairs) AS pairings
         FROM stored.rows
     """)
-    notices = _notices(archive)
-    if names := [name for source in archive.sources for name in source.manifest.set_aside]:
+    notices = _notices(dataset)
+    if names := [name for source in dataset.sources for name in source.manifest.set_aside]:
         notices.append(f"Set aside, for failing: {', '.join(names)}.")
     try:
-        rated = archive.leaderboard if counts["pairings"] else []
+        rated = dataset.leaderboard if counts["pairings"] else []
     except UsageError:
         rated = []
         notices.append("There are too many sides to rate together, so there is no leaderboard.")
-    if rated and len(archive.groups) > 1:
+    if rated and len(dataset.groups) > 1:
         notices.append("No chain of matches links everybody, so not all ratings can be compared.")
-    match = match_between(archive, *_in_order(archive, rated)) if len(rated) == 2 else None
+    match = match_between(dataset, *_in_order(dataset, rated)) if len(rated) == 2 else None
     leaders = [row.robot for row in rated[:MAX_GRID]]
     cells = (
-        {each.robots: each for each in matches_where(archive, among(leaders))} if rated[2:] else {}
+        {each.robots: each for each in matches_where(dataset, among(leaders))} if rated[2:] else {}
     )
-    standings, knockouts = _places(archive) if archive.has_standings else ([], [])
+    standings, knockouts = _places(dataset) if dataset.has_standings else ([], [])
     reaches = [row.high - (row.rating or 0) for row in rated if row.high is not None]
     return Overview(
         game=manifest.game.title(),
-        kind=_kind(archive),
+        kind=_kind(dataset),
         noun="side" if manifest.imported else "robot",
-        headline=match.verdict if match else _headline(archive, rated, standings, counts),
+        headline=match.verdict if match else _headline(dataset, rated, standings, counts),
         notices=notices,
         counts=counts,
         match=match,
@@ -82,50 +82,50 @@ def overview(archive: Archive) -> Overview:
         grid=[name for name in leaders if any(name in pair for pair in cells)],
         cells=cells,
         standings=standings[:MAX_ROWS] if rated else [],
-        points="victory points" if archive.game.match_points(archive.rules) else archive.unit,
+        points="victory points" if dataset.game.match_points(dataset.rules) else dataset.unit,
         knockouts=knockouts,
-        faults=_faults(archive),
-        thinking=archive.figures(
+        faults=_faults(dataset),
+        thinking=dataset.figures(
             f"FROM thinking WHERE moves > 0 ORDER BY seconds_per_move DESC, robot LIMIT {MAX_ROWS}"
         ),
     )
 
 
-def _in_order(archive: Archive, rated: list[Ranking]) -> list[str]:
-    """As entered, since a sequential test is about the first."""
-    return [row.robot for row in rated] if archive.manifest.imported else archive.robots
+def _in_order(dataset: Dataset, rated: list[Ranking]) -> list[str]:
+    """A match's two robots in order of entry, since a sequential test is about the first."""
+    return [row.robot for row in rated] if dataset.manifest.imported else dataset.robots
 
 
-def _kind(archive: Archive) -> str:
-    if archive.manifest.imported:
+def _kind(dataset: Dataset) -> str:
+    if dataset.manifest.imported:
         return "records"
-    if archive.is_combined:
+    if dataset.is_combined:
         return "results"
-    if len(archive.robots) == 2:
+    if len(dataset.robots) == 2:
         return "match"
     names = {"round_robin": "round robin", "swiss": "Swiss", "knockout": "championship"}
-    return names.get(archive.manifest.schedule.name, archive.manifest.schedule.name)
+    return names.get(dataset.manifest.schedule.name, dataset.manifest.schedule.name)
 
 
-def _is_finished(archive: Archive) -> bool:
+def _is_finished(dataset: Dataset) -> bool:
     return not any(
         source.inventory.missing
         or stages_begun(source.manifest) < len(stages_of(source.manifest.schedule))
-        for source in archive.sources
+        for source in dataset.sources
     )
 
 
-def _notices(archive: Archive) -> list[str]:
-    missing = sum(shard.boards for each in archive.sources for shard in each.inventory.missing)
-    if archive.manifest.imported:
+def _notices(dataset: Dataset) -> list[str]:
+    missing = sum(shard.boards for each in dataset.sources for shard in each.inventory.missing)
+    if dataset.manifest.imported:
         return [f"This folder has lost {counted(missing, 'record')}."] if missing else []
-    if _is_finished(archive):
+    if _is_finished(dataset):
         return []
     left = counted(missing, "board") if missing else "later stages"
     return [f"Unfinished, with {left} still to play. These are the results so far."]
 
 
-def _headline(archive: Archive, rated: list[Ranking], standings: list[Row], counts: Row) -> str:
+def _headline(dataset: Dataset, rated: list[Ranking], standings: list[Row], counts: Row) -> str:
     if not counts["pairings"]:
         return "Nobody is rated: no board was played at both tables of a match."
     if not rated:
@@ -140,23 +140,23 @@ def _headline(archive: Archive, rated: list[Ranking], standings: list[Row], coun
         named = named if len(leaders) <= 3 else f"any of {len(leaders):,}"
         claim = f"The boards do not settle which is the strongest: it could be {named}."
     first = [row["robot"] for row in standings if row["place"] == 1]
-    if len(first) == 1 and not archive.manifest.imported and _is_finished(archive):
+    if len(first) == 1 and not dataset.manifest.imported and _is_finished(dataset):
         return f"{first[0]} wins. {claim}"
     return claim
 
 
-def _places(archive: Archive) -> tuple[list[Row], list[Row]]:
+def _places(dataset: Dataset) -> tuple[list[Row], list[Row]]:
     """The standings, and any knockout matches."""
-    with closing(archive.connect()) as connection:
+    with closing(dataset.connect()) as connection:
         standings = rows_of(connection.execute("FROM standings"))
-        if archive.is_combined or not archive.manifest.schedule.qualifiers:
+        if dataset.is_combined or not dataset.manifest.schedule.qualifiers:
             return standings, []
         matches = rows_of(connection.execute("FROM matches"))
-    return standings, _knockouts(archive.manifest, matches, [row["robot"] for row in standings])
+    return standings, _knockouts(dataset.manifest, matches, [row["robot"] for row in standings])
 
 
 def _knockouts(manifest: Manifest, matches: list[Row], order: list[str]) -> list[Row]:
-    """In the order of the bracket. `winner` is None until the match is over."""
+    """The knockout matches in the order of the bracket. `winner` is None until one is over."""
     stages = stages_of(manifest.schedule)
     played = {(r["stage"], r["robot"], r["opponent"]): r for r in matches}
     rows = []
@@ -173,8 +173,8 @@ def _knockouts(manifest: Manifest, matches: list[Row], order: list[str]) -> list
     return rows
 
 
-def _faults(archive: Archive) -> list[Row]:
-    rows = archive.figures(f"""
+def _faults(dataset: Dataset) -> list[Row]:
+    rows = dataset.figures(f"""
         SELECT coalesce(robot, '?') AS robot, kind, count(*) AS faults, min(board) AS board,
             coalesce(arg_min(detail, (board, opponent, table_no)), '') AS detail
         FROM faults GROUP BY ALL ORDER BY faults DESC, robot, kind LIMIT {MAX_FAULTS}

@@ -4,19 +4,19 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, zip_longest
 from typing import Any
 
-from trickwise.analysis.archive import Archive, Row
-from trickwise.analysis.boards import StoredHand, StoredTable
-from trickwise.analysis.commentary import heading, outcome
-from trickwise.analysis.reasons import Pair, one_of
+from trickwise.analysis.dataset.dataset import Dataset, Row
+from trickwise.analysis.dataset.stored_tables import StoredHand, StoredTable
+from trickwise.analysis.matches.causes import MatchAnalysis, one_of
+from trickwise.analysis.replay.show import heading, outcome
 from trickwise.core.seats import SEATS
-from trickwise.core.sight import arranged
-from trickwise.core.table import Table
+from trickwise.core.table import TableState
+from trickwise.core.visibility import arranged
 
 MAX_HANDS = 20
-"""Of one game."""
+"""The most hands of one game that can be replayed."""
 
 
-def replays(archive: Archive, pairs: Sequence[Pair]) -> Row:
+def replays(dataset: Dataset, pairs: Sequence[MatchAnalysis]) -> Row:
     wanted = [
         f"board = {swing['board']} AND {one_of([pair.match.robots, pair.match.robots[::-1]])}"
         for pair in pairs
@@ -26,10 +26,10 @@ def replays(archive: Archive, pairs: Sequence[Pair]) -> Row:
     if wanted:
         boards = ", ".join(str(swing["board"]) for pair in pairs for swing in pair.swings)
         condition = f"board IN ({boards}) AND ({' OR '.join(wanted)})"
-        for table in archive.tables_where(condition):
+        for table in dataset.tables_where(condition):
             found.setdefault((table.board, frozenset(table.pairing)), []).append(table)
     return {
-        "pack": archive.game.pattern,
+        "pack": dataset.game.display.pattern,
         "pairs": [
             [
                 _board(swing, found[swing["board"], frozenset(pair.match.robots)])
@@ -41,7 +41,7 @@ def replays(archive: Archive, pairs: Sequence[Pair]) -> Row:
 
 
 def _board(swing: Row, tables: list[StoredTable]) -> Row:
-    """A scene is one deal at a table and at its mirror, where each seat has the other robot."""
+    """One swing for the viewer. A scene is a deal at a table and at its mirror, robots swapped."""
     mirror = len(tables[0].game.seatings) // 2
     couples = list(zip(tables, tables[mirror:], strict=False))
     partings = {((row["table_no"] - 1) % mirror, row["hand"]): row for row in swing["partings"]}
@@ -89,14 +89,14 @@ def _hands(stored: StoredTable) -> Iterator[Row]:
         }
 
 
-def _order(stored: StoredTable, table: Table, view: object) -> str:
+def _order(stored: StoredTable, table: TableState, view: object) -> str:
     """The whole pack as it would be held, which changes once trumps are known."""
     pack = stored.game.hand(card for cards in table.deal for card in cards)
-    return " ".join(map("".join, arranged(pack, view)))
+    return " ".join(map("".join, arranged(stored.game, pack, view)))
 
 
-def _moves(stored: StoredTable, hand: StoredHand, table: Table) -> list[str]:
-    """Each is a seat, then c for a call, g for a card given or p for one played, and the action."""
+def _moves(stored: StoredTable, hand: StoredHand, table: TableState) -> list[str]:
+    """The moves, each as a seat, a letter (c call, g card given, p card played) and the action."""
     game = stored.game
     kinds = {"play": "p", "pass_card": "g"}
     moves = [

@@ -3,44 +3,35 @@
 import base64
 import hashlib
 import os
-import tempfile
 from importlib.resources import files
 from pathlib import Path
 
 import duckdb
 import jinja2
 
-from trickwise.analysis.archive import Archive
+from trickwise.analysis.dataset.dataset import Dataset
 from trickwise.analysis.report import charts
 from trickwise.analysis.report.conditions import conditions
 from trickwise.analysis.report.overview import overview
 from trickwise.analysis.report.pairs import chosen_pairs
 from trickwise.analysis.report.replays import replays
 from trickwise.core.errors import TrickwiseError, UsageError, brief
-from trickwise.core.text import counted, duration, visible
+from trickwise.core.files import new_file
+from trickwise.core.text.words import counted, duration, visible
 
 BEGINNING = b"<!doctype html>\n<!-- A Trickwise report -->\n"
-"""By which an earlier report is known."""
+"""The first bytes of a report, by which an earlier one is known."""
 
 
-def write_report(archive: Archive, out: str | os.PathLike[str] | None) -> Path:
+def write_report(dataset: Dataset, out: str | os.PathLike[str] | None) -> Path:
     if out is not None and not (isinstance(out, str | os.PathLike) and os.fspath(out)):
         raise UsageError(f"a report needs the name of a file, not {brief(out)}")
-    path = archive.folder / "report.html" if out is None else Path(out).expanduser()
+    path = dataset.folder / "report.html" if out is None else Path(out).expanduser()
     try:
-        if not path.parent.is_dir():
-            raise UsageError(f"cannot write {path}: there is no folder {path.parent}")
-        _refuse_others(path)
-        target = path.resolve()
-        with tempfile.TemporaryDirectory(prefix=".report-", dir=target.parent) as folder:
-            partial = Path(folder, "report")
-            partial.write_bytes(BEGINNING + _page(archive).encode(errors="backslashreplace"))
-            _refuse_others(path)
-            partial.replace(target)
-    except OSError as error:
-        raise TrickwiseError(f"cannot write {path}: {error.strerror}") from None
+        with new_file(path, _refuse_others) as draft:
+            draft.write_bytes(BEGINNING + _page(dataset).encode(errors="backslashreplace"))
     except duckdb.Error as error:
-        raise TrickwiseError(f"cannot report on {archive.folder}: {error}") from None
+        raise TrickwiseError(f"cannot report on {dataset.folder}: {error}") from None
     return path
 
 
@@ -53,9 +44,9 @@ def _refuse_others(path: Path) -> None:
         raise UsageError(f"{path} exists and is not a report: remove it, or choose another name")
 
 
-def _page(archive: Archive) -> str:
-    whole = overview(archive)
-    pairs = chosen_pairs(archive, whole)
+def _page(dataset: Dataset) -> str:
+    whole = overview(dataset)
+    pairs = chosen_pairs(dataset, whole)
     own, shared = files("trickwise.analysis.report"), files("trickwise.analysis.static")
     style, script = (
         "\n".join(path.read_text("utf-8") for path in paths)
@@ -83,10 +74,10 @@ def _page(archive: Archive) -> str:
     return environment.get_template("report.html").render(
         whole=whole,
         pairs=pairs,
-        conditions=conditions(archive),
-        unit=archive.unit,
+        conditions=conditions(dataset),
+        unit=dataset.unit,
         charts=charts,
-        replays=replays(archive, pairs),
+        replays=replays(dataset, pairs),
         style=style,
         script=script,
         policy=f"default-src 'none'; img-src data:; style-src '{_digest(style)}'; "

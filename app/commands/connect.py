@@ -2,7 +2,6 @@
 
 import sys
 from contextlib import redirect_stdout
-from pathlib import Path
 
 import click
 
@@ -54,12 +53,11 @@ def connect(
 
     from trickwise.robots.bridge.bluechip.client import Outcome, play_seats
     from trickwise.robots.bridge.bluechip.messages import read_seats
-    from trickwise.robots.resolve import resolve_all
-    from trickwise.tournament.admission import admit
+    from trickwise.tournament.entrants.inspector import admitted
 
     wanted = read_seats(",".join(seats))
     seed = ascii(seed) if seed else token_hex(16)
-    [entrant] = admit(resolve_all([robot], "bridge", Path()), "bridge", in_process=True)
+    entrant = admitted(robot, "bridge", in_process=True)
     outcomes: list[Outcome] = []
     try:
         with redirect_stdout(sys.stderr):

@@ -22,25 +22,25 @@ def debug(folder: Path, board: int | None, robot: str | None) -> None:
     import inspect
     import pdb
 
-    from trickwise.analysis.archive import Archive
-    from trickwise.analysis.postmortem import scene_of_fault
+    from trickwise.analysis.dataset.dataset import Dataset
+    from trickwise.analysis.replay.debug import moment_of_fault
     from trickwise.core.errors import brief
-    from trickwise.robots.failures import describe_exception
+    from trickwise.robots.runtime.faults import describe_exception
 
-    scene = scene_of_fault(Archive(folder), board, robot)
-    fault = scene.fault
+    moment = moment_of_fault(Dataset(folder), board, robot)
+    fault = moment.fault
     story = (
-        f"{scene.position}\n\nThe fault in seat {fault.seat} was {fault.kind}:\n{fault.detail}\n"
+        f"{moment.position}\n\nThe fault in seat {fault.seat} was {fault.kind}:\n{fault.detail}\n"
     )
     print(visible(story, keep="\n"), flush=True)
     faulthandler.enable()
     try:
-        method = scene.find_method()
+        method = moment.find_method()
         if inspect.isbuiltin(method):
             print("pdb cannot enter a compiled robot: run this command under gdb.", flush=True)
         if fault.kind == "exception" or inspect.isbuiltin(method):
-            print(f"This time the robot answers {brief(method(scene.view))}.")
-        elif (answer := pdb.runcall(method, scene.view)) is not None:
+            print(f"This time the robot answers {brief(method(moment.view))}.")
+        elif (answer := pdb.runcall(method, moment.view)) is not None:
             print(f"The robot answers {brief(answer)}.")
     except (Exception, SystemExit) as error:
         print(visible(f"It fails again:\n{describe_exception(error)}", keep="\n"))

@@ -12,6 +12,6 @@ def import_(files: tuple[str, ...], out: str, strict: bool) -> None:
 
     Every auction and play is replayed. An unsound record is reported and left out.
     """
-    from trickwise.analysis.importing import import_into
+    from trickwise.analysis.bridge.importing import import_into
 
     import_into(out, files, strict=strict)

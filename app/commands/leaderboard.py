@@ -14,13 +14,13 @@ from trickwise.commands.summary import print_grid, print_leaderboard
 @format_option
 def leaderboard(folders: tuple[Path, ...], head_to_head: bool, form: str) -> None:
     """Rank the robots of a results folder, or of several together."""
-    from trickwise.analysis.archive import Archive
+    from trickwise.analysis.dataset.dataset import Dataset
     from trickwise.commands.sql import print_query
 
-    archive = Archive(*folders)
+    dataset = Dataset(*folders)
     if not head_to_head:
-        print_leaderboard(archive, form)
+        print_leaderboard(dataset, form)
     elif form == "table":
-        print_grid(archive)
+        print_grid(dataset)
     else:
-        print_query(archive.connect(), "FROM head_to_head ORDER BY robot, opponent", form)
+        print_query(dataset.connect(), "FROM head_to_head ORDER BY robot, opponent", form)

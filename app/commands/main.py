@@ -35,7 +35,7 @@ SUMMARIES = {
 
 
 def command_named(name: str) -> click.Command:
-    """Each has a module of its own, which only running it imports."""
+    """A command, imported from its own module only now that it is needed."""
     word = name + "_" * iskeyword(name)
     command: click.Command = getattr(import_module(f"trickwise.commands.{word}"), word)
     return command
@@ -55,7 +55,7 @@ class _Commands(click.Group):
         import logging
 
         from trickwise.commands.signals import interrupt_on, was_interrupted
-        from trickwise.core.text import visible
+        from trickwise.core.text.words import visible
 
         log = logging.getLogger("trickwise")
         log.handlers, log.propagate = [logging.StreamHandler()], False

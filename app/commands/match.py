@@ -8,31 +8,21 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from trickwise.commands.options import tournament_options
+from trickwise.commands.options import SPRT, format_option, tournament_options
 from trickwise.commands.output import print_rows, to_json
 from trickwise.commands.summary import print_faults
 
 if TYPE_CHECKING:
-    from trickwise.analysis.verdict import MatchResult
+    from trickwise.analysis.stats.verdict import MatchResult
 
 
 @click.command()
 @click.argument("robot", metavar="A")
 @click.argument("opponent", metavar="B")
-@click.option(
-    "--sprt",
-    type=(float, float),
-    metavar="LOW HIGH",
-    help="Play until the boards decide between these margins a board. --boards is then the cap.",
-)
-@click.option(
-    "--alpha", type=float, metavar="P", help="The chance of passing at LOW.  [default: 0.05]"
-)
-@click.option(
-    "--beta", type=float, metavar="P", help="The chance of failing at HIGH.  [default: 0.05]"
-)
+@tournament_options(*SPRT)
 @click.option("--gate", is_flag=True, help="Exit with status 1 unless A wins, or passes the test.")
 @tournament_options()
+@format_option
 def match(robot: str, opponent: str, gate: bool, form: str, **options: Any) -> None:
     """Play robot A against robot B, and say which is better.
 
@@ -48,10 +38,10 @@ def match(robot: str, opponent: str, gate: bool, form: str, **options: Any) -> N
 
 
 def print_match(result: MatchResult, form: str) -> None:
-    from trickwise.analysis.archive import Archive
+    from trickwise.analysis.dataset.dataset import Dataset
 
     if any(result.faults):
-        print_faults(Archive(result.folder), err=form != "table")
+        print_faults(Dataset(result.folder), err=form != "table")
     facts = asdict(result) | {
         name: getattr(result, name) for name in ("winner", "passed", "boards_needed", "verdict")
     }

@@ -6,7 +6,10 @@ from typing import Any, TypeVar
 
 import click
 
+from trickwise.tournament.config.options import OPTIONS
+
 F = TypeVar("F", bound=Callable[..., Any])
+_FLAG_TYPES: dict[Any, Any] = {int: int, float: float, tuple[float, float]: (float, float)}
 
 
 class Seconds(click.types.FloatParamType):
@@ -40,9 +43,6 @@ board_option = click.option("--board", type=int, metavar="N", required=True, hel
 robots_option = click.option(
     "--robot", "robots", metavar="NAME", multiple=True, help="Only its tables. May be repeated."
 )
-game_option = click.option(
-    "--game", metavar="bridge|spades|schafkopf", help="The game.  [default: bridge]"
-)
 rule_option = click.option(
     "--rule",
     "rules",
@@ -59,53 +59,24 @@ format_option = click.option(
     help="How to print the result.",
 )
 
-_TOURNAMENT = {
-    "game": game_option,
-    "boards": click.option(
-        "--boards", type=int, metavar="N", help="Boards a pairing.  [default: 1000]"
-    ),
-    "seed": click.option("--seed", help="Fixes the deals.  [default: the folder's own, or random]"),
-    "rule": rule_option,
-    "deals": click.option(
-        "--deals",
-        metavar="FILE|DIR",
-        help="Play a file's deals (PBN, LIN or one a line), or a results folder's boards.",
-    ),
-    "filter": click.option(
-        "--filter", metavar="FILE.py:FUNCTION", help="Play only the deals that it keeps."
-    ),
-    "assigner": click.option(
-        "--assigner",
-        metavar="standard|FILE.py:FUNCTION",
-        help="Assign contracts, to compare card play alone.",
-    ),
-    "out": click.option(
-        "--out", metavar="DIR", help="The results folder.  [default: a new one under results/]"
-    ),
-    "workers": click.option(
-        "--workers",
-        type=int,
-        metavar="N",
-        help="Shards played at once; 0 plays in this process.  [default: all cores]",
-    ),
-    "address": click.option("--address", metavar="HOST:PORT", help="Play on this Ray cluster."),
-    "gpus": click.option(
-        "--gpus", type=int, metavar="N", help="GPUs on this machine that robots may use."
-    ),
-    "move-time": click.option(
-        "--move-time", type=float, metavar="SECONDS", help="The limit for a move.  [default: 10]"
-    ),
-    "memory": click.option(
-        "--memory",
-        type=int,
-        metavar="MB",
-        help="How much a playing process may grow.  [default: 2000]",
-    ),
-    "isolate": click.option(
-        "--isolate", is_flag=True, default=None, help="Give each seat a process of its own."
-    ),
-    "format": format_option,
-}
+
+def tournament_option(name: str) -> Callable[[F], F]:
+    """The flag for one of a tournament's `OPTIONS`."""
+    if name == "rules":
+        return rule_option
+    option = OPTIONS[name]
+    return click.option(
+        f"--{name.replace('_', '-')}",
+        type=_FLAG_TYPES.get(option.kind),
+        is_flag=option.kind is bool or None,
+        default=None,
+        metavar=option.metavar,
+        help=option.help + f"  [default: {option.default}]" * (option.default is not None),
+    )
+
+
+game_option = tournament_option("game")
+SPRT = ("sprt", "alpha", "beta")
 
 
 def moment_options(command: F) -> F:
@@ -119,12 +90,13 @@ def moment_options(command: F) -> F:
     return command
 
 
-def tournament_options(*only: str) -> Callable[[F], F]:
-    """All of them, unless some are named."""
+def tournament_options(*names: str) -> Callable[[F], F]:
+    """The named options' flags: by default, those of `run`."""
+    usual = [n for n, each in OPTIONS.items() if (each.help or n == "rules") and n not in SPRT]
 
     def add(command: F) -> F:
-        for name in reversed(only or _TOURNAMENT):
-            command = _TOURNAMENT[name](command)
+        for name in reversed(names or usual):
+            command = tournament_option(name)(command)
         return command
 
     return add

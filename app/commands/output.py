@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from itertools import chain, islice
 
-from trickwise.analysis.cells import to_json as to_json
-from trickwise.analysis.cells import write_csv
-from trickwise.core.text import visible as visible
+from trickwise.analysis.export.csv_json import to_json as to_json
+from trickwise.analysis.export.csv_json import write_csv
+from trickwise.core.text.words import visible as visible
 
 Row = Sequence[object]
 ROWS_MEASURED = 1000

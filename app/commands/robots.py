@@ -7,6 +7,7 @@ import click
 
 from trickwise.commands.options import format_option, game_option, rule_option
 from trickwise.commands.output import print_rows, visible
+from trickwise.core.game import DEFAULT_GAME
 
 _own_game = click.option("--game", metavar="GAME", help="Only needed if the name has several.")
 
@@ -37,7 +38,7 @@ def new(name: str, game: str | None, cython: bool) -> None:
     """Write a working robot, NAME.py, with a test."""
     from trickwise.scaffold import write_robot
 
-    robot, test = write_robot(name, game or "bridge", cython=cython)
+    robot, test = write_robot(name, game or DEFAULT_GAME, cython=cython)
     click.echo(f"Wrote {robot} and {test}. Next:\n  trickwise robots add {robot}", err=True)
 
 
@@ -64,7 +65,7 @@ def add(words: tuple[str, ...], game: str | None, replace: bool) -> None:
 @_own_game
 def remove(name: str, game: str | None) -> None:
     """Forget a registered name. The robot's files stay."""
-    from trickwise.robots.registry import unregister
+    from trickwise.robots.lookup.registry import unregister
 
     unregister(Path(), name, game)
     click.echo(f"Removed {name}.", err=True)
@@ -98,14 +99,14 @@ def check(
     """Look for faults, slow moves, and results that do not repeat. The status is 1 if any show."""
     from contextlib import closing
 
-    from trickwise.analysis.checkup import Checkup, trials_for
+    from trickwise.analysis.robot_check import RobotCheck, trials_for
     from trickwise.catalogue import entered
-    from trickwise.core.record import write_record
-    from trickwise.core.text import duration
+    from trickwise.core.positions.record import write_record
+    from trickwise.core.text.words import duration
     from trickwise.tournament.progress import Progress
 
     entrant, plays = entered(robot, game)
-    checkup, trials = Checkup(entrant, plays, seed, move_time), trials_for(plays, rules)
+    checkup, trials = RobotCheck(entrant, plays, seed, move_time), trials_for(plays, rules)
     with closing(Progress(0, boards * len(trials), shown=True)) as bar:
         for trial in trials:
             if not any(kind == "timeout" for kind, _ in checkup.problems):

@@ -5,22 +5,23 @@ from typing import Any
 
 import click
 
-from trickwise.commands.options import tournament_options
+from trickwise.commands.options import format_option, tournament_options
 from trickwise.commands.summary import print_leaderboard
 
 
 @click.command()
 @click.argument("entries", metavar="SPEC.toml | ROBOT...", nargs=-1, required=True)
 @tournament_options()
+@format_option
 def run(entries: tuple[str, ...], form: str, **options: Any) -> None:
     """Play a round robin of the named robots, or the tournament in a TOML spec.
 
     Options override the spec. The same command again plays only what is missing.
     """
     from trickwise import api
-    from trickwise.analysis.archive import Archive
-    from trickwise.analysis.results import archive_of
-    from trickwise.tournament.driver import SetAsideError
+    from trickwise.analysis.dataset.dataset import Dataset
+    from trickwise.analysis.results import dataset_of
+    from trickwise.tournament.running.run import SetAsideError
 
     if len(entries) == 1 and Path(entries[0]).is_dir():
         raise click.UsageError(f"to carry {entries[0]} on, repeat the command that began it")
@@ -32,6 +33,6 @@ def run(entries: tuple[str, ...], form: str, **options: Any) -> None:
     try:
         results = api.run(entries[0] if is_spec else entries, progress=True, **options)
     except SetAsideError as error:
-        print_leaderboard(Archive(error.folder), form)
+        print_leaderboard(Dataset(error.folder), form)
         raise
-    print_leaderboard(archive_of(results), form)
+    print_leaderboard(dataset_of(results), form)

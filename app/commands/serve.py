@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from trickwise.commands.match import print_match
-from trickwise.commands.options import Seconds, tournament_options
+from trickwise.commands.options import Seconds, format_option, tournament_options
 from trickwise.core.errors import UsageError
 
 
@@ -56,7 +56,8 @@ from trickwise.core.errors import UsageError
     type=click.Path(dir_okay=False, path_type=Path),
     help="Add every line sent and received to this file.",
 )
-@tournament_options("boards", "seed", "rule", "deals", "out", "move-time", "memory", "format")
+@tournament_options("boards", "seed", "rules", "deals", "out", "move_time", "memory")
+@format_option
 def serve(
     robot: str | None,
     host: str,
@@ -76,11 +77,11 @@ def serve(
     Without ROBOT, two outside teams meet. The same command again plays only what is missing.
     """
     from trickwise.analysis.results import Results
-    from trickwise.robots.bridge.bluechip.venue import Venue, assign_profiles, outside_teams
-    from trickwise.robots.reference import read_reference
-    from trickwise.serving import Manager, ServingPool
-    from trickwise.tournament.driver import run_tournament
-    from trickwise.tournament.spec import Spec
+    from trickwise.robots.bridge.bluechip.teams import Listeners, assign_profiles, outside_teams
+    from trickwise.robots.lookup.reference import read_reference
+    from trickwise.serving import Manager
+    from trickwise.tournament.config.spec import Spec
+    from trickwise.tournament.running.run import run_tournament
 
     if out == "" or not host:
         raise UsageError(f"--{'out' if host else 'host'} is empty")
@@ -90,11 +91,10 @@ def serve(
     spec = Spec(
         robots=[*(team.reference for team in teams), *own],
         workers=0,
+        progress=True,
         out=Path(out).expanduser() if out else None,
         **options,
     )
-    with closing(Venue(teams, host, port, transcript)) as venue:
-        folder, entered = run_tournament(
-            spec, progress=True, pool_for=lambda given: ServingPool(Manager(given, venue, wait))
-        )
+    with closing(Listeners(teams, host, port, transcript)) as listeners:
+        folder, entered = run_tournament(spec, lambda settings: Manager(settings, listeners, wait))
     print_match(Results(folder).match(*entered), form)

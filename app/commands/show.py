@@ -12,7 +12,7 @@ from trickwise.commands.options import (
     robots_option,
 )
 from trickwise.commands.output import print_rows
-from trickwise.core.text import visible
+from trickwise.core.text.words import visible
 
 
 @click.command()
@@ -40,7 +40,7 @@ def show(
         raise click.UsageError("a position record takes no --explain or --format")
     if explain and form != "table":
         raise click.UsageError(f"--explain does not go with --format {form}")
-    from trickwise.analysis.results import Results, archive_of
+    from trickwise.analysis.results import Results, dataset_of
 
     results = Results(folder)
     if record:
@@ -48,7 +48,7 @@ def show(
     elif form == "table":
         print(visible(results.show(board, *robots, explain=explain), keep="\n"))
     else:
-        tables = archive_of(results).tables(board, robots)
+        tables = dataset_of(results).tables(board, robots)
         chosen = {(*table.pairing, table.number) for table in tables}
         rows = results.sql(f"FROM results WHERE board = {board}")
         rows = [row for row in rows if (row["robot"], row["opponent"], row["table_no"]) in chosen]

@@ -20,7 +20,7 @@ def solve(
     folder: Path, board: int | None, workers: int | None, address: str | None, form: str
 ) -> None:
     """Find each board's par, and keep it in the folder as the view `par`."""
-    from trickwise.analysis.results import Results, archive_of
+    from trickwise.analysis.results import Results, dataset_of
     from trickwise.commands.sql import print_query
 
     results = Results(folder)
@@ -29,9 +29,9 @@ def solve(
         columns = "board, ns_score, contracts" if form == "table" else "*"
         print_query(results.connect(), f"SELECT {columns} FROM par ORDER BY board", form)
         return
-    from trickwise.analysis.hindsight import COSTLY_COLUMNS, hindsight
+    from trickwise.analysis.bridge.hindsight import COSTLY_COLUMNS, hindsight
 
-    found = hindsight(archive_of(results), board)
+    found = hindsight(dataset_of(results), board)
     if form == "json":
         cards = [dict(zip(COSTLY_COLUMNS, row, strict=True)) for row in found.costly_cards]
         print(to_json(found._asdict() | {"costly_cards": cards}))

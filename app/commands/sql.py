@@ -15,7 +15,7 @@ from trickwise.commands.output import Row, print_rows
 from trickwise.core.errors import UsageError
 
 if TYPE_CHECKING:
-    from trickwise.analysis.statements import Connection
+    from trickwise.analysis.db.statements import Connection
 
 # The columns with which DuckDB acknowledges a statement that asks nothing.
 NO_ANSWER: tuple[list[str], ...] = ([], ["Count"], ["Success"])
@@ -43,7 +43,7 @@ def sql(words: tuple[str, ...], form: str) -> None:
 def print_query(connection: Connection, query: str, form: str) -> None:
     import duckdb
 
-    from trickwise.analysis.archive import distinct
+    from trickwise.analysis.dataset.dataset import distinct
 
     def rows() -> Iterator[Row]:
         while some := connection.fetchmany(2048):

@@ -15,7 +15,7 @@ from trickwise.commands.output import Figure, print_rows, print_table, to_json, 
 from trickwise.commands.summary import signed
 
 if TYPE_CHECKING:
-    from trickwise.analysis.study import Study
+    from trickwise.analysis.study.study import Study
 
 _COUNT = click.IntRange(1, 100_000)
 
@@ -60,7 +60,7 @@ def study(
     """
     import secrets
 
-    from trickwise.analysis.study import Study
+    from trickwise.analysis.study.study import Study
 
     if redeal and form != "table":
         raise click.UsageError(f"--redeal is played at the terminal, and has no {form} form")
@@ -91,7 +91,7 @@ def study(
 def _record(
     source: str, board: int | None, robots: tuple[str, ...], moment: dict[str, int | None]
 ) -> str:
-    from trickwise.core.record import load_record, record_in, write_record
+    from trickwise.core.positions.record import load_record, record_in, write_record
 
     if source != "-" and Path(source).is_dir():
         from trickwise.analysis.results import Results
@@ -157,7 +157,7 @@ def _rollouts(lab: Study, deals: int, form: str) -> object:
 
 
 def _play_on(record: str, *, is_pasted: bool) -> None:
-    from trickwise.core.record import read_record
+    from trickwise.core.positions.record import read_record
     from trickwise.playing.seating import sitting_at
     from trickwise.playing.terminal import Terminal
 

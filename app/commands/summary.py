@@ -12,58 +12,58 @@ from trickwise.commands.output import Figure, print_rows, print_table, visible
 from trickwise.core.errors import UsageError
 
 if TYPE_CHECKING:
-    from trickwise.analysis.archive import Archive
-    from trickwise.analysis.ratings import Ranking
+    from trickwise.analysis.dataset.dataset import Dataset
+    from trickwise.analysis.stats.ratings import Ranking
 
 GRID_ROBOTS = 12
 MAX_GRID = 100
 NO_MATCHES = "Nobody is rated: no board was played at both tables of a match."
 
 
-def print_leaderboard(archive: Archive, form: str) -> None:
-    from trickwise.analysis.ratings import Ranking
-    from trickwise.analysis.verdict import decimals
+def print_leaderboard(dataset: Dataset, form: str) -> None:
+    from trickwise.analysis.stats.ratings import Ranking
+    from trickwise.analysis.stats.verdict import decimals
 
-    standings = archive.leaderboard
+    standings = dataset.leaderboard
     if not standings:
         click.echo(NO_MATCHES, err=True)
         if form == "table":
             return
-    if any(source.manifest.sprt for source in archive.sources):
+    if any(source.manifest.sprt for source in dataset.sources):
         click.echo("A sequential test chose when to stop, which biases these figures.", err=True)
     if form != "table":
         names, rows = [field.name for field in fields(Ranking)], list(map(astuple, standings))
-        if archive.has_standings:
-            places = {row.pop("robot"): row for row in archive.query("FROM standings")}
+        if dataset.has_standings:
+            places = {row.pop("robot"): row for row in dataset.query("FROM standings")}
             names += ["place", "points", "reached"]
             rows = [(*row, *places.get(row[1], dict.fromkeys(range(3))).values()) for row in rows]
         print_rows(form, names, rows)
-        print_faults(archive, err=True)
+        print_faults(dataset, err=True)
         return
     reaches = [
         row.high - row.low for row in standings if row.high is not None and row.low is not None
     ]
     digits = decimals(max(reaches, default=0) / 2)
-    _print_standings(archive)
-    print(f"Ratings in {archive.unit} a board, with 95% intervals and the ranks that they allow\n")
-    for number, rows_of_group in enumerate(_in_groups(archive), 1):
-        if len(archive.groups) > 1:
+    _print_standings(dataset)
+    print(f"Ratings in {dataset.unit} a board, with 95% intervals and the ranks that they allow\n")
+    for number, rows_of_group in enumerate(_in_groups(dataset), 1):
+        if len(dataset.groups) > 1:
             print("\n" * (number > 1) + f"Group {number}, which met no other\n")
-        _print_ratings(rows_of_group, digits, has_ranks=len(archive.groups) < 2)
+        _print_ratings(rows_of_group, digits, has_ranks=len(dataset.groups) < 2)
     if len(standings) <= GRID_ROBOTS:
         print()
-        print_grid(archive)
-        if archive.has_faults and any(row.faults for row in standings):
+        print_grid(dataset)
+        if dataset.has_faults and any(row.faults for row in standings):
             print()
-            print_grid(archive, "stored.clean_matches", "On the boards without a fault")
-    print_faults(archive, err=False)
+            print_grid(dataset, "stored.clean_matches", "On the boards without a fault")
+    print_faults(dataset, err=False)
 
 
-def _in_groups(archive: Archive) -> list[list[Ranking]]:
+def _in_groups(dataset: Dataset) -> list[list[Ranking]]:
     """The leaderboard, apart for robots that no chain of matches links. The unrated come last."""
-    number_of = {name: at for at, group in enumerate(archive.groups) for name in group}
-    groups: list[list[Ranking]] = [[] for _ in archive.groups] or [[]]
-    for row in archive.leaderboard:
+    number_of = {name: at for at, group in enumerate(dataset.groups) for name in group}
+    groups: list[list[Ranking]] = [[] for _ in dataset.groups] or [[]]
+    for row in dataset.leaderboard:
         groups[number_of.get(row.robot, -1)].append(row)
     return groups
 
@@ -83,37 +83,37 @@ def _print_ratings(rankings: list[Ranking], digits: int, *, has_ranks: bool) -> 
     print_table(names[not has_ranks :], [row[not has_ranks :] for row in rows])
 
 
-def _print_standings(archive: Archive) -> None:
-    """Where the format or the scoring decides the places, and the ratings do not."""
-    manifest = archive.manifest
-    counts_matches = archive.game.match_points(archive.rules)
-    if not archive.is_combined and manifest.schedule.qualifiers:
-        rows = archive.query("""
+def _print_standings(dataset: Dataset) -> None:
+    """Print any knockouts and standings, where the format or the scoring decides the places."""
+    manifest = dataset.manifest
+    counts_matches = dataset.game.match_points(dataset.rules)
+    if not dataset.is_combined and manifest.schedule.qualifiers:
+        rows = dataset.query("""
             SELECT stage, robot, opponent, total FROM matches JOIN stored.stages USING (stage)
             WHERE low > 1 AND (total > 0 OR total = 0 AND robot < opponent) ORDER BY low, robot
         """)
-        print(f"Knockouts, with each margin in {archive.unit}\n")
+        print(f"Knockouts, with each margin in {dataset.unit}\n")
         print_table(["stage", "robot", "opponent", "margin"], [list(row.values()) for row in rows])
         print()
-    if archive.has_standings:
-        print(f"Standings, with points in {'victory points' if counts_matches else archive.unit}\n")
+    if dataset.has_standings:
+        print(f"Standings, with points in {'victory points' if counts_matches else dataset.unit}\n")
         names = ["place", "robot", "points", *["reached"] * bool(manifest.schedule.qualifiers)]
-        rows = archive.query("SELECT * REPLACE (points::DECIMAL(18, 2) AS points) FROM standings")
+        rows = dataset.query("SELECT * REPLACE (points::DECIMAL(18, 2) AS points) FROM standings")
         print_table(names, [[row[name] for name in names] for row in rows])
         print()
 
 
-def print_grid(archive: Archive, view: str = "head_to_head", title: str = "Head to head") -> None:
-    from trickwise.analysis.verdict import decimals
+def print_grid(dataset: Dataset, view: str = "head_to_head", title: str = "Head to head") -> None:
+    from trickwise.analysis.stats.verdict import decimals
 
-    names = [row.robot for row in archive.leaderboard]
+    names = [row.robot for row in dataset.leaderboard]
     if not names:
         click.echo(NO_MATCHES, err=True)
         return
     if len(names) > MAX_GRID:
         raise UsageError(f"{len(names):,} sides are too many for a grid: use --format csv")
     cells = {}
-    for row in archive.figures(f"SELECT robot, opponent, mean, high - mean AS reach FROM {view}"):
+    for row in dataset.figures(f"SELECT robot, opponent, mean, high - mean AS reach FROM {view}"):
         places = decimals(row["reach"] or 0)
         reach = "?" if row["reach"] is None else f"{row['reach']:.{places}f}"
         cells[row["robot"], row["opponent"]] = Figure(f"{signed(row['mean'], places)} ±{reach}")
@@ -124,9 +124,9 @@ def print_grid(archive: Archive, view: str = "head_to_head", title: str = "Head 
     )
 
 
-def print_faults(archive: Archive, *, err: bool) -> None:
+def print_faults(dataset: Dataset, *, err: bool) -> None:
     """Each failing robot's count, and how to meet its first fault in a debugger."""
-    rows = archive.figures("""
+    rows = dataset.figures("""
         SELECT robot, count(*) AS faults, min(board) AS board,
             arg_min(kind, (board, opponent, table_no)) AS kind,
             arg_min(detail, (board, opponent, table_no)) AS detail
@@ -135,14 +135,14 @@ def print_faults(archive: Archive, *, err: bool) -> None:
     for row in rows:
         lines = row["detail"].splitlines() or [""]
         cause = visible(lines[-1 if row["kind"] == "exception" else 0])[:200]
-        command = ["trickwise", "debug", str(archive.folder), "--board", str(row["board"])]
+        command = ["trickwise", "debug", str(dataset.folder), "--board", str(row["board"])]
         robot = visible(row["robot"] or "?")
         click.echo(
             f"\n{robot} had {row['faults']:,} fault{'s' * (row['faults'] > 1)}. "
             f"The first, on board {row['board']}, was {row['kind']}: {cause}",
             err=err,
         )
-        if not archive.manifest.imported and not archive.is_combined:
+        if not dataset.manifest.imported and not dataset.is_combined:
             click.echo(f"To reproduce it: {shlex.join([*command, '--robot', robot])}", err=err)
 
 

@@ -8,7 +8,7 @@ from trickwise.commands.options import folder_argument, format_option
 from trickwise.commands.output import print_rows, print_table, to_json
 from trickwise.commands.summary import signed
 from trickwise.core.errors import UsageError
-from trickwise.core.text import visible
+from trickwise.core.text.words import visible
 
 CAUSE = ("cause", "boards", "gained", "conceded", "mean", "low", "high")
 SWING: tuple[str, ...] = ("board", "margin", "cause", "table_no", "hand", "move", "seat")
@@ -29,22 +29,22 @@ SWING += ("robot_action", "opponent_action")
 @format_option
 def why(folder: Path, robots: tuple[str, ...], swings: int, form: str) -> None:
     """Split A's margin over B by cause, and list the biggest swings with where the tables part."""
-    from trickwise.analysis.archive import Archive
-    from trickwise.analysis.matches import match_between
-    from trickwise.analysis.reasons import examine
+    from trickwise.analysis.dataset.dataset import Dataset
+    from trickwise.analysis.matches.causes import analyse_matches
+    from trickwise.analysis.matches.head_to_head import match_between
 
-    archive = Archive(folder)
-    names = robots or archive.robots
+    dataset = Dataset(folder)
+    names = robots or dataset.robots
     if len(names) != 2:
-        raise UsageError(f"name two of the robots in {folder}: {', '.join(archive.robots[:20])}")
-    [pair] = examine(archive, [match_between(archive, *names)], swings)
+        raise UsageError(f"name two of the robots in {folder}: {', '.join(dataset.robots[:20])}")
+    [pair] = analyse_matches(dataset, [match_between(dataset, *names)], swings)
     causes = [{name: row[name] for name in CAUSE} for row in pair.causes[::-1]]
     biggest = [
         {name: {**(row["partings"] or [{}])[0], **row}.get(name) for name in SWING}
         for row in pair.swings
     ]
     if form == "json":
-        print(to_json({"robots": names, "unit": archive.unit, "causes": causes, "swings": biggest}))
+        print(to_json({"robots": names, "unit": dataset.unit, "causes": causes, "swings": biggest}))
         return
     rows = [list(row.values()) for row in causes]
     if form == "csv":
@@ -52,7 +52,7 @@ def why(folder: Path, robots: tuple[str, ...], swings: int, form: str) -> None:
         return
     print(visible(pair.match.verdict))
     if causes:
-        figures = f"{archive.unit} in all, and the mean a board (95%)"
+        figures = f"{dataset.unit} in all, and the mean a board (95%)"
         print(f"\nBy cause, for {visible(names[0])}: {figures}\n")
         print_table(CAUSE, [row[:4] + [signed(x, pair.places) for x in row[4:]] for row in rows])
     if biggest:

@@ -8,25 +8,25 @@ from pathlib import Path
 
 from trickwise.catalogue import Listing, catalogue
 from trickwise.core.errors import TrickwiseError, UsageError
-from trickwise.core.game import game_named
-from trickwise.core.position import Position, position_of
-from trickwise.core.record import load_record
+from trickwise.core.game import DEFAULT_GAME, game_named
+from trickwise.core.positions.position import Position, position_of
+from trickwise.core.positions.record import load_record
 from trickwise.core.seats import SEATS, Seat
-from trickwise.core.table import Table
+from trickwise.core.table import TableState
 from trickwise.playing.sitting import Sitting
-from trickwise.robots.reference import Mention, Reference, read_reference
-from trickwise.robots.resolve import resolve
-from trickwise.tournament.admission import Examiner, admit_recorded
-from trickwise.tournament.shard import DEFAULT_MOVE_TIME
+from trickwise.robots.lookup.reference import Mention, Reference, read_reference
+from trickwise.robots.lookup.resolve import resolve
+from trickwise.tournament.engine.job import DEFAULT_MOVE_TIME
+from trickwise.tournament.entrants.inspector import Inspector, admit_recorded
 
 
 def ready_robots() -> Iterator[Listing]:
     """The registered robots that can sit down by their name alone, with no parameters."""
-    with closing(Examiner(in_process=False)) as examiner:
+    with closing(Inspector(in_process=False)) as inspector:
         for listing in catalogue(Path(), None):
             try:
                 reference = read_reference(listing.name)
-                examiner.admit(resolve(reference, listing.game, Path()), listing.game)
+                inspector.admit(resolve(reference, listing.game), listing.game)
             except TrickwiseError:
                 continue
             if listing.game and reference == Reference((Mention(listing.name),)):
@@ -36,16 +36,16 @@ def ready_robots() -> Iterator[Listing]:
 def first_position(
     game: str | None, rules: Mapping[str, object], seed: str | None, board: int | None
 ) -> Position:
-    chosen, seed = game_named(game or "bridge"), seed or secrets.token_hex(8)
-    table = Table(chosen.rulebook(chosen.rules.read(rules)), seed)
+    chosen, seed = game_named(game or DEFAULT_GAME), seed or secrets.token_hex(8)
+    table = TableState(chosen.rulebook(chosen.rules.read(rules)), seed)
     table.start_board(board or 1)
     return position_of(chosen, table, seed=seed)
 
 
 def sitting_at(position: Position, person: Seat, robots: Mapping[Seat, str | None]) -> Sitting:
-    """A seat that `robots` leaves open gets the position's robot, or else the usual one."""
+    """A sitting at a position. A seat left open gets its recorded robot, or the usual one."""
     entrants = [
-        resolve(read_reference(name), position.game.name, Path())
+        resolve(name, position.game.name)
         if (name := robots.get(seat))
         else admit_recorded([position.robots[seat]], position.game)[0]
         for seat in SEATS

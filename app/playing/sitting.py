@@ -6,19 +6,19 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from trickwise.core.conventions import shake_hands
+from trickwise.core.conventions import check_partners
 from trickwise.core.errors import TrickwiseError, UsageError
-from trickwise.core.position import Position
-from trickwise.core.record import write_record
+from trickwise.core.positions.position import Position
+from trickwise.core.positions.record import write_record
 from trickwise.core.seats import SEATS, Seat
-from trickwise.core.sight import finished_hand
-from trickwise.core.table import Table
-from trickwise.robots.entrant import Entrant
-from trickwise.robots.failures import SeatFault
-from trickwise.robots.occupant import Occupant, occupant_for
-from trickwise.robots.proceedings import Proceedings
-from trickwise.tournament.admission import Examiner
-from trickwise.tournament.distant import Company
+from trickwise.core.table import TableState
+from trickwise.core.visibility import finished_hand
+from trickwise.robots.lookup.entrant import Entrant
+from trickwise.robots.runtime.faults import SeatFault
+from trickwise.robots.table.board_in_play import BoardInPlay
+from trickwise.robots.table.player import Player, player_for
+from trickwise.tournament.entrants.inspector import Inspector
+from trickwise.tournament.process.remote_players import RemotePlayers
 
 
 class Fault(NamedTuple):
@@ -42,33 +42,33 @@ class NoHintError(UsageError):
 
 
 class Sitting:
-    """`entrants` go by seat. The one in the person's seat gives hints. Close it afterwards."""
+    """A person at a table. The entrant for their own seat gives hints. Close it afterwards."""
 
     def __init__(
         self, start: Position, person: Seat, entrants: Sequence[Entrant], move_time: float
     ) -> None:
         self.game, self.person = start.game, person
-        with closing(Examiner(in_process=False)) as examiner:
-            self._entrants = [examiner.admit(entrant, self.game.name) for entrant in entrants]
+        with closing(Inspector(in_process=False)) as inspector:
+            self._entrants = [inspector.admit(entrant, self.game.name) for entrant in entrants]
         for pair in (self._entrants[0::2], self._entrants[1::2]):
             if all(each is not self._entrants[person] for each in pair):
-                shake_hands(*((each.name, each.convention_card) for each in pair))
-        self._company = Company(self.game, start.rules, self._entrants, move_time)
-        occupants = list(self._company.occupants)
-        self.adviser, occupants[person] = occupants[person], Occupant("you", [])
-        self._play = Proceedings.at(
-            replace(start, seed=start.seed or secrets.token_hex(8)), occupants
+                check_partners(*((each.name, each.convention_card) for each in pair))
+        self._company = RemotePlayers(self.game, start.rules, self._entrants, move_time)
+        players = list(self._company.players)
+        self.adviser, players[person] = players[person], Player("you", [])
+        self._play = BoardInPlay.at(
+            replace(start, seed=start.seed or secrets.token_hex(8)), players
         )
         self._banked: tuple[int, ...] = (0, 0, 0, 0)
         self._notices: list[Fault] = []
 
     @property
-    def table(self) -> Table:
+    def table(self) -> TableState:
         return self._play.table
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(occupant.name for occupant in self._play.occupants)
+        return tuple(player.name for player in self._play.players)
 
     @property
     def references(self) -> tuple[str, ...]:
@@ -85,7 +85,7 @@ class Sitting:
 
     @property
     def running_score(self) -> tuple[int, ...]:
-        """By seat, over every hand of the sitting that has been finished."""
+        """Each seat's score over every finished hand of the sitting."""
         hand = finished_hand(self.game, self.table).scores if self.table.is_over else (0,) * 4
         return tuple(map(sum, zip(self._banked, self.table.standing[1], hand, strict=True)))
 
@@ -133,15 +133,15 @@ class Sitting:
         self._banked = self.running_score
         table = self.table.copy()
         table.start_board(table.board + 1)
-        self._play = Proceedings(self.game, table, self._play.occupants, self._play.seed)
+        self._play = BoardInPlay(self.game, table, self._play.players, self._play.seed)
 
     def advisers_score(self) -> int:
         """What the hinting robot scores in the person's seat, on this hand from its start."""
         position = self._play.position()
-        occupants = list(self._play.occupants)
-        occupants[self.person] = self.adviser
+        players = list(self._play.players)
+        players[self.person] = self.adviser
         start = replace(position, actions=position.actions[: position.assigned])
-        replay = Proceedings.at(start, occupants)
+        replay = BoardInPlay.at(start, players)
         while not replay.table.is_over:
             self._move(replay)
         for seat in SEATS:  # They have been at another table meanwhile.
@@ -174,10 +174,10 @@ class Sitting:
         if not self.is_my_turn:
             raise UsageError("the hand is over" if self.table.is_over else "it is not your turn")
 
-    def _move(self, play: Proceedings) -> None:
+    def _move(self, play: BoardInPlay) -> None:
         seat = play.seat_to_act()
         try:
             play.take(*play.ask())
         except (SeatFault, TrickwiseError) as error:
-            self._notices.append(Fault.of(play.occupants[seat].name, seat, error))
-            play.take(play.advice(occupant_for(None, self.game)), play.table.copy())
+            self._notices.append(Fault.of(play.players[seat].name, seat, error))
+            play.take(play.advice(player_for(None, self.game)), play.table.copy())

@@ -9,12 +9,13 @@ from typing import Any
 
 import click
 
-from trickwise.core import diagram
 from trickwise.core.errors import IllegalActionError, TrickwiseError, UsageError
-from trickwise.core.record import is_record_file
+from trickwise.core.files import replacing
+from trickwise.core.positions.record import is_record_file
 from trickwise.core.seats import SEATS
-from trickwise.core.sight import table_text
-from trickwise.core.text import visible
+from trickwise.core.text import diagram
+from trickwise.core.text.words import visible
+from trickwise.core.visibility import table_text
 from trickwise.playing.sitting import Fault, Sitting
 
 HELP = """Type a call or a card, or one of these:
@@ -38,7 +39,7 @@ class Terminal:
         self._sitting = sitting
         self._viewer = None if open_cards else sitting.person
         self._untold: list[Fault] = []
-        self._colours = COLOURS[sitting.game.pattern]
+        self._colours = COLOURS[sitting.game.display.pattern]
         self._commands: dict[str, Callable[[str], bool | None]] = {
             "help": lambda _: self._say(HELP),
             "?": lambda _: self._say(HELP),
@@ -65,7 +66,7 @@ class Terminal:
         click.echo()
 
     def _obey(self, line: str) -> bool:
-        """Whether the table has changed."""
+        """Carry out a typed line, and return whether the table has changed."""
         word, _, rest = line.partition(" ")
         if word.lower() in ("quit", "exit", "q"):
             raise EOFError
@@ -85,7 +86,7 @@ class Terminal:
         return True
 
     def _completed(self, line: str, legal: Any) -> str:
-        """Enter alone takes a forced action, and a rank alone will do if one legal card has it."""
+        """The action that a line means: Enter takes a forced one, and a rank the only such card."""
         rank = line.upper().replace("10", "T")
         fitting = [each for each in legal if not line or getattr(each, "rank", None) == rank]
         return str(fitting[0]) if len(fitting) == 1 else line
@@ -149,10 +150,8 @@ class Terminal:
             path = Path(name).expanduser()
             if path.exists() and not is_record_file(path):
                 raise UsageError("it holds something else, so choose another name")
-            # A save that fails must leave the earlier one whole.
-            draft = path.with_name(f".{path.name}.tmp")
-            draft.write_text(self._sitting.record() + "\n", encoding="utf-8")
-            draft.replace(path)
+            with replacing(path) as draft:
+                draft.write_text(self._sitting.record() + "\n", encoding="utf-8")
         except (OSError, RuntimeError, ValueError) as error:
             cause = getattr(error, "strerror", None) or error
             raise UsageError(f"cannot save {name}: {cause}") from None
@@ -163,7 +162,7 @@ class Terminal:
 
 
 def read_contract(text: str, declarer: str) -> tuple[str, str]:
-    """From `4H`, `4H S` or `4HX by South`."""
+    """The contract and declarer in `4H`, `4H S` or `4HX by South`."""
     contract, *rest = [word for word in text.split() if word.lower() != "by"] or [""]
     return contract, " ".join(rest) or declarer
 

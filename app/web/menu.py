@@ -10,12 +10,11 @@ from trickwise.core.game import GAME_NAMES, Game, game_named
 from trickwise.core.seats import SEATS, Seat
 from trickwise.playing.seating import first_position, sitting_at
 from trickwise.playing.sitting import Sitting
-from trickwise.robots.occupant import roster
 from trickwise.web.orders import Sit
 
 
 def menu(robots: Sequence[Listing], sitting: Sitting) -> dict[str, Any]:
-    """By game. The one being played starts from the sitting's own rules and robots."""
+    """What is on offer, by game. The one being played starts from the present rules and robots."""
     return {name: _offer(game_named(name), robots, sitting) for name in GAME_NAMES}
 
 
@@ -24,7 +23,7 @@ def _offer(game: Game, robots: Sequence[Listing], sitting: Sitting) -> dict[str,
     rules = sitting.table.rulebook.rules if is_played else game.rules()
     offered = {each.name: each.description for each in robots if each.game == game.name}
     seats = []
-    for reference in sitting.references if is_played else [roster(game).USUAL] * 4:
+    for reference in sitting.references if is_played else [game.robots.usual] * 4:
         names = reference.split("+")
         seats.append((names[0], names[-1]) if offered.keys() >= set(names) else None)
     return {

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from trickwise.core.record import MAX_COMMENT
+from trickwise.core.positions.record import MAX_COMMENT
 
 Word = Annotated[str, Meta(max_length=200)]
 Pair = tuple[Word, Word]
@@ -12,7 +12,7 @@ Pair = tuple[Word, Word]
 
 class Order(Struct, tag_field="do", tag=str.lower, forbid_unknown_fields=True):
     version: Word
-    """That of the state which the page was showing."""
+    """The version of the state that the page was showing."""
 
 
 class Step(Order):

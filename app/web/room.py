@@ -11,8 +11,8 @@ import click
 
 from trickwise.catalogue import Listing
 from trickwise.core.errors import UsageError
-from trickwise.core.sight import finished_hand
-from trickwise.core.text import visible
+from trickwise.core.text.words import visible
+from trickwise.core.visibility import finished_hand
 from trickwise.playing.seating import ready_robots
 from trickwise.playing.sitting import Fault, NoHintError, Sitting
 from trickwise.web import orders
@@ -32,7 +32,7 @@ class StaleError(UsageError):
 
 
 class Room:
-    """Close it afterwards."""
+    """A sitting, and the state that the browser is shown of it. Close it afterwards."""
 
     def __init__(self, sitting: Sitting, *, open_cards: bool) -> None:
         self._sitting, self._open_cards = sitting, open_cards
@@ -48,7 +48,7 @@ class Room:
             return menu(self._robots, self._sitting)
 
     def obey(self, order: orders.AnyOrder) -> dict[str, Any]:
-        """Returns the new state."""
+        """Carry out an order, and return the new state."""
         with self._lock:
             if order.version != self.state["version"]:
                 raise StaleError("the table had moved on, so nothing was done")
@@ -59,7 +59,7 @@ class Room:
         self._sitting.close()
 
     def _carry_out(self, order: orders.AnyOrder) -> dict[str, str]:
-        """Returns what the next state, and only that, is to say besides."""
+        """Carry out an order, and return any news that only the next state is to hold."""
         sitting = self._sitting
         match order:
             case orders.Step():
@@ -110,7 +110,7 @@ class Room:
             return {}
 
     def _report(self, fault: Fault, sequel: str) -> None:
-        """The detail may quote the robot's cards, so only the terminal gets it."""
+        """Report a fault. Its detail may quote hidden cards, so only the terminal gets that."""
         text = f"{fault.robot} ({fault.seat.name.title()}) {FAILINGS[fault.kind]}, {sequel}."
         self._faults[text] += 1
         click.echo(visible(f"{text}\n{fault.detail}", keep="\n"), err=True)
@@ -129,7 +129,7 @@ class Room:
 
 
 def _save(record: str) -> str:
-    """The name of a new file in the working folder."""
+    """Save a record in a new file in the working folder, and return the file's name."""
     for number in count(1):
         path = Path(f"question-{number}.txt")
         try:

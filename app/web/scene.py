@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from trickwise.core import diagram
 from trickwise.core.seats import SEATS
-from trickwise.core.sight import arranged, hands_seen, moves_seen, result_text
+from trickwise.core.text import diagram
+from trickwise.core.visibility import arranged, hands_seen, moves_seen, result_text
 from trickwise.playing.sitting import Sitting
 
 
@@ -16,7 +16,9 @@ def scene(sitting: Sitting, *, open_cards: bool) -> dict[str, Any]:
     scores = sitting.running_score
     return {
         "game": game.name,
-        "pack": game.pattern,
+        "pack": game.display.pattern,
+        "display": game.display._asdict() | {"held_first": None},
+        "is_long_game": table.rulebook.max_hands > 1,
         "you": person,
         "adviser": sitting.adviser.name,
         "board": table.board,
@@ -25,7 +27,8 @@ def scene(sitting: Sitting, *, open_cards: bool) -> dict[str, Any]:
             seat: {
                 "name": sitting.names[seat],
                 # A hand that may not be looked at yet is empty in the view, and stays face down.
-                "hand": arranged(hands.get(seat, game.hand(())), view) or len(table.hands[seat]),
+                "hand": arranged(game, hands.get(seat, game.hand(())), view)
+                or len(table.hands[seat]),
                 "tricks": view.tricks_won[seat],
                 "score": scores[seat],
             }

@@ -38,7 +38,7 @@ Reply = tuple[dict[str, Any], int]
 
 
 def serve(sitting: Sitting, port: int, *, open_cards: bool, opens_browser: bool) -> None:
-    """Until Ctrl-C. Port 0 is any free one."""
+    """Serve the table until Ctrl-C. Port 0 means any free one."""
     try:
         listener = socket.create_server((LOOPBACK, port))
     except OSError as error:
@@ -69,7 +69,7 @@ def application(room: Room, port: int) -> Flask:
 
     @app.before_request
     def refuse_strangers() -> None:
-        """Any site can point its own name at loopback, or have a browser send requests here."""
+        """Refuse other sites, which can point a name at loopback or have a browser call here."""
         host = request.headers.get("Host")
         if host not in hosts:
             abort(403, f"this table answers only at {hosts[0]}")
@@ -114,7 +114,7 @@ def application(room: Room, port: int) -> Flask:
 
     @app.errorhandler(HTTPException)
     def failed(error: HTTPException) -> Reply:
-        """Flask logs an unforeseen exception, and passes on none of its text."""
+        """An HTTP error as JSON. Flask logs an unforeseen exception, and withholds its text."""
         return {"error": error.description}, error.code or 500
 
     return app

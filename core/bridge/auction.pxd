@@ -50,7 +50,7 @@ cdef inline bint is_vulnerable(const bridge_t* bridge, int seat) noexcept nogil:
 
 
 cdef inline cardset_t legal_calls(const bridge_t* bridge, int seat) noexcept nogil:
-    """Laws 18 and 19."""
+    """The calls that are legal now, by Laws 18 and 19."""
     cdef bint theirs = (bridge.declarer ^ seat) & 1
     return (
         bit(PASS)

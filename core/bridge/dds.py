@@ -26,7 +26,7 @@ _turn = threading.Lock()
 class Par(NamedTuple):
     ns_score: int
     contracts: tuple[str, ...]
-    """Such as `4SX EW`. Empty if the deal should be passed out."""
+    """The par contracts, such as `4SX EW`. There are none if the deal should be passed out."""
 
 
 def require() -> None:
@@ -61,7 +61,7 @@ def _solve(
 def most_tricks(
     hands: Sequence[int], strain: Strain, leader: Seat, trick: Sequence[Card] = ()
 ) -> int:
-    """For the side on turn, of the tricks not yet finished. `hands` are masks, from North."""
+    """The remaining tricks that the side on turn can win. `hands` are masks, from North."""
     return int(_solve(hands, strain, leader, trick, _ONE_CARD).score[0])
 
 
@@ -79,7 +79,7 @@ def tricks_by_card(
 
 
 def par(tricks: dict[Strain, list[int]], dealer: Seat, vulnerable: Vulnerability) -> Par:
-    """`tricks` are declarer's, from North."""
+    """The par score and contracts, given declarer's tricks in each strain, from North."""
     dds = load()
     table, answer = dds.ddTableResults(), dds.parResultsMaster()
     for at, strain in enumerate(_STRAINS):

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from trickwise.core.boards import PACKED
 from trickwise.core.bridge import dds
 from trickwise.core.bridge.calls import Strain
-from trickwise.core.cache import cache_folder
 from trickwise.core.cards import Card
 from trickwise.core.deal import Deal
+from trickwise.core.files import cache_folder
 from trickwise.core.hand import Hand
-from trickwise.core.position import Position
+from trickwise.core.positions.position import Position
 from trickwise.core.seats import SEATS, Seat
 
 CACHE = "double-dummy-1.sqlite"
@@ -37,7 +37,7 @@ def tricks(deal: Deal[Hand], strain: Strain, declarer: Seat) -> int:
 
 
 def _cached(statement: str, *values: object) -> Any:
-    """A cache that is locked, full or damaged only costs time."""
+    """Run a statement on the cache, and return its row. A locked or damaged cache gives None."""
     with suppress(sqlite3.Error), closing(sqlite3.connect(cache_folder() / CACHE, 1)) as cache:
         cache.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; "
@@ -56,7 +56,7 @@ def trick_table(deal: Deal[Hand]) -> dict[Strain, list[int]]:
 def adjudicate(
     deal: Deal[Hand], tables: Sequence[Mapping[str, Any]]
 ) -> list[tuple[dict[str, int], list[int]] | None]:
-    """Tables that all reach one contract tie whatever it makes, so it is not solved."""
+    """As `score_all`, except that tables which all reach one contract tie, and are not solved."""
     if len(tables) > 1 and all(table == tables[0] for table in tables):
         return [None] * len(tables)
     return score_all(deal, tables)

@@ -8,17 +8,18 @@ from typing import Any
 from trickwise.core.bridge.assigner import assign_contract, assigned_calls, checked_assignment
 from trickwise.core.bridge.calls import Call, Contract, Vulnerability
 from trickwise.core.bridge.rulebook import PHASES, BridgeRulebook
-from trickwise.core.bridge.situations import SITUATIONS, showings
+from trickwise.core.bridge.situations import SITUATIONS, side_results
 from trickwise.core.bridge.victory import victory_points
 from trickwise.core.bridge.views import BridgeView, PlayView
 from trickwise.core.cards import Card
 from trickwise.core.deal import Deal
-from trickwise.core.game import Adjudicator, Assigning, Game
+from trickwise.core.game import Adjudicator, Assigning, Display, Game
 from trickwise.core.hand import Hand
 from trickwise.core.rules import Rules, rule
 from trickwise.core.seats import SEATS, Seat
-from trickwise.core.text import counted
+from trickwise.core.text.words import counted
 
+CALLS = sorted(Call._members.values())
 UNITS = {
     "imps": "IMPs",
     "victory_points": "IMPs",
@@ -88,6 +89,8 @@ def deals_in(path: Path) -> Iterator[tuple[Deal[Hand], int | None]]:
 
 GAME = Game(
     name="bridge",
+    robots_at="trickwise.robots.bridge:ROBOTS",
+    analysis_at="trickwise.analysis.bridge:ANALYSIS",
     rules=BridgeRules,
     rulebook=BridgeRulebook,
     hand=Hand,
@@ -107,11 +110,13 @@ GAME = Game(
     progress=progress,
     faced=faced,
     situations=SITUATIONS,
-    showings=showings,
+    side_results=side_results,
     assigning=Assigning(assign_contract, checked_assignment, assigned_calls),
     adjudicator=adjudicator,
     match_points=lambda rules: victory_points if rules.scoring == "victory_points" else None,
     is_field_scored=is_field_scored,
     deals_in=deals_in,
+    deal_suffixes=(".pbn", ".lin"),
+    display=Display(has_dummy=True, bidding_box={"words": CALLS[:3], "bids": CALLS[3:]}),
     conditions="vulnerable",
 )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from trickwise.core.bridge.calls import Contract, Strain
 from trickwise.core.seats import Seat
-from trickwise.core.statistics import FinishedHand, Showing
+from trickwise.core.statistics import FinishedHand, SideResult
 
 _SPLITS = (
     *("", " vulnerable", " not vulnerable", " notrump", " suit", " partscore"),
@@ -23,7 +23,7 @@ SITUATIONS = (
 )
 
 
-def showings(hand: FinishedHand) -> Iterator[Showing]:
+def side_results(hand: FinishedHand) -> Iterator[SideResult]:
     contract, declarer = hand.details["contract"], hand.details["declarer"]
     for side in ("NS", "EW"):
         situations, success, ours = ["all boards"], None, None
@@ -35,7 +35,7 @@ def showings(hand: FinishedHand) -> Iterator[Showing]:
             splits = _splits(contract, declarer in hand.details["vulnerable"])
             situations += [("declaring" if ours else "defending") + split for split in splits]
         situations += _against_advice(side, ours, contract == "Pass", hand.advice)
-        yield Showing(side, situations, success, hand.scores[Seat(side[0]).code])
+        yield SideResult(side, situations, success, hand.scores[Seat(side[0]).code])
 
 
 def _kind(contract: Contract) -> str:
@@ -45,7 +45,7 @@ def _kind(contract: Contract) -> str:
 
 
 def is_game(contract: Contract) -> bool:
-    """As bid: a partscore doubled into game is still a partscore."""
+    """Whether a contract is a game as bid. A partscore doubled into game is not."""
     return contract.level >= {"notrump": 3, "major": 4, "minor": 5}[_kind(contract)]
 
 

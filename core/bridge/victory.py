@@ -5,11 +5,11 @@ from functools import lru_cache
 
 TAU = (math.sqrt(5) - 1) / 2
 MAX_SMOOTHED = 1000
-"""Boards. Up to here, the last IMP that counts is still worth a hundredth."""
+"""The longest match, in boards, in which the last IMP that counts is worth a hundredth."""
 
 
 def victory_points(imps: float, boards: int) -> float:
-    """For a side that is `imps` ahead, or behind if negative, after `boards`."""
+    """The victory points for a side that is `imps` ahead, or behind if negative, after `boards`."""
     scale = _scale(boards)
     hundredths = scale[min(round(abs(imps)), len(scale) - 1)]
     return (hundredths if imps >= 0 else 2000 - hundredths) / 100

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from trickwise.core.game import Game
+from trickwise.core.game import Display, Game
 from trickwise.core.rules import Rules, rule
 from trickwise.core.schafkopf.cards import GermanCard, SchafkopfCall
 from trickwise.core.schafkopf.hand import GermanHand
 from trickwise.core.schafkopf.rulebook import PHASES, SchafkopfRulebook
-from trickwise.core.schafkopf.situations import SITUATIONS, showings
+from trickwise.core.schafkopf.situations import SITUATIONS, side_results
 from trickwise.core.schafkopf.views import SchafkopfPlayView, SchafkopfView
 from trickwise.core.seats import SEATS
 
@@ -57,8 +57,14 @@ def outcome(details: Mapping[str, Any], scores: Sequence[int]) -> str:
     return f"{details['contract']}{''.join(told)}: {payouts}"
 
 
+def held_first(hand: GermanHand, view: SchafkopfView) -> GermanHand:
+    return hand & view.trumps if view.trumps else hand.rank("O") | hand.rank("U")
+
+
 GAME = Game(
     name="schafkopf",
+    robots_at="trickwise.robots.schafkopf:ROBOTS",
+    analysis_at="trickwise.analysis.schafkopf:ANALYSIS",
     rules=SchafkopfRules,
     rulebook=SchafkopfRulebook,
     hand=GermanHand,
@@ -79,9 +85,9 @@ GAME = Game(
     },
     unit=lambda rules: "points" if rules.scoring == "points" else "cents",
     situation=situation,
-    pattern="german",
+    display=Display("german", "HEGS", held_first, has_partners=False, call_columns=3),
     outcome=outcome,
     progress=progress,
     situations=SITUATIONS,
-    showings=showings,
+    side_results=side_results,
 )

@@ -1,6 +1,6 @@
 """A set of German cards."""
 
-from trickwise.core.holdings import read_cards
+from trickwise.core.text.hand_text import read_cards
 from trickwise.core.schafkopf.cards import GermanCard, GermanRank, GermanSuit
 
 cimport cython
@@ -17,6 +17,7 @@ cdef class GermanHand(CardSet):
     """Any set of German cards: `GermanHand("EO GU HA")` or `GermanHand(cards)`."""
 
     _packs = (GERMAN_PACK,)
+    _own_suits = frozenset("EG")
 
     def __cinit__(self, cards=()):
         self.vocabulary = CARDS

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from trickwise.core.seats import SEATS
-from trickwise.core.statistics import FinishedHand, Showing
+from trickwise.core.statistics import FinishedHand, SideResult
 
 _GAMES = ("Sauspiel", "Wenz", "Solo", "Sie")
 SITUATIONS = (
@@ -14,7 +14,7 @@ SITUATIONS = (
 )
 
 
-def showings(hand: FinishedHand) -> Iterator[Showing]:
+def side_results(hand: FinishedHand) -> Iterator[SideResult]:
     game = hand.details["contract"].game
     for seat, score in zip(SEATS, hand.scores, strict=True):
         if game in _GAMES:
@@ -24,4 +24,4 @@ def showings(hand: FinishedHand) -> Iterator[Showing]:
         else:
             situations = ["thrown in" if game == "Pass" else game]
         success = None if game == "Pass" else score > 0
-        yield Showing(seat, ["all boards", *situations], success, score)
+        yield SideResult(seat, ["all boards", *situations], success, score)

@@ -54,7 +54,7 @@ cdef class SchafkopfPlayView(SchafkopfView):
 
     @property
     def called_ace(self):
-        """None unless the game is a Sauspiel."""
+        """The ace that was called, or None unless the game is a Sauspiel."""
         cdef const schafkopf_t* game = schafkopf_of(&self.data)
         return CARDS[first(game.called_ace)] if game.called_ace else None
 

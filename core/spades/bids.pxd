@@ -69,7 +69,7 @@ cdef inline int contract_tricks(const view_t* view, int seat) noexcept nogil:
 
 
 cdef inline cardset_t legal_bids(const spades_t* spades, int seat) noexcept nogil:
-    """A side's contract may not exceed thirteen."""
+    """The legal bids, given that a side's contract may not exceed thirteen."""
     return bit(14 - contract_of(spades, seat)) - 1
 
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from trickwise.core.cards import Card
-from trickwise.core.game import Game
+from trickwise.core.game import Display, Game
 from trickwise.core.hand import Hand
 from trickwise.core.rules import Rules, rule
 from trickwise.core.spades.calls import SpadesCall
 from trickwise.core.spades.rulebook import PHASES, SpadesRulebook
-from trickwise.core.spades.situations import SITUATIONS, showings
+from trickwise.core.spades.situations import SITUATIONS, side_results
 from trickwise.core.spades.views import SpadesView
 
 POINTS = range(1001)
@@ -72,6 +72,8 @@ def outcome(details: Mapping[str, Any], scores: Sequence[int]) -> str:
 
 GAME = Game(
     name="spades",
+    robots_at="trickwise.robots.spades:ROBOTS",
+    analysis_at="trickwise.analysis.spades:ANALYSIS",
     rules=SpadesRules,
     rulebook=SpadesRulebook,
     hand=Hand,
@@ -88,7 +90,8 @@ GAME = Game(
     outcome=outcome,
     progress=progress,
     situations=SITUATIONS,
-    showings=showings,
+    side_results=side_results,
     gain=lambda scores, seat: scores[seat.code] - scores[seat.left.code],
     carried="bags",
+    display=Display(bids_tricks=True),
 )

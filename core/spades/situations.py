@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from trickwise.core.seats import Seat
-from trickwise.core.statistics import FinishedHand, Showing
+from trickwise.core.statistics import FinishedHand, SideResult
 
 SITUATIONS = ("all hands", "no nil", "nil", "blind nil")
 
 
-def showings(hand: FinishedHand) -> Iterator[Showing]:
+def side_results(hand: FinishedHand) -> Iterator[SideResult]:
     """A hand succeeds if the side makes its nils or, with none, its contract."""
     for side in ("NS", "EW"):
         bids = [(hand.calls[seat], hand.details[f"tricks_{seat.lower()}"]) for seat in side]
@@ -18,4 +18,4 @@ def showings(hand: FinishedHand) -> Iterator[Showing]:
         else:
             success = sum(tricks - bid.tricks for bid, tricks in bids) >= 0
         situations = {bid.lower() for bid, _ in nils} or {"no nil"}
-        yield Showing(side, ["all hands", *situations], success, hand.scores[Seat(side[0]).code])
+        yield SideResult(side, ["all hands", *situations], success, hand.scores[Seat(side[0]).code])

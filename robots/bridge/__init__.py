@@ -1,21 +1,27 @@
 """Bridge's built-in robots."""
 
-BUILT_IN = {
-    "passive": "robot:BridgeRobot",
-    "bbs": "bbs:BBS",
-    "sayc": "sayc.robot:SAYC",
-    "basic": "basic:Basic",
-    "pimc": "pimc:PIMC",
-    "bluechip": "bluechip.robot:BlueChip",
-}
-REVISIONS = {"BridgeRobot": 1, "BBS": 1, "SAYC": 1, "Basic": 1, "PIMC": 1, "Wild": 1}
-"""By class. A robot's number goes up whenever its play changes."""
+from pathlib import Path
 
-ONLY_BID, ONLY_PLAY = ("BBS", "SAYC"), ("Basic", "PIMC")
-"""Classes that leave the rest to the placeholder."""
-PLACEHOLDER = "passive"
-USUAL = "sayc+basic"
-"""Who a person meets, and who stands in for a robot that is missing."""
-STEADY, WILD = "sayc+basic", "trickwise.robots.bridge.wild:Wild"
-"""A robot's company in `robots check`."""
-UNUSUAL_RULES: tuple[dict[str, object], ...] = ()
+from trickwise.core.game import GameRobots
+
+ROBOTS = GameRobots(
+    built_in={
+        "passive": f"{__name__}.robot:BridgeRobot",
+        "bbs": f"{__name__}.bbs:BBS",
+        "sayc": f"{__name__}.sayc.robot:SAYC",
+        "basic": f"{__name__}.basic:Basic",
+        "pimc": f"{__name__}.pimc:PIMC",
+        "bluechip": f"{__name__}.bluechip.robot:BlueChip",
+    },
+    revisions={"BridgeRobot": 1, "BBS": 1, "SAYC": 1, "Basic": 1, "PIMC": 1, "Wild": 1},
+    encoder=f"{__name__}.encoder:GameEncoder",
+    inference=f"{__name__}.inference:INFERENCE",
+    folder=Path(__file__).parent,
+    placeholder="passive",
+    usual="sayc+basic",
+    steady="sayc+basic",
+    wild=f"{__name__}.wild:Wild",
+    only_bid=("BBS", "SAYC"),
+    only_play=("Basic", "PIMC"),
+    guests=(f"{__name__}.bluechip.guest",),  # Stored results name it, so it must not move.
+)

@@ -1,4 +1,4 @@
-"""Company for `robots check`: it reaches contracts that no sensible bidder would."""
+"""A bidder for `robots check`, which reaches contracts that no sensible bidder would."""
 
 from trickwise.core.bridge.views import BidView
 from trickwise.robots.bridge.robot import BridgeRobot

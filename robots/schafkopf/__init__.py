@@ -1,14 +1,22 @@
 """Schafkopf's built-in robots."""
 
-BUILT_IN = {
-    "random": "robot:SchafkopfRobot",
-    "heuristic": "heuristic:Heuristic",
-    "ismcts": "ismcts:ISMCTS",
-}
-REVISIONS = {"SchafkopfRobot": 1, "Heuristic": 1, "ISMCTS": 1}
-"""By class. A robot's number goes up whenever its play changes."""
+from pathlib import Path
 
-PLACEHOLDER = "random"
-USUAL = "ismcts"
-STEADY, WILD = "heuristic", "random"
-UNUSUAL_RULES = ({"all_pass": "ramsch", "scoring": "points"},)
+from trickwise.core.game import GameRobots
+
+ROBOTS = GameRobots(
+    built_in={
+        "random": f"{__name__}.robot:SchafkopfRobot",
+        "heuristic": f"{__name__}.heuristic:Heuristic",
+        "ismcts": f"{__name__}.ismcts:ISMCTS",
+    },
+    revisions={"SchafkopfRobot": 1, "Heuristic": 1, "ISMCTS": 1},
+    encoder=f"{__name__}.encoder:GameEncoder",
+    inference=f"{__name__}.inference:INFERENCE",
+    folder=Path(__file__).parent,
+    placeholder="random",
+    usual="ismcts",
+    steady="heuristic",
+    wild="random",
+    unusual_rules=({"all_pass": "ramsch", "scoring": "points"},),
+)

@@ -1,4 +1,4 @@
-"""A handle on one game's inference."""
+"""A Python object that holds a game's compiled function for starting to sample worlds."""
 
 cimport cython
 

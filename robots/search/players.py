@@ -1,13 +1,14 @@
-"""Who plays a world out."""
+"""The robots that play a sampled world out."""
 
 from collections.abc import Sequence
 from functools import cache
-from importlib import import_module
+from pkgutil import resolve_name
 
 from trickwise.core.errors import UsageError, brief, unknown
+from trickwise.core.game import game_named
 from trickwise.robots.base import Robot
-from trickwise.robots.loading import check_parameters, prepare
-from trickwise.robots.registry import built_in
+from trickwise.robots.loader.instances import instance_maker
+from trickwise.robots.lookup.reference import read_reference
 
 
 def seat_players(game: str, robots: object) -> list[tuple[Robot, Robot]]:
@@ -21,8 +22,7 @@ def seat_players(game: str, robots: object) -> list[tuple[Robot, Robot]]:
 
 def _bidder_and_player(game: str, robot: object) -> tuple[Robot, Robot]:
     if isinstance(robot, str):
-        bidder, _, player = robot.partition("+")
-        return _built_in(game, bidder), _built_in(game, player or bidder)
+        return _built_in(game, robot)
     if not isinstance(robot, Robot):
         raise UsageError(f"{brief(robot)} is not a robot: give an instance, or a built-in's name")
     if robot.game != game:
@@ -31,11 +31,11 @@ def _bidder_and_player(game: str, robot: object) -> tuple[Robot, Robot]:
 
 
 @cache
-def _built_in(game: str, name: str) -> Robot:
-    known = built_in(game)
-    if name not in known:
-        raise UsageError(unknown(f"built-in {game} robot", name, known))
-    module, _, class_name = known[name].partition(":")
-    robot_class: type[Robot] = getattr(import_module(module), class_name)
-    check_parameters(robot_class, {})
-    return prepare(robot_class, {})()
+def _built_in(game: str, text: str) -> tuple[Robot, Robot]:
+    """A registered name is refused, since the robot that used it could change unseen."""
+    known, robots = game_named(game).robots.built_in, []
+    for name in map(str, read_reference(text).mentions):
+        if name not in known:
+            raise UsageError(unknown(f"built-in {game} robot", name, known))
+        robots.append(instance_maker(resolve_name(known[name]))())
+    return robots[0], robots[-1]

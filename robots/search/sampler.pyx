@@ -39,7 +39,7 @@ cdef void draw_uniform(const sampler_t* sampler, rng_t* rng, cardset_t* hands) n
 
 
 cdef void try_redeal(sampler_t* sampler, rng_t* rng) noexcept nogil:
-    """Swaps alone cannot reach every layout: voids may call for three cards to go round."""
+    """Deal the hidden cards afresh, since with voids swaps alone cannot reach every layout."""
     cdef cardset_t hands[4]
     cdef double weights[4]
     cdef double old = 1, new = 1

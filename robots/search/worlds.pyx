@@ -1,8 +1,8 @@
 """Sampled worlds, for Python."""
 
 from functools import lru_cache
-from importlib import import_module
 from operator import index
+from pkgutil import resolve_name
 
 from trickwise.core.errors import IllegalActionError, UsageError, brief
 from trickwise.core.game import GAME_NAMES, game_named
@@ -116,7 +116,7 @@ cdef class World(HandInPlay):
 @lru_cache(maxsize=16)
 def _rulebook_and_inference(rules):
     [game] = [game for game in map(game_named, GAME_NAMES) if isinstance(rules, game.rules)]
-    return game.rulebook(rules), import_module(f"trickwise.robots.{game.name}.inference").INFERENCE
+    return game.rulebook(rules), resolve_name(game.robots.inference)
 
 
 cdef Rulebook start_from(object view, bint weighted, sampler_t* sampler):

@@ -1,17 +1,25 @@
 """The built-in robots of Spades."""
 
-BUILT_IN = {
-    "random": "robot:SpadesRobot",
-    "heuristic": "heuristic:Heuristic",
-    "ismcts": "ismcts:ISMCTS",
-}
-REVISIONS = {"SpadesRobot": 1, "Heuristic": 1, "ISMCTS": 1}
-"""By class. A robot's number goes up whenever its play changes."""
+from pathlib import Path
 
-PLACEHOLDER = "random"
-USUAL = "ismcts"
-STEADY, WILD = "heuristic", "random"
-UNUSUAL_RULES = (
-    {"jokers": True, "blind_nil_gap": 0, "pass_after_nil": True, "hand_limit": 2},
-    {"lowest_club": True, "break_spades": False, "ten_for_200": True, "hand_limit": 2},
+from trickwise.core.game import GameRobots
+
+ROBOTS = GameRobots(
+    built_in={
+        "random": f"{__name__}.robot:SpadesRobot",
+        "heuristic": f"{__name__}.heuristic:Heuristic",
+        "ismcts": f"{__name__}.ismcts:ISMCTS",
+    },
+    revisions={"SpadesRobot": 1, "Heuristic": 1, "ISMCTS": 1},
+    encoder=f"{__name__}.encoder:GameEncoder",
+    inference=f"{__name__}.inference:INFERENCE",
+    folder=Path(__file__).parent,
+    placeholder="random",
+    usual="ismcts",
+    steady="heuristic",
+    wild="random",
+    unusual_rules=(
+        {"jokers": True, "blind_nil_gap": 0, "pass_after_nil": True, "hand_limit": 2},
+        {"lowest_club": True, "break_spades": False, "ten_for_200": True, "hand_limit": 2},
+    ),
 )

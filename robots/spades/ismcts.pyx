@@ -24,7 +24,7 @@ cdef enum:
 
 
 cdef inline double bag_cost(const spades_t* spades, int side, double hands_left) noexcept nogil:
-    """Each bag is a tenth of a penalty in a long game. Near the end only the last few matter."""
+    """What bags will cost: a tenth of a penalty each, though near the end only the last matter."""
     cdef double share = spades.bags[side] / 10.0, patience = hands_left / (hands_left + 2)
     return spades.options.bag_penalty * share * (patience + (1 - patience) * share * share * share)
 
@@ -46,7 +46,7 @@ cdef void payoff(const state_t* world, double* worth) noexcept nogil:
 
 
 cdef inline cardset_t sane_bids(const view_t* view) noexcept nogil:
-    """Those near the tricks that the hand should take, and nil unless it is strong."""
+    """The bids worth searching: those near the hand's tricks, and nil unless it is strong."""
     cdef int tricks = <int>(expected_tricks(view.hand, ranking_of(spades_of(view)).pack) + 0.5)
     return view.legal & (bit(tricks + 3) - bit(max(1, tricks - 2)) | only_if(tricks <= 4, bit(NIL)))
 

@@ -14,7 +14,7 @@ from xxhash import xxh3_64_hexdigest
 import trickwise
 from support.commands import all_rows, shard_files, write_robot
 from trickwise.core.game import GAME_NAMES
-from trickwise.tournament.encoding import FORMAT
+from trickwise.tournament.store.arrow import FORMAT_VERSION
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 FOLDERS = sorted(path.parent for path in FIXTURES.glob("format-*/*/manifest.json"))
@@ -42,7 +42,7 @@ def test_every_view_gives_what_it_gave(folder, caplog):
 
 def test_every_format_has_fixtures():
     numbers = {json.loads((folder / "manifest.json").read_text())["format"] for folder in FOLDERS}
-    assert numbers == set(range(1, FORMAT + 1))
+    assert numbers == set(range(1, FORMAT_VERSION + 1))
 
 
 @pytest.mark.parametrize("game", GAME_NAMES)

@@ -9,8 +9,8 @@ import pytest
 
 import trickwise
 from support.commands import as_json, command, refusal, write_robot
-from trickwise.core.auctions import read_calls
 from trickwise.core.game import GAME_NAMES, game_named
+from trickwise.core.positions.from_auction import read_calls
 
 HAND = "AKQ32.K4.J98.762"
 

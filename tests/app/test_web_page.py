@@ -11,7 +11,7 @@ import trickwise
 from support.browser import PHONE, WIDE, chromium, page  # noqa: F401
 from support.commands import write_robot
 from support.web import web_table
-from trickwise.core.record import load_record
+from trickwise.core.positions.record import load_record
 
 CORNER = {"x": 8, "y": 14}
 """The part of a card that its neighbour leaves free."""

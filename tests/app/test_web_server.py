@@ -11,7 +11,7 @@ import pytest
 
 from support.commands import alive, command, family, refusal, write_robot
 from support.web import web_table
-from trickwise.core.record import load_record
+from trickwise.core.positions.record import load_record
 
 CARD = re.compile(r"\b[SHDCEG][2-9TJQKAOULB]\b")
 SEED = "very-secret"

@@ -16,7 +16,7 @@ from itertools import product
 from types import SimpleNamespace
 
 from trickwise.core.game import GAME_NAMES, game_named
-from trickwise.core.table import Table
+from trickwise.core.table import TableState
 from trickwise.robots import Card, GermanHand, Hand, Seat
 
 NUMBERS = [0, 1, -1, 2, 13, 64, 255, 2**31 - 1, -(2**31), 2**32 - 1, 2**63, 2**64 - 1, 10**40]
@@ -80,7 +80,7 @@ def live_objects():
     for name in GAME_NAMES:
         game = game_named(name)
         rules = game.rules.read(VARIANTS.get(name, {}))
-        table, by_phase = Table(game.rulebook(rules), "fuzz"), {}
+        table, by_phase = TableState(game.rulebook(rules), "fuzz"), {}
         for board in range(1, 6):
             table.start_board(board)
             while not table.is_over:
@@ -123,7 +123,7 @@ def play_forged_games(robots):
         for name, value in product(names, [*NUMBERS, None, "ramsch", 0.5]):
             rules = forged_rules(game, VARIANTS.get(game.name, {}) | {name: value})
             forged = SimpleNamespace(**rules.as_dict(), as_dict=rules.as_dict, forfeit=1)
-            if table := attempt(Table, attempt(game.rulebook, forged)):
+            if table := attempt(TableState, attempt(game.rulebook, forged)):
                 while not table.is_over:
                     method = getattr(rng.choice(robots[game.name]), game.phases[table.phase])
                     table.apply(method(table.view()))

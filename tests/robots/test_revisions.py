@@ -1,15 +1,14 @@
 """A built-in robot's revision stands for its play, so stored boards can be added to."""
 
 from hashlib import sha256
-from importlib import import_module
 
 import pytest
 
 import trickwise
-from trickwise.core.game import GAME_NAMES
+from trickwise.core.game import GAME_NAMES, game_named
 from trickwise.robots.bridge.wild import Wild
 
-# If one of these fails, the robot's play has changed. Raise its number in `REVISIONS`, and add the
+# If one of these fails, the robot's play has changed. Raise its number in `revisions`, and add the
 # new hash after the old.
 PLAY = {
     ("bridge", "BridgeRobot"): (["bbs+passive", "passive"], 300, ["55c9f72f3ba3"]),
@@ -32,7 +31,7 @@ PLAY = {
 
 
 def revisions_in(game):
-    return import_module(f"trickwise.robots.{game}").REVISIONS
+    return game_named(game).robots.revisions
 
 
 def hash_of_play(game, robots, boards):
@@ -53,6 +52,6 @@ def test_a_revision_keeps_its_play(game, robot):
 
 @pytest.mark.parametrize("game", GAME_NAMES)
 def test_every_robot_that_makes_its_own_moves_has_a_revision(game):
-    listed = import_module(f"trickwise.robots.{game}").BUILT_IN.values()
+    listed = game_named(game).robots.built_in.values()
     classes = {text.partition(":")[2] for text in listed} - {"BlueChip"}
     assert classes <= set(revisions_in(game)) == {robot for each, robot in PLAY if each == game}

@@ -9,8 +9,8 @@ import click
 
 import trickwise
 import trickwise.robots
-from trickwise.api import Options
 from trickwise.commands.main import SUMMARIES, command_named
+from trickwise.tournament.config.options import OPTIONS
 
 RELEASED = Path(__file__).parents[1] / "fixtures" / "public.txt"
 STRUCTS = "view_t", "tricks_t", "bridge_t", "spades_t", "options_t", "schafkopf_t", "tariff_t"
@@ -73,7 +73,7 @@ def struct_fields():
 
 def surface():
     """Each public thing, with its members, parameters or flags."""
-    found = [*python_names(trickwise), ("options of match and run", [*Options.__annotations__])]
+    found = [*python_names(trickwise), ("options of match and run", [*OPTIONS])]
     found += [*python_names(trickwise.robots), *cimports(), *struct_fields()]
     found += [
         each for name in SUMMARIES for each in flags(command_named(name), f"trickwise {name}")

@@ -1,7 +1,7 @@
 """Setting up tables, and stepping through them."""
 
 from trickwise.core.game import game_named
-from trickwise.core.table import Table
+from trickwise.core.table import TableState
 from trickwise.robots import Deal, GermanHand, Hand, Seat
 
 SEATS = tuple(Seat)
@@ -12,7 +12,7 @@ GERMAN_PACK = GermanHand([suit + rank for suit in "SHGE" for rank in "789KTAUO"]
 
 def new_table(game, seed="tests", **rules):
     game = game_named(game)
-    return Table(game.rulebook(game.rules.read(rules)), seed)
+    return TableState(game.rulebook(game.rules.read(rules)), seed)
 
 
 def boards(table, count):

@@ -2,9 +2,7 @@
 
 import { SEATS, byId, capital, grid, make, moveInWords, signed } from "./parts.js";
 
-const range = (last) => Array.from({ length: last }, (_, at) => `${at + 1}`);
 const callsOf = (state) => state.moves.filter((move) => move.action && move.phase !== "play");
-const hasPartners = (state) => state.game !== "schafkopf";
 const opposite = (seat) => SEATS[(SEATS.indexOf(seat) + 2) % 4];
 
 export function draw(state, earlier, onPick) {
@@ -30,7 +28,7 @@ export function draw(state, earlier, onPick) {
   section("tricks", state.tricks.length && tricks(state));
 
   byId("next").hidden = !isOver;
-  byId("next").textContent = state.game === "spades" && !state.plays_on ? "New game" : "Next hand";
+  byId("next").textContent = state.is_long_game && !state.plays_on ? "New game" : "Next hand";
   byId("assign").hidden = !state.can_assign;
   byId("skip").disabled = isOver;
   byId("hint").disabled = !state.legal.length;
@@ -81,7 +79,7 @@ function table(state, earlier, onPick) {
   // A finished trick stays on the table until the next lead.
   const trick = state.tricks.at(-1);
   const hasMoved = state.moves.length === earlier?.moves.length + 1;
-  const showsAuction = state.game === "bridge" && !trick && state.moves.length;
+  const showsAuction = state.display.bidding_box.bids && !trick && state.moves.length;
   return Cards.table({
     pack: state.pack,
     seats,
@@ -98,18 +96,18 @@ function table(state, earlier, onPick) {
 
 function note(state, seat, call) {
   const won = state.seats[seat].tricks;
-  if (state.game === "spades") {
+  if (state.display.bids_tricks) {
     return call && (state.tricks.length ? `${won} of ${call}` : `bid ${call}`);
   }
-  const isDummy = state.game === "bridge" && state.declarer === opposite(seat);
+  const isDummy = state.display.has_dummy && state.declarer === opposite(seat);
   const role = state.declarer === seat ? "declarer" : isDummy && "dummy";
   return [role, won && `${won} trick${won > 1 ? "s" : ""}`].filter(Boolean).join(", ");
 }
 
-function biddingBox({ game, pack, phase, legal, hint }, onPick) {
+function biddingBox({ display, pack, phase, legal, hint }, onPick) {
   if (!legal.length || phase === "play" || phase === "pass_card") return [];
   const button = (call) => {
-    const text = game === "schafkopf" ? [make("small", {}, suitOf(call))] : [];
+    const text = suitOf(call) ? [make("small", {}, suitOf(call))] : [];
     const made = make("button", { disabled: !legal.includes(call) },
       Cards.label(pack, call), ...text);
     made.ariaLabel = Cards.name(pack, call);
@@ -120,13 +118,15 @@ function biddingBox({ game, pack, phase, legal, hint }, onPick) {
   };
   const suitOf = (call) => /Eichel|Gras|Herz|Schellen/.exec(Cards.name(pack, call))?.[0] ?? "";
   const block = (className, calls) => make("div", { className }, ...calls.map(button));
-  if (game !== "bridge") return [block(phase === "bid" ? game : "words", legal)];
-  const bids = range(7).flatMap((level) => ["C", "D", "H", "S", "NT"].map((to) => level + to));
-  return [block("words", ["Pass", "X", "XX"]), block("bids", bids)];
+  const { words, bids } = display.bidding_box;
+  if (bids) return [block("words", words), block("bids", bids)];
+  const offered = block(phase === "bid" ? "offered" : "words", legal);
+  offered.style.setProperty("--columns", display.call_columns);
+  return [offered];
 }
 
 function score(state) {
-  const sides = hasPartners(state) ? [["N", "S"], ["E", "W"]] : SEATS.map((seat) => [seat]);
+  const sides = state.display.has_partners ? [["N", "S"], ["E", "W"]] : SEATS.map((seat) => [seat]);
   const title = (side) => side.join("-") + (side.includes(state.you) ? " (you)" : "");
   return grid(sides.map(title), [sides.map(([seat]) => signed(state.seats[seat].score))]);
 }

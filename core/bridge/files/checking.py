@@ -18,7 +18,7 @@ from trickwise.core.errors import NotationError
 
 
 class UnsoundError(NotationError):
-    """`part` is the PBN tag at fault, so that a reader can name its line."""
+    """A record cannot be right. `part` is the PBN tag at fault, so that its line can be named."""
 
     def __init__(self, part: str, cause: str) -> None:
         super().__init__(cause)

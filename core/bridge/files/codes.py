@@ -11,14 +11,14 @@ CONTRACTS: dict[int, Contract] = Contract._members
 
 PACK = Hand(".".join(["AKQJT98765432"] * 4)).mask
 PASSED_OUT = len(CONTRACTS)
-"""The label after the contracts."""
+"""The code of a passed-out board, which follows those of the contracts."""
 ALL_PASS = b"\xfe"
 """In an auction: as many passes as end it."""
 NO_CARD = b"\xff"
 """In a play: a card that is not known."""
 
 CALL_CODES: dict[str, int] = {text: call.code for text, call in Call._spellings.items()}
-"""By every squeezed spelling, as are the cards'."""
+"""Each call's code, by every spelling in upper case without spaces. So are the cards'."""
 CALL_CODES |= {"AP": ALL_PASS[0], "ALLPASS": ALL_PASS[0]}
 CARD_CODES: dict[str, int] = {
     text: card.code for text, card in Card._spellings.items() if PACK >> card.code & 1

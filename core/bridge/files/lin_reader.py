@@ -197,7 +197,7 @@ def _dealt(text: str) -> Record:
 
 
 def _listed_result(table: _Table, heading: dict[str, str]) -> Stated:
-    """A broadcast's heading lists each board's result in the open room, then the closed."""
+    """A table's result from a broadcast's heading, which lists the open room, then the closed."""
     title = heading.get("vg", "").split(",")
     first = board_number(title[-6] if len(title) >= 9 else "".join(title[3:4]))
     board = board_number(table.values.get("qx"))

@@ -10,7 +10,7 @@ _SEATS = [(SOUTH + at) % 4 for at in range(4)]
 
 
 def loses_contract(record: Record) -> bool:
-    """LIN gives a contract only through a finished auction."""
+    """Whether LIN would lose the contract, which it can give only through a finished auction."""
     return record.contract not in (None, PASSED_OUT) and not is_finished(record.auction)
 
 
@@ -46,5 +46,5 @@ def _hand(mask: int) -> str:
 
 
 def _plain(text: str) -> str:
-    """LIN has no way to escape its bar."""
+    """The text without bars or line ends, which LIN has no way to escape."""
     return text.replace("|", "/").replace("\n", " ")

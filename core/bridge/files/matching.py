@@ -16,9 +16,9 @@ class Match(NamedTuple):
     first: int
     second: int
     sides: Sides
-    """At the first table."""
+    """Who sits where at the first table."""
     margin: float | None
-    """For North-South at the first table."""
+    """The IMPs won by North-South at the first table."""
 
 
 def sides_of(record: Record) -> Sides:
@@ -75,7 +75,7 @@ def _pairs(record: Record) -> Sides:
 
 
 def _are_rooms(one: Record, two: Record, *, are_alone: bool) -> bool:
-    """For tables whose names alone do not show a match."""
+    """Whether two tables whose names do not show a match are yet its open and closed rooms."""
     here, there = ([_players(table, table.dealer + at) for at in (0, 1)] for table in (one, two))
     if here == there and here[0] != here[1]:
         return False

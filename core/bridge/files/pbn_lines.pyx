@@ -19,7 +19,7 @@ cdef bint is_plain_data(str line) except -1:
 
 
 cdef Py_ssize_t end_of_name(str line) except -1:
-    """For a line that is exactly `[Name "value"]`, with nothing escaped. Otherwise 0."""
+    """Where the name ends in a line that is exactly `[Name "value"]`, unescaped. Otherwise 0."""
     cdef Py_ssize_t at, end = 1, size = len(line)
     if size < 7 or line[size - 3] != '"' or line[size - 2] != "]" or line[size - 1] != "\n":
         return 0

@@ -16,7 +16,7 @@ OPENING_TAGS = (
     *("Event", "Site", "Date", "Board", "West", "North", "East", "South"),
     *("Dealer", "Vulnerable", "Deal", "Scoring", "Declarer", "Contract", "Result"),
 )
-"""Every exported game begins with these."""
+"""The tags with which every exported game begins."""
 SECTION_CODES = {"Auction": CALL_CODES, "Play": CARD_CODES | {"-": NO_CARD[0], "--": NO_CARD[0]}}
 _OTHER_TAGS = ("Auction", "Play", "Note", "Score", "ScoreIMP", "Room", "HomeTeam", "VisitTeam")
 _NAMES = {name.lower(): name for name in (*OPENING_TAGS, *_OTHER_TAGS)}
@@ -50,14 +50,14 @@ class Game:
     lines: dict[str, int] = field(default_factory=dict)
     sections: dict[str, list[str]] = field(default_factory=dict)
     notes: list[tuple[bool, str]] = field(default_factory=list)
-    """Each with whether it follows the play."""
+    """The notes, each with whether it follows the play."""
     comments: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     size: int = 0
 
 
 def games_in(file: TextIO) -> Iterator[Game]:
-    """A paragraph begins a game, unless it only adds new tags to the one before."""
+    """The games in a file. A paragraph begins one, unless it only adds new tags to the last."""
     game = Game()
     is_spread = False  # Whether a blank line follows every line, as when CR CR LF ends them.
     for part in _Scanner(file).paragraphs():
@@ -96,7 +96,7 @@ def _join(game: Game, part: Game, is_spread: bool) -> None:
 
 
 class _Scanner:
-    """Text outside any section goes to the section with an empty name."""
+    """Reads a file's paragraphs. Text outside any section goes to the one with an empty name."""
 
     def __init__(self, file: TextIO) -> None:
         self.file = file

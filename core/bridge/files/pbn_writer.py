@@ -90,7 +90,7 @@ def _auction(record: Record, numbers: dict[int, int]) -> Iterator[str]:
 
 
 def _play(record: Record, leader: int, numbers: dict[int, int]) -> Iterator[str]:
-    """Each seat keeps its column, whoever leads."""
+    """The rows of the play section, in which each seat keeps its column whoever leads."""
     _, east, south, west = record.hands
     odd, far = east | west, south | west
     for start in range(0, len(record.play), 4):

@@ -1,31 +1,40 @@
 """Opens a bridge file, whichever its format and encoding."""
 
+import codecs
+import io
 import logging
 import os
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
+from typing import Any, TextIO
 
 from trickwise.core.bridge.calls import Vulnerability
 from trickwise.core.bridge.files.lin_reader import read_lin
 from trickwise.core.bridge.files.pbn_reader import read_pbn
 from trickwise.core.bridge.files.record import Problem, Record
+from trickwise.core.bridge.game import GAME
 from trickwise.core.deal import Deal
 from trickwise.core.errors import UsageError
+from trickwise.core.files import decode, encoding_of
 from trickwise.core.hand import Hand
-from trickwise.core.text import open_text, visible
+from trickwise.core.text.words import visible
 
-SUFFIXES = (".pbn", ".lin")
+BLOCK = 1 << 16
 MAX_WARNINGS = 1000
-"""For one file."""
+"""The most warnings about one file."""
 
 _FORMAT = re.compile(r'(?i)(?P<pbn>\[\s*\w+\s*["“]|^% *PBN)|\b(?:md|pn|qx|vg)(?:\||%7c)')
+_CHARSET = re.compile(rb"(?im)^%.*charset=((?:windows-125|cp125|iso-8859-|koi8-)\w+|gbk|big5)")
+_ACCENTED = re.compile(rb"[\x80-\xff]+")
 
 log = logging.getLogger("trickwise")
 
 
 class BridgeFile:
-    """Iterating gives the sound records, and logs a warning for anything else."""
+    """A PBN or LIN file. Iterating gives the sound records, and warns of anything else."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
@@ -34,9 +43,11 @@ class BridgeFile:
 
     def __iter__(self) -> Iterator[Record]:
         try:
-            with open_text(self.path) as (start, file):
+            with _opened(self.path) as (start, file):
                 found = _FORMAT.search(start)
-                if not found and (self.path.suffix.lower() not in SUFFIXES or "\0" in start):
+                if not found and (
+                    self.path.suffix.lower() not in GAME.deal_suffixes or "\0" in start
+                ):
                     return
                 is_pbn = found["pbn"] if found else self.path.suffix.lower() == ".pbn"
                 for item in read_pbn(file) if is_pbn else read_lin(file):
@@ -55,6 +66,42 @@ class BridgeFile:
             log.warning("%s", visible(f"{self.path}:{problem.line}: {problem.cause}. {fate}."))
         elif self._warnings == MAX_WARNINGS + 1:
             log.warning("%s has more problems, which are not listed.", visible(str(self.path)))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[str, TextIO]]:
+    """The start of a file's text, and a stream of all of it, which may be too large to hold."""
+    with io.BufferedReader(io.FileIO(path), BLOCK) as raw:
+        start = raw.peek(BLOCK)
+        encoding = _declared_charset(start) or encoding_of(start)
+        stream: Any = raw
+        if encoding in ("utf-8", "utf-8-sig", "windows-1252"):
+            stream, encoding = _Pasted(raw), "utf-8-sig"
+        yield start.decode(encoding, "replace"), io.TextIOWrapper(stream, encoding, "replace")
+
+
+def _declared_charset(start: bytes) -> str | None:
+    """The charset in a PBN file's heading. Many programs declare Latin-1 whatever they write."""
+    with suppress(LookupError):
+        if (found := _CHARSET.search(start[:1000])) and found[1].lower() != b"iso-8859-1":
+            return codecs.lookup(found[1].decode()).name
+    return None
+
+
+class _Pasted(io.BufferedIOBase):
+    """A file as UTF-8. Several programs' files are often pasted into one, so words may differ."""
+
+    def __init__(self, raw: io.BufferedIOBase) -> None:
+        self._raw, self._recoded = raw, lru_cache(4096)(lambda word: decode(word).encode())
+
+    def readable(self) -> bool:
+        return True
+
+    def read1(self, size: int = -1) -> bytes:
+        block = self._raw.read(BLOCK)
+        while not block[-1:].isascii() and len(block) < 2 * BLOCK and (more := self._raw.read(1)):
+            block += more
+        return block if block.isascii() else _ACCENTED.sub(lambda at: self._recoded(at[0]), block)
 
 
 def deals_in(path: str | os.PathLike[str]) -> Iterator[tuple[Deal[Hand], Vulnerability | None]]:

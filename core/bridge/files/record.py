@@ -12,15 +12,15 @@ from trickwise.core.seats import SEATS
 ALERT = "Alert."
 """How the note on an alerted call begins."""
 MAX_RECORD = 1_000_000
-"""Characters."""
+"""The most characters in one record."""
 TOO_LONG = f"more than {MAX_RECORD:,} characters"
 
 
 class Record(Struct, array_like=True, gc=False):
-    """What is not known is None."""
+    """One table of a bridge file. What is not known is None."""
 
     hands: tuple[int, ...]
-    """Masks, by seat."""
+    """Each seat's cards, as a bit mask."""
     dealer: int
     vulnerable: int | None = None
     names: tuple[str | None, ...] = (None,) * 4
@@ -30,7 +30,7 @@ class Record(Struct, array_like=True, gc=False):
     declarer: int | None = None
     tricks: int | None = None
     score: int | None = None
-    """North-South's."""
+    """The score for North-South."""
     fault: tuple[int, str, str] | None = None
     """The seat, kind and detail of a robot's failure."""
     tags: dict[str, str] = {}
@@ -46,7 +46,7 @@ class Record(Struct, array_like=True, gc=False):
 
     @property
     def identity(self) -> bytes:
-        """The same for every table of a board, however the board was turned."""
+        """A key that is the same for every table of a board, however the board was turned."""
         dealer, hands, vulnerable = self.dealer, self.hands, self.vulnerable
         if dealer & 1 and vulnerable in (1, 2):
             vulnerable = 3 - vulnerable
@@ -66,10 +66,10 @@ def on_board(board: str | None, cause: object) -> str:
 
 
 def joined_notes(earlier: str, later: str) -> str:
-    """The limit keeps a move's notes within one line of PBN."""
+    """Two notes on one move, joined and cut to fit within one line of PBN."""
     return f"{earlier} {later}".lstrip()[:5000].rstrip()
 
 
 def is_finished(auction: bytes) -> bool:
-    """Of calls that are known to be legal."""
+    """Whether an auction, whose calls are known to be legal, has ended."""
     return len(auction) >= 4 and not any(auction[-3:])

@@ -76,7 +76,7 @@ cdef class Replay:
         return True
 
     def call(self, bytes calls not None):
-        """How many of the calls were legal."""
+        """Make the calls in turn, and return how many were legal."""
         cdef unsigned char call
         cdef int taken = 0
         for call in calls:

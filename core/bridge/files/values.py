@@ -42,7 +42,7 @@ def read_deal(text: str) -> tuple[tuple[int, ...], int]:
 
 
 def read_hands(texts: Sequence[str], first: int) -> tuple[int, ...]:
-    """From hands listed clockwise. One that is left out gets the remaining cards."""
+    """Each seat's mask, from hands listed clockwise. One left out gets the remaining cards."""
     if len(texts) not in (3, 4):
         raise NotationError(f"a deal has four hands, not {len(texts)}")
     hands = [Hand(text) if text.strip(" -.?") else Hand() for text in [*texts, ""][:4]]
@@ -77,7 +77,7 @@ def read_vulnerability(text: str) -> int | None:
 
 @lru_cache(4096)
 def read_stated(contract: str, declarer: str = "", result: str = "") -> Stated:
-    """A contract may bring its declarer and result with it, as in `4SWx-2`."""
+    """Read a contract, declarer and result. The first text may hold all three, as in `4SWx-2`."""
     if (text := squeeze(contract)) in _PASSED:
         return Stated(PASSED_OUT)
     seat = None if declarer in UNKNOWN else seat_code(declarer.removeprefix("^"))
@@ -119,6 +119,6 @@ def read_sided(text: str) -> tuple[int | None, float] | None:
 
 
 def board_number(text: str | None) -> int | None:
-    """From a label such as `12` or `Board 12`."""
+    """The board's number in a label such as `12` or `Board 12`, or None."""
     found = re.fullmatch(r"\D*0*([1-9]\d{0,8}|1000000000)(?:\D.*)?", (text or "")[:100])
     return int(found[1]) if found else None

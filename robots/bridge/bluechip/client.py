@@ -15,17 +15,17 @@ from trickwise.core.bridge.views import BidView, PlayView
 from trickwise.core.cards import Card
 from trickwise.core.errors import IllegalActionError, TrickwiseError, UsageError, brief
 from trickwise.core.seats import Seat
-from trickwise.core.table import Table
+from trickwise.core.table import TableState
 from trickwise.robots.bridge.bluechip import messages
 from trickwise.robots.bridge.bluechip.line import Line
 from trickwise.robots.bridge.bluechip.messages import name, plain
-from trickwise.robots.bridge.bluechip.sight import Sight
-from trickwise.robots.entrant import Entrant
-from trickwise.robots.failures import SeatFault, describe_exception
-from trickwise.robots.occupant import Occupant, seated
+from trickwise.robots.bridge.bluechip.seen_board import SeenBoard
+from trickwise.robots.lookup.entrant import Entrant
+from trickwise.robots.runtime.faults import SeatFault
+from trickwise.robots.table.player import Player, seated
 
 DIAL_SECONDS = 10
-"""For a manager that was started at the same moment."""
+"""How long to keep calling a table manager, which may have been started at the same moment."""
 
 _thinking = threading.Lock()
 """Seats have a thread each, but a robot's code may count on running alone."""
@@ -99,9 +99,9 @@ def _dial(host: str, port: int, seconds: float) -> Line:
 
 
 class Client:
-    """`patience` is how long the manager may stay silent."""
+    """One seat's connection to a table manager, which may stay silent for `patience` seconds."""
 
-    def __init__(self, line: Line, seat: Seat, robot: Occupant, seed: str, patience: float) -> None:
+    def __init__(self, line: Line, seat: Seat, robot: Player, seed: str, patience: float) -> None:
         self._line, self._seat, self._robot = line, seat, robot
         self._seed, self._patience = seed, patience
         self._number = 0
@@ -158,35 +158,33 @@ class Client:
     def _play_board(self) -> Outcome:
         self._number, dealer, vulnerability = messages.read_board(self._ask_for("deal"))
         hand = messages.read_hand(self._ask_for("cards"), name(self._seat))
-        sight = Sight(dealer, vulnerability, {self._seat: hand})
-        table = self._imagine(sight)
+        seen = SeenBoard(dealer, vulnerability, {self._seat: hand})
+        table = self._imagine(seen)
         self._robot.new_table()
         while not table.is_over:
             view: Any = table.view()
             is_ours = table.to_act == self._seat
             move = self._make_move(view) if is_ours else self._hear_move(view)
             if isinstance(move, Call):
-                sight.calls.append(move)
+                seen.calls.append(move)
                 table.apply(move)
                 continue
-            sight.plays.append((view.seat, move))
-            if (dummy := view.declarer.opposite) not in sight.hands:
-                sight.hands[dummy] = messages.read_hand(
-                    self._ask_for("dummy"), "Dummy", name(dummy)
-                )
-                table = self._imagine(sight)
+            seen.plays.append((view.seat, move))
+            if (dummy := view.declarer.opposite) not in seen.hands:
+                seen.hands[dummy] = messages.read_hand(self._ask_for("dummy"), "Dummy", name(dummy))
+                table = self._imagine(seen)
             elif move in view.legal:
                 table.apply(move)
             else:  # The made-up deal had the card elsewhere.
-                table = self._imagine(sight)
+                table = self._imagine(seen)
         details, scores = GAME.read_details(table.detail_codes), table.scores
         assert scores
         facts = details["contract"], details["declarer"], details["tricks"]
         return Outcome(self._number, self._seat, *facts, scores[self._seat])
 
-    def _imagine(self, sight: Sight) -> Table:
+    def _imagine(self, seen: SeenBoard) -> TableState:
         # Each table needs random numbers of its own, or the robot would draw the same again.
-        return sight.imagine(f"{self._seed} {len(sight.plays)}", self._number % 2**32)
+        return seen.imagine(f"{self._seed} {len(seen.plays)}", self._number % 2**32)
 
     def _hear_move(self, view: BidView | PlayView) -> Call | Card:
         if isinstance(view, BidView):
@@ -201,15 +199,12 @@ class Client:
             prompt = self._hear("the prompt to lead")
             if not plain(prompt).endswith(" to lead"):
                 raise messages.unexpected(prompt, "the prompt to lead")
-        failed = f"{self._where}: {self._robot.name} failed, and has left the table:\n"
         try:
             with _thinking:
-                answer = self._robot.decide("play" if is_play else "bid", view)
-        except (Exception, SystemExit) as error:
-            raise TrickwiseError(failed + describe_exception(error)) from None
-        if answer not in view.legal:
-            legal = ", ".join(view.legal)
-            raise TrickwiseError(f"{failed}it returned {brief(answer)}; legal: {legal}")
+                answer = self._robot.move("play" if is_play else "bid", view)
+        except SeatFault as fault:
+            failed = f"{self._where}: {self._robot.name} failed, and has left the table"
+            raise TrickwiseError(f"{failed}:\n{fault.detail}") from None
         move = Card(answer) if is_play else Call(answer)
         self._line.send(messages.write_move(view.seat, move))
         return move

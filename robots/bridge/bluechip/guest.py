@@ -7,19 +7,19 @@ from trickwise.core.errors import UsageError
 from trickwise.robots.bridge.bluechip.lobby import Chair
 from trickwise.robots.bridge.bluechip.session import Session
 from trickwise.robots.bridge.robot import BridgeRobot
-from trickwise.robots.failures import SeatFault
+from trickwise.robots.runtime.faults import SeatFault
 
 
 @dataclass(eq=False)
-class Place:
-    """A chair for the length of one board: whoever takes it meanwhile waits for the next."""
+class GuestPlace:
+    """A guest's chair during one board. A program that takes it meanwhile waits for the next."""
 
     chair: Chair
     session: Session | None = None
     board: int = 0
     move_time: float = 0.0
     patience: float = 0.0
-    """The time for a move that no longer counts."""
+    """The seconds allowed for a move on a board that has already been forfeited."""
 
     def settled_session(self) -> Session:
         if not self.session or self.session.is_closed:
@@ -33,9 +33,9 @@ class Place:
 
 
 class Guest(BridgeRobot):
-    """`seats` is only for the record, so that a match carries on as it began."""
+    """A connected program's seat. `seats` is only stored, so that a match resumes as it began."""
 
-    place: Place | None = None
+    place: GuestPlace | None = None
 
     def __init__(self, seats: str = "NESW") -> None:
         self._session: Session | None = None

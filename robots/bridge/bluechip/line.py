@@ -7,9 +7,9 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from trickwise.robots import clock
-from trickwise.robots.failures import SeatFault
-from trickwise.robots.pauses import running_time
+from trickwise.robots.runtime import clock
+from trickwise.robots.runtime.faults import SeatFault
+from trickwise.robots.runtime.pauses import running_time
 
 MAX_LINE = 16_384
 _END = re.compile(rb"[\r\n]")
@@ -18,7 +18,7 @@ _QUICKACK = getattr(socket, "TCP_QUICKACK", None)
 
 
 class Line:
-    """Each failure is a `SeatFault`. After a timeout, reading can go on."""
+    """A connection that raises `SeatFault` for any failure. After a timeout, reading can go on."""
 
     def __init__(self, connection: socket.socket) -> None:
         self._socket, self._unread = connection, b""
@@ -26,7 +26,7 @@ class Line:
         self.delay = 0.0
         """A pause before each line sent."""
         self.trace: Callable[[bool, str], None] | None = None
-        """Is told whether each line was sent from here, and its text."""
+        """A function that is told of each line: whether it was sent from here, and its text."""
         connection.setblocking(False)
         with suppress(OSError):
             connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -77,7 +77,7 @@ class Line:
             return True
 
     def close(self, last_words: str = "") -> None:
-        """This also wakes a thread that is reading."""
+        """Send any last words and hang up. This also wakes a thread that is reading."""
         with suppress(OSError):
             if last_words:
                 self._socket.send(last_words.encode("ascii", "replace") + b"\r\n")

@@ -1,4 +1,4 @@
-"""Listens on a port and shows programs to their seats. A stranger holds up nobody."""
+"""Listens on a port and seats the programs that connect. A silent caller delays nobody."""
 
 import os
 import select
@@ -15,16 +15,16 @@ from trickwise.robots.bridge.bluechip.line import Line
 from trickwise.robots.bridge.bluechip.messages import name, plain
 from trickwise.robots.bridge.bluechip.profiles import Profile
 from trickwise.robots.bridge.bluechip.session import Session
-from trickwise.robots.failures import SeatFault
+from trickwise.robots.runtime.faults import SeatFault
 
 LOOPBACK = "127.0.0.1"
 GREETING_SECONDS = 60
-MAX_STRANGERS = 32
+MAX_UNSEATED = 32
 
 
 @dataclass(eq=False)
 class Chair:
-    """A place for one program."""
+    """A seat that waits for one program to connect."""
 
     seat: Seat
     profile: Profile
@@ -32,9 +32,9 @@ class Chair:
     delay: float = 0.0
     trace: Callable[[bool, str], None] | None = None
     line: Line | None = None
-    """The line that has claimed it."""
+    """The connection that has claimed this seat."""
     session: Session | None = None
-    """Set once the program is ready to start."""
+    """The talk with the program, once that is ready to start."""
 
     @property
     def is_free(self) -> bool:
@@ -48,7 +48,7 @@ class Chair:
 
 
 class Lobby:
-    """`report` is told who was seated or turned away, from other threads."""
+    """A listening port. Its threads tell `report` who was seated or turned away."""
 
     def __init__(
         self,
@@ -59,7 +59,7 @@ class Lobby:
         greeting_time: float = GREETING_SECONDS,
     ) -> None:
         self._chairs, self._report, self._greeting_time = chairs, report, greeting_time
-        self._strangers: list[Line] = []
+        self._unseated: list[Line] = []
         self._lock = threading.Lock()
         self._is_closed = False
         try:
@@ -72,19 +72,19 @@ class Lobby:
             raise TrickwiseError(f"cannot listen on {host}:{port}: {cause}") from None
         self._listener.setblocking(False)
         self.port: int = self._listener.getsockname()[1]
-        self._doorman = threading.Thread(target=self._accept, daemon=True)
+        self._acceptor = threading.Thread(target=self._accept, daemon=True)
 
     def open(self) -> None:
-        """Until now the port was only held."""
-        self._doorman.start()
+        """Begin to accept connections. Until then, the port is only reserved."""
+        self._acceptor.start()
 
     def close(self) -> None:
         """Stop listening. Those who are seated stay."""
         self._is_closed = True
-        if self._doorman.is_alive():
-            self._doorman.join()
+        if self._acceptor.is_alive():
+            self._acceptor.join()
         self._listener.close()
-        for line in list(self._strangers):
+        for line in list(self._unseated):
             line.close()
 
     def _accept(self) -> None:
@@ -95,9 +95,9 @@ class Lobby:
                 if poll.poll(20):
                     line = Line(self._listener.accept()[0])
                     with self._lock:
-                        self._strangers.append(line)
-                        if len(self._strangers) > MAX_STRANGERS:
-                            self._strangers.pop(0).close()
+                        self._unseated.append(line)
+                        if len(self._unseated) > MAX_UNSEATED:
+                            self._unseated.pop(0).close()
                     threading.Thread(target=self._greet, args=[line], daemon=True).start()
 
     def _greet(self, line: Line) -> None:
@@ -122,7 +122,7 @@ class Lobby:
             line.close(f"Error: this program {fault.detail}")
         finally:
             with self._lock, suppress(ValueError):
-                self._strangers.remove(line)
+                self._unseated.remove(line)
 
     def _claim(self, line: Line, seat: Seat | None) -> Chair:
         with self._lock:
@@ -131,7 +131,7 @@ class Lobby:
                 if seat in (None, chair.seat):
                     chair.line, chair.session = line, None
                     with suppress(ValueError):
-                        self._strangers.remove(line)
+                        self._unseated.remove(line)
                     return chair
         is_taken = any(seat in (None, chair.seat) for chair in self._chairs)
         raise SeatFault(

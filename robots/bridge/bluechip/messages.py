@@ -7,7 +7,7 @@ from trickwise.core.cards import Card
 from trickwise.core.errors import NotationError, UsageError, brief
 from trickwise.core.hand import Hand
 from trickwise.core.seats import SEATS, Seat
-from trickwise.robots.failures import SeatFault
+from trickwise.robots.runtime.faults import SeatFault
 
 VERSION = 18
 START, END = "Start of board", "End of session"
@@ -40,7 +40,7 @@ def read_seats(text: str) -> tuple[Seat, ...]:
 
 
 def team_name(text: str) -> str:
-    """What a line can carry of a robot's name."""
+    """A robot's name, with the characters that the protocol cannot carry replaced."""
     return re.sub(r"[^ !#-~]", "_", text)[:100]
 
 
@@ -94,7 +94,7 @@ def write_hand(owner: str, hand: Hand) -> str:
 
 
 def read_hand(text: str, *owners: str) -> Hand:
-    """The suits may come in any order."""
+    """The hand in a line that names one of `owners`. The suits may come in any order."""
     owner, _, holding = plain(text).replace("10", "t").partition("'s cards")
     if owner in map(str.lower, owners) and re.fullmatch(r"[-:. shdc2-9tjqka]*", holding):
         suits = re.findall("([shdc])([^shdc]*)", holding)

@@ -1,4 +1,4 @@
-"""The points on which no one behaviour suits every client."""
+"""Profiles of the details in which Blue Chip programs differ."""
 
 from typing import NamedTuple
 

@@ -13,15 +13,15 @@ from typing import ClassVar
 from trickwise.core.bridge.views import BidView, BridgeView, PlayView
 from trickwise.core.errors import UsageError, brief, unknown
 from trickwise.core.seats import Seat
-from trickwise.robots import clock
 from trickwise.robots.bridge.bluechip.lobby import LOOPBACK, Chair, Lobby
 from trickwise.robots.bridge.bluechip.messages import name
 from trickwise.robots.bridge.bluechip.profiles import profile_named
 from trickwise.robots.bridge.bluechip.session import NOT_ITS_OWN, Session
 from trickwise.robots.bridge.robot import BridgeRobot
-from trickwise.robots.failures import SeatFault
-from trickwise.robots.pauses import running_time
-from trickwise.robots.programs import Program
+from trickwise.robots.runtime import clock
+from trickwise.robots.runtime.faults import SeatFault
+from trickwise.robots.runtime.pauses import running_time
+from trickwise.robots.runtime.programs import Program
 
 MAX_START_TIME = 250
 MAX_DELAY = 5
@@ -148,7 +148,7 @@ def _check_seconds(key: str, value: object, low: float, high: float) -> None:
 
 
 def _check_file(file: str) -> None:
-    """By now, a relative path that names one of the robot's files has been made absolute."""
+    """Refuse a missing file. A relative path to one of the robot's files is by now absolute."""
     if file and not (Path(file).is_absolute() and Path(file).is_file()):
         hint = f": write a name with no ending as ./{file}" if not re.search("[./]", file) else ""
         raise UsageError(f"cannot find the file {brief(file)}{hint}")

@@ -16,21 +16,21 @@ from trickwise.robots.bridge.bluechip import messages
 from trickwise.robots.bridge.bluechip.line import Line
 from trickwise.robots.bridge.bluechip.messages import name, plain
 from trickwise.robots.bridge.bluechip.profiles import Profile
-from trickwise.robots.bridge.bluechip.sight import Sight
-from trickwise.robots.failures import SeatFault
-from trickwise.robots.pauses import running_time
+from trickwise.robots.bridge.bluechip.seen_board import SeenBoard
+from trickwise.robots.runtime.faults import SeatFault
+from trickwise.robots.runtime.pauses import running_time
 
 NOT_ITS_OWN = "a Blue Chip program must have made all of its seat's earlier calls and cards itself"
 _SMALL_TALK = re.compile(r"\w+ (received dummy|ready to start)")
 
 
 class Session:
-    """`seat` is where the program believes it sits. A board for another seat is turned to suit."""
+    """The talk with a program that believes it sits in `seat`. Other seats' boards are rotated."""
 
     def __init__(self, line: Line, seat: Seat, profile: Profile) -> None:
         self.line, self.seat, self._profile = line, seat, profile
         self.is_closed = False
-        self._sight: Sight | None = None
+        self._seen: SeenBoard | None = None
         """The open board, as the program knows it once the steps are done."""
         self._steps: deque[Callable[[], object]] = deque()
         """What is still to be said and heard. A step that runs out of time stays here."""
@@ -41,11 +41,11 @@ class Session:
 
     @property
     def is_between_boards(self) -> bool:
-        return not self._sight and not self._steps
+        return not self._seen and not self._steps
 
     def begin(self, view: BridgeView, number: int) -> None:
         self._real_seat, self._turns = view.seat, self.seat.code - view.seat.code
-        self._sight = Sight(view.dealer, view.vulnerability, {view.seat: view.hand})
+        self._seen = SeenBoard(view.dealer, view.vulnerability, {view.seat: view.hand})
         self._dummy_line, self._board_seconds = "", 0.0
         self._has_asked_for_dummy = self._has_dummy = False
         vulnerability = view.vulnerability
@@ -57,7 +57,7 @@ class Session:
 
     def ask(self, view: BidView | PlayView) -> Call | Card:
         """The program's move, which is legal."""
-        assert self._sight
+        assert self._seen
         if not self._catch_up(view):
             raise SeatFault("exception", NOT_ITS_OWN)
         if isinstance(view, PlayView) and view.trick.is_empty:
@@ -66,12 +66,12 @@ class Session:
             self._steps.append(partial(self.line.send, f"{leader} to lead"))
         self._steps.append(partial(self._hear_move, view))
         self._run()
-        return self._sight.plays[-1][1] if isinstance(view, PlayView) else self._sight.calls[-1]
+        return self._seen.plays[-1][1] if isinstance(view, PlayView) else self._seen.calls[-1]
 
     def finish(self, view: BridgeView) -> None:
         """Tell how the board ended. It stays open if it was not played, or not by this program."""
         if self._catch_up(view) and (not view.contract or len(view.played) == 52):
-            self._sight = None
+            self._seen = None
             self._steps.append(self._send_timing)
         self._run()
 
@@ -83,9 +83,9 @@ class Session:
         if move_time:
             self.line.allow(move_time)
         self._run()
-        if not self._sight:
+        if not self._seen:
             return
-        table = self._sight.imagine()
+        table = self._seen.imagine()
         while not table.is_over:
             view = table.view()
             assert isinstance(view, BidView | PlayView)
@@ -105,23 +105,23 @@ class Session:
         return SEATS[(seat.code + self._turns) % 4]
 
     def _catch_up(self, view: BridgeView) -> bool:
-        """Queue the news. False if it stops at a move that was made for the program, or undone."""
-        sight = self._sight
-        assert sight
-        if len(view.auction) < len(sight.calls) or len(view.played) < len(sight.plays):
+        """Queue the moves not yet told. False if one was made in the program's place, or undone."""
+        seen = self._seen
+        assert seen
+        if len(view.auction) < len(seen.calls) or len(view.played) < len(seen.plays):
             return False
-        for call in view.auction[len(sight.calls) :]:
-            caller = self._shown(SEATS[(view.dealer.code + len(sight.calls)) % 4])
+        for call in view.auction[len(seen.calls) :]:
+            caller = self._shown(SEATS[(view.dealer.code + len(seen.calls)) % 4])
             if caller == self.seat:
                 return False
             self._offer(messages.write_move(caller, call), f"{name(caller)}'s bid")
-            sight.calls.append(call)
+            seen.calls.append(call)
         if not isinstance(view, PlayView):
             return True
         plays = [play for trick in (*view.tricks, view.trick) for play in trick.plays]
         dummy = view.declarer.opposite
         for at, (seat, card) in enumerate(plays):
-            if at >= len(sight.plays):
+            if at >= len(seen.plays):
                 if self._real_seat == (view.declarer if seat == dummy else seat):
                     return False
                 owners = [name(self._shown(seat))]
@@ -129,10 +129,10 @@ class Session:
                     owners.insert(0 if seat == dummy else 1, "dummy")
                 requests = [f"{owner}'s card to trick {at // 4 + 1}" for owner in owners]
                 self._offer(messages.write_move(self._shown(seat), card), *requests)
-                sight.plays.append((seat, card))
+                seen.plays.append((seat, card))
             if not self._dummy_line and view.dummy is not None:
-                sight.hands[dummy] = view.dummy | [card for by, card in plays if by == dummy]
-                self._dummy_line = messages.write_hand("Dummy", sight.hands[dummy])
+                seen.hands[dummy] = view.dummy | [card for by, card in plays if by == dummy]
+                self._dummy_line = messages.write_hand("Dummy", seen.hands[dummy])
                 if self._real_seat != dummy:
                     self._steps.append(self._show_dummy)
         return True
@@ -155,7 +155,7 @@ class Session:
             self._total_seconds += running_time() - start
 
     def _hear(self, awaited: str) -> str:
-        """The next line of substance. A request for dummy out of turn is met when it may be."""
+        """The next line that is not small talk. An early request for dummy is met in due course."""
         for_dummy = messages.write_request(self.seat, "dummy")
         while True:
             text = self.line.read(awaited)
@@ -185,7 +185,7 @@ class Session:
             self.line.send(self._dummy_line)
 
     def _hear_move(self, view: BidView | PlayView) -> None:
-        assert self._sight
+        assert self._seen
         seat = self._shown(view.seat)
         move: Call | Card
         if isinstance(view, PlayView):
@@ -197,12 +197,12 @@ class Session:
             self.close("Illegal card" if isinstance(move, Card) else "Illegal bid")
             raise SeatFault("illegal", f"chose {move}; legal: {', '.join(view.legal)}")
         if isinstance(move, Card):
-            self._sight.plays.append((view.seat, move))
+            self._seen.plays.append((view.seat, move))
         else:
-            self._sight.calls.append(move)
+            self._seen.calls.append(move)
 
     def _send_timing(self) -> None:
-        """Only this seat's time is known here, so the other side's is given as none."""
+        """Send the timing line. Only this seat's time is known, so the other side's is zero."""
         if self._profile.timing:
             ours = _times(self._board_seconds, self._total_seconds)
             times = _times(0, 0) + ours if self.seat.code % 2 else ours + _times(0, 0)

@@ -43,7 +43,7 @@ cdef void start(node_t* node) noexcept nogil:
 
 
 cdef void follow(const node_t* node, int call, node_t* after) noexcept nogil:
-    """`after` may be `node` itself."""
+    """Fill in `after` with the node that a call leads to. It may be `node` itself."""
     cdef reading_t reading
     read_call(&node.position, &node.options, call, &reading)
     after.position = node.position

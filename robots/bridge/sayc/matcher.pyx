@@ -1,4 +1,4 @@
-"""Runs the tables."""
+"""Finds the call that the bidding tables give for a hand, and what a call shows."""
 
 from libc.stdint cimport uint8_t, uint64_t
 

@@ -58,7 +58,7 @@ class Test(NamedTuple):
     suit: str
     negated: bool
     calls: frozenset[Call | None]
-    """None stands for not having called yet."""
+    """The calls that fit. None stands for not having called yet."""
     tags: frozenset[str]
     numbers: range
 

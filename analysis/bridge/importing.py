@@ -1,0 +1,149 @@
+"""PBN and LIN files into a results folder."""
+
+import logging
+import os
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from itertools import chain, groupby, islice
+from operator import itemgetter
+from pathlib import Path
+from typing import TypeVar
+
+from trickwise.analysis.bridge.records import BATCH_ROWS, SCHEMA, Row, batch_of
+from trickwise.analysis.bridge.staging import Staging
+from trickwise.core.bridge.files.matching import Sides, matches_among, sides_of
+from trickwise.core.bridge.files.reading import BridgeFile
+from trickwise.core.bridge.files.record import Record
+from trickwise.core.bridge.game import GAME
+from trickwise.core.errors import TrickwiseError, UsageError
+from trickwise.core.text.words import counted, visible
+from trickwise.core.version import VERSION
+from trickwise.tournament.store.arrow import encode_batches
+from trickwise.tournament.store.import_writer import ImportWriter
+from trickwise.tournament.store.manifest import Manifest
+
+FILE_BATCHES = 16
+MATCHING_WINDOW = 4096
+"""A table's match is sought among this many records of its deal."""
+
+T = TypeVar("T")
+
+log = logging.getLogger("trickwise")
+
+
+def import_into(
+    out: str | os.PathLike[str], files: Iterable[str | os.PathLike[str]], *, strict: bool
+) -> Path:
+    if not os.fspath(out):
+        raise UsageError("the results folder's name is empty")
+    folder, paths = Path(out).expanduser(), [Path(file).expanduser() for file in files]
+    if not paths:
+        raise UsageError("name at least one PBN or LIN file")
+    for path in paths:
+        if path.is_dir() or not path.exists():
+            problem = "is a folder: name its files" if path.is_dir() else "does not exist"
+            raise UsageError(f"{path} {problem}")
+    names = [os.fsencode(path).decode(errors="replace") for path in paths]
+    manifest = Manifest(
+        trickwise=VERSION,
+        game=GAME.name,
+        rules=GAME.rules().as_dict(),
+        seed="",
+        boards=0,
+        move_time=0,
+        memory=0,
+        isolate=False,
+        robots=[],
+        pairings=[],
+        imported=names,
+    )
+    tally: Counter[str] = Counter()
+    try:
+        with ImportWriter(folder, manifest) as writer:
+            with closing(Staging(writer.scratch / "records")) as staging:
+                unsound = _stage(staging, paths, strict)
+                rows = _rows(staging.by_board(), names, tally)
+                batches = map(batch_of, _pieces(rows, BATCH_ROWS))
+                for first in batches:
+                    of_file = chain([first], islice(batches, FILE_BATCHES - 1))
+                    writer.add_rows(*encode_batches(of_file, SCHEMA))
+            writer.finish(tally["board"])
+    except sqlite3.OperationalError as error:
+        raise TrickwiseError(f"cannot write to {folder}: {error}") from None
+    if tally["repeat"]:
+        repeats = counted(tally["repeat"], "repeat")
+        log.warning("A board counts once between two sides: %s made no swing.", repeats)
+    log.info(
+        "Imported %s of %s into %s: %s scored, %s.%s",
+        counted(tally["record"], "record"),
+        counted(tally["board"], "board"),
+        folder,
+        f"{tally['scored']:,}",
+        counted(tally["swing"], "swing"),
+        f" Left out: {counted(unsound, 'unsound record')}." * bool(unsound),
+    )
+    return folder
+
+
+def _stage(staging: Staging, paths: Sequence[Path], strict: bool) -> int:
+    """Read the files into `staging`, and return the number of unsound records."""
+    kept = unsound = barren = 0
+    for source, file in enumerate(map(BridgeFile, paths)):
+        try:
+            found = staging.add(source, file)
+        except UsageError as error:
+            log.warning("%s.", visible(str(error)))
+            barren += 1
+            continue
+        if not found and not file.unsound:
+            log.warning("%s holds no deal in PBN or LIN.", visible(str(file.path)))
+            barren += 1
+        kept, unsound = kept + found, unsound + file.unsound
+    if not kept:
+        raise TrickwiseError("no record could be read, so nothing was imported")
+    if strict and (unsound or barren):
+        flaw = counted(unsound, "unsound record") if unsound else counted(barren, "unread file")
+        raise TrickwiseError(f"{flaw}, so this strict import wrote nothing")
+    return unsound
+
+
+def _pieces(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    rest = iter(items)
+    while piece := list(islice(rest, size)):
+        yield piece
+
+
+def _rows(
+    staged: Iterable[tuple[int, int, Record]], files: Sequence[str], tally: Counter[str]
+) -> Iterator[Row]:
+    pairings: set[Sides] = set()  # Each one way round, as the views need.
+    for board, of_board in groupby(staged, itemgetter(0)):
+        tally["board"] += 1
+        label = str(board)
+        numbers: dict[Sides, int] = {}
+        swung: set[Sides] = set()
+        for piece in _pieces(of_board, MATCHING_WINDOW):
+            matched: dict[int, tuple[Sides, float | None]] = {}
+            for first, second, sides, margin in matches_among([each[2] for each in piece]):
+                if sides[::-1] in pairings:
+                    sides, margin = (sides[1], sides[0]), margin and -margin
+                pairings.add(sides)
+                if sides in swung:  # The same deal is no new evidence, and files often overlap.
+                    tally["repeat"] += margin is not None
+                    margin = None
+                elif margin is not None:
+                    swung.add(sides)
+                    tally["swing"] += 1
+                matched[first], matched[second] = (sides, margin), (sides, None)
+            for at, (_, source, record) in enumerate(piece):
+                sides, margin = matched.get(at) or (sides_of(record), None)
+                if sides[::-1] in pairings:
+                    sides = sides[1], sides[0]
+                number = numbers[sides] = numbers.get(sides, 0) + 1
+                if record.tags.get("Board") == label:
+                    del record.tags["Board"]
+                yield Row(*sides, board, number, margin, files[source], record)
+            tally["record"] += len(piece)
+            tally["scored"] += sum(each[2].score is not None for each in piece)

@@ -1,0 +1,1 @@
+"""Opened results: every view, the leaderboard, and stored tables to replay."""

@@ -1,0 +1,204 @@
+"""One results folder or several, opened. `Results` wraps it, and the commands use it directly."""
+
+import logging
+import os
+import threading
+import weakref
+from collections.abc import Callable, Iterable, Sequence
+from difflib import get_close_matches
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from trickwise.analysis.dataset import views
+from trickwise.analysis.dataset.stored_tables import StoredTable, tables_from
+from trickwise.analysis.db.combining import MAX_BOARD
+from trickwise.analysis.db.connection import connect
+from trickwise.analysis.db.folders import ResultsFolder, open_folders
+from trickwise.analysis.db.statements import Connection
+from trickwise.analysis.stats.margins import margins_of
+from trickwise.analysis.stats.ratings import Ranking, rate
+from trickwise.core.errors import UsageError, brief, unknown
+from trickwise.core.game import game_named, games_with
+from trickwise.tournament.store.arrow import may_hold_faults
+from trickwise.tournament.store.manifest import Manifest
+
+Row = dict[str, Any]
+MAX_LISTED = 100
+"""The most names that one message lists."""
+
+log = logging.getLogger("trickwise")
+
+
+class Dataset:
+    def __init__(self, *folders: str | os.PathLike[str], lean: bool = False) -> None:
+        """With `lean`, queries use flat memory, and run a little more slowly."""
+        self._is_lean = lean
+        self.folder = Path(folders[0])
+        self.sources = open_folders([*map(Path, folders)])
+        self.manifest = self.sources[0].manifest
+        self.game = game_named(self.manifest.game)
+        self.rules = self.manifest.settings.rules
+        self.unit = self.game.unit(self.rules)
+        self.is_combined = len(folders) > 1
+        self._turn = threading.Lock()
+        self._connections: weakref.WeakSet[Connection] = weakref.WeakSet()
+        self._is_closed = False
+
+    def close(self) -> None:
+        """End every connection, those handed out too, and let go of the files."""
+        self._is_closed = True
+        for connection in list(self._connections):
+            connection.close()
+        for name in ("connection", "_for_queries"):
+            vars(self).pop(name, None)
+        for source in self.sources:
+            source.inventory.close()
+
+    def check_open(self) -> None:
+        if self._is_closed:
+            raise UsageError(f"these results have been closed: open {self.folder} again")
+
+    @cached_property
+    def robots(self) -> list[str]:
+        if self.manifest.imported:
+            return self._names_in("stored.rows")
+        return list(dict.fromkeys(name for each in self.sources for name in each.names.values()))
+
+    @cached_property
+    def leaderboard(self) -> list[Ranking]:
+        rated = self._names_in("stored.margins") if self.manifest.imported else self.robots
+        rows = rate(self.connection, rated, margins_of(self.connection, self.sources, rated))
+        if len(self.groups) > 1:
+            log.warning(
+                "These are %d groups that never met, and ratings compare only within a group.",
+                len(self.groups),
+            )
+        return rows
+
+    @cached_property
+    def groups(self) -> list[set[str]]:
+        """The sets of robots that chains of matches link, largest first."""
+        group_of: dict[str, set[str]] = {}
+        for pair in self.connection.execute("SELECT robot, opponent FROM stored.pairs").fetchall():
+            smaller, larger = sorted((group_of.setdefault(name, {name}) for name in pair), key=len)
+            if smaller is not larger:
+                larger |= smaller
+                group_of |= dict.fromkeys(smaller, larger)
+        groups = {id(group): group for group in group_of.values()}.values()
+        return sorted(groups, key=lambda group: (-len(group), min(group)))
+
+    @property
+    def has_faults(self) -> bool:
+        return any(may_hold_faults(s) for source in self.sources for s in source.schemas.values())
+
+    @property
+    def has_standings(self) -> bool:
+        """Whether the format or the scoring decides places, apart from the ratings."""
+        return bool(self.game.match_points(self.rules)) or self.manifest.schedule.is_staged
+
+    @cached_property
+    def connection(self) -> Connection:
+        """The connection for our own queries. It has only the basic views, which set up quickly."""
+        return self._new_connection(lean=self._is_lean)
+
+    def figures(self, query: str) -> list[Row]:
+        return rows_of(self.connection.execute(query))
+
+    def connect(self) -> Connection:
+        """A new connection, with every view."""
+        return _with_views(self)
+
+    @cached_property
+    def _for_queries(self) -> Connection:
+        """The connection for users' queries, which may replace a view or wait for the ratings."""
+        # Python cannot collect a cycle that passes through DuckDB.
+        return _with_views(weakref.proxy(self))
+
+    def query(self, query: str, parameters: Sequence[object] = ()) -> list[Row]:
+        """The rows of a query that may use any view."""
+        return rows_of(self._for_queries.execute(query, parameters))
+
+    def refresh_views(self) -> None:
+        vars(self).pop("_for_queries", None)
+
+    def tables(self, board: int, robots: Sequence[str] = ()) -> list[StoredTable]:
+        """The board's tables that seat all of `robots`. There is at least one."""
+        if type(board) is not int:
+            raise UsageError(f"a board is a whole number, not {brief(board)}")
+        if not self.manifest.imported:  # There, a player's name will do as well.
+            self.check_names(robots)
+        # A number in the text, unlike a parameter, lets the scan skip the other boards' files.
+        if not (tables := self.tables_where(f"board = {max(0, min(board, MAX_BOARD))}")):
+            query = "SELECT min(board), max(board) FROM stored.rows"
+            [(first, last)] = self.connection.execute(query).fetchall()
+            held = f"its last is {last:,}" if last else "it has none yet"
+            held = f"its first is {first:,} and {held}" if last and first > 1 else held
+            raise UsageError(f"{self.folder} has no board {board}: {held}")
+        if not (chosen := [table for table in tables if table.seats_all(robots)]):
+            raise UsageError(f"no table of board {board} seats {' and '.join(robots)}")
+        return chosen
+
+    def tables_where(self, condition: str) -> list[StoredTable]:
+        order = "board, robot, opponent, table_no, hand"
+        rows = self.figures(f"FROM stored.rows WHERE {condition} ORDER BY {order}")
+        return tables_from(rows, self.game, self.rules)
+
+    def check_names(self, robots: Sequence[str]) -> None:
+        for name in robots:
+            if name not in (known := self.robots):
+                if len(known) > MAX_LISTED:
+                    known = get_close_matches(str(name), known, 10, cutoff=0)
+                raise UsageError(unknown("robot", str(name), known))
+
+    def solver(self) -> str:
+        if not self.game.analysis.solve:
+            games, held = games_with(lambda game: game.analysis.solve), self.game.name
+            raise UsageError(f"only {games} can be solved, and {self.folder} holds {held}")
+        return self.game.analysis.solve
+
+    def only_folder(self) -> ResultsFolder:
+        if self.is_combined:
+            raise UsageError("this needs one folder, and cannot be done for several combined")
+        return self.sources[0]
+
+    def played_manifest(self) -> Manifest:
+        if self.manifest.imported:
+            raise UsageError(f"{self.folder} was imported, so it has no robots to run")
+        return self.only_folder().manifest
+
+    def _names_in(self, view: str) -> list[str]:
+        query = f"SELECT robot FROM {view} UNION SELECT opponent FROM {view} ORDER BY 1"
+        return [name for (name,) in self.connection.execute(query).fetchall()]
+
+    def _new_connection(self, *, lean: bool) -> Connection:
+        self.check_open()
+        self._connections.add(connection := connect(self.sources, lean=lean))
+        return connection
+
+
+def _with_views(dataset: Dataset) -> Connection:
+    def computed(work: Callable[[Connection], Iterable[Any]]) -> Callable[[], list[Any]]:
+        def rows() -> list[Any]:
+            with dataset._turn:  # DuckDB may read several computed views at once.
+                return list(work(dataset.connection))
+
+        return rows
+
+    connection = dataset._new_connection(lean=False)
+    views.add_views(connection, dataset.sources, computed, lambda _: dataset.leaderboard)
+    return connection
+
+
+def rows_of(cursor: Connection) -> list[Row]:
+    names = distinct([column[0] for column in cursor.description or ()])
+    return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """Column names with repeats numbered, so that none is lost as a key."""
+    seen: list[str] = []
+    for name in names:
+        options = (name if n == 1 else f"{name}_{n}" for n in range(1, len(names) + 2))
+        seen.append(next(option for option in options if option not in seen))
+    return seen

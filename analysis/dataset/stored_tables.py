@@ -1,0 +1,125 @@
+"""Stored boards, read back into tables that the core can replay."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from trickwise.core.deal import Deal
+from trickwise.core.game import Game
+from trickwise.core.notation import Term
+from trickwise.core.rules import Rules
+from trickwise.core.seats import Seat
+from trickwise.core.table import TableState
+from trickwise.tournament.store.arrow import SEAT_COLUMNS, hands_in, opening_actions
+
+UNNAMED = "?"
+
+
+class StoredHand(NamedTuple):
+    deal: Deal[Any]
+    conditions: int
+    actions: list[Term]
+    details: dict[str, Any]
+    scores: Sequence[int] | None
+    recorded_calls: list[Term] | None
+    """An imported auction's calls, if it is incomplete. `actions` then has made-up ones."""
+
+
+class Fault(NamedTuple):
+    seat: Seat
+    kind: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class StoredTable:
+    game: Game
+    rules: Rules
+    board: int
+    pairing: tuple[str, str]
+    number: int
+    names: list[str]
+    """The robots or players, by seat."""
+    hands: Sequence[StoredHand]
+    fault: Fault | None
+    remarks: Sequence[str]
+
+    def seats_all(self, names: Sequence[str]) -> bool:
+        return set(names) <= {*self.pairing, *self.names}
+
+    def replayed(self) -> Iterator[TableState]:
+        """The table as each hand left it."""
+        table = TableState(self.game.rulebook(self.rules))
+        for number, hand in enumerate(self.hands, 1):
+            table.start(hand.deal, hand.conditions, number)
+            for action in hand.actions:
+                table.apply(action)
+            yield table
+
+
+def tables_from(rows: Iterable[dict[str, Any]], game: Game, rules: Rules) -> list[StoredTable]:
+    """Tables from stored rows, in which each table's hands must be together and in order."""
+    tables = groupby(rows, itemgetter("board", "robot", "opponent", "table_no"))
+    return [_table(game, rules, list(hands)) for _, hands in tables]
+
+
+def _table(game: Game, rules: Rules, rows: list[dict[str, Any]]) -> StoredTable:
+    first, last = rows[0], rows[-1]
+    fault = None
+    if last["fault_kind"]:
+        fault = Fault(Seat(last["fault_seat"]), last["fault_kind"], last["fault_detail"])
+    return StoredTable(
+        game=game,
+        rules=rules,
+        board=first["board"],
+        pairing=(first["robot"], first["opponent"]),
+        number=first["table_no"],
+        names=[first[column] or UNNAMED for column in SEAT_COLUMNS],
+        hands=[_hand(game, rules, row) for row in rows],
+        fault=fault,
+        remarks=_remarks(game, first),
+    )
+
+
+def _hand(game: Game, rules: Rules, row: dict[str, Any]) -> StoredHand:
+    masks = hands_in(row["holders"], game.rulebook(rules).pack)
+    deal = Deal(map(game.hand(())._with_mask, masks), row["dealer"])
+    details: dict[str, Any] = {
+        name: labels[labels.index(row[name])] if labels and row[name] else row[name]
+        for name, labels in game.details.items()
+    }
+    is_known = game.conditions is None or row[game.conditions]
+    conditions = game.conditions_code(row) if is_known else 0
+    opening, cards = opening_actions(game, row["auction"]), _cards(game, row)
+    recorded = None
+    if "tags" in row and cards and not _reaches_play(game, rules, deal, opening):
+        contract = details["contract"], details["declarer"]
+        recorded, opening = opening, [*game.checked_assigning().calls(deal, contract)]
+    return StoredHand(deal, conditions, opening + cards, details, row["scores"], recorded)
+
+
+def _reaches_play(game: Game, rules: Rules, deal: Deal[Any], calls: list[Term]) -> bool:
+    table = TableState(game.rulebook(rules))
+    table.start(deal, 0, 1)
+    for call in calls:
+        table.apply(call)
+    return game.phases.get(table.phase) == "play"
+
+
+def _cards(game: Game, row: dict[str, Any]) -> list[Term]:
+    return [game.card._members[code] for code in row["play"] if code < 64]
+
+
+def _remarks(game: Game, row: dict[str, Any]) -> list[str]:
+    """What an imported record says besides its moves."""
+    if "tags" not in row:
+        return []
+    moves = [*opening_actions(game, row["auction"]), *_cards(game, row)]
+    tags = [f"{name}: {text}" for name, text in row["tags"].items() if text and "\n" not in text]
+    return [
+        *(f"{moves[at - 1]}: {note}" for at, note in row["notes"].items()),
+        *row["comments"],
+        "; ".join([*tags, f"from {row['file']}:{row['line']}"]),
+    ]

@@ -1,0 +1,85 @@
+"""The views that only users' queries need, among them those that Python computes."""
+
+from collections.abc import Callable, Sequence
+from pkgutil import resolve_name
+
+from duckdb.sqltypes import BIGINT, DOUBLE
+from msgspec import structs
+
+from trickwise.analysis.db.folders import ResultsFolder
+from trickwise.analysis.db.statements import (
+    Computed,
+    Connection,
+    add_computed_view,
+    add_table,
+    run_script,
+)
+from trickwise.analysis.stats.ratings import Ranking
+from trickwise.core.game import game_named
+from trickwise.core.table import TableState
+from trickwise.tournament.schedule.pairing import Placing, match_points, placings
+from trickwise.tournament.store.manifest import Pairing, RobotRecord, Schedule
+
+
+def add_views(
+    connection: Connection,
+    sources: Sequence[ResultsFolder],
+    computed: Computed,
+    leaderboard: Callable[[Connection], Sequence[Ranking]],
+) -> None:
+    manifest = sources[0].manifest
+    game = game_named(manifest.game)
+    table = TableState(game.rulebook(manifest.settings.rules))
+    stages = {(each.stage, each.first, each.last) for each in manifest.pairings}
+    add_table(
+        connection,
+        "stored.stages",
+        "stage VARCHAR, low BIGINT, high BIGINT",
+        sorted(stages) if len(sources) == 1 and not manifest.imported else (),
+    )
+    connection.create_function(
+        "stored_points",
+        lambda margin, boards: match_points(manifest, margin, boards),
+        [DOUBLE, BIGINT],
+        DOUBLE,
+    )
+    connection.execute(f"""
+        CREATE MACRO stored.mirror() AS {len(game.seatings) // 2};
+        CREATE MACRO stored.side(table_no, seat) AS
+            {[list(row) for row in game.seatings]}[table_no][seat + 1];
+        CREATE MACRO stored.opener() AS {table.first_view.seat.code - table.deal.dealer.code + 4};
+    """)
+    add_computed_view(connection, "leaderboard", Ranking, computed(leaderboard))
+    add_computed_view(
+        connection, "standings", Placing, computed(lambda each: standings(each, sources))
+    )
+    if game.analysis.add_views:
+        resolve_name(game.analysis.add_views)(connection, sources, computed)
+    run_script(connection, "causes.sql", game.analysis.folder)
+    for name in ("matches.sql", *["imported.sql"] * bool(manifest.imported)):
+        run_script(connection, name)
+
+
+def standings(connection: Connection, sources: Sequence[ResultsFolder]) -> list[Placing]:
+    manifest = sources[0].manifest
+    if manifest.schedule.is_staged and len(sources) == 1:
+        firsts = sorted({pairing.first for pairing in manifest.pairings})
+        found = connection.execute(f"""
+            SELECT robot, opponent, list_max(list_filter({firsts}, lambda low: low <= board)),
+                count(*), sum(margin)
+            FROM stored.margins GROUP BY ALL
+        """)
+        totals = {row[:4]: row[4] for row in found.fetchall()}
+        keys = [(each.robot, each.opponent, each.first, each.boards) for each in manifest.pairings]
+        return placings(manifest, [totals.get(key) for key in keys])
+    query = "SELECT robot, opponent, boards, total FROM stored.pairs ORDER BY ALL"
+    rows = connection.execute(query).fetchall()
+    names = [name for source in sources for name in source.names.values()]
+    names += [name for row in rows for name in row[:2]]
+    one_stage = structs.replace(
+        manifest,
+        schedule=Schedule("gauntlet" if manifest.schedule.name == "gauntlet" else "round_robin"),
+        robots=[RobotRecord(name, "", None, []) for name in dict.fromkeys(names)],
+        pairings=[Pairing(row[0], row[1], 1, row[2], manifest.pairings[0].stage) for row in rows],
+    )
+    return placings(one_stage, [row[3] for row in rows]) if rows else []

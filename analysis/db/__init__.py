@@ -1,0 +1,1 @@
+"""Results folders as a DuckDB connection with the basic views."""

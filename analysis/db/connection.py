@@ -1,0 +1,99 @@
+"""A DuckDB connection with the documented views over folders' Arrow files."""
+
+import secrets
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+import pyarrow.dataset as ds
+import pyarrow.fs
+
+from trickwise.analysis.db.combining import combine
+from trickwise.analysis.db.folders import ResultsFolder
+from trickwise.analysis.db.statements import Connection, add_table, quoted, run_script
+from trickwise.analysis.db.student_t import t95_sql
+from trickwise.core.game import game_named
+from trickwise.core.notation import Term
+from trickwise.tournament.store.arrow import may_hold_faults, schema_of, thinking_in
+from trickwise.tournament.store.inventory import Inventory
+
+
+def connect(sources: Sequence[ResultsFolder], *, lean: bool) -> Connection:
+    """A connection with the views that every figure rests on. dataset/views.py adds the rest."""
+    manifest = sources[0].manifest
+    game, rules = game_named(manifest.game), manifest.settings.rules
+    connection = duckdb.connect(
+        config={
+            "autoinstall_known_extensions": False,  # It would download them.
+            "temp_directory": str(Path(tempfile.gettempdir(), f"trickwise-{secrets.token_hex(8)}")),
+        }
+    )
+    for at, source in enumerate(sources):
+        connection.register(f"stored_rows_{at}", _dataset(source.inventory, lean))
+    connection.execute("SET enable_progress_bar = false; CREATE SCHEMA stored")
+    connection.execute(f"CREATE MACRO stored.pack() AS {game.rulebook(rules).pack}::UBIGINT")
+    combine(connection, sources)
+    schemas = (schema for source in sources for schema in source.schemas.values())
+    connection.execute(f"""
+        CREATE MACRO stored.card(code) AS {_names(game.card)}[code + 1];
+        CREATE MACRO stored.call(code) AS {_names(game.call)}[code + 1];
+        CREATE MACRO stored.any_faults() AS {any(map(may_hold_faults, schemas))};
+        CREATE MACRO stored.t95(freedom) AS {t95_sql("freedom")};
+        CREATE VIEW stored.margins AS
+        SELECT board, robot, opponent, margin::DOUBLE AS margin
+        FROM stored.rows WHERE margin IS NOT NULL;
+    """)
+    if game.is_field_scored(rules):
+        # Scores are multiples of ten, and beyond 4,000 a difference is worth no more.
+        worth = [game.rulebook(rules).margin_of([[lead] * 4]) for lead in range(-4000, 4001, 10)]
+        lookup = f"{worth}::DOUBLE[])[least(greatest(lead, -4000), 4000) // 10 + 401]"
+        connection.execute(f"CREATE MACRO stored.worth(lead) AS ({lookup}")
+        run_script(connection, "field.sql")
+    add_table(
+        connection,
+        "stored.thinking",
+        "robot VARCHAR, moves BIGINT, seconds DOUBLE",
+        _thinking(sources),
+    )
+    run_script(connection, "common.sql")
+    run_script(connection, "results.sql", game.analysis.folder)
+    return connection
+
+
+def _names(kind: type[Term]) -> str:
+    members = [kind._members.get(code) for code in range(64)]
+    return f"[{', '.join(quoted(member) if member else 'NULL' for member in members)}]"
+
+
+class _LeanDataset(ds.FileSystemDataset):  # type: ignore[misc]
+    """Files read in flat memory. Arrow's threads are quicker, but run up to 1 GiB ahead."""
+
+    def scanner(self, **options: object) -> ds.Scanner:
+        return super().scanner(
+            use_threads=False, batch_readahead=2, fragment_readahead=2, **options
+        )
+
+
+def _dataset(inventory: Inventory, lean: bool) -> ds.Dataset:
+    arrow, board = ds.IpcFileFormat(), ds.field("board")
+    imported = bool(inventory.manifest.imported)
+    fragments = []
+    for file, handle in inventory.sound.items():
+        # Stating each file's boards lets a query for a few boards skip the other files.
+        held = None if imported else (board >= file.shard.first) & (board <= file.shard.last)
+        fragments.append(arrow.make_fragment(handle, partition_expression=held))
+    schema = schema_of(game_named(inventory.manifest.game), imported=imported)
+    kind = _LeanDataset if lean else ds.FileSystemDataset
+    return kind(fragments, schema, arrow, pa.fs.LocalFileSystem())
+
+
+def _thinking(sources: Sequence[ResultsFolder]) -> list[tuple[str, int, float]]:
+    """Each file's robots with their moves and seconds. A file in two folders counts once."""
+    files = {name: (each, schema) for each in sources for name, schema in each.schemas.items()}
+    return [
+        (source.names.get(name, name), int(moves), float(seconds))
+        for source, schema in files.values()
+        for name, (moves, seconds) in thinking_in(schema).items()
+    ]

@@ -1,0 +1,85 @@
+"""A results folder in the formats that other programs read."""
+
+import logging
+import os
+from contextlib import closing
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TextIO
+
+import duckdb
+
+from trickwise.analysis.dataset.dataset import Dataset
+from trickwise.analysis.db.statements import quoted
+from trickwise.analysis.export.csv_json import write_csv
+from trickwise.core.errors import TrickwiseError, UsageError, brief, unknown
+from trickwise.core.files import new_file
+from trickwise.core.game import games_with
+
+log = logging.getLogger("trickwise")
+
+
+def export(dataset: Dataset, to: str, out: str | os.PathLike[str] | TextIO) -> None:
+    texts = {name: resolve_name(at) for name, at in dataset.game.analysis.exports.items()}
+    texts["csv"] = _csv
+    if to not in texts and to not in _FILES:
+        if games := games_with(lambda game: to in game.analysis.exports):
+            held = f"{dataset.folder} holds {dataset.game.name}: choose csv, parquet or duckdb"
+            raise UsageError(f"{to.upper()} is for {games}, and {held}")
+        raise UsageError(unknown("format", str(to), [*texts, *_FILES]))
+    try:
+        if isinstance(out, str | os.PathLike):
+            if not os.fspath(out):
+                raise UsageError("the file's name is empty")
+            path = Path(out).expanduser()
+            with new_file(path, _refuse_existing) as draft:
+                if to in _FILES:
+                    _FILES[to](dataset, draft)
+                else:
+                    with draft.open("w", encoding="utf-8", newline="") as file:
+                        texts[to](dataset, file)
+        elif to in _FILES or not hasattr(out, "write"):
+            raise UsageError(f"an export to {to} needs the name of a file, not {brief(out)}")
+        else:
+            texts[to](dataset, out)
+    except duckdb.Error as error:
+        raise TrickwiseError(f"cannot export {dataset.folder}: {error}") from None
+
+
+def _refuse_existing(path: Path) -> None:
+    if os.path.lexists(path):
+        raise UsageError(f"{path} already exists: remove it, or choose another name")
+
+
+def _csv(dataset: Dataset, file: TextIO) -> None:
+    with closing(dataset.connect()) as connection:
+        names = [column[0] for column in connection.execute("FROM results").description]
+        batches = iter(lambda: connection.fetchmany(2048), [])
+        write_csv(file, names, (row for batch in batches for row in batch))
+
+
+def _parquet(dataset: Dataset, path: Path) -> None:
+    with closing(dataset.connect()) as connection:
+        connection.execute(
+            f"COPY (FROM results) TO {quoted(str(path))} (FORMAT parquet, COMPRESSION zstd)"
+        )
+
+
+def _duckdb(dataset: Dataset, path: Path) -> None:
+    """Write each view as a table, so that the file needs neither the folder nor Trickwise."""
+    with closing(dataset.connect()) as connection:
+        views = connection.execute("""
+            SELECT view_name FROM duckdb_views WHERE schema_name = 'main' AND NOT temporary
+        """).fetchall()
+        try:
+            _ = dataset.leaderboard
+        except UsageError as error:
+            log.warning("The leaderboard is left out: %s.", error)
+            views.remove(("leaderboard",))
+        connection.execute(f"ATTACH {quoted(str(path))} AS exported")
+        for (view,) in views:
+            connection.execute(f'CREATE TABLE exported."{view}" AS FROM "{view}"')
+        connection.execute("DETACH exported")
+
+
+_FILES = {"parquet": _parquet, "duckdb": _duckdb}

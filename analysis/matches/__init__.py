@@ -1,0 +1,1 @@
+"""One robot against another: the margin, its causes and the biggest swings."""

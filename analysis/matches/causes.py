@@ -1,0 +1,146 @@
+"""Matches by cause, with their running margins and biggest swings, in bounded memory."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from trickwise.analysis.dataset.dataset import Dataset, Row
+from trickwise.analysis.db.combining import MAX_BOARD
+from trickwise.analysis.db.statements import Connection, quoted
+from trickwise.analysis.matches.head_to_head import pairing_is
+from trickwise.analysis.stats.verdict import MatchResult, decimals
+
+MANY_FILES = 100
+MAX_HELD = 100_000_000
+"""The most bytes on disk that are read into memory, to spare opening many files."""
+WINDOW_ROWS = 400_000
+"""The most stored hands that are compared at once."""
+POINTS = 160
+"""The points in a chart of the running margin."""
+
+
+@dataclass(frozen=True)
+class MatchAnalysis:
+    match: MatchResult
+    running: list[Row] = field(default_factory=list)
+    """The `total` margin after so many `boards`."""
+    causes: list[Row] = field(default_factory=list)
+    swings: list[Row] = field(default_factory=list)
+    """The biggest swings, each with its `board`, `margin`, main `cause` and `partings`."""
+
+    @property
+    def places(self) -> int:
+        return decimals((self.match.high or self.match.mean) - self.match.mean)
+
+
+Pairs = dict[tuple[str, str], MatchAnalysis]
+
+
+def analyse_matches(
+    dataset: Dataset, matches: Sequence[MatchResult], swings: int
+) -> list[MatchAnalysis]:
+    """Each match's running margin, causes and biggest `swings`, from queries that serve all."""
+    pairs = {each.robots: MatchAnalysis(each) for each in matches}
+    if pairs:
+        with closing(dataset.connect()) as connection:
+            hold_small_files(dataset, connection)
+            connection.execute("ALTER VIEW stored.rows RENAME TO all_rows")
+            _gather(connection, pairs)
+            _add_totals(connection, pairs)
+            _add_swings(connection, pairs, swings)
+    return list(pairs.values())
+
+
+def hold_small_files(dataset: Dataset, connection: Connection) -> None:
+    """Read many small files into a table once, since opening them for each query takes minutes."""
+    sizes = [file.size for source in dataset.sources for file in source.inventory.sound]
+    if len(sizes) > MANY_FILES and sum(sizes) < MAX_HELD:
+        connection.execute("""
+            CREATE TABLE IF NOT EXISTS stored.held AS FROM stored.rows;
+            CREATE OR REPLACE VIEW stored.rows AS FROM stored.held;
+        """)
+
+
+def among(robots: list[str]) -> str:
+    names = ", ".join(map(quoted, robots)) or "NULL"
+    return f"robot IN ({names}) AND opponent IN ({names})"
+
+
+def _narrow(connection: Connection, condition: str) -> None:
+    """Confine every view to some boards. Unlike a filter on a view, this skips files."""
+    connection.execute(
+        f"CREATE OR REPLACE VIEW stored.rows AS FROM stored.all_rows WHERE {condition}"
+    )
+
+
+def _gather(connection: Connection, pairs: Pairs) -> None:
+    """Keep the pairs' causes and swings in place of the views, whose joins take much memory."""
+    counts = "SELECT count(DISTINCT board), count(*) FROM stored.all_rows"
+    [(boards, hands)] = connection.execute(counts).fetchall()
+    size = max(1, WINDOW_ROWS * boards // hands)
+    query = f"SELECT DISTINCT board - (board - 1) % {size} FROM stored.all_rows ORDER BY 1"
+    for at, (first,) in enumerate(connection.execute(query).fetchall()):
+        _narrow(connection, f"board BETWEEN {first} AND {min(first + size - 1, MAX_BOARD)}")
+        for view in ("causes", "swings"):
+            into = (
+                f"INSERT INTO stored.kept_{view}" if at else f"CREATE TABLE stored.kept_{view} AS"
+            )
+            connection.execute(f"{into} FROM {view} WHERE {one_of(pairs)}")
+    for view in ("causes", "swings"):
+        connection.execute(f"CREATE OR REPLACE VIEW {view} AS FROM stored.kept_{view}")
+    _narrow(connection, "true")
+
+
+def _rows(connection: Connection, pairs: Pairs, query: str) -> Iterable[tuple[MatchAnalysis, Row]]:
+    found = connection.sql(query).to_arrow_table().to_pylist()
+    return ((pairs[row["robot"], row["opponent"]], row) for row in found)
+
+
+def _add_totals(connection: Connection, pairs: Pairs) -> None:
+    query = f"""
+        SELECT robot, opponent, (sum(count(*)) OVER so_far)::BIGINT AS boards,
+            sum(sum(margin)) OVER so_far AS total
+        FROM (
+            SELECT *, ntile({POINTS}) OVER (PARTITION BY robot, opponent ORDER BY board) AS part
+            FROM swings
+        )
+        GROUP BY robot, opponent, part
+        WINDOW so_far AS (PARTITION BY robot, opponent ORDER BY part)
+        ORDER BY part
+    """
+    for pair, row in _rows(connection, pairs, query):
+        pair.running.append(row)
+    for pair, row in _rows(connection, pairs, "FROM cause_totals ORDER BY mean DESC, cause"):
+        pair.causes.append(row)
+
+
+def _add_swings(connection: Connection, pairs: Pairs, most: int) -> None:
+    swings: dict[tuple[tuple[str, str], int], Row] = {}
+    query = f"FROM biggest_swings WHERE swing_no <= {most} ORDER BY swing_no"
+    for pair, row in _rows(connection, pairs, query):
+        if (key := (pair.match.robots, row["board"])) not in swings:  # Imports may repeat a board.
+            swings[key] = row | {"cause": "", "partings": []}
+            pair.swings.append(swings[key])
+    if not swings:
+        return
+    boards = f"board IN ({', '.join(str(board) for _, board in swings)})"
+    query = f"""
+        SELECT robot, opponent, board, first(cause ORDER BY abs(margin) DESC, cause) AS cause
+        FROM causes WHERE {boards} GROUP BY ALL
+    """
+    for pair, row in _rows(connection, pairs, query):
+        if swing := swings.get((pair.match.robots, row["board"])):
+            swing["cause"] = row["cause"]
+    _narrow(connection, f"{boards} AND {among([name for pair in pairs for name in pair])}")
+    for pair, row in _rows(
+        connection, pairs, f"FROM partings WHERE {one_of(pairs)} ORDER BY hand, move, table_no"
+    ):
+        if swing := swings.get((pair.match.robots, row["board"])):
+            swing["partings"].append(row)
+
+
+def one_of(pairs: Iterable[tuple[str, str]]) -> str:
+    """A condition on `robot` and `opponent`. The first part can be applied as files are read."""
+    listed = list(pairs)
+    each = " OR ".join(pairing_is(*pair) for pair in listed)
+    return f"{among(sorted({name for pair in listed for name in pair}))} AND ({each})"

@@ -1,0 +1,75 @@
+"""Asking a robot, in this process, what it would do or what it meant."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from trickwise.analysis.dataset.stored_tables import StoredTable
+from trickwise.analysis.replay.positions import entrant_of
+from trickwise.core.errors import TrickwiseError, UsageError
+from trickwise.core.positions.position import Position
+from trickwise.core.text import diagram
+from trickwise.robots.lookup.entrant import Entrant
+from trickwise.robots.runtime.faults import fault_from
+from trickwise.robots.table.board_in_play import BoardInPlay
+from trickwise.robots.table.player import Player, player_for, seated
+from trickwise.tournament.store.manifest import Manifest
+
+
+class Answer(NamedTuple):
+    action: str
+    meaning: str | None
+    seat: str
+
+
+def consult(entrant: Entrant, position: Position) -> Answer:
+    game = position.game
+    play = BoardInPlay.at(position, [player_for(None, game)] * 4)
+    seat, view = play.seat_to_act(), play.table.view()
+    with running(entrant.name):
+        play.players[seat] = player = seated(entrant, game)
+        play.reseat(seat)
+        action = play.take(*play.ask(checked=True))
+        calls = [*position.actions, action]
+        meaning = meaning_of(player, calls) if isinstance(action, game.call) else None
+    return Answer(action, meaning, view.seat)
+
+
+def explained(manifest: Manifest, tables: Sequence[StoredTable]) -> list[StoredTable]:
+    """The tables, each with what its robots say their calls meant among its remarks."""
+    if manifest.has_assigner:
+        raise UsageError("the contracts were assigned, so no robot has a call to explain")
+    game = tables[0].game
+    names = {name for stored in tables for name in stored.names}
+    with running("a robot"):
+        robots = {name: seated(entrant_of(manifest, name), game) for name in sorted(names)}
+
+    def meanings(stored: StoredTable) -> Iterator[str]:
+        calls = diagram.open_calls(game, next(stored.replayed()))
+        for number, (seat, call) in enumerate(calls, 1):
+            with running(stored.names[seat]):
+                meaning = meaning_of(robots[stored.names[seat]], [c for _, c in calls[:number]])
+            if meaning:
+                yield f"{seat} {call:5} {meaning}"
+
+    return [replace(stored, remarks=list(meanings(stored))) for stored in tables]
+
+
+def meaning_of(player: Player, auction: Sequence[str]) -> str | None:
+    explain: Any = getattr(player.robot("bid"), "explain", None)
+    meaning = explain and explain(auction)
+    return str(meaning) if meaning else None
+
+
+@contextmanager
+def running(name: str) -> Iterator[None]:
+    """Run a robot's code. What it prints goes to stderr, and what it raises becomes a message."""
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    except TrickwiseError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise TrickwiseError(f"{name} failed:\n{fault_from(error).detail}") from None

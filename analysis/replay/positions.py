@@ -1,0 +1,70 @@
+"""A stored table's moments as positions, and its robots as they can be found today."""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+
+from trickwise.analysis.dataset.stored_tables import StoredTable
+from trickwise.core.errors import UsageError
+from trickwise.core.positions.position import Position, position_of
+from trickwise.robots.lookup.entrant import Entrant
+from trickwise.robots.lookup.reference import read_reference
+from trickwise.robots.lookup.resolve import rebased
+from trickwise.tournament.entrants.identity import record_of, robot_changes
+from trickwise.tournament.entrants.inspector import admitted
+from trickwise.tournament.store.manifest import Manifest, RobotRecord
+
+log = logging.getLogger("trickwise")
+
+
+def position_at(
+    manifest: Manifest, stored: StoredTable, hand: int | None, move: int | None
+) -> Position:
+    """The position before action `move` of a hand or, with no move, where its record ends."""
+    usual = len(stored.hands) if move is None and stored.fault else 1
+    number = usual if hand is None else hand
+    if not 1 <= number <= len(stored.hands):
+        raise UsageError(f"that table played {len(stored.hands)} hands, so has no hand {number}")
+    table = next(table for table in stored.replayed() if table.hand_no == number)
+    records = {robot.name: robot for robot in manifest.robots}
+    position = position_of(
+        stored.game,
+        table,
+        seed=manifest.seed,
+        board=stored.board,
+        robots=tuple(_from_here(records[n]) if n in records else None for n in stored.names),
+    )
+    if manifest.has_assigner or stored.hands[number - 1].recorded_calls is not None:
+        calls = sum(isinstance(action, stored.game.call) for action in position.actions)
+        position = replace(position, assigned=calls)
+    if stored.fault and number == len(stored.hands) and move in (None, len(position.actions) + 1):
+        return replace(position, comment=f"Fault ({stored.fault.kind}) in seat {stored.fault.seat}")
+    if move is None:
+        return position
+    if position.assigned == len(position.actions):
+        raise UsageError("no player made a move in that hand")
+    if not position.assigned < move <= len(position.actions):
+        first, last = position.assigned + 1, len(position.actions)
+        raise UsageError(f"that hand has moves {first} to {last}, and no move {move}")
+    *earlier, questioned = position.actions[:move]
+    return replace(position, actions=tuple(earlier), questioned=questioned)
+
+
+def _folder_of(record: RobotRecord) -> Path:
+    folder = Path(record.folder or "")
+    return folder if folder.is_dir() else Path()  # The results may have moved to another machine.
+
+
+def _from_here(record: RobotRecord) -> str:
+    """The text that enters the robot from the working folder."""
+    return str(rebased(read_reference(record.reference), _folder_of(record), Path()))
+
+
+def entrant_of(manifest: Manifest, name: str) -> Entrant:
+    """A stored robot as it is today, imported in this process. Any change gets a warning."""
+    record = next(robot for robot in manifest.robots if robot.name == name)
+    folder = _folder_of(record)
+    entrant = replace(admitted(record.reference, manifest.game, folder, in_process=True), name=name)
+    for change in robot_changes(record, record_of(entrant, folder, record)):
+        log.warning("Since the run, %s.", change)
+    return entrant

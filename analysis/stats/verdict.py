@@ -1,0 +1,154 @@
+"""The outcome of a match between two robots, and the sentence that states it."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+from trickwise.core.text.words import counted
+from trickwise.tournament.schedule import sprt
+
+LEAST_UNTIED = 6
+"""The untied boards needed for a verdict. With fewer, a clean sweep is too often chance."""
+SURE_ENOUGH = 1.96 + 0.84
+"""Standard errors in a true lead that a 95% interval detects four times in five."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SequentialTest:
+    """A test of a true margin of `high` against `low`. It stops when `llr` passes a bound."""
+
+    low: float
+    high: float
+    alpha: float
+    beta: float
+    llr: float
+    lower_bound: float
+    upper_bound: float
+    passed: bool | None
+    """Whether the test was passed, or None if the boards ran out first."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class MatchResult:
+    """A match. `mean` is the first robot's margin a board, within `low` and `high` at 95%."""
+
+    robots: tuple[str, str]
+    boards: int
+    unit: str
+    mean: float
+    low: float | None
+    high: float | None
+    won: int
+    tied: int
+    lost: int
+    faults: tuple[int, int]
+    details: dict[str, tuple[float | None, float | None]]
+    """Figures of the game's own, for each robot."""
+    seed: str
+    folder: Path
+    sprt: SequentialTest | None = None
+    clean_boards: int | None = None
+    """The boards on which neither robot had a fault. The next three figures are for those alone."""
+    clean_mean: float | None = None
+    clean_low: float | None = None
+    clean_high: float | None = None
+
+    @property
+    def winner(self) -> str | None:
+        """The better robot, if the boards settle it."""
+        if test := self.sprt:  # An interval at the stopping point would claim too much.
+            if test.passed is None or not self.won + self.lost:
+                return None
+            if test.passed:
+                return self.robots[0] if test.low >= 0 else None
+            return self.robots[1] if test.high <= 0 else None
+        if self.low is None or self.high is None or self.won + self.lost < LEAST_UNTIED:
+            return None
+        return self.robots[0] if self.low > 0 else self.robots[1] if self.high < 0 else None
+
+    @property
+    def passed(self) -> bool:
+        """Whether the first robot passed the sequential test or, without one, is the winner."""
+        return bool(self.sprt.passed) if self.sprt else self.winner == self.robots[0]
+
+    @property
+    def boards_needed(self) -> int | None:
+        """If it is not settled, about how many boards in all would settle it at this rate."""
+        untied = self.won + self.lost
+        if self.high is None or not untied:
+            return None
+        if test := self.sprt:
+            if test.passed is not None or not test.llr:
+                return None
+            bound = test.upper_bound if test.llr > 0 else test.lower_bound
+            growth = max(bound / test.llr, sprt.LEAST_UNTIED / untied)
+        elif self.winner or not self.mean:
+            return None
+        else:
+            error = (self.high - self.mean) / 1.96
+            growth = max((SURE_ENOUGH * error / self.mean) ** 2, LEAST_UNTIED / untied)
+        step = 10 ** max(0, math.floor(math.log10(self.boards * growth)) - 1)
+        return int(math.ceil(self.boards * growth / step) * step)
+
+    @property
+    def verdict(self) -> str:
+        claim = self._sequential_verdict(self.sprt) if self.sprt else self._plain_verdict()
+        return (
+            claim if self.clean_boards in (None, self.boards) else f"{claim} {self._clean_part()}"
+        )
+
+    def _clean_part(self) -> str:
+        if self.clean_mean is None or not self.clean_boards:
+            return "Every board had a fault."
+        sign = -1 if self.clean_mean < 0 else 1
+        leader, places, interval = self.robots[sign < 0], 2, ""
+        if self.clean_low is not None and self.clean_high is not None:
+            places = decimals(self.clean_high - self.clean_mean)
+            low, high = sorted((sign * self.clean_low, sign * self.clean_high))
+            interval = f" (95%: {low:z.{places}f} to {high:z.{places}f})"
+        lead = f"{leader} leads by {sign * self.clean_mean:.{places}f}{interval}"
+        boards = counted(self.clean_boards, "board")
+        return f"On the {boards} without a fault, {lead if self.clean_mean else 'they are level'}."
+
+    def _sequential_verdict(self, test: SequentialTest) -> str:
+        first, second = self.robots
+        ratio = f"LLR {test.llr:+.2f}, bounds {test.lower_bound:+.2f} and {test.upper_bound:+.2f}"
+        estimate = ""
+        if self.low is not None and self.high is not None:
+            places = decimals(self.high - self.mean)
+            interval = f"95%: {self.low:.{places}f} to {self.high:.{places}f}"
+            estimate = f" Its lead so far is {self.mean:.{places}f} ({interval})"
+            estimate += "." if test.passed is None else ", which stopping early biases."
+        if test.passed is None:
+            claim = f"The boards do not settle whether {first}'s margin over {second} is"
+            return f"{claim} {test.low:g} or {test.high:g} {self.unit} a board ({ratio}).{estimate}"
+        claim = f"passes: its margin over {second} is above {test.low:g}"
+        if not test.passed:
+            claim = f"fails: its margin over {second} is below {test.high:g}"
+        return f"{first} {claim} {self.unit} a board ({ratio}).{estimate}"
+
+    def _plain_verdict(self) -> str:
+        first, second = self.robots
+        if self.low is None or self.high is None:
+            return f"One board does not settle it: {first} scored {self.mean:+g} {self.unit}."
+        if self.tied == self.boards:
+            return f"The boards do not settle it: {first} and {second} tied all {self.boards:,}."
+        places = decimals(self.high - self.mean)
+        mean, low, high = self.mean, self.low, self.high
+        if mean < 0:
+            first, second, mean, low, high = second, first, -mean, -high, -low
+        margin = (
+            f"{mean:.{places}f} {self.unit} a board (95%: {low:.{places}f} to {high:.{places}f})"
+        )
+        if self.winner:
+            return f"{first} beats {second} by {margin}."
+        few = f", but only {self.won + self.lost} boards differ" if low > 0 else ""
+        return f"The boards do not settle it: {first} leads {second} by {margin}{few}."
+
+    def __str__(self) -> str:
+        return self.verdict
+
+
+def decimals(reach: float) -> int:
+    """Enough places to show an interval that reaches this far either way."""
+    return min(6, max(2, 1 - math.floor(math.log10(reach)))) if 0 < reach < 0.05 else 2

@@ -1,0 +1,1 @@
+"""Judging one decision over many possible deals."""

@@ -1,1 +1,0 @@
-"""What `trickwise robots new` writes."""

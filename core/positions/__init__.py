@@ -1,0 +1,1 @@
+"""One moment of one hand, and the text that records it."""

@@ -1,0 +1,1 @@
+"""Reading hands from text, and printing boards and figures."""

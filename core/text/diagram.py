@@ -1,0 +1,117 @@
+"""A table as text, laid out as card players print one."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import zip_longest
+from typing import Any
+
+from trickwise.core.game import Game
+from trickwise.core.hand import Hand
+from trickwise.core.seats import SEATS, Seat
+from trickwise.core.sets import CardSet
+from trickwise.core.table import TableState
+from trickwise.core.tricks import Trick
+
+SIGNS = "♠♥♦♣"
+INDENT = 22
+LEGEND = "> led, * won"
+
+
+def hand_lines(hand: CardSet[Any]) -> list[str]:
+    if isinstance(hand, Hand):
+        holdings = str(hand).split(".")
+        return [f"{sign} {ranks or '-'}" for sign, ranks in zip(SIGNS, holdings, strict=True)]
+    cards = str(hand).split()
+    return [" ".join(cards[at : at + 4]) for at in range(0, len(cards), 4)]
+
+
+def compass(hands: Mapping[Seat, CardSet[Any]], names: Sequence[str] = ()) -> str:
+    """The hands around the table. A seat that is left out shows only its name."""
+    north, east, south, west = (
+        [
+            seat.name.title() + (f" ({names[seat.code]})" if names else ""),
+            *(hand_lines(hands[seat]) if seat in hands else ()),
+        ]
+        for seat in SEATS
+    )
+    across = [
+        f"{left + ' ':{2 * INDENT}}{right}" for left, right in zip_longest(west, east, fillvalue="")
+    ]
+    above, below = ([" " * INDENT + line for line in lines] for lines in (north, south))
+    return "\n".join(line.rstrip() for line in (*above, *across, *below))
+
+
+def auction_grid(first: Seat, calls: Sequence[str]) -> str:
+    if not calls:
+        return ""
+    cells = [*SEATS, *[""] * first.code, *calls]
+    width = max(7, 2 + max(map(len, cells)))
+    rows = [cells[at : at + 4] for at in range(0, len(cells), 4)]
+    return _grid(["Calls", *[""] * len(rows)], rows, width)
+
+
+def tricks_grid(tricks: Iterable[Trick[Any, Any]]) -> str:
+    rows = [[f" {seat}" for seat in SEATS]]
+    for trick in filter(None, tricks):
+        rows.append([""] * 4)
+        for seat, card in trick.plays:
+            has_won = len(trick) == 4 and seat == trick.winner
+            rows[-1][seat] = f"{'>' if seat == trick.leader else ' '}{card}{'*' * has_won}"
+    rows[0].append(f"({LEGEND})")
+    return _grid(["Trick", *map(str, range(1, len(rows)))], rows, 7) if len(rows) > 1 else ""
+
+
+def _grid(labels: Sequence[str], rows: Sequence[Sequence[str]], width: int) -> str:
+    return "\n".join(
+        f"{label:>5}  {''.join(f'{cell:{width}}' for cell in row)}".rstrip()
+        for label, row in zip(labels, rows, strict=False)
+    )
+
+
+def heading(game: Game, table: TableState) -> str:
+    return f"Dealer {table.deal.dealer}. {game.situation(table.first_view)}."
+
+
+def open_calls(game: Game, table: TableState) -> list[tuple[Seat, Any]]:
+    """Each seat's call as it made it. Declining a blind nil is no call: a bid follows it."""
+    calls = [(seat, action) for seat, _, action in table.moves if isinstance(action, game.call)]
+    return [
+        call for call, after in zip_longest(calls, calls[1:]) if not after or after[0] != call[0]
+    ]
+
+
+def board_text(
+    game: Game,
+    table: TableState,
+    *,
+    title: str,
+    hands: Mapping[Seat, CardSet[Any]],
+    names: Sequence[str] = (),
+    calls: Sequence[str] | None = None,
+    shows_passes: bool = True,
+    tricks: int = 14,
+    ending: str = "",
+) -> str:
+    """One hand of a board. By default it has every call, every card passed and all the tricks."""
+    view, passed = table.view(), defaultdict(list)
+    for seat, phase, action in table.moves if shows_passes else ():
+        if isinstance(action, game.card) and game.phases[phase] != "play":
+            passed[seat].append(action)
+    played = tricks_grid([*view.tricks, view.trick]).splitlines()
+    calls = [call for _, call in open_calls(game, table)] if calls is None else calls
+    return paragraphs(
+        title,
+        compass(hands, names) if hands or names else "",
+        auction_grid(table.first_view.seat, calls),
+        "\n".join(f"{seat} passes {' '.join(given)}." for seat, given in passed.items()),
+        "\n".join(played[:1] + played[1:][-tricks:]),
+        ending,
+    )
+
+
+def dealt_hands(table: TableState) -> dict[Seat, Any]:
+    return dict(zip(SEATS, table.deal, strict=True))
+
+
+def paragraphs(*texts: str) -> str:
+    return "\n\n".join(filter(None, texts))

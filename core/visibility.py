@@ -1,0 +1,86 @@
+"""A table in progress: what a seat sees of it, and what a finished hand came to."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from trickwise.core.deal import Deal
+from trickwise.core.game import Game
+from trickwise.core.seats import SEATS, Seat
+from trickwise.core.statistics import FinishedHand
+from trickwise.core.table import TableState
+from trickwise.core.text import diagram
+
+
+def finished_hand(
+    game: Game, table: TableState, assigner: Callable[[Deal[Any]], object] | None = None
+) -> FinishedHand:
+    details = game.read_details(table.detail_codes)
+    scores: Sequence[int] = table.scores or ()
+    if not scores and (adjudicate := game.adjudicator(table.rulebook.rules)):
+        [ruling] = adjudicate(table.deal, [details])
+        assert ruling
+        details, scores = details | dict(ruling[0]), ruling[1]
+    advice = None
+    if game.assigning:
+        advice = game.assigning.checked((assigner or game.assigning.standard)(table.deal))
+    return FinishedHand(details, scores, dict(diagram.open_calls(game, table)), advice)
+
+
+def result_text(game: Game, table: TableState) -> str:
+    if not table.is_over:
+        return ""
+    hand = finished_hand(game, table)
+    return f"{game.outcome(hand.details, hand.scores)}."
+
+
+def hands_seen(game: Game, table: TableState, seat: Seat | None) -> dict[Seat, Any]:
+    """The hands that a seat sees, or all with no seat. When the hand is over, all as dealt."""
+    if table.is_over:
+        return diagram.dealt_hands(table)
+    if seat is None:
+        return dict(zip(SEATS, table.hands, strict=True))
+    # A player who may bid blind has not yet seen the cards that it holds.
+    faced = game.faced(table.view(seat)).items()
+    return {seen: hand for seen, hand in faced if hand or not table.hands[seen.code]}
+
+
+def moves_seen(game: Game, table: TableState, seat: Seat) -> list[tuple[Seat, str, Any]]:
+    """Each of `table.moves` with its phase's name, as the whole table heard or saw it.
+
+    The action is None where it was neither a call of the auction nor a card to a trick.
+    """
+    view: Any = table.view(seat)
+    calls, seen = list(view.auction), []
+    for mover, phase, action in table.moves:
+        method = game.phases[phase]
+        if method == "bid" or calls[:1] == [action]:
+            seen.append((mover, method, calls.pop(0)))
+        else:
+            seen.append((mover, method, action if method == "play" else None))
+    return seen
+
+
+def arranged(game: Game, hand: Any, view: Any) -> list[list[Any]]:
+    """A hand as a player holds it: trumps, then each plain suit, the highest card first."""
+    strength = getattr(view, "strength", lambda card: (card.rank.code, card.suit.code))
+    first = game.display.held_first(hand, view)
+    groups = [first, *(hand.suit(suit) - first for suit in game.display.suit_order)]
+    return [sorted(group, key=strength, reverse=True) for group in groups if group]
+
+
+def table_text(
+    game: Game, table: TableState, seat: Seat | None, names: tuple[str, ...], tricks: int = 14
+) -> str:
+    """The table as a seat sees it, or with open cards. Only the latest `tricks` are listed."""
+    view: Any = table.view(seat or table.to_act or Seat.NORTH)
+    return diagram.board_text(
+        game,
+        table,
+        title=f"Board {table.board}. {diagram.heading(game, table)}",
+        hands=hands_seen(game, table, seat),
+        names=names,
+        calls=view.auction if seat else None,
+        shows_passes=False,
+        tricks=tricks,
+        ending=result_text(game, table) or game.progress(view),
+    )

@@ -1,0 +1,1 @@
+"""Imports robots' code, notes what it reads, and makes instances of it."""

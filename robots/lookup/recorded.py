@@ -1,0 +1,29 @@
+"""The robots that a position record names. A record may come from anyone, and from any machine."""
+
+import logging
+from collections.abc import Callable
+from typing import TypeVar
+
+from trickwise.core.errors import UsageError, brief
+from trickwise.core.game import Game
+from trickwise.robots.lookup.entrant import Entrant
+from trickwise.robots.lookup.resolve import resolve
+
+T = TypeVar("T")
+
+log = logging.getLogger("trickwise")
+
+
+def recorded_entrant(reference: str | None, game: Game, check: Callable[[Entrant], T]) -> T:
+    """Find and `check` a record's robot. The usual one replaces a person or a missing robot."""
+    usual = game.robots.usual
+    try:
+        entrant = resolve(reference or usual, game.name)
+        if any(part.starts_program for part in entrant.parts):
+            raise UsageError("a record may not start a program")
+        if any(part.module in game.robots.guests for part in entrant.parts):
+            raise UsageError("that was an outside program")
+        return check(entrant)
+    except UsageError as error:
+        log.warning("%s stands in for %s: %s", usual, brief(reference), error)
+        return check(resolve(usual, game.name))

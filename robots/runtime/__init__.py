@@ -1,0 +1,1 @@
+"""What surrounds a robot as it moves: the clock, faults, and outside programs."""

@@ -1,0 +1,60 @@
+"""The text of a robot's failure, made the same on every machine that could play the board."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+PACKAGE = f"{Path(__file__).parents[2]}{os.sep}"
+
+is_child = False
+"""Whether this process only runs robots, for a parent that watches it."""
+robot_folders: set[str] = set()
+"""Where robots were loaded from. Their files are named relative to it."""
+
+
+class SeatFault(Exception):
+    """A fault of a named kind, from a robot that runs in another process or program."""
+
+    def __init__(self, kind: str, detail: str) -> None:
+        super().__init__(detail)
+        self.kind, self.detail = self.facts = kind, detail
+
+
+def fault_from(error: BaseException) -> SeatFault:
+    if isinstance(error, SeatFault):
+        return error
+    return SeatFault("exception", describe_exception(error))
+
+
+def illegal_answer(method: str, answer: str, legal: Iterable[str]) -> SeatFault:
+    return SeatFault("illegal", f"{method}() returned {answer}; legal: {', '.join(legal)}")
+
+
+def is_interrupt(error: BaseException | None) -> bool:
+    """Whether an error is the user's Ctrl-C, which never reaches a child process."""
+    return isinstance(error, KeyboardInterrupt) and not is_child
+
+
+def portable(text: str) -> str:
+    """`text` without robots' folders and memory addresses."""
+    for folder in sorted(robot_folders, key=len, reverse=True):
+        text = text.replace(folder.rstrip(os.sep) + os.sep, "") if folder != os.sep else text
+    return re.sub(r" at 0x[0-9a-f]+", "", text)
+
+
+def describe_exception(error: BaseException) -> str:
+    """The traceback, from the robot's first frame."""
+    import traceback  # Only failures need it.
+
+    frames = error.__traceback__
+    while frames and _is_ours(frames.tb_frame.f_code.co_filename):
+        frames = frames.tb_next
+    lines = traceback.format_exception(type(error), error, frames)
+    return portable("".join(line for line in lines if "<frozen importlib" not in line).rstrip())
+
+
+def _is_ours(filename: str) -> bool:
+    return filename.startswith((PACKAGE, "<frozen importlib")) or filename.endswith(
+        ("python_seat.pyx", f"importlib{os.sep}__init__.py")
+    )

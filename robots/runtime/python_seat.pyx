@@ -1,0 +1,108 @@
+"""Lets a table call a Python robot as it calls a compiled one."""
+
+from trickwise.core.errors import brief
+from trickwise.robots.base import compiled_base
+from trickwise.robots.runtime.faults import fault_from, illegal_answer, is_interrupt, portable
+
+cimport cython
+from cpython.object cimport PyObject
+
+from trickwise.core.chance cimport Random, rng_t
+from trickwise.core.rulebook cimport Rulebook
+from trickwise.core.view cimport MAX_PHASES, OVER, View, is_legal, view_t
+from trickwise.robots.base cimport Robot, choose
+from trickwise.robots.swallowed cimport take_raised
+
+
+cdef extern from "Python.h":
+    Py_ssize_t references "Py_REFCNT"(PyObject* value)
+
+
+@cython.final
+cdef class PythonSeat(Robot):
+    """One seat of a Python robot. `make` gives it a new instance for each table.
+
+    `overridden` names the robot's method for each phase that it answers in Python.
+    """
+
+    cdef object make, last_answer, error
+    cdef Rulebook rulebook
+    cdef Random random
+    cdef Robot robot
+    cdef bint is_stale
+    cdef tuple convention_cards
+    cdef list names, methods, views
+
+    def __cinit__(self, make, dict overridden not None, Rulebook rulebook not None, cards=None):
+        self.convention_cards = cards
+        self.make = make
+        self.rulebook = rulebook
+        self.random = Random()
+        self.is_stale = True
+        self.names = [overridden.get(phase) for phase in range(MAX_PHASES)]
+        self.views = [None] * MAX_PHASES
+        self.sees_endings = OVER in overridden
+
+    def __init__(self, make, overridden, rulebook, cards=None):
+        pass
+
+    cdef void new_table(self) noexcept nogil:
+        self.is_stale = True
+
+    cdef int choose_call(self, const view_t* view, rng_t* rng) noexcept nogil:
+        return self.ask(view, rng)
+
+    cdef int choose_card(self, const view_t* view, rng_t* rng) noexcept nogil:
+        return self.ask(view, rng)
+
+    cdef int choose_other(self, const view_t* view, rng_t* rng) noexcept nogil:
+        return self.ask(view, rng)
+
+    cdef int ask(self, const view_t* view, rng_t* rng) noexcept with gil:
+        try:
+            return self.call_method(view, rng)
+        except BaseException as error:
+            self.error = error
+            return -1
+
+    cdef int call_method(self, const view_t* view, rng_t* rng) except? -1:
+        if self.is_stale:
+            self.robot = self.make()
+            self.robot.new_table()
+            self.methods = [name and getattr(self.robot, name) for name in self.names]
+            self.is_stale = False
+        method = self.methods[view.phase]
+        if self.names[view.phase] is None:
+            self.last_answer = None
+            return choose(self.robot, view, rng)
+
+        if view.phase == OVER:
+            method(self.rulebook.view_of(view, Random()))
+            return 0
+        cdef View seen = self.views[view.phase]
+        # Only this list and `seen` refer to the last view, unless the robot has kept it.
+        if seen is None or references(<PyObject*>seen) > 2:
+            seen = self.views[view.phase] = self.rulebook.blank_view(view.phase, self.random)
+            seen.convention_cards = self.convention_cards
+        seen.data = view[0]
+        self.random.rng = rng[0]
+        answer = method(seen)
+        rng[0] = self.random.rng
+        cdef int choice = seen.no_actions.vocabulary.code_of(answer)
+        if not is_legal(view, choice):
+            self.last_answer = portable(brief(answer))
+        return choice
+
+    cdef tuple failure(self, int choice, View view):
+        error, self.error = take_raised() or self.error, None
+        if is_interrupt(error):
+            raise error
+        if error is not None:
+            return fault_from(error).facts
+        if self.last_answer is None:
+            return Robot.failure(self, choice, view)
+        method = self.names[view.data.phase]
+        robot = type(self.robot)
+        if getattr(robot, method) is getattr(compiled_base(robot), method, None):
+            method += "_batch"
+        return illegal_answer(method, self.last_answer, view.legal).facts

@@ -1,0 +1,1 @@
+"""A table that Python steps move by move, for the library and for people."""

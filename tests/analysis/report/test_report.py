@@ -1,0 +1,255 @@
+"""The report, as a file and in real Chromium."""
+
+import base64
+import re
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+import trickwise
+from support.bridge_files import AUCTION, PLAY, game, imported, room
+from support.browser import PHONE, chromium, page  # noqa: F401
+from support.commands import command, refusal, shard_files, write_robot
+from support.players import BEST_BUILT_IN, PYTHON_ROBOTS
+from trickwise.core.game import GAME_NAMES
+
+OPTIONS = {"seed": "s", "workers": 0}
+HOSTILE = ["</script><script>alert(1)</script>", "$\\frac{a$ $x^2$ 桥", "\"'><b>{{ 7*7 }}&amp;<!--"]
+ON_THE_FELT = """(side) => ({
+    held: [...side.querySelectorAll(".tw-seat")].map((seat) =>
+        [...seat.querySelectorAll("[data-card]")].map((card) => card.dataset.card).sort()),
+    trick: [...side.querySelectorAll(".tw-centre [data-card]")].map((card) => card.dataset.card),
+})"""
+FELTS = f"[...document.querySelectorAll('.side')].map({ON_THE_FELT})"
+
+
+@pytest.fixture
+def visit(page):  # noqa: F811
+    """Opens a report. Any console message, dialog or request for another file fails the test."""
+    noise, files = [], []
+    page.on("console", lambda message: noise.append(message.text))
+    page.on("dialog", lambda dialog: (noise.append(dialog.message), dialog.dismiss()))
+    page.on("request", lambda request: noise.append(request.url))
+
+    def opened(results):
+        files.append(results.report().absolute().as_uri())
+        page.goto(files[-1])
+        assert page.evaluate("[...document.images].every((image) => image.naturalWidth)")
+        return page
+
+    yield opened
+    assert [each for each in noise if not each.startswith("data:")] == files
+
+
+def rows_of(tab, section):
+    return [row.locator("td").all_text_contents() for row in tab.locator(f"{section} tr").all()[1:]]
+
+
+def chart_texts(tab):
+    address = tab.get_attribute("#leaderboard img", "src")
+    svg = ElementTree.fromstring(base64.b64decode(address.partition(",")[2]))
+    return [element.text for element in svg.iterfind(".//{*}text")]
+
+
+def felts(tab):
+    return tab.evaluate(FELTS)
+
+
+def test_the_command_replaces_an_earlier_report_and_nothing_else():
+    results = trickwise.run(["bbs", "basic"], boards=5, out="r", **OPTIONS)
+    assert command("report", "r").stdout == "r/report.html\n"
+    first = Path("r/report.html").read_bytes()
+    assert results.report().read_bytes() == first
+    assert str(Path.cwd()).encode() not in first
+
+    more = trickwise.run(["bbs", "basic"], boards=9, out="r", **OPTIONS)
+    assert b"9 boards" in more.report().read_bytes()
+    Path("mine.html").write_text("<!doctype html>")
+    assert "is not a report" in refusal("report", "r", "--out", "mine.html")
+    Path("nowhere").symlink_to("gone")
+    for out in ("r", "r/manifest.json", "nowhere", "no/such.html", "", 3):
+        with pytest.raises(trickwise.UsageError):
+            results.report(out)
+    assert Path("mine.html").read_text() == "<!doctype html>"
+    assert sorted(map(str, Path().iterdir())) == ["mine.html", "nowhere", "r"]
+
+
+@pytest.mark.parametrize("name", GAME_NAMES)
+def test_the_viewer_steps_through_what_was_played(visit, name):
+    rules = {"hand_limit": 3} if name == "spades" else {}
+    robots = [f"a={PYTHON_ROBOTS[name]}", f"b={BEST_BUILT_IN[name]}"]
+    results = trickwise.run(robots, game=name, rules=rules, boards=12, **OPTIONS)
+    tab = visit(results)
+    assert tab.inner_text("#headline") == results.match("a", "b").verdict
+    swings = results.sql("FROM biggest_swings WHERE robot = 'a' ORDER BY swing_no LIMIT 10")
+    listed = re.findall(r"Board (\d+)", tab.inner_text(".swings"))
+    assert listed == [str(row["board"]) for row in swings]
+
+    tab.locator(".swings button").nth(1).click()
+    tab.locator("#viewer").scroll_into_view_if_needed()
+    board = swings[1]["board"]
+    numbers = [int(text.split()[1]) for text in tab.locator(".side h4").all_inner_texts()]
+    [parting] = results.sql(
+        f"FROM partings WHERE robot = 'a' AND board = {board} AND table_no IN {numbers}"
+    )
+    assert f"part at move {parting['move']}." in tab.inner_text("#parting")
+    marked = tab.locator(".move.now.parts .tw-label")
+    actions = [parting["robot_action"], parting["opponent_action"]]
+    actions = actions if parting["table_no"] == numbers[0] else actions[::-1]
+    pack = "german" if name == "schafkopf" else "french"
+    assert [each.get_attribute("aria-label") for each in marked.all()] == [
+        tab.evaluate("(given) => Cards.name(...given)", [pack, action]) for action in actions
+    ]
+
+    hand = ""
+    if name == "spades":
+        tab.click("#scenes >> text=Hand 2")
+        hand = "AND hand = 2"
+    tables = results.sql(
+        f"FROM results WHERE board = {board} AND table_no IN {numbers} {hand} ORDER BY table_no"
+    )
+    tab.keyboard.press("Home")
+    assert [felt["held"] for felt in felts(tab)] == [
+        [sorted(cards) for cards in table["hands"]] for table in tables
+    ]
+    tab.keyboard.press("End")
+    cards = max(len(table["play"]) for table in tables)
+    tab.keyboard.press("ArrowLeft")
+    assert tab.inner_text("#moment") == f"Trick {cards // 4}, card 3"
+    tab.keyboard.press("ArrowRight")
+    # In one script, so that the browser paints none of the steps.
+    steps = tab.evaluate(f"""Array.from({{length: {cards}}}, () => {{
+        const shown = {FELTS};
+        document.getElementById("back").click();
+        return shown;
+    }})""")
+    for count, shown in zip(range(cards, 0, -1), steps, strict=True):
+        for felt, table in zip(shown, tables, strict=True):
+            played = table["play"][:count]
+            assert felt["trick"] == played[(count - 1) // 4 * 4 :]
+            left = {card for cards in table["hands"] for card in cards} - set(played)
+            assert {card for cards in felt["held"] for card in cards} == left
+    tab.click("#forward")
+    assert tab.inner_text("#moment") == "Trick 1, card 1"
+    tab.set_viewport_size(PHONE)
+    assert tab.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+
+
+def test_cards_passed_after_a_nil_change_hands(visit):
+    rules = {"blind_nil_gap": 0, "hand_limit": 1}
+    robots = [PYTHON_ROBOTS["spades"], "heuristic"]
+    results = trickwise.run(robots, game="spades", rules=rules, boards=8, **OPTIONS)
+    tab = visit(results)
+    table = results.sql("FROM results WHERE len(passed) > 0 ORDER BY board, table_no")[0]
+    tab.locator(".swings button", has_text=f"Board {table['board']} ").click()
+    side = tab.locator(".side").nth(table["table_no"] - 1)
+    side.locator(".record > div", has_text="Passed").locator(".move").first.click()
+    card = table["passed"][0]
+    [giver] = [seat for seat, cards in enumerate(table["hands"]) if card in cards]
+    assert card in side.evaluate(ON_THE_FELT)["held"][(giver + 2) % 4]
+
+
+def test_names_and_tracebacks_stay_text(visit):
+    source = f"""
+        class Bad(BridgeRobot):
+            def bid(self, view):
+                raise ValueError({HOSTILE[0] + "</pre><img src=x>"!r})
+    """
+    write_robot("bad.py", source)
+    entries = zip(HOSTILE, ["bbs+basic", "basic", "bad.py:Bad"], strict=True)
+    results = trickwise.run(
+        [f"{name}={robot}" for name, robot in entries],
+        **OPTIONS | {"seed": HOSTILE[2]},
+        boards=8,
+        format="knockout",
+    )
+    tab = visit(results)
+    assert {row[1] for row in rows_of(tab, "#leaderboard")} == set(HOSTILE)
+    assert set(HOSTILE[1:]) <= set(chart_texts(tab))
+    assert f"ValueError: {HOSTILE[0]}</pre><img src=x>" in tab.inner_text("#faults pre")
+    assert HOSTILE[2] in tab.inner_text("#conditions")
+    assert set(tab.locator(".tw-player").all_text_contents()) == set(HOSTILE[:2])
+    tab.select_option("#pairing", index=2)
+    assert f"Fault by {HOSTILE[2]}" in tab.inner_text("#tables")
+    assert tab.locator("script").count() == 2
+    assert not tab.locator("img[src=x]").count()
+
+
+def test_a_championship_has_its_bracket_and_claims_no_unsupported_order(visit):
+    robots = ["one=bbs+basic", "twin=bbs+basic", "bbs", "sayc"]
+    results = trickwise.run(robots, boards=40, format="knockout", **OPTIONS)
+    tab = visit(results)
+    assert tab.inner_text("#headline") == (
+        "one wins. The boards do not settle which is the strongest: it could be twin or one."
+    )
+    assert tab.locator(".winner bdi").all_inner_texts() == ["one", "twin", "one"]
+    assert [row[1] for row in rows_of(tab, "#standings")][:2] == ["one", "twin"]
+    assert [row[0] for row in rows_of(tab, "#leaderboard")][:2] == ["1\N{EN DASH}2"] * 2
+    assert chart_texts(tab).count("1\N{EN DASH}2") == 2
+    cells = tab.locator(".grid tr").nth(1).locator("td")
+    assert cells.nth(1).get_attribute("class") == "level"
+    match = results.match(*(row.robot for row in results.leaderboard()[::3]))
+    assert cells.nth(3).inner_text().startswith(f"{match.mean:+.2f}")
+    cells.nth(3).click()
+    assert tab.inner_text(".pair:visible .verdict") == match.verdict
+    ending = tab.locator(".pair:visible img").first.get_attribute("alt")
+    assert f"ends at {match.mean * match.boards:+,.0f} IMPs" in ending
+
+
+def test_the_ways_of_reading_large_folders_change_nothing(monkeypatch):
+    results = trickwise.run(["bbs", "bbs+basic", "sayc"], boards=20, **OPTIONS)
+    at_once = results.report().read_bytes()
+    monkeypatch.setattr("trickwise.analysis.matches.causes.WINDOW_ROWS", 42)
+    assert results.report().read_bytes() == at_once
+    monkeypatch.setattr("trickwise.analysis.matches.causes.MANY_FILES", 0)
+    assert results.report().read_bytes() == at_once
+
+
+def test_a_sequential_test_is_shown(visit):
+    results = trickwise.run(["bbs", "bbs+basic"], sprt=(0, 1), boards=2000, **OPTIONS)
+    assert "Sequential test: failed" in visit(results).inner_text("#test")
+
+
+def test_a_bidding_match_has_no_cards_to_step_through(visit):
+    pytest.importorskip("endplay")
+    rules = {"play": "double_dummy"}
+    tab = visit(trickwise.run(["bbs", "passive"], rules=rules, boards=4, **OPTIONS))
+    tab.click("#last")
+    assert tab.inner_text("#moment").startswith("Move")
+    assert {len(cards) for felt in felts(tab) for cards in felt["held"]} == {13}
+
+
+def test_an_unfinished_folder_says_so_and_names_no_winner(visit):
+    folder = trickwise.run(["bbs", "basic", "sayc"], boards=4, format="knockout", **OPTIONS).folder
+    for file in shard_files(folder)[::-1]:
+        file.unlink()
+        tab = visit(trickwise.Results(folder))
+        assert "Unfinished" in tab.inner_text(".notice")
+        assert "wins" not in tab.inner_text("#headline")
+        assert not tab.locator(".winner").count()
+
+
+def test_imported_play_may_be_partial_or_lack_its_auction(visit):
+    tab = visit(imported(room("Open", sections=AUCTION + PLAY) + room("Closed", sections=PLAY)))
+    tab.click("#last")
+    assert [felt["trick"] for felt in felts(tab)] == [["D3", "DA", "D2", "D5"]] * 2
+    assert [side.locator(".calls .move").count() for side in tab.locator(".side").all()] == [7, 0]
+    assert not tab.locator("#thinking").count()
+    assert "Nobody is rated" in visit(imported(game())).inner_text("#headline")
+
+
+def test_a_board_that_two_teams_played_twice_shows_every_table(visit):
+    again = room("Open", Result=10) + room("Closed", Result=7)
+    tab = visit(imported(room("Open") + room("Closed") + again))
+    assert tab.locator("#scenes button").all_inner_texts() == ["Tables 1 and 2", "Tables 3 and 4"]
+
+
+@pytest.mark.parametrize(("matches", "notice"), [(60, "No chain"), (1100, "too many sides")])
+def test_many_names_make_a_small_file_that_says_what_it_leaves_out(visit, matches, notice):
+    rooms = [room(name, f"h{n}", f"a{n}") for n in range(matches) for name in ("Open", "Closed")]
+    results = imported("".join(rooms))
+    tab = visit(results)
+    assert notice in tab.inner_text(".notice")
+    assert f"28 of {matches:,} pairings" in tab.inner_text("#pairs")
+    assert (results.folder / "report.html").stat().st_size < 1_000_000

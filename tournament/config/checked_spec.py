@@ -1,0 +1,75 @@
+"""A spec with its robots and deals found and checked, before anything is written."""
+
+from collections.abc import Collection, Sequence
+from contextlib import closing
+from dataclasses import replace
+from typing import NamedTuple
+
+from trickwise.core.errors import UsageError
+from trickwise.robots.lookup.entrant import Entrant
+from trickwise.robots.lookup.resolve import resolve_all
+from trickwise.tournament.config.deals import Deals, prepare_deals
+from trickwise.tournament.config.options import MAX_BOARDS
+from trickwise.tournament.config.spec import Spec
+from trickwise.tournament.entrants.inspector import Inspector
+from trickwise.tournament.pools.ray_pool import check_reachable
+from trickwise.tournament.schedule.pairing import stages_of, total_boards
+
+DEFAULT_BOARDS = 1000
+DEFAULT_SEQUENTIAL_CAP = 1_000_000
+
+
+class CheckedSpec(NamedTuple):
+    spec: Spec
+    entrants: Sequence[Entrant]
+    deals: Deals
+
+    @property
+    def asked_boards(self) -> int | None:
+        """The boards asked for each pairing. Given deals are shared out among the stages."""
+        schedule = self.spec.schedule
+        later = len(stages_of(schedule)) - 1
+        if self.spec.boards or not self.deals.count:
+            return self.spec.boards
+        if schedule.knockout_boards:
+            return max(1, self.deals.count - later * schedule.knockout_boards)
+        return max(1, self.deals.count // (later + 1))
+
+    @property
+    def boards(self) -> int:
+        return self.asked_boards or (DEFAULT_SEQUENTIAL_CAP if self.spec.sprt else DEFAULT_BOARDS)
+
+
+def can_do_without(spec: Spec, entrants: Sequence[Entrant], absent: Collection[str]) -> bool:
+    """Whether the robots that are not `absent` still make a tournament."""
+    is_needed = spec.schedule.name == "gauntlet" and entrants[0].name in absent
+    return not is_needed and sum(entrant.name not in absent for entrant in entrants) >= 2
+
+
+def _admitted(spec: Spec, entrants: Sequence[Entrant], inspector: Inspector) -> list[Entrant]:
+    """The checked entrants. One that cannot be imported is marked so, if it can be spared."""
+    admitted, errors = [], {}
+    for entrant in entrants:
+        try:
+            admitted.append(inspector.admit(entrant, spec.game))
+        except UsageError as error:
+            errors[entrant.name] = str(error)
+            is_from_a_file = entrant.bundles and all(part.live is None for part in entrant.parts)
+            if not (is_from_a_file and can_do_without(spec, entrants, errors)):
+                raise UsageError("\n".join(errors.values())) from None
+            admitted.append(replace(entrant, load_error=str(error)))
+    return admitted
+
+
+def check_spec(spec: Spec) -> CheckedSpec:
+    entrants = resolve_all(spec.robots, spec.game, spec.folder)
+    with closing(Inspector(in_process=spec.workers == 0 and not spec.isolate)) as inspector:
+        entrants = _admitted(spec, entrants, inspector)
+        checked = CheckedSpec(spec, entrants, prepare_deals(spec, inspector))
+    boards, given = total_boards(spec.schedule, checked.boards), checked.deals.count
+    if 0 < given < boards:
+        raise UsageError(f"{boards:,} boards need more than the {given:,} deals given")
+    if boards > MAX_BOARDS:
+        raise UsageError(f"all stages together may have {MAX_BOARDS:,} boards")
+    check_reachable(spec.address, spec.workers, spec.gpus, entrants)
+    return checked

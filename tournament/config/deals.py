@@ -1,0 +1,119 @@
+"""A tournament's deals when they are given or filtered, and its assigner of contracts."""
+
+import logging
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from hashlib import sha256
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from trickwise.core.boards import PACKED, pack_deal
+from trickwise.core.errors import UsageError, brief
+from trickwise.core.files import read_text
+from trickwise.core.game import Game, game_named, games_with
+from trickwise.core.rulebook import Rulebook
+from trickwise.core.text.words import counted
+from trickwise.robots.lookup.entrant import Entrant
+from trickwise.tournament.config.spec import Spec
+from trickwise.tournament.config.stored_deals import PACKED_DEAL, stored_deals
+from trickwise.tournament.engine.job import Shard
+from trickwise.tournament.entrants.inspector import Inspector
+from trickwise.tournament.store.inventory import listed_shards
+from trickwise.tournament.store.manifest import is_results_folder, read_manifest
+
+MAX_DEALS = 5_000_000
+STANDARD = "standard"
+
+log = logging.getLogger("trickwise")
+
+
+@dataclass(frozen=True)
+class Deals:
+    given: bytes
+    functions: Mapping[str, Entrant]
+    """The `filter` and the `assigner`, where set. They travel to workers as robots do."""
+    seed: str | None = None
+    """The seed of the results folder that gave the deals, so that its boards play as before."""
+
+    @property
+    def count(self) -> int:
+        return len(self.given) // PACKED.size
+
+    def digest(self, boards: int) -> str | None:
+        return sha256(self.given[: boards * PACKED.size]).hexdigest() if self.given else None
+
+    def given_for(self, shard: Shard) -> bytes:
+        return self.given[(shard.first - 1) * PACKED.size : shard.last * PACKED.size]
+
+
+def prepare_deals(spec: Spec, inspector: Inspector) -> Deals:
+    game, functions = game_named(spec.game), {}
+    asked: dict[str, str | Callable[..., Any] | None] = {"filter": spec.filter}
+    if spec.assigner is not None:
+        standard = game.checked_assigning().standard
+        asked["assigner"] = standard if spec.assigner == STANDARD else spec.assigner
+    for role, function in asked.items():
+        if function is not None:
+            functions[role] = inspector.admit_function(role, function, spec.folder_of(role))
+    if spec.deals is None:
+        return Deals(b"", functions)
+    rulebook, seed = game.rulebook(spec.checked_rules()), None
+    if isinstance(spec.deals, str | os.PathLike) and Path(spec.deals).is_dir():
+        given = stored_deals(Path(spec.deals), game, rulebook.pack, MAX_DEALS + 1)
+        seed = read_manifest(Path(spec.deals)).seed
+    else:
+        given = _packed(spec.deals, game, rulebook)
+    if not 0 < len(given) <= MAX_DEALS * PACKED.size:
+        raise UsageError(f"give 1 to {MAX_DEALS:,} deals")
+    # The first release numbered repeats as boards, and its runs must carry on as they began.
+    out = spec.out
+    if (
+        out
+        and is_results_folder(out)
+        and listed_shards(out)
+        and read_manifest(out).may_repeat_deals
+    ):
+        return Deals(given, functions, seed)
+    return Deals(_without_repeats(given), functions, seed)
+
+
+def _packed(source: object, game: Game, rulebook: Rulebook) -> bytes:
+    given = bytearray()
+    for place, deal, conditions in islice(_deals(source, game), MAX_DEALS + 1):
+        try:
+            given += pack_deal(rulebook, deal, conditions)
+        except UsageError as error:
+            raise UsageError(f"{place}: {error}") from None
+    return bytes(given)
+
+
+def _without_repeats(given: bytes) -> bytes:
+    """The packed deals without repeats: the same hands count once, whoever holds or deals them."""
+    deals = np.frombuffer(given, PACKED_DEAL)
+    turned = (deals["hands"].argmax(axis=1)[:, None] + np.arange(4)) % 4
+    _, firsts = np.unique(np.take_along_axis(deals["hands"], turned, 1), return_index=True, axis=0)
+    if repeats := len(deals) - len(firsts):
+        log.warning("A deal counts once: %s will not be played.", counted(repeats, "repeat"))
+    return deals[np.sort(firsts)].tobytes()
+
+
+def _deals(source: object, game: Game) -> Iterator[tuple[str, object, int | None]]:
+    if not isinstance(source, str | os.PathLike):
+        if not isinstance(source, Iterable):
+            raise UsageError(f"deals are a file, a results folder or a list, not {brief(source)}")
+        for number, deal in enumerate(source, 1):
+            yield f"deal {number}", deal, None
+    elif game.deals_in and Path(source).suffix.lower() != ".txt":
+        for deal, conditions in game.deals_in(Path(source)):
+            yield str(source), deal, conditions
+    elif owner := games_with(lambda each: Path(source).suffix.lower() in each.deal_suffixes):
+        raise UsageError(f"{source} is a {owner} file: for {game.name}, give one deal a line")
+    else:
+        lines = read_text(Path(source), "the list of deals", 100).split("\n")
+        for number, line in enumerate(lines, 1):
+            if line.strip() and not line.lstrip().startswith("#"):
+                yield f"{source}, line {number}", line.strip(), None

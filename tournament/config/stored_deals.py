@@ -1,0 +1,60 @@
+"""The boards of a results folder, to be played again with their dealers and conditions."""
+
+import logging
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from trickwise.core.errors import UsageError
+from trickwise.core.game import Game, game_named
+from trickwise.tournament.store.arrow import hands_in
+from trickwise.tournament.store.inventory import take_inventory
+
+PACKED_DEAL = np.dtype([("hands", "<u8", 4), ("dealer", "i1"), ("conditions", "i1")])
+"""The layout of `core.boards.PACKED`."""
+
+log = logging.getLogger("trickwise")
+
+
+def stored_deals(folder: Path, game: Game, pack: int, most: int) -> bytes:
+    """Each board's first deal, packed, in board order. It stops soon after `most`."""
+    boards, deals = np.empty(0, np.int32), [np.empty(0, PACKED_DEAL)]
+    with closing(take_inventory(folder)) as inventory:
+        manifest = inventory.manifest
+        if manifest.game != game.name:
+            raise UsageError(f"{folder} holds {manifest.game}, not {game.name}: see --game")
+        if game_named(manifest.game).rulebook(manifest.settings.rules).pack != pack:
+            raise UsageError(f"{folder} was dealt from another pack: check the jokers")
+        for path in inventory.damaged:
+            log.warning("%s fails its checksum, so its deals are left out.", path)
+        for handle in inventory.sound.values():
+            reader = pa.ipc.open_file(handle)
+            for batch in map(reader.get_batch, range(reader.num_record_batches)):
+                numbers = _numbers(batch["board"])
+                rows = np.flatnonzero(_numbers(batch["hand"]) == 1)
+                rows = rows[np.unique(numbers[rows], return_index=True)[1]]
+                rows = rows[~np.isin(numbers[rows], boards)]
+                boards = np.append(boards, numbers[rows])
+                deals.append(_deals_of(batch, game, pack)[rows])
+            if len(boards) >= most:
+                break
+    return np.concatenate(deals)[np.argsort(boards)].tobytes()
+
+
+def _deals_of(batch: pa.RecordBatch, game: Game, pack: int) -> NDArray[Any]:
+    deals = np.empty(len(batch), PACKED_DEAL)
+    holders: Any = _numbers(batch["holders"].flatten()).reshape(-1, 2).T
+    deals["hands"] = np.stack(hands_in(holders, pack), axis=1)
+    deals["dealer"] = _numbers(batch["dealer"].indices)
+    # An imported board may not say who is vulnerable, which is then drawn from the seed.
+    conditions = batch[game.conditions].indices.fill_null(-1) if game.conditions else None
+    deals["conditions"] = -1 if conditions is None else _numbers(conditions)
+    return deals
+
+
+def _numbers(column: pa.Array) -> NDArray[Any]:
+    return np.asarray(column)

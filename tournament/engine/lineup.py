@@ -1,0 +1,115 @@
+"""Sets up the referee of a job: its boards, and who sits where."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from trickwise.core.boards import Boards
+from trickwise.core.conventions import ConventionCard
+from trickwise.core.deal import Deal
+from trickwise.core.errors import TrickwiseError, UsageError
+from trickwise.core.game import Game, game_named
+from trickwise.core.notation import Term
+from trickwise.robots.base import Robot
+from trickwise.robots.loader.instances import batch_methods, load_function, take_seat
+from trickwise.robots.lookup.entrant import Entrant
+from trickwise.robots.runtime.faults import describe_exception
+from trickwise.robots.runtime.python_seat import PythonSeat
+from trickwise.tournament.engine.job import Job, PlaySettings
+from trickwise.tournament.engine.referee import Referee
+from trickwise.tournament.engine.sheet import Sheet
+
+if TYPE_CHECKING:
+    from trickwise.tournament.engine.batcher import Batcher
+
+
+def seat_pairing(
+    settings: PlaySettings, job: Job, sheet: Sheet, chargeable: Sequence[bool]
+) -> "Referee | Batcher":
+    """Seat two robots, in this process, at all the tables of a board."""
+    game, boards = game_named(settings.game), boards_of(settings, job)
+    seatings = job.seatings or game.seatings
+
+    def seat(table: int, at: int) -> tuple[Robot, Robot]:
+        cards = cards_at(seatings[table], job.entrants)
+        return take_seat(job.entrants[seatings[table][at]], game, boards.rulebook, cards)
+
+    # A robot keeps its seat from table to table.
+    places = {
+        (side, at): table for table, row in enumerate(seatings) for at, side in enumerate(row)
+    }
+    seats = {(side, at): seat(table, at) for (side, at), table in places.items()}
+    lineup = [[seats[side, at] for at, side in enumerate(row)] for row in seatings]
+    in_python = [
+        any(
+            isinstance(robot, PythonSeat) for key in seats if key[0] == side for robot in seats[key]
+        )
+        for side in range(2)
+    ]
+    adjudicator, limit = coded_adjudicator(settings), settings.move_time
+    referee = Referee(boards, sheet, seatings, lineup, in_python, limit, adjudicator, chargeable)
+    if job.batch_size == 1:
+        return referee
+    from trickwise.tournament.engine.batcher import Batcher  # It brings NumPy.
+
+    def lane_seat(table: int, at: int) -> tuple[Robot, Robot]:
+        is_built_in = not job.entrants[seatings[table][at]].bundles
+        return lineup[table][at] if is_built_in else seat(table, at)  # Ours remember nothing.
+
+    methods = {
+        (side, phase): make
+        for side, entrant in enumerate(job.entrants)
+        for phase, make in batch_methods(entrant, game).items()
+    }
+    return Batcher(
+        referee, boards, sheet, seatings, lane_seat, methods, job.batch_size, limit, adjudicator
+    )
+
+
+def cards_at(
+    seating: Sequence[int], entrants: Sequence[Entrant]
+) -> tuple[ConventionCard | None, ...]:
+    return tuple(entrants[side].convention_card for side in seating)
+
+
+def boards_of(settings: PlaySettings, job: Job) -> Boards:
+    game = game_named(settings.game)
+    functions = {role: load_function(each.parts[0]) for role, each in job.deal_functions.items()}
+    keep = opening = None
+    if "filter" in functions:
+        keep = partial(_guarded, "filter", functions["filter"], lambda _, answer: bool(answer))
+    if "assigner" in functions:
+        opening = partial(
+            _guarded, "assigner", functions["assigner"], game.checked_assigning().calls
+        )
+    rulebook = game.rulebook(settings.rules)
+    return Boards(rulebook, settings.seed, job.given, job.shard.first, keep, opening)
+
+
+def _guarded(
+    role: str,
+    function: Callable[[Deal[Any]], object],
+    read: Callable[[Deal[Any], object], bool | Sequence[Term]],
+    deal: Deal[Any],
+) -> Any:
+    try:
+        return read(deal, function(deal))
+    except (Exception, SystemExit) as error:
+        cause = error if isinstance(error, UsageError) else describe_exception(error)
+        raise TrickwiseError(f"the {role} failed on the deal {deal}:\n{cause}") from None
+
+
+def coded_adjudicator(settings: PlaySettings) -> Callable[..., object] | None:
+    """The game's adjudicator, taking and giving details as the sheet holds them."""
+    game: Game = game_named(settings.game)
+    if not (adjudicate := game.adjudicator(settings.rules)):
+        return None
+    names = list(game.details)
+
+    def coded(deal: Deal[Any], tables: Sequence[Sequence[int]]) -> Any:
+        return [
+            ({names.index(key): code for key, code in each[0].items()}, each[1]) if each else None
+            for each in adjudicate(deal, [game.read_details(codes) for codes in tables])
+        ]
+
+    return coded

@@ -1,0 +1,337 @@
+"""Plays boards between two robots at every table, checks each action and fills in the sheet."""
+
+from trickwise.robots.runtime.clock import stopped_within
+from trickwise.robots.runtime.debugger import was_used_within
+from trickwise.robots.runtime.pauses import watch_for_pauses
+
+cimport cython
+from cpython.object cimport PyObject
+from libc.math cimport INFINITY
+from libc.stdint cimport int8_t, uint32_t
+from libc.string cimport memcpy, memset
+from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
+
+from trickwise.core.boards cimport Boards, deal_of
+from trickwise.core.chance cimport Random, rng_t
+from trickwise.core.dealing cimport deal_t, streams_t
+from trickwise.core.rulebook cimport MAX_TABLES, Rulebook, choose_t, players_t, state_t
+from trickwise.core.view cimport OVER, PLAY, View, is_legal, view_t
+from trickwise.robots.base cimport Robot, choose
+from trickwise.robots.runtime.pauses cimport count_pauses, paused_seconds
+from trickwise.robots.swallowed cimport raised
+from trickwise.tournament.engine.sheet cimport Sheet, cursor_t
+
+
+# Reading the clock takes longer than a quick compiled move, so those are timed on a sample.
+cdef enum:
+    SAMPLE_EVERY = 256
+cdef double SLOW_MOVE = 2e-6
+
+cdef enum Outcome:
+    FINISHED, NOT_LEGAL, TOO_SLOW, RAISED
+
+cdef enum:
+    KEPT_DEALS = 32
+
+ctypedef struct dealt_t:
+    uint32_t board, hand_no
+    deal_t deal
+    streams_t streams
+
+
+cdef inline double now() noexcept nogil:
+    cdef timespec time
+    clock_gettime(CLOCK_MONOTONIC, &time)
+    return time.tv_sec + 1e-9 * time.tv_nsec
+
+
+cdef double clock_cost() noexcept nogil:
+    cdef double start, least = INFINITY
+    cdef int _
+    for _ in range(100):
+        start = now()
+        least = min(least, now() - start)
+    return least
+
+
+cdef double CLOCK_COST = clock_cost()
+
+
+cdef bint was_debugged(double seconds) noexcept with gil:
+    return was_used_within(seconds)
+
+
+cdef double off_the_clock(double seconds) noexcept with gil:
+    return stopped_within(seconds)
+
+
+class Unconfirmed(Exception):
+    """A fault that another robot in this process may have caused: the side, and the kind."""
+
+
+@cython.final
+cdef class Referee:
+    """Plays boards. `lineup[table][seat]` is a bidder and a player; `in_python` sides need the GIL.
+
+    `chargeable` says whose faults to record. Any other fault raises `Unconfirmed`.
+    """
+
+    cdef Rulebook rulebook
+    cdef Boards boards
+    cdef object adjudicator
+    cdef Sheet sheet
+    cdef cursor_t* cursor
+    cdef list seated  # Keeps `robots` alive.
+    cdef PyObject* robots[MAX_TABLES][4][2]
+    cdef int8_t seatings[MAX_TABLES][4]
+    cdef int tables, choice
+    cdef bint in_python[2]
+    cdef bint chargeable[2]
+    cdef bint timed[2]
+    cdef bint shows_endings, is_slow
+    cdef double move_time
+    cdef dealt_t dealt[KEPT_DEALS]  # A board's deals serve all its tables.
+    cdef dealt_t* current
+
+    def __cinit__(
+        self, Boards boards not None, Sheet sheet not None,
+        seatings, lineup, in_python, double move_time, adjudicator=None, chargeable=(True, True),
+    ):
+        cdef Robot robot
+        if not 0 < len(seatings) <= MAX_TABLES:
+            raise ValueError(f"a board has 1 to {MAX_TABLES} tables")
+        self.boards, self.adjudicator = boards, adjudicator
+        self.rulebook = rulebook = boards.rulebook
+        self.is_slow = adjudicator is not None or boards.keep is not None
+        self.sheet = sheet
+        self.cursor = sheet.cursor
+        self.tables = min(len(seatings), <int>MAX_TABLES)
+        self.move_time = move_time
+        self.seated = []
+        for side in range(2):
+            self.in_python[side], self.chargeable[side] = in_python[side], chargeable[side]
+        for table in range(self.tables):
+            for seat in range(4):
+                self.seatings[table][seat] = bool(seatings[table][seat])
+                for playing in range(2):
+                    robot = lineup[table][seat][playing]
+                    if robot is None or (robot.game or rulebook.game) != rulebook.game:
+                        raise TypeError("every seat needs a robot of this game")
+                    self.seated.append(robot)
+                    self.shows_endings |= robot.sees_endings
+                    self.robots[table][seat][playing] = <PyObject*>robot
+
+    def play(self, uint32_t last_board, double seconds):
+        """Play on from the sheet's cursor, to `last_board` or until time or room runs out."""
+        watch_for_pauses()
+        if self.in_python[0] or self.in_python[1]:
+            self.play_boards(last_board, now() + seconds)
+        else:
+            with nogil:
+                self.play_boards(last_board, now() + seconds)
+
+    def forfeit(self, str kind not None, str detail not None):
+        """End the table in progress with a fault by the robot that was running."""
+        cdef cursor_t* cursor = self.cursor
+        cdef int seat = cursor.deciding
+        if seat < 0:
+            raise ValueError("no robot was running")
+        cursor.deciding = -1
+        if not self.chargeable[self.seatings[cursor.table][seat]]:
+            raise Unconfirmed(self.seatings[cursor.table][seat], kind)
+        cursor.failed[self.seatings[cursor.table][seat]] = True
+        self.sheet.add_row(self.rulebook, &cursor.state, self.seatings[cursor.table])
+        self.sheet.add_fault(seat, kind, detail)
+        cursor.table += 1
+
+    cdef int play_boards(self, uint32_t last_board, double deadline) except -1 nogil:
+        cdef cursor_t* cursor = self.cursor
+        cdef int side
+        cdef double margin
+        cdef Outcome outcome
+        while cursor.board <= last_board:
+            if not cursor.table:
+                if not self.sheet.has_room(self.tables * self.rulebook.max_hands):
+                    break
+            for side in range(2):
+                self.timed[side] = (
+                    self.in_python[side] or not cursor.rows or cursor.board % SAMPLE_EVERY == 0
+                    or cursor.timed_seconds[side] > SLOW_MOVE * cursor.timed_moves[side]
+                )
+            while cursor.table < self.tables:
+                outcome = self.play_table()
+                if outcome != FINISHED:
+                    self.report(outcome)
+            if cursor.failed[0] or cursor.failed[1]:
+                margin = (cursor.failed[1] - cursor.failed[0]) * self.rulebook.forfeit
+            else:
+                if self.adjudicator is not None:
+                    self.adjudicate()
+                margin = self.rulebook.margin(&cursor.totals[0][0])
+            self.sheet.close_board(margin)
+            if (self.timed[0] or self.timed[1] or self.is_slow) and now() > deadline:
+                break
+        return 0
+
+    cdef Outcome play_table(self) except RAISED nogil:
+        cdef cursor_t* cursor = self.cursor
+        cdef state_t* state = &cursor.state
+        cdef Outcome outcome
+        state.view.hand_no = 0
+        memset(state.view.totals, 0, sizeof(state.view.totals))
+        while True:
+            self.shuffle(cursor.board, state.view.hand_no + 1)
+            self.boards.start_hand(state, &self.current.deal)
+            if state.view.hand_no == 1 and not self.greet():
+                self.choice = -1
+                return NOT_LEGAL
+            outcome = self.time_hand() if self.timed[0] or self.timed[1] else self.play_hand()
+            if outcome == FINISHED and self.shows_endings:
+                outcome = self.show_ending()
+            if outcome != FINISHED:
+                return outcome
+            cursor.deciding = -1
+            self.sheet.add_row(self.rulebook, state, self.seatings[cursor.table])
+            if not self.rulebook.plays_on(state):
+                break
+        memcpy(cursor.totals[cursor.table], state.view.totals, sizeof(state.view.totals))
+        cursor.table += 1
+        return FINISHED
+
+    cdef inline int shuffle(self, uint32_t board, uint32_t hand_no) except -1 nogil:
+        cdef dealt_t* dealt = &self.dealt[hand_no % KEPT_DEALS]
+        self.current = dealt
+        if board != dealt.board or hand_no != dealt.hand_no:
+            dealt.board = 0
+            self.boards.deal(board, hand_no, &dealt.deal)
+            self.boards.dealer.streams(board, hand_no, &dealt.streams)
+            dealt.board, dealt.hand_no = board, hand_no
+        return 0
+
+    cdef int adjudicate(self) except -1 with gil:
+        """Score the board's unplayed hands. Such a game has one hand a table."""
+        cdef int table, first = self.cursor.finished_rows
+        self.shuffle(self.cursor.board, 1)
+        details = [self.sheet.details_of(first + table) for table in range(self.tables)]
+        rulings = self.adjudicator(deal_of(self.rulebook, &self.current.deal), details)
+        for table in range(self.tables):
+            if rulings[table]:
+                self.sheet.amend(first + table, rulings[table][0], rulings[table][1])
+                self.cursor.totals[table] = rulings[table][1]
+        return 0
+
+    cdef inline bint greet(self) noexcept nogil:
+        cdef int seat
+        cdef PyObject** robots
+        for seat in range(4):
+            self.cursor.deciding = seat
+            robots = self.robots[self.cursor.table][seat]
+            (<Robot>robots[0]).new_table()
+            if robots[1] != robots[0]:
+                (<Robot>robots[1]).new_table()
+            if raised:
+                return False
+        return True
+
+    cdef Outcome play_hand(self) noexcept nogil:
+        cdef cursor_t* cursor = self.cursor
+        cdef state_t* state = &cursor.state
+        cdef streams_t streams = self.current.streams
+        cdef const int8_t* seating = self.seatings[cursor.table]
+        cdef PyObject** robots = &self.robots[cursor.table][0][0]
+        cdef players_t players
+        cdef int seat
+        while state.view.phase != PLAY:
+            if state.view.phase == OVER:
+                return FINISHED
+            seat = cursor.deciding = state.actor
+            cursor.moves[seating[seat]] += 1
+            self.choice = choose(<Robot>robots[2 * seat], &state.view, &streams.rng[seat][0])
+            if not is_legal(&state.view, self.choice):
+                return NOT_LEGAL
+            self.rulebook.apply(state, self.choice)
+        players.deciding, players.raised, players.choice = &cursor.deciding, &raised, 0
+        for seat in range(4):
+            players.robot[seat] = robots[2 * seat + 1]
+            players.choose_card[seat] = <choose_t>(<Robot>robots[2 * seat + 1]).choose_card
+            players.rng[seat] = streams.rng[seat][1]
+            players.moves[seat] = 0
+        cdef bint is_finished = self.rulebook.play_out(state, &players)
+        for seat in range(4):
+            cursor.moves[seating[seat]] += players.moves[seat]
+        self.choice = players.choice
+        return FINISHED if is_finished else NOT_LEGAL
+
+    cdef Outcome time_hand(self) noexcept nogil:
+        """As `play_hand`, with a clock on the robots that are timed."""
+        cdef cursor_t* cursor = self.cursor
+        cdef state_t* state = &cursor.state
+        cdef streams_t streams = self.current.streams
+        cdef const int8_t* seating = self.seatings[cursor.table]
+        cdef PyObject** robots = &self.robots[cursor.table][0][0]
+        cdef bint playing, is_read = False
+        cdef int seat, side, choice
+        cdef double seconds = 0, started = 0, paused = 0
+        while state.view.phase != OVER:
+            seat = cursor.deciding = state.actor
+            side = seating[seat]
+            playing = state.view.phase == PLAY
+            cursor.moves[side] += 1
+            if self.timed[side] and not is_read:
+                paused, started = paused_seconds, now()
+            choice = choose(
+                <Robot>robots[2 * seat + playing], &state.view, &streams.rng[seat][playing]
+            )
+            # One reading of the clock ends a Python robot's move and starts the next.
+            is_read = self.timed[side] and self.in_python[0] & self.in_python[1]
+            if self.timed[side]:
+                seconds = now() - started
+                started += seconds
+                if seconds > 1e-3:
+                    seconds, is_read = seconds - (count_pauses() - paused), False
+                    if self.in_python[side]:
+                        seconds -= off_the_clock(seconds)
+                cursor.timed_moves[side] += 1
+                cursor.timed_seconds[side] += max(0.0, seconds - CLOCK_COST)
+                if seconds > cursor.slowest_seconds[side]:
+                    cursor.slowest_seconds[side] = seconds
+                    cursor.slowest_move[side][:] = [
+                        cursor.table + 1, state.view.hand_no,
+                        state.opening_length + state.view.tricks.count,
+                    ]
+                if seconds > self.move_time and not was_debugged(seconds):
+                    self.choice = choice
+                    return TOO_SLOW
+            if not is_legal(&state.view, choice):
+                self.choice = choice
+                return NOT_LEGAL
+            self.rulebook.apply(state, choice)
+        return FINISHED
+
+    cdef Outcome show_ending(self) noexcept nogil:
+        cdef state_t* state = &self.cursor.state
+        cdef view_t view = state.view
+        cdef PyObject* bidder
+        cdef rng_t rng = rng_t(0)
+        cdef int seat
+        for seat in range(4):
+            bidder = self.robots[self.cursor.table][seat][0]
+            if (<Robot>bidder).sees_endings:
+                self.cursor.deciding = state.actor = seat
+                self.rulebook.show(state, seat, &view)
+                self.choice = (<Robot>bidder).choose_other(&view, &rng)
+                if self.choice:
+                    return NOT_LEGAL
+        return FINISHED
+
+    cdef int report(self, Outcome outcome) except -1 with gil:
+        cdef state_t* state = &self.cursor.state
+        cdef View view = self.rulebook.view_of(&state.view, Random())
+        robot = <Robot>self.robots[self.cursor.table][state.actor][state.view.phase == PLAY]
+        # Asked even of a slow robot, which may be holding a Ctrl-C to pass on.
+        if not is_legal(&state.view, self.choice):
+            kind, detail = robot.failure(self.choice, view)
+        if outcome == TOO_SLOW:
+            kind, detail = "timeout", f"took more than {self.move_time:g} s over a move"
+        self.forfeit(kind, detail)
+        return 0

@@ -1,0 +1,90 @@
+"""The two ends of a seat that plays in a process of its own. Only its view passes between them."""
+
+from trickwise.robots.runtime.faults import SeatFault
+
+cimport cython
+from libc.stdint cimport uint64_t
+from libc.string cimport memcpy
+
+from trickwise.core.chance cimport Random, rng_t
+from trickwise.core.rulebook cimport Rulebook
+from trickwise.core.view cimport OVER, PLAY, View, is_legal, view_t
+from trickwise.robots.base cimport Robot, choose
+
+
+@cython.final
+cdef class RemoteSeat(Robot):
+    """The referee's end. `ask` is a call of `SeatServer._decide` in another process."""
+
+    cdef object ask, problem
+    cdef bint is_new_table
+
+    def __init__(self, ask):
+        self.ask = ask
+        self.is_new_table = self.sees_endings = True
+
+    cdef void new_table(self) noexcept nogil:
+        self.is_new_table = True
+
+    cdef int choose_call(self, const view_t* view, rng_t* rng) noexcept nogil:
+        return self.relay(view, rng)
+
+    cdef int choose_card(self, const view_t* view, rng_t* rng) noexcept nogil:
+        return self.relay(view, rng)
+
+    cdef int choose_other(self, const view_t* view, rng_t* rng) noexcept nogil:
+        return self.relay(view, rng)
+
+    cdef int relay(self, const view_t* view, rng_t* rng) noexcept with gil:
+        try:
+            choice, rng.state, self.problem = self.ask(
+                self.is_new_table, (<char*>view)[:sizeof(view_t)], rng.state
+            )
+            self.is_new_table = False
+            return choice
+        except BaseException as error:
+            self.problem = error
+            return -1
+
+    def _answer(self, View view not None):
+        """The action for a view, at a table that Python steps. A fault is raised as `SeatFault`."""
+        cdef int choice = self.relay(&view.data, &view.rng.rng)
+        if not is_legal(&view.data, choice):
+            raise SeatFault(*self.failure(choice, view))
+        return view.no_actions.vocabulary.member(choice)
+
+    cdef tuple failure(self, int choice, View view):
+        if isinstance(self.problem, BaseException):
+            raise self.problem
+        return self.problem or Robot.failure(self, choice, view)
+
+
+@cython.final
+cdef class SeatServer:
+    """The robot's end, which answers a `RemoteSeat` from within the robot's own process."""
+
+    cdef Rulebook rulebook
+    cdef Robot bidder, player
+
+    def __cinit__(self, Rulebook rulebook not None, Robot bidder not None, Robot player not None):
+        self.rulebook, self.bidder, self.player = rulebook, bidder, player
+
+    def _decide(self, bint is_new_table, bytes packed_view not None, uint64_t rng_state):
+        """The choice, the random state after it, and the fault if there is one."""
+        cdef view_t data
+        cdef rng_t rng = rng_t(rng_state)
+        if len(packed_view) != sizeof(view_t):
+            raise ValueError("not a view")
+        memcpy(&data, <char*>packed_view, sizeof(view_t))
+        cdef View view = self.rulebook.view_of(&data, Random())
+        if is_new_table:
+            self.bidder.new_table()
+            if self.player is not self.bidder:
+                self.player.new_table()
+        cdef Robot robot = self.player if data.phase == PLAY else self.bidder
+        if data.phase == OVER and not robot.sees_endings:
+            return 0, rng.state, None
+        cdef int choice = choose(robot, &data, &rng)
+        if choice == 0 if data.phase == OVER else is_legal(&data, choice):
+            return choice, rng.state, None
+        return choice, rng.state, robot.failure(choice, view)

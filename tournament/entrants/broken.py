@@ -1,0 +1,94 @@
+"""Finds the robots that fail on all their first boards, since more would tell nothing."""
+
+from bisect import bisect_right
+from collections.abc import Container
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from trickwise.core.seats import Seat
+from trickwise.tournament.store.arrow import SEAT_COLUMNS, may_hold_faults
+from trickwise.tournament.store.inventory import ShardFile
+from trickwise.tournament.store.writer import Store
+
+BOARDS = 20
+FEWEST_FAULTS = 15
+"""Of the first boards. A robot that cannot play a card still survives those passed out."""
+FEWEST_DEALS = 5
+"""Pairings share deals, so failing on one deal against many robots shows little."""
+
+
+class Record(NamedTuple):
+    """How one robot fared on some boards."""
+
+    boards: set[int]
+    faults: dict[int, str]
+    has_played: bool
+    """Whether the robot got through a board that was not passed out."""
+
+
+def bound_robots(store: Store) -> set[str]:
+    """The robots whose stored boards are worth keeping.
+
+    A broken robot is not among them, nor one that has had faults and has never played a board out.
+    """
+    pairings = store.manifest.pairings
+    kept = {at for at, files in store.files.items() if files}
+    suspects = {
+        n for at in kept if any(map(_has_faults, store.files[at])) for n in pairings[at].names
+    }
+    # A robot may seem sound only because its opponent always failed first, so look again.
+    while unsound := {name for name in suspects if _is_unsound(store, name, kept)}:
+        kept = {at for at in kept if unsound.isdisjoint(pairings[at].names)}
+        suspects -= unsound
+    return {name for at in kept for name in pairings[at].names}
+
+
+def failure_of(store: Store, name: str, kept: Container[int]) -> tuple[str, str] | None:
+    """If a robot is broken, that finding and its first fault. Pairings in `kept` always count."""
+    boards, faults = 0, []
+    for at, pairing in enumerate(store.manifest.pairings):
+        if name in pairing.names and (at in kept or store.manifest.is_on(pairing)):
+            last = min(pairing.last, pairing.first + BOARDS - 1)
+            files = [file for file in sorted(store.files.get(at, [])) if file.shard.first <= last]
+            records = [_record_of(name, file, last) for file in files]
+            stored = sum(len(record.boards) for record in records)
+            is_complete = stored >= max(FEWEST_DEALS, last - pairing.first + 1)
+            if not is_complete or any(record.has_played for record in records):
+                return None
+            boards += stored
+            faults += [each for record in records for each in record.faults.items()]
+    if boards < BOARDS or len(faults) < FEWEST_FAULTS:
+        return None
+    unless = " that were not passed out" * (len(faults) < boards)
+    board, fault = faults[0]
+    return f"{name} failed on all of its first {BOARDS} boards{unless}", f"Board {board}, {fault}"
+
+
+def _is_unsound(store: Store, name: str, kept: set[int]) -> bool:
+    has_failed = False
+    for at in kept:
+        for file in store.files[at] if name in store.manifest.pairings[at].names else ():
+            record = _record_of(name, file, file.shard.first + BOARDS - 1)
+            if record.has_played:
+                return bool(failure_of(store, name, kept))
+            has_failed |= bool(record.faults)
+    return has_failed
+
+
+def _has_faults(file: ShardFile) -> bool:
+    with pa.OSFile(str(file.path)) as handle:
+        return may_hold_faults(pa.ipc.open_file(handle).schema)
+
+
+def _record_of(name: str, file: ShardFile, last_board: int) -> Record:
+    with pa.OSFile(str(file.path)) as handle:
+        batch = pa.ipc.open_file(handle).get_batch(0)
+    rows = batch.slice(0, bisect_right(batch["board"].to_pylist(), last_board)).to_pylist()
+    faults: dict[int, str] = {}
+    for row in rows:
+        if (seat := row["fault_seat"]) and row[SEAT_COLUMNS[Seat(seat)]] == name:
+            text = f"{row['fault_kind']} in seat {seat}:\n{row['fault_detail']}"
+            faults.setdefault(row["board"], text)
+    played = {row["board"] for row in rows if row["play"][0] < 64 or row["scores"] != [0] * 4}
+    return Record({row["board"] for row in rows}, faults, bool(played - faults.keys()))

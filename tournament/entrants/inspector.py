@@ -1,0 +1,163 @@
+"""Imports and checks each robot before anything is played."""
+
+import logging
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from functools import partial, reduce
+from pathlib import Path
+from typing import Any
+
+from trickwise.core.errors import TrickwiseError, UsageError
+from trickwise.core.game import Game, game_named
+from trickwise.robots.loader.importer import added_to_path, forget_outdated, imported_places
+from trickwise.robots.loader.inspection import (
+    ClassInfo,
+    check_function,
+    inspect_class,
+    live_digests,
+)
+from trickwise.robots.lookup.bundle import Bundle
+from trickwise.robots.lookup.entrant import Entrant, Needs, Part
+from trickwise.robots.lookup.recorded import recorded_entrant
+from trickwise.robots.lookup.resolve import resolve, resolve_function
+from trickwise.robots.runtime import faults
+from trickwise.tournament.process import parent
+from trickwise.tournament.process.here import running_here
+from trickwise.tournament.process.output import OutputFile
+
+IMPORT_MEMORY = 4 * 10**9
+
+log = logging.getLogger("trickwise")
+
+
+class Inspector:
+    """Imports users' code, in a child process unless `in_process`. Close it afterwards."""
+
+    def __init__(self, *, in_process: bool) -> None:
+        if faults.is_child:
+            raise UsageError(
+                "importing a robot's file starts a tournament: "
+                'put that call under `if __name__ == "__main__":`'
+            )
+        callers = [folder for folder in sys.path if folder not in added_to_path]
+        parent.search_path[:] = [str(Path(folder).absolute()) for folder in callers]
+        parent.environment = dict(os.environ)
+        if in_process:
+            forget_outdated()
+        self._in_process, self._output = in_process, OutputFile()
+        self._said: set[str] = set()
+        self._child: parent.Child | None = None
+
+    def inspect_class(self, part: Part, game: str | None, *, check: bool = True) -> ClassInfo:
+        info: ClassInfo = self._call(inspect_class, part, game, check)
+        return info
+
+    def admit(self, entrant: Entrant, game: str | None) -> Entrant:
+        """Check an entrant, and return it with the files and resources that its classes ask for."""
+        with naming(f"robot {entrant.reference}"):
+            parts = tuple(map(self._as_in_memory, entrant.parts))
+            info = [self.inspect_class(part, game) for part in parts]
+            parts = tuple(map(_completed, parts, info))
+        doubts = {doubt for found in info for doubt in found.doubts}
+        for doubt in (doubts | {*_swapped(parts, info[0].game)}) - self._said:
+            log.warning("%s", doubt)
+            self._said.add(doubt)
+        return replace(
+            entrant,
+            parts=parts,
+            needs=reduce(Needs.beside, [found.needs for found in info]),
+            convention_card=info[0].convention_card,
+            batch_size=min(filter(None, (found.batch_size for found in info)), default=None),
+        )
+
+    def admit_function(self, role: str, given: object, folder: Path) -> Entrant:
+        """Find and check a filter or an assigner, as `role` says."""
+        function = resolve_function(role, given, folder)
+        with naming(f"{function.name} {function.reference}"):
+            part = self._as_in_memory(function.parts[0])
+            self._call(check_function, part)
+        return replace(function, parts=(part,))
+
+    def close(self) -> None:
+        if self._child:
+            self._child.close()
+
+    def _as_in_memory(self, part: Part) -> Part:
+        """The part, with any values that have changed in memory since its file was imported."""
+        live, part = part.live, replace(part, live=None)
+        if live is None or not part.bundle:
+            return part
+        from trickwise.robots.loader.live_state import with_changes  # Few robots need it.
+
+        def after_import(bundle: Bundle) -> Any:
+            self.close()  # Another robot may have changed what its file imports.
+            return self._call_child(live_digests, replace(part, bundle=bundle))
+
+        return replace(part, bundle=with_changes(live, part.bundle, after_import))
+
+    def _call(self, function: Callable[..., Any], part: Part, *more: object) -> Any:
+        if not part.bundle:
+            return function(part, *more)
+        is_used = self._child and not self._child.line.closed
+        try:
+            if not self._in_process:
+                return self._call_child(function, part, *more)
+            is_used = bool(imported_places() - {part.bundle.place})
+            with running_here([part.bundle], self._output):
+                return function(part, *more)
+        except TrickwiseError:
+            if not is_used:
+                raise
+        self.close()  # An earlier robot may have spoilt the process.
+        return self._call_child(function, part, *more)
+
+    def _call_child(self, function: Callable[..., Any], part: Part, *more: object) -> Any:
+        if not self._child or self._child.line.closed:
+            self._child = parent.Child(self._output)
+        return self._child.prepare("importing it", IMPORT_MEMORY, "call", function, part, *more)
+
+
+@contextmanager
+def naming(what: str) -> Iterator[None]:
+    try:
+        yield
+    except TrickwiseError as error:
+        raise UsageError(f"{what}: {error}") from None
+
+
+def admitted(robot: object, game: str, folder: Path = Path(), *, in_process: bool) -> Entrant:
+    """Find one robot, given as text or as a class, and check it."""
+    with closing(Inspector(in_process=in_process)) as inspector:
+        return inspector.admit(resolve(robot, game, folder), game)
+
+
+def admit_recorded(references: Sequence[str | None], game: Game) -> list[Entrant]:
+    with closing(Inspector(in_process=False)) as inspector:
+        check = partial(inspector.admit, game=game.name)
+        found = {each: recorded_entrant(each, game, check) for each in dict.fromkeys(references)}
+    return [found[each] for each in references]
+
+
+def _swapped(parts: Sequence[Part], game: str) -> Iterator[str]:
+    """Warnings for a join the wrong way round, which would play as the placeholder in silence."""
+    robots = game_named(game).robots
+    halves = {"bid": robots.only_play, "play": robots.only_bid}
+    for part, (verb, unable) in zip(parts, halves.items(), strict=False):
+        if len(parts) > 1 and not part.bundle and part.class_name in unable:
+            yield f"{part.class_name} does not {verb}: a join is written BIDDER+PLAYER."
+
+
+def _completed(part: Part, info: ClassInfo) -> Part:
+    bundle = part.bundle
+    for pattern in info.files if bundle else ():
+        assert bundle
+        module = Path(bundle.root, *part.module.split("."))
+        folder = module if module.is_dir() else module.parent
+        is_inside = pattern and not Path(pattern).is_absolute() and ".." not in Path(pattern).parts
+        if not is_inside or not (paths := sorted(folder.glob(pattern))):
+            raise UsageError(f"its `files` name {pattern!r}, which is not within {folder}")
+        bundle = bundle.with_files(paths)
+    return replace(part, class_name=info.class_name, revision=info.revision, bundle=bundle)

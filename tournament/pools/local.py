@@ -1,0 +1,62 @@
+"""The interface of a pool of workers, and the pool that plays in this process."""
+
+from typing import Protocol
+
+from trickwise.robots.runtime import clock
+from trickwise.robots.runtime.programs import end_programs
+from trickwise.tournament.engine.job import Job, Played, PlaySettings, Shard
+from trickwise.tournament.workers.in_process import InProcess
+from trickwise.tournament.workers.isolator import Isolator
+from trickwise.tournament.workers.worker import Worker
+
+
+class Pool(Protocol):
+    @property
+    def workers(self) -> int: ...
+
+    @property
+    def has_room(self) -> bool: ...
+
+    @property
+    def is_busy(self) -> bool: ...
+
+    def submit(self, job: Job) -> None: ...
+
+    def collect(self) -> tuple[Shard, Played | None] | None:
+        """A shard with its result, or with None if it was lost. Waits a second at most.
+
+        A robot that cannot be set up raises `LoadFailure`, and the pool can still be used.
+        """
+
+    def close(self) -> None: ...
+
+
+def local_worker(settings: PlaySettings) -> Worker:
+    return (Isolator if settings.isolate else InProcess)(settings)
+
+
+class LocalPool:
+    workers = 1
+
+    def __init__(self, worker: Worker) -> None:
+        clock.move_time, self._worker = worker.settings.move_time, worker
+        self._waiting: list[Job] = []
+
+    @property
+    def has_room(self) -> bool:
+        return not self._waiting
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._waiting)
+
+    def submit(self, job: Job) -> None:
+        self._waiting.append(job)
+
+    def collect(self) -> tuple[Shard, Played]:
+        job = self._waiting.pop()
+        return job.shard, self._worker.play(job)
+
+    def close(self) -> None:
+        self._worker.close()
+        end_programs()

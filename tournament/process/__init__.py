@@ -1,0 +1,1 @@
+"""Child processes that run robots' code, and the parent that watches each."""

@@ -1,0 +1,47 @@
+"""Users' robots as players in processes of their own, so that a crash cannot end the table."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from trickwise.core.game import Game
+from trickwise.core.rules import Rules
+from trickwise.robots.lookup.entrant import Entrant
+from trickwise.robots.table.player import Player, seated
+from trickwise.tournament.engine.job import DEFAULT_MEMORY, PlaySettings
+from trickwise.tournament.engine.relay import RemoteSeat
+from trickwise.tournament.process.output import OutputFile
+from trickwise.tournament.process.robot_process import RobotProcess
+
+
+class _RemotePlayer(Player):
+    """A player whose robot is in another process. Its faults are raised as `SeatFault`."""
+
+    def __init__(self, entrant: Entrant, process: RobotProcess) -> None:
+        super().__init__(entrant.name, [lambda: RemoteSeat(process.ask)])
+        self.reference, self.convention_card = entrant.reference, entrant.convention_card
+
+    def method(self, name: str) -> Any:
+        robot: Any = self.robot(name)
+        return robot._answer
+
+
+class RemotePlayers:
+    """A player for each seat's entrant, with users' robots in processes. Close it afterwards."""
+
+    def __init__(
+        self, game: Game, rules: Rules, entrants: Sequence[Entrant], move_time: float
+    ) -> None:
+        settings = PlaySettings(game.name, rules, "", move_time, DEFAULT_MEMORY * 10**6, True)
+        cards = tuple(entrant.convention_card for entrant in entrants)
+        self._processes: list[RobotProcess] = []
+        self.players: list[Player] = []
+        for entrant in entrants:
+            if entrant.bundles:
+                self._processes.append(RobotProcess(settings, entrant, [cards], OutputFile()))
+                self.players.append(_RemotePlayer(entrant, self._processes[-1]))
+            else:
+                self.players.append(seated(entrant, game))
+
+    def close(self) -> None:
+        for process in self._processes:
+            process.close()

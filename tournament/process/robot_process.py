@@ -1,0 +1,96 @@
+"""A process that holds one robot, and a referee whose seats all answer from such processes."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from trickwise.core.errors import TrickwiseError
+from trickwise.robots.lookup.entrant import Entrant
+from trickwise.tournament.engine.job import Job, LoadFailure, PlaySettings
+from trickwise.tournament.engine.lineup import boards_of, coded_adjudicator
+from trickwise.tournament.engine.referee import Referee
+from trickwise.tournament.engine.relay import RemoteSeat
+from trickwise.tournament.engine.sheet import Sheet
+from trickwise.tournament.process.host import Cards
+from trickwise.tournament.process.output import OutputFile
+from trickwise.tournament.process.parent import Child, Death
+
+Answer = tuple[int, int, tuple[str, str] | None]
+"""The choice, the random state after it, and the kind and detail of any fault."""
+
+
+class RobotProcess:
+    """A process with one robot, told only the rules and its views. After a death it starts anew."""
+
+    def __init__(
+        self,
+        settings: PlaySettings,
+        entrant: Entrant,
+        seats: Sequence[Cards],
+        output: OutputFile,
+        read_log: int = -1,
+    ) -> None:
+        self.settings, self.entrant, self._seats = settings, entrant, seats
+        self._output, self._read_log = output, read_log
+        self._memory = settings.memory + entrant.needs.memory
+        self.child: Child | None = None
+        self.outgrew_memory = False
+        """Whether the process was killed for its size during the latest move."""
+
+    def start(self) -> Child:
+        if not self.child:
+            self.child = Child(self._output, read_log=self._read_log)
+            try:
+                self._take_seats(self.child)
+            except TrickwiseError as error:
+                self.close()
+                raise LoadFailure(self.entrant.name, error) from None
+        return self.child
+
+    def reseat(self, seats: Sequence[Cards]) -> None:
+        """Take other seats, without a second set-up if the process still lives."""
+        self._seats = seats
+        try:
+            if self.child:
+                self._take_seats(self.child)
+        except TrickwiseError:
+            self.close()
+        self.start()
+
+    def ask(self, *question: object, seat: int = 0) -> Answer:
+        self.outgrew_memory = False
+        try:
+            limits = self.settings.move_time, self._memory
+            answer: Answer = self.start().call("decide", (seat, *question), *limits)
+        except Death as death:
+            self.child, self.outgrew_memory = None, death.bloated
+            return -1, 0, (death.kind, death.detail)
+        return answer
+
+    def close(self) -> None:
+        if self.child:
+            self.child.close()
+        self.child = None
+
+    def _take_seats(self, child: Child) -> None:
+        seating = self.settings.game, self.settings.rules, self.entrant, self._seats
+        child.prepare(f"loading {self.entrant.name}", self._memory, "seat_alone", *seating)
+
+
+def remote_referee(
+    settings: PlaySettings,
+    job: Job,
+    sheet: Sheet,
+    seatings: Sequence[Sequence[int]],
+    asks: Sequence[Callable[..., object]],
+) -> Referee:
+    """A referee whose robots are elsewhere. `asks` has a function for each seat of each table."""
+    robots = [(RemoteSeat(ask),) * 2 for ask in asks]
+    return Referee(
+        boards_of(settings, job),
+        sheet,
+        seatings,
+        [robots[at : at + 4] for at in range(0, len(robots), 4)],
+        (True, True),
+        math.inf,  # Each seat keeps its own clock, which a restart does not run down.
+        coded_adjudicator(settings),
+    )

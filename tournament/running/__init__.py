@@ -1,0 +1,1 @@
+"""The driver: plans a tournament, hands its boards out and stores what comes back."""

@@ -1,0 +1,62 @@
+"""The results folder of a run that names none."""
+
+import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from trickwise.core.errors import TrickwiseError
+from trickwise.tournament.config.checked_spec import CheckedSpec
+from trickwise.tournament.engine.job import DEFAULT_MEMORY, DEFAULT_MOVE_TIME
+from trickwise.tournament.entrants.broken import bound_robots
+from trickwise.tournament.running.planning import differences
+from trickwise.tournament.schedule.pairing import stages_begun, stages_of
+from trickwise.tournament.store.inventory import listed_shards, missing_shards
+from trickwise.tournament.store.manifest import read_manifest
+from trickwise.tournament.store.writer import Store
+
+RESULTS = Path("results")
+
+
+def default_store(checked: CheckedSpec) -> Store:
+    """The store of the latest unfinished run of the same spec, or else of a new folder."""
+    for folder in sorted(RESULTS.glob(f"*-{checked.spec.game}*"), reverse=True):
+        # It may be not ours, damaged or being written.
+        with suppress(TrickwiseError), ExitStack() as stack:
+            if _may_be_unfinished_twin(folder, checked):
+                store = stack.enter_context(Store(folder))
+                store.earlier_manifest()
+                if not any(differences(checked, store.manifest, bound_robots(store))):
+                    stack.pop_all()
+                    return store
+    try:
+        return Store(_new_folder(f"{time.strftime('%Y%m%d-%H%M%S')}-{checked.spec.game}"))
+    except OSError as error:
+        raise TrickwiseError(f"cannot make a folder in {RESULTS}: {error.strerror}") from None
+
+
+def _new_folder(stem: str) -> Path:
+    RESULTS.mkdir(exist_ok=True)
+    folder, number = RESULTS / stem, 1
+    while True:
+        with suppress(FileExistsError):
+            folder.mkdir()
+            return folder
+        number += 1
+        folder = RESULTS / f"{stem}-{number}"
+
+
+def _may_be_unfinished_twin(folder: Path, checked: CheckedSpec) -> bool:
+    manifest = read_manifest(folder)
+    present = [
+        shard for shard, _ in listed_shards(folder) if shard.pairing < len(manifest.pairings)
+    ]
+    has_stages_left = stages_begun(manifest) < len(stages_of(manifest.schedule))
+    return (
+        manifest.boards == checked.boards
+        and manifest.isolate == bool(checked.spec.isolate)
+        and manifest.move_time == (checked.spec.move_time or DEFAULT_MOVE_TIME)
+        and manifest.memory == (checked.spec.memory or DEFAULT_MEMORY)
+        and {robot.name for robot in manifest.robots} == {each.name for each in checked.entrants}
+        and bool(has_stages_left or manifest.set_aside or missing_shards(manifest, present))
+        and not any(differences(checked, manifest, set()))
+    )

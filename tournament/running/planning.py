@@ -1,0 +1,170 @@
+"""Makes the manifest for a spec, and checks that a resumed run is the same tournament."""
+
+import logging
+import secrets
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from msgspec import structs
+
+from trickwise.core.errors import UsageError
+from trickwise.core.version import VERSION
+from trickwise.robots.lookup.entrant import Entrant
+from trickwise.robots.lookup.resolve import as_reference
+from trickwise.tournament.config.checked_spec import CheckedSpec
+from trickwise.tournament.config.spec import Spec
+from trickwise.tournament.engine.job import DEFAULT_MEMORY, DEFAULT_MOVE_TIME
+from trickwise.tournament.entrants.identity import (
+    MAY_HAVE_CHANGED,
+    record_of,
+    robot_changes,
+    robot_doubts,
+)
+from trickwise.tournament.schedule.pairing import opening_pairs, stages_of, total_boards
+from trickwise.tournament.store.manifest import Manifest, Pairing, RobotRecord, Schedule
+
+log = logging.getLogger("trickwise")
+
+
+def plan(checked: CheckedSpec, earlier: Manifest | None, bound: set[str]) -> Manifest:
+    """The manifest to play by. `bound` names the robots with stored boards, which cannot change."""
+    spec, entrants, deals = checked
+    manifest = earlier or Manifest(
+        trickwise=VERSION,
+        game=spec.game,
+        rules=spec.checked_rules().as_dict(),
+        seed=spec.seed or deals.seed or secrets.token_hex(16),
+        boards=checked.boards,
+        move_time=float(spec.move_time or DEFAULT_MOVE_TIME),
+        memory=spec.memory or DEFAULT_MEMORY,
+        isolate=bool(spec.isolate),
+        deal_functions=[
+            record_of(each, spec.folder_of(role)) for role, each in deals.functions.items()
+        ],
+        schedule=spec.schedule,
+        sprt=spec.test,
+        robots=[],
+        pairings=[],
+        has_distinct_deals=bool(deals.count),
+    )
+    if not bound:
+        manifest = structs.replace(manifest, robots=[], pairings=[])
+    schedule = _schedule_for(checked, manifest)
+    boards = max(manifest.boards, checked.asked_boards or 0)
+    entered = {each.name: record_of(each, spec.folder) for each in entrants}
+    robots = {each.name: each for each in manifest.robots}
+    robots |= {name: record for name, record in entered.items() if name not in bound}
+    pairings = manifest.pairings
+    if not (schedule.is_staged and pairings):
+        pairs = {frozenset(each.names): each for each in pairings}
+        for pair in opening_pairs(schedule, list(entered)):
+            pairs.setdefault(frozenset(pair), Pairing(*pair, 1, boards, stages_of(schedule)[0]))
+        pairings = [structs.replace(each, last=boards) for each in pairs.values()]
+    return structs.replace(
+        manifest,
+        boards=boards,
+        schedule=schedule,
+        deals=deals.digest(total_boards(schedule, boards)),
+        robots=list(robots.values()),
+        pairings=[
+            each if bound.issuperset(each.names) else structs.replace(each, is_apart=False)
+            for each in pairings
+        ],
+        set_aside={each.name: each.load_error for each in entrants if each.load_error},
+        dropped=[name for name in robots if name not in entered],
+    )
+
+
+def _schedule_for(checked: CheckedSpec, earlier: Manifest) -> Schedule:
+    """The spec's schedule, keeping the earlier rounds and qualifiers if a robot was dropped."""
+    spec, was, now = checked.spec, earlier.schedule, checked.spec.schedule
+    is_default = was.name == now.name and not (spec.rounds or spec.qualifiers)
+    if is_default and len(checked.entrants) < len(earlier.robots):
+        return structs.replace(now, rounds=was.rounds, qualifiers=was.qualifiers)
+    return now
+
+
+def with_earlier_names(spec: Spec, entrants: Sequence[Entrant], earlier: Manifest) -> list[Entrant]:
+    """The entrants under their stored names, since default names depend on the order of entry."""
+    unclaimed = list(earlier.robots)
+    names: dict[int, str] = {}
+    for at, (robot, entrant) in enumerate(zip(spec.robots, entrants, strict=True)):
+        same = [record for record in unclaimed if record.reference == entrant.reference]
+        if same and not as_reference(robot).alias:
+            names[at] = same[0].name
+            unclaimed.remove(same[0])
+    renamed = [
+        names.get(at) or (entrant.reference if entrant.name in names.values() else entrant.name)
+        for at, entrant in enumerate(entrants)
+    ]
+    if len(set(renamed)) < len(renamed):
+        return list(entrants)
+    return [replace(entrant, name=name) for entrant, name in zip(entrants, renamed, strict=True)]
+
+
+def check_resumable(checked: CheckedSpec, earlier: Manifest, bound: set[str], out: Path) -> None:
+    if found := list(differences(checked, earlier, bound)):
+        listed = "".join(f"\n  {difference}" for difference in found[:10])
+        raise UsageError(f"{out} holds another tournament, so choose a new folder:{listed}")
+    for was, now in _then_and_now(checked, earlier, bound):
+        for doubt in dict.fromkeys(robot_doubts(was, now)):
+            log.warning(MAY_HAVE_CHANGED, was.name, doubt)
+
+
+def _then_and_now(
+    checked: CheckedSpec, earlier: Manifest, bound: set[str]
+) -> Iterator[tuple[RobotRecord, RobotRecord]]:
+    """The records of each robot that has stored boards, then of the filter and the assigner."""
+    robots = {each.name: each for each in checked.entrants if not each.load_error}
+    pairs = [(was, robots.get(was.name)) for was in earlier.robots if was.name in bound]
+    pairs += [(was, checked.deals.functions.get(was.name)) for was in earlier.deal_functions]
+    return ((was, record_of(now, checked.spec.folder, was)) for was, now in pairs if now)
+
+
+def differences(checked: CheckedSpec, earlier: Manifest, bound: set[str]) -> Iterator[str]:
+    spec, entrants, deals = checked
+    for key in ("game", "seed", "move_time", "memory", "isolate"):
+        stored, asked = getattr(earlier, key), getattr(spec, key)
+        if asked is not None and asked != stored:
+            yield f"{key} was {stored!r}, and is now {asked!r}"
+    if spec.game != earlier.game:
+        return
+    earlier_rules = earlier.settings.rules.as_dict()
+    for name, value in spec.checked_rules().as_dict().items():
+        if value != earlier_rules[name]:
+            yield f"the rule {name} was {earlier_rules[name]!r}, and is now {value!r}"
+    if deals.digest(total_boards(earlier.schedule, earlier.boards)) != earlier.deals:
+        yield "the deals were others" if earlier.deals else "the deals came from the seed"
+    for role in ("filter", "assigner"):
+        before = next((each for each in earlier.deal_functions if each.name == role), None)
+        if bool(before) != (role in deals.functions):
+            yield f"the {role} was {before.reference}" if before else f"there was no {role}"
+    yield from _schedule_changes(checked, earlier, bound)
+    entered = [entrant.name for entrant in entrants]
+    for name in sorted(bound - earlier.absent - {*entered}):
+        yield f"the robot {name} played there, and is not among {', '.join(entered)}"
+    for was, now in _then_and_now(checked, earlier, bound):
+        for change in robot_changes(was, now):
+            yield change.replace("robot ", "", was in earlier.deal_functions)
+
+
+def _schedule_changes(checked: CheckedSpec, earlier: Manifest, bound: set[str]) -> Iterator[str]:
+    was, now = earlier.schedule, _schedule_for(checked, earlier)
+    for key in ("name", "rounds", "qualifiers", "knockout_boards"):
+        before, after = getattr(was, key), getattr(now, key)
+        if before != after and not (key == "rounds" and before < after):  # A Swiss may go on.
+            yield f"{key.replace('name', 'format')} was {before!r}, and is now {after!r}"
+    if checked.spec.test != earlier.sprt:
+        test = earlier.sprt and structs.asdict(earlier.sprt)
+        yield f"the sequential test was {test}" if test else "there was no sequential test"
+    if not bound:
+        return
+    is_on_trial = was.name == "gauntlet" or earlier.sprt
+    if is_on_trial and checked.entrants[0].name != earlier.robots[0].name:
+        yield f"the robot on trial was {earlier.robots[0].name}, so it must come first"
+    if was.is_staged:
+        if (checked.asked_boards or earlier.boards) != earlier.boards:
+            yield f"a {was.name} under way keeps its {earlier.boards} boards a match"
+        for name in {each.name for each in checked.entrants} - {r.name for r in earlier.robots}:
+            yield f"the robot {name} cannot join a {was.name} under way"

@@ -1,0 +1,143 @@
+"""Runs a tournament: plans it, plays it stage by stage, and says who was set aside."""
+
+import logging
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from functools import cache
+from pathlib import Path
+
+from msgspec import structs
+
+from trickwise.core.errors import TrickwiseError, UsageError
+from trickwise.core.text.words import counted
+from trickwise.tournament.config.checked_spec import CheckedSpec, check_spec
+from trickwise.tournament.config.spec import Spec
+from trickwise.tournament.engine.job import PlaySettings
+from trickwise.tournament.entrants.broken import bound_robots
+from trickwise.tournament.pools import ray_client
+from trickwise.tournament.pools.local import LocalPool, Pool, local_worker
+from trickwise.tournament.pools.ray_client import RayClient
+from trickwise.tournament.pools.ray_pool import RayPool, greatest_needs
+from trickwise.tournament.process.output import whole_process
+from trickwise.tournament.running.default_folder import default_store
+from trickwise.tournament.running.dispatch import play_missing
+from trickwise.tournament.running.field import Field
+from trickwise.tournament.running.planning import check_resumable, plan, with_earlier_names
+from trickwise.tournament.running.storing import storing_for
+from trickwise.tournament.schedule.pairing import next_stage, pairings_that_stand
+from trickwise.tournament.store.arrow import margins_in
+from trickwise.tournament.store.manifest import Manifest
+from trickwise.tournament.store.writer import Store, check_out_folder
+from trickwise.tournament.workers.worker import Worker
+
+log = logging.getLogger("trickwise")
+
+
+class SetAsideError(TrickwiseError):
+    """Some robots could not play. All the others' boards are in `folder`."""
+
+    folder: Path
+
+
+def run_tournament(
+    spec: Spec, worker_for: Callable[[PlaySettings], Worker] = local_worker
+) -> tuple[Path, list[str]]:
+    """Play what is missing. Returns the results folder, and the robots' names in order of entry.
+
+    `worker_for` makes the worker that plays in this process, if the spec has 0 workers.
+    """
+    if spec.out:
+        check_out_folder(spec.out)
+    with ExitStack() as stack:
+        with whole_process:
+            if spec.workers == 0 or not ray_client.running_ray():
+                stack.enter_context(whole_process)
+        checked = check_spec(spec)
+        store = stack.enter_context(Store(spec.out) if spec.out else default_store(checked))
+        field = _begin(checked, store)
+
+        @cache
+        def pool() -> Pool:
+            settings, entrants = store.manifest.settings, field.checked.entrants
+            if spec.workers == 0:
+                return stack.enter_context(closing(LocalPool(worker_for(settings))))
+            ray = RayClient(spec.address, spec.workers, greatest_needs(entrants).cpus, spec.gpus)
+            stack.callback(ray.close)
+            return stack.enter_context(closing(RayPool(ray, settings)))
+
+        while True:
+            storing = storing_for(store)
+            if store.missing:
+                play_missing(storing, pool(), field, progress=bool(spec.progress))
+            store.tidy()
+            if not _begin_next_stage(store):
+                break
+    if names := store.manifest.set_aside:
+        error = SetAsideError(
+            f"set aside: {', '.join(names)}. The others have played, and are in {store.folder}. "
+            f"Mend or drop {'them' if len(names) > 1 else 'it'}, and run again in that folder."
+        )
+        error.folder = store.folder
+        raise error
+    return store.folder, [entrant.name for entrant in field.checked.entrants]
+
+
+def _begin(checked: CheckedSpec, store: Store) -> Field:
+    """Write the manifest of a new run, or check and revise that of an earlier one."""
+    spec = checked.spec
+    bound: set[str] = set()
+    if earlier := store.earlier_manifest():
+        if earlier.imported:
+            raise UsageError(f"{store.folder} holds imported records, so choose a new folder")
+        checked = checked._replace(entrants=with_earlier_names(spec, checked.entrants, earlier))
+        bound = bound_robots(store)
+        check_resumable(checked, earlier, bound, store.folder)
+        if spec.boards and spec.boards < earlier.boards:
+            log.warning("%s has %d boards, and keeps them all.", store.folder, earlier.boards)
+        store.discard(at for at in store.files if not bound.issuperset(earlier.pairings[at].names))
+    store.begin(plan(checked, earlier, bound))
+    log.info("%s %s", "Carrying on in" if earlier else "Results go to", store.folder)
+    field = Field(checked, store)
+    if store.manifest.schedule.rounds and store.missing:
+        _announce(store.manifest)
+    return field
+
+
+def _begin_next_stage(store: Store) -> bool:
+    manifest = store.manifest
+    if not manifest.schedule.is_staged:
+        return False
+    totals = [_total_of(store, at) for at in range(len(manifest.pairings))]
+    kept = len(totals)
+    # A robot that left after playing has shaped the stages so far, which stand as they are.
+    if all(manifest.is_on(manifest.pairings[at]) for at in store.files):
+        kept = pairings_that_stand(manifest, totals)
+    if undone := sum(
+        each.shard.boards for at in store.files if at >= kept for each in store.files[at]
+    ):
+        stage, boards = manifest.pairings[kept].stage, counted(undone, "board")
+        log.warning("The %s now has other pairings, so %s must make way.", stage, boards)
+    store.discard(range(kept, len(totals)))
+    manifest = structs.replace(manifest, pairings=manifest.pairings[:kept])
+    if not (due := next_stage(manifest, totals[:kept])):
+        return False
+    store.revise(structs.replace(manifest, pairings=manifest.pairings + due))
+    _announce(store.manifest)
+    return True
+
+
+def _total_of(store: Store, at: int) -> float | None:
+    """A pairing's total margin, or None if a robot's absence has left it unfinished."""
+    files = store.files.get(at, [])
+    if sum(file.shard.boards for file in files) < store.manifest.pairings[at].boards:
+        return None
+    return sum(float(margins_in(file.path.read_bytes()).sum()) for file in files)
+
+
+def _announce(manifest: Manifest) -> None:
+    stage = [each for each in manifest.pairings if each.stage == manifest.pairings[-1].stage]
+    notes = [f"{each.robot} v {each.opponent}" for each in stage if manifest.is_on(each)]
+    busy = {name for each in stage if manifest.is_on(each) for name in each.names} | manifest.absent
+    if manifest.schedule.rounds:
+        notes += [f"{each.name} has a bye" for each in manifest.robots if each.name not in busy]
+    log.info("%s: %s", stage[0].stage.capitalize(), ", ".join(notes) or "walkovers")

@@ -1,0 +1,1 @@
+"""Who meets whom in each stage, and when a sequential test stops."""

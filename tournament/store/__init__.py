@@ -1,0 +1,1 @@
+"""A results folder on disk: its manifest and its Arrow files."""

@@ -1,0 +1,194 @@
+"""Results as Arrow files, made from a score sheet. docs/storage.md describes the columns."""
+
+import json
+from collections.abc import Iterable, Sequence
+from mmap import mmap
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from trickwise.core.game import Game, game_named
+from trickwise.core.notation import Term
+from trickwise.core.seats import SEATS
+from trickwise.tournament.engine.job import PlaySettings
+from trickwise.tournament.engine.sheet import FAULT_KINDS, SHEET_BYTES, Sheet, validity
+
+FORMAT_VERSION = 1
+BATCH_ROWS = 1 << 16
+SEAT_COLUMNS = ("north", "east", "south", "west")
+LABEL = pa.dictionary(pa.int8(), pa.string())
+MAX_FILE_BYTES = 2 * SHEET_BYTES
+
+Thinking = dict[str, tuple[int, float]]
+"""By robot, its number of moves and the seconds that they took."""
+
+
+# Files name any number of players, and say more than a played table does.
+_IMPORTED = {
+    **dict.fromkeys(("robot", "opponent", *SEAT_COLUMNS), pa.string()),
+    "table_no": pa.uint32(),
+    "file": pa.string(),
+    "line": pa.int64(),
+    "tags": pa.map_(pa.string(), pa.string()),
+    "notes": pa.map_(pa.int32(), pa.string()),
+    "comments": pa.list_(pa.string()),
+}
+
+
+def schema_of(game: Game, *, imported: bool = False) -> pa.Schema:
+    pack_size = game.rulebook(game.rules()).pack.bit_count()
+    return pa.schema(
+        {
+            "robot": LABEL,
+            "opponent": LABEL,
+            "board": pa.int32(),
+            "table_no": pa.uint8(),
+            "hand": pa.uint16(),
+            **dict.fromkeys(SEAT_COLUMNS, LABEL),
+            "dealer": LABEL,
+            "holders": pa.list_(pa.uint64(), 2),
+            "auction": pa.list_(pa.uint8()),
+            "play": pa.list_(pa.uint8(), pack_size),
+            "scores": pa.list_(pa.int32(), 4),
+            "margin": pa.float32(),
+            **{name: LABEL if labels else pa.int8() for name, labels in game.details.items()},
+            "fault_seat": LABEL,
+            "fault_kind": LABEL,
+            "fault_detail": pa.string(),
+        }
+        | (_IMPORTED if imported else {})
+    )
+
+
+def encode(sheet: Sheet, settings: PlaySettings, names: Sequence[str], room: mmap) -> pa.Buffer:
+    """The sheet's finished boards as a compressed Arrow file, at the start of `room`."""
+    game = game_named(settings.game)
+    schema, rows, memory = schema_of(game), sheet.rows, sheet.buffers()
+    memory["robot"] = memory["opponent"] = memoryview(bytes(rows))
+    memory |= {name: memory[f"seat{seat}"] for seat, name in enumerate(SEAT_COLUMNS)}
+    memory |= {name: memory[f"detail{at}"] for at, name in enumerate(game.details)}
+    memory["fault_detail"] = memory["fault_text"]
+    labels = {"robot": names[:1], "opponent": names[1:], "dealer": SEATS, **game.details}
+    labels |= {"fault_seat": SEATS, "fault_kind": FAULT_KINDS, **dict.fromkeys(SEAT_COLUMNS, names)}
+    present = {"scores": "scored", "margin": "has_margin", "fault_detail": "fault_kind"}
+    present |= {name: name for name in (*game.details, "fault_seat", "fault_kind")}
+    ends = {"auction": "auction_ends", "fault_detail": "fault_ends"}
+
+    def column(name: str, kind: pa.DataType) -> pa.Array:
+        bitmap = validity(memory[present[name]][:rows]) if name in present else None
+        buffers = [bitmap and pa.py_buffer(bitmap)]
+        values, size = pa.py_buffer(memory[name]), rows * getattr(kind, "list_size", 1)
+        if name in ends:
+            buffers.append(pa.py_buffer(memory[ends[name]]))
+            size = memory[ends[name]][: 4 * rows + 4].cast("i")[rows]
+        if kind == LABEL:
+            words = _strings(labels[name] or ())
+            return pa.DictionaryArray.from_buffers(kind, rows, [*buffers, values], words)
+        if kind.num_fields:
+            items = pa.Array.from_buffers(kind.value_type, size, [None, values])
+            return pa.Array.from_buffers(kind, rows, buffers, children=[items])
+        return pa.Array.from_buffers(kind, rows, [*buffers, values])
+
+    table = pa.Table.from_arrays(
+        [column(field.name, field.type) for field in schema], schema=schema
+    )
+    thinking = {
+        name: (moves, seconds * moves / max(timed, 1))
+        for name, (moves, timed, seconds) in zip(names, sheet.thinking, strict=True)
+    }
+    whole = pa.py_buffer(room)
+    sink = pa.FixedSizeBufferWriter(whole)
+    _write(table, thinking, sink)
+    return whole.slice(0, sink.tell())  # Unlike bytes, Ray passes this on without copying it.
+
+
+def _strings(words: Sequence[str]) -> pa.Array:
+    # `pa.array` would import pandas where that is installed, which takes longer than a shard.
+    encoded, ends = [word.encode() for word in words], [0]
+    for word in encoded:
+        ends.append(ends[-1] + len(word))
+    offsets = b"".join(end.to_bytes(4, "little") for end in ends)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(pa.string(), len(words), buffers)
+
+
+def hands_in(holders: Sequence[int], pack: int) -> tuple[int, int, int, int]:
+    """The `holders` column, as each seat's set of cards."""
+    low, high = holders
+    return pack & ~low & ~high, low & ~high, high & ~low, low & high
+
+
+def opening_actions(game: Game, codes: Iterable[int]) -> list[Term]:
+    """The `auction` column: calls, and from 64 up the cards that were passed."""
+    return [(game.call if code < 64 else game.card)._members[code % 64] for code in codes]
+
+
+def thinking_in(schema: pa.Schema) -> Thinking:
+    return {name: tuple(pair) for name, pair in json.loads(schema.metadata[b"thinking"]).items()}
+
+
+def may_hold_faults(schema: pa.Schema) -> bool:
+    return bool(schema.metadata.get(b"faults") != b"0")
+
+
+def margins_in(arrow: bytes | pa.NativeFile) -> NDArray[np.float64]:
+    """The margin of each board in an Arrow file, in order."""
+    place = pa.ipc.open_file(arrow).schema.get_field_index("margin")
+    only = pa.ipc.IpcReadOptions(included_fields=[place], use_threads=False)
+    margins = pa.ipc.open_file(arrow, options=only).read_all()["margin"].drop_null()
+    return np.concatenate([np.from_dlpack(chunk) for chunk in margins.chunks], dtype=float)
+
+
+def cut_short(arrow: bytes, last_board: int) -> pa.Buffer:
+    table = pa.ipc.open_file(arrow).read_all()
+    rows = sum(int((np.from_dlpack(chunk) <= last_board).sum()) for chunk in table["board"].chunks)
+    share = rows / len(table)
+    thinking = {
+        name: (round(moves * share), seconds * share)
+        for name, (moves, seconds) in thinking_in(table.schema).items()
+    }
+    return _file_of(table.slice(0, rows), thinking)
+
+
+def merge(files: Iterable[pa.NativeFile]) -> pa.Buffer:
+    """One file with the rows of several, all of one pairing."""
+    alone = pa.ipc.IpcReadOptions(use_threads=False)
+    tables = [pa.ipc.open_file(file, options=alone).read_all() for file in files]
+    thinking: Thinking = {}
+    for table in tables:
+        for name, (moves, seconds) in thinking_in(table.schema).items():
+            before = thinking.get(name, (0, 0.0))
+            thinking[name] = before[0] + moves, before[1] + seconds
+    return _file_of(pa.concat_tables(tables).combine_chunks(), thinking)
+
+
+def encode_batches(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> tuple[bytes, int]:
+    """Encode batches as one file, holding one at a time. Returns the file and its row count."""
+    sink, rows = pa.BufferOutputStream(), 0
+    with _writer(sink, schema, {}) as writer:
+        for batch in batches:
+            writer.write_batch(batch)
+            rows += len(batch)
+    return bytes(sink.getvalue().to_pybytes()), rows
+
+
+def _file_of(table: pa.Table, thinking: Thinking) -> pa.Buffer:
+    sink = pa.BufferOutputStream()
+    _write(table, thinking, sink)
+    return sink.getvalue()
+
+
+def _write(table: pa.Table, thinking: Thinking, sink: pa.NativeFile) -> None:
+    faults = {"faults": str(len(table) - table["fault_kind"].null_count)}
+    with _writer(sink, table.schema.with_metadata(faults), thinking) as writer:
+        writer.write_table(table, max_chunksize=BATCH_ROWS)
+
+
+def _writer(
+    sink: pa.NativeFile, schema: pa.Schema, thinking: Thinking
+) -> pa.ipc.RecordBatchFileWriter:
+    metadata = {"trickwise_format": str(FORMAT_VERSION), "thinking": json.dumps(thinking)}
+    metadata |= schema.metadata or {}
+    options = pa.ipc.IpcWriteOptions(compression=pa.Codec("zstd", 1), use_threads=False)
+    return pa.ipc.new_file(sink, schema.with_metadata(metadata), options=options)

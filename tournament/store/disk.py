@@ -1,0 +1,49 @@
+"""Writes a file so that it is whole on the disk, or else not there at all."""
+
+import errno
+import fcntl
+import mmap
+import os
+from pathlib import Path
+
+from trickwise.core.files import replacing, sync
+
+BLOCK = 1 << 12
+"""A write that bypasses the page cache must be aligned to this many bytes."""
+LEAST_DIRECT = 1 << 20
+"""Smaller files go through the page cache, since they are soon read again to be merged."""
+CHUNK = 1 << 22
+
+
+class Writer:
+    def __init__(self, partial: Path) -> None:
+        """`partial` is the path at which each file is written until it is whole."""
+        self._partial = partial
+        self._aligned = memoryview(mmap.mmap(-1, CHUNK, mmap.MAP_PRIVATE))
+
+    def place(self, path: Path, content: bytes) -> None:
+        with replacing(path, self._partial) as draft, draft.open("wb") as file:
+            rest = memoryview(content).cast("B")
+            file.write(rest[self._write_directly(file.fileno(), rest) :])
+        sync(path.parent)  # The new name must last before a merge removes the old ones.
+
+    def _write_directly(self, descriptor: int, content: memoryview) -> int:
+        """Write what can go past the page cache, and return its size.
+
+        The file must reach the disk at once anyway, and filling the cache would be most of the
+        driver's work.
+        """
+        done = 0
+        if len(content) < LEAST_DIRECT or not hasattr(os, "O_DIRECT"):
+            return done
+        flags = fcntl.fcntl(descriptor, fcntl.F_GETFL)
+        try:
+            fcntl.fcntl(descriptor, fcntl.F_SETFL, flags | os.O_DIRECT)
+            while size := min(CHUNK, (len(content) - done) // BLOCK * BLOCK):
+                self._aligned[:size] = content[done : done + size]
+                done += os.write(descriptor, self._aligned[:size])
+        except OSError as error:
+            if error.errno != errno.EINVAL:  # Which says that this file system cannot.
+                raise
+        fcntl.fcntl(descriptor, fcntl.F_SETFL, flags)
+        return done

@@ -1,0 +1,189 @@
+"""A results folder's record of what was played, by whom and under which conditions."""
+
+import json
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from xxhash import xxh3_64_hexdigest
+
+from trickwise.core.errors import TrickwiseError, UsageError, brief
+from trickwise.core.game import game_named
+from trickwise.core.rules import RuleValue
+from trickwise.robots.lookup.reference import Parameter
+from trickwise.tournament.engine.job import PlaySettings
+from trickwise.tournament.store.arrow import FORMAT_VERSION
+from trickwise.tournament.store.migration import upgraded
+
+NAME = "manifest.json"
+
+
+class Fingerprint(Struct, frozen=True):
+    """One class with its parameters, and the digest of each of its files."""
+
+    class_name: str
+    parameters: dict[str, Parameter]
+    files: dict[str, str]
+    watched: dict[str, str] = {}
+    """The size and time of each path that the robot may read."""
+    module: str = ""
+    """The class's module. It is empty for a built-in robot, and for some that 0.1.0 stored."""
+    revision: int = 1
+    changes: dict[str, str] = {}
+    """The digest of each value that had been changed in memory."""
+    loaded: dict[str, str] | None = None
+    """The digests of other files that the robot was seen to read, or None if unwatched."""
+    unseen: list[str] = []
+    """Ways in which the robot may have read files unseen, such as by starting a program."""
+
+
+class RobotRecord(Struct, frozen=True):
+    name: str
+    reference: str
+    folder: str | None
+    """What the reference's paths are relative to; None for built-in robots."""
+    fingerprints: list[Fingerprint]
+
+
+class Pairing(Struct, frozen=True):
+    robot: str
+    opponent: str
+    first: int
+    last: int
+    stage: str = "round robin"
+    is_apart: bool = False
+    """Whether each robot needs a process of its own."""
+
+    @property
+    def names(self) -> tuple[str, str]:
+        return self.robot, self.opponent
+
+    @property
+    def boards(self) -> int:
+        return self.last - self.first + 1
+
+
+class Schedule(Struct, frozen=True):
+    """How robots are paired: the spec's `format` with its numbers, which are 0 where unused."""
+
+    name: str = "round_robin"
+    rounds: int = 0
+    qualifiers: int = 0
+    knockout_boards: int = 0
+
+    @property
+    def is_staged(self) -> bool:
+        return self.name in ("swiss", "knockout")
+
+
+class Sprt(Struct, frozen=True):
+    """A test of a true margin of `high` against one of `low`, with its two error rates."""
+
+    low: float
+    high: float
+    alpha: float
+    beta: float
+
+
+class Manifest(Struct, frozen=True, kw_only=True):
+    format: int = FORMAT_VERSION
+    trickwise: str
+    game: str
+    rules: dict[str, RuleValue]
+    seed: str
+    boards: int
+    move_time: float
+    memory: int
+    isolate: bool
+    robots: list[RobotRecord]
+    pairings: list[Pairing]
+    """The pairings keep their order, since a shard's file name holds its pairing's index."""
+    schedule: Schedule = Schedule()
+    sprt: Sprt | None = None
+    deals: str | None = None
+    """The digest of the deals, if they were given."""
+    deal_functions: list[RobotRecord] = msgspec.field(name="aides", default_factory=list)
+    """The filter and the assigner, if any."""
+    imported: list[str] = []
+    """The files whose records these are, if they were not played here."""
+    has_distinct_deals: bool = False
+    """Whether repeats were taken out of given deals. Release 0.1.0 played them all."""
+    set_aside: dict[str, str] = {}
+    """By name, why each broken robot has been taken out of the tournament."""
+    dropped: list[str] = []
+    """Robots that are no longer entered."""
+
+    @property
+    def absent(self) -> set[str]:
+        return {*self.set_aside, *self.dropped}
+
+    def is_on(self, pairing: Pairing) -> bool:
+        """Whether both of a pairing's robots are there to play it."""
+        return not any(name in self.set_aside or name in self.dropped for name in pairing.names)
+
+    @property
+    def may_repeat_deals(self) -> bool:
+        return bool(self.deals) and not self.has_distinct_deals
+
+    @property
+    def settings(self) -> PlaySettings:
+        rules = game_named(self.game).rules.read(self.rules)
+        memory = self.memory * 10**6
+        return PlaySettings(self.game, rules, self.seed, self.move_time, memory, self.isolate)
+
+    @property
+    def has_assigner(self) -> bool:
+        return any(each.name == "assigner" for each in self.deal_functions)
+
+    def encode(self) -> bytes:
+        content = msgspec.to_builtins(self)
+        return json.dumps(content | {"checksum": _checksum(content)}, indent=1).encode() + b"\n"
+
+
+def _checksum(content: object) -> str:
+    return xxh3_64_hexdigest(json.dumps(content, sort_keys=True).encode())
+
+
+def is_results_folder(folder: Path) -> bool:
+    """Whether this is Trickwise's: other programs have manifests too, and ours may be damaged."""
+    try:
+        with (folder / NAME).open("rb") as file:
+            return b'"trickwise":' in file.read(200) or any(folder.glob("shards/*-*-*-*.arrow"))
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+        return False
+
+
+def _no_results_in(folder: Path) -> str:
+    if not folder.exists():
+        return f"the results folder {brief(str(folder), 200)} does not exist"
+    inside = [path.parent for path in sorted(folder.glob(f"*/{NAME}"))]
+    hint = f": choose one inside it, such as {inside[-1]}" if inside else ""
+    return f"{folder} is not a Trickwise results folder{hint}"
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / NAME
+    try:
+        if not is_results_folder(folder):
+            raise UsageError(_no_results_in(folder))
+        content = json.loads(path.read_bytes())
+        if content["format"] > FORMAT_VERSION:
+            raise TrickwiseError(
+                f"{folder} has format {content['format']}, from a later Trickwise: please upgrade"
+            )
+        if content.pop("checksum") != _checksum(content):
+            raise ValueError("it does not match its checksum")
+        return msgspec.convert(upgraded(content), Manifest)
+    except UsageError:
+        raise
+    except OSError as error:
+        raise TrickwiseError(f"cannot read {path}: {error.strerror}") from None
+    except (
+        ValueError,
+        KeyError,
+        TypeError,
+        AttributeError,
+        RecursionError,
+        msgspec.MsgspecError,
+    ) as error:
+        raise TrickwiseError(f"{path} is damaged ({error}): restore it from a copy") from None

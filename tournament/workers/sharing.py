@@ -1,0 +1,92 @@
+"""Plays two robots in one process, for speed, without charging either for the other's doing.
+
+A robot can close stdout, patch a module or leave a timer behind. So where other robots' code has
+run in the process, a board with a fault is played again with the robots apart, and that result is
+the one stored. If the fault does not recur, the pairing stays apart.
+"""
+
+import math
+from abc import abstractmethod
+
+from trickwise.core.errors import TrickwiseError
+from trickwise.robots.lookup.entrant import Entrant
+from trickwise.robots.runtime.pauses import running_time
+from trickwise.tournament.engine.job import Job, PlaySettings
+from trickwise.tournament.process.host import DISTURBED, Doubt
+from trickwise.tournament.workers.apart import Apart
+from trickwise.tournament.workers.worker import SHARD_SECONDS, Worker
+
+
+class SharingWorker(Worker):
+    def __init__(self, settings: PlaySettings) -> None:
+        super().__init__(settings)
+        self._apart = Apart(settings, self.sheet, self.output, self.read_log)
+        self._kept_apart: set[int] = set()
+        self.hosted: set[tuple[str, ...]] = set()
+        """The users' robots, filters and assigners that have run in the shared process."""
+
+    def seat(self, job: Job) -> None:
+        self.is_apart = job.is_apart or job.shard.pairing in self._kept_apart
+        if self.is_apart or not self._seat_together(job):
+            self._separate(job)
+
+    def fill_sheet(self, job: Job) -> None:
+        deadline = running_time() + SHARD_SECONDS
+        while not self.is_apart:
+            if not (doubt := self.play_together(job, deadline)):
+                return
+            if doubt == DISTURBED:
+                self.sheet.start(job.shard.first)
+                self._separate(job)
+                continue
+            self.sheet.drop_open_board()
+            if doubt not in self._apart.play(job, self.sheet.board, math.inf):
+                self._separate(job)
+            if self.sheet.board > job.shard.last or running_time() > deadline:
+                return
+        self._apart.play(job, job.shard.last, deadline - running_time())
+
+    def close(self) -> None:
+        self._apart.close()
+        self.discard_process()
+
+    def chargeable(self, job: Job) -> list[bool]:
+        """For each robot, whether no other's code has run in the process that is to seat it."""
+        self.hosted |= _users_code(job)
+        return [self.hosted <= {_identity(entrant)} for entrant in job.entrants]
+
+    @abstractmethod
+    def seat_together(self, job: Job) -> bool:
+        """Load both robots in the shared process. Returns False if they disturb each other."""
+
+    @abstractmethod
+    def play_together(self, job: Job, deadline: float) -> Doubt | None:
+        """Play on from the sheet's cursor, until the shard or the time ends or a doubt arises."""
+
+    @abstractmethod
+    def discard_process(self) -> bool:
+        """End the shared process, and return True, if it is one that can be replaced."""
+
+    def _seat_together(self, job: Job) -> bool:
+        has_outsiders = not self.hosted <= _users_code(job)
+        try:
+            if self.seat_together(job):
+                return True
+        except TrickwiseError:
+            pass  # If it recurs apart, that shows whose failure it is.
+        return has_outsiders and self.discard_process() and self._seat_together(job)
+
+    def _separate(self, job: Job) -> None:
+        if not self.is_apart:
+            self.discard_process()  # Whatever went wrong may linger there.
+        self.is_apart = True
+        self._apart.seat(job)
+        self._kept_apart.add(job.shard.pairing)
+
+
+def _identity(entrant: Entrant) -> tuple[str, ...]:
+    return entrant.name, *(part.key for part in entrant.parts)
+
+
+def _users_code(job: Job) -> set[tuple[str, ...]]:
+    return {_identity(entrant) for entrant in job.everyone if entrant.bundles}

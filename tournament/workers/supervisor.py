@@ -1,0 +1,113 @@
+"""Plays shards in a child process, and turns its death into the right robot's fault."""
+
+import os
+import weakref
+from contextlib import suppress
+
+from trickwise.core.errors import TrickwiseError
+from trickwise.core.game import game_named
+from trickwise.robots.runtime.pauses import running_time
+from trickwise.tournament.engine.job import Job
+from trickwise.tournament.engine.sheet import SHEET_BYTES, Sheet
+from trickwise.tournament.process.host import DISTURBED, Doubt, open_sheet
+from trickwise.tournament.process.output import scratch_file
+from trickwise.tournament.process.parent import Child, Death
+from trickwise.tournament.workers.sharing import SharingWorker
+
+MAX_BLAMELESS_DEATHS = 5
+
+
+class Supervisor(SharingWorker):
+    child: Child | None = None
+    child_since = -1
+    """The board on which the child process began while it is in its first shard, and else -1."""
+
+    def new_sheet(self) -> Sheet:
+        self.sheet_file = scratch_file()
+        weakref.finalize(self, os.close, self.sheet_file)
+        os.ftruncate(self.sheet_file, SHEET_BYTES)
+        return open_sheet(self.sheet_file)
+
+    def seat_together(self, job: Job) -> bool:
+        self.child_since = -1
+        if not self.child or self.child.process.poll() is not None:
+            self.discard_process()
+            self.child = Child(self.output, self.sheet_file, self.read_log.file.descriptor)
+            self.child_since = self.sheet.board
+        self._chargeable = self.chargeable(job)
+        what = f"loading {' and '.join(entrant.name for entrant in job.entrants)}"
+        seating = self.settings, job, self._chargeable
+        return bool(self.child.prepare(what, self._memory(job), "seat_pairing", *seating))
+
+    def play_together(self, job: Job, deadline: float) -> Doubt | None:
+        blameless, reached = 0, self.sheet.board
+        while self._has_child(job):
+            try:
+                return self._play(job, deadline - running_time())
+            except Death as death:
+                self.discard_process()
+                if self._is_blamed(death):
+                    if doubt := self._charge(job, death):
+                        return doubt
+                    continue
+                self.sheet.drop_open_board()
+                blameless = blameless + 1 if self.sheet.board == reached else 0
+                reached = self.sheet.board
+                if blameless > MAX_BLAMELESS_DEATHS and not job.deal_functions:
+                    break
+                if blameless > MAX_BLAMELESS_DEATHS:
+                    raise TrickwiseError(
+                        f"board {self.sheet.board} keeps failing between moves: {death.detail}"
+                    ) from None
+        return DISTURBED
+
+    def discard_process(self) -> bool:
+        if self.child:
+            self.child.close()
+        self.child = None
+        self.hosted.clear()
+        return True
+
+    def _play(self, job: Job, seconds: float) -> Doubt | None:
+        assert self.child
+        doubt: Doubt | None = self.child.call(
+            "play",
+            (job.shard.last if seconds > 0 else self.sheet.board, seconds),
+            self.settings.move_time,
+            self._memory(job),
+            lambda: self.sheet.decision,
+        )
+        return doubt
+
+    def _has_child(self, job: Job) -> bool:
+        try:
+            return bool(self.child) or self.seat_together(job)
+        except TrickwiseError:
+            return False
+
+    def _is_blamed(self, death: Death) -> bool:
+        if self.sheet.is_rehearsing:
+            return False
+        # Memory may have built up over many boards, and from either robot. A fresh process
+        # shows whether this board alone takes too much.
+        if death.bloated and self.child_since != self.sheet.board:
+            return False
+        # The move may have ended between the last look and the kill.
+        return death.moment is not None and death.moment == self.sheet.decision
+
+    def _charge(self, job: Job, death: Death) -> Doubt | None:
+        """Record the fault of the robot that was running, unless it may have been another's."""
+        assert self.sheet.decision
+        seatings = job.seatings or game_named(self.settings.game).seatings
+        side = seatings[self.sheet.table][self.sheet.decision[-1]]
+        if self._chargeable[side] and self._has_child(job):
+            assert self.child
+            with suppress(TrickwiseError):
+                fault = death.kind, death.detail
+                self.child.prepare("forfeit", self._memory(job), "forfeit", *fault)
+                return None
+        self.discard_process()
+        return Doubt(side, death.kind)
+
+    def _memory(self, job: Job) -> int:
+        return self.settings.memory + sum(entrant.needs.memory for entrant in job.entrants)
