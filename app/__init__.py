@@ -12,14 +12,9 @@ if TYPE_CHECKING:
     from trickwise.analysis.stats.verdict import MatchResult, SequentialTest
     from trickwise.analysis.study.study import Choice, Option, Rollouts, Study
     from trickwise.api import import_files, match, run
-    from trickwise.core.errors import (
-        IllegalActionError,
-        NotationError,
-        TrickwiseError,
-        UsageError,
-    )
+    from trickwise.core.errors import IllegalActionError, NotationError, TrickwiseError, UsageError
     from trickwise.core.statistics import Statistic
-    from trickwise.core.version import VERSION as __version__
+    from trickwise.core.version import __version__
     from trickwise.robots.table.table import Table
 
 __all__ = [
@@ -46,6 +41,7 @@ __all__ = [
 _HOMES = {
     "core.errors": ("IllegalActionError", "NotationError", "TrickwiseError", "UsageError"),
     "core.statistics": ("Statistic",),
+    "core.version": ("__version__",),
     "robots.table.table": ("Table",),
     "analysis.results": ("Results",),
     "analysis.stats.ratings": ("Ranking",),
@@ -57,8 +53,6 @@ _HOMES = {
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        if name == "__version__":
-            return import_module("trickwise.core.version").VERSION
         for module, names in _HOMES.items():
             if name in names:
                 return getattr(import_module(f"trickwise.{module}"), name)

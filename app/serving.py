@@ -1,12 +1,12 @@
 """Plays a match here, a board at a time, with outside programs in some of the seats."""
 
-import logging
 import time
 from contextlib import suppress
 
 from trickwise.core.conventions import ConventionCard
 from trickwise.core.errors import TrickwiseError
 from trickwise.core.game import game_named
+from trickwise.core.log import log
 from trickwise.core.seats import Seat
 from trickwise.robots.bridge.bluechip.guest import Guest, GuestPlace
 from trickwise.robots.bridge.bluechip.messages import name
@@ -19,8 +19,6 @@ from trickwise.robots.runtime.python_seat import PythonSeat
 from trickwise.tournament.engine.job import Job, Played, PlaySettings
 from trickwise.tournament.engine.relay import SeatServer
 from trickwise.tournament.workers.isolator import Isolator, Seating
-
-log = logging.getLogger("trickwise")
 
 
 class GuestSeat:

@@ -137,7 +137,7 @@ class Game:
     """Under rules that count matches, what a whole margin over so many boards is worth."""
     is_field_scored: Callable[[Any], bool] = lambda rules: False
     """Whether each table is compared with all the others of its board."""
-    deals_in: Callable[[Path], Iterable[tuple[Deal[Any], int | None]]] | None = None
+    deals_in: str | None = None
     """Reads deals, with their conditions' codes, from files with any of the `deal_suffixes`."""
     deal_suffixes: Sequence[str] = ()
     assigning: Assigning | None = None

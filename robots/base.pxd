@@ -25,6 +25,11 @@ cdef class Robot:
     cdef object answer(self, object view, type view_class, str method)
 
 
+# A robot that passes every decision on, through `choose_other`.
+cdef class Proxy(Robot):
+    pass
+
+
 cdef inline int choose(Robot robot, const view_t* view, rng_t* rng) noexcept nogil:
     cdef int choice
     if view.phase == PLAY:

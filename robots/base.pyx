@@ -72,6 +72,14 @@ cdef class Robot:
         return seen.no_actions.vocabulary.member(choice)
 
 
+cdef class Proxy(Robot):
+    cdef int choose_call(self, const view_t* view, rng_t* rng) noexcept nogil:
+        return self.choose_other(view, rng)
+
+    cdef int choose_card(self, const view_t* view, rng_t* rng) noexcept nogil:
+        return self.choose_other(view, rng)
+
+
 def _check_bases(cls, **options):
     # Python would allow it, but an object can have only one set of compiled methods.
     compiled = [base for base in cls.__mro__ if issubclass(base, Robot) and is_compiled(base)]

@@ -1,15 +1,13 @@
 """A bridge results folder as PBN or LIN."""
 
-import logging
 from typing import TextIO
 
 from trickwise.analysis.bridge.records import stored_records
 from trickwise.analysis.dataset.dataset import Dataset
 from trickwise.core.bridge.files.lin_writer import loses_contract, write_lin
 from trickwise.core.bridge.files.pbn_writer import HEADER, write_pbn
+from trickwise.core.log import log
 from trickwise.core.text.words import counted
-
-log = logging.getLogger("trickwise")
 
 
 def to_pbn(dataset: Dataset, file: TextIO) -> None:

@@ -1,6 +1,5 @@
 """PBN and LIN files into a results folder."""
 
-import logging
 import os
 import sqlite3
 from collections import Counter
@@ -18,6 +17,7 @@ from trickwise.core.bridge.files.reading import BridgeFile
 from trickwise.core.bridge.files.record import Record
 from trickwise.core.bridge.game import GAME
 from trickwise.core.errors import TrickwiseError, UsageError
+from trickwise.core.log import log
 from trickwise.core.text.words import counted, visible
 from trickwise.core.version import VERSION
 from trickwise.tournament.store.arrow import encode_batches
@@ -29,8 +29,6 @@ MATCHING_WINDOW = 4096
 """A table's match is sought among this many records of its deal."""
 
 T = TypeVar("T")
-
-log = logging.getLogger("trickwise")
 
 
 def import_into(

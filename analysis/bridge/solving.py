@@ -1,6 +1,5 @@
 """Double-dummy analysis of a folder's boards. Their par is kept beside the results."""
 
-import logging
 import os
 from collections.abc import Sequence
 from contextlib import closing
@@ -16,6 +15,7 @@ from trickwise.core.bridge.calls import Strain, Vulnerability
 from trickwise.core.deal import Deal
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.hand import Hand
+from trickwise.core.log import log
 from trickwise.tournament.pools.ray_map import ray_map
 from trickwise.tournament.progress import Progress
 from trickwise.tournament.store.disk import Writer
@@ -35,8 +35,6 @@ SCHEMA = pa.schema(
     {"trickwise_format": "1"},
 )
 _KEY = ("low", "high", "dealer", "vulnerable")
-
-log = logging.getLogger("trickwise")
 
 
 def solved_deals(folders: Sequence[Path]) -> pa.Table:

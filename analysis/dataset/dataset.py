@@ -1,6 +1,5 @@
 """One results folder or several, opened. `Results` wraps it, and the commands use it directly."""
 
-import logging
 import os
 import threading
 import weakref
@@ -20,14 +19,13 @@ from trickwise.analysis.stats.margins import margins_of
 from trickwise.analysis.stats.ratings import Ranking, rate
 from trickwise.core.errors import UsageError, brief, unknown
 from trickwise.core.game import game_named, games_with
+from trickwise.core.log import log
 from trickwise.tournament.store.arrow import may_hold_faults
 from trickwise.tournament.store.manifest import Manifest
 
 Row = dict[str, Any]
 MAX_LISTED = 100
 """The most names that one message lists."""
-
-log = logging.getLogger("trickwise")
 
 
 class Dataset:

@@ -6,14 +6,9 @@ from pkgutil import resolve_name
 from duckdb.sqltypes import BIGINT, DOUBLE
 from msgspec import structs
 
+from trickwise.analysis.db import statements
 from trickwise.analysis.db.folders import ResultsFolder
-from trickwise.analysis.db.statements import (
-    Computed,
-    Connection,
-    add_computed_view,
-    add_table,
-    run_script,
-)
+from trickwise.analysis.db.statements import Computed, Connection, add_computed_view
 from trickwise.analysis.stats.ratings import Ranking
 from trickwise.core.game import game_named
 from trickwise.core.table import TableState
@@ -31,7 +26,7 @@ def add_views(
     game = game_named(manifest.game)
     table = TableState(game.rulebook(manifest.settings.rules))
     stages = {(each.stage, each.first, each.last) for each in manifest.pairings}
-    add_table(
+    statements.add_table(
         connection,
         "stored.stages",
         "stage VARCHAR, low BIGINT, high BIGINT",
@@ -55,9 +50,9 @@ def add_views(
     )
     if game.analysis.add_views:
         resolve_name(game.analysis.add_views)(connection, sources, computed)
-    run_script(connection, "causes.sql", game.analysis.folder)
+    statements.run_script(connection, "causes.sql", game.analysis.folder)
     for name in ("matches.sql", *["imported.sql"] * bool(manifest.imported)):
-        run_script(connection, name)
+        statements.run_script(connection, name)
 
 
 def standings(connection: Connection, sources: Sequence[ResultsFolder]) -> list[Placing]:

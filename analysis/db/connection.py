@@ -13,7 +13,6 @@ import pyarrow.fs
 from trickwise.analysis.db.combining import combine
 from trickwise.analysis.db.folders import ResultsFolder
 from trickwise.analysis.db.statements import Connection, add_table, quoted, run_script
-from trickwise.analysis.db.student_t import t95_sql
 from trickwise.core.game import game_named
 from trickwise.core.notation import Term
 from trickwise.tournament.store.arrow import may_hold_faults, schema_of, thinking_in
@@ -40,7 +39,6 @@ def connect(sources: Sequence[ResultsFolder], *, lean: bool) -> Connection:
         CREATE MACRO stored.card(code) AS {_names(game.card)}[code + 1];
         CREATE MACRO stored.call(code) AS {_names(game.call)}[code + 1];
         CREATE MACRO stored.any_faults() AS {any(map(may_hold_faults, schemas))};
-        CREATE MACRO stored.t95(freedom) AS {t95_sql("freedom")};
         CREATE VIEW stored.margins AS
         SELECT board, robot, opponent, margin::DOUBLE AS margin
         FROM stored.rows WHERE margin IS NOT NULL;

@@ -1,6 +1,5 @@
 """Opens results folders, checks that they can be combined, and names their robots."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,6 +10,7 @@ import pyarrow as pa
 
 from trickwise.core.errors import UsageError
 from trickwise.core.game import game_named
+from trickwise.core.log import log
 from trickwise.core.text.words import counted
 from trickwise.tournament.engine.job import CHANGING
 from trickwise.tournament.entrants.identity import robot_changes, robot_doubts
@@ -18,8 +18,6 @@ from trickwise.tournament.store.inventory import Inventory, take_inventory
 from trickwise.tournament.store.manifest import Manifest, RobotRecord
 
 MAX_FOLDERS = 200
-
-log = logging.getLogger("trickwise")
 
 
 @dataclass

@@ -1,6 +1,5 @@
 """A results folder in the formats that other programs read."""
 
-import logging
 import os
 from contextlib import closing
 from pathlib import Path
@@ -15,8 +14,7 @@ from trickwise.analysis.export.csv_json import write_csv
 from trickwise.core.errors import TrickwiseError, UsageError, brief, unknown
 from trickwise.core.files import new_file
 from trickwise.core.game import games_with
-
-log = logging.getLogger("trickwise")
+from trickwise.core.log import log
 
 
 def export(dataset: Dataset, to: str, out: str | os.PathLike[str] | TextIO) -> None:

@@ -1,11 +1,11 @@
 """A stored table's moments as positions, and its robots as they can be found today."""
 
-import logging
 from dataclasses import replace
 from pathlib import Path
 
 from trickwise.analysis.dataset.stored_tables import StoredTable
 from trickwise.core.errors import UsageError
+from trickwise.core.log import log
 from trickwise.core.positions.position import Position, position_of
 from trickwise.robots.lookup.entrant import Entrant
 from trickwise.robots.lookup.reference import read_reference
@@ -13,8 +13,6 @@ from trickwise.robots.lookup.resolve import rebased
 from trickwise.tournament.entrants.identity import record_of, robot_changes
 from trickwise.tournament.entrants.inspector import admitted
 from trickwise.tournament.store.manifest import Manifest, RobotRecord
-
-log = logging.getLogger("trickwise")
 
 
 def position_at(

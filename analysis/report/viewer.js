@@ -5,17 +5,10 @@
   const byId = (id) => document.getElementById(id);
   if (!byId("viewer")) return;
   const { pack, pairs } = JSON.parse(byId("replays").textContent);
-  const SEATS = Object.keys(Cards.SEATS);
+  const [SEATS, make] = [Object.keys(Cards.SEATS), Cards.html];
   const articles = [...document.querySelectorAll(".pair")];
   const VERBS = { c: "calls", g: "passes", p: "plays" };
   let scene, step;
-
-  function make(tag, className, ...children) {
-    const made = document.createElement(tag);
-    made.className = className;
-    made.append(...children.filter(Boolean));
-    return made;
-  }
 
   const movesOf = (table) => (table.moves ?? []).map((text, at) =>
     ({ at, seat: text[0], kind: text[1], action: text.slice(2) }));

@@ -1,4 +1,11 @@
--- `stored.rows` is the Arrow files. database.py defines it, `stored.margins` and the core's macros.
+-- db/connection.py defines `stored.rows`, which is the Arrow files, and the core's macros.
+
+-- The 95% point of Student's t, which DuckDB lacks: a table, then Cornish and Fisher's series.
+CREATE MACRO stored.t95(freedom) AS CASE
+    WHEN freedom > 5 THEN 1.959963984540054 + 2.372271230298562 / pow(freedom, 1)
+        + 2.8224986157396112 / pow(freedom, 2) + 2.555849679507722 / pow(freedom, 3)
+        + 1.5895340533938225 / pow(freedom, 4)
+    WHEN freedom > 0 THEN [12.706205, 4.302653, 3.182446, 2.776445, 2.570582][freedom]::DOUBLE END;
 
 CREATE MACRO stored.cards_in(bits) AS
     list_transform(

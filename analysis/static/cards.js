@@ -274,5 +274,5 @@ var Cards = (() => {
     return html("div", "tw-table", html("div", "tw-felt", ...sides, inner));
   }
 
-  return { SEATS, label, name, table };
+  return { SEATS, html, label, name, table };
 })();

@@ -1,6 +1,5 @@
 """One decision, judged over all the hands that the player could not rule out."""
 
-import logging
 import math
 import time
 from collections import Counter
@@ -15,6 +14,7 @@ from scipy.special import stdtrit
 
 from trickwise.analysis.study import trials
 from trickwise.core.errors import UsageError, brief
+from trickwise.core.log import log
 from trickwise.core.positions.record import read_record, write_record
 from trickwise.core.seats import SEATS, Seat
 from trickwise.core.visibility import table_text
@@ -32,8 +32,6 @@ LONG_SECONDS = 12
 TASK_SECONDS = 2
 LEAST_ROLLOUTS = 10
 TIMED_TRIALS = 3
-
-log = logging.getLogger("trickwise")
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import BinaryIO
 import click
 
 from trickwise.commands.options import format_option, rule_option
-from trickwise.commands.output import print_rows, to_json, visible
+from trickwise.commands.output import print_record, visible
 
 
 @click.command()
@@ -58,9 +58,7 @@ def ask(
         raise click.UsageError("give --hand with its options, or --position alone")
     faulthandler.enable()  # A compiled robot's crash would otherwise say nothing.
     answer = consult(entrant, asked)._asdict()
-    if form == "json":
-        print(to_json(answer))
-    elif form == "csv":
-        print_rows(form, list(answer), [list(answer.values())])
+    if form != "table":
+        print_record(form, answer)
     else:
         print(*map(visible, filter(None, (answer["action"], answer["meaning"]))), sep="\n")

@@ -66,8 +66,6 @@ def connect(
             ):
                 outcomes.append(outcome)  # One by one, to keep them if a later board fails.
     finally:
-        if outcomes:
+        if outcomes or not sys.exception():
             outcomes.sort(key=lambda outcome: (outcome.board, outcome.seat))
             print_rows(form, Outcome._fields, outcomes)
-    if not outcomes:
-        print_rows(form, Outcome._fields, [])

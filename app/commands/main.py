@@ -55,9 +55,9 @@ class _Commands(click.Group):
         import logging
 
         from trickwise.commands.signals import interrupt_on, was_interrupted
+        from trickwise.core.log import log
         from trickwise.core.text.words import visible
 
-        log = logging.getLogger("trickwise")
         log.handlers, log.propagate = [logging.StreamHandler()], False
         log.setLevel(logging.INFO)
         interrupt_on(signal.SIGTERM)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from trickwise.commands.options import SPRT, format_option, tournament_options
-from trickwise.commands.output import print_rows, to_json
+from trickwise.commands.output import print_record
 from trickwise.commands.summary import print_faults
 
 if TYPE_CHECKING:
@@ -45,10 +45,8 @@ def print_match(result: MatchResult, form: str) -> None:
     facts = asdict(result) | {
         name: getattr(result, name) for name in ("winner", "passed", "boards_needed", "verdict")
     }
-    if form == "json":
-        print(to_json(facts))
-    elif form == "csv":
-        print_rows(form, list(facts), [list(facts.values())])
+    if form != "table":
+        print_record(form, facts)
     else:
         first, second = result.robots
         print(

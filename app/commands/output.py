@@ -22,6 +22,13 @@ def print_rows(form: str, names: Sequence[str], rows: Iterable[Row]) -> None:
         {"table": print_table, "json": _print_json}[form](names, rows)
 
 
+def print_record(form: str, record: dict[str, object]) -> None:
+    """Print one record as a JSON object, or as a row of CSV."""
+    print(to_json(record)) if form == "json" else print_rows(
+        form, list(record), [[*record.values()]]
+    )
+
+
 def print_table(names: Sequence[str], rows: Iterable[Row]) -> None:
     rest = iter(rows)
     head = list(islice(rest, ROWS_MEASURED))

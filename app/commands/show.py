@@ -4,25 +4,19 @@ from pathlib import Path
 
 import click
 
-from trickwise.commands.options import (
-    board_option,
-    folder_argument,
-    format_option,
-    moment_options,
-    robots_option,
-)
+from trickwise.commands import options
 from trickwise.commands.output import print_rows
 from trickwise.core.text.words import visible
 
 
 @click.command()
-@folder_argument
-@board_option
-@robots_option
+@options.folder_argument
+@options.board_option
+@options.robots_option
 @click.option("--explain", is_flag=True, help="Load the robots, and ask what their calls meant.")
 @click.option("--record", is_flag=True, help="Print a position record: of --move, or of a fault.")
-@moment_options
-@format_option
+@options.moment_options
+@options.format_option
 def show(
     folder: Path,
     board: int,

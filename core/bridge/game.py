@@ -1,8 +1,7 @@
 """Bridge's options, and how a team match seats and stores it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from trickwise.core.bridge.assigner import assign_contract, assigned_calls, checked_assignment
@@ -12,7 +11,6 @@ from trickwise.core.bridge.situations import SITUATIONS, side_results
 from trickwise.core.bridge.victory import victory_points
 from trickwise.core.bridge.views import BridgeView, PlayView
 from trickwise.core.cards import Card
-from trickwise.core.deal import Deal
 from trickwise.core.game import Adjudicator, Assigning, Display, Game
 from trickwise.core.hand import Hand
 from trickwise.core.rules import Rules, rule
@@ -80,13 +78,6 @@ def adjudicator(rules: BridgeRules) -> Adjudicator | None:
     return double_dummy.score_all if is_field_scored(rules) else double_dummy.adjudicate
 
 
-def deals_in(path: Path) -> Iterator[tuple[Deal[Hand], int | None]]:
-    from trickwise.core.bridge.files import reading  # Few processes need it.
-
-    for deal, vulnerable in reading.deals_in(path):
-        yield deal, None if vulnerable is None else vulnerable.code
-
-
 GAME = Game(
     name="bridge",
     robots_at="trickwise.robots.bridge:ROBOTS",
@@ -115,7 +106,7 @@ GAME = Game(
     adjudicator=adjudicator,
     match_points=lambda rules: victory_points if rules.scoring == "victory_points" else None,
     is_field_scored=is_field_scored,
-    deals_in=deals_in,
+    deals_in="trickwise.core.bridge.files.reading:deals_in",
     deal_suffixes=(".pbn", ".lin"),
     display=Display(has_dummy=True, bidding_box={"words": CALLS[:3], "bids": CALLS[3:]}),
     conditions="vulnerable",

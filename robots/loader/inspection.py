@@ -10,16 +10,8 @@ from trickwise.core.conventions import ConventionCard
 from trickwise.core.errors import UsageError
 from trickwise.core.game import Game, game_named
 from trickwise.robots.base import Robot, compiled_base
-from trickwise.robots.loader.instances import (
-    ENDING,
-    batched_phases,
-    check_parameters,
-    load_function,
-    module_of,
-    overridden_phases,
-    parameters_of,
-    robot_class,
-)
+from trickwise.robots.loader import instances
+from trickwise.robots.loader.instances import batched_phases, module_of, overridden_phases
 from trickwise.robots.lookup.bundle import member
 from trickwise.robots.lookup.entrant import Needs, Part
 
@@ -44,9 +36,9 @@ class ClassInfo(NamedTuple):
 
 def inspect_class(part: Part, game: str | None, check: bool = True) -> ClassInfo:
     """Import a robot and check its parameters, without the cost of its set-up."""
-    robot = robot_class(part, game_named(game) if game else None)
+    robot = instances.robot_class(part, game_named(game) if game else None)
     if check:
-        check_parameters(robot, part.arguments)
+        instances.check_parameters(robot, part.arguments)
     for name in ("cpus", "gpus", "memory_mb"):
         amount = getattr(robot, name)
         if not isinstance(amount, int | float) or not 0 <= amount < 1 << 60:
@@ -67,7 +59,11 @@ def inspect_class(part: Part, game: str | None, check: bool = True) -> ClassInfo
         needs=Needs(robot.cpus, robot.gpus, int(robot.memory_mb * 10**6)),
         files=(robot.files,) if isinstance(robot.files, str) else tuple(map(str, robot.files)),
         convention_card=card,
-        batch_size=1 if hasattr(robot, ENDING) else int(robot.batch_size) if is_batched else None,
+        batch_size=1
+        if hasattr(robot, instances.ENDING)
+        else int(robot.batch_size)
+        if is_batched
+        else None,
         doubts=tuple(_near_misses(robot, game_named(str(robot.game)))),
     )
 
@@ -92,7 +88,7 @@ def _near_misses(robot: type[Robot], game: Game) -> Iterator[str]:
 def _described(robot: type[Robot], given: Mapping[str, object]) -> tuple[str, str]:
     """The first line of a robot's docstring, and its parameters with their values."""
     text = inspect.cleandoc(str(robot.__doc__ or ""))
-    values = {name: each.default for name, each in (parameters_of(robot) or {}).items()}
+    values = {name: each.default for name, each in (instances.parameters_of(robot) or {}).items()}
     # Cython puts a compiled class's signature before its docstring.
     if signature := re.match(rf"{robot.__name__}\((.*)\)\s*", text):
         text = text[signature.end() :]
@@ -105,7 +101,7 @@ def _described(robot: type[Robot], given: Mapping[str, object]) -> tuple[str, st
 
 
 def check_function(part: Part) -> None:
-    load_function(part)  # The function itself cannot be sent back from a child process.
+    instances.load_function(part)  # The function itself cannot be sent back from a child process.
 
 
 def live_digests(part: Part) -> dict[str, str]:

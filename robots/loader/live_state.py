@@ -7,7 +7,6 @@ pickled. Code that differs cannot, and is refused.
 import copyreg
 import dis
 import io
-import logging
 import pickle
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -22,6 +21,7 @@ from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 from trickwise.core.errors import TrickwiseError, UsageError
+from trickwise.core.log import log
 from trickwise.robots.loader.reads import is_installed
 from trickwise.robots.lookup.bundle import Bundle, Change, module_name
 
@@ -34,8 +34,6 @@ _WRAPPED = ("__wrapped__", "fget", "attrname", "__objclass__")
 
 _from_here: set[str] = set()
 """The OUTSIDE keys that this process was the source of, whose modules need no change here."""
-
-log = logging.getLogger("trickwise")
 
 
 class LiveState:

@@ -1,17 +1,15 @@
 """The robots that a position record names. A record may come from anyone, and from any machine."""
 
-import logging
 from collections.abc import Callable
 from typing import TypeVar
 
 from trickwise.core.errors import UsageError, brief
 from trickwise.core.game import Game
+from trickwise.core.log import log
 from trickwise.robots.lookup.entrant import Entrant
 from trickwise.robots.lookup.resolve import resolve
 
 T = TypeVar("T")
-
-log = logging.getLogger("trickwise")
 
 
 def recorded_entrant(reference: str | None, game: Game, check: Callable[[Entrant], T]) -> T:

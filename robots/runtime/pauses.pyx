@@ -15,7 +15,6 @@ from cpython.pythread cimport (
     PyThread_release_lock,
     PyThread_type_lock,
 )
-from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 from posix.unistd cimport usleep
 
 
@@ -37,12 +36,6 @@ def watch_for_pauses():
     if lock == NULL:
         last_reading, lock = now(), PyThread_allocate_lock()
         threading.Thread(target=keep_reading, name="trickwise clock", daemon=True).start()
-
-
-cdef double now() noexcept nogil:
-    cdef timespec time
-    clock_gettime(CLOCK_MONOTONIC, &time)
-    return time.tv_sec + 1e-9 * time.tv_nsec
 
 
 cdef double count_pauses() noexcept nogil:

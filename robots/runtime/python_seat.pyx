@@ -10,7 +10,7 @@ from cpython.object cimport PyObject
 from trickwise.core.chance cimport Random, rng_t
 from trickwise.core.rulebook cimport Rulebook
 from trickwise.core.view cimport MAX_PHASES, OVER, View, is_legal, view_t
-from trickwise.robots.base cimport Robot, choose
+from trickwise.robots.base cimport Proxy, Robot, choose
 from trickwise.robots.swallowed cimport take_raised
 
 
@@ -19,7 +19,7 @@ cdef extern from "Python.h":
 
 
 @cython.final
-cdef class PythonSeat(Robot):
+cdef class PythonSeat(Proxy):
     """One seat of a Python robot. `make` gives it a new instance for each table.
 
     `overridden` names the robot's method for each phase that it answers in Python.
@@ -49,16 +49,7 @@ cdef class PythonSeat(Robot):
     cdef void new_table(self) noexcept nogil:
         self.is_stale = True
 
-    cdef int choose_call(self, const view_t* view, rng_t* rng) noexcept nogil:
-        return self.ask(view, rng)
-
-    cdef int choose_card(self, const view_t* view, rng_t* rng) noexcept nogil:
-        return self.ask(view, rng)
-
-    cdef int choose_other(self, const view_t* view, rng_t* rng) noexcept nogil:
-        return self.ask(view, rng)
-
-    cdef int ask(self, const view_t* view, rng_t* rng) noexcept with gil:
+    cdef int choose_other(self, const view_t* view, rng_t* rng) noexcept with gil:
         try:
             return self.call_method(view, rng)
         except BaseException as error:

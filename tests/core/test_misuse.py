@@ -18,7 +18,9 @@ def test_no_input_from_python_crashes_the_core():
     done = subprocess.run(command, capture_output=True, text=True, timeout=300)
     last_words = done.stdout.strip().rpartition("\n")[2].split()
     assert done.returncode == 0, f"{last_words}\n{done.stderr}"
-    assert {"survived", "TableState", "Hand", "SpadesPassView", "BBS", "Heuristic"} <= set(last_words)
+    assert {"survived", "TableState", "Hand", "SpadesPassView", "BBS", "Heuristic"} <= set(
+        last_words
+    )
 
 
 @pytest.mark.parametrize(

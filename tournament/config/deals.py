@@ -1,12 +1,12 @@
 """A tournament's deals when they are given or filtered, and its assigner of contracts."""
 
-import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 from itertools import islice
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from trickwise.core.boards import PACKED, pack_deal
 from trickwise.core.errors import UsageError, brief
 from trickwise.core.files import read_text
 from trickwise.core.game import Game, game_named, games_with
+from trickwise.core.log import log
 from trickwise.core.rulebook import Rulebook
 from trickwise.core.text.words import counted
 from trickwise.robots.lookup.entrant import Entrant
@@ -27,8 +28,6 @@ from trickwise.tournament.store.manifest import is_results_folder, read_manifest
 
 MAX_DEALS = 5_000_000
 STANDARD = "standard"
-
-log = logging.getLogger("trickwise")
 
 
 @dataclass(frozen=True)
@@ -108,7 +107,7 @@ def _deals(source: object, game: Game) -> Iterator[tuple[str, object, int | None
         for number, deal in enumerate(source, 1):
             yield f"deal {number}", deal, None
     elif game.deals_in and Path(source).suffix.lower() != ".txt":
-        for deal, conditions in game.deals_in(Path(source)):
+        for deal, conditions in resolve_name(game.deals_in)(Path(source)):
             yield str(source), deal, conditions
     elif owner := games_with(lambda each: Path(source).suffix.lower() in each.deal_suffixes):
         raise UsageError(f"{source} is a {owner} file: for {game.name}, give one deal a line")

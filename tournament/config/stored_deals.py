@@ -1,6 +1,5 @@
 """The boards of a results folder, to be played again with their dealers and conditions."""
 
-import logging
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -11,13 +10,12 @@ from numpy.typing import NDArray
 
 from trickwise.core.errors import UsageError
 from trickwise.core.game import Game, game_named
+from trickwise.core.log import log
 from trickwise.tournament.store.arrow import hands_in
 from trickwise.tournament.store.inventory import take_inventory
 
 PACKED_DEAL = np.dtype([("hands", "<u8", 4), ("dealer", "i1"), ("conditions", "i1")])
 """The layout of `core.boards.PACKED`."""
-
-log = logging.getLogger("trickwise")
 
 
 def stored_deals(folder: Path, game: Game, pack: int, most: int) -> bytes:

@@ -20,7 +20,7 @@ from trickwise.core.dealing cimport deal_t, streams_t
 from trickwise.core.rulebook cimport Rulebook, state_t
 from trickwise.core.sets cimport ActionSet, CardSet
 from trickwise.core.view cimport MAX_PHASES, OVER, PLAY, is_legal, view_t
-from trickwise.robots.base cimport Robot, choose
+from trickwise.robots.base cimport Proxy, Robot, choose
 from trickwise.robots.encoder cimport Encoder, question_t
 from trickwise.tournament.engine.sheet cimport Sheet, cursor_t
 
@@ -30,20 +30,13 @@ class RehearsalFailed(Exception):
 
 
 @cython.final
-cdef class ScriptedRobot(Robot):
+cdef class ScriptedRobot(Proxy):
     """A robot that repeats the rehearsed actions, in every seat."""
 
     cdef object script
 
-    cdef int choose_call(self, const view_t* view, rng_t* rng) noexcept nogil:
-        return self.choose_other(view, rng)
-
-    cdef int choose_card(self, const view_t* view, rng_t* rng) noexcept nogil:
-        return self.choose_other(view, rng)
-
-    cdef int choose_other(self, const view_t* view, rng_t* rng) noexcept nogil:
-        with gil:
-            return next(self.script, -1) if self.script is not None else -1
+    cdef int choose_other(self, const view_t* view, rng_t* rng) noexcept with gil:
+        return next(self.script, -1) if self.script is not None else -1
 
 
 @cython.final

@@ -9,7 +9,6 @@ from cpython.object cimport PyObject
 from libc.math cimport INFINITY
 from libc.stdint cimport int8_t, uint32_t
 from libc.string cimport memcpy, memset
-from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 
 from trickwise.core.boards cimport Boards, deal_of
 from trickwise.core.chance cimport Random, rng_t
@@ -17,7 +16,7 @@ from trickwise.core.dealing cimport deal_t, streams_t
 from trickwise.core.rulebook cimport MAX_TABLES, Rulebook, choose_t, players_t, state_t
 from trickwise.core.view cimport OVER, PLAY, View, is_legal, view_t
 from trickwise.robots.base cimport Robot, choose
-from trickwise.robots.runtime.pauses cimport count_pauses, paused_seconds
+from trickwise.robots.runtime.pauses cimport count_pauses, now, paused_seconds
 from trickwise.robots.swallowed cimport raised
 from trickwise.tournament.engine.sheet cimport Sheet, cursor_t
 
@@ -37,12 +36,6 @@ ctypedef struct dealt_t:
     uint32_t board, hand_no
     deal_t deal
     streams_t streams
-
-
-cdef inline double now() noexcept nogil:
-    cdef timespec time
-    clock_gettime(CLOCK_MONOTONIC, &time)
-    return time.tv_sec + 1e-9 * time.tv_nsec
 
 
 cdef double clock_cost() noexcept nogil:

@@ -9,11 +9,11 @@ from libc.string cimport memcpy
 from trickwise.core.chance cimport Random, rng_t
 from trickwise.core.rulebook cimport Rulebook
 from trickwise.core.view cimport OVER, PLAY, View, is_legal, view_t
-from trickwise.robots.base cimport Robot, choose
+from trickwise.robots.base cimport Proxy, Robot, choose
 
 
 @cython.final
-cdef class RemoteSeat(Robot):
+cdef class RemoteSeat(Proxy):
     """The referee's end. `ask` is a call of `SeatServer._decide` in another process."""
 
     cdef object ask, problem
@@ -26,16 +26,7 @@ cdef class RemoteSeat(Robot):
     cdef void new_table(self) noexcept nogil:
         self.is_new_table = True
 
-    cdef int choose_call(self, const view_t* view, rng_t* rng) noexcept nogil:
-        return self.relay(view, rng)
-
-    cdef int choose_card(self, const view_t* view, rng_t* rng) noexcept nogil:
-        return self.relay(view, rng)
-
-    cdef int choose_other(self, const view_t* view, rng_t* rng) noexcept nogil:
-        return self.relay(view, rng)
-
-    cdef int relay(self, const view_t* view, rng_t* rng) noexcept with gil:
+    cdef int choose_other(self, const view_t* view, rng_t* rng) noexcept with gil:
         try:
             choice, rng.state, self.problem = self.ask(
                 self.is_new_table, (<char*>view)[:sizeof(view_t)], rng.state
@@ -48,7 +39,7 @@ cdef class RemoteSeat(Robot):
 
     def _answer(self, View view not None):
         """The action for a view, at a table that Python steps. A fault is raised as `SeatFault`."""
-        cdef int choice = self.relay(&view.data, &view.rng.rng)
+        cdef int choice = self.choose_other(&view.data, &view.rng.rng)
         if not is_legal(&view.data, choice):
             raise SeatFault(*self.failure(choice, view))
         return view.no_actions.vocabulary.member(choice)

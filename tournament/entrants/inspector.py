@@ -1,6 +1,5 @@
 """Imports and checks each robot before anything is played."""
 
-import logging
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -12,13 +11,10 @@ from typing import Any
 
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.game import Game, game_named
+from trickwise.core.log import log
+from trickwise.robots.loader import inspection
 from trickwise.robots.loader.importer import added_to_path, forget_outdated, imported_places
-from trickwise.robots.loader.inspection import (
-    ClassInfo,
-    check_function,
-    inspect_class,
-    live_digests,
-)
+from trickwise.robots.loader.inspection import ClassInfo, inspect_class
 from trickwise.robots.lookup.bundle import Bundle
 from trickwise.robots.lookup.entrant import Entrant, Needs, Part
 from trickwise.robots.lookup.recorded import recorded_entrant
@@ -29,8 +25,6 @@ from trickwise.tournament.process.here import running_here
 from trickwise.tournament.process.output import OutputFile
 
 IMPORT_MEMORY = 4 * 10**9
-
-log = logging.getLogger("trickwise")
 
 
 class Inspector:
@@ -78,7 +72,7 @@ class Inspector:
         function = resolve_function(role, given, folder)
         with naming(f"{function.name} {function.reference}"):
             part = self._as_in_memory(function.parts[0])
-            self._call(check_function, part)
+            self._call(inspection.check_function, part)
         return replace(function, parts=(part,))
 
     def close(self) -> None:
@@ -94,7 +88,7 @@ class Inspector:
 
         def after_import(bundle: Bundle) -> Any:
             self.close()  # Another robot may have changed what its file imports.
-            return self._call_child(live_digests, replace(part, bundle=bundle))
+            return self._call_child(inspection.live_digests, replace(part, bundle=bundle))
 
         return replace(part, bundle=with_changes(live, part.bundle, after_import))
 

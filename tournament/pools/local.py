@@ -1,6 +1,4 @@
-"""The interface of a pool of workers, and the pool that plays in this process."""
-
-from typing import Protocol
+"""The pool that plays in this process. `RayPool` has the same methods."""
 
 from trickwise.robots.runtime import clock
 from trickwise.robots.runtime.programs import end_programs
@@ -8,27 +6,6 @@ from trickwise.tournament.engine.job import Job, Played, PlaySettings, Shard
 from trickwise.tournament.workers.in_process import InProcess
 from trickwise.tournament.workers.isolator import Isolator
 from trickwise.tournament.workers.worker import Worker
-
-
-class Pool(Protocol):
-    @property
-    def workers(self) -> int: ...
-
-    @property
-    def has_room(self) -> bool: ...
-
-    @property
-    def is_busy(self) -> bool: ...
-
-    def submit(self, job: Job) -> None: ...
-
-    def collect(self) -> tuple[Shard, Played | None] | None:
-        """A shard with its result, or with None if it was lost. Waits a second at most.
-
-        A robot that cannot be set up raises `LoadFailure`, and the pool can still be used.
-        """
-
-    def close(self) -> None: ...
 
 
 def local_worker(settings: PlaySettings) -> Worker:

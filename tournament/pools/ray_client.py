@@ -24,7 +24,7 @@ import psutil
 
 from trickwise.core.errors import TrickwiseError, UsageError, brief
 from trickwise.tournament.pools import ray_cleanup
-from trickwise.tournament.process.output import flush_output
+from trickwise.tournament.process.output import redirected
 
 CONNECT_SECONDS = 3
 DEFAULT_PORT = 6379
@@ -128,7 +128,7 @@ def local_ray(cpus: int, gpus: int) -> Iterator[None]:
         try:
             with (
                 _uninterrupted(),
-                _stdout_to_stderr(),
+                redirected(2, 1),  # Ray announces a new token on stdout.
                 patch.dict(os.environ, ray_cleanup.environment_for(folder)),
             ):
                 try:
@@ -152,20 +152,6 @@ def local_ray(cpus: int, gpus: int) -> Iterator[None]:
             with _uninterrupted():
                 ray.shutdown()
                 ray_cleanup.end_ray(folder)
-
-
-@contextmanager
-def _stdout_to_stderr() -> Iterator[None]:
-    """Send stdout to stderr for a while, because Ray announces a new token there."""
-    flush_output()
-    saved = os.dup(1)
-    os.dup2(2, 1)
-    try:
-        yield
-    finally:
-        flush_output()
-        os.dup2(saved, 1)
-        os.close(saved)
 
 
 @contextmanager

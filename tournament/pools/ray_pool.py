@@ -1,6 +1,5 @@
 """Plays shards as Ray tasks."""
 
-import logging
 import pickle
 import secrets
 from collections import Counter
@@ -14,21 +13,16 @@ from typing import Any
 import psutil
 
 from trickwise.core.errors import TrickwiseError, UsageError
+from trickwise.core.log import log
 from trickwise.core.version import VERSION
 from trickwise.robots.lookup.entrant import Entrant, Needs
 from trickwise.tournament.engine.job import Job, LoadFailure, Played, PlaySettings, Shard
-from trickwise.tournament.pools.ray_client import (
-    RayClient,
-    check_workers,
-    cores,
-    reach,
-    running_ray,
-)
+from trickwise.tournament.pools import ray_client
+from trickwise.tournament.pools.ray_client import RayClient, cores
 from trickwise.tournament.pools.ray_task import ShardRequest, Shared
 from trickwise.tournament.process import parent
 
 MAX_LOSSES = 10
-log = logging.getLogger("trickwise")
 
 
 def greatest_needs(entrants: Sequence[Entrant]) -> Needs:
@@ -40,10 +34,10 @@ def check_reachable(
     address: str | None, workers: int | None, gpus: int | None, entrants: Sequence[Entrant]
 ) -> None:
     """Refuse, before anything is written, a run that could only wait for ever."""
-    if workers == 0 or running_ray():
+    if workers == 0 or ray_client.running_ray():
         return
     if address is not None:
-        reach(address)
+        ray_client.reach(address)
         return
     needs = greatest_needs(entrants)
     if needs.gpus > (gpus or 0):
@@ -56,7 +50,7 @@ def check_reachable(
         raise UsageError(
             f"robots ask for {needs.memory:,} bytes, more memory than this machine has"
         )
-    check_workers(workers)
+    ray_client.check_workers(workers)
 
 
 def _task() -> Callable[..., object]:
@@ -130,6 +124,7 @@ class RayPool:
         self._warn_if_unmet(needs)
 
     def collect(self) -> tuple[Shard, Played | None] | None:
+        """Wait up to a second for a shard, with None if it was lost. May raise `LoadFailure`."""
         ready, _ = self._ray.wait(list(self._running), timeout=1)
         if not ready:
             return None

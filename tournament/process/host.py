@@ -1,10 +1,9 @@
 """Seats robots in a process and plays them: in a child process, or here with 0 workers."""
 
-from typing import Any
 import mmap
 import operator
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from trickwise.core.conventions import ConventionCard
 from trickwise.core.game import game_named

@@ -48,28 +48,31 @@ class OutputFile:
     @contextmanager
     def own_output(self) -> Iterator[None]:
         """Collect this process's own output. At a terminal it goes to stderr, so that pdb works."""
-        with whole_process, self._redirected():
-            yield
-
-    @contextmanager
-    def _redirected(self) -> Iterator[None]:
-        flush_output()
-        saved = os.dup(1), os.dup(2)
-        target = saved[1] if os.isatty(0) and os.isatty(2) else self.descriptor
-        os.dup2(target, 1)
-        os.dup2(target, 2)
-        try:
+        with whole_process:
+            target = 2 if os.isatty(0) and os.isatty(2) else self.descriptor
             with (
+                redirected(target, 1, 2),
                 open(2, "w", buffering=1, errors="backslashreplace", closefd=False) as stream,
                 redirect_stdout(stream),
                 redirect_stderr(stream),
             ):
                 yield
-        finally:
-            flush_output()
-            for number, descriptor in enumerate(saved, 1):
-                os.dup2(descriptor, number)
-                os.close(descriptor)
+
+
+@contextmanager
+def redirected(target: int, *descriptors: int) -> Iterator[None]:
+    """Send all that is written to some file descriptors to `target`, for a while."""
+    flush_output()
+    saved = {each: os.dup(each) for each in descriptors}
+    for each in descriptors:
+        os.dup2(target, each)
+    try:
+        yield
+    finally:
+        flush_output()
+        for each, copy in saved.items():
+            os.dup2(copy, each)
+            os.close(copy)
 
 
 def flush_output() -> None:

@@ -19,6 +19,7 @@ from trickwise.robots.runtime.clock import Notice
 from trickwise.robots.runtime.pauses import running_time
 from trickwise.tournament.process.output import OutputFile
 
+CHILD = "trickwise.tournament.process.child"
 POLL_SECONDS = 0.025
 SETUP_SECONDS = 600
 
@@ -44,14 +45,7 @@ class Child:
         far_lifeline, self.lifeline = os.pipe()
         descriptors = [far_line.fileno(), far_lifeline, self.stack.descriptor, sheet_file, read_log]
         self.process = subprocess.Popen(
-            [
-                sys.executable,
-                "-P",
-                "-u",
-                "-m",
-                "trickwise.tournament.process.child",
-                *map(str, descriptors),
-            ],
+            [sys.executable, "-P", "-u", "-m", CHILD, *map(str, descriptors)],
             stdin=subprocess.DEVNULL,
             stdout=output.descriptor,
             stderr=output.descriptor,

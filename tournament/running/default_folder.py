@@ -10,7 +10,7 @@ from trickwise.tournament.engine.job import DEFAULT_MEMORY, DEFAULT_MOVE_TIME
 from trickwise.tournament.entrants.broken import bound_robots
 from trickwise.tournament.running.planning import differences
 from trickwise.tournament.schedule.pairing import stages_begun, stages_of
-from trickwise.tournament.store.inventory import listed_shards, missing_shards
+from trickwise.tournament.store.inventory import listed_shards
 from trickwise.tournament.store.manifest import read_manifest
 from trickwise.tournament.store.writer import Store
 
@@ -57,6 +57,6 @@ def _may_be_unfinished_twin(folder: Path, checked: CheckedSpec) -> bool:
         and manifest.move_time == (checked.spec.move_time or DEFAULT_MOVE_TIME)
         and manifest.memory == (checked.spec.memory or DEFAULT_MEMORY)
         and {robot.name for robot in manifest.robots} == {each.name for each in checked.entrants}
-        and bool(has_stages_left or manifest.set_aside or missing_shards(manifest, present))
+        and bool(has_stages_left or manifest.set_aside or manifest.missing_from(present))
         and not any(differences(checked, manifest, set()))
     )

@@ -1,21 +1,21 @@
 """Hands out the missing shards of a stage, and stores what comes back."""
 
-import logging
 import time
 from contextlib import closing
 
+from trickwise.core.log import log
 from trickwise.core.text.words import counted
 from trickwise.tournament.engine.job import LoadFailure, Shard
-from trickwise.tournament.pools.local import Pool
+from trickwise.tournament.pools.local import LocalPool
+from trickwise.tournament.pools.ray_pool import RayPool
 from trickwise.tournament.progress import Progress
 from trickwise.tournament.running.field import Field
 from trickwise.tournament.running.shard_queue import ShardQueue
 from trickwise.tournament.running.storing import Storing
 
+Pool = LocalPool | RayPool
 WAITING_SHARDS = 8
 """The shards, for each worker, by which a sequential test may run ahead of a late one."""
-
-log = logging.getLogger("trickwise")
 
 
 def play_missing(storing: Storing, pool: Pool, field: Field, *, progress: bool) -> None:

@@ -1,6 +1,5 @@
 """The robots of a running tournament: who is set aside, who is kept apart, and what each reads."""
 
-import logging
 import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -9,6 +8,7 @@ import pyarrow as pa
 from msgspec import structs
 
 from trickwise.core.errors import TrickwiseError
+from trickwise.core.log import log
 from trickwise.core.text.words import visible
 from trickwise.tournament.config.checked_spec import CheckedSpec, can_do_without
 from trickwise.tournament.engine.job import CHANGING, Job, LoadFailure, Played, Reading, Shard
@@ -17,8 +17,6 @@ from trickwise.tournament.entrants.identity import MAY_HAVE_CHANGED, with_readin
 from trickwise.tournament.store.arrow import may_hold_faults
 from trickwise.tournament.store.manifest import Pairing, RobotRecord
 from trickwise.tournament.store.writer import Store
-
-log = logging.getLogger("trickwise")
 
 
 class Field:

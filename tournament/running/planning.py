@@ -1,6 +1,5 @@
 """Makes the manifest for a spec, and checks that a resumed run is the same tournament."""
 
-import logging
 import secrets
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -9,22 +8,17 @@ from pathlib import Path
 from msgspec import structs
 
 from trickwise.core.errors import UsageError
+from trickwise.core.log import log
 from trickwise.core.version import VERSION
 from trickwise.robots.lookup.entrant import Entrant
 from trickwise.robots.lookup.resolve import as_reference
 from trickwise.tournament.config.checked_spec import CheckedSpec
 from trickwise.tournament.config.spec import Spec
 from trickwise.tournament.engine.job import DEFAULT_MEMORY, DEFAULT_MOVE_TIME
-from trickwise.tournament.entrants.identity import (
-    MAY_HAVE_CHANGED,
-    record_of,
-    robot_changes,
-    robot_doubts,
-)
+from trickwise.tournament.entrants import identity
+from trickwise.tournament.entrants.identity import record_of
 from trickwise.tournament.schedule.pairing import opening_pairs, stages_of, total_boards
 from trickwise.tournament.store.manifest import Manifest, Pairing, RobotRecord, Schedule
-
-log = logging.getLogger("trickwise")
 
 
 def plan(checked: CheckedSpec, earlier: Manifest | None, bound: set[str]) -> Manifest:
@@ -108,8 +102,8 @@ def check_resumable(checked: CheckedSpec, earlier: Manifest, bound: set[str], ou
         listed = "".join(f"\n  {difference}" for difference in found[:10])
         raise UsageError(f"{out} holds another tournament, so choose a new folder:{listed}")
     for was, now in _then_and_now(checked, earlier, bound):
-        for doubt in dict.fromkeys(robot_doubts(was, now)):
-            log.warning(MAY_HAVE_CHANGED, was.name, doubt)
+        for doubt in dict.fromkeys(identity.robot_doubts(was, now)):
+            log.warning(identity.MAY_HAVE_CHANGED, was.name, doubt)
 
 
 def _then_and_now(
@@ -145,7 +139,7 @@ def differences(checked: CheckedSpec, earlier: Manifest, bound: set[str]) -> Ite
     for name in sorted(bound - earlier.absent - {*entered}):
         yield f"the robot {name} played there, and is not among {', '.join(entered)}"
     for was, now in _then_and_now(checked, earlier, bound):
-        for change in robot_changes(was, now):
+        for change in identity.robot_changes(was, now):
             yield change.replace("robot ", "", was in earlier.deal_functions)
 
 

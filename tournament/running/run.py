@@ -1,6 +1,5 @@
 """Runs a tournament: plans it, plays it stage by stage, and says who was set aside."""
 
-import logging
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from functools import cache
@@ -9,18 +8,19 @@ from pathlib import Path
 from msgspec import structs
 
 from trickwise.core.errors import TrickwiseError, UsageError
+from trickwise.core.log import log
 from trickwise.core.text.words import counted
 from trickwise.tournament.config.checked_spec import CheckedSpec, check_spec
 from trickwise.tournament.config.spec import Spec
 from trickwise.tournament.engine.job import PlaySettings
 from trickwise.tournament.entrants.broken import bound_robots
 from trickwise.tournament.pools import ray_client
-from trickwise.tournament.pools.local import LocalPool, Pool, local_worker
+from trickwise.tournament.pools.local import LocalPool, local_worker
 from trickwise.tournament.pools.ray_client import RayClient
 from trickwise.tournament.pools.ray_pool import RayPool, greatest_needs
 from trickwise.tournament.process.output import whole_process
 from trickwise.tournament.running.default_folder import default_store
-from trickwise.tournament.running.dispatch import play_missing
+from trickwise.tournament.running.dispatch import Pool, play_missing
 from trickwise.tournament.running.field import Field
 from trickwise.tournament.running.planning import check_resumable, plan, with_earlier_names
 from trickwise.tournament.running.storing import storing_for
@@ -29,8 +29,6 @@ from trickwise.tournament.store.arrow import margins_in
 from trickwise.tournament.store.manifest import Manifest
 from trickwise.tournament.store.writer import Store, check_out_folder
 from trickwise.tournament.workers.worker import Worker
-
-log = logging.getLogger("trickwise")
 
 
 class SetAsideError(TrickwiseError):

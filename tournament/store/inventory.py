@@ -2,7 +2,6 @@
 
 import re
 import resource
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -47,21 +46,11 @@ class Inventory:
 
     @property
     def missing(self) -> list[Shard]:
-        return missing_shards(self.manifest, (file.shard for file in self.sound))
+        return self.manifest.missing_from(file.shard for file in self.sound)
 
     def close(self) -> None:
         for handle in self.sound.values():
             handle.close()
-
-
-def missing_shards(manifest: Manifest, present: Iterable[Shard]) -> list[Shard]:
-    reached = [pairing.first for pairing in manifest.pairings]
-    gaps = []
-    for shard in sorted(present):
-        gaps.append(Shard(shard.pairing, reached[shard.pairing], shard.first - 1))
-        reached[shard.pairing] = max(reached[shard.pairing], shard.last + 1)
-    gaps += [Shard(at, reached[at], pairing.last) for at, pairing in enumerate(manifest.pairings)]
-    return sorted(g for g in gaps if g.boards > 0 and manifest.is_on(manifest.pairings[g.pairing]))
 
 
 def take_inventory(folder: Path) -> Inventory:
@@ -126,7 +115,5 @@ def _allow_open_files(count: int) -> None:
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if 0 <= soft < 4 * count:
         with suppress(ValueError, OSError):
-            wanted = soft + 4 * count
-            resource.setrlimit(
-                resource.RLIMIT_NOFILE, (min(wanted, hard) if hard > 0 else wanted, hard)
-            )
+            wanted = min(soft + 4 * count, hard) if hard > 0 else soft + 4 * count
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

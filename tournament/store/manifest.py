@@ -1,6 +1,7 @@
 """A results folder's record of what was played, by whom and under which conditions."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
@@ -11,7 +12,7 @@ from trickwise.core.errors import TrickwiseError, UsageError, brief
 from trickwise.core.game import game_named
 from trickwise.core.rules import RuleValue
 from trickwise.robots.lookup.reference import Parameter
-from trickwise.tournament.engine.job import PlaySettings
+from trickwise.tournament.engine.job import PlaySettings, Shard
 from trickwise.tournament.store.arrow import FORMAT_VERSION
 from trickwise.tournament.store.migration import upgraded
 
@@ -121,6 +122,16 @@ class Manifest(Struct, frozen=True, kw_only=True):
         """Whether both of a pairing's robots are there to play it."""
         return not any(name in self.set_aside or name in self.dropped for name in pairing.names)
 
+    def missing_from(self, present: Iterable[Shard]) -> list[Shard]:
+        """The boards that are still to be played, given the shards that are stored."""
+        reached = [pairing.first for pairing in self.pairings]
+        gaps = []
+        for shard in sorted(present):
+            gaps.append(Shard(shard.pairing, reached[shard.pairing], shard.first - 1))
+            reached[shard.pairing] = max(reached[shard.pairing], shard.last + 1)
+        gaps += [Shard(at, reached[at], pairing.last) for at, pairing in enumerate(self.pairings)]
+        return sorted(g for g in gaps if g.boards > 0 and self.is_on(self.pairings[g.pairing]))
+
     @property
     def may_repeat_deals(self) -> bool:
         return bool(self.deals) and not self.has_distinct_deals
@@ -178,12 +189,5 @@ def read_manifest(folder: Path) -> Manifest:
         raise
     except OSError as error:
         raise TrickwiseError(f"cannot read {path}: {error.strerror}") from None
-    except (
-        ValueError,
-        KeyError,
-        TypeError,
-        AttributeError,
-        RecursionError,
-        msgspec.MsgspecError,
-    ) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise TrickwiseError(f"{path} is damaged ({error}): restore it from a copy") from None

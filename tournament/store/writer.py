@@ -1,7 +1,6 @@
 """The one writer of a results folder. A kill at any moment leaves the folder sound."""
 
 import fcntl
-import logging
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -13,17 +12,12 @@ from xxhash import xxh3_64_intdigest
 
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.files import sync
+from trickwise.core.log import log
 from trickwise.tournament.engine.job import Played, Shard
 from trickwise.tournament.store import manifest as manifests
 from trickwise.tournament.store.arrow import merge
 from trickwise.tournament.store.disk import Writer
-from trickwise.tournament.store.inventory import (
-    SHARDS,
-    ShardFile,
-    file_name,
-    missing_shards,
-    take_inventory,
-)
+from trickwise.tournament.store.inventory import SHARDS, ShardFile, file_name, take_inventory
 from trickwise.tournament.store.manifest import Manifest, is_results_folder
 
 LOG = "robots.log"
@@ -31,8 +25,6 @@ MAX_LOG_BYTES = 1 << 20
 SMALL_FILE = 1 << 20
 MERGE_FILES = 8
 LOCK, SCRATCH, _PARTIAL = ".lock", ".import", ".partial"
-
-log = logging.getLogger("trickwise")
 
 
 def check_out_folder(folder: Path) -> None:
@@ -112,7 +104,7 @@ class Store:
     @property
     def missing(self) -> list[Shard]:
         present = (file.shard for files in self.files.values() for file in files)
-        return missing_shards(self.manifest, present)
+        return self.manifest.missing_from(present)
 
     @property
     def boards(self) -> int:

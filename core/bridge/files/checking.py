@@ -1,16 +1,8 @@
 """Holds what a file says of a table against the laws and against itself, and scores it."""
 
 from trickwise.core.bridge.calls import shortest_auction
-from trickwise.core.bridge.files.codes import (
-    ALL_PASS,
-    CALLS,
-    CARDS,
-    CONTRACTS,
-    NO_CARD,
-    PASSED_OUT,
-    contract_name,
-    seat_name,
-)
+from trickwise.core.bridge.files import codes
+from trickwise.core.bridge.files.codes import CARDS, NO_CARD, PASSED_OUT, contract_name, seat_name
 from trickwise.core.bridge.files.record import Record
 from trickwise.core.bridge.files.replay import Replay
 from trickwise.core.bridge.files.values import Stated, read_tricks
@@ -33,7 +25,7 @@ def settle(
     record.auction = _bid(replay, calls)
     has_play = bool(cards.strip(NO_CARD))
     if has_play and replay.is_bidding and stated.contract is None and replay.contract:
-        record.auction += _bid(replay, ALL_PASS)  # The lead shows that the rest passed.
+        record.auction += _bid(replay, codes.ALL_PASS)  # The lead shows that the rest passed.
     contract, declarer = record.contract, record.declarer = _contract(replay, stated)
     if contract is None or contract == PASSED_OUT:
         if has_play:
@@ -51,22 +43,22 @@ def settle(
     tricks = record.tricks = _tricks(replay, record, stated.result, contract)
     if tricks is not None and declarer is not None and record.vulnerable is not None:
         vulnerable = bool(record.vulnerable >> (declarer & 1) & 1)
-        score = CONTRACTS[contract].score(tricks, vulnerable=vulnerable)
+        score = codes.CONTRACTS[contract].score(tricks, vulnerable=vulnerable)
         record.score = -score if declarer & 1 else score
 
 
 def _bid(replay: Replay, calls: bytes) -> bytes:
     taken = replay.call(calls)
     made, rest = calls[:taken], calls[taken:]
-    if rest.startswith(ALL_PASS):
+    if rest.startswith(codes.ALL_PASS):
         made += bytes(replay.call(bytes(4)))
     if rest and replay.is_bidding:
-        call = CALLS[rest[0]]
+        call = codes.CALLS[rest[0]]
         raise UnsoundError(
             "Auction", f"{seat_name(replay.seat)} may not make call {taken + 1}, {call}"
         )
-    if rest := rest.lstrip(b"\0" + ALL_PASS):  # A pass too many does no harm.
-        raise UnsoundError("Auction", f"{CALLS[rest[0]]} comes after the auction's end")
+    if rest := rest.lstrip(b"\0" + codes.ALL_PASS):  # A pass too many does no harm.
+        raise UnsoundError("Auction", f"{codes.CALLS[rest[0]]} comes after the auction's end")
     return made
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TextIO
 from urllib.parse import unquote_plus
 
+from trickwise.core.bridge.files import values
 from trickwise.core.bridge.files.checking import UnsoundError, settle
 from trickwise.core.bridge.files.codes import ALL_PASS, CALL_CODES, CARD_CODES
 from trickwise.core.bridge.files.record import (
@@ -18,15 +19,7 @@ from trickwise.core.bridge.files.record import (
     on_board,
 )
 from trickwise.core.bridge.files.replay import Replay, plain_hands
-from trickwise.core.bridge.files.values import (
-    UNKNOWN,
-    Stated,
-    board_number,
-    read_hands,
-    read_stated,
-    read_tricks,
-    read_vulnerability,
-)
+from trickwise.core.bridge.files.values import UNKNOWN, Stated, board_number, read_stated
 from trickwise.core.errors import NotationError, brief
 from trickwise.core.notation import squeeze
 
@@ -151,7 +144,7 @@ def _record(replay: Replay, table: _Table, heading: dict[str, str]) -> Record:
         record = _dealt(table.values.get(part, ""))
         part = "sv"
         if part in table.values:
-            record.vulnerable = read_vulnerability(table.values[part] or "o")
+            record.vulnerable = values.read_vulnerability(table.values[part] or "o")
         part = "rs"
         stated = _listed_result(table, heading)
     except NotationError as error:
@@ -169,7 +162,7 @@ def _record(replay: Replay, table: _Table, heading: dict[str, str]) -> Record:
     claimed = stated._replace(result=claim or stated.result)
     settle(replay, record, claimed, calls, cards, in_columns=False)
     if claim and stated.result and stated.contract is not None:
-        listed = read_tricks(stated.result, stated.contract, record.declarer)
+        listed = values.read_tricks(stated.result, stated.contract, record.declarer)
         if listed != record.tricks:
             cause = f"{record.tricks} tricks are claimed, but the list of results has {listed}"
             raise UnsoundError("Result", cause)
@@ -193,7 +186,7 @@ def _dealt(text: str) -> Record:
         texts.pop()
     if hands := plain_hands(" ".join(texts)):
         return Record(hands[SOUTH:] + hands[:SOUTH], dealer)
-    return Record(read_hands(texts, SOUTH), dealer)
+    return Record(values.read_hands(texts, SOUTH), dealer)
 
 
 def _listed_result(table: _Table, heading: dict[str, str]) -> Stated:
@@ -207,7 +200,7 @@ def _listed_result(table: _Table, heading: dict[str, str]) -> Stated:
     try:
         stated = read_stated(results[at].strip()) if 0 <= at < len(results) else Stated()
         if stated.contract is not None and stated.result:
-            read_tricks(stated.result, stated.contract, stated.declarer)
+            values.read_tricks(stated.result, stated.contract, stated.declarer)
     except NotationError:  # An adjusted score, say. The table's own record stands.
         return Stated()
     return stated

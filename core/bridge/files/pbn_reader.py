@@ -5,20 +5,14 @@ from collections.abc import Iterator
 from typing import TextIO
 from urllib.parse import unquote
 
+from trickwise.core.bridge.files import values
 from trickwise.core.bridge.files.checking import UnsoundError, settle
 from trickwise.core.bridge.files.codes import seat_name
 from trickwise.core.bridge.files.pbn_lines import read_plain_words
 from trickwise.core.bridge.files.pbn_syntax import OPENING_TAGS, SECTION_CODES, Game, games_in
 from trickwise.core.bridge.files.record import ALERT, Problem, Record, joined_notes, on_board
 from trickwise.core.bridge.files.replay import Replay
-from trickwise.core.bridge.files.values import (
-    UNKNOWN,
-    read_deal,
-    read_sided,
-    read_stated,
-    read_vulnerability,
-    seat_code,
-)
+from trickwise.core.bridge.files.values import UNKNOWN, read_deal, read_sided, seat_code
 from trickwise.core.errors import NotationError, brief
 
 FAULT_TAG = "TrickwiseFault"
@@ -94,7 +88,7 @@ def _record(replay: Replay, game: Game) -> Record:
             raise NotationError("there is no deal")
         hands, first = read_deal(deal)
         part = "Vulnerable"
-        vulnerable = read_vulnerability(take(part, ""))
+        vulnerable = values.read_vulnerability(take(part, ""))
         part = "Auction"
         calls, call_marks, skipped = _section(game, part)
         part = "Dealer"
@@ -103,7 +97,9 @@ def _record(replay: Replay, game: Game) -> Record:
         cards, card_marks, _ = _section(game, part)
         take(part, "")
         part = "Contract"
-        stated = read_stated(take(part, ""), tags.get("Declarer", ""), tags.get("Result", ""))
+        stated = values.read_stated(
+            take(part, ""), tags.get("Declarer", ""), tags.get("Result", "")
+        )
     except NotationError as error:
         raise UnsoundError(part, str(error)) from None
     names = tuple([None if (name := take(tag, "")) in UNKNOWN else name for tag in NAME_TAGS])

@@ -2,7 +2,6 @@
 
 import codecs
 import io
-import logging
 import os
 import re
 from collections.abc import Iterator
@@ -11,7 +10,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, TextIO
 
-from trickwise.core.bridge.calls import Vulnerability
 from trickwise.core.bridge.files.lin_reader import read_lin
 from trickwise.core.bridge.files.pbn_reader import read_pbn
 from trickwise.core.bridge.files.record import Problem, Record
@@ -20,6 +18,7 @@ from trickwise.core.deal import Deal
 from trickwise.core.errors import UsageError
 from trickwise.core.files import decode, encoding_of
 from trickwise.core.hand import Hand
+from trickwise.core.log import log
 from trickwise.core.text.words import visible
 
 BLOCK = 1 << 16
@@ -29,8 +28,6 @@ MAX_WARNINGS = 1000
 _FORMAT = re.compile(r'(?i)(?P<pbn>\[\s*\w+\s*["“]|^% *PBN)|\b(?:md|pn|qx|vg)(?:\||%7c)')
 _CHARSET = re.compile(rb"(?im)^%.*charset=((?:windows-125|cp125|iso-8859-|koi8-)\w+|gbk|big5)")
 _ACCENTED = re.compile(rb"[\x80-\xff]+")
-
-log = logging.getLogger("trickwise")
 
 
 class BridgeFile:
@@ -104,13 +101,12 @@ class _Pasted(io.BufferedIOBase):
         return block if block.isascii() else _ACCENTED.sub(lambda at: self._recoded(at[0]), block)
 
 
-def deals_in(path: str | os.PathLike[str]) -> Iterator[tuple[Deal[Hand], Vulnerability | None]]:
+def deals_in(path: str | os.PathLike[str]) -> Iterator[tuple[Deal[Hand], int | None]]:
     """Each distinct deal of a PBN or LIN file, in order. A second table, even turned, adds none."""
     seen = set()
     for record in BridgeFile(path):
         if (identity := record.identity) not in seen:
             seen.add(identity)
-            code = record.vulnerable
-            yield record.deal, None if code is None else tuple(Vulnerability)[code]
+            yield record.deal, record.vulnerable
     if not seen:
         raise UsageError(f"{path} holds no deal in PBN or LIN")

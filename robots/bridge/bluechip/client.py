@@ -1,6 +1,5 @@
 """Seats a robot at someone else's table manager."""
 
-import logging
 import socket
 import threading
 import time
@@ -14,6 +13,7 @@ from trickwise.core.bridge.game import GAME
 from trickwise.core.bridge.views import BidView, PlayView
 from trickwise.core.cards import Card
 from trickwise.core.errors import IllegalActionError, TrickwiseError, UsageError, brief
+from trickwise.core.log import log
 from trickwise.core.seats import Seat
 from trickwise.core.table import TableState
 from trickwise.robots.bridge.bluechip import messages
@@ -29,8 +29,6 @@ DIAL_SECONDS = 10
 
 _thinking = threading.Lock()
 """Seats have a thread each, but a robot's code may count on running alone."""
-
-log = logging.getLogger("trickwise")
 
 
 class Outcome(NamedTuple):

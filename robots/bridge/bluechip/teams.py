@@ -1,6 +1,5 @@
 """The outside teams of a served match: their chairs, their profiles and the ports they call."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 from functools import partial
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from trickwise.core.errors import UsageError, unknown
+from trickwise.core.log import log
 from trickwise.core.seats import SEATS, Seat
 from trickwise.core.text.words import visible
 from trickwise.robots.bridge.bluechip.guest import Guest
@@ -15,8 +15,6 @@ from trickwise.robots.bridge.bluechip.lobby import Chair, Lobby
 from trickwise.robots.bridge.bluechip.messages import name, read_seats
 from trickwise.robots.bridge.bluechip.profiles import Profile, profile_named
 from trickwise.robots.lookup.reference import Mention, Reference
-
-log = logging.getLogger("trickwise")
 
 
 class Team(NamedTuple):

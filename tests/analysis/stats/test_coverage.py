@@ -2,14 +2,12 @@
 
 from itertools import combinations
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 import pytest
 from scipy import stats
 
 import trickwise
-from trickwise.analysis.db.student_t import t95_sql
 from trickwise.analysis.results import dataset_of
 from trickwise.analysis.stats.margins import Margins
 from trickwise.analysis.stats.ratings import rate
@@ -95,7 +93,8 @@ def test_robots_that_no_match_links_are_not_ordered(simulate):
     assert ranges == {"a": (1, 3), "b": (2, 4), "c": (1, 3), "d": (2, 4)}
 
 
-@pytest.mark.parametrize("freedom", [1, 2, 5, 6, 9, 30, 1000])
-def test_the_intervals_are_students(freedom):
-    [(t95,)] = duckdb.sql(f"SELECT {t95_sql(str(freedom))}").fetchall()
-    assert t95 == pytest.approx(stats.t.ppf(0.975, freedom), abs=0.001)
+def test_the_intervals_are_students():
+    results = trickwise.run(["bbs", "basic"], boards=1, workers=0)
+    for freedom in [1, 2, 5, 6, 9, 30, 1000]:
+        [row] = results.sql(f"SELECT stored.t95({freedom}) AS t")
+        assert row["t"] == pytest.approx(stats.t.ppf(0.975, freedom), abs=0.001)
