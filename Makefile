@@ -3,14 +3,19 @@ BIN := .venv/bin
 FOLDERS := app core robots tournament analysis
 FILES := $(sort $(shell find $(FOLDERS) -type f ! -name '*.pyc' ! -name '*.so' ! -name '.*'))
 COMPILED := $(filter %.pyx %.pxd,$(FILES))
+STUBBED := $(subst /,.,$(patsubst %.pyi,trickwise/%,$(filter %.pyi,$(FILES))))
+QUICK_TESTS := tests/core tests/robots
 CHECKED_TESTS := tests/core tests/robots tests/analysis/bridge tests/tournament/engine
 
-.PHONY: demo install test lint checked bench clean FORCE
+.PHONY: demo install quick test lint checked bench clean FORCE
 
 demo: install
 	$(BIN)/trickwise run examples/demo.toml
 
 install: build/installed .venv/with-dds
+
+quick: install .venv/with-test
+	$(BIN)/pytest -n 2 --dist loadfile $(QUICK_TESTS) $(ARGS)
 
 test: install .venv/with-test
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
@@ -20,6 +25,8 @@ lint: install .venv/with-lint
 	$(BIN)/ruff format --check .
 	@PATH="$(CURDIR)/$(BIN):$$PATH" cython-lint $(COMPILED) $(wildcard examples/*.pyx benchmarks/*.pyx)
 	$(BIN)/mypy -p trickwise
+	$(BIN)/stubtest --concise --ignore-missing-stub --ignore-positional-only --ignore-disjoint-bases \
+		$(STUBBED)
 	$(BIN)/python .ci/check_imports.py
 
 # A second build, from a copy, with Cython's bounds checks and AddressSanitizer. It needs GCC.

@@ -81,9 +81,17 @@ def write_vandal(setup, move, path="vandal.py"):
     write_robot(path, VANDAL.format(setup=setup, move=move))
 
 
-def play(*arguments, out="out"):
-    """The number of each robot's faults."""
-    return as_json("match", *arguments, "--seed=s", "--out", out)["faults"]
+@pytest.fixture(autouse=True, scope="module")
+def one_ray(shared_ray):
+    pass
+
+
+def play(*robots, out="out", **options):
+    """The number of each robot's faults. A vandal is never let into the tests' own process."""
+    if options.get("workers") != 0:
+        return list(trickwise.match(*robots, seed="s", out=str(out), **options).faults)
+    flags = [f"--{name}" + f"={value}" * (value is not True) for name, value in options.items()]
+    return as_json("match", *robots, *flags, "--seed=s", "--out", out)["faults"]
 
 
 def is_apart():
@@ -98,7 +106,7 @@ def culprits(folder):
 @pytest.mark.parametrize("deed", DEEDS)
 def test_what_one_robot_does_to_the_process_changes_no_row(deed, workers):
     write_vandal(*DEEDS[deed])
-    play("A=vandal.py", "B=sound.py", "--boards=30", "--workers", workers)
+    play("A=vandal.py", "B=sound.py", boards=30, workers=workers)
     trickwise.match("A=passive", "B=sound.py", boards=30, seed="s", workers=0, out="fair")
     assert all_rows("out") == all_rows("fair")
     assert is_apart() or (deed, workers) == ("closes descriptor 1", 0)
@@ -110,7 +118,7 @@ def test_a_timer_or_a_thread_that_ends_the_process_is_its_owners_fault(deed, riv
     if "pimc" in rival:
         pytest.importorskip("endplay")
     write_vandal(*DEADLY_DEEDS[deed])
-    play("A=vandal.py", f"B={rival}", "--boards=6", "--workers=1")
+    play("A=vandal.py", f"B={rival}", boards=6, workers=1)
     assert culprits("out") == {"A"}
 
 
@@ -118,18 +126,14 @@ def test_a_robot_that_spoils_anothers_import_or_set_up_blocks_nobody():
     write_robot("vandal.py", "os.chdir('/')\nclass Vandal(BridgeRobot): pass")
     write_robot("reader.py", "open('book.txt').close()\nclass Reader(BridgeRobot): pass")
     for workers in (0, 1):
-        assert play("vandal.py", "reader.py", "--boards=3", "--workers", workers, out=workers) == [
-            0,
-            0,
-        ]
+        assert play("vandal.py", "reader.py", boards=3, workers=workers, out=workers) == [0, 0]
 
 
 def test_a_robots_own_faults_do_not_part_the_pairing():
     write_vandal("pass", "assert view.hand.hcp < 18")
-    line = "vandal.py", "sound.py", "--boards=100"
-    own, others = play(*line)
+    own, others = play("vandal.py", "sound.py", boards=100)
     assert (own > 3, others, is_apart()) == (True, 0, False)
-    play(*line, "--isolate", "--workers=0", out="isolated")
+    play("vandal.py", "sound.py", boards=100, isolate=True, workers=0, out="isolated")
     assert all_rows("out") == all_rows("isolated")
 
 
@@ -137,7 +141,7 @@ def test_a_slow_leak_is_nobodys_fault_with_the_robots_apart():
     write_vandal(
         "os.chdir('/'); cls.kept = []", "self.kept.append(b'x' * 10**6); time.sleep(0.002)"
     )
-    assert play("vandal.py", "sound.py", "--boards=80", "--memory=100") == [0, 0]
+    assert play("vandal.py", "sound.py", boards=80, memory=100) == [0, 0]
 
 
 def pause(process, seconds):
