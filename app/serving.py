@@ -24,10 +24,10 @@ from trickwise.tournament.workers.isolator import Isolator, Seating
 class GuestSeat:
     """A connected program's seat, which answers a referee as a robot's process does."""
 
-    def __init__(self, settings: PlaySettings, place: GuestPlace) -> None:
+    def __init__(self, settings: PlaySettings, place: GuestPlace, table: list[GuestPlace]) -> None:
         def make() -> Guest:
             guest = Guest()
-            guest.place = place
+            guest.place, guest.table = place, table
             return guest
 
         game = game_named(settings.game)
@@ -59,9 +59,12 @@ class Manager(Isolator):
     def new_seat(
         self, entrant: Entrant, seat: Seat, cards: tuple[ConventionCard | None, ...]
     ) -> Seating:
+        if seat is Seat.NORTH:
+            self._table: list[GuestPlace] = []
         for chair in (seat, seat.left):  # A pair's second table is turned by a seat.
             if place := self._places.get((entrant.name, chair)):
-                return GuestSeat(self.settings, place)
+                self._table.append(place)
+                return GuestSeat(self.settings, place, self._table)
         return super().new_seat(entrant, seat, cards)
 
     def play(self, job: Job) -> Played:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar, overload
+from pathlib import Path
+from typing import Any, Generic, NamedTuple, TypeVar, overload
 
 from trickwise.core.errors import NotationError, brief
+from trickwise.core.files import read_text
 from trickwise.core.hand import Hand
 from trickwise.core.seats import SEATS, Seat
 from trickwise.core.sets import CardSet
@@ -69,6 +71,21 @@ class Deal(Generic[H]):
 
     def __repr__(self) -> str:
         return f"Deal({str(self)!r})"
+
+
+class GivenDeal(NamedTuple):
+    place: str
+    """Where the user gave it, for a message."""
+    deal: object
+    """A `Deal`, or what should make one."""
+    conditions: int | None = None
+
+
+def listed_deals(path: Path) -> Iterator[GivenDeal]:
+    """The lines of a file that has one deal on each. A line that begins with # is a comment."""
+    for number, line in enumerate(read_text(path, "the list of deals", 100).split("\n"), 1):
+        if line.strip() and not line.lstrip().startswith("#"):
+            yield GivenDeal(f"{path}, line {number}", line.strip())
 
 
 def _read_hands(hands: list[Any]) -> list[CardSet[Any]]:

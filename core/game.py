@@ -138,7 +138,7 @@ class Game:
     is_field_scored: Callable[[Any], bool] = lambda rules: False
     """Whether each table is compared with all the others of its board."""
     deals_in: str | None = None
-    """Reads deals, with their conditions' codes, from files with any of the `deal_suffixes`."""
+    """Reads a file's `GivenDeal`s, if the game has formats of its own: the `deal_suffixes`."""
     deal_suffixes: Sequence[str] = ()
     assigning: Assigning | None = None
     adjudicator: Callable[[Any], Adjudicator | None] = lambda rules: None

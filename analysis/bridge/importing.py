@@ -14,7 +14,7 @@ from trickwise.analysis.bridge.records import BATCH_ROWS, SCHEMA, Row, batch_of
 from trickwise.analysis.bridge.staging import Staging
 from trickwise.core.bridge.files.matching import Sides, matches_among, sides_of
 from trickwise.core.bridge.files.reading import BridgeFile
-from trickwise.core.bridge.files.record import Record
+from trickwise.core.bridge.files.record import Loss, Record
 from trickwise.core.bridge.game import GAME
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.log import log
@@ -58,11 +58,12 @@ def import_into(
         imported=names,
     )
     tally: Counter[str] = Counter()
+    unscored: Counter[str] = Counter()
     try:
         with ImportWriter(folder, manifest) as writer:
             with closing(Staging(writer.scratch / "records")) as staging:
-                unsound = _stage(staging, paths, strict)
-                rows = _rows(staging.by_board(), names, tally)
+                losses = _stage(staging, paths, strict)
+                rows = _rows(staging.by_board(), names, tally, unscored)
                 batches = map(batch_of, _pieces(rows, BATCH_ROWS))
                 for first in batches:
                     of_file = chain([first], islice(batches, FILE_BATCHES - 1))
@@ -73,21 +74,25 @@ def import_into(
     if tally["repeat"]:
         repeats = counted(tally["repeat"], "repeat")
         log.warning("A board counts once between two sides: %s made no swing.", repeats)
+    reasons = ", ".join(f"{count:,} {reason}" for reason, count in unscored.most_common())
     log.info(
-        "Imported %s of %s into %s: %s scored, %s.%s",
+        "Imported %s of %s into %s: %s scored, %s.%s%s%s",
         counted(tally["record"], "record"),
         counted(tally["board"], "board"),
         folder,
-        f"{tally['scored']:,}",
+        f"{tally['record'] - unscored.total():,}",
         counted(tally["swing"], "swing"),
-        f" Left out: {counted(unsound, 'unsound record')}." * bool(unsound),
+        f" Not scored: {reasons}." * bool(reasons),
+        f" Left out: {counted(losses[Loss.RECORD], 'unsound record')}." * (Loss.RECORD in losses),
+        f" Not used: {counted(losses[Loss.PART], 'part')} of records." * (Loss.PART in losses),
     )
     return folder
 
 
-def _stage(staging: Staging, paths: Sequence[Path], strict: bool) -> int:
-    """Read the files into `staging`, and return the number of unsound records."""
-    kept = unsound = barren = 0
+def _stage(staging: Staging, paths: Sequence[Path], strict: bool) -> Counter[Loss]:
+    """Read the files into `staging`, and return what was lost."""
+    losses: Counter[Loss] = Counter()
+    kept = barren = 0
     for source, file in enumerate(map(BridgeFile, paths)):
         try:
             found = staging.add(source, file)
@@ -95,16 +100,21 @@ def _stage(staging: Staging, paths: Sequence[Path], strict: bool) -> int:
             log.warning("%s.", visible(str(error)))
             barren += 1
             continue
-        if not found and not file.unsound:
+        if not found and not file.losses[Loss.RECORD]:
             log.warning("%s holds no deal in PBN or LIN.", visible(str(file.path)))
             barren += 1
-        kept, unsound = kept + found, unsound + file.unsound
+        kept += found
+        losses += file.losses
     if not kept:
         raise TrickwiseError("no record could be read, so nothing was imported")
-    if strict and (unsound or barren):
-        flaw = counted(unsound, "unsound record") if unsound else counted(barren, "unread file")
-        raise TrickwiseError(f"{flaw}, so this strict import wrote nothing")
-    return unsound
+    flaws = {
+        "unsound record": losses[Loss.RECORD],
+        "unused part": losses[Loss.PART],
+        "unread file": barren,
+    }
+    if strict and (listed := [counted(count, flaw) for flaw, count in flaws.items() if count]):
+        raise TrickwiseError(f"{' and '.join(listed)}, so this strict import wrote nothing")
+    return losses
 
 
 def _pieces(items: Iterable[T], size: int) -> Iterator[list[T]]:
@@ -114,7 +124,10 @@ def _pieces(items: Iterable[T], size: int) -> Iterator[list[T]]:
 
 
 def _rows(
-    staged: Iterable[tuple[int, int, Record]], files: Sequence[str], tally: Counter[str]
+    staged: Iterable[tuple[int, int, Record]],
+    files: Sequence[str],
+    tally: Counter[str],
+    unscored: Counter[str],
 ) -> Iterator[Row]:
     pairings: set[Sides] = set()  # Each one way round, as the views need.
     for board, of_board in groupby(staged, itemgetter(0)):
@@ -144,4 +157,4 @@ def _rows(
                     del record.tags["Board"]
                 yield Row(*sides, board, number, margin, files[source], record)
             tally["record"] += len(piece)
-            tally["scored"] += sum(each[2].score is not None for each in piece)
+            unscored.update(each[2].why_unscored for each in piece if each[2].score is None)

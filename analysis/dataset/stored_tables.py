@@ -24,7 +24,7 @@ class StoredHand(NamedTuple):
     details: dict[str, Any]
     scores: Sequence[int] | None
     recorded_calls: list[Term] | None
-    """An imported auction's calls, if it is incomplete. `actions` then has made-up ones."""
+    """An imported auction's calls, if they do not lead to its play. `actions` then has others."""
 
 
 class Fault(NamedTuple):
@@ -94,18 +94,18 @@ def _hand(game: Game, rules: Rules, row: dict[str, Any]) -> StoredHand:
     conditions = game.conditions_code(row) if is_known else 0
     opening, cards = opening_actions(game, row["auction"]), _cards(game, row)
     recorded = None
-    if "tags" in row and cards and not _reaches_play(game, rules, deal, opening):
+    if "tags" in row and cards and not _allows_lead(game, rules, deal, opening, cards[0]):
         contract = details["contract"], details["declarer"]
         recorded, opening = opening, [*game.checked_assigning().calls(deal, contract)]
     return StoredHand(deal, conditions, opening + cards, details, row["scores"], recorded)
 
 
-def _reaches_play(game: Game, rules: Rules, deal: Deal[Any], calls: list[Term]) -> bool:
+def _allows_lead(game: Game, rules: Rules, deal: Deal[Any], calls: list[Term], lead: Term) -> bool:
     table = TableState(game.rulebook(rules))
     table.start(deal, 0, 1)
     for call in calls:
         table.apply(call)
-    return game.phases.get(table.phase) == "play"
+    return game.phases.get(table.phase) == "play" and lead in deal[table.view().seat]
 
 
 def _cards(game: Game, row: dict[str, Any]) -> list[Term]:

@@ -74,10 +74,12 @@ def _duckdb(dataset: Dataset, path: Path) -> None:
         except UsageError as error:
             log.warning("The leaderboard is left out: %s.", error)
             views.remove(("leaderboard",))
-        connection.execute(f"ATTACH {quoted(str(path))} AS exported")
+        # DuckDB misplaces the log of a path that holds "?", and a draft needs no log.
+        options = "STORAGE_VERSION 'v1.0.0', RECOVERY_MODE 'no_wal_writes'"
+        connection.execute(f"ATTACH {quoted(str(path))} AS exported ({options})")
         for (view,) in views:
             connection.execute(f'CREATE TABLE exported."{view}" AS FROM "{view}"')
-        connection.execute("DETACH exported")
+        connection.execute("CHECKPOINT exported; DETACH exported")
 
 
 _FILES = {"parquet": _parquet, "duckdb": _duckdb}

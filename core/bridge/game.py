@@ -59,6 +59,8 @@ def outcome(details: Mapping[str, Any], scores: Sequence[int]) -> str:
     if details["contract"] == "Pass":
         return "Passed out"
     contract, tricks = details["contract"], details["tricks"]
+    if None in (tricks, details["declarer"]):  # An imported record may give only the score.
+        return f"{contract or 'The contract is not given'}: N-S {scores[0]:+}"
     over = tricks - 6 - contract.level
     result = f"down {-over}" if over < 0 else f"made with {over} over" if over else "just made"
     won = counted(tricks, "trick")
@@ -106,7 +108,7 @@ GAME = Game(
     adjudicator=adjudicator,
     match_points=lambda rules: victory_points if rules.scoring == "victory_points" else None,
     is_field_scored=is_field_scored,
-    deals_in="trickwise.core.bridge.files.reading:deals_in",
+    deals_in="trickwise.core.bridge.files.deals:deals_in",
     deal_suffixes=(".pbn", ".lin"),
     display=Display(has_dummy=True, bidding_box={"words": CALLS[:3], "bids": CALLS[3:]}),
     conditions="vulnerable",

@@ -207,7 +207,11 @@ def _words(fields: dict[str, str], name: str) -> list[str]:
 
 
 def _numbers(fields: dict[str, str], name: str, allowed: range, *default: int) -> tuple[int, ...]:
-    words = _words(fields, name) or list(map(str, default))
+    words = [
+        word.replace("\N{MINUS SIGN}", "-").replace("\N{EN DASH}", "-")
+        for word in _words(fields, name)
+    ]
+    words = words or list(map(str, default))
     if len(words) != len(default) or not all(
         re.fullmatch(r"[-+]?\d{1,10}", word) and int(word) in allowed for word in words
     ):

@@ -17,6 +17,7 @@ from trickwise.robots.loader.reads import attributed_to
 from trickwise.robots.lookup.bundle import member
 from trickwise.robots.lookup.entrant import Entrant, Part
 from trickwise.robots.runtime.faults import describe_exception
+from trickwise.robots.runtime.printing import printing_as
 from trickwise.robots.runtime.python_seat import PythonSeat
 from trickwise.robots.swallowed import watch
 
@@ -142,10 +143,11 @@ def instance_maker(robot: Any) -> type[Robot]:
 
 def maker(entrant: Entrant, part: Part, game: Game) -> Callable[[], Robot]:
     """A function that makes the robot. The first call for a part runs its set-up."""
-    robot = robot_class(part, game)
+    with printing_as(entrant.name):
+        robot = robot_class(part, game)
     if part.key not in _prepared or _prepared[part.key][0] is not robot:
         try:
-            with attributed_to(part.bundle):
+            with attributed_to(part.bundle), printing_as(entrant.name):
                 _prepared[part.key] = robot, prepare(robot, part.arguments)
         except UsageError as error:
             raise UsageError(f"{entrant.name} failed in its set-up: {error}") from None
@@ -177,7 +179,8 @@ def batch_methods(entrant: Entrant, game: Game) -> dict[int, Callable[[], object
     """By phase, a function that gives the batch method of a new instance."""
 
     def method(make: Callable[[], Robot], name: str) -> object:
-        return getattr(make(), f"{name}_batch")
+        with printing_as(entrant.name):
+            return printing_as(entrant.name)(getattr(make(), f"{name}_batch"))
 
     methods: dict[int, Callable[[], object]] = {}
     for phase, name in game.phases.items():
@@ -205,5 +208,5 @@ def take_seat(
         in_python = overridden_phases(robot, game) | batched_phases(robot, game)
         if hasattr(robot, ENDING):
             in_python[OVER] = ENDING
-        robots.append(PythonSeat(make, in_python, rulebook, cards))
+        robots.append(PythonSeat(make, in_python, rulebook, cards, entrant.name))
     return robots[0], robots[-1]

@@ -15,8 +15,9 @@ class Notice(NamedTuple):
 
 
 move_time = 600.0
-"""How long to wait for a move. It is infinite where a parent process keeps the time."""
+"""The seconds allowed for a move."""
 notify: Callable[[Notice], object] | None = None
+"""Set where a parent process keeps the time."""
 
 _stops: deque[tuple[float, float]] = deque(maxlen=1000)
 _is_stopped = False

@@ -5,6 +5,10 @@ import signal
 import subprocess
 from collections.abc import Sequence
 from contextlib import suppress
+from threading import Thread
+
+from trickwise.robots.runtime.printing import marked
+from trickwise.robots.runtime.python_seat import running_robot
 
 # A watcher in the program's process group reads a pipe that only this process can write to.
 _WATCHED = """
@@ -17,13 +21,28 @@ _running: set["Program"] = set()
 
 
 class Program:
-    """An outside program, started as a child process that shares our stdout and stderr."""
+    """An outside program, started as a child process. What it prints goes to our stderr."""
 
     def __init__(self, words: Sequence[str]) -> None:
         self._process = subprocess.Popen(
-            ["/bin/sh", "-c", _WATCHED, "sh", *words], stdin=subprocess.PIPE, start_new_session=True
+            ["/bin/sh", "-c", _WATCHED, "sh", *words],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            bufsize=0,
+            start_new_session=True,
         )
+        name = None if os.isatty(2) else running_robot()
+        self._copier = Thread(target=self._copy_output, args=[os.dup(2), name], daemon=True)
+        self._copier.start()
         _running.add(self)
+
+    def _copy_output(self, descriptor: int, name: str | None) -> None:
+        assert self._process.stdout
+        with self._process.stdout as output, open(descriptor, "wb", buffering=0) as log:
+            while text := output.read(1 << 16):
+                with suppress(OSError):
+                    log.write(marked(name, text))
 
     @property
     def status(self) -> int | None:
@@ -49,7 +68,10 @@ class Program:
         if not self.was_ended:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, signal.SIGKILL)
-            self._process.communicate()
+            assert self._process.stdin
+            self._process.stdin.close()
+            self._process.wait()
+            self._copier.join(1)  # One that has left its group may still hold the pipe.
             _running.remove(self)
 
 

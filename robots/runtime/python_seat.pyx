@@ -6,6 +6,7 @@ from trickwise.robots.runtime.faults import fault_from, illegal_answer, is_inter
 
 cimport cython
 from cpython.object cimport PyObject
+from cpython.pythread cimport PyThread_get_thread_ident
 
 from trickwise.core.chance cimport Random, rng_t
 from trickwise.core.rulebook cimport Rulebook
@@ -18,6 +19,22 @@ cdef extern from "Python.h":
     Py_ssize_t references "Py_REFCNT"(PyObject* value)
 
 
+cdef object running = None
+cdef long running_thread = 0
+
+
+def running_robot():
+    """The name of the robot whose Python code this thread is running, if that is known."""
+    return running if running_thread == PyThread_get_thread_ident() else None
+
+
+cpdef object set_running_robot(name):
+    """Note whose code this thread runs from now on, and return the name that was noted before."""
+    global running, running_thread
+    before, running, running_thread = running, name, PyThread_get_thread_ident()
+    return before
+
+
 @cython.final
 cdef class PythonSeat(Proxy):
     """One seat of a Python robot. `make` gives it a new instance for each table.
@@ -25,7 +42,7 @@ cdef class PythonSeat(Proxy):
     `overridden` names the robot's method for each phase that it answers in Python.
     """
 
-    cdef object make, last_answer, error
+    cdef object make, name, last_answer, error
     cdef Rulebook rulebook
     cdef Random random
     cdef Robot robot
@@ -33,8 +50,10 @@ cdef class PythonSeat(Proxy):
     cdef tuple convention_cards
     cdef list names, methods, views
 
-    def __cinit__(self, make, dict overridden not None, Rulebook rulebook not None, cards=None):
-        self.convention_cards = cards
+    def __cinit__(
+        self, make, dict overridden not None, Rulebook rulebook not None, cards=None, name=None
+    ):
+        self.convention_cards, self.name = cards, name
         self.make = make
         self.rulebook = rulebook
         self.random = Random()
@@ -43,18 +62,21 @@ cdef class PythonSeat(Proxy):
         self.views = [None] * MAX_PHASES
         self.sees_endings = OVER in overridden
 
-    def __init__(self, make, overridden, rulebook, cards=None):
+    def __init__(self, make, overridden, rulebook, cards=None, name=None):
         pass
 
     cdef void new_table(self) noexcept nogil:
         self.is_stale = True
 
     cdef int choose_other(self, const view_t* view, rng_t* rng) noexcept with gil:
+        before = set_running_robot(self.name)
         try:
             return self.call_method(view, rng)
         except BaseException as error:
             self.error = error
             return -1
+        finally:
+            set_running_robot(before)
 
     cdef int call_method(self, const view_t* view, rng_t* rng) except? -1:
         if self.is_stale:

@@ -88,7 +88,7 @@ def test_a_cython_error_names_its_line():
     ("body", "kind", "again"),
     [
         ("if not view.hand.clubs: 1 / 0", "exception", "ZeroDivisionError"),
-        ("if view.auction[-1:] == ('XX',): return '1C'", "illegal", "chose '1C'"),
+        ("if view.auction[-1:] == ('XX',): return '1C'", "illegal", "returned '1C'"),
         ("if max(view.hand.shape) == 13: time.sleep(0.15)", "slow", None),
         ("if max(view.hand.shape) == 13: os._exit(1)", "crash", None),
         ("return view.legal[os.urandom(1)[0] % len(view.legal[:3])]", "unrepeatable", None),

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from trickwise.core.boards import PACKED, pack_deal
+from trickwise.core.deal import GivenDeal, listed_deals
 from trickwise.core.errors import UsageError, brief
-from trickwise.core.files import read_text
 from trickwise.core.game import Game, game_named, games_with
 from trickwise.core.log import log
 from trickwise.core.rulebook import Rulebook
@@ -100,19 +100,15 @@ def _without_repeats(given: bytes) -> bytes:
     return deals[np.sort(firsts)].tobytes()
 
 
-def _deals(source: object, game: Game) -> Iterator[tuple[str, object, int | None]]:
+def _deals(source: object, game: Game) -> Iterator[GivenDeal]:
     if not isinstance(source, str | os.PathLike):
         if not isinstance(source, Iterable):
             raise UsageError(f"deals are a file, a results folder or a list, not {brief(source)}")
         for number, deal in enumerate(source, 1):
-            yield f"deal {number}", deal, None
-    elif game.deals_in and Path(source).suffix.lower() != ".txt":
-        for deal, conditions in resolve_name(game.deals_in)(Path(source)):
-            yield str(source), deal, conditions
+            yield GivenDeal(f"deal {number}", deal)
+    elif game.deals_in:
+        yield from resolve_name(game.deals_in)(Path(source))
     elif owner := games_with(lambda each: Path(source).suffix.lower() in each.deal_suffixes):
         raise UsageError(f"{source} is a {owner} file: for {game.name}, give one deal a line")
     else:
-        lines = read_text(Path(source), "the list of deals", 100).split("\n")
-        for number, line in enumerate(lines, 1):
-            if line.strip() and not line.lstrip().startswith("#"):
-                yield f"{source}, line {number}", line.strip(), None
+        yield from listed_deals(Path(source))

@@ -1,6 +1,5 @@
 """The pool that plays in this process. `RayPool` has the same methods."""
 
-from trickwise.robots.runtime import clock
 from trickwise.robots.runtime.programs import end_programs
 from trickwise.tournament.engine.job import Job, Played, PlaySettings, Shard
 from trickwise.tournament.workers.in_process import InProcess
@@ -16,7 +15,7 @@ class LocalPool:
     workers = 1
 
     def __init__(self, worker: Worker) -> None:
-        clock.move_time, self._worker = worker.settings.move_time, worker
+        self._worker = worker
         self._waiting: list[Job] = []
 
     @property

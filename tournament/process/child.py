@@ -1,7 +1,6 @@
 """The process in which robots run. It calls the methods of a `Host` at its parent's request."""
 
 import faulthandler
-import math
 import os
 import signal
 import sys
@@ -10,6 +9,7 @@ from multiprocessing.connection import Connection
 
 from trickwise.core.errors import TrickwiseError
 from trickwise.robots.runtime import clock, faults
+from trickwise.robots.runtime.printing import marking_stream
 from trickwise.tournament.process.host import Host, open_sheet
 from trickwise.tournament.process.lifeline import _die_with_pipe
 from trickwise.tournament.process.output import flush_output
@@ -18,6 +18,7 @@ from trickwise.tournament.process.read_log import report_to
 
 def serve(line: int, lifeline: int, stack_file: int, sheet_file: int, read_log: int) -> None:
     faults.is_child = True
+    sys.stdout, sys.stderr = marking_stream(1), marking_stream(2)
     for descriptor in (line, lifeline, stack_file):
         os.set_inheritable(descriptor, False)
     if read_log >= 0:
@@ -30,7 +31,7 @@ def serve(line: int, lifeline: int, stack_file: int, sheet_file: int, read_log: 
     faulthandler.register(signal.SIGUSR2, stack_file, all_threads=False, chain=True)
     host = Host(open_sheet(sheet_file) if sheet_file >= 0 else None)
     connection = Connection(line)
-    clock.move_time, clock.notify = math.inf, connection.send
+    clock.notify = connection.send
     sys.path += [folder for folder in connection.recv() if folder not in sys.path]
     while True:
         try:

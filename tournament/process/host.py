@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from trickwise.core.conventions import ConventionCard
 from trickwise.core.game import game_named
-from trickwise.core.rules import Rules
 from trickwise.robots.loader.importer import imported_places, may_get_anothers_module
 from trickwise.robots.loader.instances import take_seat
 from trickwise.robots.lookup.entrant import Entrant
+from trickwise.robots.runtime import clock
 from trickwise.tournament.engine.job import Job, PlaySettings
 from trickwise.tournament.engine.lineup import seat_pairing
 from trickwise.tournament.engine.referee import Unconfirmed
@@ -49,6 +49,7 @@ class Host:
     def seat_pairing(self, settings: PlaySettings, job: Job, chargeable: Sequence[bool]) -> bool:
         """Seat a job's two robots, and return whether they can safely share this process."""
         assert self.sheet
+        clock.move_time = settings.move_time
         self._bundles = [bundle for entrant in job.everyone for bundle in entrant.bundles]
         self.referee = seat_pairing(settings, job, self.sheet, chargeable)
         return not self._is_disturbed()
@@ -64,12 +65,10 @@ class Host:
     def forfeit(self, kind: str, detail: str) -> None:
         self.referee.forfeit(kind, detail)
 
-    def seat_alone(
-        self, game_name: str, rules: Rules, entrant: Entrant, seats: Sequence[Cards]
-    ) -> None:
+    def seat_alone(self, settings: PlaySettings, entrant: Entrant, seats: Sequence[Cards]) -> None:
         """Take some seats for one robot, and answer `decide` for them from now on."""
-        game = game_named(game_name)
-        rulebook = game.rulebook(rules)
+        game, clock.move_time = game_named(settings.game), settings.move_time
+        rulebook = game.rulebook(settings.rules)
         self._servers = [
             SeatServer(rulebook, *take_seat(entrant, game, rulebook, cards)) for cards in seats
         ]

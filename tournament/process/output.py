@@ -9,7 +9,9 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 
-MAX_BYTES = 64 << 10
+from trickwise.robots.runtime.printing import marking_stream
+
+MAX_BYTES = 256 << 10
 
 whole_process = threading.RLock()
 """Held by whatever takes over this process's output, clock or Ray, so that threads take turns."""
@@ -49,10 +51,12 @@ class OutputFile:
     def own_output(self) -> Iterator[None]:
         """Collect this process's own output. At a terminal it goes to stderr, so that pdb works."""
         with whole_process:
-            target = 2 if os.isatty(0) and os.isatty(2) else self.descriptor
+            is_watched = os.isatty(0) and os.isatty(2)
             with (
-                redirected(target, 1, 2),
-                open(2, "w", buffering=1, errors="backslashreplace", closefd=False) as stream,
+                redirected(2 if is_watched else self.descriptor, 1, 2),
+                open(2, "w", buffering=1, errors="backslashreplace", closefd=False)
+                if is_watched
+                else marking_stream(2) as stream,
                 redirect_stdout(stream),
                 redirect_stderr(stream),
             ):

@@ -17,6 +17,7 @@ import psutil
 from trickwise.core.errors import TrickwiseError
 from trickwise.robots.runtime.clock import Notice
 from trickwise.robots.runtime.pauses import running_time
+from trickwise.robots.runtime.printing import unmarked
 from trickwise.tournament.process.output import OutputFile
 
 CHILD = "trickwise.tournament.process.child"
@@ -73,7 +74,7 @@ class Child:
                 method, arguments, SETUP_SECONDS, memory + max(0, size - self.base_size)
             )
         except Death as death:
-            printed = self.output.peek().decode(errors="replace")[-1000:]
+            printed = unmarked(self.output.peek()).decode(errors="replace")[-1000:]
             raise TrickwiseError(f"{what}: {death.detail}\n{printed}".strip()) from None
         self.base_size += max(0, self._size() - size)
         return reply

@@ -72,7 +72,7 @@ class RobotProcess:
         self.child = None
 
     def _take_seats(self, child: Child) -> None:
-        seating = self.settings.game, self.settings.rules, self.entrant, self._seats
+        seating = self.settings, self.entrant, self._seats
         child.prepare(f"loading {self.entrant.name}", self._memory, "seat_alone", *seating)
 
 

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 
 from xxhash import xxh3_64_intdigest
 
+from trickwise.robots.runtime.printing import named_lines
 from trickwise.tournament.engine.job import Job, Played, PlaySettings
 from trickwise.tournament.engine.sheet import Sheet
 from trickwise.tournament.process.host import open_sheet
@@ -40,12 +41,17 @@ class Worker(ABC):
         arrow = encode(self.sheet, self.settings, names, self.room)
         here = job.everyone if self.runs_robots_here else job.deal_functions.values()
         self.read_log.catch_up({bundle.root for entrant in here for bundle in entrant.bundles})
+        may_print = [
+            each.name
+            for each in job.everyone
+            if each.bundles or any(part.starts_program for part in each.parts)
+        ]
         return Played(
             job.shard._replace(last=self.sheet.board - 1),
             arrow,
             xxh3_64_intdigest(arrow),
             seconds,
-            self.output.take(),
+            named_lines(self.output.take(), " or ".join(may_print or names)),
             self.is_apart,
             [[self.read_log.reading_of(part) for part in each.parts] for each in job.everyone],
         )

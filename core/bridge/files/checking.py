@@ -8,6 +8,8 @@ from trickwise.core.bridge.files.replay import Replay
 from trickwise.core.bridge.files.values import Stated, read_tricks
 from trickwise.core.errors import NotationError
 
+_SIDES = {0: "NS ", 1: "EW ", None: ""}
+
 
 class UnsoundError(NotationError):
     """A record cannot be right. `part` is the PBN tag at fault, so that its line can be named."""
@@ -20,7 +22,10 @@ class UnsoundError(NotationError):
 def settle(
     replay: Replay, record: Record, stated: Stated, calls: bytes, cards: bytes, *, in_columns: bool
 ) -> None:
-    """Fill in the record's auction, play, contract, declarer, tricks and score."""
+    """Fill in the record's auction, play, contract, declarer, tricks and score.
+
+    With `in_columns`, each trick's cards are listed by seat, usually from the opening leader's.
+    """
     replay.start(record.hands, record.dealer)
     record.auction = _bid(replay, calls)
     has_play = bool(cards.strip(NO_CARD))
@@ -37,14 +42,53 @@ def settle(
             lead = next(card for card in cards if card != NO_CARD[0])
             leader = next(seat for seat in range(4) if record.hands[seat] >> lead & 1)
             declarer = record.declarer = (leader - 1) % 4
-        if replay.is_bidding:
+        if replay.is_bidding or stated.is_swapped:
             _skip_to_play(replay, record, contract, declarer)
         _play(replay, record, cards, (contract, declarer), in_columns)
     tricks = record.tricks = _tricks(replay, record, stated.result, contract)
     if tricks is not None and declarer is not None and record.vulnerable is not None:
-        vulnerable = bool(record.vulnerable >> (declarer & 1) & 1)
-        score = codes.CONTRACTS[contract].score(tricks, vulnerable=vulnerable)
-        record.score = -score if declarer & 1 else score
+        record.score = _score(contract, declarer, tricks, record.vulnerable)
+
+
+def _score(contract: int, declarer: int, tricks: int, vulnerable: int) -> int:
+    is_vulnerable = bool(vulnerable >> (declarer & 1) & 1)
+    score = codes.CONTRACTS[contract].score(tricks, vulnerable=is_vulnerable)
+    return -score if declarer & 1 else score
+
+
+def settle_by_score(replay: Replay, record: Record, side: int | None, points: float) -> bool:
+    """Check a score that a file gives, or fill in from it what `settle` could not.
+
+    Returns whether the record now holds that score.
+    """
+    # With no side named, programs differ about whose score it is.
+    meant = {0: [points], 1: [-points], None: [points, -points]}[side]
+    contract, declarer = record.contract, record.declarer
+    if record.score is not None:
+        if record.score not in meant:
+            said = f"{_SIDES[side]}{points:g}"
+            raise UnsoundError("Score", f"the score is given as '{said}', not NS {record.score}")
+        return True
+    if not points or points % 10:  # It stands in for no score, or is not in points.
+        return False
+    if contract is None:
+        record.score = None if side is None else int(meant[0])
+        return side is not None
+    won, left = replay.won, 13 - len(record.play) // 4
+    fitting = {
+        (tricks, score)
+        for tricks in (range(won, won + left + 1) if record.tricks is None else [record.tricks])
+        for seat in (range(2) if declarer is None else [declarer])
+        for vulnerable in ((0, 3) if record.vulnerable is None else [record.vulnerable])
+        if (score := _score(contract, seat, tricks, vulnerable)) in meant
+    }
+    if not fitting:
+        said = f"{_SIDES[side]}{points:g}"
+        raise UnsoundError("Score", f"no result in {contract_name(contract)} scores '{said}'")
+    all_tricks, scores = map(set, zip(*fitting, strict=True))
+    record.tricks = all_tricks.pop() if len(all_tricks) == 1 else None
+    record.score = scores.pop() if len(scores) == 1 else None
+    return record.score is not None
 
 
 def _bid(replay: Replay, calls: bytes) -> bytes:
@@ -79,6 +123,8 @@ def _contract(replay: Replay, stated: Stated) -> tuple[int | None, int | None]:
         raise UnsoundError(
             "Contract", f"the contract is given as {said}, but the auction ends in {bid}"
         )
+    if declarer is not None and stated.is_swapped and stated.declarer == declarer ^ 2:
+        return contract, stated.declarer
     if declarer is not None and stated.declarer is not None and stated.declarer != declarer:
         raise UnsoundError(
             "Declarer",
@@ -93,6 +139,19 @@ def _skip_to_play(replay: Replay, record: Record, contract: int, declarer: int) 
     replay.call(shortest_auction(record.dealer, contract, declarer))
 
 
+def _in_their_columns(record: Record, cards: bytes, leader: int) -> bytes:
+    """Each row's cards under the seats that hold them. Empty if a seat has two in one row."""
+    _, east, south, west = record.hands
+    listed = bytearray(NO_CARD * (len(cards) + 3))
+    for at, card in enumerate(cards):
+        if card != NO_CARD[0]:
+            seat = ((east | west) >> card & 1) + 2 * ((south | west) >> card & 1)
+            if listed[place := (at & ~3) + (seat - leader) % 4] != NO_CARD[0]:
+                return b""
+            listed[place] = card
+    return bytes(listed)
+
+
 def _play(
     replay: Replay, record: Record, cards: bytes, reached: tuple[int, int], in_columns: bool
 ) -> None:
@@ -100,17 +159,14 @@ def _play(
     known = cards.replace(NO_CARD, b"")
     if len(record.play) == len(known):
         return
-    fault = _misplay(record, cards[at], replay.seat) if cards[at : at + 1].strip(NO_CARD) else None
-    if in_columns:  # Some programs list each trick from its own leader.
+    # Some programs begin each row with its leader, or with another seat.
+    if in_columns and (moved := _in_their_columns(record, cards, (reached[1] + 1) % 4)):
         _skip_to_play(replay, record, *reached)
-        in_order, _ = replay.play(cards, False)
-        if len(in_order) == len(known):
-            record.play = in_order
+        record.play, at = replay.play(cards := moved, True)
+        if len(record.play) == len(known):
             return
-        _skip_to_play(replay, record, *reached)
-        replay.play(record.play, False)
-    if fault:
-        raise UnsoundError("Play", fault)
+    if cards[at : at + 1].strip(NO_CARD):
+        raise UnsoundError("Play", _misplay(record, cards[at], replay.seat))
     # Nothing can be replayed past a card that is not known.
     for at, card in enumerate(cards):
         seat = (reached[1] + 1 + at) % 4

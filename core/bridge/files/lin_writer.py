@@ -1,8 +1,14 @@
 """Records as LIN, one table a line."""
 
 from trickwise.core.bridge.files.codes import CALLS, CARDS, PASSED_OUT, hand_of
-from trickwise.core.bridge.files.lin_reader import SOUTH
-from trickwise.core.bridge.files.record import ALERT, Record, is_finished
+from trickwise.core.bridge.files.lin_heading import SOUTH
+from trickwise.core.bridge.files.record import (
+    ALERT,
+    Record,
+    is_finished,
+    is_judgement,
+    written_name,
+)
 from trickwise.core.bridge.files.values import board_number
 
 _LETTERS = {"Pass": "p", "X": "d", "XX": "r"}
@@ -10,28 +16,29 @@ _SEATS = [(SOUTH + at) % 4 for at in range(4)]
 
 
 def loses_contract(record: Record) -> bool:
-    """Whether LIN would lose the contract, which it can give only through a finished auction."""
-    return record.contract not in (None, PASSED_OUT) and not is_finished(record.auction)
+    """Whether LIN would lose the result, which it can give only through a finished auction."""
+    has_result = record.contract not in (None, PASSED_OUT) or bool(record.score)
+    return has_result and not is_finished(record.auction)
 
 
 def write_lin(record: Record) -> str:
     board = board_number(record.tags.get("Board")) or 1
     room = "c" if record.tags.get("Room", "").lower() == "closed" else "o"
-    names = [_plain(record.names[seat] or "").replace(",", " ") for seat in _SEATS]
+    names = [_plain(written_name(record.names[seat])).replace(",", " ") for seat in _SEATS]
     hands = ",".join(_hand(record.hands[seat]) for seat in _SEATS)
     commands = [("qx", f"{room}{board}"), ("pn", ",".join(names)), ("st", "")]
     commands += [("md", f"{_SEATS.index(record.dealer) + 1}{hands}"), ("rh", "")]
     commands.append(("ah", f"Board {board}"))
-    if record.vulnerable is not None:
-        commands.append(("sv", "oneb"[record.vulnerable]))
+    commands.append(("sv", "?" if record.vulnerable is None else "oneb"[record.vulnerable]))
     for move, code in enumerate(bytes(4) if record.contract == PASSED_OUT else record.auction, 1):
         call, note = CALLS[code], record.notes.get(move, "")
         commands.append(("mb", _LETTERS.get(call, call[:2]) + "!" * note.startswith(ALERT)))
-        if explanation := note.removeprefix(ALERT).strip():
+        if (explanation := note.removeprefix(ALERT).strip()) and not is_judgement(note):
             commands.append(("an", _plain(explanation)))
     commands.append(("pg", ""))
     if not loses_contract(record):
-        for played, code in enumerate(record.play, 1):
+        is_swapped = record.tags.get("Declarer", "").startswith("^")  # The wrong seat then led.
+        for played, code in enumerate(b"" if is_swapped else record.play, 1):
             commands.append(("pc", CARDS[code]))
             if played % 4 == 0:
                 commands.append(("pg", ""))

@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from trickwise.core.bridge.files.record import Record
-from trickwise.core.bridge.files.values import UNKNOWN, read_sided
+from trickwise.core.bridge.files.record import UNKNOWN, Record
+from trickwise.core.bridge.files.values import read_sided
 from trickwise.core.bridge.scoring import imps
 
 Sides = tuple[str, str]
@@ -30,7 +30,7 @@ def matches_among(tables: Sequence[Record]) -> Iterator[Match]:
     left = {
         at: table
         for at, table in enumerate(tables)
-        if table.contract is not None or table.auction or table.fault
+        if table.contract is not None or table.auction or table.fault or table.score
     }
     for name_sides in (_teams, _pairs):
         waiting: dict[Sides, deque[tuple[int, Sides]]] = {}

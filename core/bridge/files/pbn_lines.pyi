@@ -3,6 +3,7 @@ from collections.abc import Callable
 from trickwise.core.bridge.files.pbn_syntax import Game
 
 MAX_LINE: int
+MORE: str
 
 def has_section(name: str) -> bool: ...
 def read_plain_lines(

@@ -3,6 +3,8 @@
 from trickwise.core.bridge.files.record import MAX_RECORD
 
 MAX_LINE = 20_000
+MORE = "%Trickwise-more "
+"""Begins a line that holds more of a text too long for PBN's lines. Other programs skip it."""
 
 
 cpdef bint has_section(str name) except -1:
@@ -64,7 +66,8 @@ def read_plain_lines(readline, Py_ssize_t number, game, list section, dict names
                 if has_section(name):
                     section = game.sections[name] = []
         elif line[0] == "%":
-            pass
+            if line.startswith(MORE):
+                break
         elif section is not None and is_plain_data(line) and (value := line.strip()):
             section.append(value)
         else:

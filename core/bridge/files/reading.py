@@ -4,6 +4,7 @@ import codecs
 import io
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
@@ -11,13 +12,13 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from trickwise.core.bridge.files.lin_reader import read_lin
+from trickwise.core.bridge.files.links import BY_SEATS
+from trickwise.core.bridge.files.other_formats import format_name
 from trickwise.core.bridge.files.pbn_reader import read_pbn
-from trickwise.core.bridge.files.record import Problem, Record
+from trickwise.core.bridge.files.record import Loss, Problem, Record
 from trickwise.core.bridge.game import GAME
-from trickwise.core.deal import Deal
 from trickwise.core.errors import UsageError
 from trickwise.core.files import decode, encoding_of
-from trickwise.core.hand import Hand
 from trickwise.core.log import log
 from trickwise.core.text.words import visible
 
@@ -25,7 +26,9 @@ BLOCK = 1 << 16
 MAX_WARNINGS = 1000
 """The most warnings about one file."""
 
-_FORMAT = re.compile(r'(?i)(?P<pbn>\[\s*\w+\s*["“]|^% *PBN)|\b(?:md|pn|qx|vg)(?:\||%7c)')
+_FORMAT = re.compile(
+    rf'(?i)(?P<pbn>\[\s*\w+\s*["“]|^% *PBN)|\b(?:md|pn|qx|vg)(?:\||%7c)|{BY_SEATS}'
+)
 _CHARSET = re.compile(rb"(?im)^%.*charset=((?:windows-125|cp125|iso-8859-|koi8-)\w+|gbk|big5)")
 _ACCENTED = re.compile(rb"[\x80-\xff]+")
 
@@ -33,21 +36,25 @@ _ACCENTED = re.compile(rb"[\x80-\xff]+")
 class BridgeFile:
     """A PBN or LIN file. Iterating gives the sound records, and warns of anything else."""
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
+    def __init__(self, path: str | os.PathLike[str], *, deals_only: bool = False) -> None:
+        """With `deals_only`, records hold just the cards, the dealer and the vulnerability."""
         self.path = Path(path)
-        self.unsound = 0
-        self._warnings = 0
+        self.losses: Counter[Loss] = Counter()
+        self.is_recognised = False
+        self._deals_only = deals_only
 
     def __iter__(self) -> Iterator[Record]:
         try:
             with _opened(self.path) as (start, file):
-                found = _FORMAT.search(start)
-                if not found and (
-                    self.path.suffix.lower() not in GAME.deal_suffixes or "\0" in start
-                ):
+                found, suffix = _FORMAT.search(start), self.path.suffix.lower()
+                if not found and (name := format_name(start, suffix)):
+                    advice = "which Trickwise does not read: save it as PBN or LIN"
+                    raise UsageError(f"{self.path} is {name}, {advice}")
+                if not found and (suffix not in GAME.deal_suffixes or "\0" in start):
                     return
-                is_pbn = found["pbn"] if found else self.path.suffix.lower() == ".pbn"
-                for item in read_pbn(file) if is_pbn else read_lin(file):
+                self.is_recognised = True
+                read = read_pbn if (found["pbn"] if found else suffix == ".pbn") else read_lin
+                for item in read(file, deals_only=self._deals_only):
                     if isinstance(item, Record):
                         yield item
                     else:
@@ -56,12 +63,11 @@ class BridgeFile:
             raise UsageError(f"cannot read {self.path}: {error.strerror}") from None
 
     def _report(self, problem: Problem) -> None:
-        self.unsound += problem.is_loss
-        self._warnings += 1
-        if self._warnings <= MAX_WARNINGS:
-            fate = "The record is left out" if problem.is_loss else "Skipped"
-            log.warning("%s", visible(f"{self.path}:{problem.line}: {problem.cause}. {fate}."))
-        elif self._warnings == MAX_WARNINGS + 1:
+        self.losses[problem.loss] += 1
+        if (count := self.losses.total()) <= MAX_WARNINGS:
+            fate = " The record is left out." * (problem.loss is Loss.RECORD)
+            log.warning("%s", visible(f"{self.path}:{problem.line}: {problem.cause}.{fate}"))
+        elif count == MAX_WARNINGS + 1:
             log.warning("%s has more problems, which are not listed.", visible(str(self.path)))
 
 
@@ -99,14 +105,3 @@ class _Pasted(io.BufferedIOBase):
         while not block[-1:].isascii() and len(block) < 2 * BLOCK and (more := self._raw.read(1)):
             block += more
         return block if block.isascii() else _ACCENTED.sub(lambda at: self._recoded(at[0]), block)
-
-
-def deals_in(path: str | os.PathLike[str]) -> Iterator[tuple[Deal[Hand], int | None]]:
-    """Each distinct deal of a PBN or LIN file, in order. A second table, even turned, adds none."""
-    seen = set()
-    for record in BridgeFile(path):
-        if (identity := record.identity) not in seen:
-            seen.add(identity)
-            yield record.deal, record.vulnerable
-    if not seen:
-        raise UsageError(f"{path} holds no deal in PBN or LIN")

@@ -1,5 +1,7 @@
 """One table as a file records it. Seats, calls, cards and contracts are the core's codes."""
 
+import re
+from enum import Enum
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -14,6 +16,11 @@ ALERT = "Alert."
 MAX_RECORD = 1_000_000
 """The most characters in one record."""
 TOO_LONG = f"more than {MAX_RECORD:,} characters"
+UNKNOWN = frozenset(("", "?", "-"))
+_JOINER = "\N{WORD JOINER}"
+"""An invisible character, which tells a player who is really called `?` from an unknown one."""
+is_judgement = re.compile(r"(?:(?:[!?]{1,2}|\$\d{1,3})(?: |$))+").fullmatch
+"""Whether a note is only marks such as `!` for a good move, which explain and alert nothing."""
 
 
 class Record(Struct, array_like=True, gc=False):
@@ -53,21 +60,45 @@ class Record(Struct, array_like=True, gc=False):
         held = hands[dealer] << 128 | hands[dealer - 1] << 64 | hands[dealer - 2]
         return (held << 3 | (4 if vulnerable is None else vulnerable)).to_bytes(25)
 
+    @property
+    def why_unscored(self) -> str:
+        """What a record without a score lacks."""
+        if self.fault:
+            return "ended by a robot's fault"
+        if self.contract is None:
+            return "with an unfinished auction" if self.auction else "not played"
+        if self.declarer is None:
+            return "with no declarer"
+        return "with no final result" if self.tricks is None else "with no vulnerability"
+
+
+class Loss(Enum):
+    NOTHING = "nothing"
+    PART = "part"
+    """The record is kept, without something that it says."""
+    RECORD = "record"
+
 
 class Problem(NamedTuple):
     line: int
     cause: str
-    is_loss: bool = True
-    """Whether a record was left out, and not just some text."""
+    loss: Loss = Loss.RECORD
 
 
 def on_board(board: str | None, cause: object) -> str:
     return f"board {board[:20]}: {cause}" if board else str(cause)
 
 
-def joined_notes(earlier: str, later: str) -> str:
-    """Two notes on one move, joined and cut to fit within one line of PBN."""
-    return f"{earlier} {later}".lstrip()[:5000].rstrip()
+def read_name(text: str) -> str | None:
+    return None if text in UNKNOWN else text.removesuffix(_JOINER)
+
+
+def written_name(name: str | None) -> str:
+    return name + _JOINER if name and name.strip() in UNKNOWN else name or ""
+
+
+def add_note(notes: dict[int, str], move: int, text: str) -> None:
+    notes[move] = f"{notes[move]} {text}" if move in notes else text
 
 
 def is_finished(auction: bytes) -> bool:

@@ -7,14 +7,13 @@ from typing import NamedTuple
 
 from trickwise.core.bridge.calls import Contract, Vulnerability
 from trickwise.core.bridge.files.codes import CONTRACTS, PACK, PASSED_OUT, hand_of, seat_name
+from trickwise.core.bridge.files.record import UNKNOWN
 from trickwise.core.bridge.files.replay import plain_hands
 from trickwise.core.deal import Deal
 from trickwise.core.errors import NotationError, brief
 from trickwise.core.hand import Hand
 from trickwise.core.notation import squeeze
 from trickwise.core.seats import Seat
-
-UNKNOWN = frozenset(("", "?", "-"))
 
 _PASSED = frozenset(("PASS", "P", "AP", "ALLPASS", "PASSED", "PASSOUT", "PASSEDOUT", "PASSES"))
 _CONTRACT = re.compile(
@@ -30,6 +29,8 @@ class Stated(NamedTuple):
     contract: int | None = None
     declarer: int | None = None
     result: str = ""
+    is_swapped: bool = False
+    """Whether dummy played the hand by mistake, and is given as declarer."""
 
 
 def read_deal(text: str) -> tuple[tuple[int, ...], int]:
@@ -81,23 +82,25 @@ def read_stated(contract: str, declarer: str = "", result: str = "") -> Stated:
     if (text := squeeze(contract)) in _PASSED:
         return Stated(PASSED_OUT)
     seat = None if declarer in UNKNOWN else seat_code(declarer.removeprefix("^"))
-    result = "" if result in UNKNOWN else result
+    result, is_swapped = "" if result in UNKNOWN else result, declarer.startswith("^")
     if text in UNKNOWN:
-        return Stated(None, seat, result)
+        return Stated(None, seat, result, is_swapped)
     if not (found := _CONTRACT.fullmatch(text)):
-        return Stated(Contract(contract).code, seat, result)
+        return Stated(Contract(contract).code, seat, result, is_swapped)
     doubled = {"D": "X", "R": "XX"}.get(found["before"], found["before"]) + found["after"]
     if found["seat"]:
         if seat not in (None, seat_code(found["seat"])):
             raise NotationError(f"the contract is {brief(contract)}, and declarer {declarer}")
         seat = seat_code(found["seat"])
-    return Stated(Contract(found["bid"] + doubled).code, seat, result or found["result"] or "")
+    code = Contract(found["bid"] + doubled).code
+    return Stated(code, seat, result or found["result"] or "", is_swapped)
 
 
 @lru_cache(4096)
 def read_tricks(result: str, contract: int, declarer: int | None) -> int | None:
     """Declarer's tricks, from `9`, `NS 9`, `=`, `+1` or `-2`."""
-    text, needed = squeeze(result).removeprefix("^"), 6 + CONTRACTS[contract].level
+    text = squeeze(result).removeprefix("^").replace("\u2212", "-")
+    needed = 6 + CONTRACTS[contract].level
     side, number = read_sided(text) or (None, -1)
     if text == "=":
         number = needed
@@ -122,3 +125,8 @@ def board_number(text: str | None) -> int | None:
     """The board's number in a label such as `12` or `Board 12`, or None."""
     found = re.fullmatch(r"\D*0*([1-9]\d{0,8}|1000000000)(?:\D.*)?", (text or "")[:100])
     return int(found[1]) if found else None
+
+
+def usual_conditions(board: int) -> tuple[int, int]:
+    """The dealer and vulnerability that Law 2 gives a board."""
+    return (board - 1) % 4, (board - 1 + (board - 1) // 4) % 4

@@ -1,5 +1,6 @@
 """A robot whose moves are made by programs that came to a port of their own accord."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from trickwise.core.bridge.views import BidView, BridgeView, PlayView
@@ -7,6 +8,7 @@ from trickwise.core.errors import UsageError
 from trickwise.robots.bridge.bluechip.lobby import Chair
 from trickwise.robots.bridge.bluechip.session import Session
 from trickwise.robots.bridge.robot import BridgeRobot
+from trickwise.robots.runtime import clock
 from trickwise.robots.runtime.faults import SeatFault
 
 
@@ -20,6 +22,8 @@ class GuestPlace:
     move_time: float = 0.0
     patience: float = 0.0
     """The seconds allowed for a move on a board that has already been forfeited."""
+    table: "Sequence[GuestPlace]" = ()
+    """The guests of the table at which this one last took its cards."""
 
     def settled_session(self) -> Session:
         if not self.session or self.session.is_closed:
@@ -36,24 +40,34 @@ class Guest(BridgeRobot):
     """A connected program's seat. `seats` is only stored, so that a match resumes as it began."""
 
     place: GuestPlace | None = None
+    table: Sequence[GuestPlace] = ()
+    """All the guests at this table."""
 
     def __init__(self, seats: str = "NESW") -> None:
         self._session: Session | None = None
 
     def bid(self, view: BidView) -> str:
-        return self._timed_session(view).ask(view)
+        session, move_time = self._turn(view)
+        return session.ask(view, move_time)
 
     def play(self, view: PlayView) -> str:
-        return self._timed_session(view).ask(view)
+        session, move_time = self._turn(view)
+        return session.ask(view, move_time)
 
     def _see_ending(self, view: BridgeView) -> None:
-        self._timed_session(view).finish(view)
+        session, move_time = self._turn(view)
+        session.finish(view, move_time)
 
-    def _timed_session(self, view: BridgeView) -> Session:
-        if not self.place:
+    def _turn(self, view: BridgeView) -> tuple[Session, float]:
+        """This seat's session and its time. The other guests hear the latest moves meanwhile."""
+        if not (place := self.place):
             raise UsageError("this seat was an outside program's, which only `serve` can seat")
         if not self._session:
-            self._session = self.place.settled_session()
-            self._session.begin(view, self.place.board)
-        self._session.line.allow(self.place.move_time)
-        return self._session
+            with clock.stopped():
+                self._session = place.settled_session()
+            self._session.begin(view, place.board)
+            place.table = self.table
+        for other in self.table:
+            if other is not place and other.table is self.table and other.session:
+                other.session.tell(view, other.move_time)
+        return self._session, place.move_time

@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from trickwise.robots.runtime import clock
 from trickwise.robots.runtime.faults import SeatFault
 from trickwise.robots.runtime.pauses import running_time
 
@@ -37,8 +36,7 @@ class Line:
 
     def send(self, text: str) -> None:
         if self.delay:
-            with clock.stopped():
-                time.sleep(self.delay)
+            time.sleep(self.delay)
             self._deadline += self.delay
         if self.trace:
             self.trace(True, text)

@@ -10,11 +10,13 @@ class Profile(NamedTuple):
     """The line after each board, if any."""
     prompts_dummy_by_name: bool = True
     """Whether declarer hears `Dummy to lead`, or its own seat's name."""
+    restarts: bool = False
+    """Whether it gives up an open board on hearing that another starts."""
 
 
 PROFILES = {
     "standard": Profile(),
-    "ben": Profile(),
+    "ben": Profile(restarts=True),
     "bridge_env": Profile(timing=None),
     "wbridge5": Profile(
         timing="N/S : this board [{}], total [{}]. E/W : this board [{}], total [{}]",

@@ -65,22 +65,21 @@ class BlueChip(BridgeRobot):
             self._ready_session(view.seat).begin(view, _usual_number(view))
             self._seat = view.seat
         with self._turn() as session:
-            return session.ask(view)
+            return session.ask(view, _move_time())
 
     def play(self, view: PlayView) -> str:
         with self._turn() as session:
-            return session.ask(view)
+            return session.ask(view, _move_time())
 
     def _see_ending(self, view: BridgeView) -> None:
         with self._turn() as session:
-            session.finish(view)
+            session.finish(view, clock.move_time)
 
     @contextmanager
     def _turn(self) -> Iterator[Session]:
         if self._seat is None:
             raise SeatFault("exception", NOT_ITS_OWN)
         program, session = self._seated[self._seat]
-        session.line.allow(clock.move_time)
         try:
             yield session
         except SeatFault:
@@ -103,8 +102,7 @@ class BlueChip(BridgeRobot):
         if not session.is_between_boards:
             with clock.stopped():
                 try:
-                    session.line.allow(self._start_time)
-                    session.settle()
+                    session.settle(self._start_time)
                 except SeatFault:
                     return False
         return True
@@ -135,6 +133,11 @@ class BlueChip(BridgeRobot):
         if status is None:
             self._false_starts.append(fault)
         raise fault
+
+
+def _move_time() -> float:
+    """Where a parent process keeps the time, it is to be the one that finds a move late."""
+    return clock.move_time + bool(clock.notify)
 
 
 def _usual_number(view: BridgeView) -> int:

@@ -1,11 +1,11 @@
 """The manager's side of the talk with one seated program.
 
-A robot is asked only on its turn, so the program is then told all that has happened since its last.
+Before its move, a program is told all that it has not yet heard. Only the move itself is timed.
 """
 
 import re
-from collections import deque
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from trickwise.core.bridge.calls import Call, Vulnerability
@@ -17,11 +17,16 @@ from trickwise.robots.bridge.bluechip.line import Line
 from trickwise.robots.bridge.bluechip.messages import name, plain
 from trickwise.robots.bridge.bluechip.profiles import Profile
 from trickwise.robots.bridge.bluechip.seen_board import SeenBoard
+from trickwise.robots.bridge.bluechip.steps import Steps
+from trickwise.robots.runtime import clock
 from trickwise.robots.runtime.faults import SeatFault
 from trickwise.robots.runtime.pauses import running_time
 
 NOT_ITS_OWN = "a Blue Chip program must have made all of its seat's earlier calls and cards itself"
+LEAST_PATIENCE = 10.0
+"""The fewest seconds that a program has for a line that is not a move, such as `ready for deal`."""
 _SMALL_TALK = re.compile(r"\w+ (received dummy|ready to start)")
+_MOVE = re.compile(r"\w+ (plays|bids|passes|doubles|redoubles)\b").match
 
 
 class Session:
@@ -32,8 +37,8 @@ class Session:
         self.is_closed = False
         self._seen: SeenBoard | None = None
         """The open board, as the program knows it once the steps are done."""
-        self._steps: deque[Callable[[], object]] = deque()
-        """What is still to be said and heard. A step that runs out of time stays here."""
+        self._steps = Steps(line)
+        self._is_restarting = False
         self._real_seat, self._turns = seat, 0
         self._dummy_line = ""
         self._has_asked_for_dummy = self._has_dummy = False
@@ -51,11 +56,16 @@ class Session:
         vulnerability = view.vulnerability
         if self._turns % 2 and vulnerability in ("NS", "EW"):
             vulnerability = Vulnerability("EW" if vulnerability == "NS" else "NS")
-        self._steps.append(partial(self.line.send, messages.START))
-        self._offer(messages.write_board(number, self._shown(view.dealer), vulnerability), "deal")
+        self._steps.add(partial(self.line.send, messages.START))
+        board = messages.write_board(number, self._shown(view.dealer), vulnerability)
+        if self._is_restarting:
+            self._steps.add(partial(self._restart, board))
+        else:
+            self._offer(board, "deal")
+        self._is_restarting = False
         self._offer(messages.write_hand(name(self.seat), view.hand), "cards")
 
-    def ask(self, view: BidView | PlayView) -> Call | Card:
+    def ask(self, view: BidView | PlayView, move_time: float) -> Call | Card:
         """The program's move, which is legal."""
         assert self._seen
         if not self._catch_up(view):
@@ -63,43 +73,60 @@ class Session:
         if isinstance(view, PlayView) and view.trick.is_empty:
             is_named = view.is_dummy and self._profile.prompts_dummy_by_name
             leader = "Dummy" if is_named else name(self.seat)
-            self._steps.append(partial(self.line.send, f"{leader} to lead"))
-        self._steps.append(partial(self._hear_move, view))
-        self._run()
+            self._steps.add(partial(self.line.send, f"{leader} to lead"))
+        try:
+            self._finish_telling(move_time)
+        finally:  # A program that was late to listen will still make its move.
+            self._steps.add(partial(self._hear_move, view))
+        start = running_time()
+        with self._dismissing():
+            self._steps.finish(move_time)
+        self._board_seconds += running_time() - start
+        self._total_seconds += running_time() - start
         return self._seen.plays[-1][1] if isinstance(view, PlayView) else self._seen.calls[-1]
 
-    def finish(self, view: BridgeView) -> None:
+    def tell(self, view: BridgeView, move_time: float) -> None:
+        """Begin to tell the program, without waiting for it, the moves that any seat's view has."""
+        if self._seen and not self.is_closed and self._catch_up(view):
+            self._steps.start(max(move_time, LEAST_PATIENCE))
+
+    def finish(self, view: BridgeView, move_time: float) -> None:
         """Tell how the board ended. It stays open if it was not played, or not by this program."""
         if self._catch_up(view) and (not view.contract or len(view.played) == 52):
             self._seen = None
-            self._steps.append(self._send_timing)
-        self._run()
+            self._steps.add(self._send_timing)
+        self._finish_telling(move_time)
 
-    def settle(self, move_time: float | None = None) -> None:
-        """Play out an open board, with made-up cards: the protocol has no way to abandon one.
+    def settle(self, seconds: float) -> None:
+        """Bring an open board to an end, allowing `seconds` for each line.
 
-        Without a `move_time`, all of it must fit in the time that the line already allows.
+        The protocol has no way to abandon one, so most programs play it out against made-up cards.
         """
-        if move_time:
-            self.line.allow(move_time)
-        self._run()
+        if self._profile.restarts and self._seen:
+            with self._dismissing():
+                self._steps.drop()
+            if self._seen.imagine().is_over:  # It will take one line for the timing.
+                self._steps.add(partial(self.line.send, messages.START))
+            self._seen, self._is_restarting = None, True
+        with self._dismissing():
+            self._steps.finish(seconds)
         if not self._seen:
             return
         table = self._seen.imagine()
         while not table.is_over:
             view = table.view()
             assert isinstance(view, BidView | PlayView)
-            if move_time:
-                self.line.allow(move_time)
-            table.apply(self.ask(view) if table.to_act == self._real_seat else view.legal[0])
+            is_asked = table.to_act == self._real_seat
+            table.apply(self.ask(view, seconds) if is_asked else view.legal[0])
         view = table.view(self._real_seat)
         assert isinstance(view, BridgeView)
-        self.finish(view)
+        self.finish(view, seconds)
 
     def close(self, last_words: str = messages.END) -> None:
         if not self.is_closed:
             self.is_closed = True
             self.line.close(last_words)
+            self._steps.close()
 
     def _shown(self, seat: Seat) -> Seat:
         return SEATS[(seat.code + self._turns) % 4]
@@ -134,29 +161,38 @@ class Session:
                 seen.hands[dummy] = view.dummy | [card for by, card in plays if by == dummy]
                 self._dummy_line = messages.write_hand("Dummy", seen.hands[dummy])
                 if self._real_seat != dummy:
-                    self._steps.append(self._show_dummy)
+                    self._steps.add(self._show_dummy)
         return True
 
     def _offer(self, news: str, *requests: str) -> None:
-        self._steps.append(partial(self._answer, news, *requests))
+        self._steps.add(partial(self._answer, news, *requests))
 
-    def _run(self) -> None:
-        start = running_time()
+    def _finish_telling(self, move_time: float) -> None:
+        with clock.stopped(), self._dismissing():
+            self._steps.finish(max(move_time, LEAST_PATIENCE))
+
+    @contextmanager
+    def _dismissing(self) -> Iterator[None]:
+        if self.is_closed:
+            raise SeatFault("crash", "had left the table")
         try:
-            while self._steps:
-                self._steps[0]()
-                self._steps.popleft()
+            yield
         except SeatFault as fault:
             if fault.kind != "timeout":  # A slow program may yet answer, and play the next board.
                 self.close(f"Error: {name(self.seat)} {fault.detail}")
             raise
-        finally:
-            self._board_seconds += running_time() - start
-            self._total_seconds += running_time() - start
+
+    def _restart(self, board: str) -> None:
+        """Give the next board to a program that was left in the middle of one."""
+        wanted = messages.write_request(self.seat, "deal")
+        while plain(text := self.line.read(repr(wanted))) != plain(wanted):
+            if _MOVE(plain(text)):  # It took the news for its cue to lead.
+                self.line.send(messages.START)
+        self.line.send(board)
 
     def _hear(self, awaited: str) -> str:
         """The next line that is not small talk. An early request for dummy is met in due course."""
-        for_dummy = messages.write_request(self.seat, "dummy")
+        for_dummy, for_deal = (messages.write_request(self.seat, it) for it in ("dummy", "deal"))
         while True:
             text = self.line.read(awaited)
             if plain(text) == plain(for_dummy) and not self._has_asked_for_dummy:
@@ -165,6 +201,9 @@ class Session:
                     return text
                 if self._dummy_line:
                     self._show_dummy()
+            elif plain(text) == plain(for_deal) and self._profile.restarts:
+                if awaited == repr(for_deal):  # After a restart, it may ask more than once.
+                    return text
             elif not _SMALL_TALK.fullmatch(plain(text)):
                 return text
 

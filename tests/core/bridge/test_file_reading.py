@@ -18,9 +18,9 @@ from support.bridge_files import (
     saved,
 )
 from trickwise import UsageError
+from trickwise.core.bridge.files.deals import deals_in
 from trickwise.core.bridge.files.lin_writer import write_lin
 from trickwise.core.bridge.files.pbn_writer import write_pbn
-from trickwise.core.bridge.files.reading import deals_in
 from trickwise.core.bridge.files.replay import Replay, plain_hands
 from trickwise.core.cards import Card
 from trickwise.core.deal import Deal
@@ -241,7 +241,7 @@ def test_each_deal_of_a_file_comes_once(caplog):
     turned = game(Board=9, Dealer="E", Vulnerable="EW", Deal=f"E:{HANDS}")
     other = game(Dealer="S", Deal=OTHER_DEAL, Vulnerable=None)
     path = saved(game(Vulnerable="NS") + game(Deal="N:AK") + other + turned)
-    assert list(deals_in(path)) == [(Deal(DEAL), 1), (Deal(OTHER_DEAL, "S"), None)]
+    assert [each[1:] for each in deals_in(path)] == [(Deal(DEAL), 1), (Deal(OTHER_DEAL, "S"), None)]
     assert ":9: board 1" in caplog.text
     for path, cause in ((saved("hello"), "holds no deal"), ("absent.pbn", "cannot read")):
         with pytest.raises(UsageError, match=cause):

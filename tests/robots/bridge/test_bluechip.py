@@ -76,8 +76,8 @@ def test_the_manager_says_what_the_recorded_one_said(seat):
         session.begin(table.view(seat), 1)
         while not table.is_over:
             move = moves.bid(None)
-            table.apply(session.ask(table.view()) if table.to_act == seat else move)
-        session.finish(table.view(seat))
+            table.apply(session.ask(table.view(), 10) if table.to_act == seat else move)
+        session.finish(table.view(seat), 10)
         session.close()
 
     assert converse(recorded(f"{seat}>TM")[3:], manage) == recorded(f"TM>{seat}")[2:]

@@ -284,7 +284,7 @@ def test_a_built_in_robot_goes_by_its_revision_and_not_its_source(monkeypatch):
     edited = os.environ | {"PYTHONPATH": str(Path.cwd())}
     assert as_json(*line, "--boards=9", env=edited)["boards"] == 9
     assert all_rows("out") == all_rows(trickwise.run(["bbs", "basic"], boards=9, **OPTIONS).folder)
-    monkeypatch.setitem(trickwise.robots.bridge.REVISIONS, "BBS", 2)
+    monkeypatch.setitem(trickwise.robots.bridge.ROBOTS.revisions, "BBS", 2)
     with pytest.raises(trickwise.UsageError, match="bbs was revision 1, and is now 2"):
         trickwise.match("bbs", "basic", boards=12, out="out", **OPTIONS)
 

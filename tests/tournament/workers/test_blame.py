@@ -7,7 +7,7 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import chdir, suppress
 from pathlib import Path
 
 import psutil
@@ -25,6 +25,7 @@ from support.commands import (
     wait_for,
     write_robot,
 )
+from trickwise.tournament.pools.ray_client import local_ray
 
 SOUND = """
 import string
@@ -82,8 +83,11 @@ def write_vandal(setup, move, path="vandal.py"):
 
 
 @pytest.fixture(autouse=True, scope="module")
-def one_ray(shared_ray):
-    pass
+def one_ray(tmp_path_factory):
+    """Ray's workers stay in the folder where it started, so that has the book too."""
+    (folder := tmp_path_factory.mktemp("ray")).joinpath("book.txt").write_text("1NT")
+    with chdir(folder), local_ray(2, 0):
+        yield
 
 
 def play(*robots, out="out", **options):

@@ -31,7 +31,7 @@ class Cheat(BridgeRobot):
         print("knows the seed" if "open " + "sesame" in str(places) else "does not know")
 
 def with_seeds():
-    return [o for o in gc.get_objects() if type(o).__name__ == "Conditions"]
+    return [o for o in gc.get_objects() if str(type(o).__module__).startswith("trickwise.")]
 """
 
 
