@@ -126,11 +126,21 @@ class Results:
         self._dataset.check_open()
         export(self._dataset, to, out)
 
-    def report(self, out: str | os.PathLike[str] | None = None) -> Path:
-        """Write one HTML file, by default the folder's report.html. It may replace a report."""
+    def report(
+        self,
+        out: str | os.PathLike[str] | None = None,
+        *,
+        robot: str | None = None,
+        redact: bool = False,
+    ) -> Path:
+        """Write one HTML file, by default the folder's report.html. It may replace a report.
+
+        With `robot`, it tells only that robot's matches, from its side. `redact` leaves out the
+        seed and every other robot's tracebacks.
+        """
         from trickwise.analysis.report.writing import write_report
 
-        return write_report(self._dataset, out)
+        return write_report(self._dataset, out, robot, redact=redact)
 
 
 def dataset_of(results: Results) -> Dataset:

@@ -15,6 +15,7 @@ from trickwise.core.rules import Rules
 from trickwise.core.seats import Seat
 from trickwise.core.sets import CardSet
 from trickwise.core.statistics import FinishedHand, SideResult
+from trickwise.core.text.spelling import spelled
 
 GAMES = {
     "bridge": "trickwise.core.bridge.game:GAME",
@@ -30,6 +31,17 @@ Adjudicator = Callable[
     Sequence[tuple[Mapping[str, int], Sequence[int]] | None],
 ]
 """From a deal and each table's details: more details and the scores, or None to leave a table."""
+Say = Callable[[Any], str]
+"""Writes a seat, card, call or contract: `str` for its code, or a game's `spell`."""
+
+
+class ScoreLine(NamedTuple):
+    """One step in working out a hand's score."""
+
+    text: str
+    points: int | None = None
+    is_total: bool = False
+    """Whether it sums up the lines since the last total."""
 
 
 class Assigning(NamedTuple):
@@ -78,6 +90,8 @@ class GameAnalysis(NamedTuple):
     exports: Mapping[str, str] = {}
     """The writer of each of the game's own file formats."""
     solve: str | None = None
+    sides: str | None = None
+    """Says who sits North-South and who East-West, at each imported table of a board."""
 
 
 class Display(NamedTuple):
@@ -88,7 +102,10 @@ class Display(NamedTuple):
     held_first: Callable[[Any, Any], Any] = lambda hand, view: hand & view.trumps
     """The cards that a player holds apart from the plain suits."""
     has_partners: bool = True
-    has_dummy: bool = False
+    roles: Callable[[Any], Mapping[Seat, str]] = lambda view: {}
+    """From a view of the play, what seats are known to be, such as declarer."""
+    goal: Callable[[Any], str] = lambda rules: ""
+    """What ends a game of several hands."""
     bids_tricks: bool = False
     """Whether each seat's bid is a number of tricks for itself."""
     bidding_box: Mapping[str, Sequence[str]] = {}
@@ -115,11 +132,13 @@ class Game:
     """The game's own stored columns, each a small number or the index of one of its labels."""
     unit: Callable[[Any], str]
     """What margins are counted in, under given rules."""
-    situation: Callable[[Any], str]
+    situation: Callable[[Any, Say], str]
     """From any view, a text of what a player should know besides the cards and calls."""
-    outcome: Callable[[Mapping[str, Any], Sequence[int]], str]
+    outcome: Callable[[Mapping[str, Any], Sequence[int], Say], str]
     """A finished hand's result as text, from its details and scores."""
-    progress: Callable[[Any], str]
+    account: Callable[[Any, Mapping[str, Any]], Iterable[ScoreLine]]
+    """How a finished table's score comes about, from the table and its details."""
+    progress: Callable[[Any, Say], str]
     """From any view, a text of how the hand stands."""
     situations: tuple[str, ...]
     side_results: Callable[[FinishedHand], Iterable[SideResult]]
@@ -128,6 +147,8 @@ class Game:
     """What a hand's scores are worth to a seat."""
     faced: Callable[[Any], dict[Seat, Any]] = lambda view: {view.seat: view.hand}
     """The hands that a view shows."""
+    spell: Say = spelled
+    """Writes a seat, card, call or contract in words and suit signs."""
     display: Display = Display()  # noqa: RUF009 (a tuple)
     conditions: str | None = None
     """The detail that is fixed with the deal, if any."""

@@ -13,9 +13,12 @@ SWITCH_WORDS = {"on": True, "true": True, "yes": True, "1": True}
 SWITCH_WORDS |= {"off": False, "false": False, "no": False, "0": False}
 
 
-def rule(default: T, allowed: range | tuple[str, ...] = ()) -> T:
-    """Declare an option: a switch, a number within a range, or one of some words."""
-    return field(default=default, metadata={"allowed": allowed})
+def rule(default: T, allowed: range | tuple[str, ...] = (), *, meaning: str) -> T:
+    """Declare an option: a switch, a number within a range, or one of some words.
+
+    `meaning` explains it to a player.
+    """
+    return field(default=default, metadata={"allowed": allowed, "meaning": meaning})
 
 
 @dataclass(frozen=True, kw_only=True)

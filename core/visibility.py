@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from trickwise.core.deal import Deal
-from trickwise.core.game import Game
+from trickwise.core.game import Game, Say, ScoreLine
 from trickwise.core.seats import SEATS, Seat
 from trickwise.core.statistics import FinishedHand
 from trickwise.core.table import TableState
@@ -26,11 +26,22 @@ def finished_hand(
     return FinishedHand(details, scores, dict(diagram.open_calls(game, table)), advice)
 
 
-def result_text(game: Game, table: TableState) -> str:
+def result_text(game: Game, table: TableState, say: Say = str) -> str:
     if not table.is_over:
         return ""
     hand = finished_hand(game, table)
-    return f"{game.outcome(hand.details, hand.scores)}."
+    return f"{game.outcome(hand.details, hand.scores, say)}."
+
+
+def score_lines(game: Game, table: TableState) -> list[ScoreLine]:
+    """How the hand's score comes about. Nothing while it is being played."""
+    return [*game.account(table, finished_hand(game, table).details)] if table.is_over else []
+
+
+def scores_text(game: Game, scores: Sequence[int], say: Say = str) -> str:
+    """Each side's score, from each seat's."""
+    sides = ("N-S", "E-W") if game.display.has_partners else map(say, SEATS)
+    return ", ".join(f"{side} {score}" for side, score in zip(sides, scores, strict=False))
 
 
 def hands_seen(game: Game, table: TableState, seat: Seat | None) -> dict[Seat, Any]:
@@ -76,11 +87,11 @@ def table_text(
     return diagram.board_text(
         game,
         table,
-        title=f"Board {table.board}. {diagram.heading(game, table)}",
+        title=f"Board {table.board}. {diagram.heading(game, table, is_current=True)}",
         hands=hands_seen(game, table, seat),
         names=names,
         calls=view.auction if seat else None,
         shows_passes=False,
         tricks=tricks,
-        ending=result_text(game, table) or game.progress(view),
+        ending=result_text(game, table) or game.progress(view, str),
     )

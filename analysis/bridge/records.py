@@ -5,7 +5,9 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from trickwise.analysis.dataset.stored_tables import UNNAMED, StoredTable
 from trickwise.core.bridge.files.codes import PACK
+from trickwise.core.bridge.files.matching import Sides, matches_among, sides_of
 from trickwise.core.bridge.files.record import Record
 from trickwise.core.bridge.game import GAME
 from trickwise.core.seats import SEATS
@@ -73,6 +75,26 @@ def batch_of(rows: Sequence[Row]) -> pa.RecordBatch:
 
 def _bytes(buffer: pa.Buffer) -> pa.Array:
     return pa.Array.from_buffers(pa.uint8(), buffer.size, [None, buffer])
+
+
+def sides_at(tables: Sequence[StoredTable]) -> list[Sides]:
+    """Who sits North-South and who East-West at each imported table of a board."""
+    records = [
+        Record(
+            hands=(),
+            dealer=table.hands[0].deal.dealer.code,
+            names=tuple(None if name == UNNAMED else name for name in table.names),
+            contract=_CODES["contract"].get(table.hands[0].details["contract"]),
+            auction=bytes(len(table.hands[0].actions)),
+            tags=dict(table.tags or {}),
+        )
+        for table in tables
+    ]
+    sides = [*map(sides_of, records)]
+    for first, second, (ns, ew), _ in matches_among(records):
+        is_turned = (records[first].dealer ^ records[second].dealer) & 1
+        sides[first], sides[second] = (ns, ew), (ns, ew) if is_turned else (ew, ns)
+    return sides
 
 
 def stored_records(inventory: Inventory) -> Iterator[Record]:

@@ -1,6 +1,6 @@
 """Stored boards, read back into tables that the core can replay."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
@@ -45,6 +45,8 @@ class StoredTable:
     hands: Sequence[StoredHand]
     fault: Fault | None
     remarks: Sequence[str]
+    tags: Mapping[str, str] | None
+    """An imported record's tags."""
 
     def seats_all(self, names: Sequence[str]) -> bool:
         return set(names) <= {*self.pairing, *self.names}
@@ -80,6 +82,7 @@ def _table(game: Game, rules: Rules, rows: list[dict[str, Any]]) -> StoredTable:
         hands=[_hand(game, rules, row) for row in rows],
         fault=fault,
         remarks=_remarks(game, first),
+        tags=first.get("tags"),
     )
 
 

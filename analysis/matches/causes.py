@@ -26,7 +26,18 @@ class MatchAnalysis:
     """The `total` margin after so many `boards`."""
     causes: list[Row] = field(default_factory=list)
     swings: list[Row] = field(default_factory=list)
-    """The biggest swings, each with its `board`, `margin`, main `cause` and `partings`."""
+    """The biggest gains and the biggest losses, without forfeits, the largest first.
+
+    Each has its `board`, `margin`, main `cause` and `partings`.
+    """
+
+    @property
+    def gains(self) -> list[Row]:
+        return [swing for swing in self.swings if swing["margin"] > 0]
+
+    @property
+    def losses(self) -> list[Row]:
+        return [swing for swing in self.swings if swing["margin"] < 0]
 
     @property
     def places(self) -> int:
@@ -39,7 +50,7 @@ Pairs = dict[tuple[str, str], MatchAnalysis]
 def analyse_matches(
     dataset: Dataset, matches: Sequence[MatchResult], swings: int
 ) -> list[MatchAnalysis]:
-    """Each match's running margin, causes and biggest `swings`, from queries that serve all."""
+    """Each match's running margin, causes, and so many `swings` each way. One query serves all."""
     pairs = {each.robots: MatchAnalysis(each) for each in matches}
     if pairs:
         with closing(dataset.connect()) as connection:
@@ -116,7 +127,14 @@ def _add_totals(connection: Connection, pairs: Pairs) -> None:
 
 def _add_swings(connection: Connection, pairs: Pairs, most: int) -> None:
     swings: dict[tuple[tuple[str, str], int], Row] = {}
-    query = f"FROM biggest_swings WHERE swing_no <= {most} ORDER BY swing_no"
+    query = f"""
+        FROM swings ANTI JOIN (FROM causes WHERE cause = 'fault') USING (board, robot, opponent)
+        WHERE margin <> 0
+        QUALIFY {most} >= row_number() OVER (
+            PARTITION BY robot, opponent, margin > 0 ORDER BY abs(margin) DESC, board
+        )
+        ORDER BY abs(margin) DESC, board
+    """
     for pair, row in _rows(connection, pairs, query):
         if (key := (pair.match.robots, row["board"])) not in swings:  # Imports may repeat a board.
             swings[key] = row | {"cause": "", "partings": []}

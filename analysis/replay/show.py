@@ -7,10 +7,12 @@ from operator import attrgetter
 
 from trickwise.analysis.dataset.dataset import Dataset
 from trickwise.analysis.dataset.stored_tables import UNNAMED, StoredHand, StoredTable
-from trickwise.core.game import Game
+from trickwise.core.game import Game, Say
 from trickwise.core.seats import Seat
 from trickwise.core.table import TableState
 from trickwise.core.text import diagram
+from trickwise.core.text.words import counted
+from trickwise.core.visibility import scores_text
 
 
 def describe_board(dataset: Dataset, tables: Sequence[StoredTable]) -> str:
@@ -26,7 +28,7 @@ def describe_board(dataset: Dataset, tables: Sequence[StoredTable]) -> str:
                 # Most tables play the deal of the one before.
                 hands = diagram.dealt_hands(table) if table.deal != shown else {}
                 text = partial(diagram.board_text, stored.game, table, calls=hand.recorded_calls)
-                title, ending = heading(stored.game, hand, table), outcome(stored, hand)
+                title, ending = heading(stored.game, hand, table), outcome(stored, hand, table)
                 texts.append(text(title=title, hands=hands, ending=ending))
                 shown = table.deal
             if stored.fault:
@@ -39,22 +41,29 @@ def describe_board(dataset: Dataset, tables: Sequence[StoredTable]) -> str:
     return diagram.paragraphs(*texts)
 
 
-def heading(game: Game, hand: StoredHand, table: TableState) -> str:
+def heading(game: Game, hand: StoredHand, table: TableState, say: Say = str) -> str:
     if game.conditions and hand.details[game.conditions] is None:
-        return f"Dealer {hand.deal.dealer}."
-    return diagram.heading(game, table)
+        return f"Dealer {say(hand.deal.dealer)}."
+    return diagram.heading(game, table, say)
 
 
-def outcome(stored: StoredTable, hand: StoredHand) -> str:
+def outcome(stored: StoredTable, hand: StoredHand, table: TableState, say: Say = str) -> str:
     """A hand's result in words. It is the stored one, since a claim cannot be replayed."""
+    game = stored.game
     if hand.scores is not None:
-        return f"{stored.game.outcome(hand.details, hand.scores)}."
+        text = f"{game.outcome(hand.details, hand.scores, say)}."
+        if table.rulebook.max_hands > 1:
+            title = "Score after this hand" if table.plays_on else "Final score"
+            return f"{text} {title}: {scores_text(game, table.totals, say)}."
+        if not table.is_over and (view := table.view()).played:
+            return f"{text} Claimed, or not recorded, after {counted(len(view.tricks), 'trick')}."
+        return text
     if fault := stored.fault:
-        return f"Fault by {stored.names[fault.seat]} in seat {fault.seat} ({fault.kind})."
+        return f"Fault by {stored.names[fault.seat]} in seat {say(fault.seat)} ({fault.kind})."
     known = ", ".join(
-        f"{name} {value}"
+        f"{name} {say(value)}"
         for name, value in hand.details.items()
-        if value is not None and name != stored.game.conditions
+        if value is not None and name != game.conditions
     )
     return f"Not scored{f': {known}' if known else ''}."
 

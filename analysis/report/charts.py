@@ -5,6 +5,7 @@ import io
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -67,10 +68,11 @@ def leaderboard(rows: Sequence[Ranking], unit: str, places: int, *, wide: bool) 
     left, right = (left, right) if wide else (14, 14)
     with _chart(width, pitch * len(rows) + 46, left, right) as axes:
         _intervals(axes, bars, f"{unit} a board", 9 if wide else 5, 0 if wide else 0.2)
+        names = [visible(row.robot) for row in rows]
         for at, (row, bar) in enumerate(zip(rows, bars, strict=True)):
             height, size = (at, 15) if wide else (at - 0.2, 14)
             _write(axes, 0, height, ranks(row), color=GREY, size=size)
-            name = _shortened(row.robot, 26 if wide else 24)
+            name = _shortened(names[at], names, 26 if wide else 24)
             _write(axes, indent, height, name, weight="bold", size=size)
             figure = signed(bar.value, places) or "no boards"
             end = width - 140 * wide
@@ -142,10 +144,19 @@ def _write(axes: Axes, x: float, row: float, text: str, **look: Any) -> None:
     axes.annotate(text, (x, row), xycoords=where, va="center", annotation_clip=False, **look)
 
 
-def _shortened(name: str, most: int) -> str:
-    """A name cut in the middle, since versions of one robot tend to differ at the end."""
-    name = visible(name)
-    return name if len(name) <= most else f"{name[: most - 9]}…{name[-8:]}"
+def _shortened(name: str, names: Sequence[str], most: int) -> str:
+    """A name that is cut to fit, but keeps the part that tells it from the most like it."""
+    if len(name) <= most:
+        return name
+    others = [other for other in names if other != name]
+    shared = next(
+        at
+        for at in count()
+        if at > len(name) or not any(o[: at + 1] == name[: at + 1] for o in others)
+    )
+    if shared < most - 9 or shared >= len(name) - 8:
+        return f"{name[: most - 9]}…{name[-8:]}"
+    return f"{name[:8]}…{name[shared - 3 :][: most - 10]}…"
 
 
 def _image(axes: Axes) -> str:

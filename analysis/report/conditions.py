@@ -9,22 +9,37 @@ from trickwise.tournament.store.manifest import Manifest
 MAX_FILES = 10
 
 
-def conditions(dataset: Dataset) -> dict[str, str]:
+def conditions(dataset: Dataset, *, redact: bool) -> dict[str, str]:
     manifest = dataset.manifest
-    rules = ", ".join(
-        f"{name}={str(value).lower() if isinstance(value, bool) else value}"
-        for name, value in manifest.rules.items()
-    )
+    each_folders = dict.fromkeys(_rules(source.manifest) for source in dataset.sources)
+    rules = "; or ".join(each_folders)
     if manifest.imported:
         names = [Path(file).name for file in manifest.imported[:MAX_FILES]]
         more = len(manifest.imported) - len(names)
-        told = {"Imported from": ", ".join(names) + f" and {more:,} more" * bool(more)}
-    elif dataset.is_combined:
+        scorings = dataset.figures(f"""
+            SELECT DISTINCT tags['Scoring'] AS scoring FROM stored.rows
+            WHERE scoring <> '' ORDER BY 1 LIMIT {MAX_FILES}
+        """)
+        return {
+            "Imported from": ", ".join(names) + f" and {more:,} more" * bool(more),
+            "Scoring in the files": ", ".join(row["scoring"] for row in scorings) or "not given",
+            "Trickwise": manifest.trickwise,
+        }
+    if dataset.is_combined:
         seeds = dict.fromkeys(each.manifest.seed for each in dataset.sources)
-        told = {"Combined from": f"{len(dataset.sources)} folders", "Seeds": ", ".join(seeds)}
+        told = {"Combined from": f"{len(dataset.sources)} folders", "Seed": ", ".join(seeds)}
     else:
         told = _arrangements(manifest)
+    if redact:
+        told["Seed"] = "withheld"
     return told | {"Rules": rules, "Trickwise": manifest.trickwise}
+
+
+def _rules(manifest: Manifest) -> str:
+    return ", ".join(
+        f"{name}={str(value).lower() if isinstance(value, bool) else value}"
+        for name, value in manifest.rules.items()
+    )
 
 
 def _arrangements(manifest: Manifest) -> dict[str, str]:

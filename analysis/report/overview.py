@@ -6,21 +6,22 @@ from dataclasses import dataclass
 from trickwise.analysis.dataset.dataset import Dataset, Row, rows_of
 from trickwise.analysis.matches.causes import among, hold_small_files
 from trickwise.analysis.matches.head_to_head import match_between, matches_where
+from trickwise.analysis.report.charts import ranks, signed
 from trickwise.analysis.stats.ratings import Ranking
 from trickwise.analysis.stats.verdict import MatchResult, decimals
 from trickwise.core.errors import UsageError
-from trickwise.core.text.words import counted, visible
+from trickwise.core.text.words import counted
 from trickwise.tournament.schedule.pairing import stages_begun, stages_of
 from trickwise.tournament.store.manifest import Manifest
 
 MAX_ROWS = 100
 MAX_GRID = 16
-MAX_FAULTS = 40
-MAX_DETAIL = 3000
 
 
 @dataclass(frozen=True)
 class Overview:
+    robot: str | None
+    """The robot from whose side all is told, if any."""
     game: str
     kind: str
     noun: str
@@ -38,11 +39,10 @@ class Overview:
     standings: list[Row]
     points: str
     knockouts: list[Row]
-    faults: list[Row]
     thinking: list[Row]
 
 
-def overview(dataset: Dataset) -> Overview:
+def overview(dataset: Dataset, robot: str | None) -> Overview:
     manifest = dataset.manifest
     hold_small_files(dataset, dataset.connection)
     [counts] = dataset.figures("""
@@ -61,34 +61,53 @@ def overview(dataset: Dataset) -> Overview:
         notices.append("There are too many sides to rate together, so there is no leaderboard.")
     if rated and len(dataset.groups) > 1:
         notices.append("No chain of matches links everybody, so not all ratings can be compared.")
-    match = match_between(dataset, *_in_order(dataset, rated)) if len(rated) == 2 else None
+    match = None
+    if len(rated) == 2:
+        match = match_between(dataset, *sorted(_in_order(dataset, rated), key=lambda n: n != robot))
     leaders = [row.robot for row in rated[:MAX_GRID]]
+    if robot not in leaders and any(row.robot == robot for row in rated):
+        leaders[-1] = str(robot)
     cells = (
         {each.robots: each for each in matches_where(dataset, among(leaders))} if rated[2:] else {}
     )
     standings, knockouts = _places(dataset) if dataset.has_standings else ([], [])
     reaches = [row.high - (row.rating or 0) for row in rated if row.high is not None]
+    places = decimals(max(reaches, default=0))
+    headline = match.verdict if match else _headline(dataset, rated, standings, counts)
     return Overview(
+        robot=robot,
         game=manifest.game.title(),
         kind=_kind(dataset),
         noun="side" if manifest.imported else "robot",
-        headline=match.verdict if match else _headline(dataset, rated, standings, counts),
+        headline=f"{_own_news(robot, match, rated, dataset.unit, places)} {headline}".strip(),
         notices=notices,
         counts=counts,
         match=match,
         rated=len(rated),
         leaderboard=rated[:MAX_ROWS],
-        places=decimals(max(reaches, default=0)),
+        places=places,
         grid=[name for name in leaders if any(name in pair for pair in cells)],
         cells=cells,
         standings=standings[:MAX_ROWS] if rated else [],
         points="victory points" if dataset.game.match_points(dataset.rules) else dataset.unit,
         knockouts=knockouts,
-        faults=_faults(dataset),
         thinking=dataset.figures(
             f"FROM thinking WHERE moves > 0 ORDER BY seconds_per_move DESC, robot LIMIT {MAX_ROWS}"
         ),
     )
+
+
+def _own_news(
+    robot: str | None, match: MatchResult | None, rated: list[Ranking], unit: str, places: int
+) -> str:
+    if match and match.robots[0] == robot:
+        mean = signed(match.mean, places)
+        return f"{robot} scores {mean} {unit} a board against {match.robots[1]}."
+    for row in rated:
+        if row.robot == robot and row.rating is not None:
+            rating = f"{signed(row.rating, places)} {unit} a board"
+            return f"{robot} ranks {ranks(row)} of {len(rated):,}, with a rating of {rating}."
+    return ""
 
 
 def _in_order(dataset: Dataset, rated: list[Ranking]) -> list[str]:
@@ -152,7 +171,17 @@ def _places(dataset: Dataset) -> tuple[list[Row], list[Row]]:
         if dataset.is_combined or not dataset.manifest.schedule.qualifiers:
             return standings, []
         matches = rows_of(connection.execute("FROM matches"))
-    return standings, _knockouts(dataset.manifest, matches, [row["robot"] for row in standings])
+    knockouts = _knockouts(dataset.manifest, matches, [row["robot"] for row in standings])
+    for row in standings:
+        for each in knockouts:
+            if (
+                each["stage"] == row["reached"]
+                and row["robot"] in each["robots"]
+                and each["winner"]
+            ):
+                verb = "won" if each["winner"] == row["robot"] else "lost"
+                row["reached"] = f"{verb} the {each['stage']}"
+    return standings, knockouts
 
 
 def _knockouts(manifest: Manifest, matches: list[Row], order: list[str]) -> list[Row]:
@@ -170,16 +199,4 @@ def _knockouts(manifest: Manifest, matches: list[Row], order: list[str]) -> list
                 row
                 | {"winner": min(pair, key=order.index) if row["boards"] == each.boards else None}
             )
-    return rows
-
-
-def _faults(dataset: Dataset) -> list[Row]:
-    rows = dataset.figures(f"""
-        SELECT coalesce(robot, '?') AS robot, kind, count(*) AS faults, min(board) AS board,
-            coalesce(arg_min(detail, (board, opponent, table_no)), '') AS detail
-        FROM faults GROUP BY ALL ORDER BY faults DESC, robot, kind LIMIT {MAX_FAULTS}
-    """)
-    for row in rows:
-        text, half = visible(row["detail"], keep="\n"), MAX_DETAIL // 2
-        row["detail"] = text if len(text) <= MAX_DETAIL else f"{text[:half]}\n…\n{text[-half:]}"
     return rows

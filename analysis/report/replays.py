@@ -1,91 +1,118 @@
-"""The biggest swings, replayed by the core into all that viewer.js shows. It knows no rules."""
+"""Boards, replayed by the core into all that viewer.js shows. It knows no rules."""
 
-from collections.abc import Iterator, Sequence
-from itertools import islice, zip_longest
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
+from pkgutil import resolve_name
 from typing import Any
 
 from trickwise.analysis.dataset.dataset import Dataset, Row
 from trickwise.analysis.dataset.stored_tables import StoredHand, StoredTable
-from trickwise.analysis.matches.causes import MatchAnalysis, one_of
+from trickwise.analysis.db.statements import quoted
+from trickwise.analysis.matches.causes import one_of
 from trickwise.analysis.replay.show import heading, outcome
+from trickwise.analysis.report.pairs import Pair
 from trickwise.core.seats import SEATS
 from trickwise.core.table import TableState
 from trickwise.core.visibility import arranged
 
 MAX_HANDS = 20
-"""The most hands of one game that can be replayed."""
+"""The most hands of one game that can be replayed, besides one that ends in a fault."""
+MAX_BOARDS = 60
+MAX_TABLES = 12
+"""The most imported boards that are shown without a match, and the most tables of each."""
 
 
-def replays(dataset: Dataset, pairs: Sequence[MatchAnalysis]) -> Row:
+def first_boards(dataset: Dataset, robot: str | None) -> dict[int, list[StoredTable]]:
+    """The tables of the first boards, for an imported folder that has no swings to show."""
+    seated = "true" if robot is None else f"{quoted(robot)} IN (robot, opponent)"
+    first = f"SELECT DISTINCT board FROM stored.rows WHERE {seated} ORDER BY 1 LIMIT {MAX_BOARDS}"
+    place = "row_number() OVER (PARTITION BY board ORDER BY file, line)"
+    boards: dict[int, list[StoredTable]] = {}
+    condition = f"{seated} AND board IN ({first}) QUALIFY {place} <= {MAX_TABLES}"
+    for table in dataset.tables_where(condition):
+        boards.setdefault(table.board, []).append(table)
+    return boards
+
+
+def replays(
+    dataset: Dataset, pairs: Sequence[Pair], unmatched: Mapping[int, list[StoredTable]]
+) -> Row:
+    """For each pair, and then for the `unmatched`, its boards by number."""
+    listed = [{row["board"]: row for row in (*p.forfeits, *p.sides[0].swings)} for p in pairs]
     wanted = [
-        f"board = {swing['board']} AND {one_of([pair.match.robots, pair.match.robots[::-1]])}"
-        for pair in pairs
-        for swing in pair.swings
+        f"board IN {list(boards)} AND {one_of([pair.robots, pair.robots[::-1]])}"
+        for pair, boards in zip(pairs, listed, strict=True)
+        if boards
     ]
     found: dict[tuple[int, frozenset[str]], list[StoredTable]] = {}
     if wanted:
-        boards = ", ".join(str(swing["board"]) for pair in pairs for swing in pair.swings)
-        condition = f"board IN ({boards}) AND ({' OR '.join(wanted)})"
-        for table in dataset.tables_where(condition):
+        numbers = ", ".join(str(board) for boards in listed for board in boards)
+        for table in dataset.tables_where(f"board IN ({numbers}) AND ({' OR '.join(wanted)})"):
             found.setdefault((table.board, frozenset(table.pairing)), []).append(table)
-    return {
-        "pack": dataset.game.display.pattern,
-        "pairs": [
-            [
-                _board(swing, found[swing["board"], frozenset(pair.match.robots)])
-                for swing in pair.swings
-            ]
-            for pair in pairs
-        ],
-    }
+    groups = [
+        {
+            board: _board(found[board, frozenset(pair.robots)], row.get("partings", ()))
+            for board, row in boards.items()
+        }
+        for pair, boards in zip(pairs, listed, strict=True)
+    ]
+    groups.append({board: _board(tables, None) for board, tables in unmatched.items()})
+    return {"pack": dataset.game.display.pattern, "groups": groups}
 
 
-def _board(swing: Row, tables: list[StoredTable]) -> Row:
-    """One swing for the viewer. A scene is a deal at a table and at its mirror, robots swapped."""
-    mirror = len(tables[0].game.seatings) // 2
-    couples = list(zip(tables, tables[mirror:], strict=False))
-    partings = {((row["table_no"] - 1) % mirror, row["hand"]): row for row in swing["partings"]}
-    if is_repeated := len(tables) != 2 * mirror:  # Imported records: no table has a fixed mirror.
-        scored = [table for table in tables if table.hands[0].scores is not None]
-        couples, partings = list(zip(scored[::2], scored[1::2], strict=False))[:MAX_HANDS], {}
+def _board(tables: list[StoredTable], partings: Sequence[Row] | None) -> Row:
+    """A board as scenes. Each is a deal at a table and at its mirror, where the robots swap.
+
+    With no `partings`, the tables are not a match, and are only put side by side.
+    """
+    game, mirror = tables[0].game, len(tables[0].game.seatings) // 2
+    has_mirrors = partings is not None and len(tables) == 2 * mirror
+    couples = [[at, at + mirror] for at in range(mirror)]
+    if not has_mirrors:
+        couples = [[*range(len(tables))][at : at + 2] for at in range(0, len(tables), 2)]
+    marked = {((row["table_no"] - 1) % mirror, row["hand"]): row for row in partings or ()}
+    sides: Sequence[object] = [None] * len(tables)
+    if game.analysis.sides and tables[0].tags is not None:
+        sides = resolve_name(game.analysis.sides)(tables)
     scenes, weights = [], []
-    for at, both in enumerate(couples):
-        hands = zip_longest(*(islice(_hands(table), MAX_HANDS) for table in both), fillvalue={})
-        one, other = ((table.hands[0].scores or [0] * 4)[at % mirror] for table in both)
-        for number, shown in enumerate(hands, 1):
+    for at, places in enumerate(couples[:MAX_HANDS]):
+        both = [tables[place] for place in places]
+        faulted = {len(table.hands) for table in both if table.fault}
+        scores = [(table.hands[0].scores or [0] * 4)[at % mirror] for table in both]
+        for number, shown in enumerate(zip_longest(*map(_hands, both), fillvalue={}), 1):
+            if number > MAX_HANDS and number not in faulted:
+                continue
             title = f"{SEATS[at].name.title()} alone" if mirror > 1 else f"Hand {number}"
-            scenes.append(
-                {
-                    "title": f"Tables {both[0].number} and {both[1].number}"
-                    if is_repeated
-                    else title,
-                    "hand": number,
-                    "tables": [
-                        {"number": table.number, "names": table.names} | hand
-                        for table, hand in zip(both, shown, strict=True)
-                    ],
-                    "parting": partings.get((at, number)),
-                }
-            )
-            weights.append(((at, number) in partings, abs(one - other)))
+            if not has_mirrors:
+                title = f"Table{'s' * len(places[1:])} {' and '.join(str(p + 1) for p in places)}"
+            parting = marked.get((at, number)) if has_mirrors else None
+            described = [
+                {"number": place + 1, "names": tables[place].names, "sides": sides[place]} | hand
+                for place, hand in zip(places, shown, strict=True)
+            ]
+            scenes.append({"title": title, "hand": number, "tables": described, "parting": parting})
+            weights.append((number in faulted, bool(parting), abs(scores[0] - scores[-1])))
     return {
-        "board": swing["board"],
         "scenes": scenes,
         "opening": weights.index(max(weights)),
-        "omitted": max(0, *(len(table.hands) - MAX_HANDS for table in tables)),
+        "omitted": max(len(table.hands) for table in tables) - len({s["hand"] for s in scenes}),
+        "is_match": partings is not None,
     }
 
 
 def _hands(stored: StoredTable) -> Iterator[Row]:
+    game = stored.game
     for hand, table in zip(stored.hands, stored.replayed(), strict=True):
         view: Any = table.view()
         yield {
-            "heading": heading(stored.game, hand, table),
+            "heading": heading(game, hand, table, game.spell),
             "orders": [_order(stored, table, each) for each in (table.first_view, view)],
             "hands": [" ".join(cards) for cards in table.deal],
             "moves": _moves(stored, hand, table),
             "winners": "".join(trick.winner for trick in view.tricks),
-            "outcome": outcome(stored, hand),
+            "outcome": outcome(stored, hand, table, game.spell),
+            "account": [*game.account(table, hand.details)] if hand.scores else [],
+            "fault": stored.fault.seat if stored.fault and hand is stored.hands[-1] else None,
         }
 
 

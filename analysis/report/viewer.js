@@ -1,12 +1,11 @@
-// Chooses a pairing, and steps through a swing at both tables. replays.py makes the data.
-(() => {
+// Steps through a board at both tables. replays.py makes the data, and page.js chooses the board.
+var Viewer = (() => {
   "use strict";
 
   const byId = (id) => document.getElementById(id);
-  if (!byId("viewer")) return;
-  const { pack, pairs } = JSON.parse(byId("replays").textContent);
+  if (!byId("viewer")) return null;
+  const { pack, groups } = JSON.parse(byId("replays").textContent);
   const [SEATS, make] = [Object.keys(Cards.SEATS), Cards.html];
-  const articles = [...document.querySelectorAll(".pair")];
   const VERBS = { c: "calls", g: "passes", p: "plays" };
   let scene, step;
 
@@ -23,22 +22,19 @@
   const stepOf = (table, move) =>
     move.at + 1 + (move.kind === "p" ? longestOpening() - openingOf(table) : 0);
 
+  const lastStepOf = (table) => (table.moves.length ? stepOf(table, movesOf(table).at(-1)) : 0);
+  const faulted = ({ tables }) => tables.find((table) => table.fault);
+
   function press(buttons, chosen) {
     [...buttons].forEach((button, at) => button.setAttribute("aria-pressed", at === chosen));
   }
 
-  function showPair(chosen) {
-    byId("pairing").selectedIndex = chosen;
-    articles.forEach((article, at) => (article.hidden = at !== chosen));
-    byId("viewer").hidden = !pairs[chosen].length;
-    if (pairs[chosen].length) showSwing(chosen, 0);
-  }
-
-  function showSwing(pair, chosen) {
-    const { scenes, opening, omitted } = pairs[pair][chosen];
-    press(articles[pair].querySelectorAll(".swings button"), chosen);
+  function show(group, board) {
+    byId("viewer").hidden = !groups[group][board];
+    if (!groups[group][board]) return;
+    const { scenes, opening, omitted, is_match: isMatch } = groups[group][board];
     const buttons = scenes.map((each, at) => {
-      const button = make("button", each.parting ? "parts" : "", each.title);
+      const button = make("button", each.parting || faulted(each) ? "parts" : "", each.title);
       button.addEventListener("click", () => showScene(at));
       return button;
     });
@@ -46,7 +42,10 @@
       scene = scenes[at];
       press(buttons, at);
       byId("parting").replaceChildren(...partingInWords());
-      byId("part").disabled = !scene.parting;
+      byId("parting").hidden = !isMatch && !faulted(scene);
+      byId("part").hidden = byId("parting").hidden;
+      byId("part").disabled = !scene.parting && !faulted(scene);
+      byId("part").textContent = faulted(scene) ? "The fault" : "Where they part";
       go(0);
     }
     const rest = omitted ? make("small", "", `and ${omitted} more, left out`) : "";
@@ -58,8 +57,13 @@
 
   function partingInWords() {
     const { parting, tables } = scene;
+    if (faulted(scene)) {
+      const { fault, names, number } = faulted(scene);
+      const where = ` fails as ${Cards.SEATS[fault]} at table ${number}, and so forfeits the board.`;
+      return [make("bdi", "name", names[SEATS.indexOf(fault)]), where];
+    }
     if (!parting) {
-      const isSame = String(tables[0].moves) === String(tables[1].moves);
+      const isSame = String(tables[0].moves) === String(tables.at(-1).moves);
       if (isSame) return ["Both tables make the same moves."];
       return [scene.hand > 1 ? "The tables parted in an earlier hand." : "No parting is marked."];
     }
@@ -74,7 +78,8 @@
   }
 
   function goToParting() {
-    if (scene.parting) go(scene.parting.move);
+    if (faulted(scene)) go(lastStepOf(faulted(scene)));
+    else if (scene.parting) go(scene.parting.move);
   }
 
   function go(to) {
@@ -83,15 +88,21 @@
     const cards = step - longestOpening();
     byId("moment").textContent = !step ? "The deal"
       : cards > 0 ? `Trick ${Math.ceil(cards / 4)}, card ${((cards - 1) % 4) + 1}` : `Move ${step}`;
-    byId("viewer").classList.toggle("parted", step === scene.parting?.move);
+    const marked = faulted(scene) ? lastStepOf(faulted(scene)) : scene.parting?.move;
+    byId("viewer").classList.toggle("parted", step === marked);
     byId("tables").replaceChildren(...scene.tables.map(side));
   }
 
   function side(table) {
-    const title = make("h4", "", `Table ${table.number} `, make("small", "", table.heading));
+    const [ns, ew] = table.sides ?? [];
+    const seating = ns && ns !== "NS" && make("span", "seating",
+      make("bdi", "name", ns), " North-South, ", make("bdi", "name", ew), " East-West");
+    const title = make("h4", "", `Table ${table.number} `, make("small", "", table.heading), seating);
     if (!table.moves) return make("div", "side", title, make("p", "key", "This game is over."));
-    const outcome = make("p", "outcome", make("span", "", `Table ${table.number}: `), table.outcome);
-    return make("div", "side", title, felt(table), make("div", "sheet", outcome, record(table)));
+    const outcome = make("p", "outcome",
+      make("span", "which", `Table ${table.number}: `), ...Cards.coloured(table.outcome));
+    const account = table.account.length && Cards.account(table.account);
+    return make("div", "side", title, felt(table), make("div", "sheet", outcome, account, record(table)));
   }
 
   function felt(table) {
@@ -120,7 +131,7 @@
     return Cards.table({
       pack,
       seats,
-      turn: latest?.seat,
+      turn: (made.length === table.moves.length && table.fault) || latest?.seat,
       trick: plays.length ? { plays, winner: plays.length === 4 && winners.at(-1) } : undefined,
       marked: latest?.kind === "g" && latest.action,
     });
@@ -161,12 +172,6 @@
 
   for (const [id, action] of Object.entries(ACTIONS)) byId(id).addEventListener("click", action);
   byId("step").addEventListener("input", (event) => go(Number(event.target.value)));
-  byId("pairing").addEventListener("change", (event) => showPair(event.target.selectedIndex));
-  articles.forEach((article, pair) => article.querySelectorAll(".swings button").forEach(
-    (button, at) => button.addEventListener("click", () => showSwing(pair, at))));
-  for (const link of document.querySelectorAll("[data-pair]")) {
-    link.addEventListener("click", () => showPair(Number(link.dataset.pair)));
-  }
   // The keys are the page's own until the viewer is in sight.
   document.addEventListener("keydown", (event) => {
     const { top, bottom } = byId("viewer").getBoundingClientRect();
@@ -176,5 +181,5 @@
     event.preventDefault();
     ACTIONS[KEYS[event.key]](event);
   });
-  showPair(0);
+  return { show };
 })();

@@ -6,12 +6,14 @@
  *
  *   Cards.label(pack, text)   a card, call or contract for a line of text, with its suit drawn
  *   Cards.name(pack, text)    the same in words: "ace of spades", "Eichel Ober", "4 hearts"
+ *   Cards.coloured(text)      the pieces of a text, with its red suit signs in red
+ *   Cards.account(lines)      a table of how a score comes about, from [text, points, isTotal] lines
  *   Cards.SEATS               each seat's name, by its letter
  *   Cards.table(options)      an element that shows a table, as wide as its parent. To change
  *                             it, draw another. Only `pack` and `seats` are required.
  *     pack
  *     seats    by seat: {hand, name, note, call}. `hand` is a number of backs, or a list of suits,
- *              each a list of cards in the order to show them.
+ *              each a list of cards in the order to show them. Suits may move, to alternate in colour.
  *     bottom   the seat nearest the viewer ("S")
  *     turn     the seat to mark as due
  *     trick    {plays: [[seat, card], ...], winner}. Without one, each seat's `call` is shown.
@@ -209,6 +211,15 @@ var Cards = (() => {
     return described(html("span", "tw-label", ...parts), name(pack, text));
   }
 
+  const coloured = (text) =>
+    text.split(/([♥♦])/).map((part, at) => (at % 2 ? html("span", "tw-red", part) : part));
+
+  function account(lines) {
+    const rows = lines.map(([text, points, isTotal]) => html("tr", isTotal ? "tw-total" : "",
+      html("td", "", text), html("td", "", `${points ?? ""}`.replace("-", "−"))));
+    return html("table", "tw-account", ...rows);
+  }
+
   function card(pack, code, tag = "span") {
     if (!code) return html("span", `tw-card tw-back tw-${pack}`);
     const art = svg("svg", { viewBox: "0 0 100 140", "aria-hidden": true }, ...face(pack, code));
@@ -230,13 +241,22 @@ var Cards = (() => {
     return made;
   }
 
+  /** The order nearest to the given one in which the fewest neighbours share a colour. */
+  function alternating(suits) {
+    const orders = (rest) => (rest.length < 2 ? [rest] : rest.flatMap((first) =>
+      orders(rest.filter((other) => other !== first)).map((others) => [first, ...others])));
+    const isRed = (suit) => "HD".includes(suit[0][0]);
+    const clashes = (order) => order.filter((suit, at) => at && isRed(suit) === isRed(order[at - 1])).length;
+    return orders(suits).reduce((best, order) => (clashes(order) < clashes(best) ? order : best));
+  }
+
   function hand(held, options) {
     if (typeof held === "number") {
       const backs = Array.from({ length: held }, () => card(options.pack, null));
       return described(html("div", "tw-hand tw-closed", ...backs), `${held} cards, face down`);
     }
     const isDue = held.flat().some((code) => options.legal?.includes(code));
-    const suits = held.map((suit) =>
+    const suits = (options.pack === "french" ? alternating(held) : held).map((suit) =>
       html("div", "tw-suit", ...suit.map((code) => heldCard(code, isDue, options))));
     const made = html("div", "tw-hand tw-open", ...suits);
     made.style.setProperty("--gaps", Math.max(1, held.flat().length - 1));
@@ -271,8 +291,8 @@ var Cards = (() => {
     const calls = order.filter((seat) => seats[seat]?.call).map((seat) =>
       html("span", `tw-call tw-from-${place(seat)}`, label(pack, seats[seat].call)));
     const inner = html("div", "tw-centre", ...(centre ? [centre] : played ?? calls));
-    return html("div", "tw-table", html("div", "tw-felt", ...sides, inner));
+    return html("div", `tw-table${options.onPick ? " tw-live" : ""}`, html("div", "tw-felt", ...sides, inner));
   }
 
-  return { SEATS, html, label, name, table };
+  return { SEATS, account, coloured, html, label, name, table };
 })();

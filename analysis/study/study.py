@@ -17,6 +17,7 @@ from trickwise.core.errors import UsageError, brief
 from trickwise.core.log import log
 from trickwise.core.positions.record import read_record, write_record
 from trickwise.core.seats import SEATS, Seat
+from trickwise.core.text.diagram import paragraphs
 from trickwise.core.visibility import table_text
 from trickwise.robots.lookup.entrant import Entrant
 from trickwise.robots.search.worlds import MOST_WORLDS, equivalent_actions
@@ -115,7 +116,12 @@ class Study:
 
     def __str__(self) -> str:
         names = tuple(entrant.name for entrant in self._entrants)
-        return table_text(self._position.game, self._table, self._seat, names)
+        position = self._position
+        return paragraphs(
+            table_text(position.game, self._table, self._seat, names),
+            f"Questioned: {position.questioned}" if position.questioned else "",
+            f"Comment: {position.comment}" if position.comment else "",
+        )
 
     def repeat(self, times: int = 100) -> list[Choice]:
         """Ask the robot again and again, with fresh random numbers. Commonest first."""

@@ -4,17 +4,21 @@ from pathlib import Path
 
 import click
 
-from trickwise.commands.options import folder_argument
-
 
 @click.command()
-@folder_argument
+@click.argument("folders", metavar="DIR...", nargs=-1, required=True, type=Path)
 @click.option("--out", metavar="FILE", help="Where to write it.  [default: DIR/report.html]")
-def report(folder: Path, out: str | None) -> None:
+@click.option("--robot", metavar="NAME", help="Tell only this robot's matches, from its side.")
+@click.option(
+    "--redact",
+    is_flag=True,
+    help="Leave out the seed, and the tracebacks of all but --robot, for handing to an entrant.",
+)
+def report(folders: tuple[Path, ...], out: str | None, robot: str | None, redact: bool) -> None:
     """Write one HTML file that works offline, with charts and the biggest swings to step through.
 
-    It may replace an earlier report, but no other file.
+    Several folders are taken together. It may replace an earlier report, but no other file.
     """
     from trickwise.analysis.results import Results
 
-    print(Results(folder).report(out))
+    print(Results(*folders).report(out, robot=robot, redact=redact))

@@ -24,11 +24,11 @@ SWING += ("robot_action", "opponent_action")
     default=10,
     show_default=True,
     metavar="N",
-    help="How many to list.",
+    help="How many losses to list, and how many gains.",
 )
 @format_option
 def why(folder: Path, robots: tuple[str, ...], swings: int, form: str) -> None:
-    """Split A's margin over B by cause, and list the biggest swings with where the tables part."""
+    """Split A's margin over B by cause, and list A's biggest losses and gains."""
     from trickwise.analysis.dataset.dataset import Dataset
     from trickwise.analysis.matches.causes import analyse_matches
     from trickwise.analysis.matches.head_to_head import match_between
@@ -39,12 +39,15 @@ def why(folder: Path, robots: tuple[str, ...], swings: int, form: str) -> None:
         raise UsageError(f"name two of the robots in {folder}: {', '.join(dataset.robots[:20])}")
     [pair] = analyse_matches(dataset, [match_between(dataset, *names)], swings)
     causes = [{name: row[name] for name in CAUSE} for row in pair.causes[::-1]]
-    biggest = [
-        {name: {**(row["partings"] or [{}])[0], **row}.get(name) for name in SWING}
-        for row in pair.swings
-    ]
+    listed = {"swings": pair.swings[:swings], "losses": pair.losses, "gains": pair.gains}
+    biggest = {
+        title: [
+            {key: {**(row["partings"] or [{}])[0], **row}.get(key) for key in SWING} for row in each
+        ]
+        for title, each in listed.items()
+    }
     if form == "json":
-        print(to_json({"robots": names, "unit": dataset.unit, "causes": causes, "swings": biggest}))
+        print(to_json({"robots": names, "unit": dataset.unit, "causes": causes, **biggest}))
         return
     rows = [list(row.values()) for row in causes]
     if form == "csv":
@@ -55,9 +58,13 @@ def why(folder: Path, robots: tuple[str, ...], swings: int, form: str) -> None:
         figures = f"{dataset.unit} in all, and the mean a board (95%)"
         print(f"\nBy cause, for {visible(names[0])}: {figures}\n")
         print_table(CAUSE, [row[:4] + [signed(x, pair.places) for x in row[4:]] for row in rows])
-    if biggest:
-        print("\nThe biggest swings, and the first move at which the tables part\n")
-        titles = {"table_no": "table", "robot_action": names[0], "opponent_action": names[1]}
-        columns = [c for c in SWING if c != "hand" or any((row[c] or 1) > 1 for row in biggest)]
-        rows = [["-" if row[c] is None else row[c] for c in columns] for row in biggest]
-        print_table([titles.get(column, column) for column in columns], rows)
+    titles = {"table_no": "table", "robot_action": names[0], "opponent_action": names[1]}
+    has_hands = any((row["hand"] or 1) > 1 for each in biggest.values() for row in each)
+    columns = [column for column in SWING if column != "hand" or has_hands]
+    for title in ("losses", "gains"):
+        if rows := [["-" if row[c] is None else row[c] for c in columns] for row in biggest[title]]:
+            whose = f"The biggest swings {'against' if title == 'losses' else 'to'} {names[0]}"
+            print(f"\n{visible(whose)}: its {title}, and the move at which the tables part\n")
+            print_table([titles.get(column, column) for column in columns], rows)
+    if any(row["cause"] == "fault" for row in causes):
+        print("\nBoards with a fault were forfeited, and are not listed: see the view `faults`.")

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
-from trickwise.catalogue import Listing, catalogue
+from trickwise.catalogue import catalogue
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.game import DEFAULT_GAME, game_named
 from trickwise.core.positions.position import Position, position_of
@@ -20,17 +21,27 @@ from trickwise.tournament.engine.job import DEFAULT_MOVE_TIME
 from trickwise.tournament.entrants.inspector import Inspector, admit_recorded
 
 
-def ready_robots() -> Iterator[Listing]:
+class ReadyRobot(NamedTuple):
+    name: str
+    game: str
+    description: str
+    bids: bool
+    plays: bool
+
+
+def ready_robots() -> Iterator[ReadyRobot]:
     """The registered robots that can sit down by their name alone, with no parameters."""
     with closing(Inspector(in_process=False)) as inspector:
-        for listing in catalogue(Path(), None):
+        for name, game, *_, description in catalogue(Path(), None):
             try:
-                reference = read_reference(listing.name)
-                inspector.admit(resolve(reference, listing.game), listing.game)
+                reference = read_reference(name)
+                parts = inspector.admit(resolve(reference, game), game).parts
+                bidder, player = (inspector.inspect_class(parts[at], game) for at in (0, -1))
             except TrickwiseError:
                 continue
-            if listing.game and reference == Reference((Mention(listing.name),)):
-                yield listing
+            if game and reference == Reference((Mention(name),)):
+                bids, plays = bidder.leaves != "bid", player.leaves != "play"
+                yield ReadyRobot(name, game, description, bids, plays)
 
 
 def first_position(

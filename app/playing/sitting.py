@@ -60,6 +60,8 @@ class Sitting:
             replace(start, seed=start.seed or secrets.token_hex(8)), players
         )
         self._banked: tuple[int, ...] = (0, 0, 0, 0)
+        self.earlier_games: list[tuple[int, ...]] = []
+        """The final scores of the games of several hands that have been finished."""
         self._notices: list[Fault] = []
 
     @property
@@ -85,7 +87,7 @@ class Sitting:
 
     @property
     def running_score(self) -> tuple[int, ...]:
-        """Each seat's score over every finished hand of the sitting."""
+        """Each seat's score over the sitting or, where a game has several hands, in this game."""
         hand = finished_hand(self.game, self.table).scores if self.table.is_over else (0,) * 4
         return tuple(map(sum, zip(self._banked, self.table.standing[1], hand, strict=True)))
 
@@ -123,14 +125,20 @@ class Sitting:
             self._play.undo()
 
     def assign(self, contract: str, declarer: str) -> None:
+        """Start the deal again in a contract. If it has been played, that score stands too."""
+        score = self.running_score
         self._play.assign((contract, declarer))
+        self._banked = score
 
     def deal_next(self) -> None:
         """The game's next hand or, after its last or in the middle of one, the next board."""
         if self.table.plays_on:
             self._play.next_hand()
             return
-        self._banked = self.running_score
+        if self.table.rulebook.max_hands == 1:
+            self._banked = self.running_score
+        elif self.table.is_over:
+            self.earlier_games.append(self.running_score)
         table = self.table.copy()
         table.start_board(table.board + 1)
         self._play = BoardInPlay(self.game, table, self._play.players, self._play.seed)

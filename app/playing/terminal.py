@@ -15,7 +15,7 @@ from trickwise.core.positions.record import is_record_file
 from trickwise.core.seats import SEATS
 from trickwise.core.text import diagram
 from trickwise.core.text.words import visible
-from trickwise.core.visibility import table_text
+from trickwise.core.visibility import score_lines, scores_text, table_text
 from trickwise.playing.sitting import Fault, Sitting
 
 HELP = """Type a call or a card, or one of these:
@@ -55,7 +55,8 @@ class Terminal:
     def run(self) -> None:
         with suppress(ImportError):
             import readline  # noqa: F401 (gives `input` line editing and history)
-        self._say("Type help for the commands.")
+        goal = self._sitting.game.display.goal(self._sitting.table.rulebook.rules)
+        self._say(f"Type help for the commands. {goal}".strip())
         with suppress(EOFError, KeyboardInterrupt):
             while True:
                 while self._sitting.robot_moves():
@@ -68,7 +69,7 @@ class Terminal:
     def _obey(self, line: str) -> bool:
         """Carry out a typed line, and return whether the table has changed."""
         word, _, rest = line.partition(" ")
-        if word.lower() in ("quit", "exit", "q"):
+        if word.lower() in ("quit", "exit"):
             raise EOFError
         legal = self._sitting.table.legal
         try:
@@ -112,12 +113,23 @@ class Terminal:
         tricks = 14 if table.is_over else 2
         self._say(f"\n{table_text(sitting.game, table, self._viewer, sitting.names, tricks)}")
         if table.is_over:
-            scores = zip(SEATS, sitting.running_score, strict=True)
-            self._say(f"Running score: {', '.join(f'{seat} {score:+}' for seat, score in scores)}.")
+            self._show_score()
         else:
             legal = list(table.legal)
             shown = legal if len(legal) <= 15 else [*legal[:6], "...", legal[-1]]
             self._say(f"You may choose: {', '.join(shown)}")
+
+    def _show_score(self) -> None:
+        sitting, table = self._sitting, self._sitting.table
+        for text, points, is_total in score_lines(sitting.game, table):
+            self._say(f"{'' if points is None else points:>6}  {'= ' * is_total}{text}")
+        scores = zip(SEATS, sitting.running_score, strict=True)
+        running = ", ".join(f"{seat} {score:+}" for seat, score in scores)
+        self._say(
+            f"Running score: {running}. {sitting.game.display.goal(table.rulebook.rules)}".strip()
+        )
+        for number, final in enumerate(sitting.earlier_games, 1):
+            self._say(f"Game {number} ended {scores_text(sitting.game, final)}.")
 
     def _say(self, text: str) -> None:
         def coloured(found: re.Match[str]) -> str:

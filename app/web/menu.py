@@ -4,37 +4,49 @@ from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any
 
-from trickwise.catalogue import Listing
 from trickwise.core.errors import UsageError, unknown
 from trickwise.core.game import GAME_NAMES, Game, game_named
+from trickwise.core.rules import Rules
 from trickwise.core.seats import SEATS, Seat
-from trickwise.playing.seating import first_position, sitting_at
+from trickwise.playing.seating import ReadyRobot, first_position, sitting_at
 from trickwise.playing.sitting import Sitting
 from trickwise.web.orders import Sit
 
 
-def menu(robots: Sequence[Listing], sitting: Sitting) -> dict[str, Any]:
+def menu(robots: Sequence[ReadyRobot], sitting: Sitting) -> dict[str, Any]:
     """What is on offer, by game. The one being played starts from the present rules and robots."""
     return {name: _offer(game_named(name), robots, sitting) for name in GAME_NAMES}
 
 
-def _offer(game: Game, robots: Sequence[Listing], sitting: Sitting) -> dict[str, Any]:
+def _offer(game: Game, robots: Sequence[ReadyRobot], sitting: Sitting) -> dict[str, Any]:
     is_played = game is sitting.game
     rules = sitting.table.rulebook.rules if is_played else game.rules()
-    offered = {each.name: each.description for each in robots if each.game == game.name}
+    offered = {each.name: each for each in robots if each.game == game.name}
     seats = []
     for reference in sitting.references if is_played else [game.robots.usual] * 4:
-        names = reference.split("+")
-        seats.append((names[0], names[-1]) if offered.keys() >= set(names) else None)
+        bidder, player = (offered.get(reference.split("+")[at]) for at in (0, -1))
+        placeholder = game.robots.placeholder
+        seats.append(
+            (
+                bidder.name if bidder.bids else placeholder,
+                player.name if player.plays else placeholder,
+            )
+            if bidder and player
+            else None
+        )
     return {
-        "robots": list(offered.items()),
+        "robots": [each._asdict() for each in offered.values()],
         "seats": seats,
-        "rules": [
-            {"name": rule.name, "value": getattr(rules, rule.name)}
-            | _limits(rule.metadata["allowed"])
-            for rule in fields(rules)
-        ],
+        "rules": rules_in_force(rules),
     }
+
+
+def rules_in_force(rules: Rules) -> list[dict[str, Any]]:
+    return [
+        {"name": rule.name, "value": getattr(rules, rule.name), "meaning": rule.metadata["meaning"]}
+        | _limits(rule.metadata["allowed"])
+        for rule in fields(rules)
+    ]
 
 
 def _limits(allowed: range | tuple[str, ...]) -> dict[str, Any]:
@@ -43,9 +55,9 @@ def _limits(allowed: range | tuple[str, ...]) -> dict[str, Any]:
     return {"words": allowed} if allowed else {}
 
 
-def new_sitting(order: Sit, robots: Sequence[Listing], earlier: Sitting) -> Sitting:
+def new_sitting(order: Sit, robots: Sequence[ReadyRobot], earlier: Sitting) -> Sitting:
     position = first_position(order.game, order.rules, order.seed, order.board)
-    offered = [each.name for each in robots if each.game == position.game.name]
+    offered = {each.name: each for each in robots if each.game == position.game.name}
     chosen = {}
     for seat, names in zip(SEATS, order.robots, strict=True):
         if names is None and position.game is not earlier.game:
@@ -53,5 +65,14 @@ def new_sitting(order: Sit, robots: Sequence[Listing], earlier: Sitting) -> Sitt
         for name in names or ():
             if name not in offered:
                 raise UsageError(unknown("registered robot", name, offered))
+        if names:
+            for name, verb, is_able in (
+                (names[0], "bid", offered[names[0]].bids),
+                (names[1], "play", offered[names[1]].plays),
+            ):
+                if not is_able:
+                    raise UsageError(
+                        f"{name} does not {verb}: choose another for {seat.name.title()}"
+                    )
         chosen[seat] = "+".join(dict.fromkeys(names)) if names else earlier.references[seat]
     return sitting_at(position, Seat(order.seat), chosen)

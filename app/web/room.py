@@ -9,11 +9,10 @@ from typing import Any
 
 import click
 
-from trickwise.catalogue import Listing
 from trickwise.core.errors import UsageError
 from trickwise.core.text.words import visible
 from trickwise.core.visibility import finished_hand
-from trickwise.playing.seating import ready_robots
+from trickwise.playing.seating import ReadyRobot, ready_robots
 from trickwise.playing.sitting import Fault, NoHintError, Sitting
 from trickwise.web import orders
 from trickwise.web.menu import menu, new_sitting
@@ -37,9 +36,10 @@ class Room:
     def __init__(self, sitting: Sitting, *, open_cards: bool) -> None:
         self._sitting, self._open_cards = sitting, open_cards
         self._lock = RLock()
-        self._robots: list[Listing] = []
+        self._robots: list[ReadyRobot] = []
         self._faults: Counter[str] = Counter()
         self._comparison: dict[str, int] | None = None
+        self._saved: str | None = None
         self._publish({})
 
     def menu(self) -> dict[str, Any]:
@@ -69,7 +69,7 @@ class Room:
             case orders.Hint():
                 return self._hint()
             case orders.Question():
-                return {"saved": _save(sitting.record(order.comment, order.move))}
+                self._saved = _save(sitting.record(order.comment, order.move))
             case orders.Undo():
                 sitting.undo()
                 self._comparison = None
@@ -87,7 +87,7 @@ class Room:
         return {}
 
     def _start_afresh(self) -> None:
-        self._comparison = None
+        self._comparison = self._saved = None
         self._faults.clear()
 
     def _step(self) -> None:
@@ -124,6 +124,7 @@ class Room:
             "waiting": not (sitting.is_my_turn or self._comparison),
             "comparison": self._comparison,
             "faults": list(self._faults.items()),
+            "saved": self._saved,
             **news,
         }
 

@@ -4,8 +4,9 @@ from typing import Any
 
 from trickwise.core.seats import SEATS
 from trickwise.core.text import diagram
-from trickwise.core.visibility import arranged, hands_seen, moves_seen, result_text
+from trickwise.core.visibility import arranged, hands_seen, moves_seen, result_text, score_lines
 from trickwise.playing.sitting import Sitting
+from trickwise.web.menu import rules_in_force
 
 
 def scene(sitting: Sitting, *, open_cards: bool) -> dict[str, Any]:
@@ -13,16 +14,24 @@ def scene(sitting: Sitting, *, open_cards: bool) -> dict[str, Any]:
     view: Any = table.view(person)
     hands = hands_seen(game, table, None if open_cards else person)
     phase = None if table.is_over else game.phases[table.phase]
-    scores = sitting.running_score
+    scores, rules = sitting.running_score, table.rulebook.rules
+    roles = {} if phase == "bid" else game.display.roles(view)
+    carried = game.carried and getattr(table.view(SEATS[0]), game.carried)
     return {
         "game": game.name,
         "pack": game.display.pattern,
-        "display": game.display._asdict() | {"held_first": None},
+        "display": {
+            key: each for key, each in game.display._asdict().items() if not callable(each)
+        },
+        "rules": rules_in_force(rules),
+        "goal": game.display.goal(rules),
+        "carried": carried and {"name": game.carried, "by_side": carried},
+        "earlier_games": sitting.earlier_games,
         "is_long_game": table.rulebook.max_hands > 1,
         "you": person,
         "adviser": sitting.adviser.name,
         "board": table.board,
-        "heading": diagram.heading(game, table),
+        "heading": diagram.heading(game, table, game.spell, is_current=True),
         "seats": {
             seat: {
                 "name": sitting.names[seat],
@@ -31,10 +40,10 @@ def scene(sitting: Sitting, *, open_cards: bool) -> dict[str, Any]:
                 or len(table.hands[seat]),
                 "tricks": view.tricks_won[seat],
                 "score": scores[seat],
+                "role": roles.get(seat),
             }
             for seat in SEATS
         },
-        "declarer": None if phase == "bid" else getattr(view, "declarer", None),
         "phase": phase,
         "turn": None if table.is_over else table.view().seat,
         "legal": list(table.legal) if sitting.is_my_turn else [],
@@ -49,8 +58,9 @@ def scene(sitting: Sitting, *, open_cards: bool) -> dict[str, Any]:
             for trick in (*view.tricks, view.trick)
             if len(trick)
         ],
-        "progress": "" if table.is_over else game.progress(view),
-        "result": result_text(game, table),
+        "progress": "" if table.is_over else game.progress(view, game.spell),
+        "result": result_text(game, table, game.spell),
+        "account": score_lines(game, table),
         "plays_on": table.plays_on,
         "can_undo": sitting.can_undo,
         "can_assign": game.assigning is not None,

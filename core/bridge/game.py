@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from trickwise.core.bridge.account import account, spell
 from trickwise.core.bridge.assigner import assign_contract, assigned_calls, checked_assignment
 from trickwise.core.bridge.calls import Call, Contract, Vulnerability
 from trickwise.core.bridge.rulebook import PHASES, BridgeRulebook
@@ -11,7 +12,7 @@ from trickwise.core.bridge.situations import SITUATIONS, side_results
 from trickwise.core.bridge.victory import victory_points
 from trickwise.core.bridge.views import BridgeView, PlayView
 from trickwise.core.cards import Card
-from trickwise.core.game import Adjudicator, Assigning, Display, Game
+from trickwise.core.game import Adjudicator, Assigning, Display, Game, Say
 from trickwise.core.hand import Hand
 from trickwise.core.rules import Rules, rule
 from trickwise.core.seats import SEATS, Seat
@@ -29,21 +30,34 @@ UNITS = {
 
 @dataclass(frozen=True, kw_only=True)
 class BridgeRules(Rules):
-    conditions: str = rule("random", ("random", "cycle"))
-    play: str = rule("cards", ("cards", "double_dummy"))
-    scoring: str = rule("imps", tuple(UNITS))
+    conditions: str = rule(
+        "random",
+        ("random", "cycle"),
+        meaning="Dealer and vulnerability are drawn, or follow the usual cycle of 16 boards.",
+    )
+    play: str = rule(
+        "cards",
+        ("cards", "double_dummy"),
+        meaning="The cards are played, or the contract is scored as if all played perfectly.",
+    )
+    scoring: str = rule("imps", tuple(UNITS), meaning="How a match compares its tables.")
 
 
-def situation(view: BridgeView) -> str:
+def situation(view: BridgeView, say: Say) -> str:
     sides = {"None": "Nobody", "NS": "N-S", "EW": "E-W", "All": "Everybody"}
     return f"{sides[view.vulnerability]} vulnerable"
 
 
-def progress(view: BridgeView) -> str:
+def progress(view: BridgeView, say: Say) -> str:
     if not isinstance(view, PlayView):
         return ""
     north, east, south, west = view.tricks_won
-    return f"{view.contract} by {view.declarer}. Tricks: N-S {north + south}, E-W {east + west}."
+    tricks = f"N-S {north + south}, E-W {east + west}"
+    return f"{say(view.contract)} by {say(view.declarer)}. Tricks: {tricks}."
+
+
+def roles(view: BridgeView) -> dict[Seat, str]:
+    return {view.declarer: "declarer", view.declarer.opposite: "dummy"} if view.declarer else {}
 
 
 def faced(view: BridgeView) -> dict[Seat, Hand]:
@@ -55,16 +69,16 @@ def faced(view: BridgeView) -> dict[Seat, Hand]:
     return hands
 
 
-def outcome(details: Mapping[str, Any], scores: Sequence[int]) -> str:
+def outcome(details: Mapping[str, Any], scores: Sequence[int], say: Say) -> str:
     if details["contract"] == "Pass":
         return "Passed out"
     contract, tricks = details["contract"], details["tricks"]
     if None in (tricks, details["declarer"]):  # An imported record may give only the score.
-        return f"{contract or 'The contract is not given'}: N-S {scores[0]:+}"
+        return f"{say(contract or 'The contract is not given')}: N-S {scores[0]:+}"
     over = tricks - 6 - contract.level
     result = f"down {-over}" if over < 0 else f"made with {over} over" if over else "just made"
     won = counted(tricks, "trick")
-    return f"{contract} by {details['declarer']}, {won}, {result}: N-S {scores[0]:+}"
+    return f"{say(contract)} by {say(details['declarer'])}, {won}, {result}: N-S {scores[0]:+}"
 
 
 def is_field_scored(rules: BridgeRules) -> bool:
@@ -100,7 +114,9 @@ GAME = Game(
     unit=lambda rules: UNITS[rules.scoring],
     situation=situation,
     outcome=outcome,
+    account=account,
     progress=progress,
+    spell=spell,
     faced=faced,
     situations=SITUATIONS,
     side_results=side_results,
@@ -110,6 +126,6 @@ GAME = Game(
     is_field_scored=is_field_scored,
     deals_in="trickwise.core.bridge.files.deals:deals_in",
     deal_suffixes=(".pbn", ".lin"),
-    display=Display(has_dummy=True, bidding_box={"words": CALLS[:3], "bids": CALLS[3:]}),
+    display=Display(roles=roles, bidding_box={"words": CALLS[:3], "bids": CALLS[3:]}),
     conditions="vulnerable",
 )

@@ -4,27 +4,36 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from trickwise.core.game import Display, Game
+from trickwise.core.game import Display, Game, Say
 from trickwise.core.rules import Rules, rule
+from trickwise.core.schafkopf.account import account, spell
 from trickwise.core.schafkopf.cards import GermanCard, SchafkopfCall
 from trickwise.core.schafkopf.hand import GermanHand
 from trickwise.core.schafkopf.rulebook import PHASES, SchafkopfRulebook
 from trickwise.core.schafkopf.situations import SITUATIONS, side_results
 from trickwise.core.schafkopf.views import SchafkopfPlayView, SchafkopfView
-from trickwise.core.seats import SEATS
+from trickwise.core.seats import SEATS, Seat
 
 PRICES = range(1001)
 
 
 @dataclass(frozen=True, kw_only=True)
 class SchafkopfRules(Rules):
-    scoring: str = rule("tariff", ("tariff", "points"))
-    sauspiel: int = rule(20, PRICES)
-    solo: int = rule(50, PRICES)
-    bonus: int = rule(10, PRICES)
-    all_pass: str = rule("throw_in", ("throw_in", "ramsch"))
-    ramsch_price: int = rule(10, PRICES)
-    ramsch_sweep: bool = rule(False)
+    scoring: str = rule(
+        "tariff", ("tariff", "points"), meaning="Games are paid in cents, or in tournament points."
+    )
+    sauspiel: int = rule(20, PRICES, meaning="The price of a Sauspiel.")
+    solo: int = rule(50, PRICES, meaning="The price of a Solo or Wenz.")
+    bonus: int = rule(10, PRICES, meaning="For Schneider, Schwarz and each Laufender.")
+    all_pass: str = rule(
+        "throw_in",
+        ("throw_in", "ramsch"),
+        meaning="If all pass, the cards are thrown in, or a Ramsch is played.",
+    )
+    ramsch_price: int = rule(
+        10, PRICES, meaning="What the loser of a Ramsch pays each of the others."
+    )
+    ramsch_sweep: bool = rule(False, meaning="Taking every trick wins a Ramsch.")
 
     @property
     def forfeit(self) -> int:
@@ -36,25 +45,32 @@ class SchafkopfRules(Rules):
         return max(tout, self.sauspiel + 16 * self.bonus, ramsch, 1)
 
 
-def situation(view: SchafkopfView) -> str:
-    return f"Forehand {view.dealer.left}"
+def situation(view: SchafkopfView, say: Say) -> str:
+    return f"Forehand {say(view.dealer.left)}"
 
 
-def progress(view: SchafkopfView) -> str:
+def progress(view: SchafkopfView, say: Say) -> str:
     if not isinstance(view, SchafkopfPlayView):
         return ""
-    points = ", ".join(f"{seat} {won}" for seat, won in zip(SEATS, view.points_won, strict=True))
-    declarer = f" by {view.declarer}" if view.declarer else ""
-    return f"{view.contract}{declarer}. Points: {points}."
+    points = ", ".join(f"{say(seat)} {view.points_won[seat]}" for seat in SEATS)
+    declarer = f" by {say(view.declarer)}" if view.declarer else ""
+    return f"{say(view.contract)}{declarer}. Points: {points}."
 
 
-def outcome(details: Mapping[str, Any], scores: Sequence[int]) -> str:
+def outcome(details: Mapping[str, Any], scores: Sequence[int], say: Say) -> str:
     if details["contract"] == "Pass":
         return "Thrown in"
     parts = {"declarer": " by {}", "partner": " with {}", "declarer_points": ", {} points"}
-    told = [text.format(details[name]) for name, text in parts.items() if details[name] is not None]
-    payouts = ", ".join(f"{seat} {score:+}" for seat, score in zip(SEATS, scores, strict=True))
-    return f"{details['contract']}{''.join(told)}: {payouts}"
+    told = [parts[name].format(say(details[name])) for name in parts if details[name] is not None]
+    payouts = ", ".join(f"{say(seat)} {scores[seat.code]:+}" for seat in SEATS)
+    return f"{say(details['contract'])}{''.join(told)}: {payouts}"
+
+
+def roles(view: SchafkopfView) -> dict[Seat, str]:
+    if not (isinstance(view, SchafkopfPlayView) and view.declarer):
+        return {}
+    partners = view.suspects if len(view.suspects) == 1 else ()
+    return {view.declarer: "declarer"} | dict.fromkeys(partners, "partner")
 
 
 def held_first(hand: GermanHand, view: SchafkopfView) -> GermanHand:
@@ -85,9 +101,11 @@ GAME = Game(
     },
     unit=lambda rules: "points" if rules.scoring == "points" else "cents",
     situation=situation,
-    display=Display("german", "HEGS", held_first, has_partners=False, call_columns=3),
+    display=Display("german", "HEGS", held_first, has_partners=False, roles=roles, call_columns=3),
     outcome=outcome,
+    account=account,
     progress=progress,
+    spell=spell,
     situations=SITUATIONS,
     side_results=side_results,
 )

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from trickwise.core.cards import Card
-from trickwise.core.game import Display, Game
+from trickwise.core.game import Display, Game, Say
 from trickwise.core.hand import Hand
 from trickwise.core.rules import Rules, rule
+from trickwise.core.seats import SEATS
+from trickwise.core.spades.account import account
 from trickwise.core.spades.calls import SpadesCall
 from trickwise.core.spades.rulebook import PHASES, SpadesRulebook
 from trickwise.core.spades.situations import SITUATIONS, side_results
@@ -18,23 +20,35 @@ POINTS = range(1001)
 
 @dataclass(frozen=True, kw_only=True)
 class SpadesRules(Rules):
-    jokers: bool = rule(False)
-    nil_bonus: int = rule(100, POINTS)
-    blind_nil: bool = rule(True)
-    blind_nil_gap: int = rule(100, range(100_001))
-    pass_after_nil: bool = rule(False)
-    pass_after_blind_nil: bool = rule(True)
-    cards_passed: int = rule(2, range(1, 3))
-    lowest_club: bool = rule(False)
-    break_spades: bool = rule(True)
-    nil_tricks_help: bool = rule(False)
-    target: int = rule(500, range(1, 100_001))
-    floor: int = rule(-200, range(-100_000, 0))
-    hand_limit: int = rule(100, range(1, 1001))
-    bag_penalty: int = rule(100, POINTS)
-    overtrick_points: int = rule(1, range(-10, 11))
-    ten_for_200: bool = rule(False)
-    ten_for_200_penalty: int = rule(200, POINTS)
+    jokers: bool = rule(False, meaning="Two jokers rank above the ace of spades.")
+    nil_bonus: int = rule(
+        100, POINTS, meaning="Won for a nil that takes no trick, and otherwise lost."
+    )
+    blind_nil: bool = rule(True, meaning="A nil may be bid before looking, for twice the bonus.")
+    blind_nil_gap: int = rule(
+        100, range(100_001), meaning="How far a side must trail to bid blind nil."
+    )
+    pass_after_nil: bool = rule(False, meaning="A nil bidder swaps cards with partner.")
+    pass_after_blind_nil: bool = rule(True, meaning="A blind nil bidder swaps cards with partner.")
+    cards_passed: int = rule(2, range(1, 3), meaning="How many cards are swapped.")
+    lowest_club: bool = rule(False, meaning="The lowest club is led to the first trick.")
+    break_spades: bool = rule(True, meaning="Spades may be led only once one has been played.")
+    nil_tricks_help: bool = rule(
+        False, meaning="A nil bidder's tricks count towards partner's bid."
+    )
+    target: int = rule(
+        500, range(1, 100_001), meaning="The game ends when a side reaches this score."
+    )
+    floor: int = rule(
+        -200, range(-100_000, 0), meaning="The game also ends when a side falls to this score."
+    )
+    hand_limit: int = rule(100, range(1, 1001), meaning="The most hands in a game.")
+    bag_penalty: int = rule(
+        100, POINTS, meaning="Lost for every ten bags, which are tricks beyond the bid."
+    )
+    overtrick_points: int = rule(1, range(-10, 11), meaning="The points for each bag.")
+    ten_for_200: bool = rule(False, meaning="A bid of ten or more scores 200.")
+    ten_for_200_penalty: int = rule(200, POINTS, meaning="What such a bid loses if it fails.")
 
     @property
     def forfeit(self) -> int:
@@ -45,29 +59,33 @@ class SpadesRules(Rules):
         return 2 * min(self.hand_limit * swing, self.target - self.floor + swing)
 
 
-def situation(view: SpadesView) -> str:
+def situation(view: SpadesView, say: Say) -> str:
     sides = zip(("N-S", "E-W"), (view.seat.code % 2, 1 - view.seat.code % 2), strict=True)
     standing = [f"{name} {view.scores[at]} (bags: {view.bags[at]})" for name, at in sides]
     return f"Hand {view.hand_no}. Score so far: {', '.join(standing)}"
 
 
-def progress(view: SpadesView) -> str:
+def progress(view: SpadesView, say: Say) -> str:
     parts = [
-        f"{view.seat} {verb} {' '.join(cards)}."
+        f"{say(view.seat)} {verb} {' '.join(map(say, cards))}."
         for verb, cards in (("passed", view.passed), ("received", view.received))
         if cards
     ]
     if len(view.auction) == 4:
-        standing = zip("NESW", view.tricks_won, view.bids, strict=True)
+        standing = zip(map(say, SEATS), view.tricks_won, view.bids, strict=True)
         parts.append(f"Tricks: {', '.join(f'{s} {won} of {bid}' for s, won, bid in standing)}.")
     return " ".join(parts)
 
 
-def outcome(details: Mapping[str, Any], scores: Sequence[int]) -> str:
-    tricks = ", ".join(f"{seat} {details[f'tricks_{seat.lower()}']}" for seat in "NESW")
+def outcome(details: Mapping[str, Any], scores: Sequence[int], say: Say) -> str:
+    tricks = ", ".join(f"{say(seat)} {details[f'tricks_{seat.lower()}']}" for seat in SEATS)
     endings = {"NS": ". N-S win the game", "EW": ". E-W win the game", "Tie": ". The game is tied"}
     ending = endings.get(details["winner"], "")
     return f"Tricks: {tricks}. N-S {scores[0]:+}, E-W {scores[1]:+}{ending}"
+
+
+def goal(rules: SpadesRules) -> str:
+    return f"Game to {rules.target}, or {rules.floor}. Ten bags cost {rules.bag_penalty}."
 
 
 GAME = Game(
@@ -88,10 +106,11 @@ GAME = Game(
     unit=lambda rules: "points",
     situation=situation,
     outcome=outcome,
+    account=account,
     progress=progress,
     situations=SITUATIONS,
     side_results=side_results,
     gain=lambda scores, seat: scores[seat.code] - scores[seat.left.code],
     carried="bags",
-    display=Display(bids_tricks=True),
+    display=Display(bids_tricks=True, goal=goal),
 )

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any
 
-from trickwise.core.game import Game
+from trickwise.core.game import Game, Say
 from trickwise.core.hand import Hand
 from trickwise.core.seats import SEATS, Seat
 from trickwise.core.sets import CardSet
 from trickwise.core.table import TableState
+from trickwise.core.text.spelling import SIGNS
 from trickwise.core.tricks import Trick
 
-SIGNS = "♠♥♦♣"
 INDENT = 22
 LEGEND = "> led, * won"
 
@@ -20,7 +20,9 @@ LEGEND = "> led, * won"
 def hand_lines(hand: CardSet[Any]) -> list[str]:
     if isinstance(hand, Hand):
         holdings = str(hand).split(".")
-        return [f"{sign} {ranks or '-'}" for sign, ranks in zip(SIGNS, holdings, strict=True)]
+        return [
+            f"{sign} {ranks or '-'}" for sign, ranks in zip(SIGNS.values(), holdings, strict=True)
+        ]
     cards = str(hand).split()
     return [" ".join(cards[at : at + 4]) for at in range(0, len(cards), 4)]
 
@@ -68,8 +70,10 @@ def _grid(labels: Sequence[str], rows: Sequence[Sequence[str]], width: int) -> s
     )
 
 
-def heading(game: Game, table: TableState) -> str:
-    return f"Dealer {table.deal.dealer}. {game.situation(table.first_view)}."
+def heading(game: Game, table: TableState, say: Say = str, *, is_current: bool = False) -> str:
+    """The dealer, and how matters stood when the hand began or, with `is_current`, stand now."""
+    view = table.view(Seat.NORTH) if is_current else table.first_view
+    return f"Dealer {say(table.deal.dealer)}. {game.situation(view, say)}."
 
 
 def open_calls(game: Game, table: TableState) -> list[tuple[Seat, Any]]:

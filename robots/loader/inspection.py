@@ -32,6 +32,8 @@ class ClassInfo(NamedTuple):
     batch_size: int | None
     doubts: tuple[str, ...]
     """Warnings about what looks like a slip, but may be meant."""
+    leaves: str | None
+    """`bid` or `play`, if it does just the other and leaves this to the placeholder."""
 
 
 def inspect_class(part: Part, game: str | None, check: bool = True) -> ClassInfo:
@@ -65,7 +67,18 @@ def inspect_class(part: Part, game: str | None, check: bool = True) -> ClassInfo
         if is_batched
         else None,
         doubts=tuple(_near_misses(robot, game_named(str(robot.game)))),
+        leaves=_left_half(robot, game_named(str(robot.game))),
     )
+
+
+def _left_half(robot: type[Robot], game: Game) -> str | None:
+    done = {*overridden_phases(robot, game).values(), *batched_phases(robot, game).values()}
+    if (base := compiled_base(robot)).__base__ is not Robot:
+        is_ours = base.__module__.startswith("trickwise.")
+        halves = {"bid": game.robots.only_play, "play": game.robots.only_bid}
+        done |= {half for half in halves if not (is_ours and base.__name__ in halves[half])}
+    left = {"bid", "play"} - done
+    return left.pop() if len(left) == 1 else None
 
 
 def _name_within(module: ModuleType, robot: type[Robot], given: str) -> str:

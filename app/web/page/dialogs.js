@@ -1,10 +1,9 @@
 // Each function fills in a dialog's form, and returns what reads an order from it.
 
-import { SEATS, byId, capital, fill, grid, make, moveInWords } from "./parts.js";
+import { SEATS, byId, capital, fill, grid, inWords, make, moveInWords } from "./parts.js";
 
 const SEAT_CHOICES = Object.entries(Cards.SEATS);
 const KEEP = "";
-const inWords = (name) => capital(name.replaceAll("_", " "));
 
 export const skip = () => () => ({ do: "deal" });
 
@@ -39,7 +38,7 @@ export function sit({ game, seat, seed, board }, state, menu) {
     robots = SEATS.map((each, at) => robotSelects(offer, at, state));
     rules = offer.rules.map(ruleInput);
     byId("rules").replaceChildren(
-      ...rules.map((input) => make("label", {}, inWords(input.dataset.rule), input)));
+      ...rules.map((input) => make("label", { title: input.title }, inWords(input.dataset.rule), input)));
     seat.onchange();
   };
   seat.onchange = () => {
@@ -63,26 +62,30 @@ export function sit({ game, seat, seed, board }, state, menu) {
 /** A robot from the command line that is not registered can only stay, whole, where it sits. */
 function robotSelects(offer, at, state) {
   const [seat, names] = [SEATS[at], offer.seats[at]];
-  const choices = offer.robots.map(([name]) => [name, name]);
-  if (!names) choices.unshift([KEEP, seat === state.you ? state.adviser : state.seats[seat].name]);
-  const selects = ["bids", "plays"].map((job, part) =>
-    fill(make("select", { ariaLabel: `${Cards.SEATS[seat]} ${job}` }), choices, names?.[part]));
-  const descriptions = new Map(offer.robots);
+  const kept = names ? [] : [[KEEP, seat === state.you ? state.adviser : state.seats[seat].name]];
+  const selects = ["bids", "plays"].map((job, part) => {
+    const able = offer.robots.filter((robot) => robot[job]).map(({ name }) => [name, name]);
+    const select = make("select", { ariaLabel: `${Cards.SEATS[seat]} ${job}` });
+    return fill(select, [...kept, ...able], names?.[part]);
+  });
+  const descriptions = new Map(offer.robots.map(({ name, description }) => [name, description]));
   selects.forEach((select, part) => {
     for (const option of select.options) option.title = descriptions.get(option.value) ?? "";
     const other = selects[1 - part];
     select.onchange = () => {
       if (select.value === KEEP || other.value === KEEP) other.value = select.value;
+      if (other.selectedIndex < 0) other.selectedIndex = kept.length;
     };
   });
   return selects;
 }
 
-function ruleInput({ name, value, words, min, max }) {
+function ruleInput({ name, value, meaning, words, min, max }) {
   let input;
   if (words) input = fill(make("select", {}), words.map((word) => [word, inWords(word)]), value);
   else if (min === undefined) input = make("input", { type: "checkbox", checked: value });
   else input = make("input", { type: "number", min, max, value, required: true });
   input.dataset.rule = name;
+  input.title = meaning;
   return input;
 }

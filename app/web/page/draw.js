@@ -1,9 +1,9 @@
 // Shows a state that the server sent.
 
-import { SEATS, byId, capital, grid, make, moveInWords, signed } from "./parts.js";
+import { SEATS, byId, capital, grid, inWords, make, moveInWords, signed } from "./parts.js";
 
 const callsOf = (state) => state.moves.filter((move) => move.action && move.phase !== "play");
-const opposite = (seat) => SEATS[(SEATS.indexOf(seat) + 2) % 4];
+const fullName = (seat) => Cards.SEATS[seat];
 
 export function draw(state, earlier, onPick) {
   const { pack, hint, saved, comparison } = state;
@@ -12,18 +12,21 @@ export function draw(state, earlier, onPick) {
   byId("heading").textContent = state.heading;
   byId("table").replaceChildren(table(state, earlier, onPick));
   byId("table").querySelector(".auction")?.scrollTo(0, 1e6);
-  byId("prompt").textContent = prompt(state);
-  byId("progress").textContent = state.progress;
+  byId("prompt").replaceChildren(...Cards.coloured(prompt(state)));
+  byId("progress").replaceChildren(...Cards.coloured(state.progress));
+  byId("account").replaceChildren(...(state.account.length ? [Cards.account(state.account)] : []));
   byId("calls").replaceChildren(...biddingBox(state, onPick));
   byId("comparison").textContent = comparison
     ? `You scored ${signed(comparison.you)}. In your seat, on the same deal, ` +
       `${state.adviser} scored ${signed(comparison.adviser)}.`
     : isOver ? `${state.adviser} is playing the deal in your seat…` : "";
   byId("news").replaceChildren(
-    ...(hint ? [`${state.adviser} suggests `, Cards.label(pack, hint), "."] : []),
+    ...(hint ? [`${state.adviser} suggests `, Cards.label(pack, hint), ". "] : []),
     ...(saved ? ["Saved. Open it with ", make("code", {}, `trickwise study ${saved}`)] : []));
   drawFaults(state, earlier);
-  byId("score").replaceChildren(score(state));
+  byId("score-title").textContent = state.is_long_game ? "This game" : "Running score";
+  byId("score").replaceChildren(...score(state));
+  byId("rules-in-force").replaceChildren(...state.rules.flatMap(rule));
   section("auction", callsOf(state).length && auction(state));
   section("tricks", state.tricks.length && tricks(state));
 
@@ -99,8 +102,7 @@ function note(state, seat, call) {
   if (state.display.bids_tricks) {
     return call && (state.tricks.length ? `${won} of ${call}` : `bid ${call}`);
   }
-  const isDummy = state.display.has_dummy && state.declarer === opposite(seat);
-  const role = state.declarer === seat ? "declarer" : isDummy && "dummy";
+  const { role } = state.seats[seat];
   return [role, won && `${won} trick${won > 1 ? "s" : ""}`].filter(Boolean).join(", ");
 }
 
@@ -125,10 +127,23 @@ function biddingBox({ display, pack, phase, legal, hint }, onPick) {
   return [offered];
 }
 
-function score(state) {
-  const sides = state.display.has_partners ? [["N", "S"], ["E", "W"]] : SEATS.map((seat) => [seat]);
-  const title = (side) => side.join("-") + (side.includes(state.you) ? " (you)" : "");
-  return grid(sides.map(title), [sides.map(([seat]) => signed(state.seats[seat].score))]);
+function score({ display, you, seats, carried, goal, earlier_games: earlier }) {
+  const sides = display.has_partners ? [["N", "S"], ["E", "W"]] : SEATS.map((seat) => [seat]);
+  const name = (side) => side.map(fullName).join("-");
+  const titles = sides.map((side) => name(side) + (side.includes(you) ? " (you)" : ""));
+  const rows = [sides.map(([seat]) => signed(seats[seat].score))];
+  const small = (tag, text) => make(tag, { className: "small" }, text);
+  if (carried) rows.push(carried.by_side.map((count) => small("span", `${carried.name}: ${count}`)));
+  const ends = earlier.map((final, game) => {
+    const each = sides.map((side, at) => `${name(side)} ${signed(final[at])}`);
+    return `Game ${game + 1} ended ${each.join(", ")}.`;
+  });
+  return [grid(titles, rows), ...[goal, ...ends].map((text) => small("p", text))];
+}
+
+function rule({ name, value, meaning }) {
+  const setting = { true: "on", false: "off" }[value] ?? String(value).replaceAll("_", " ");
+  return [make("dt", {}, `${inWords(name)}: ${setting}`), make("dd", { className: "small" }, meaning)];
 }
 
 /** The columns start with the first to call. */
@@ -138,7 +153,7 @@ function auction(state) {
   const cells = calls.map(({ action }) => Cards.label(state.pack, action));
   const rows = [];
   while (cells.length) rows.push(cells.splice(0, 4));
-  return grid(SEATS.map((_, at) => SEATS[(first + at) % 4]), rows);
+  return grid(SEATS.map((_, at) => fullName(SEATS[(first + at) % 4])), rows);
 }
 
 function tricks({ pack, tricks: played }) {
@@ -154,5 +169,5 @@ function tricks({ pack, tricks: played }) {
   ]);
   const key = make("p", { className: "small" },
     make("span", { className: "led" }, "led"), " ", make("span", { className: "won" }, "won"));
-  return make("div", {}, grid(["Trick", ...SEATS], rows.reverse()), key);
+  return make("div", {}, grid(["Trick", ...SEATS.map(fullName)], rows.reverse()), key);
 }

@@ -4,6 +4,7 @@ export const SEATS = Object.keys(Cards.SEATS);
 
 export const byId = (id) => document.getElementById(id);
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const inWords = (name) => capital(name.replaceAll("_", " "));
 export const signed = (number) => (number > 0 ? `+${number}` : `${number}`.replace("-", "−"));
 
 export function make(tag, properties, ...children) {

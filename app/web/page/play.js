@@ -5,7 +5,7 @@ import { draw } from "./draw.js";
 import { restoreFocus } from "./keys.js";
 import { byId, capital } from "./parts.js";
 
-const [MOVE_MS, TRICK_MS, RETRY_MS] = [700, 1700, 3000];
+const [MOVE_MS, TRICK_MS, RETRY_MS, WATCH_MS] = [700, 1700, 3000, 1000];
 const STALE = 409;
 const GONE = "Trickwise does not answer. Is it still running in the terminal?";
 
@@ -56,11 +56,21 @@ async function refresh() {
   else byId("error").textContent = error;
 }
 
+/** Follows the moves that are made in another window. */
+async function watch() {
+  if (pending || document.hidden || !state) return;
+  const shown = state;
+  const { body } = await ask("table");
+  if (!body || pending || state !== shown || body.version === shown.version) return;
+  show(body);
+  schedule();
+}
+
 /** Returns the message of a refusal. The order is for the table as it is shown now. */
 function send(order) {
   const shown = order.version ?? state.version;
   return inTurn(async () => {
-    // Undo or Next hand, clicked while a robot was thinking, still counts once it has moved.
+    // Next hand, clicked while a robot was thinking, still counts once it has moved.
     const version = shown === lastStep.before ? lastStep.after : shown;
     const { body, error, status } = await ask("table", { ...order, version });
     if (order.do === "step") lastStep = body ? { before: version, after: body.version } : {};
@@ -74,6 +84,15 @@ async function once(event, order) {
   // The second half of a double click would land on whatever has been drawn since the first.
   if (event.detail < 2) byId("error").textContent = await send(order);
 }
+
+/** Each click takes back one more turn, however soon it follows the last. */
+const undo = () => inTurn(async () => {
+  if (!state.can_undo) return;
+  const { body, error, status } = await ask("table", { do: "undo", version: state.version });
+  byId("error").textContent = error ?? "";
+  if (body) show(body);
+  if (status === STALE) await refresh();
+});
 
 function schedule() {
   clearTimeout(timer);
@@ -107,6 +126,11 @@ function offerDialog(name) {
     dialog.showModal();
   }));
   form.querySelector("[type=button]").addEventListener("click", () => dialog.close());
+  // A browser cannot point at a bad value that is folded away.
+  form.addEventListener("invalid", ({ target }) => {
+    target.closest("details")?.setAttribute("open", "");
+    trouble.textContent = `${target.labels[0].firstChild.textContent.trim()}: ${target.validationMessage}`;
+  }, true);
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     if (pending) return;
@@ -117,9 +141,10 @@ function offerDialog(name) {
 }
 
 Object.keys(dialogs).forEach(offerDialog);
-for (const [id, order] of Object.entries({ hint: "hint", undo: "undo", next: "deal" })) {
+for (const [id, order] of Object.entries({ hint: "hint", next: "deal" })) {
   byId(id).addEventListener("click", (event) => once(event, { do: order }));
 }
+byId("undo").addEventListener("click", undo);
 
 byId("pace").value = sessionStorage.getItem("pace") ?? "1";
 byId("pace").addEventListener("change", () => {
@@ -127,4 +152,5 @@ byId("pace").addEventListener("change", () => {
   schedule();
 });
 document.addEventListener("visibilitychange", () => inTurn(refresh));
+setInterval(watch, WATCH_MS);
 inTurn(refresh);
