@@ -85,7 +85,7 @@ def outcome(details: Mapping[str, Any], scores: Sequence[int], say: Say) -> str:
 
 
 def goal(rules: SpadesRules) -> str:
-    return f"Game to {rules.target}, or {rules.floor}. Ten bags cost {rules.bag_penalty}."
+    return f"A game ends at {rules.target} or at {rules.floor}. Ten bags cost {rules.bag_penalty}."
 
 
 GAME = Game(

@@ -6,6 +6,7 @@ import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -136,6 +137,35 @@ def test_a_board_that_others_cut_short_costs_the_programs_nothing():
         ending(server)
     assert len(faults()) > 5
     assert all_rows("served") == in_process(f"guest={PLAIN}", BRITTLE, boards=15)
+
+
+def test_only_a_programs_moves_are_timed_and_all_hear_the_board_together():
+    # Dummy takes over 1.5 s to ask for all the cards.
+    options = "--boards", 2, "--move-time", 1, "--transcript", "talk"
+    with serving("bbs+basic", *options) as (server, threads, port):
+        clients = [ChipClient(port, seat, "unhurried").sit() for seat in SEATS]
+        assert set(threads.map(ChipClient.play, clients)) == {"End of session"}
+        ending(server)
+    assert all_rows("served") == in_process(f"guest={PLAIN}", "bbs+basic", boards=2)
+    [thinking] = trickwise.Results("served").sql("FROM thinking WHERE robot = 'guest'")
+    assert thinking["seconds_per_move"] < 0.03  # Each move follows a request, or several.
+    talk = Path("talk").read_text().splitlines()
+    tricks = [int(found[1]) for line in talk if (found := re.search(r"to trick (\d+)", line))]
+    # Served one at a time, a dummy would ask for trick 1 after the others had reached 13.
+    assert sum(later == 1 and earlier > 6 for earlier, later in pairwise(tricks)) <= 3
+
+
+@pytest.mark.parametrize("habit", ["bids-only", "restarts"])
+def test_a_program_like_ben_need_not_play_out_a_board_that_is_only_bid(habit):
+    pytest.importorskip("endplay")
+    options = "--boards", 8, "--rule", "play=double_dummy", "--profile", "ben", "--wait", 2
+    with serving("bbs", *options) as (server, threads, port):
+        clients = [ChipClient(port, seat, habit).sit() for seat in SEATS]
+        assert set(threads.map(ChipClient.play, clients)) == {"End of session"}
+        ending(server)
+    rules = {"play": "double_dummy"}
+    assert all_rows("served") == in_process(f"guest={PLAIN}", "bbs", boards=8, rules=rules)
+    assert not [line for client in clients for line in client.heard if " plays " in line]
 
 
 def test_strangers_are_turned_away_and_hold_up_nobody():

@@ -2,19 +2,23 @@
 
 # ruff: noqa: F811 (fixtures are imported, then named as arguments)
 
+import re
 from importlib.resources import files
 from pathlib import Path
 
 import pytest
 
 import trickwise
-from support.browser import PHONE, WIDE, chromium, page  # noqa: F401
+from support.browser import PHONE, WIDE, chromium, cut_texts, page, small_targets  # noqa: F401
 from support.commands import write_robot
 from support.web import web_table
 from trickwise.core.positions.record import load_record
 
 CORNER = {"x": 8, "y": 14}
 """The part of a card that its neighbour leaves free."""
+CODES = re.compile(
+    r"\b(by|with|Dealer|Forehand|Sauspiel|Solo) [NESWGH]\b|\b[1-7][SHDC]\b|\bS[BL]\b"
+)
 
 
 def settle(page):
@@ -70,10 +74,21 @@ def test_a_whole_hand_by_clicks_ends_as_it_does_for_the_robot(page, game, seed, 
             action = twin.step()
             if is_mine:
                 assert offered(page) == legal
+                if clicks < 4:
+                    assert size == WIDE or not small_targets(page)
+                    assert not CODES.search(page.inner_text("body"))
+                    assert not cut_texts(page, ".tw-player")
                 choose(page, action)
                 clicks += 1
         assert clicks > 8
-        assert page.inner_text("#prompt") == str(twin).splitlines()[-1]
+        figures = re.compile(r"[-+]?\d+").findall
+        assert figures(page.inner_text("#prompt")) == figures(str(twin).splitlines()[-1])
+        assert not CODES.search(page.inner_text("body"))
+        totals = page.locator("#account .tw-total td + td").all_inner_texts()
+        assert {abs(int(text.replace("\N{MINUS SIGN}", "-"))) for text in totals} <= {
+            *map(abs, twin.scores)
+        }
+        assert totals
         score = f"{twin.scores[2]:+}".replace("-", "\N{MINUS SIGN}")
         assert page.inner_text("#comparison").count(f"scored {score}.") == 2
         assert score in page.inner_text("#score")
@@ -101,7 +116,7 @@ def test_a_contract_of_ones_own_keys_undo_reload_and_a_question(page):
         press(page, "Play it")
         settle(page)
         assert page.inner_text("#prompt") == "Your turn to play from dummy"
-        assert "3H by S" in page.inner_text("#progress")
+        assert "3♥ by South" in page.inner_text("#progress")
         start = client.state["moves"]
 
         page.locator(".tw-barred").first.click(position=CORNER)
@@ -135,7 +150,9 @@ def test_a_contract_of_ones_own_keys_undo_reload_and_a_question(page):
         press(page, "Save")
         assert load_record(Path("question-3.txt")).questioned == start[-1]["action"]
 
-        page.get_by_role("button", name="Undo").dblclick(delay=150)
+        choose(page, min(offered(page)))
+        assert "question-3.txt" in page.inner_text("#news")
+        page.get_by_role("button", name="Undo").dblclick()
         settle(page)
         assert len(start) < len(client.state["moves"]) < len(later)
         page.keyboard.press("z")
@@ -145,13 +162,114 @@ def test_a_contract_of_ones_own_keys_undo_reload_and_a_question(page):
 
 def test_a_stale_tab_catches_up_and_does_not_act(page):
     with web_table("--seed=t") as client:
+        page.clock.install(time=0)
         sit(page, client)
+        page.clock.pause_at(1000)
+        settle(page)
         client.order("act", action="Pass")
         state = client.until_my_turn()
         choose(page, "7NT")
         assert "nothing was done" in page.inner_text("#error")
         assert client.state == state
         assert offered(page) == set(state["legal"])
+
+
+def test_a_second_window_follows_the_first(page):
+    with web_table("--seed=t") as client:
+        sit(page, client)
+        client.order("act", action="7NT")
+        page.wait_for_selector("#progress:has-text('7NT by South')")
+
+
+@pytest.mark.parametrize(
+    ("game", "typed", "call"),
+    [
+        ("bridge", "7 nt", "7NT"),
+        ("schafkopf", "Solo H", "Solo H"),
+        ("schafkopf", "solo herz", "Solo H"),
+        ("schafkopf", "Wenz tout", "Wenz Tout"),
+    ],
+)
+def test_typing_only_selects_until_enter(page, game, typed, call):
+    robot = "passive" if game == "bridge" else "heuristic"
+    with web_table("--game", game, "--seed=t", f"--opponents={robot}") as client:
+        sit(page, client)
+        before = client.state
+        page.keyboard.type(f"{typed} ")
+        settle(page)
+        assert client.state == before
+        assert page.get_attribute(":focus", "data-action") == call
+
+
+def play_hand(client):
+    state = client.until_my_turn()
+    while state["phase"]:
+        client.order("act", action=client.order("hint")["hint"])
+        state = client.until_my_turn()
+    return state
+
+
+def test_spades_shows_this_games_score_its_bags_and_their_penalty(page):
+    options = "--opponents=heuristic", "--rule=target=100000", "--rule=hand_limit=9"
+    with web_table("--game=spades", "--seed=t", "--rule=bag_penalty=77", *options) as client:
+        texts = []
+        while (state := play_hand(client))["plays_on"]:
+            texts += [line[:2] for line in state["account"]]
+            client.order("deal")
+        assert [points for text, points in texts if text.startswith("Bag penalty")][0] == -77
+        sit(page, client)
+        ours, theirs = (state["seats"][seat]["score"] for seat in "NE")
+        bags = state["carried"]["by_side"]
+        assert f"N-S {ours} (bags: {bags[0]}), E-W {theirs} (bags: {bags[1]})" in page.inner_text(
+            "header"
+        )
+        assert "A game ends at 100000 or at -200. Ten bags cost 77." in page.inner_text("#score")
+        page.get_by_text("Rules in force").click()
+        assert "Hand limit: 9\nThe most hands in a game." in page.inner_text("#rules-in-force")
+        press(page, "New game")
+        assert page.locator("#score tbody tr").first.inner_text().split() == ["0", "0"]
+        assert f"Game 1 ended North-South {ours:+}" in page.inner_text("#score")
+
+
+def test_the_partner_is_marked_once_the_called_ace_falls():
+    with web_table("--game=schafkopf", "--seed=u", "--opponents=heuristic") as client:
+        marked = set()
+        while (state := client.state)["phase"]:
+            has_fallen = any(move["action"] == "GA" for move in state["moves"])
+            marked.add((has_fallen, state["seats"]["E"]["role"]))
+            if state["waiting"]:
+                client.order("step")
+            else:
+                client.order("act", action=client.order("hint")["hint"])
+        assert marked == {(False, None), (True, "partner")}
+
+
+def test_a_new_contract_keeps_the_score_of_a_finished_hand():
+    with web_table("--seed=a") as client:
+        score = play_hand(client)["seats"]["S"]["score"]
+        assert (
+            client.order("assign", contract="1C", declarer="S")["seats"]["S"]["score"] == score != 0
+        )
+
+
+def test_the_new_table_form_shows_a_folded_mistake_and_offers_only_able_robots(page):
+    page.set_viewport_size(PHONE)
+    with web_table("--seed=t") as client:
+        sit(page, client)
+        press(page, "New table")
+        bidders, players = (
+            page.get_by_label(f"North {job}").inner_text().split() for job in ("bids", "plays")
+        )
+        assert ("basic" in bidders, "sayc" in bidders, "sayc" in players) == (False, True, False)
+        page.get_by_text("Rules and deals").click()
+        assert not small_targets(page)
+        page.get_by_label("First board").fill("0")
+        page.get_by_text("Rules and deals").click()
+        press(page, "Sit down")
+        assert page.get_by_label("First board").is_visible()
+        assert page.inner_text("#sit-dialog .trouble").startswith("First board: ")
+        order = {"game": "bridge", "seat": "S", "robots": [["basic", "basic"], None, None, None]}
+        assert "basic does not bid" in client.order("sit", status=400, **order)["error"]
 
 
 def test_robots_wait_for_the_person_to_follow(page):
@@ -211,3 +329,11 @@ def test_the_card_drawing_works_inline_and_draws_each_card_differently(page):
         assert len(set(drawings)) == len(cards)
         assert not any("undefined" in drawing for drawing in drawings)
         assert page.get_by_role("img", name=name).get_attribute("data-card") == "ST"
+    for given, shown in (("SHD", "HSD"), ("SHCD", "SHCD"), ("HSCD", "HSDC"), ("SCD", "SDC")):
+        page.evaluate(
+            """(suits) => document.body.replaceChildren(Cards.table(
+                {pack: "french", seats: {S: {hand: [...suits].map((suit) => [`${suit}A`])}}}))""",
+            given,
+        )
+        suits = page.eval_on_selector_all("[data-card]", "all => all.map(e => e.dataset.card[0])")
+        assert "".join(suits) == shown

@@ -52,3 +52,28 @@ def page(chromium):
     yield context.new_page()
     context.close()
     assert not problems
+
+
+def small_targets(tab):
+    """The visible controls that a finger cannot find: those that show under 40 px either way."""
+    return tab.evaluate("""() => [...document.querySelectorAll(
+        "button, select, input, summary, a[href], .move")].filter((each) => {
+            if (!each.checkVisibility() || each.closest("body:has(dialog[open]) > :not(dialog)")) {
+                return false;
+            }
+            each.scrollIntoView({block: "center", inline: "center"});
+            const {left, top, width, height} = each.getBoundingClientRect();
+            const corners = [[4, 4], [38, 38]].map(([x, y]) => [left + x, top + y]);
+            const isCovered = each.matches(".tw-card") &&
+                corners.some((at) => !each.contains(document.elementFromPoint(...at)));
+            return width < 39.5 || height < 39.5 || isCovered;
+        }).map((each) => each.outerHTML.slice(0, 90))""")
+
+
+def cut_texts(tab, selector):
+    return tab.eval_on_selector_all(
+        selector,
+        """(all) => all.filter((each) => each.checkVisibility() &&
+            Math.max(each.scrollWidth - each.clientWidth, each.scrollHeight - each.clientHeight) > 1
+        ).map((each) => each.textContent)""",
+    )

@@ -20,6 +20,10 @@ class Left(Exception):
     pass
 
 
+class Restart(Exception):
+    pass
+
+
 class ChipClient:
     """The habit `what@n` goes wrong at the first call, or with `#` card, of the nth deal."""
 
@@ -33,11 +37,17 @@ class ChipClient:
         if "sloppy" in self.habits:
             text = text.upper().replace(" FOR ", " for  ") if '"' not in text else text
             text += {"PASSES": ". Alert.", "1NT": " Alert. strong"}.get(text.split()[-1], " ")
+        if "unhurried" in self.habits and " ready for " in text:
+            time.sleep(0.03)
         self.socket.sendall(text.encode() + (b"\n" if "sloppy" in self.habits else b"\r\n"))
 
     def hear(self, pattern):
         line = self.file.readline().decode()
         self.heard.append(line.strip())
+        if "restarts" in self.habits and line.strip() == "Start of board" != pattern:
+            if pattern.endswith("to lead"):  # BEN takes any line for its cue.
+                return ()
+            raise Restart
         if not (found := re.fullmatch(f"{pattern}\r\n", line)):
             raise Left(line)
         return found.groups()
@@ -57,11 +67,13 @@ class ChipClient:
     def play(self):
         """The manager's last line, or what this client did to leave."""
         try:
+            self.hear("Start of board")
             while True:
-                self.hear("Start of board")
-                self.play_board()
-                if "no-timing" not in self.habits:
-                    self.hear(r"Timing - N/S : this board .*\d.* E/W : .*")
+                with suppress(Restart):
+                    is_cut_short = self.play_board()
+                    if "no-timing" not in self.habits and not is_cut_short:
+                        self.hear(r"Timing - N/S : this board .*\d.* E/W : .*")
+                    self.hear("Start of board")
         except Left as error:
             return str(error).strip()
         except OSError as error:  # The manager may have had its last word before it hung up.
@@ -119,10 +131,13 @@ class ChipClient:
             if call.startswith("bids"):
                 bids.append((turn % 4, call[6:]))
             turn += 1
+        if bids and "bids-only" in self.habits:
+            return True
         if bids:
             last, trumps = bids[-1]
             declarer = next(by for by, strain in bids if strain == trumps and by % 2 == last % 2)
             self.play_cards(hand, declarer, trumps)
+        return False
 
     def play_cards(self, hand, declarer, trumps):
         me, dummy, leader = SEATS.index(self.seat), (declarer + 2) % 4, (declarer + 1) % 4

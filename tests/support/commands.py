@@ -111,3 +111,9 @@ def all_rows(folder):
     return {
         view: results.sql(f"FROM {view} ORDER BY ALL") for view in ("results", "swings", "faults")
     }
+
+
+def logged(folder):
+    """The lines of robots.log, each without its robot's name."""
+    path = Path(folder, "robots.log")
+    return [line.partition(": ")[2] for line in path.read_text().splitlines()]

@@ -95,6 +95,36 @@ def test_tabular_exports_hold_the_views(name):
             assert stock.sql(query).fetchall() == results.connect().sql(query).fetchall()
 
 
+def test_pbn_is_in_the_export_format_and_still_keeps_all():
+    long = "Zoë said " * 90 + "\\ so"
+    sections = f'{{{long}}}\n[ATable "a;b"]\n1 2\n"{long}" 3\n' + AUCTION.replace("1S", "1S!")
+    sections += PLAY.replace("CK", "CK??")
+    results = imported(game(sections + f'[Note "1:{long}"]\n', Zed="z", Annotator=long, West=long))
+    lines = exported(results, "pbn").read_bytes().split(b"\r\n")
+    assert all(len(line) <= 253 and b"\n" not in line for line in lines)
+    tags = [line[1:].split()[0].decode() for line in lines if line.startswith(b"[")]
+    assert tags[15:] == ["Annotator", "Zed", "Auction", "Play", "ATable"]
+    assert {b"Pass 1S $1 Pass 2S", b"C3 C6 CK $10 CT"} <= set(lines)
+    assert_pbn_keeps_all(results)
+    assert "!" not in exported(results, "lin").read_text()
+
+
+@pytest.mark.parametrize("to", ["pbn", "lin"])
+def test_robots_may_be_named_as_an_unknown_player_is(to):
+    played = trickwise.run(["?=bbs+basic", "-=passive"], boards=10, seed=3, workers=0)
+    assert views(imported(exported(played, to))) == views(played)
+
+
+def test_the_database_suits_older_duckdbs_and_any_path():
+    Path("a?b*").mkdir()
+    imported(LIN).export("duckdb", "a?b*/why?.duckdb")
+    [file] = Path("a?b*").iterdir()
+    with duckdb.connect(file.rename("plain.duckdb"), read_only=True) as stock:
+        assert stock.sql("SELECT ns_score FROM results").fetchall() == [(-140,)]
+        query = "SELECT tags['storage_version'] FROM duckdb_databases() WHERE path IS NOT NULL"
+        assert stock.sql(query).fetchall() == [("v1.0.0+",)]
+
+
 def test_refusals():
     results = trickwise.run(["random", "heuristic"], game="spades", boards=1, workers=0)
     Path("mine.csv").write_text("mine")

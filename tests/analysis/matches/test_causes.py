@@ -52,6 +52,20 @@ def test_causes_add_up_to_each_boards_margin(game):
     assert "The biggest swings" in command("why", results.folder).stdout
 
 
+def test_why_lists_the_stronger_robots_losses_and_no_forfeits():
+    source = "class Bad(BridgeRobot):\n    def bid(s, v): return 'Pass' if v.hand.hcp < 17 else 1"
+    write_robot("bad.py", source)
+    results = trickwise.run(["a=sayc+basic", "b=bad.py"], boards=150, seed="s", workers=0)
+    found = as_json("why", results.folder, "a", "b", "--swings=4")
+    clean = "FROM swings WHERE robot = 'a' AND board NOT IN (SELECT board FROM faults)"
+    for title, order in (("losses", "margin"), ("gains", "margin DESC")):
+        wanted = results.sql(f"SELECT board, margin {clean} ORDER BY {order}, board LIMIT 4")
+        assert [{key: row[key] for key in ("board", "margin")} for row in found[title]] == wanted
+    assert results.sql("FROM biggest_swings WHERE robot = 'a' LIMIT 1")[0]["margin"] == 24
+    told = command("why", results.folder, "a", "b").stdout
+    assert told.index("against a: its losses") < told.index("to a: its gains")
+
+
 @pytest.mark.parametrize("game", GAME_NAMES)
 def test_a_parting_is_the_first_move_that_the_robots_make_differently(game):
     results = played(game)

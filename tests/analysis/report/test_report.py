@@ -9,7 +9,7 @@ import pytest
 
 import trickwise
 from support.bridge_files import AUCTION, PLAY, game, imported, room
-from support.browser import PHONE, chromium, page  # noqa: F401
+from support.browser import PHONE, WIDE, chromium, cut_texts, page, small_targets  # noqa: F401
 from support.commands import command, refusal, shard_files, write_robot
 from support.players import BEST_BUILT_IN, PYTHON_ROBOTS
 from trickwise.core.game import GAME_NAMES
@@ -32,9 +32,10 @@ def visit(page):  # noqa: F811
     page.on("dialog", lambda dialog: (noise.append(dialog.message), dialog.dismiss()))
     page.on("request", lambda request: noise.append(request.url))
 
-    def opened(results):
-        files.append(results.report().absolute().as_uri())
-        page.goto(files[-1])
+    def opened(results, place="", **options):
+        files.append(results.report(**options).absolute().as_uri())
+        page.goto("about:blank")
+        page.goto(files[-1] + place)
         assert page.evaluate("[...document.images].every((image) => image.naturalWidth)")
         return page
 
@@ -43,7 +44,8 @@ def visit(page):  # noqa: F811
 
 
 def rows_of(tab, section):
-    return [row.locator("td").all_text_contents() for row in tab.locator(f"{section} tr").all()[1:]]
+    rows = tab.locator(f"{section} tr").all()[1:]
+    return [[text.strip() for text in row.locator("td").all_text_contents()] for row in rows]
 
 
 def chart_texts(tab):
@@ -82,11 +84,14 @@ def test_the_viewer_steps_through_what_was_played(visit, name):
     results = trickwise.run(robots, game=name, rules=rules, boards=12, **OPTIONS)
     tab = visit(results)
     assert tab.inner_text("#headline") == results.match("a", "b").verdict
-    swings = results.sql("FROM biggest_swings WHERE robot = 'a' ORDER BY swing_no LIMIT 10")
-    listed = re.findall(r"Board (\d+)", tab.inner_text(".swings"))
+    biggest = results.sql("FROM biggest_swings WHERE robot = 'a' ORDER BY swing_no")
+    swings = [
+        row for sign in (-1, 1) for row in [r for r in biggest if r["margin"] * sign > 0][:10]
+    ]
+    listed = re.findall(r"Board (\d+)", tab.inner_text(".pair:visible"))
     assert listed == [str(row["board"]) for row in swings]
 
-    tab.locator(".swings button").nth(1).click()
+    tab.locator(".swings button:visible").nth(1).click()
     tab.locator("#viewer").scroll_into_view_if_needed()
     board = swings[1]["board"]
     numbers = [int(text.split()[1]) for text in tab.locator(".side h4").all_inner_texts()]
@@ -142,7 +147,7 @@ def test_cards_passed_after_a_nil_change_hands(visit):
     results = trickwise.run(robots, game="spades", rules=rules, boards=8, **OPTIONS)
     tab = visit(results)
     table = results.sql("FROM results WHERE len(passed) > 0 ORDER BY board, table_no")[0]
-    tab.locator(".swings button", has_text=f"Board {table['board']} ").click()
+    tab.locator(".swings button:visible", has_text=f"Board {table['board']} ").click()
     side = tab.locator(".side").nth(table["table_no"] - 1)
     side.locator(".record > div", has_text="Passed").locator(".move").first.click()
     card = table["passed"][0]
@@ -184,7 +189,11 @@ def test_a_championship_has_its_bracket_and_claims_no_unsupported_order(visit):
         "one wins. The boards do not settle which is the strongest: it could be twin or one."
     )
     assert tab.locator(".winner bdi").all_inner_texts() == ["one", "twin", "one"]
-    assert [row[1] for row in rows_of(tab, "#standings")][:2] == ["one", "twin"]
+    assert [row[1::2] for row in rows_of(tab, "#standings")][:3] == [
+        ["one", "won the final"],
+        ["twin", "lost the final"],
+        ["sayc", "lost the semifinal"],
+    ]
     assert [row[0] for row in rows_of(tab, "#leaderboard")][:2] == ["1\N{EN DASH}2"] * 2
     assert chart_texts(tab).count("1\N{EN DASH}2") == 2
     cells = tab.locator(".grid tr").nth(1).locator("td")
@@ -253,3 +262,144 @@ def test_many_names_make_a_small_file_that_says_what_it_leaves_out(visit, matche
     assert notice in tab.inner_text(".notice")
     assert f"28 of {matches:,} pairings" in tab.inner_text("#pairs")
     assert (results.folder / "report.html").stat().st_size < 1_000_000
+
+
+SHAKY = """
+    class Shaky(BridgeRobot):
+        def bid(self, view):
+            if view.hand.hcp == 18:
+                raise (KeyError if view.seat in "NS" else ValueError)(f"secret {view.hand}")
+            return "Pass"
+
+        def play(self, view):
+            assert len(view.played) < 20 or view.rng.random() > 0.004
+            return view.legal[0]
+"""
+CHAMPIONS = ["the_champion_of_2026_a_by_far_the_best", "the_champion_of_2026_b_by_far_the_best"]
+
+
+@pytest.fixture(scope="module")
+def league(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("league")
+    write_robot(folder / "shaky.py", SHAKY)
+    robots = [f"{CHAMPIONS[0]}=sayc+basic", f"{CHAMPIONS[1]}=bbs+basic", "sayc+basic"]
+    robots.append(f"shaky={folder}/shaky.py")
+    return trickwise.run(robots, boards=150, seed="hidden seed", workers=0, out=folder / "out")
+
+
+def shown_side(tab):
+    return tab.get_attribute(".pair:visible", "data-robot"), tab.inner_text("[aria-pressed=true] b")
+
+
+def test_either_side_sees_its_own_losses_and_every_view_has_an_address(visit, league):
+    def worst(robot, opponent):
+        [row] = league.sql(
+            """FROM swings WHERE robot = ? AND opponent = ? AND abs(margin) < 24
+            ORDER BY margin, board LIMIT 1""",
+            [robot, opponent],
+        )
+        return robot, f"\N{MINUS SIGN}{-row['margin']:g}"
+
+    tab = visit(league)
+    first = tab.locator("#pairing option:checked").inner_text()
+    tab.select_option("#pairing", label="sayc+basic against shaky")
+    assert shown_side(tab) == worst("sayc+basic", "shaky")
+    tab.locator(".sides:visible a", has_text="shaky").click()
+    tab.wait_for_selector(".pair[data-robot=shaky]:visible")
+    assert shown_side(tab) == worst("shaky", "sayc+basic")
+    tab.locator(".gains:visible button").nth(1).click()
+    place, tables, side = tab.evaluate("location.hash"), felts(tab), shown_side(tab)
+    for _ in range(3):
+        tab.go_back()
+    tab.wait_for_selector(f".pair[data-robot='{first.split()[0]}'][data-group='0']:visible")
+    assert tab.locator("#pairing option:checked").inner_text() == first
+    assert (felts(visit(league, place)), shown_side(tab)) == (tables, side)
+    assert tab.locator("#pairing option:checked").inner_text() == "sayc+basic against shaky"
+
+
+def test_each_kind_of_fault_is_listed_and_opens_where_it_happened(visit, league):
+    tab = visit(league)
+    endings = [text.splitlines()[-1] for text in tab.locator("#faults pre").all_text_contents()]
+    assert sorted(text.split(":")[0] for text in endings) == [
+        "AssertionError",
+        "KeyError",
+        "ValueError",
+    ]
+    assert "the robot at fault loses 24 IMPs" in tab.inner_text("#faults")
+    entry = tab.locator("#faults details", has_text="AssertionError")
+    entry.evaluate("(details) => details.open = true")
+    entry.get_by_role("link").click()
+    tab.wait_for_selector("#parting:has-text('forfeits the board')")
+    [fault] = league.sql("""
+        FROM faults JOIN results USING (board, table_no)
+        WHERE detail LIKE '%Assertion%' AND faults.opponent IN (north, east) AND 'shaky' IN (north, east)
+        ORDER BY board, faults.opponent, table_no LIMIT 1
+    """)
+    held = felts(tab)[fault["table_no"] - 1]["held"]
+    assert sum(map(len, held)) == 52 - len(fault["play"]) <= 32
+
+
+@pytest.mark.parametrize("size", [WIDE, PHONE])
+def test_no_name_or_figure_is_cut_without_a_sign(visit, league, size):
+    tab = visit(league)
+    tab.set_viewport_size(size)
+    tab.evaluate("document.querySelectorAll('details').forEach((each) => each.open = true)")
+    assert not cut_texts(tab, ".grid th span, .tw-player")
+    assert len({text for text in chart_texts(tab) if text.startswith("the_")}) == 2
+    tab.wait_for_function("""[...document.querySelectorAll(".scroll")].every((box) =>
+        box.scrollWidth > box.clientWidth + 1 !== box.previousElementSibling.hidden)""")
+    assert tab.evaluate("document.documentElement.scrollWidth") == size["width"]
+    assert size == WIDE or not small_targets(tab)
+    assert not re.search(r"\b(by|Dealer) [NESW]\b|\b[1-7][SHDC]X*\b", tab.inner_text("#viewer"))
+
+
+def test_a_report_for_one_entrant(visit, league):
+    tab = visit(league, robot="shaky", redact=True)
+    assert tab.inner_text("#headline").startswith("shaky ranks 4 of 4")
+    sides = tab.locator(".pair").evaluate_all("(all) => all.map((each) => each.dataset.robot)")
+    assert sides == ["shaky"] * 3
+    assert ("secret" in tab.content(), "hidden seed" in tab.content()) == (True, False)
+    for options in ({"robot": "sayc+basic"}, {}):
+        text = league.report(redact=True, **options).read_text()
+        assert not any(word in text for word in ("secret", "hidden seed", "KeyError", "shaky.py"))
+    assert "Did you mean 'shaky'" in refusal("report", league.folder, "--robot", "shakey")
+
+
+def test_several_folders_make_one_report():
+    for seed in ("first seed", "second seed"):
+        trickwise.run(["bbs", "basic"], boards=5, seed=seed, workers=0, out=seed)
+    command("report", "first seed", "second seed", "--out=both.html", "--robot=basic", "--redact")
+    text = Path("both.html").read_text()
+    assert ("10 boards" in text, "basic scores" in text) == (True, True)
+    assert "second seed" not in text
+
+
+def test_an_imported_match_is_told_as_its_file_has_it(visit):
+    text = room("Closed", sections=AUCTION + PLAY, Scoring="MP") + room("Open")
+    tab = visit(imported(text), robot="Reds")
+    assert tab.inner_text(".total") == "\N{MINUS SIGN}6 IMPs"
+    assert tab.locator(".seating").all_inner_texts() == [
+        "Blues North-South, Reds East-West",
+        "Reds North-South, Blues East-West",
+    ]
+    assert "Claimed, or not recorded, after 3 tricks" in tab.locator(".outcome").first.inner_text()
+    assert "MP" in tab.inner_text("#conditions")
+    assert "imps" not in tab.inner_text("#conditions")
+
+
+def test_imported_boards_are_shown_without_a_match(visit):
+    tab = visit(
+        imported(game(Board=3) + game(AUCTION + PLAY, Board=7, Dealer="N", Vulnerable="All"))
+    )
+    tab.get_by_role("button", name="Board 7").click()
+    tab.click("#last")
+    assert [felt["trick"] for felt in felts(tab)] == [["D3", "DA", "D2", "D5"]]
+
+
+def test_spades_shows_how_a_game_ended(visit):
+    results = trickwise.run(["heuristic", "random"], game="spades", boards=1, **OPTIONS)
+    tab = visit(results)
+    [final] = results.sql("FROM games WHERE table_no = 1")
+    tab.get_by_role("button", name=f"Hand {final['hands_played']}", exact=True).click()
+    told = f"Final score: N-S {final['ns_score']}, E-W {final['ew_score']}."
+    assert told in tab.locator(".outcome").first.inner_text()

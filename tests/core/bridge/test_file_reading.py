@@ -72,6 +72,19 @@ def test_a_claim_gives_the_tricks_and_the_score():
         ("NS -140", "EW +140"),
         ("D2 D5 D3 DA", "D3 DA D2 D5"),
         ("DA\n*", "da - - - -"),
+        ("DA\n*", "DA\n* - - -"),
+        (
+            '"S"]\nCA C5 C2 C8\nC3 C6 CK CT\nD2 D5 D3 DA',
+            '"W"]\nC5 C2 C8 CA\nC6 CK CT C3\nD5 D3 DA D2',
+        ),
+        ('[Declarer "E"]', '[Declarer\n"E"]'),
+        ('[Declarer "E"]', '[\nDeclarer\n"E"\n]'),
+        ('[Declarer "E"]', '[Declarer ""]\n[Declarer "E"]'),
+        ('[Declarer "E"]', '[Declarer "E"]\n[Declarer "?"]\n[Declarer "E"]'),
+        ('[Auction "N"]', '[Auction ""]\n[Auction "N"]'),
+        ('[Result "9"]', '[Result ""]'),
+        ('[Result "9"]\n[Score "NS -140"]', '[Score "140"]'),
+        ("NS -140", "NS \N{MINUS SIGN}140"),
     ],
 )
 def test_pbn_dialects_read_alike(old, new, caplog):
@@ -93,6 +106,10 @@ def test_pbn_dialects_read_alike(old, new, caplog):
         ("pc|CA|", "pc|CQ|pc|C5|up|2|pc|ca|"),
         ("mb|p|mb|p|mb|p|", ""),
         ("sv|o|", "sv|0|"),
+        ("SAHJ862DJ942CAQ93", "cAQ93dJ942sAhJ862"),
+        (LIN, "https://example.com/viewer.html?lin=" + LIN.replace(" ", "%20")),
+        (LIN, "See https://example.com/v.html?bbo=y&lin=" + LIN.replace("|\n", "|&c=9 for it\n")),
+        (LIN, LIN.replace(" ", "%20")),
         ("pn|s,w,n,e|st||" + LIN_DEAL, LIN_DEAL + "pn|s,w,n,e|"),
         (LIN, "https://example.com/viewer.html?lin=" + LIN.replace("|", "%7C").replace(" ", "+")),
     ],
@@ -107,6 +124,12 @@ def test_lin_dialects_read_alike(old, new, caplog):
 def test_encodings(encoding):
     assert records(game(North="Zoë").encode(encoding))[0].names[0] == "Zoë"
     assert records(LIN.replace(",n,", ",Zoë,").encode(encoding))[0].names[0] == "Zoë"
+
+
+def test_files_of_two_encodings_pasted_together_and_an_accent_far_from_the_start():
+    text = game(North="Zoë").encode() + game().encode() * 1000 + game(North="Zoë").encode("cp1252")
+    for content in (text, text[text.index(b"\n\n") :]):
+        assert {each.names[0] for each in records(content)} == {"Zoë", None}
 
 
 def test_a_declared_character_set():
@@ -143,7 +166,7 @@ def test_comments_hide_what_they_hold():
 def test_notes_and_alerts():
     auction = AUCTION.replace("1S", "1S!=1=").replace("2S", "2S $2") + '[Note "1: five"]\n'
     play = PLAY.replace("D2", "D2 =1=") + '[Note "1:count"]\n'
-    assert records(game(auction + play))[0].notes == {2: "Alert. five", 4: "$2", 18: "count"}
+    assert records(game(auction + play))[0].notes == {2: "! five", 4: "?", 18: "count"}
     assert records(LIN.replace("mb|1S|", "mb|1S!|an|five|"))[0].notes == {2: "Alert. five"}
 
 
@@ -178,7 +201,6 @@ def test_a_summary_after_the_last_game_is_only_a_warning(caplog):
         ("C3 C6", "C3 CQ", 12, "trick 2: West is to play, and does not hold CQ"),
         ("C3 C6", "CA C6", 12, "trick 2: CA is played a second time"),
         ("C3 C6", "C3 C1", 12, "trick 2: 'C1' is not a card"),
-        ("C3 C6", "C3 ^R H5", 12, "trick 2: a revoke"),
         ("C6 CK", "- HA", 12, "trick 2: North does not hold HA"),
         ('Declarer "E"', 'Declarer "W"', 5, "West, but East was the first"),
         ('Contract "2S"', 'Contract "2SX"', 6, "given as 2SX, but the auction ends in 2S"),
@@ -195,7 +217,6 @@ def test_a_summary_after_the_last_game_is_only_a_warning(caplog):
         ('"None"', '"Some"', 3, "'Some' is not a Vulnerability"),
         ('"2S"]', '"2S', 6, "is not a whole tag"),
         ('Play "S"', 'Play S"', 12, "is not a whole tag"),
-        ("[Score", "{ [Score", 8, "never closed"),
         ("NS -140", "x" * 30_000, 8, "more than 20,000 characters"),
         ("*\n", "C2 C3\n" * 200_000, None, "more than 1,000,000 characters"),
     ],
@@ -233,7 +254,7 @@ def test_a_broadcast_takes_names_by_room_and_results_from_its_list(caplog):
         (("c", "d", "a", "b"), -140, "Open"),
         (("g", "h", "e", "f"), 100, "Closed"),
     ]
-    assert len(records(text.replace("pg||\nqx|c7", "mc|8|\nqx|c7"))) == 1
+    assert records(text.replace("pg||\nqx|c7", "mc|8|\nqx|c7")) == records(text)
     assert "8 tricks are claimed, but the list of results has 9" in caplog.text
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import trickwise
-from support.commands import all_rows, write_robot
+from support.commands import all_rows, logged, write_robot
 from support.players import Wild
 from trickwise.robots.lookup.reference import read_reference
 
@@ -13,7 +13,7 @@ OPTIONS = {"boards": 20, "seed": "s", "workers": 0}
 
 
 def printed(result):
-    return (result.folder / "robots.log").read_text().splitlines()
+    return logged(result.folder)
 
 
 def test_a_robot_enters_by_file_by_module_or_by_class():

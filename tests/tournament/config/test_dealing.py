@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import trickwise
-from support.commands import all_rows, command, refusal, write_robot
+from support.commands import all_rows, command, logged, refusal, write_robot
 from support.players import PLAIN
 from trickwise.robots import Deal, assign_contract
 
@@ -102,7 +102,7 @@ def test_robots_read_their_opponents_cards():
     write_robot("nosy.py", source)
     for isolate in (False, True):
         result = trickwise.match("nosy.py", "sayc", boards=1, isolate=isolate, **OPTIONS)
-        assert set((result.folder / "robots.log").read_text().split()) == {"SAYC"}
+        assert set(logged(result.folder)) == {"SAYC"}
 
 
 def test_a_repeated_deal_is_played_once_however_it_is_written(caplog):

@@ -1,12 +1,11 @@
 """Batch robots give the rows that they would give one position at a time."""
 
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import trickwise
-from support.commands import all_rows, write_robot
+from support.commands import all_rows, logged, write_robot
 from support.outside import CHECKOUT
 from support.players import BEST_BUILT_IN, PYTHON_ROBOTS
 from trickwise.core.game import GAME_NAMES
@@ -34,7 +33,7 @@ def write_net(path, game="bridge", size=16, sabotage=""):
 
 
 def batch_sizes(folder):
-    lines = Path(folder, "robots.log").read_text().splitlines()
+    lines = logged(folder)
     return [int(line.split()[1]) for line in lines if line.startswith("rows")]
 
 
@@ -55,7 +54,7 @@ def test_a_batch_never_holds_a_deal_twice():
     """In self-play both tables of a board are alike, so a repeat would show as equal rows."""
     write_net("net.py", "schafkopf", 64)
     trickwise.match("net.py", "net.py", game="schafkopf", boards=40, workers=0, out="out")
-    lines = [line.split() for line in Path("out/robots.log").read_text().splitlines()]
+    lines = [line.split() for line in logged("out")]
     assert all(words[1] == words[3] for words in lines)
     assert max(batch_sizes("out")) <= 40
 

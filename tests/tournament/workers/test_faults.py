@@ -306,3 +306,26 @@ def test_a_compiled_robots_exceptions_are_faults_and_its_hang_gives_way_to_a_sig
         assert process.stdout.readline() == "hanging\n"
         process.terminate()
         assert process.wait(30) == 1
+
+
+@pytest.mark.parametrize("how", ["--workers=0", "--workers=0 --isolate", "--workers=1"])
+def test_each_line_of_the_log_names_its_robot(how):
+    source = """
+        print("importing", "{0}")
+        class Talker(BridgeRobot):
+            @classmethod
+            def setup(cls):
+                os.write(1, b"from C\\n")
+                print("setting up {0}", file=sys.stderr)
+
+            def bid(self, view):
+                print("one {0}\\ntwo", end=" ")
+                print("{0}")
+                return "Pass"
+    """
+    for name in "ab":
+        write_robot(f"{name}.py", source.format(name))
+    command("match", "a=a.py", "b=b.py", "--boards=2", "--out=out", *how.split())
+    said = ("importing", "setting up", "one", "two")
+    expected = {f"{name}: {text} {name}" for name in "ab" for text in said} | {"a or b: from C"}
+    assert set(Path("out/robots.log").read_text().splitlines()) == expected

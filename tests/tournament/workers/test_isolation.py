@@ -1,11 +1,10 @@
 """`--isolate`: no seat shares a process, sees a deal twice or learns the seed."""
 
-from pathlib import Path
 
 import pytest
 
 import trickwise
-from support.commands import all_rows, command, write_robot
+from support.commands import all_rows, command, logged, write_robot
 from support.players import BEST_BUILT_IN, PYTHON_ROBOTS
 
 CHEAT = """
@@ -39,7 +38,7 @@ def cheat(*options):
     write_robot("cheat.py", CHEAT)
     robots = "cheat.py", "bbs", "basic"
     command("run", *robots, "--boards=8", "--seed=open sesame", "--out=out", *options)
-    lines = Path("out/robots.log").read_text().splitlines()
+    lines = logged("out")
     seats = {tuple(line.split()[1:]) for line in lines if line.startswith("seat")}
     shares_a_process = len({process for process, _ in seats}) < len(seats)
     return shares_a_process, "remembered" in lines, "knows the seed" in lines
