@@ -1,6 +1,8 @@
 """A results folder in the formats that other programs read."""
 
 import os
+import shutil
+import tempfile
 from contextlib import closing
 from pathlib import Path
 from pkgutil import resolve_name
@@ -74,12 +76,14 @@ def _duckdb(dataset: Dataset, path: Path) -> None:
         except UsageError as error:
             log.warning("The leaderboard is left out: %s.", error)
             views.remove(("leaderboard",))
-        # DuckDB misplaces the log of a path that holds "?", and a draft needs no log.
-        options = "STORAGE_VERSION 'v1.0.0', RECOVERY_MODE 'no_wal_writes'"
-        connection.execute(f"ATTACH {quoted(str(path))} AS exported ({options})")
-        for (view,) in views:
-            connection.execute(f'CREATE TABLE exported."{view}" AS FROM "{view}"')
-        connection.execute("CHECKPOINT exported; DETACH exported")
+        # DuckDB cuts a path at "?", so the file is made elsewhere.
+        with tempfile.TemporaryDirectory(prefix="trickwise-") as folder:
+            made = f"{folder}/export.duckdb"
+            connection.execute(f"ATTACH {quoted(made)} AS exported (STORAGE_VERSION 'v1.0.0')")
+            for (view,) in views:
+                connection.execute(f'CREATE TABLE exported."{view}" AS FROM "{view}"')
+            connection.execute("CHECKPOINT exported; DETACH exported")
+            shutil.move(made, path)
 
 
 _FILES = {"parquet": _parquet, "duckdb": _duckdb}

@@ -210,13 +210,13 @@ def play_hand(client):
 
 
 def test_spades_shows_this_games_score_its_bags_and_their_penalty(page):
-    options = "--opponents=heuristic", "--rule=target=100000", "--rule=hand_limit=9"
+    options = "--opponents=heuristic", "--rule=target=100000", "--rule=hand_limit=24"
     with web_table("--game=spades", "--seed=t", "--rule=bag_penalty=77", *options) as client:
         texts = []
         while (state := play_hand(client))["plays_on"]:
             texts += [line[:2] for line in state["account"]]
             client.order("deal")
-        assert [points for text, points in texts if text.startswith("Bag penalty")][0] == -77
+        assert {points for text, points in texts if text.startswith("Bag penalty")} == {-77}
         sit(page, client)
         ours, theirs = (state["seats"][seat]["score"] for seat in "NE")
         bags = state["carried"]["by_side"]
@@ -225,7 +225,7 @@ def test_spades_shows_this_games_score_its_bags_and_their_penalty(page):
         )
         assert "A game ends at 100000 or at -200. Ten bags cost 77." in page.inner_text("#score")
         page.get_by_text("Rules in force").click()
-        assert "Hand limit: 9\nThe most hands in a game." in page.inner_text("#rules-in-force")
+        assert "Hand limit: 24\nThe most hands in a game." in page.inner_text("#rules-in-force")
         press(page, "New game")
         assert page.locator("#score tbody tr").first.inner_text().split() == ["0", "0"]
         assert f"Game 1 ended North-South {ours:+}" in page.inner_text("#score")

@@ -185,8 +185,8 @@ def test_only_registered_robots_sit_down_and_only_by_name():
     write_robot("other.py", "Path('imported').touch()\nclass Other(BridgeRobot): pass")
     command("robots", "add", "mine", "mine.py")
     with web_table() as client:
-        offered = dict(json.loads(client.request("/api/menu")[1])["bridge"]["robots"])
-        assert {"mine", "sayc", "basic"} <= offered.keys()
+        offered = json.loads(client.request("/api/menu")[1])["bridge"]["robots"]
+        assert {"mine", "sayc", "basic"} <= {robot["name"] for robot in offered}
         before = client.state
         for name in ("other.py", "other:Other", "bluechip", "sayc+basic", "a=sayc", "sayc,x=1", ""):
             robots = [["sayc", name]] * 4

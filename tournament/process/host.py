@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from trickwise.core.conventions import ConventionCard
 from trickwise.core.game import game_named
+from trickwise.core.rules import Rules
 from trickwise.robots.loader.importer import imported_places, may_get_anothers_module
 from trickwise.robots.loader.instances import take_seat
 from trickwise.robots.lookup.entrant import Entrant
@@ -65,10 +66,12 @@ class Host:
     def forfeit(self, kind: str, detail: str) -> None:
         self.referee.forfeit(kind, detail)
 
-    def seat_alone(self, settings: PlaySettings, entrant: Entrant, seats: Sequence[Cards]) -> None:
+    def seat_alone(
+        self, name: str, rules: Rules, move_time: float, entrant: Entrant, seats: Sequence[Cards]
+    ) -> None:
         """Take some seats for one robot, and answer `decide` for them from now on."""
-        game, clock.move_time = game_named(settings.game), settings.move_time
-        rulebook = game.rulebook(settings.rules)
+        game, clock.move_time = game_named(name), move_time
+        rulebook = game.rulebook(rules)
         self._servers = [
             SeatServer(rulebook, *take_seat(entrant, game, rulebook, cards)) for cards in seats
         ]

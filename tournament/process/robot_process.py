@@ -72,7 +72,9 @@ class RobotProcess:
         self.child = None
 
     def _take_seats(self, child: Child) -> None:
-        seating = self.settings, self.entrant, self._seats
+        # Only these settings: the seed would give every deal away.
+        settings = self.settings
+        seating = settings.game, settings.rules, settings.move_time, self.entrant, self._seats
         child.prepare(f"loading {self.entrant.name}", self._memory, "seat_alone", *seating)
 
 

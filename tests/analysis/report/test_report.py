@@ -288,7 +288,8 @@ def league(tmp_path_factory):
 
 
 def shown_side(tab):
-    return tab.get_attribute(".pair:visible", "data-robot"), tab.inner_text("[aria-pressed=true] b")
+    pair = tab.locator(".pair:visible")
+    return pair.get_attribute("data-robot"), pair.locator("[aria-pressed=true] b").inner_text()
 
 
 def test_either_side_sees_its_own_losses_and_every_view_has_an_address(visit, league):
@@ -332,7 +333,8 @@ def test_each_kind_of_fault_is_listed_and_opens_where_it_happened(visit, league)
     tab.wait_for_selector("#parting:has-text('forfeits the board')")
     [fault] = league.sql("""
         FROM faults JOIN results USING (board, table_no)
-        WHERE detail LIKE '%Assertion%' AND faults.opponent IN (north, east) AND 'shaky' IN (north, east)
+        WHERE detail LIKE '%Assertion%' AND faults.opponent IN (north, east)
+            AND 'shaky' IN (north, east)
         ORDER BY board, faults.opponent, table_no LIMIT 1
     """)
     held = felts(tab)[fault["table_no"] - 1]["held"]

@@ -201,7 +201,7 @@ def test_a_summary_after_the_last_game_is_only_a_warning(caplog):
         ("C3 C6", "C3 CQ", 12, "trick 2: West is to play, and does not hold CQ"),
         ("C3 C6", "CA C6", 12, "trick 2: CA is played a second time"),
         ("C3 C6", "C3 C1", 12, "trick 2: 'C1' is not a card"),
-        ("C6 CK", "- HA", 12, "trick 2: North does not hold HA"),
+        ("C6 CK", "- HQ", 12, "trick 2: North does not hold HQ"),
         ('Declarer "E"', 'Declarer "W"', 5, "West, but East was the first"),
         ('Contract "2S"', 'Contract "2SX"', 6, "given as 2SX, but the auction ends in 2S"),
         ('Contract "2S"', 'Contract "8S"', 6, "'8S' is not a Contract"),

@@ -326,6 +326,7 @@ def test_each_line_of_the_log_names_its_robot(how):
     for name in "ab":
         write_robot(f"{name}.py", source.format(name))
     command("match", "a=a.py", "b=b.py", "--boards=2", "--out=out", *how.split())
-    said = ("importing", "setting up", "one", "two")
+    # With no other process, the robots were imported when they were entered.
+    said = ["setting up", "one", "two"] + ["importing"] * (how != "--workers=0")
     expected = {f"{name}: {text} {name}" for name in "ab" for text in said} | {"a or b: from C"}
     assert set(Path("out/robots.log").read_text().splitlines()) == expected
