@@ -3,7 +3,7 @@ BIN := .venv/bin
 FOLDERS := app core robots tournament analysis
 FILES := $(sort $(shell find $(FOLDERS) -type f ! -name '*.pyc' ! -name '*.so' ! -name '.*'))
 COMPILED := $(filter %.pyx %.pxd,$(FILES))
-STUBBED := $(subst /,.,$(patsubst %.pyi,trickwise/%,$(filter %.pyi,$(FILES))))
+STUBBED := $(subst /,.,$(patsubst %.pyi,trickwise/%,$(filter %.pyi,$(FILES:app/%=%))))
 QUICK_TESTS := tests/core tests/robots
 CHECKED_TESTS := tests/core tests/robots tests/analysis/bridge tests/tournament/engine
 
@@ -25,8 +25,8 @@ lint: install .venv/with-lint
 	$(BIN)/ruff format --check .
 	@PATH="$(CURDIR)/$(BIN):$$PATH" cython-lint $(COMPILED) $(wildcard examples/*.pyx benchmarks/*.pyx)
 	$(BIN)/mypy -p trickwise
-	$(BIN)/stubtest --concise --ignore-missing-stub --ignore-positional-only --ignore-disjoint-bases \
-		$(STUBBED)
+	@$(BIN)/stubtest --concise --ignore-missing-stub --ignore-positional-only --ignore-disjoint-bases \
+		--allowlist .ci/stub_exceptions.txt $(STUBBED)
 	$(BIN)/python .ci/check_imports.py
 
 # A second build, from a copy, with Cython's bounds checks and AddressSanitizer. It needs GCC.

@@ -59,6 +59,7 @@ def test_mistakes_undo_a_contract_of_ones_own_and_saving():
         for seat in "NEW":
             assert f"♠ {str(table.deal[seat]).partition('.')[0]}\r" not in plain(screen.before)
         assert "is not a Call" in reply(screen, "8x")
+        assert "is not a Call" in reply(screen, "Q")  # Meant as a queen, and not as "quit".
         assert "is not a Contract" in reply(screen, "contract nine")
         start = reply(screen, "contract 3nt by east")
         assert "3NT by E" in start

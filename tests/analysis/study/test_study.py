@@ -140,6 +140,11 @@ def test_the_command_takes_a_folder_a_file_or_a_quoted_paste():
     assert "hand is over" in refusal("study", results.folder, "--board=1")
 
 
+def test_the_command_shows_the_comment():
+    record = midway("spades", "heuristic", 8).position("Why not a spade?")
+    assert "Comment: Why not a spade?" in command("study", "--repeat=1", stdin=record).stdout
+
+
 def test_a_crash_is_studied_from_its_board():
     write_robot("bad.py", "class Bad(BridgeRobot):\n  def bid(self, view): os._exit(1)")
     command("match", "bad.py", "bbs", "--boards=1", "--workers=0", "--isolate", "--out=out")

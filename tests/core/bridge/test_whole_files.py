@@ -158,7 +158,8 @@ def test_a_score_settles_what_it_can(tags, tricks, score):
 
 
 def test_a_score_table_gives_each_table_once():
-    table = """[ScoreTable "Names_NS;PairId_EW\\2R;Contract;Declarer;Result;+Score_NS;Score_EW;Lead"]
+    columns = r"Names_NS;PairId_EW\2R;Contract;Declarer;Result;+Score_NS;Score_EW;Lead"
+    table = f"""[ScoreTable "{columns}"]
         "Ann;Bob" 4 2S E 9 - "140" CA
         "Cy - Di" 5 4SX E 9 "100" - ?
         "Club 3" 6 Pass - - 0 0 -

@@ -1,6 +1,7 @@
 """Position records, as they come back from mail and from editors."""
 
 import quopri
+import re
 import textwrap
 from contextlib import suppress
 
@@ -79,6 +80,13 @@ def test_a_bad_record_names_its_flaw(was, now, message):
 def test_a_first_hands_score_is_refused_rather_than_dropped():
     with pytest.raises(UsageError, match="score: a first hand"):
         read_record("Trickwise position 1; game: spades; seed: s; score: 9 0 9 0; End of position.")
+
+
+@pytest.mark.parametrize("minus", ["\N{MINUS SIGN}", "\N{EN DASH}"])
+def test_a_word_processors_minus_is_a_minus(minus):
+    text = re.sub(r"score: [^;]*", "score: -30 40 -30 40", record())
+    position = read_record(text.replace("-30", f"{minus}30"))
+    assert "score: -30 40 -30 40" in write_record(position)
 
 
 def test_the_highest_board_is_read_back():

@@ -1,6 +1,5 @@
 """Batch robots give the rows that they would give one position at a time."""
 
-
 import numpy as np
 import pytest
 

@@ -1,6 +1,5 @@
 """`--isolate`: no seat shares a process, sees a deal twice or learns the seed."""
 
-
 import pytest
 
 import trickwise
