@@ -11,7 +11,7 @@ from unittest.mock import patch
 import trickwise
 from benchmarks import openspiel
 from benchmarks.measuring import ROBOTS, Cost, measured, report, started_ray
-from trickwise.tournament.pools.ray_client import running_ray
+from trickwise.tournament.pools.ray_connection import running_ray
 from trickwise.tournament.running import run as driver
 
 ROUNDS = 5

@@ -106,6 +106,8 @@ class Display(NamedTuple):
     """From a view of the play, what seats are known to be, such as declarer."""
     goal: Callable[[Any], str] = lambda rules: ""
     """What ends a game of several hands."""
+    questions: Mapping[str, str] = {}
+    """What a person is asked in each phase that is the game's own."""
     bids_tricks: bool = False
     """Whether each seat's bid is a number of tricks for itself."""
     bidding_box: Mapping[str, Sequence[str]] = {}
@@ -152,6 +154,8 @@ class Game:
     display: Display = Display()  # noqa: RUF009 (a tuple)
     conditions: str | None = None
     """The detail that is fixed with the deal, if any."""
+    has_fixed_dealer: bool = False
+    """Whether the same seat deals every board."""
     carried: str | None = None
     """The name of what goes from hand to hand besides the score, if anything does."""
     match_points: Callable[[Any], Callable[[float, int], float] | None] = lambda rules: None

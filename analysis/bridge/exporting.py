@@ -4,7 +4,7 @@ from typing import TextIO
 
 from trickwise.analysis.bridge.records import stored_records
 from trickwise.analysis.dataset.dataset import Dataset
-from trickwise.core.bridge.files.lin_writer import loses_contract, write_lin
+from trickwise.core.bridge.files.lin_writer import loses_contract, loses_play, write_lin
 from trickwise.core.bridge.files.pbn_writer import HEADER, write_pbn
 from trickwise.core.log import log
 from trickwise.core.text.words import counted
@@ -19,13 +19,26 @@ def to_pbn(dataset: Dataset, file: TextIO) -> None:
 
 
 def to_lin(dataset: Dataset, file: TextIO) -> None:
-    lost = 0
+    lost = ruled = in_teams = 0
     for record in stored_records(dataset.only_folder().inventory):
         file.write(write_lin(record))
         lost += loses_contract(record)
+        ruled += loses_play(record)
+        in_teams += "HomeTeam" in record.tags
     if lost:
         log.warning(
             "LIN cannot give a contract without its auction, so it has no result for %s. "
             "PBN keeps them.",
             counted(lost, "table"),
+        )
+    if ruled:
+        log.warning(
+            "LIN cannot mark a director's ruling, so it has no play, and the auction's declarer, "
+            "for %s. PBN keeps them.",
+            counted(ruled, "table"),
+        )
+    if in_teams and dataset.manifest.imported:
+        log.warning(
+            "The teams' names are not written for %s, so their swings may be lost. PBN keeps them.",
+            counted(in_teams, "table"),
         )

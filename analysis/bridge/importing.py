@@ -62,7 +62,7 @@ def import_into(
     try:
         with ImportWriter(folder, manifest) as writer:
             with closing(Staging(writer.scratch / "records")) as staging:
-                losses = _stage(staging, paths, strict)
+                losses, unread = _stage(staging, paths, strict)
                 rows = _rows(staging.by_board(), names, tally, unscored)
                 batches = map(batch_of, _pieces(rows, BATCH_ROWS))
                 for first in batches:
@@ -74,9 +74,15 @@ def import_into(
     if tally["repeat"]:
         repeats = counted(tally["repeat"], "repeat")
         log.warning("A board counts once between two sides: %s made no swing.", repeats)
+    if tally["guess"]:
+        log.warning(
+            "No teams or rooms are named on %s with just two tables, which are taken for the "
+            "rooms of a team match.",
+            counted(tally["guess"], "board"),
+        )
     reasons = ", ".join(f"{count:,} {reason}" for reason, count in unscored.most_common())
     log.info(
-        "Imported %s of %s into %s: %s scored, %s.%s%s%s",
+        "Imported %s of %s into %s: %s scored, %s.%s%s%s%s",
         counted(tally["record"], "record"),
         counted(tally["board"], "board"),
         folder,
@@ -85,24 +91,25 @@ def import_into(
         f" Not scored: {reasons}." * bool(reasons),
         f" Left out: {counted(losses[Loss.RECORD], 'unsound record')}." * (Loss.RECORD in losses),
         f" Not used: {counted(losses[Loss.PART], 'part')} of records." * (Loss.PART in losses),
+        f" Not read: {counted(unread, 'file')}." * bool(unread),
     )
     return folder
 
 
-def _stage(staging: Staging, paths: Sequence[Path], strict: bool) -> Counter[Loss]:
-    """Read the files into `staging`, and return what was lost."""
+def _stage(staging: Staging, paths: Sequence[Path], strict: bool) -> tuple[Counter[Loss], int]:
+    """Read the files into `staging`. Return what was lost, and how many files gave nothing."""
     losses: Counter[Loss] = Counter()
-    kept = barren = 0
+    kept = unread = 0
     for source, file in enumerate(map(BridgeFile, paths)):
         try:
             found = staging.add(source, file)
         except UsageError as error:
             log.warning("%s.", visible(str(error)))
-            barren += 1
+            unread += 1
             continue
         if not found and not file.losses[Loss.RECORD]:
             log.warning("%s holds no deal in PBN or LIN.", visible(str(file.path)))
-            barren += 1
+            unread += 1
         kept += found
         losses += file.losses
     if not kept:
@@ -110,11 +117,11 @@ def _stage(staging: Staging, paths: Sequence[Path], strict: bool) -> Counter[Los
     flaws = {
         "unsound record": losses[Loss.RECORD],
         "unused part": losses[Loss.PART],
-        "unread file": barren,
+        "unread file": unread,
     }
     if strict and (listed := [counted(count, flaw) for flaw, count in flaws.items() if count]):
         raise TrickwiseError(f"{' and '.join(listed)}, so this strict import wrote nothing")
-    return losses
+    return losses, unread
 
 
 def _pieces(items: Iterable[T], size: int) -> Iterator[list[T]]:
@@ -137,7 +144,7 @@ def _rows(
         swung: set[Sides] = set()
         for piece in _pieces(of_board, MATCHING_WINDOW):
             matched: dict[int, tuple[Sides, float | None]] = {}
-            for first, second, sides, margin in matches_among([each[2] for each in piece]):
+            for first, second, sides, margin, is_guess in matches_among([e[2] for e in piece]):
                 if sides[::-1] in pairings:
                     sides, margin = (sides[1], sides[0]), margin and -margin
                 pairings.add(sides)
@@ -147,6 +154,7 @@ def _rows(
                 elif margin is not None:
                     swung.add(sides)
                     tally["swing"] += 1
+                    tally["guess"] += is_guess
                 matched[first], matched[second] = (sides, margin), (sides, None)
             for at, (_, source, record) in enumerate(piece):
                 sides, margin = matched.get(at) or (sides_of(record), None)

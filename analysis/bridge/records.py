@@ -91,7 +91,7 @@ def sides_at(tables: Sequence[StoredTable]) -> list[Sides]:
         for table in tables
     ]
     sides = [*map(sides_of, records)]
-    for first, second, (ns, ew), _ in matches_among(records):
+    for first, second, (ns, ew), *_ in matches_among(records):
         is_turned = (records[first].dealer ^ records[second].dealer) & 1
         sides[first], sides[second] = (ns, ew), (ns, ew) if is_turned else (ew, ns)
     return sides

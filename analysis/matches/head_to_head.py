@@ -39,7 +39,12 @@ def match_between(dataset: Dataset, robot: str, opponent: str) -> MatchResult:
     dataset.check_names((robot, opponent))
     ours, theirs = pairing_is(robot, opponent), pairing_is(opponent, robot)
     if not (found := matches_where(dataset, ours)):
-        raise UsageError(f"{robot} and {opponent} have played no board in {dataset.folder}")
+        cause = (
+            "share no board that makes a swing"
+            if dataset.manifest.imported
+            else "have played no board"
+        )
+        raise UsageError(f"{robot} and {opponent} {cause} in {dataset.folder}")
     query = dataset.connection.execute
     [faults] = query(
         f"SELECT count(*) FILTER ({ours}), count(*) FILTER ({theirs}) FROM faults"

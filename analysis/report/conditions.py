@@ -7,6 +7,11 @@ from trickwise.core.text.words import counted
 from trickwise.tournament.store.manifest import Manifest
 
 MAX_FILES = 10
+_TAGS = {
+    "Event": "Event",
+    "Stage": "Stage",
+    "CarryOver": "Carried over by the home team and the visitors, and not in these totals",
+}
 
 
 def conditions(dataset: Dataset, *, redact: bool) -> dict[str, str]:
@@ -16,15 +21,10 @@ def conditions(dataset: Dataset, *, redact: bool) -> dict[str, str]:
     if manifest.imported:
         names = [Path(file).name for file in manifest.imported[:MAX_FILES]]
         more = len(manifest.imported) - len(names)
-        scorings = dataset.figures(f"""
-            SELECT DISTINCT tags['Scoring'] AS scoring FROM stored.rows
-            WHERE scoring <> '' ORDER BY 1 LIMIT {MAX_FILES}
-        """)
-        return {
-            "Imported from": ", ".join(names) + f" and {more:,} more" * bool(more),
-            "Scoring in the files": ", ".join(row["scoring"] for row in scorings) or "not given",
-            "Trickwise": manifest.trickwise,
-        }
+        told = {"Imported from": ", ".join(names) + f" and {more:,} more" * bool(more)}
+        told |= {label: text for tag, label in _TAGS.items() if (text := _values_of(dataset, tag))}
+        scoring = _values_of(dataset, "Scoring") or "not given"
+        return told | {"Scoring in the files": scoring, "Trickwise": manifest.trickwise}
     if dataset.is_combined:
         seeds = dict.fromkeys(each.manifest.seed for each in dataset.sources)
         told = {"Combined from": f"{len(dataset.sources)} folders", "Seed": ", ".join(seeds)}
@@ -67,3 +67,11 @@ def _arrangements(manifest: Manifest) -> dict[str, str]:
         + ", each seat in its own process" * manifest.isolate,
     }
     return {name: text for name, text in told.items() if text}
+
+
+def _values_of(dataset: Dataset, tag: str) -> str:
+    rows = dataset.figures(f"""
+        SELECT DISTINCT left(tags['{tag}'], 80) AS text FROM stored.rows
+        WHERE text NOT IN ('', '?') ORDER BY 1 LIMIT {MAX_FILES + 1}
+    """)
+    return ", ".join(row["text"] for row in rows[:MAX_FILES]) + ", …" * (len(rows) > MAX_FILES)

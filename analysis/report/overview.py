@@ -79,7 +79,7 @@ def overview(dataset: Dataset, robot: str | None) -> Overview:
         game=manifest.game.title(),
         kind=_kind(dataset),
         noun="side" if manifest.imported else "robot",
-        headline=f"{_own_news(robot, match, rated, dataset.unit, places)} {headline}".strip(),
+        headline=f"{_robot_summary(robot, match, rated, dataset.unit, places)} {headline}".strip(),
         notices=notices,
         counts=counts,
         match=match,
@@ -97,7 +97,7 @@ def overview(dataset: Dataset, robot: str | None) -> Overview:
     )
 
 
-def _own_news(
+def _robot_summary(
     robot: str | None, match: MatchResult | None, rated: list[Ranking], unit: str, places: int
 ) -> str:
     if match and match.robots[0] == robot:

@@ -1,4 +1,4 @@
-"""Boards, replayed by the core into all that viewer.js shows. It knows no rules."""
+"""Replays boards into all that viewer.js shows, so that the page needs no game's rules."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest

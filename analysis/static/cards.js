@@ -260,6 +260,7 @@ var Cards = (() => {
       html("div", "tw-suit", ...suit.map((code) => heldCard(code, isDue, options))));
     const made = html("div", "tw-hand tw-open", ...suits);
     made.style.setProperty("--gaps", Math.max(1, held.flat().length - 1));
+    made.style.setProperty("--row", held.flat().length > 7 ? Math.ceil(held.flat().length / 2) : 7);
     return made;
   }
 

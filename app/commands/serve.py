@@ -77,9 +77,9 @@ def serve(
     Without ROBOT, two outside teams meet. The same command again plays only what is missing.
     """
     from trickwise.analysis.results import Results
+    from trickwise.bluechip_match import Manager
     from trickwise.robots.bridge.bluechip.teams import Listeners, assign_profiles, outside_teams
     from trickwise.robots.lookup.reference import read_reference
-    from trickwise.serving import Manager
     from trickwise.tournament.config.spec import Spec
     from trickwise.tournament.running.run import run_tournament
 

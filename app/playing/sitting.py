@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from trickwise.core.conventions import check_partners
+from trickwise.core.deal import Deal
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.positions.position import Position
 from trickwise.core.positions.record import write_record
@@ -141,6 +142,8 @@ class Sitting:
             self.earlier_games.append(self.running_score)
         table = self.table.copy()
         table.start_board(table.board + 1)
+        if self.game.has_fixed_dealer:  # A tournament moves the robots round instead.
+            table.start(Deal(table.deal, self.table.deal.dealer.left), 0, 1, table.board)
         self._play = BoardInPlay(self.game, table, self._play.players, self._play.seed)
 
     def advisers_score(self) -> int:

@@ -90,6 +90,8 @@ class Terminal:
         """The action that a line means: Enter takes a forced one, and a rank the only such card."""
         rank = line.upper().replace("10", "T")
         fitting = [each for each in legal if not line or getattr(each, "rank", None) == rank]
+        if len(rank) == 1 and len(fitting) != 1 and any(hasattr(each, "rank") for each in legal):
+            raise UsageError(f"choose one of {', '.join(fitting or legal)}")
         return str(fitting[0]) if len(fitting) == 1 else line
 
     def _prompt(self) -> str:

@@ -100,6 +100,7 @@ GAME = Game(
         "declarer_points": None,
     },
     unit=lambda rules: "points" if rules.scoring == "points" else "cents",
+    has_fixed_dealer=True,
     situation=situation,
     display=Display("german", "HEGS", held_first, has_partners=False, roles=roles, call_columns=3),
     outcome=outcome,

@@ -1,4 +1,4 @@
-# Bids, leads and scores in Spades, and its part of a view.
+# The house rules of Spades, its part of a view, and its bids, leads and scores.
 
 from libc.stdint cimport uint8_t
 

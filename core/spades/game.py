@@ -112,5 +112,12 @@ GAME = Game(
     side_results=side_results,
     gain=lambda scores, seat: scores[seat.code] - scores[seat.left.code],
     carried="bags",
-    display=Display(bids_tricks=True, goal=goal),
+    display=Display(
+        bids_tricks=True,
+        goal=goal,
+        questions={
+            "blind_nil": "Bid blind nil, or look at your cards?",
+            "pass_card": "Pass a card to your partner",
+        },
+    ),
 )

@@ -64,6 +64,7 @@ def test_mistakes_undo_a_contract_of_ones_own_and_saving():
         start = reply(screen, "contract 3nt by east")
         assert "3NT by E" in start
         assert "may not choose" in reply(screen, table.deal["N"][0])
+        assert "Choose one of " in reply(screen, "1")
         assert "Tricks: N-S" in reply(screen, table.deal["S"][0])
         assert f">{table.deal['S'][0]}" in reply(screen, "tricks")
         assert reply(screen, "undo").partition("Board")[2] == start.partition("Board")[2]
@@ -80,6 +81,11 @@ def test_mistakes_undo_a_contract_of_ones_own_and_saving():
             plain(screen.before + screen.after).partition("Board")[2] == later.partition("Board")[2]
         )
         screen.sendline("quit")
+
+
+def test_the_deal_passes_to_the_left_in_schafkopf():
+    shown = command("play", "--game=schafkopf", "--opponents=heuristic", stdin="next\n" * 4).stdout
+    assert "".join(re.findall(r"Dealer (\w)", shown)) == "WNESW"
 
 
 def test_a_robots_crash_does_not_end_the_game():

@@ -210,7 +210,7 @@ def play_hand(client):
 
 
 def test_spades_shows_this_games_score_its_bags_and_their_penalty(page):
-    options = "--opponents=heuristic", "--rule=target=100000", "--rule=hand_limit=24"
+    options = "--opponents=heuristic", "--rule=floor=-5000", "--rule=hand_limit=16"
     with web_table("--game=spades", "--seed=t", "--rule=bag_penalty=77", *options) as client:
         texts = []
         while (state := play_hand(client))["plays_on"]:
@@ -223,9 +223,9 @@ def test_spades_shows_this_games_score_its_bags_and_their_penalty(page):
         assert f"N-S {ours} (bags: {bags[0]}), E-W {theirs} (bags: {bags[1]})" in page.inner_text(
             "header"
         )
-        assert "A game ends at 100000 or at -200. Ten bags cost 77." in page.inner_text("#score")
+        assert "A game ends at 500 or at -5000. Ten bags cost 77." in page.inner_text("#score")
         page.get_by_text("Rules in force").click()
-        assert "Hand limit: 24\nThe most hands in a game." in page.inner_text("#rules-in-force")
+        assert "Hand limit: 16\nThe most hands in a game." in page.inner_text("#rules-in-force")
         press(page, "New game")
         assert page.locator("#score tbody tr").first.inner_text().split() == ["0", "0"]
         assert f"Game 1 ended North-South {ours:+}" in page.inner_text("#score")

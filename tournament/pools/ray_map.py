@@ -7,7 +7,7 @@ from itertools import islice
 from typing import TypeVar
 
 from trickwise.core.errors import TrickwiseError, UsageError
-from trickwise.tournament.pools.ray_client import RayClient
+from trickwise.tournament.pools.ray_connection import RayConnection
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -22,7 +22,7 @@ def ray_map(
     if workers == 0 or not tasks or (len(tasks) == 1 and not address):
         yield from map(function, tasks)
         return
-    with closing(RayClient(address or None, workers)) as client:
+    with closing(RayConnection(address or None, workers)) as client:
         ray, waiting = client.ray, iter(tasks)
         remote = ray.remote(_attempt)
         running = deque(remote.remote(function, task) for task in islice(waiting, client.room))

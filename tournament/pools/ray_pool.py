@@ -17,8 +17,8 @@ from trickwise.core.log import log
 from trickwise.core.version import VERSION
 from trickwise.robots.lookup.entrant import Entrant, Needs
 from trickwise.tournament.engine.job import Job, LoadFailure, Played, PlaySettings, Shard
-from trickwise.tournament.pools import ray_client
-from trickwise.tournament.pools.ray_client import RayClient, cores
+from trickwise.tournament.pools import ray_connection
+from trickwise.tournament.pools.ray_connection import RayConnection, cores
 from trickwise.tournament.pools.ray_task import ShardRequest, Shared
 from trickwise.tournament.process import parent
 
@@ -34,10 +34,10 @@ def check_reachable(
     address: str | None, workers: int | None, gpus: int | None, entrants: Sequence[Entrant]
 ) -> None:
     """Refuse, before anything is written, a run that could only wait for ever."""
-    if workers == 0 or ray_client.running_ray():
+    if workers == 0 or ray_connection.running_ray():
         return
     if address is not None:
-        ray_client.reach(address)
+        ray_connection.reach(address)
         return
     needs = greatest_needs(entrants)
     if needs.gpus > (gpus or 0):
@@ -50,7 +50,7 @@ def check_reachable(
         raise UsageError(
             f"robots ask for {needs.memory:,} bytes, more memory than this machine has"
         )
-    ray_client.check_workers(workers)
+    ray_connection.check_workers(workers)
 
 
 def _task() -> Callable[..., object]:
@@ -77,7 +77,7 @@ def _task() -> Callable[..., object]:
 
 
 class RayPool:
-    def __init__(self, client: RayClient, settings: PlaySettings) -> None:
+    def __init__(self, client: RayConnection, settings: PlaySettings) -> None:
         self._client, self._ray, self._is_local = client, client.ray, client.is_local
         # The driver plays a lost shard again itself. A worker outlives its task to keep its robots.
         self._remote = self._ray.remote(max_retries=0, max_calls=0)(_task())

@@ -145,9 +145,9 @@ class Child:
 
     def _put_down(self, kind: str, cause: str, moment: object, bloated: bool = False) -> Death:
         self.process.send_signal(signal.SIGUSR2)  # Asks for its stack.
-        for _ in range(40):
+        for _ in range(200):
             time.sleep(0.005)
-            if b"in <module>" in self.stack.peek():
+            if b"in <module>" in self.stack.peek() or self.process.poll() is not None:
                 break
         self.close()
         return Death(kind, cause, self._stack(), moment, bloated)

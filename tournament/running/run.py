@@ -14,9 +14,9 @@ from trickwise.tournament.config.checked_spec import CheckedSpec, check_spec
 from trickwise.tournament.config.spec import Spec
 from trickwise.tournament.engine.job import PlaySettings
 from trickwise.tournament.entrants.broken import bound_robots
-from trickwise.tournament.pools import ray_client
+from trickwise.tournament.pools import ray_connection
 from trickwise.tournament.pools.local import LocalPool, local_worker
-from trickwise.tournament.pools.ray_client import RayClient
+from trickwise.tournament.pools.ray_connection import RayConnection
 from trickwise.tournament.pools.ray_pool import RayPool, greatest_needs
 from trickwise.tournament.process.output import whole_process
 from trickwise.tournament.running.default_folder import default_store
@@ -48,7 +48,7 @@ def run_tournament(
         check_out_folder(spec.out)
     with ExitStack() as stack:
         with whole_process:
-            if spec.workers == 0 or not ray_client.running_ray():
+            if spec.workers == 0 or not ray_connection.running_ray():
                 stack.enter_context(whole_process)
         checked = check_spec(spec)
         store = stack.enter_context(Store(spec.out) if spec.out else default_store(checked))
@@ -59,7 +59,9 @@ def run_tournament(
             settings, entrants = store.manifest.settings, field.checked.entrants
             if spec.workers == 0:
                 return stack.enter_context(closing(LocalPool(worker_for(settings))))
-            ray = RayClient(spec.address, spec.workers, greatest_needs(entrants).cpus, spec.gpus)
+            ray = RayConnection(
+                spec.address, spec.workers, greatest_needs(entrants).cpus, spec.gpus
+            )
             stack.callback(ray.close)
             return stack.enter_context(closing(RayPool(ray, settings)))
 

@@ -58,8 +58,7 @@ function prompt(state) {
   if (!state.legal.length) {
     return `${Cards.SEATS[turn]} to ${{ play: "play", pass_card: "pass a card" }[phase] ?? "bid"}…`;
   }
-  if (phase === "blind_nil") return "Bid blind nil, or look at your cards?";
-  if (phase === "pass_card") return "Pass a card to your partner";
+  if (phase in state.display.questions) return state.display.questions[phase];
   if (phase === "bid") return "Your turn to bid";
   const verb = state.tricks.at(-1)?.winner === null ? "play" : "lead";
   return `Your turn to ${verb}${turn === you ? "" : " from dummy"}`;

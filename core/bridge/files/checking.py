@@ -19,7 +19,7 @@ class UnsoundError(NotationError):
         self.part = part
 
 
-def settle(
+def replay_and_score(
     replay: Replay, record: Record, stated: Stated, calls: bytes, cards: bytes, *, in_columns: bool
 ) -> None:
     """Fill in the record's auction, play, contract, declarer, tricks and score.
@@ -56,8 +56,8 @@ def _score(contract: int, declarer: int, tricks: int, vulnerable: int) -> int:
     return -score if declarer & 1 else score
 
 
-def settle_by_score(replay: Replay, record: Record, side: int | None, points: float) -> bool:
-    """Check a score that a file gives, or fill in from it what `settle` could not.
+def use_score(replay: Replay, record: Record, side: int | None, points: float) -> bool:
+    """Check a score that a file gives, or fill in from it what `replay_and_score` could not.
 
     Returns whether the record now holds that score.
     """

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from trickwise.core.bridge.files.lin_syntax import Table
+from trickwise.core.bridge.files.lin_syntax import LinTable
 from trickwise.core.bridge.files.record import UNKNOWN, Loss, Problem, read_name
 from trickwise.core.bridge.files.values import board_number
 
@@ -15,13 +15,13 @@ _ROOMS = {"o": "Open", "c": "Closed"}
 _SCORINGS = {"I": "IMP", "P": "MP", "B": "BAM"}
 
 
-def board_of(table: Table) -> int | None:
+def board_of(table: LinTable) -> int | None:
     title = table.values.get("ah", "")
     titled = board_number(title) if title.lower().startswith("board") or title.isdigit() else None
     return titled or board_number(table.values.get("qx"))
 
 
-def _room(table: Table) -> str:
+def _room(table: LinTable) -> str:
     room = table.values.get("qx", "")[:1].lower()
     return room if room in _ROOMS else ""
 
@@ -48,7 +48,7 @@ class Heading:
         self._deals: dict[int | None, dict[str, str]] = {}
         self._seen: set[int] = set()
 
-    def take(self, table: Table) -> None:
+    def take(self, table: LinTable) -> None:
         """Note what a table says for those that follow, and give it any deal that it lacks."""
         values = table.values
         if "rs" in values:
@@ -66,19 +66,21 @@ class Heading:
         if (place := self._place(table)) is not None:
             self._seen.add(place)
 
-    def tags(self, table: Table) -> dict[str, str]:
+    def tags(self, table: LinTable) -> dict[str, str]:
         own = {"Board": str(board_of(table) or ""), "Room": _ROOMS.get(_room(table), "")}
         return {name: value for name, value in own.items() if value} | self._tags
 
-    def names(self, table: Table) -> tuple[str | None, ...]:
+    def names(self, table: LinTable) -> tuple[str | None, ...]:
+        if not (self._is_broadcast or table.values.keys() & {"pn", "qx"}):
+            return (None,) * 4  # A hand record on its own is not the last one's players'.
         names = self._names.get(_room(table) or "o", "").split(",")
         names = [*(names[4:] if _room(table) == "c" and len(names) >= 8 else names), "", "", ""]
         return tuple(read_name(names[(seat - SOUTH) % 4].strip()) for seat in range(4))
 
-    def result(self, table: Table) -> str:
+    def result(self, table: LinTable) -> str:
         return "" if (place := self._place(table)) is None else self._results[place].strip()
 
-    def _place(self, table: Table) -> int | None:
+    def _place(self, table: LinTable) -> int | None:
         """A table's place in the list of results, which has the open room, then the closed."""
         board = board_number(table.values.get("qx"))
         if not (self._first and board and _room(table)):
@@ -86,7 +88,7 @@ class Heading:
         place = 2 * (board - self._first) + (_room(table) == "c")
         return place if 0 <= place < len(self._results) else None
 
-    def unseen(self) -> Iterator[Table | Problem]:
+    def only_listed(self) -> Iterator[LinTable | Problem]:
         """The tables that only the list of results tells of, as when one room is not broadcast."""
         first, line, lost = self._first or 1, self._results_line, []
         has_both_rooms = len(self._results) >= 2 * ((self._last or first) - first) + 1
@@ -95,7 +97,7 @@ class Heading:
                 continue
             board = first + place // 2
             if has_both_rooms and board in self._deals:
-                yield Table(line, self._deals[board] | {"qx": f"{'oc'[place % 2]}{board}"})
+                yield LinTable(line, self._deals[board] | {"qx": f"{'oc'[place % 2]}{board}"})
             else:
                 lost.append(result.strip())
         if lost:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import TextIO
 
 from trickwise.core.bridge.files import values
-from trickwise.core.bridge.files.checking import UnsoundError, settle
+from trickwise.core.bridge.files.checking import UnsoundError, replay_and_score
 from trickwise.core.bridge.files.codes import ALL_PASS, CALL_CODES, CARD_CODES, PASSED_OUT
 from trickwise.core.bridge.files.lin_heading import SOUTH, Heading, board_of
-from trickwise.core.bridge.files.lin_syntax import Table, tables_in
+from trickwise.core.bridge.files.lin_syntax import LinTable, tables_in
 from trickwise.core.bridge.files.record import (
     ALERT,
     MAX_RECORD,
@@ -34,19 +34,19 @@ def read_lin(file: TextIO, *, deals_only: bool = False) -> Iterator[Record | Pro
     replay, heading = None if deals_only else Replay(), Heading()
     for table in tables_in(file):
         if "vg" in table.values:
-            yield from _unseen(replay, heading)
+            yield from _only_listed(replay, heading)
             heading = Heading(table.values["vg"])
         heading.take(table)
         yield from _read(replay, table, heading)
-    yield from _unseen(replay, heading)
+    yield from _only_listed(replay, heading)
 
 
-def _unseen(replay: Replay | None, heading: Heading) -> Iterator[Record | Problem]:
-    for each in heading.unseen() if replay else ():
+def _only_listed(replay: Replay | None, heading: Heading) -> Iterator[Record | Problem]:
+    for each in heading.only_listed() if replay else ():
         yield from [each] if isinstance(each, Problem) else _read(replay, each, heading)
 
 
-def _read(replay: Replay | None, table: Table, heading: Heading) -> Iterator[Record | Problem]:
+def _read(replay: Replay | None, table: LinTable, heading: Heading) -> Iterator[Record | Problem]:
     """A table's record or, without a `replay`, just its deal."""
     if "md" in table.values or table.moves:
         try:
@@ -58,11 +58,11 @@ def _read(replay: Replay | None, table: Table, heading: Heading) -> Iterator[Rec
         yield problem._replace(cause=on_board(str(board_of(table) or ""), problem.cause))
 
 
-def _line_of(table: Table, part: str) -> int:
+def _line_of(table: LinTable, part: str) -> int:
     return table.lines.get(_PARTS.get(part, part), table.line)
 
 
-def _dealt(table: Table) -> Record:
+def _dealt(table: LinTable) -> Record:
     part = "md"
     try:
         if table.size > MAX_RECORD:
@@ -103,7 +103,7 @@ def _dotted(hand: str) -> str:
     return ".".join("".join(re.findall(f"{suit}([^SHDC]*)", hand)) for suit in "SHDC")
 
 
-def _played(replay: Replay, record: Record, table: Table, heading: Heading) -> Record:
+def _played(replay: Replay, record: Record, table: LinTable, heading: Heading) -> Record:
     record.comments, record.names = table.comments, heading.names(table)
     record.tags = heading.tags(table)
     for command, given in table.others.items():
@@ -115,9 +115,11 @@ def _played(replay: Replay, record: Record, table: Table, heading: Heading) -> R
     if claim and not cards and stated.contract is None and any(calls):
         calls += ALL_PASS
     if stated.result and stated.contract not in (None, PASSED_OUT):
-        _settle_by_list(replay, record, table, stated, (calls, cards, claim))
+        _replay_with_listed_result(replay, record, table, stated, (calls, cards, claim))
     else:
-        settle(replay, record, stated._replace(result=claim), calls, cards, in_columns=False)
+        replay_and_score(
+            replay, record, stated._replace(result=claim), calls, cards, in_columns=False
+        )
     if claim and record.tricks is None:
         record.comments.append(f"Claimed: {claim}")
     # A note on a card is numbered from the auction's end, which is only now certain.
@@ -130,7 +132,7 @@ def _played(replay: Replay, record: Record, table: Table, heading: Heading) -> R
     return record
 
 
-def _stated(table: Table, listed: str) -> Stated:
+def _stated(table: LinTable, listed: str) -> Stated:
     """What a broadcast's list says of a table, or a contract given in place of the auction."""
     if table.moves and (alone := _CONTRACT_ALONE(table.moves[0][1])):
         del table.moves[0]
@@ -145,12 +147,12 @@ def _stated(table: Table, listed: str) -> Stated:
     return stated
 
 
-def _settle_by_list(
-    replay: Replay, record: Record, table: Table, stated: Stated, moves: tuple[bytes, bytes, str]
+def _replay_with_listed_result(
+    replay: Replay, record: Record, table: LinTable, stated: Stated, moves: tuple[bytes, bytes, str]
 ) -> None:
     """The list of results is corrected from the official scores, so its tricks count."""
     calls, cards, claim = moves
-    settle(
+    replay_and_score(
         replay, record, stated._replace(result=f"^{stated.result}"), calls, cards, in_columns=False
     )
     won, left, listed = replay.won, 13 - len(record.play) // 4, record.tricks or 0
@@ -165,7 +167,7 @@ def _settle_by_list(
     table.problems.append(Problem(_line_of(table, "Result"), cause, Loss.PART))
 
 
-def _moves(table: Table, notes: dict[int, str]) -> tuple[bytes, bytes, str]:
+def _moves(table: LinTable, notes: dict[int, str]) -> tuple[bytes, bytes, str]:
     """The calls, the cards and any claim. Notes on cards get negative numbers."""
     calls, cards, claim = bytearray(), bytearray(), ""
     for command, value in table.moves:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TextIO
 
 from trickwise.core.bridge.files.links import MAY_HOLD_LINK, without_links
-from trickwise.core.bridge.files.record import MAX_RECORD, Loss, Problem
+from trickwise.core.bridge.files.record import HOLDS_DEAL, MAX_RECORD, Loss, Problem
 from trickwise.core.errors import brief
 
 _COMMAND = re.compile(r"(?:^|[\s=])([A-Za-z]{2})\s*$")
@@ -16,7 +16,7 @@ _BLOCK = 1 << 16
 
 
 @dataclass
-class Table:
+class LinTable:
     line: int = 0
     values: dict[str, str] = field(default_factory=dict)
     """The last value of each command that describes the board."""
@@ -52,8 +52,8 @@ class Table:
             self.others.setdefault(command, []).append(value)
 
 
-def tables_in(file: TextIO) -> Iterator[Table]:
-    table, line, command = Table(), 1, ""
+def tables_in(file: TextIO) -> Iterator[LinTable]:
+    table, line, command = LinTable(), 1, ""
     for text in _fields(file):
         line += text.count("\n")
         # A line may lack its last bar, and then the next command clings to the value.
@@ -69,7 +69,7 @@ def tables_in(file: TextIO) -> Iterator[Table]:
         if command := found[1].lower() if found else "":
             if table.ends_before(command, "\n" in text):
                 yield table
-                table = Table()
+                table = LinTable()
             table.lines.setdefault(command, line)
             if command in ("qx", "md") and "qx" not in table.values:
                 table.line = line
@@ -77,10 +77,11 @@ def tables_in(file: TextIO) -> Iterator[Table]:
     yield table
 
 
-def _note_stray_text(table: Table, text: str, line: int) -> None:
+def _note_stray_text(table: LinTable, text: str, line: int) -> None:
     if (stray := text.strip(" \t\n\x1a\0")) and len(table.problems) < 10:
         before = text[: text.index(stray)].count("\n")
         loss = Loss.PART if "md" in table.values and not before else Loss.NOTHING
+        loss = Loss.RECORD if HOLDS_DEAL(stray) else loss
         cause = f"{brief(stray)} is not LIN, and is skipped"
         table.problems.append(Problem(line + before, cause, loss))
 

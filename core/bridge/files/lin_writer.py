@@ -21,6 +21,12 @@ def loses_contract(record: Record) -> bool:
     return has_result and not is_finished(record.auction)
 
 
+def loses_play(record: Record) -> bool:
+    """Whether a director changed the declarer or the result, so that the play would not fit."""
+    is_ruled = any(record.tags.get(tag, "").startswith("^") for tag in ("Declarer", "Result"))
+    return is_ruled and bool(record.play or record.tags.get("Declarer"))
+
+
 def write_lin(record: Record) -> str:
     board = board_number(record.tags.get("Board")) or 1
     room = "c" if record.tags.get("Room", "").lower() == "closed" else "o"
@@ -37,8 +43,7 @@ def write_lin(record: Record) -> str:
             commands.append(("an", _plain(explanation)))
     commands.append(("pg", ""))
     if not loses_contract(record):
-        is_swapped = record.tags.get("Declarer", "").startswith("^")  # The wrong seat then led.
-        for played, code in enumerate(b"" if is_swapped else record.play, 1):
+        for played, code in enumerate(b"" if loses_play(record) else record.play, 1):
             commands.append(("pc", CARDS[code]))
             if played % 4 == 0:
                 commands.append(("pg", ""))

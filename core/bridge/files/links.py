@@ -10,7 +10,10 @@ BY_SEATS = r"\?(?:[^\s\"]*[&;])?[nesw]=[shdc][akqjt1-9shdc]{12}"
 
 _ENCODED = re.compile(r"(?i)(?:lin=|^\s*|\(')([a-z]{2}%7c(?:(?!'\))[^\s\"<>&])*)")
 _PLAIN = re.compile(r"(?i)\blin=([a-z]{2}\|(?:[^\"<>]*\|)?[^\s\"<>&]*)")
-_BY_SEATS = re.compile(rf"(?i)(?={BY_SEATS})\?([^\s\"<>]*)")
+_BY_SEATS = re.compile(rf"(?i)(?={BY_SEATS})\?((?:(?!https?:|{BY_SEATS})[^\"<>])*)")
+_PARAMETER = re.compile(r"[&;]\w{1,4}=")
+_VALUE = re.compile(r"(?:\([^()]*\)|\{[^{}]*\}|[^\s)\]])*")
+_PUNCTUATION = re.compile(r"(?<=\|)[).,;:\]]+$")
 _MOVES = re.compile(r"\((?P<an>[^)]*)\)|\{(?P<nt>[^}]*)\}|(?P<moves>[^({?]+)")
 
 
@@ -22,13 +25,23 @@ def without_links(line: str) -> str:
     if "lin=" in before.lower() and (plain := _PLAIN.search(line)):
         return _closed(unquote(plain[1]))
     if "|" not in line and (queries := _BY_SEATS.findall(line)):
-        return "".join(map(_from_seats, queries))
+        is_alone = " " not in line.strip().partition("?")[0]
+        return "".join(_from_seats(_without_prose(query, is_alone)) for query in queries)
     is_end_of_link = "%20" in line and " " not in line.strip()
     return _closed(unquote(line)) if is_end_of_link and "md|" in line else line
 
 
+def _without_prose(query: str, is_alone: bool) -> str:
+    """Names and notes often have plain spaces, so a link ends only after its last parameter."""
+    *_, last = None, *_PARAMETER.finditer(query)
+    if last and is_alone and last[0][1:].lower() in ("nn=", "en=", "sn=", "wn=", "t="):
+        return query
+    value = _VALUE.match(query, last.end() if last else 0)
+    return query[: value.end() if value else None].rstrip(".,;:")
+
+
 def _closed(lin: str) -> str:
-    lin = " ".join(lin.strip().splitlines())
+    lin = _PUNCTUATION.sub("", " ".join(lin.strip().splitlines()))
     return lin + "|" * (lin.count("|") % 2)
 
 

@@ -19,6 +19,8 @@ class Match(NamedTuple):
     """Who sits where at the first table."""
     margin: float | None
     """The IMPs won by North-South at the first table."""
+    is_guess: bool = False
+    """Whether the only evidence is that the board has two tables, with different players."""
 
 
 def sides_of(record: Record) -> Sides:
@@ -48,7 +50,11 @@ def matches_among(tables: Sequence[Record]) -> Iterator[Match]:
     for first, second in (group for group in groups.values() if len(group) == 2):
         one, two = tables[first], tables[second]
         if _are_rooms(one, two, are_alone=len(tables) == 2):
-            yield Match(first, second, _teams(one) or _foursomes(one, two), _margin(one, two))
+            sides, is_guess = (
+                _teams(one) or _foursomes(one, two),
+                not _are_rooms(one, two, are_alone=False),
+            )
+            yield Match(first, second, sides, _margin(one, two), is_guess)
 
 
 def _is_closed(record: Record) -> bool:

@@ -4,10 +4,10 @@ import re
 from urllib.parse import unquote
 
 from trickwise.core.bridge.files import values
-from trickwise.core.bridge.files.checking import UnsoundError, settle, settle_by_score
+from trickwise.core.bridge.files.checking import UnsoundError, replay_and_score, use_score
 from trickwise.core.bridge.files.codes import NO_CARD, PASSED_OUT, seat_name
 from trickwise.core.bridge.files.pbn_sections import Section, attach_notes, read_section
-from trickwise.core.bridge.files.pbn_syntax import NAME_TAGS, OPENING_TAGS, Game
+from trickwise.core.bridge.files.pbn_syntax import NAME_TAGS, OPENING_TAGS, PbnGame
 from trickwise.core.bridge.files.record import UNKNOWN, Loss, Problem, Record, read_name
 from trickwise.core.bridge.files.replay import Replay
 from trickwise.core.bridge.files.values import Stated, read_deal, read_sided, seat_code
@@ -23,7 +23,7 @@ _HELD = frozenset(("Deal", "Vulnerable", "Dealer", "Auction", "Play", "Contract"
 """The tags that a record's own fields always hold."""
 
 
-def dealt_record(game: Game) -> Record:
+def dealt_record(game: PbnGame) -> Record:
     """A game's cards, dealer and vulnerability."""
     tags, part = game.tags, "Deal"
     try:
@@ -43,7 +43,7 @@ def dealt_record(game: Game) -> Record:
     return Record(hands, dealer, vulnerable, line=game.line)
 
 
-def full_record(replay: Replay, game: Game) -> Record:
+def full_record(replay: Replay, game: PbnGame) -> Record:
     record, given = dealt_record(game), game.tags.get
     part = "Auction"
     try:
@@ -62,7 +62,7 @@ def full_record(replay: Replay, game: Game) -> Record:
         raise UnsoundError(part, str(error)) from None
     record.names = tuple([read_name(given(tag, "")) for tag in NAME_TAGS])
     record.comments = game.comments
-    settle(replay, record, stated, auction.codes, play.codes, in_columns=True)
+    replay_and_score(replay, record, stated, auction.codes, play.codes, in_columns=True)
     if auction.marks or play.marks or game.notes:
         attach_notes(record, game, auction, play)
     tags = {
@@ -72,6 +72,10 @@ def full_record(replay: Replay, game: Game) -> Record:
     }
     if play.ending != "*" and len(record.play) < 52 and record.tricks is not None:
         _allow_for_unfinished_play(replay, record, game, play, tags)
+    if record.contract == PASSED_OUT and (tricks := tags.get("Result", "")).strip("0^-=?"):
+        cause = f"the board is passed out, so its result of {brief(tricks)} is not used"
+        game.problems.append(Problem(game.lines.get("Result", game.line), cause, Loss.PART))
+        del tags["Result"]
     _take_outcome(replay, record, stated, tags, auction.is_irregular or play.is_irregular)
     for name, rows in game.sections.items():
         if name in tags:
@@ -81,7 +85,7 @@ def full_record(replay: Replay, game: Game) -> Record:
 
 
 def _allow_for_unfinished_play(
-    replay: Replay, record: Record, game: Game, play: Section, tags: dict[str, str]
+    replay: Replay, record: Record, game: PbnGame, play: Section, tags: dict[str, str]
 ) -> None:
     """Until the play has ended, PBN's Result is the tricks won so far."""
     is_so_far, line = record.tricks == replay.won, game.lines.get("Result", game.line)
@@ -114,7 +118,7 @@ def _take_outcome(
         del tags["Score"]
     elif score and not _OTHER_SCORING(tags.get("Scoring", "")) and (sided := read_sided(score)):
         try:
-            if settle_by_score(replay, record, *sided):
+            if use_score(replay, record, *sided):
                 del tags["Score"]
         except UnsoundError:
             if not is_irregular:  # After an irregularity, the score may be a director's.

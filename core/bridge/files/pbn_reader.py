@@ -5,8 +5,8 @@ from typing import TextIO
 
 from trickwise.core.bridge.files.checking import UnsoundError
 from trickwise.core.bridge.files.pbn_games import dealt_record, full_record
-from trickwise.core.bridge.files.pbn_syntax import Game, games_in
-from trickwise.core.bridge.files.record import UNKNOWN, Loss, Problem, Record, on_board
+from trickwise.core.bridge.files.pbn_syntax import PbnGame, games_in
+from trickwise.core.bridge.files.record import HOLDS_DEAL, UNKNOWN, Loss, Problem, Record, on_board
 from trickwise.core.bridge.files.replay import Replay
 from trickwise.core.bridge.files.score_table import BOARD_TAGS, ROW_TAG, WaitingRows, rows_of
 from trickwise.core.errors import NotationError, brief
@@ -40,15 +40,16 @@ def read_pbn(file: TextIO, *, deals_only: bool = False) -> Iterator[Record | Pro
             yield _placed(game, problem)
         if loose:
             cause = f"{brief(loose[0].strip())} is not PBN, and is skipped"
-            yield Problem(game.lines[""], cause, Loss.NOTHING)
+            loss = Loss.RECORD if any(map(HOLDS_DEAL, loose)) else Loss.NOTHING
+            yield Problem(game.lines[""], cause, loss)
     yield from waiting.release(0)
 
 
-def _placed(game: Game, problem: Problem) -> Problem:
+def _placed(game: PbnGame, problem: Problem) -> Problem:
     return problem._replace(cause=on_board(game.tags.get("Board"), problem.cause))
 
 
-def _read(game: Game, replay: Replay | None) -> Record | Problem:
+def _read(game: PbnGame, replay: Replay | None) -> Record | Problem:
     """A game's record or, without a `replay`, just its deal."""
     try:
         return full_record(replay, game) if replay else dealt_record(game)
@@ -57,7 +58,7 @@ def _read(game: Game, replay: Replay | None) -> Record | Problem:
 
 
 def _with_rows(
-    game: Game, record: Record | Problem, replay: Replay, waiting: WaitingRows
+    game: PbnGame, record: Record | Problem, replay: Replay, waiting: WaitingRows
 ) -> Iterator[Record | Problem]:
     """A game's own record, and in time those of the other tables in its ScoreTable."""
     if isinstance(dealt := _read(game, None), Problem):
@@ -81,12 +82,12 @@ class _EarlierGames:
     """What a game may leave out, because an earlier one has said it."""
 
     def __init__(self) -> None:
-        self._last = Game()
+        self._last = PbnGame()
         self._standing: dict[str, str] = {}
-        self._boards: dict[str, Game | None] = {}
+        self._boards: dict[str, PbnGame | None] = {}
         """By label. None if the label has been given to several deals."""
 
-    def complete(self, game: Game) -> None:
+    def complete(self, game: PbnGame) -> None:
         self._inherit(game)
         board = game.tags.get("Board", "")
         if (deal := game.tags.get("Deal", "")) in UNKNOWN:
@@ -96,10 +97,10 @@ class _EarlierGames:
                 self._boards[board] = None
         elif len(self._boards) < MAX_REMEMBERED:
             shared = {name: game.tags[name] for name in BOARD_TAGS if name in game.tags}
-            self._boards[board] = Game(game.line, shared)
+            self._boards[board] = PbnGame(game.line, shared)
         self._last = game
 
-    def _inherit(self, game: Game) -> None:
+    def _inherit(self, game: PbnGame) -> None:
         """`#` repeats the last game's value. `##value` also stands for later games that omit it."""
         tags, before, standing = game.tags, self._last, self._standing
         for name, value in tags.items():
@@ -118,7 +119,7 @@ class _EarlierGames:
         if standing:
             game.tags = standing | tags
 
-    def _take_deal(self, game: Game, board: str) -> None:
+    def _take_deal(self, game: PbnGame, board: str) -> None:
         """Some programs give the deal only with a board's first table."""
         given = {name: value for name, value in game.tags.items() if value not in UNKNOWN}
         follows = board == self._last.tags.get("Board") or not {"Board", "Deal"} & game.tags.keys()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from trickwise.core.bridge.files.codes import NO_CARD
 from trickwise.core.bridge.files.pbn_lines import read_plain_words
-from trickwise.core.bridge.files.pbn_syntax import SECTION_CODES, Game
+from trickwise.core.bridge.files.pbn_syntax import SECTION_CODES, PbnGame
 from trickwise.core.bridge.files.record import ALERT, Loss, Problem, Record, add_note
 from trickwise.core.errors import NotationError, brief
 
@@ -41,7 +41,7 @@ class Section(NamedTuple):
     is_irregular: bool = False
 
 
-def read_section(game: Game, name: str) -> Section:
+def read_section(game: PbnGame, name: str) -> Section:
     if not (rows := game.sections.get(name)):
         return Section()
     text = " ".join(rows)
@@ -52,7 +52,7 @@ def read_section(game: Game, name: str) -> Section:
     return _read_words(game, name, _WORD.findall(text.replace("\ufe0f", "")))
 
 
-def _read_words(game: Game, name: str, words: list[str]) -> Section:
+def _read_words(game: PbnGame, name: str, words: list[str]) -> Section:
     codes, is_play = _WORD_CODES[name], name == "Play"
     listed, marks, ending, skipped = bytearray(), [], "", 0
     starts: list[int] = []  # Where each call or card stands among the words.
@@ -93,7 +93,7 @@ def _read_words(game: Game, name: str, words: list[str]) -> Section:
     return Section(bytes(listed), marks, ending, skipped)
 
 
-def attach_notes(record: Record, game: Game, auction: Section, play: Section) -> None:
+def attach_notes(record: Record, game: PbnGame, auction: Section, play: Section) -> None:
     # The auction and the play may each number their notes from 1.
     texts: dict[tuple[bool, str], str] = {}
     for follows_play, note in game.notes:

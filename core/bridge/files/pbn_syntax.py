@@ -50,7 +50,7 @@ _ESCAPED = re.compile(r'\\(["\\])')
 
 
 @dataclass(slots=True)
-class Game:
+class PbnGame:
     line: int = 0
     tags: dict[str, str] = field(default_factory=dict)
     lines: dict[str, int] = field(default_factory=dict)
@@ -64,9 +64,9 @@ class Game:
     size: int = 0
 
 
-def games_in(file: TextIO) -> Iterator[Game]:
+def games_in(file: TextIO) -> Iterator[PbnGame]:
     """The games in a file. A paragraph begins one, unless it only adds new tags to the last."""
-    game = Game()
+    game = PbnGame()
     is_spread = False  # Whether a blank line follows every line, as when CR CR LF ends them.
     for part in _Scanner(file).paragraphs():
         if "" in part.sections and "Deal" in part.tags:
@@ -86,7 +86,7 @@ def games_in(file: TextIO) -> Iterator[Game]:
     yield game
 
 
-def _join(game: Game, part: Game, is_spread: bool) -> None:
+def _join(game: PbnGame, part: PbnGame, is_spread: bool) -> None:
     last = next(reversed(game.tags), "")
     if loose := part.sections.get(""):
         word, codes = squeeze(loose[0].split()[0]).rstrip("!?"), SECTION_CODES.get(last)
@@ -107,7 +107,7 @@ def _join(game: Game, part: Game, is_spread: bool) -> None:
     game.size += part.size
 
 
-def _begins_another(game: Game, name: str, value: str) -> bool:
+def _begins_another(game: PbnGame, name: str, value: str) -> bool:
     """Whether a tag that a game already has begins the next game, with no blank line before it."""
     if name not in _STARTERS or "Deal" not in game.tags:
         return False
@@ -123,11 +123,11 @@ class _Scanner:
         self.number = 0
         self.ahead: deque[tuple[int, str]] = deque()
         self.unclosed_until = 0
-        self.game = Game()
+        self.game = PbnGame()
         self.section: list[str] | None = None
-        self.done: list[Game] = []
+        self.done: list[PbnGame] = []
 
-    def paragraphs(self) -> Iterator[Game]:
+    def paragraphs(self) -> Iterator[PbnGame]:
         while True:
             if not self.ahead:  # The compiled loop takes the usual lines, and stops at any other.
                 self.number, line, self.section = read_plain_lines(
@@ -170,7 +170,7 @@ class _Scanner:
 
     def _end_paragraph(self) -> None:
         self.done.append(self.game)
-        self.game, self.section = Game(), None
+        self.game, self.section = PbnGame(), None
 
     def _add_tag(self, number: int, name: str, value: str) -> None:
         game, name = self.game, _NAMES.get(name.lower(), name)

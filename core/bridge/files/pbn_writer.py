@@ -76,7 +76,9 @@ def _tag(name: str, value: str) -> str:
 
 
 def _whole_tag(name: str, value: str) -> str:
-    value, newline, rows = value.partition("\n")
+    value, newline, rows = (value if has_section(name) else value.replace("\n", " ")).partition(
+        "\n"
+    )
     if '"' in value or "\\" in value:
         value = _TO_ESCAPE.sub(r"\\\g<0>", value)
     if value == "#" or value.startswith("##"):  # The space keeps it from meaning "as before".
@@ -85,7 +87,7 @@ def _whole_tag(name: str, value: str) -> str:
 
 
 def _comment(text: str) -> str:
-    return f"; {text}" if "}" in text else f"{{{text}}}"
+    return "; " + text.replace("\n", " ") if "}" in text else f"{{{text}}}"
 
 
 def _fitted(name: str, text: str, write: Callable[[str], str]) -> str:

@@ -29,7 +29,7 @@ MAX_WARNINGS = 1000
 _FORMAT = re.compile(
     rf'(?i)(?P<pbn>\[\s*\w+\s*["“]|^% *PBN)|\b(?:md|pn|qx|vg)(?:\||%7c)|{BY_SEATS}'
 )
-_CHARSET = re.compile(rb"(?im)^%.*charset=((?:windows-125|cp125|iso-8859-|koi8-)\w+|gbk|big5)")
+_CHARSET = re.compile(rb"(?im)^%.*charset=((?:windows-|cp|iso-8859-|koi8-|euc-|gb|big|shift.)\w+)")
 _ACCENTED = re.compile(rb"[\x80-\xff]+")
 
 

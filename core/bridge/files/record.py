@@ -19,6 +19,8 @@ TOO_LONG = f"more than {MAX_RECORD:,} characters"
 UNKNOWN = frozenset(("", "?", "-"))
 _JOINER = "\N{WORD JOINER}"
 """An invisible character, which tells a player who is really called `?` from an unknown one."""
+HOLDS_DEAL = re.compile(r'(?i)\[Deal\s*"[NESW]:|\bmd(?:\||%7c)[1-4]').search
+"""Whether text that is being skipped holds a deal in the other format."""
 is_judgement = re.compile(r"(?:(?:[!?]{1,2}|\$\d{1,3})(?: |$))+").fullmatch
 """Whether a note is only marks such as `!` for a good move, which explain and alert nothing."""
 

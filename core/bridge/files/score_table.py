@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from trickwise.core.bridge.files.pbn_syntax import NAME_TAGS, Game
+from trickwise.core.bridge.files.pbn_syntax import NAME_TAGS, PbnGame
 from trickwise.core.bridge.files.record import UNKNOWN, Record
 from trickwise.core.errors import NotationError
 
@@ -19,6 +19,7 @@ BOARD_TAGS = frozenset(
 MAX_WAITING = 20_000
 """The most rows that are held back."""
 
+_DEALT = ("Board", "Deal", "Vulnerable")
 _ELEMENT = re.compile(r'\^?"((?:\\.|[^"\\])*)"|\S+')
 _CAN_BE_TAG = re.compile(r"(?!(?i:auction|play|note|vul\w*|\w+table)$)[A-Z][A-Za-z0-9_]*").fullmatch
 _PARTNERS = re.compile(r"\s*;\s*|\s+[-&]\s+")
@@ -27,12 +28,13 @@ Key = tuple[bytes, str]
 """A board's identity, and the text of its table."""
 
 
-def rows_of(game: Game, dealer: str) -> list[Game]:
+def rows_of(game: PbnGame, dealer: str) -> list[PbnGame]:
     """Each row as a game of its own."""
     columns = [name.partition("\\")[0].strip(" +-") for name in game.tags["ScoreTable"].split(";")]
     shared = {name: value for name, value in game.tags.items() if name in BOARD_TAGS}
     if "Room" not in columns:  # Nothing then says which team sat where.
         shared = {name: value for name, value in shared.items() if not name.endswith("Team")}
+    dealt = {name: shared[name] for name in _DEALT if name in shared} | {"Dealer": dealer}
     lines = enumerate(game.sections["ScoreTable"], game.lines.get("ScoreTable", game.line) + 1)
     # A row may take any number of lines.
     elements = [(line, _value(found)) for line, text in lines for found in _ELEMENT.finditer(text)]
@@ -41,8 +43,8 @@ def rows_of(game: Game, dealer: str) -> list[Game]:
     games = []
     for number, at in enumerate(range(0, len(elements), len(columns)), 1):
         row = {name: elements[at + column][1] for column, name in enumerate(columns)}
-        tags = _tags(row) | shared | {"Dealer": dealer, ROW_TAG: str(number)}
-        games.append(Game(elements[at][0], tags))
+        tags = shared | _tags(row) | dealt | {ROW_TAG: str(number)}
+        games.append(PbnGame(elements[at][0], tags))
     return games
 
 
@@ -81,7 +83,7 @@ class WaitingRows:
         self._count += self._sizes[key]
 
     def merge(self, key: Key, record: Record) -> bool:
-        """Join the game that holds a table to its row. Returns whether the row stands for it."""
+        """Join a game to its own row of its table. True if the row now holds all of the game."""
         rows = self._rows[key]
         record.tags[ROW_TAG] = "0"
         if record.contract is None:
@@ -89,12 +91,15 @@ class WaitingRows:
                 return False
             rows[0].tags, rows[0].comments = record.tags | rows[0].tags, record.comments
             return True
-        fitting = [row for row in rows if _result(row) == _result(record)]
-        if fitting:
+        if fitting := [row for row in rows if _fits(row, record)]:
             row = max(fitting, key=lambda row: _seats_same_pair(row, record))
             rows.remove(row)
             record.tags = row.tags | record.tags | {ROW_TAG: row.tags[ROW_TAG]}
-            record.names = record.names if any(record.names) else row.names
+            if not any(record.names) or _seats_same_pair(row, record):
+                names = zip(record.names, row.names, strict=True)
+                record.names = tuple(own or listed for own, listed in names)
+            if record.tricks is None:
+                record.tricks, record.score = row.tricks, row.score
         return False
 
     def release(self, keep: int = MAX_WAITING) -> Iterator[Record]:
@@ -104,8 +109,11 @@ class WaitingRows:
             yield from self._rows.pop(key)
 
 
-def _result(record: Record) -> tuple[int | None, ...]:
-    return record.contract, record.declarer, record.tricks
+def _fits(row: Record, record: Record) -> bool:
+    if (row.contract, row.declarer) != (record.contract, record.declarer):
+        return False
+    lacks_result = record.tricks is None and record.score is None and len(record.play) < 4
+    return row.tricks == record.tricks or (lacks_result and _seats_same_pair(row, record))
 
 
 def _seats_same_pair(row: Record, record: Record) -> bool:

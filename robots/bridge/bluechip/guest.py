@@ -25,11 +25,11 @@ class GuestPlace:
     table: "Sequence[GuestPlace]" = ()
     """The guests of the table at which this one last took its cards."""
 
-    def settled_session(self) -> Session:
+    def ready_session(self) -> Session:
         if not self.session or self.session.is_closed:
             raise SeatFault("crash", "had left the table")
         try:
-            self.session.settle(self.patience)
+            self.session.end_open_board(self.patience)
         except SeatFault:
             self.session.close()
             raise
@@ -64,7 +64,7 @@ class Guest(BridgeRobot):
             raise UsageError("this seat was an outside program's, which only `serve` can seat")
         if not self._session:
             with clock.stopped():
-                self._session = place.settled_session()
+                self._session = place.ready_session()
             self._session.begin(view, place.board)
             place.table = self.table
         for other in self.table:

@@ -78,7 +78,7 @@ class Line:
         """Send any last words and hang up. This also wakes a thread that is reading."""
         with suppress(OSError):
             if last_words:
-                self._socket.send(last_words.encode("ascii", "replace") + b"\r\n")
+                self._socket.send(last_words.encode(errors="surrogateescape") + b"\r\n")
                 if self.trace:
                     self.trace(True, last_words)
         with suppress(OSError):

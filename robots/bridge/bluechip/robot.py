@@ -89,7 +89,7 @@ class BlueChip(BridgeRobot):
     def _ready_session(self, seat: Seat) -> Session:
         if seat in self._seated:
             program, session = self._seated[seat]
-            if not program.was_ended and self._settle(session):
+            if not program.was_ended and self._end_open_board(session):
                 return session
             session.close()
             program.end()
@@ -98,11 +98,11 @@ class BlueChip(BridgeRobot):
             self._seated[seat] = self._start(seat)
         return self._seated[seat][1]
 
-    def _settle(self, session: Session) -> bool:
+    def _end_open_board(self, session: Session) -> bool:
         if not session.is_between_boards:
             with clock.stopped():
                 try:
-                    session.settle(self._start_time)
+                    session.end_open_board(self._start_time)
                 except SeatFault:
                     return False
         return True
@@ -136,7 +136,7 @@ class BlueChip(BridgeRobot):
 
 
 def _move_time() -> float:
-    """Where a parent process keeps the time, it is to be the one that finds a move late."""
+    """A second longer if a parent process keeps the time, so that it reports a timeout first."""
     return clock.move_time + bool(clock.notify)
 
 

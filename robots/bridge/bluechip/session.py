@@ -97,7 +97,7 @@ class Session:
             self._steps.add(self._send_timing)
         self._finish_telling(move_time)
 
-    def settle(self, seconds: float) -> None:
+    def end_open_board(self, seconds: float) -> None:
         """Bring an open board to an end, allowing `seconds` for each line.
 
         The protocol has no way to abandon one, so most programs play it out against made-up cards.

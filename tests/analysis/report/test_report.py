@@ -377,7 +377,7 @@ def test_several_folders_make_one_report():
 
 
 def test_an_imported_match_is_told_as_its_file_has_it(visit):
-    text = room("Closed", sections=AUCTION + PLAY, Scoring="MP") + room("Open")
+    text = room("Closed", sections=AUCTION + PLAY, Scoring="MP") + room("Open", CarryOver="80 99")
     tab = visit(imported(text), robot="Reds")
     assert tab.inner_text(".total") == "\N{MINUS SIGN}6 IMPs"
     assert tab.locator(".seating").all_inner_texts() == [
@@ -387,6 +387,7 @@ def test_an_imported_match_is_told_as_its_file_has_it(visit):
     assert "Claimed, or not recorded, after 3 tricks" in tab.locator(".outcome").first.inner_text()
     assert "MP" in tab.inner_text("#conditions")
     assert "imps" not in tab.inner_text("#conditions")
+    assert "80 99" in tab.inner_text("#conditions")
 
 
 def test_imported_boards_are_shown_without_a_match(visit):

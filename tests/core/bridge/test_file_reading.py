@@ -132,9 +132,12 @@ def test_files_of_two_encodings_pasted_together_and_an_accent_far_from_the_start
         assert {each.names[0] for each in records(content)} == {"Zoë", None}
 
 
-def test_a_declared_character_set():
-    text = "%Content-type: text/x-pbn; charset=windows-1250\n" + game(Site="Łódź")
-    assert records(text.encode("cp1250"))[0].tags["Site"] == "Łódź"
+@pytest.mark.parametrize(
+    ("charset", "site"), [("windows-1250", "Łódź"), ("Shift_JIS", "横浜"), ("cp850", "Málaga")]
+)
+def test_a_declared_character_set(charset, site):
+    text = f"%Content-type: text/x-pbn; charset={charset}\n" + game(Site=site)
+    assert records(text.encode(charset))[0].tags["Site"] == site
 
 
 def test_games_need_no_blank_line_between():

@@ -15,9 +15,11 @@ from support.bridge_files import (
     OTHER_DEAL,
     PLAY,
     assert_pbn_keeps_all,
+    exported,
     game,
     imported,
     records,
+    room,
     saved,
 )
 from support.outside import shared_file
@@ -215,6 +217,39 @@ def test_links_by_seats():
     assert (two.auction, two.declarer, two.score) == (b"", 3, 200)
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "{link}&a=p1s(5 cards)p2sppp&c=9&sn=Al Smith&nn=Bo Jones",
+        "Look at {link}&sn=Al Smith&nn=Bo Jones&a=p1s(5 cards)p2sppp&c=9. It went well.",
+        "See ({link}&sn=Al Smith&nn=Bo Jones&c=9&a=p1s(5 cards)p2sppp), and the rest.",
+        "[Here](https://example.com/v?lin=pn|Al Smith,,Bo Jones,|{lin}mc|9|).",
+    ],
+)
+def test_a_link_may_hold_spaces_and_end_in_a_sentence(line, caplog):
+    link = "https://example.com/v?s=sahj862dj942caq93&w=sj762hat975dq5c65&n=s9h43dkt763ckj742&v=-"
+    lin = f"{LIN_DEAL}sv|o|mb|p|mb|1S|an|5 cards|mb|p|mb|2S|mb|p|mb|p|mb|p|"
+    [one] = records(line.format(link=link, lin=lin), ".txt")
+    assert (one.names[::2], one.notes, one.score) == (
+        ("Bo Jones", "Al Smith"),
+        {2: "5 cards"},
+        -140,
+    )
+    assert not caplog.messages
+
+
+def test_a_guessed_team_match_and_an_unread_file_are_told_of(caplog):
+    caplog.set_level(logging.INFO, "trickwise")
+    two = LIN + LIN.replace("s,w,n,e", "a,b,c,d")
+    imported(saved(two, ".lin"), saved("hello", ".txt"))
+    assert "No teams or rooms are named on 1 board" in caplog.text
+    assert "Not read: 1 file." in caplog.text
+    caplog.clear()
+    exported(imported(room("Open") + room("Closed")), "lin")
+    assert "No teams or rooms" not in caplog.text
+    assert "teams' names are not written for 2 tables" in caplog.text
+
+
 def test_the_summary_says_why_records_have_no_score(caplog):
     caplog.set_level(logging.INFO, "trickwise")
     lacking = [{}, {}, MADE | {"Result": None}, MADE | {"Vulnerable": None}, {"Contract": "2S"}]
@@ -259,3 +294,47 @@ def test_a_format_that_we_do_not_read_is_refused_by_its_name(name, content, capl
         with pytest.raises(trickwise.TrickwiseError):
             trickwise.import_files(path, out="out")
         assert f"{path} is in the {name} format" in caplog.text
+
+
+def test_a_hand_record_without_names_does_not_take_the_last_ones():
+    nameless = LIN.replace("pn|s,w,n,e|", "")
+    assert [each.names for each in records(LIN + nameless, ".lin")] == [tuple("nesw"), (None,) * 4]
+    series = f"pn|s,w,n,e|qx|o1|{nameless}qx|o2|{nameless}"
+    assert [each.names for each in records(series, ".lin")] == [tuple("nesw")] * 2
+
+
+def test_a_game_and_its_row_of_the_score_table_complete_each_other():
+    table = """[ScoreTable "Section;Names_NS;Names_EW;Contract;Declarer;Result"]
+        A "Ann;Bob" "Cy;Di" 2S E 9
+        B "Ed;Flo" "Gus;Hal" 2S E 8
+    """
+    own, other = records(game(table, Section="A", North="Ann", **MADE | {"Result": "?"}))
+    assert (own.names, own.score) == (("Ann", "Cy", "Bob", "Di"), -140)
+    assert (other.tags["Section"], other.score) == ("B", -110)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (LIN + game(Deal=OTHER_DEAL), "is not LIN"),
+        (game() + LIN, "is not PBN"),
+        (game(Contract="Pass", Result=9), "passed out, so its result of '9'"),
+    ],
+)
+def test_a_strict_import_refuses_a_deal_or_a_result_that_is_skipped(text, cause, caplog):
+    with pytest.raises(trickwise.TrickwiseError, match="strict import wrote nothing"):
+        trickwise.import_files(saved(text, ".txt"), out="out", strict=True)
+    assert cause in caplog.text
+
+
+def test_lin_keeps_the_score_of_a_ruling_and_warns_of_its_play(caplog):
+    results = imported(game(AUCTION + PLAY, **MADE | {"Result": "^0"}))
+    back = imported(exported(results, "lin"))
+    assert back.sql("SELECT tricks, ns_score FROM results") == [{"tricks": 0, "ns_score": 400}]
+    assert "cannot mark a director's ruling" in caplog.text
+
+
+def test_a_line_end_in_a_name_starts_no_tag():
+    more = "%Trickwise-more North %0A%5BRoom%20%22Closed%22%5D\n"
+    [record] = records(exported(imported(game(more, North="Ann")), "pbn").read_text())
+    assert (record.names[0], "Room" in record.tags) == ('Ann [Room "Closed"]', False)

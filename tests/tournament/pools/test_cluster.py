@@ -109,7 +109,7 @@ def test_robots_get_what_they_ask_for_and_another_version_is_refused():
         assert "its Trickwise version is 0.0.1" in message
         nodes.add({"NODE": "big"}, num_cpus=2, num_gpus=1)
         command("match", "hungry.py", "bbs", "--address", nodes.address, "--out=out")
-    assert set(log_of("out").splitlines()) == {"on node big GPU 0"}
+    assert set(log_of("out").splitlines()) == {"hungry.py: on node big GPU 0"}
 
 
 def test_a_dead_address_is_refused_and_leaves_no_folder():

@@ -1,4 +1,4 @@
-"""The one client of Ray: it starts a Ray that stays on loopback, or joins a cluster.
+"""The one connection to Ray: it starts a Ray that stays on loopback, or joins a cluster.
 
 Left to itself, Ray finds its address by way of a public DNS server, listens on every interface,
 and starts a process that asks cloud metadata services. All of that is turned off here.
@@ -44,9 +44,10 @@ LOCAL_SETTINGS = {
     "raylet_report_resources_period_milliseconds": 1000,
     "memory_monitor_refresh_ms": 1000,
 }
+_local_folders: list[str] = []
 
 
-class RayClient:
+class RayConnection:
     """The caller's own Ray, or else the cluster at `address`, or else a new local Ray."""
 
     def __init__(
@@ -54,14 +55,15 @@ class RayClient:
     ) -> None:
         """`workers` limits the tasks that run at once. `cpus` is the most that one task needs."""
         self._stack, self._limit = ExitStack(), workers
-        self.is_local = address is None and not running_ray()
-        if self.is_local:
+        if address is None and not running_ray():
             check_workers(workers)
             cpus = max(workers or cores(), math.ceil(cpus))
             self._stack.enter_context(local_ray(cpus, gpus or 0))
         elif address is not None and not running_ray():
             self._stack.enter_context(joined_ray(address))
         self.ray: Any = running_ray()
+        self.is_local = bool(_local_folders)
+        """Whether Trickwise started this Ray, so that its workers see this machine's files."""
         self._cpus, self._counted_at = 1, 0.0
 
     @property
@@ -147,8 +149,10 @@ def local_ray(cpus: int, gpus: int) -> Iterator[None]:
                     )
                 except Exception as error:
                     raise TrickwiseError(f"Ray did not start: {error}") from None
+            _local_folders.append(folder)
             yield
         finally:
+            _local_folders.clear()
             with _uninterrupted():
                 ray.shutdown()
                 ray_cleanup.end_ray(folder)

@@ -72,7 +72,7 @@ class Manager(Isolator):
         board, self._is_between_boards = job.shard.first, False
         self.seat(job)
         if self._has_begun:
-            self.settle()
+            self.end_open_boards()
             self._wait_for_return(board)
         else:
             self._wait_for_all()
@@ -86,14 +86,14 @@ class Manager(Isolator):
         super().close()
         if self._is_between_boards:  # After Ctrl-C nobody wants to wait.
             with suppress(KeyboardInterrupt):
-                self.settle()
+                self.end_open_boards()
 
-    def settle(self) -> None:
+    def end_open_boards(self) -> None:
         """Bring every program to the end of its board."""
         for (team, seat), place in self._places.items():
             if place.session and not place.session.is_closed:
                 try:
-                    place.settled_session()
+                    place.ready_session()
                 except SeatFault as fault:
                     log.warning("%s of %s %s.", name(seat), team, fault.detail)
 
