@@ -1,6 +1,6 @@
 from collections.abc import Callable
 
-from trickwise.core.bridge.files.pbn_syntax import Game
+from trickwise.core.bridge.files.pbn_syntax import PbnGame
 
 MAX_LINE: int
 MORE: str
@@ -9,7 +9,7 @@ def has_section(name: str) -> bool: ...
 def read_plain_lines(
     readline: Callable[[int], str],
     number: int,
-    game: Game,
+    game: PbnGame,
     section: list[str] | None,
     names: dict[str, str],
 ) -> tuple[int, str, list[str] | None]: ...

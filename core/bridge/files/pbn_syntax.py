@@ -25,9 +25,10 @@ _OTHER_TAGS = (
     *("Auction", "Play", "Note", "Score", "ScoreIMP", "ScoreTable"),
     *("Room", "HomeTeam", "VisitTeam"),
 )
-_NAMES = {name.lower(): name for name in (*OPENING_TAGS, *_OTHER_TAGS)}
-_NAMES |= {"vul": "Vulnerable", "vulnerability": "Vulnerable"}
-_NAMES |= {name: name for name in _NAMES.values()}
+TAG_NAMES = {name.lower(): name for name in (*OPENING_TAGS, *_OTHER_TAGS)}
+"""The usual spelling of each tag that is read, by its name in small letters."""
+TAG_NAMES |= {"vul": "Vulnerable", "vulnerability": "Vulnerable"}
+TAG_NAMES |= {name: name for name in TAG_NAMES.values()}
 _STARTERS = frozenset(("Event", "Board", "Dealer", "Deal"))
 
 _PIECE = re.compile(
@@ -45,7 +46,7 @@ _PIECE = re.compile(
     re.VERBOSE,
 )
 _TAG_LINE = re.compile(r'(?m)^\s*\[\s*[A-Za-z]\w*\s*"[^\n]*"\s*\]').search
-_BROKEN_TAG = re.compile(rf'\[\s*(\w+\s*("|$)|({"|".join(_NAMES)})\W)', re.IGNORECASE).match
+_BROKEN_TAG = re.compile(rf'\[\s*(\w+\s*("|$)|({"|".join(TAG_NAMES)})\W)', re.IGNORECASE).match
 _ESCAPED = re.compile(r'\\(["\\])')
 
 
@@ -131,7 +132,7 @@ class _Scanner:
         while True:
             if not self.ahead:  # The compiled loop takes the usual lines, and stops at any other.
                 self.number, line, self.section = read_plain_lines(
-                    self.file.readline, self.number, self.game, self.section, _NAMES
+                    self.file.readline, self.number, self.game, self.section, TAG_NAMES
                 )
                 self.ahead.append((self.number, line))
             number, line = self.ahead.popleft()
@@ -173,7 +174,7 @@ class _Scanner:
         self.game, self.section = PbnGame(), None
 
     def _add_tag(self, number: int, name: str, value: str) -> None:
-        game, name = self.game, _NAMES.get(name.lower(), name)
+        game, name = self.game, TAG_NAMES.get(name.lower(), name)
         self.section = None
         if name == "Note":
             game.notes.append(("Play" in game.tags, value))

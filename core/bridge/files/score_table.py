@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from trickwise.core.bridge.files.pbn_syntax import NAME_TAGS, PbnGame
+from trickwise.core.bridge.files.pbn_syntax import NAME_TAGS, TAG_NAMES, PbnGame
 from trickwise.core.bridge.files.record import UNKNOWN, Record
 from trickwise.core.errors import NotationError
 
@@ -20,6 +20,8 @@ MAX_WAITING = 20_000
 """The most rows that are held back."""
 
 _DEALT = ("Board", "Deal", "Vulnerable")
+_SIDED = [f"{name}_{side}" for name in ("Names", "PairId", "Score") for side in ("NS", "EW")]
+_COLUMNS = TAG_NAMES | {name.lower(): name for name in _SIDED}
 _ELEMENT = re.compile(r'\^?"((?:\\.|[^"\\])*)"|\S+')
 _CAN_BE_TAG = re.compile(r"(?!(?i:auction|play|note|vul\w*|\w+table)$)[A-Z][A-Za-z0-9_]*").fullmatch
 _PARTNERS = re.compile(r"\s*;\s*|\s+[-&]\s+")
@@ -31,6 +33,7 @@ Key = tuple[bytes, str]
 def rows_of(game: PbnGame, dealer: str) -> list[PbnGame]:
     """Each row as a game of its own."""
     columns = [name.partition("\\")[0].strip(" +-") for name in game.tags["ScoreTable"].split(";")]
+    columns = [_COLUMNS.get(name.lower(), name) for name in columns]
     shared = {name: value for name, value in game.tags.items() if name in BOARD_TAGS}
     if "Room" not in columns:  # Nothing then says which team sat where.
         shared = {name: value for name, value in shared.items() if not name.endswith("Team")}

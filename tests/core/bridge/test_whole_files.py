@@ -183,6 +183,12 @@ def test_a_score_table_gives_each_table_once():
     assert_pbn_keeps_all(imported(text))
 
 
+def test_a_score_tables_columns_may_be_in_any_case():
+    table = '[ScoreTable "NAMES_NS;ContrAct;declarer;RESULT;score_ew"]\n"Ann;Bob" 2S E 9 140\n'
+    [row] = records(game(table))
+    assert (row.names[::2], row.tricks, row.score) == (("Ann", "Bob"), 9, -140)
+
+
 def test_a_table_with_no_deal_takes_its_boards_unless_that_is_in_doubt(caplog):
     bare = {"Dealer": None, "Vulnerable": None, "Deal": None} | MADE
     first, other = game(**MADE), game(Board=2, Deal=OTHER_DEAL)
