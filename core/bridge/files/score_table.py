@@ -20,6 +20,7 @@ MAX_WAITING = 20_000
 """The most rows that are held back."""
 
 _DEALT = ("Board", "Deal", "Vulnerable")
+_OUTCOME = ("Declarer", "Result", "Score")
 _SIDED = [f"{name}_{side}" for name in ("Names", "PairId", "Score") for side in ("NS", "EW")]
 _COLUMNS = TAG_NAMES | {name.lower(): name for name in _SIDED}
 _ELEMENT = re.compile(r'\^?"((?:\\.|[^"\\])*)"|\S+')
@@ -90,7 +91,8 @@ class WaitingRows:
         rows = self._rows[key]
         record.tags[ROW_TAG] = "0"
         if record.contract is None:
-            if not rows or record.auction or any(record.names) or "ScoreTable" in rows[0].tags:
+            is_own_table = record.auction or any(record.names) or record.tags.keys() & _OUTCOME
+            if not rows or is_own_table or record.score or "ScoreTable" in rows[0].tags:
                 return False
             rows[0].tags, rows[0].comments = record.tags | rows[0].tags, record.comments
             return True

@@ -189,6 +189,12 @@ def test_a_score_tables_columns_may_be_in_any_case():
     assert (row.names[::2], row.tricks, row.score) == (("Ann", "Bob"), 9, -140)
 
 
+def test_a_games_result_without_a_contract_is_not_given_to_a_row():
+    text = game('[ScoreTable "Contract;Declarer"]\n2S E\n', Result=11)
+    assert [each.tags.get("Result") for each in records(text)] == ["11", None]
+    assert_pbn_keeps_all(imported(text))
+
+
 def test_a_table_with_no_deal_takes_its_boards_unless_that_is_in_doubt(caplog):
     bare = {"Dealer": None, "Vulnerable": None, "Deal": None} | MADE
     first, other = game(**MADE), game(Board=2, Deal=OTHER_DEAL)
