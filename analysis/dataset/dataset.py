@@ -16,7 +16,7 @@ from trickwise.analysis.db.connection import connect
 from trickwise.analysis.db.folders import ResultsFolder, open_folders
 from trickwise.analysis.db.statements import Connection
 from trickwise.analysis.stats.margins import margins_of
-from trickwise.analysis.stats.ratings import Ranking, rate
+from trickwise.analysis.stats.ratings import PairTotals, Ranking, pair_totals, rate
 from trickwise.core.errors import UsageError, brief, unknown
 from trickwise.core.game import game_named, games_with
 from trickwise.core.log import log
@@ -66,7 +66,8 @@ class Dataset:
     @cached_property
     def leaderboard(self) -> list[Ranking]:
         rated = self._names_in("stored.margins") if self.manifest.imported else self.robots
-        rows = rate(self.connection, rated, margins_of(self.connection, self.sources, rated))
+        margins = margins_of(self.connection, self.sources, rated)
+        rows = rate(self.connection, rated, self._pair_totals, margins)
         if len(self.groups) > 1:
             log.warning(
                 "These are %d groups that never met, and ratings compare only within a group.",
@@ -78,13 +79,17 @@ class Dataset:
     def groups(self) -> list[set[str]]:
         """The sets of robots that chains of matches link, largest first."""
         group_of: dict[str, set[str]] = {}
-        for pair in self.connection.execute("SELECT robot, opponent FROM stored.pairs").fetchall():
+        for pair in (totals[:2] for totals in self._pair_totals):
             smaller, larger = sorted((group_of.setdefault(name, {name}) for name in pair), key=len)
             if smaller is not larger:
                 larger |= smaller
                 group_of |= dict.fromkeys(smaller, larger)
         groups = {id(group): group for group in group_of.values()}.values()
         return sorted(groups, key=lambda group: (-len(group), min(group)))
+
+    @cached_property
+    def _pair_totals(self) -> list[PairTotals]:
+        return pair_totals(self.connection)
 
     @property
     def has_faults(self) -> bool:

@@ -25,6 +25,8 @@ MAX_CELLS = 10_000_000
 """The limit on robots times pairings. Only imported files come near these two limits."""
 
 Floats = NDArray[np.float64]
+PairTotals = tuple[str, str, int, float, float, int, int]
+"""A pairing's two robots, and then its figures in the order of `_Pairs`."""
 
 
 @dataclass(frozen=True)
@@ -56,10 +58,21 @@ class _Pairs:
     last_board: int
 
 
-def rate(connection: Connection, robots: Sequence[str], margins: Margins) -> list[Ranking]:
+def pair_totals(connection: Connection) -> list[PairTotals]:
+    """The figures of each pairing. This reads every stored margin."""
+    return connection.execute("""
+        SELECT robot, opponent, boards, total / boards, squares - total * total / boards,
+            won + lost, last_board
+        FROM stored.pairs ORDER BY robot, opponent
+    """).fetchall()
+
+
+def rate(
+    connection: Connection, robots: Sequence[str], totals: Sequence[PairTotals], margins: Margins
+) -> list[Ranking]:
     if not robots:
         return []
-    pairs = _pairs(connection, robots)
+    pairs = _pairs(totals, robots)
     laplacian = pairs.signs.T @ (pairs.boards[:, None] * pairs.signs)
     inverse = np.linalg.pinv(laplacian, 1e-12, hermitian=True)
     ratings = inverse @ pairs.signs.T @ (pairs.boards * pairs.means)
@@ -115,12 +128,7 @@ def _surely_better(
     return beats
 
 
-def _pairs(connection: Connection, robots: Sequence[str]) -> _Pairs:
-    rows = connection.execute("""
-        SELECT robot, opponent, boards, total / boards, squares - total * total / boards,
-            won + lost, last_board
-        FROM stored.pairs ORDER BY robot, opponent
-    """).fetchall()
+def _pairs(rows: Sequence[PairTotals], robots: Sequence[str]) -> _Pairs:
     if len(robots) > MAX_RATED or len(rows) * len(robots) > MAX_CELLS:
         raise UsageError(
             f"{len(robots):,} sides in {len(rows):,} pairings are too many to rate together: "
