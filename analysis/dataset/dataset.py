@@ -67,7 +67,7 @@ class Dataset:
     def leaderboard(self) -> list[Ranking]:
         rated = self._names_in("stored.margins") if self.manifest.imported else self.robots
         margins = margins_of(self.connection, self.sources, rated)
-        rows = rate(self.connection, rated, self._pair_totals, margins)
+        rows = rate(self.connection, rated, self.pair_totals, margins)
         if len(self.groups) > 1:
             log.warning(
                 "These are %d groups that never met, and ratings compare only within a group.",
@@ -79,7 +79,7 @@ class Dataset:
     def groups(self) -> list[set[str]]:
         """The sets of robots that chains of matches link, largest first."""
         group_of: dict[str, set[str]] = {}
-        for pair in (totals[:2] for totals in self._pair_totals):
+        for pair in (totals[:2] for totals in self.pair_totals):
             smaller, larger = sorted((group_of.setdefault(name, {name}) for name in pair), key=len)
             if smaller is not larger:
                 larger |= smaller
@@ -88,7 +88,7 @@ class Dataset:
         return sorted(groups, key=lambda group: (-len(group), min(group)))
 
     @cached_property
-    def _pair_totals(self) -> list[PairTotals]:
+    def pair_totals(self) -> list[PairTotals]:
         return pair_totals(self.connection)
 
     @property

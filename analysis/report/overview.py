@@ -47,10 +47,10 @@ def overview(dataset: Dataset, robot: str | None) -> Overview:
     hold_small_files(dataset, dataset.connection)
     [counts] = dataset.figures("""
         SELECT count(DISTINCT board) AS boards, count(*) FILTER (hand = 1) AS tables,
-            count(*) AS hands, count(fault_kind) AS faults,
-            (SELECT count(*) FROM stored.pairs) AS pairings
+            count(*) AS hands, count(fault_kind) AS faults
         FROM stored.rows
     """)
+    counts["pairings"] = len(dataset.pair_totals)
     notices = _notices(dataset)
     if names := [name for source in dataset.sources for name in source.manifest.set_aside]:
         notices.append(f"Set aside, for failing: {', '.join(names)}.")
