@@ -6,8 +6,10 @@ COMPILED := $(filter %.pyx %.pxd,$(FILES))
 STUBBED := $(subst /,.,$(patsubst %.pyi,trickwise/%,$(filter %.pyi,$(FILES:app/%=%))))
 QUICK_TESTS := tests/core tests/robots
 CHECKED_TESTS := tests/core tests/robots tests/analysis/bridge tests/tournament/engine
+OLDEST_RAY := $(shell sed -n 's/.*"ray>=\([0-9.]*\),.*/\1/p' pyproject.toml)
+CROSS_TARGETS := aarch64-macos aarch64-linux-gnu
 
-.PHONY: demo install quick test lint checked bench clean FORCE
+.PHONY: demo install quick test oldest-ray lint cross checked bench clean FORCE
 
 demo: install
 	$(BIN)/trickwise run examples/demo.toml
@@ -19,6 +21,24 @@ quick: install .venv/with-test
 
 test: install .venv/with-test
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+# The tests of Ray itself, with the oldest supported release ahead of the installed one.
+oldest-ray: install .venv/with-test build/ray-$(OLDEST_RAY)
+	PYTHONPATH=$(CURDIR)/build/ray-$(OLDEST_RAY) \
+		$(BIN)/pytest -n 2 $(or $(ARGS),tests/tournament/pools)
+
+build/ray-%: | $(BIN)/pip
+	$(BIN)/pip install --quiet --no-deps --target $@.partial ray==$*
+	mv $@.partial $@
+
+# Compiles and links every extension with Zig's clang, against this machine's Python headers.
+cross: $(CROSS_TARGETS:%=cross-%)
+
+cross-%: .venv/with-cross FORCE
+	export CC="$(CURDIR)/$(BIN)/python -m ziglang cc -target $*"; \
+	LDSHARED="$$CC -shared $(if $(findstring macos,$*),-undefined dynamic_lookup)" \
+	CFLAGS="-Werror=implicit-function-declaration -DNDEBUG" SETUPTOOLS_EXT_SUFFIX=.so \
+		$(BIN)/python setup.py --quiet build_ext --build-lib build/$* --build-temp build/$*/objects
 
 lint: install .venv/with-lint
 	$(BIN)/ruff check .

@@ -18,8 +18,8 @@ CHECKED = os.environ.get("TRICKWISE_CHECKED") == "1"  # Set by `make checked`.
 SANITIZER = ["-fsanitize=address,bounds", "-fno-sanitize-recover=all"] if CHECKED else []
 # Pairing a table's fields in vector registers only delays the next move.
 OPTIMISED = ["-O2", "-g0", "-fno-tree-vectorize"]
-# A fused multiply and add rounds differently, so ARM would get other bids from the same seed.
-EXACT = ["-fno-strict-aliasing", "-ffp-contract=off"]
+# On ARM, fused multiplication and an unsigned `char` would give other play from the same seed.
+EXACT = ["-fno-strict-aliasing", "-ffp-contract=off", "-fsigned-char"]
 FLAGS = [*(["-O1", "-g"] if CHECKED else OPTIMISED), *EXACT, *SANITIZER]
 DIRECTIVES = {
     "language_level": 3,

@@ -1,5 +1,6 @@
 """Reading text files, replacing a file atomically, and the cache folder."""
 
+import errno
 import os
 import tempfile
 from collections.abc import Callable, Iterator
@@ -11,6 +12,8 @@ from trickwise.core.errors import TrickwiseError, UsageError
 
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 """A few accented names are too little to tell other code pages from Windows-1252."""
+UNSUPPORTED = (errno.EINVAL, errno.EBADF, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP)
+"""The ways in which a file system says that it lacks a feature."""
 
 
 def encoding_of(content: bytes) -> str:
@@ -43,6 +46,10 @@ def sync(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
+    except OSError as error:
+        # Some network file systems cannot do this for a folder. Their server keeps the names.
+        if not (error.errno in UNSUPPORTED and path.is_dir()):
+            raise
     finally:
         os.close(descriptor)
 

@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import settings
 
-from trickwise.tournament.pools.ray_connection import local_ray
+from trickwise.tournament.pools.ray_local import local_ray
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -77,7 +77,7 @@ def solve_folder(
                 _store(folder, rows)
 
 
-def _solve(boards: Sequence[tuple[Any, ...]]) -> list[dict[str, Any]]:
+def _solve(boards: Sequence[tuple[Any, ...]], _entrants: object) -> list[dict[str, Any]]:
     rows = []
     for *key, hands in boards:
         deal = Deal([Hand(cards) for cards in hands], key[2])

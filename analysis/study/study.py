@@ -23,7 +23,6 @@ from trickwise.robots.lookup.entrant import Entrant
 from trickwise.robots.search.worlds import MOST_WORLDS, equivalent_actions
 from trickwise.tournament.entrants.inspector import admit_recorded, admitted
 from trickwise.tournament.pools.ray_map import ray_map
-from trickwise.tournament.process import parent
 from trickwise.tournament.progress import Progress
 
 __all__ = ["Choice", "Option", "Rollouts", "Study"]
@@ -104,6 +103,7 @@ class Study:
         seed: str = "study",
         workers: int | None = None,
         progress: bool = False,
+        address: str | None = None,
     ) -> None:
         self._position = read_record(record)
         self._table = self._position.table()
@@ -111,7 +111,7 @@ class Study:
             raise UsageError("that hand is over: choose a move to study")
         self._seat, self._view = self._table.to_act, self._table.view()
         self._robot, self._seed = robot, str(seed)
-        self._workers, self._progress = workers, progress
+        self._workers, self._address, self._progress = workers, address, progress
         self._groups = [tuple(group) for group in equivalent_actions(self._view)]
 
     def __str__(self) -> str:
@@ -176,8 +176,7 @@ class Study:
         return admit_recorded(references, game)
 
     def _run(self, trial: Callable[..., Any], count: int, actions: Sequence[Any]) -> list[Any]:
-        facts = write_record(self._position), self._entrants, list(parent.search_path), self._seed
-        task = trials.Trials(trial, *facts, actions, range(count))
+        task = trials.Trials(trial, write_record(self._position), self._seed, actions, range(count))
         outcomes: list[Any] = []
         with closing(Progress(0, count, shown=self._progress, unit="deals")) as bar:
             for outcome in self._outcomes(task):
@@ -188,7 +187,7 @@ class Study:
     def _outcomes(self, task: trials.Trials) -> Iterator[Any]:
         """Work here until the pace shows that the rest is worth sharing out."""
         shares: list[range] = []
-        with closing(trials.outcomes_of(task)) as here:
+        with closing(trials.outcomes_of(task, self._entrants)) as here:
             yield next(here)  # It is not timed, since the robots' processes start in it.
             started = time.monotonic()
             for timed, outcome in enumerate(here, 1):
@@ -200,14 +199,15 @@ class Study:
                 if shares:
                     break
         tasks = [task._replace(numbers=share) for share in shares]
-        for done in ray_map(trials.run_trials, tasks, self._workers):
+        for done in ray_map(trials.run_trials, tasks, self._workers, self._address, self._entrants):
             yield from done
             if trials.TIMEOUT in done:
                 return
 
     def _shares(self, numbers: range, pace: float) -> list[range]:
         """The trials cut into tasks for Ray, or none if they are better finished here."""
-        if self._workers == 0 or (self._workers is None and pace * len(numbers) < LONG_SECONDS):
+        is_asked = self._workers or self._address
+        if self._workers == 0 or (not is_asked and pace * len(numbers) < LONG_SECONDS):
             return []
         size = max(1, int(TASK_SECONDS / pace))
         return [numbers[at : at + size] for at in range(0, len(numbers), size)]

@@ -17,7 +17,6 @@ from trickwise.robots.search.worlds import World, sample_worlds
 from trickwise.robots.table.board_in_play import BoardInPlay
 from trickwise.robots.table.player import Player, player_for
 from trickwise.tournament.engine.job import DEFAULT_MOVE_TIME
-from trickwise.tournament.process import parent
 from trickwise.tournament.process.remote_players import RemotePlayers
 
 TIMEOUT = "timeout"
@@ -26,18 +25,15 @@ TIMEOUT = "timeout"
 class Trials(NamedTuple):
     trial: Callable[[Position, list[Player], Sequence[str]], Any]
     record: str
-    entrants: Sequence[Entrant]
-    search_path: Sequence[str]
     seed: str
     actions: Sequence[str]
     numbers: range
 
 
-def outcomes_of(task: Trials) -> Generator[Any, None, None]:
+def outcomes_of(task: Trials, entrants: Sequence[Entrant]) -> Generator[Any, None, None]:
     """Each trial's outcome. The robots' processes last until this generator ends or is closed."""
-    parent.search_path[:] = task.search_path
     position = read_record(task.record)
-    company = RemotePlayers(position.game, position.rules, task.entrants, DEFAULT_MOVE_TIME)
+    company = RemotePlayers(position.game, position.rules, entrants, DEFAULT_MOVE_TIME)
     with closing(company):
         for number in task.numbers:
             fresh = replace(position, seed=f"{task.seed} {number}")
@@ -46,8 +42,8 @@ def outcomes_of(task: Trials) -> Generator[Any, None, None]:
                 return
 
 
-def run_trials(task: Trials) -> list[Any]:
-    return list(outcomes_of(task))
+def run_trials(task: Trials, entrants: Sequence[Entrant]) -> list[Any]:
+    return list(outcomes_of(task, entrants))
 
 
 def worlds_of(position: Position, count: int) -> list[World]:

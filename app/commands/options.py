@@ -76,6 +76,7 @@ def tournament_option(name: str) -> Callable[[F], F]:
 
 
 game_option = tournament_option("game")
+address_option = tournament_option("address")
 SPRT = ("sprt", "alpha", "beta")
 
 

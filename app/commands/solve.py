@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from trickwise.commands.options import folder_argument, format_option
+from trickwise.commands.options import address_option, folder_argument, format_option
 from trickwise.commands.output import print_rows, print_table, to_json, visible
 
 
@@ -14,7 +14,7 @@ from trickwise.commands.output import print_rows, print_table, to_json, visible
 @click.option(
     "--workers", type=int, metavar="N", help="0 solves in this process.  [default: all cores]"
 )
-@click.option("--address", metavar="HOST:PORT", help="Solve on this Ray cluster.")
+@address_option
 @format_option
 def solve(
     folder: Path, board: int | None, workers: int | None, address: str | None, form: str

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from trickwise.commands.options import format_option, moment_options, robots_option
+from trickwise.commands.options import address_option, format_option, moment_options, robots_option
 from trickwise.commands.output import Figure, print_rows, print_table, to_json, visible
 from trickwise.commands.summary import signed
 
@@ -39,6 +39,7 @@ _COUNT = click.IntRange(1, 100_000)
 @click.option(
     "--workers", type=click.IntRange(0), metavar="N", help="[default: Ray, if it is long]"
 )
+@address_option
 @format_option
 def study(
     source: str,
@@ -51,6 +52,7 @@ def study(
     robot: str | None,
     seed: str | None,
     workers: int | None,
+    address: str | None,
     form: str,
     **moment: int | None,
 ) -> None:
@@ -66,7 +68,7 @@ def study(
         raise click.UsageError(f"--redeal is played at the terminal, and has no {form} form")
     record = _record(source, board, robots, moment)
     seed = seed or (secrets.token_hex(8) if redeal else "study")
-    lab = Study(record, robot=robot, seed=seed, workers=workers, progress=True)
+    lab = Study(record, robot=robot, seed=seed, workers=workers, progress=True, address=address)
     if not (repeat or beliefs or rollouts or redeal):
         repeat, beliefs, rollouts = (None, False, 200) if form == "csv" else (100, True, 200)
     if form == "csv" and sum(map(bool, (repeat, beliefs, rollouts))) > 1:

@@ -1,21 +1,16 @@
 """What perfect play makes of a deal. Each result is solved once on a machine, and then cached."""
 
-import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, suppress
 from typing import Any, NamedTuple
 
 from trickwise.core.boards import PACKED
-from trickwise.core.bridge import dds
+from trickwise.core.bridge import dds, trick_cache
 from trickwise.core.bridge.calls import Strain
 from trickwise.core.cards import Card
 from trickwise.core.deal import Deal
-from trickwise.core.files import cache_folder
 from trickwise.core.hand import Hand
 from trickwise.core.positions.position import Position
 from trickwise.core.seats import SEATS, Seat
-
-CACHE = "double-dummy-1.sqlite"
 
 
 class CostlyCard(NamedTuple):
@@ -29,23 +24,11 @@ class CostlyCard(NamedTuple):
 def tricks(deal: Deal[Hand], strain: Strain, declarer: Seat) -> int:
     hands = [hand.mask for hand in deal]
     key = PACKED.pack(*hands, strain.code, declarer.code)
-    if known := _cached("SELECT tricks FROM solved WHERE contract = ?", key):
-        return int(known[0])
-    made = 13 - dds.most_tricks(hands, strain, declarer.left)
-    _cached("INSERT OR IGNORE INTO solved VALUES (?, ?)", key, made)
+    made = trick_cache.look_up(key)
+    if made is None:
+        made = 13 - dds.most_tricks(hands, strain, declarer.left)
+        trick_cache.keep(key, made)
     return made
-
-
-def _cached(statement: str, *values: object) -> Any:
-    """Run a statement on the cache, and return its row. A locked or damaged cache gives None."""
-    with suppress(sqlite3.Error), closing(sqlite3.connect(cache_folder() / CACHE, 1)) as cache:
-        cache.executescript(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; "
-            "CREATE TABLE IF NOT EXISTS solved (contract BLOB PRIMARY KEY, tricks) WITHOUT ROWID"
-        )
-        with cache:
-            return cache.execute(statement, values).fetchone()
-    return None
 
 
 def trick_table(deal: Deal[Hand]) -> dict[Strain, list[int]]:

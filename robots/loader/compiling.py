@@ -7,6 +7,7 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -23,7 +24,7 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 module, source, *includes = sys.argv[1:]
-flags = ["-O2", "-g0", "-fno-strict-aliasing", "-ffp-contract=off"]
+flags = ["-O2", "-g0", "-fno-strict-aliasing", "-fsigned-char", "-ffp-contract=off"]
 extension = Extension(module, [source], include_dirs=includes, extra_compile_args=flags)
 directives = {"language_level": 3, "auto_pickle": False, "embedsignature": True}
 built = cythonize([extension], include_path=includes, compiler_directives=directives, quiet=True)
@@ -38,7 +39,9 @@ def compiled(bundle: Bundle, source: str) -> Path:
     binary = folder / (Path(source).stem + SUFFIX)
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)  # Workers start together, and one build will do.
+        # Workers start together, and one build will do. Where there are no locks, each builds.
+        with suppress(OSError):
+            fcntl.flock(lock, fcntl.LOCK_EX)
         if not binary.exists():
             with tempfile.TemporaryDirectory(dir=folder) as workshop:
                 _build(bundle, source, Path(workshop)).replace(binary)

@@ -12,7 +12,6 @@ from trickwise.tournament.config.deals import Deals, prepare_deals
 from trickwise.tournament.config.options import MAX_BOARDS
 from trickwise.tournament.config.spec import Spec
 from trickwise.tournament.entrants.inspector import Inspector
-from trickwise.tournament.pools.ray_pool import check_reachable
 from trickwise.tournament.schedule.pairing import stages_of, total_boards
 
 DEFAULT_BOARDS = 1000
@@ -71,5 +70,4 @@ def check_spec(spec: Spec) -> CheckedSpec:
         raise UsageError(f"{boards:,} boards need more than the {given:,} deals given")
     if boards > MAX_BOARDS:
         raise UsageError(f"all stages together may have {MAX_BOARDS:,} boards")
-    check_reachable(spec.address, spec.workers, spec.gpus, entrants)
     return checked

@@ -68,7 +68,9 @@ class Options:
     workers: int | None = option(
         int, (0, 100_000), "N", "Shards played at once; 0 plays in this process.", "all cores"
     )
-    address: str | None = option(str, None, "HOST:PORT", "Play on this Ray cluster.")
+    address: str | None = option(
+        str, None, "HOST:PORT|auto|local", "The Ray cluster to use.", "RAY_ADDRESS, or local"
+    )
     gpus: int | None = option(int, (0, 1000), "N", "GPUs on this machine that robots may use.")
     move_time: float | None = option(float, (0.001, 10**6), "SECONDS", "The limit for a move.", 10)
     memory: int | None = option(

@@ -55,9 +55,9 @@ class Spec(Options):
         for key in ("out", "deals", "address"):
             if isinstance(value := getattr(self, key), str | PurePath) and "\0" in str(value):
                 raise SettingError(key, f"{key} cannot hold a NUL character")
-        if self.address is not None and self.workers == 0:
+        if self.address not in (None, "local") and self.workers == 0:
             raise SettingError("address", "0 workers play in this process, so not on a cluster")
-        if self.address is not None and self.gpus:
+        if self.address not in (None, "local") and self.gpus:
             raise SettingError("gpus", "gpus is for a local run: a cluster knows its own")
         if self.deals is not None and self.filter is not None:
             raise SettingError("filter", "deals are either given or filtered, not both")

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from trickwise.core.errors import TrickwiseError
 from trickwise.core.rules import Rules
-from trickwise.robots.lookup.entrant import Entrant
+from trickwise.robots.lookup.entrant import Entrant, Needs
 
 DEFAULT_MOVE_TIME = 10.0
 DEFAULT_MEMORY = 2000
@@ -39,6 +39,9 @@ class Shard(NamedTuple):
     def boards(self) -> int:
         return self.last - self.first + 1
 
+    def __str__(self) -> str:
+        return f"boards {self.first} to {self.last}"
+
 
 class Job(NamedTuple):
     """A shard, with all else that a worker needs to play it."""
@@ -57,6 +60,10 @@ class Job(NamedTuple):
     def everyone(self) -> list[Entrant]:
         """The robots, then the filter and the assigner."""
         return [*self.entrants, *self.deal_functions.values()]
+
+    @property
+    def needs(self) -> Needs:
+        return self.entrants[0].needs.beside(self.entrants[1].needs)
 
     @property
     def batch_size(self) -> int:

@@ -1,5 +1,8 @@
 """The pool that plays in this process. `RayPool` has the same methods."""
 
+from collections.abc import Sequence
+
+from trickwise.robots.lookup.entrant import Needs
 from trickwise.robots.runtime.programs import end_programs
 from trickwise.tournament.engine.job import Job, Played, PlaySettings, Shard
 from trickwise.tournament.workers.in_process import InProcess
@@ -26,7 +29,13 @@ class LocalPool:
     def is_busy(self) -> bool:
         return bool(self._waiting)
 
-    def submit(self, job: Job) -> None:
+    def expect(self, mix: Sequence[Needs]) -> None:
+        """This process has what it has."""
+
+    def ask_for_workers(self, work_left: object) -> None:
+        """There are no more to be had."""
+
+    def play(self, job: Job) -> None:
         self._waiting.append(job)
 
     def collect(self) -> tuple[Shard, Played]:

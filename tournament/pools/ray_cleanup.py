@@ -5,11 +5,9 @@ in their environment, which whatever a robot starts inherits too.
 """
 
 import shutil
-import subprocess
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 import psutil
 
@@ -24,7 +22,7 @@ def environment_for(folder: str) -> dict[str, str]:
 
 def end_ray(folder: str) -> None:
     for _ in range(100):  # One may be starting another meanwhile.
-        marked = [each for each in psutil.process_iter() if _is_marked(each, folder)]
+        marked = [each for each in psutil.process_iter() if marked_folder(each) == folder]
         if not marked:
             break
         for process in marked:
@@ -34,27 +32,20 @@ def end_ray(folder: str) -> None:
     shutil.rmtree(folder, ignore_errors=True)
 
 
-@contextmanager
-def watchdog(folder: str) -> Iterator[None]:
-    """A shell that runs `end_ray` if this process dies, and costs nothing until then."""
-    script = 'read -r _ || exec "$0" -P -m "$1" "$2"'
-    with subprocess.Popen(
-        ["/bin/sh", "-c", script, sys.executable, __name__, folder],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-    ) as shell:
-        try:
-            yield
-        finally:
-            shell.kill()
+def hosts_listened_on(folder: str) -> set[str]:
+    hosts = set()
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            sockets = process.net_connections("tcp") if marked_folder(process) == folder else []
+            hosts |= {each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN}
+    return hosts
 
 
-def _is_marked(process: psutil.Process, folder: str) -> bool:
+def marked_folder(process: psutil.Process) -> str | None:
+    """The folder of the local Ray to which another process belongs, if it belongs to one."""
     with suppress(psutil.Error, OSError):
-        return process.environ().get(MARK) == folder and process != psutil.Process()
-    return False
+        return process.environ().get(MARK) if process != psutil.Process() else None
+    return None
 
 
 if __name__ == "__main__":

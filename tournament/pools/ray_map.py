@@ -1,44 +1,78 @@
 """Runs one function over many tasks on Ray, for work that is not a tournament."""
 
+import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from itertools import islice
-from typing import TypeVar
+from functools import reduce
+from typing import Any, NamedTuple, TypeVar
 
-from trickwise.core.errors import TrickwiseError, UsageError
+from trickwise.core.errors import UsageError
+from trickwise.core.log import log
+from trickwise.robots.lookup.entrant import Entrant, Needs
+from trickwise.tournament.pools.ray_cluster import cluster_address
 from trickwise.tournament.pools.ray_connection import RayConnection
+from trickwise.tournament.pools.ray_tasks import RayTasks
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 
+class _Piece(NamedTuple):
+    at: int
+
+    def __str__(self) -> str:
+        return f"piece {self.at + 1}"
+
+
 def ray_map(
-    function: Callable[[T], R], tasks: Sequence[T], workers: int | None, address: str | None = None
+    function: Callable[[T, Sequence[Entrant]], R],
+    tasks: Sequence[T],
+    workers: int | None,
+    address: str | None,
+    entrants: Sequence[Entrant] = (),
 ) -> Iterator[R]:
-    """`map` on Ray, in order. With 0 workers, or one task and no address, it runs here."""
+    """Each task's result, in order. The function is also given `entrants`, whose files travel.
+
+    With 0 workers, or one task and no cluster, it runs in this process.
+    """
     if workers is not None and (type(workers) is not int or workers < 0):
         raise UsageError(f"workers must be a whole number from 0, not {workers!r}")
-    if workers == 0 or not tasks or (len(tasks) == 1 and not address):
-        yield from map(function, tasks)
+    if workers == 0 or not tasks or (len(tasks) == 1 and not cluster_address(address)):
+        yield from (function(task, entrants) for task in tasks)
         return
-    with closing(RayConnection(address or None, workers)) as client:
-        ray, waiting = client.ray, iter(tasks)
-        remote = ray.remote(_attempt)
-        running = deque(remote.remote(function, task) for task in islice(waiting, client.room))
-        while running:
-            try:
-                result = ray.get(running.popleft())
-            except ray.exceptions.RayError as error:
-                raise TrickwiseError(f"a worker failed: {error}") from None
-            if isinstance(result, TrickwiseError):
-                raise result
-            running.extend(remote.remote(function, task) for task in islice(waiting, 1))
-            yield result
+    needs = reduce(Needs.beside, [entrant.needs for entrant in entrants], Needs())
+    # Only a cluster hands out GPUs here. On this machine robots use what they find.
+    needs = needs if cluster_address(address) else Needs()
+    with closing(RayConnection(address, workers, needs)) as connection:
+        log.info("Working %s.", connection.place)
+        with closing(RayTasks[_Piece](connection)) as running:
+            running.expect([needs])
+            waiting, due = deque(map(_Piece, range(len(tasks)))), 0
+            results: dict[int, R] = {}
+            finished, seconds = 0, 0.0
+
+            def work_left() -> tuple[int, float | None]:
+                left = len(tasks) - finished
+                return left, left * seconds / finished if finished else None
+
+            while due < len(tasks):
+                running.ask_for_workers(work_left)
+                while waiting and running.has_room:
+                    piece = waiting.popleft()
+                    running.submit(piece, _timed, (function, tasks[piece.at]), entrants, needs)
+                match running.collect():
+                    case piece, None:
+                        waiting.appendleft(piece)
+                    case piece, (result, taken):
+                        results[piece.at] = result
+                        finished, seconds = finished + 1, seconds + taken
+                while due in results:
+                    yield results.pop(due)
+                    due += 1
 
 
-def _attempt(function: Callable[[T], R], task: T) -> R | TrickwiseError:
-    try:
-        return function(task)
-    except TrickwiseError as error:
-        return error
+def _timed(work: tuple[Callable[..., R], Any], entrants: Sequence[Entrant]) -> tuple[R, float]:
+    function, task = work
+    started = time.monotonic()
+    return function(task, entrants), time.monotonic() - started

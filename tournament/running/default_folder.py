@@ -8,6 +8,7 @@ from trickwise.core.errors import TrickwiseError
 from trickwise.tournament.config.checked_spec import CheckedSpec
 from trickwise.tournament.engine.job import DEFAULT_MEMORY, DEFAULT_MOVE_TIME
 from trickwise.tournament.entrants.broken import bound_robots
+from trickwise.tournament.pools.ray_internals import is_removed_after_job
 from trickwise.tournament.running.planning import differences
 from trickwise.tournament.schedule.pairing import stages_begun, stages_of
 from trickwise.tournament.store.inventory import listed_shards
@@ -15,11 +16,13 @@ from trickwise.tournament.store.manifest import read_manifest
 from trickwise.tournament.store.writer import Store
 
 RESULTS = Path("results")
+JOB_RESULTS = Path("~/trickwise-results")
 
 
 def default_store(checked: CheckedSpec) -> Store:
     """The store of the latest unfinished run of the same spec, or else of a new folder."""
-    for folder in sorted(RESULTS.glob(f"*-{checked.spec.game}*"), reverse=True):
+    results = JOB_RESULTS.expanduser() if is_removed_after_job(RESULTS) else RESULTS
+    for folder in sorted(results.glob(f"*-{checked.spec.game}*"), reverse=True):
         # It may be not ours, damaged or being written.
         with suppress(TrickwiseError), ExitStack() as stack:
             if _may_be_unfinished_twin(folder, checked):
@@ -29,20 +32,20 @@ def default_store(checked: CheckedSpec) -> Store:
                     stack.pop_all()
                     return store
     try:
-        return Store(_new_folder(f"{time.strftime('%Y%m%d-%H%M%S')}-{checked.spec.game}"))
+        return Store(_new_folder(results, f"{time.strftime('%Y%m%d-%H%M%S')}-{checked.spec.game}"))
     except OSError as error:
-        raise TrickwiseError(f"cannot make a folder in {RESULTS}: {error.strerror}") from None
+        raise TrickwiseError(f"cannot make a folder in {results}: {error.strerror}") from None
 
 
-def _new_folder(stem: str) -> Path:
-    RESULTS.mkdir(exist_ok=True)
-    folder, number = RESULTS / stem, 1
+def _new_folder(results: Path, stem: str) -> Path:
+    results.mkdir(exist_ok=True)
+    folder, number = results / stem, 1
     while True:
         with suppress(FileExistsError):
             folder.mkdir()
             return folder
         number += 1
-        folder = RESULTS / f"{stem}-{number}"
+        folder = results / f"{stem}-{number}"
 
 
 def _may_be_unfinished_twin(folder: Path, checked: CheckedSpec) -> bool:

@@ -25,13 +25,15 @@ def play_missing(storing: Storing, pool: Pool, field: Field, *, progress: bool) 
     sizes = [field.batch_size(each) for each in store.manifest.pairings]
     # Isolated seats must be replaced whenever the pairing changes.
     queue = ShardQueue(missing, sizes, by_pairing=store.manifest.isolate)
+    pool.expect([field.needs_for(shard) for shard in missing])
     started = time.monotonic()
     with closing(Progress(done, total, shown=progress, is_open=bool(store.manifest.sprt))) as bar:
         while (queue or pool.is_busy) and not storing.is_decided:
+            pool.ask_for_workers(lambda: queue.work_left(total - store.boards))
             while queue and pool.has_room:
                 if pool.is_busy and storing.waiting > WAITING_SHARDS * pool.workers:
                     break
-                pool.submit(field.job_for(queue.take(pool.workers)))
+                pool.play(field.job_for(queue.take(pool.workers)))
             absent = len(store.manifest.set_aside)
             bar.advance(_collect(storing, pool, field, queue), str(storing))
             if len(store.manifest.set_aside) > absent:

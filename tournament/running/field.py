@@ -10,6 +10,7 @@ from msgspec import structs
 from trickwise.core.errors import TrickwiseError
 from trickwise.core.log import log
 from trickwise.core.text.words import visible
+from trickwise.robots.lookup.entrant import Needs
 from trickwise.tournament.config.checked_spec import CheckedSpec, can_do_without
 from trickwise.tournament.engine.job import CHANGING, Job, LoadFailure, Played, Reading, Shard
 from trickwise.tournament.entrants import broken
@@ -37,6 +38,10 @@ class Field:
     def batch_size(self, pairing: Pairing) -> int:
         present = [self._entrants[name] for name in pairing.names if name in self._entrants]
         return Job(Shard(0, 1, 0), present, {}).batch_size
+
+    def needs_for(self, shard: Shard) -> Needs:
+        names = self._store.manifest.pairings[shard.pairing].names
+        return Job(shard, [self._entrants[name] for name in names], {}).needs
 
     def job_for(self, shard: Shard) -> Job:
         pairing, deals = self._store.manifest.pairings[shard.pairing], self.checked.deals

@@ -1,7 +1,8 @@
 """Runs a tournament: plans it, plays it stage by stage, and says who was set aside."""
 
+import socket
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from trickwise.tournament.entrants.broken import bound_robots
 from trickwise.tournament.pools import ray_connection
 from trickwise.tournament.pools.local import LocalPool, local_worker
 from trickwise.tournament.pools.ray_connection import RayConnection
+from trickwise.tournament.pools.ray_internals import is_removed_after_job, is_submitted_job
 from trickwise.tournament.pools.ray_pool import RayPool, greatest_needs
 from trickwise.tournament.process.output import whole_process
 from trickwise.tournament.running.default_folder import default_store
@@ -51,19 +53,21 @@ def run_tournament(
             if spec.workers == 0 or not ray_connection.running_ray():
                 stack.enter_context(whole_process)
         checked = check_spec(spec)
+        ray = None
+        if spec.workers != 0:
+            needs = greatest_needs(checked.entrants)
+            ray = RayConnection(spec.address, spec.workers, needs, spec.gpus)
+            stack.callback(ray.close)
+        log.info("Playing %s.", ray.place if ray else "in this process, with 1 CPU")
         store = stack.enter_context(Store(spec.out) if spec.out else default_store(checked))
         field = _begin(checked, store)
 
         @cache
         def pool() -> Pool:
-            settings, entrants = store.manifest.settings, field.checked.entrants
-            if spec.workers == 0:
-                return stack.enter_context(closing(LocalPool(worker_for(settings))))
-            ray = RayConnection(
-                spec.address, spec.workers, greatest_needs(entrants).cpus, spec.gpus
-            )
-            stack.callback(ray.close)
-            return stack.enter_context(closing(RayPool(ray, settings)))
+            settings = store.manifest.settings
+            made = RayPool(ray, settings) if ray else LocalPool(worker_for(settings))
+            stack.callback(made.close)
+            return made
 
         while True:
             storing = storing_for(store)
@@ -96,11 +100,18 @@ def _begin(checked: CheckedSpec, store: Store) -> Field:
             log.warning("%s has %d boards, and keeps them all.", store.folder, earlier.boards)
         store.discard(at for at in store.files if not bound.issuperset(earlier.pairings[at].names))
     store.begin(plan(checked, earlier, bound))
-    log.info("%s %s", "Carrying on in" if earlier else "Results go to", store.folder)
+    _say_where(store.folder, "Carrying on in" if earlier else "Results go to")
     field = Field(checked, store)
     if store.manifest.schedule.rounds and store.missing:
         _announce(store.manifest)
     return field
+
+
+def _say_where(folder: Path, words: str) -> None:
+    host = f" on {socket.gethostname()}" if is_submitted_job() else ""
+    log.info("%s %s%s", words, folder.absolute() if host else folder, host)
+    if is_removed_after_job(folder):
+        log.warning("Ray removes that folder after the job. To keep it, give --out a full path.")
 
 
 def _begin_next_stage(store: Store) -> bool:

@@ -51,6 +51,11 @@ class ShardQueue:
         largest = max(shard.boards, self._latest.get(shard.pairing, (0, 0.0))[0])
         self._latest[shard.pairing] = largest, shard.boards / max(seconds, 1e-6)
 
+    def work_left(self, boards: int) -> tuple[int, float | None]:
+        """`boards`, and the seconds that one worker would take over them, once that is known."""
+        paces = [1 / rate for _, rate in self._latest.values()]
+        return boards, boards * sum(paces) / len(paces) if paces else None
+
     def _size(self, pairing: int, workers: int) -> int:
         if pairing not in self._latest:
             return 1

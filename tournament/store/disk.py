@@ -1,12 +1,11 @@
 """Writes a file so that it is whole on the disk, or else not there at all."""
 
-import errno
 import fcntl
 import mmap
 import os
 from pathlib import Path
 
-from trickwise.core.files import replacing, sync
+from trickwise.core.files import UNSUPPORTED, replacing, sync
 
 BLOCK = 1 << 12
 """A write that bypasses the page cache must be aligned to this many bytes."""
@@ -43,7 +42,7 @@ class Writer:
                 self._aligned[:size] = content[done : done + size]
                 done += os.write(descriptor, self._aligned[:size])
         except OSError as error:
-            if error.errno != errno.EINVAL:  # Which says that this file system cannot.
+            if error.errno not in UNSUPPORTED:
                 raise
         fcntl.fcntl(descriptor, fcntl.F_SETFL, flags)
         return done

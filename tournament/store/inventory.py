@@ -1,5 +1,6 @@
 """Which shards a results folder holds. Each file's name gives its boards and its checksum."""
 
+import errno
 import re
 import resource
 from contextlib import suppress
@@ -57,10 +58,10 @@ def take_inventory(folder: Path) -> Inventory:
     for _ in range(100):
         try:
             return _take(folder)
-        except FileNotFoundError:
-            continue  # A writer merged a file away after it was listed.
         except OSError as error:
-            raise TrickwiseError(f"cannot read {folder}: {error}") from None
+            # A writer merged a file away after it was listed, here or on another NFS client.
+            if error.errno not in (errno.ENOENT, errno.ESTALE):
+                raise TrickwiseError(f"cannot read {folder}: {error}") from None
     raise TrickwiseError(f"the files in {folder} keep changing")
 
 

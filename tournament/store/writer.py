@@ -3,7 +3,7 @@
 import fcntl
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
@@ -56,6 +56,17 @@ class Store:
         except BlockingIOError:
             os.close(self._lock)
             raise TrickwiseError(f"another run is writing to {folder}") from None
+        except OSError as error:
+            os.close(self._lock)
+            with suppress(OSError):
+                if not is_results_folder(folder):
+                    (folder / LOCK).unlink()
+                    folder.rmdir()
+            raise TrickwiseError(
+                f"cannot lock {folder}, so two runs could spoil each other's results: "
+                f"{error.strerror}. Choose a folder on a local disk, or on a network file system "
+                "that is mounted with locks (`flock` for Lustre, `lock` for NFS)."
+            ) from None
 
     def __enter__(self) -> Self:
         return self

@@ -11,7 +11,7 @@ import pytest
 import trickwise
 from support.commands import all_rows, as_json, command
 from support.outside import shared_file
-from trickwise.core.bridge import dds, double_dummy
+from trickwise.core.bridge import dds, double_dummy, trick_cache
 from trickwise.robots import Contract, Deal, Seat, Strain, Vulnerability, imps
 
 endplay = pytest.importorskip("endplay")
@@ -68,7 +68,7 @@ def test_a_bidding_only_match_solves_only_what_it_must(tmp_path, monkeypatch):
             assert row["tricks"] == 13 - max(tricks for _, tricks in best)
             solved.add((swing["board"], strain, leader))
     assert 0 < result.tied < 14
-    cache = sqlite3.connect(tmp_path / "trickwise" / double_dummy.CACHE)
+    cache = sqlite3.connect(tmp_path / "trickwise" / trick_cache.NAME)
     assert cache.execute("SELECT count(*) FROM solved").fetchone() == (len(solved),)
     monkeypatch.setattr(dds, "most_tricks", None)  # The cache must now do.
     again = trickwise.match("sayc", "bbs", boards=14, workers=0, **BIDDING_ONLY)

@@ -22,6 +22,7 @@ from support.commands import (
     write_robot,
 )
 from support.nodes import loopback_cluster
+from support.systems import python_path
 
 TRAVELLER = """
 from traveller.advice import CALLS
@@ -104,7 +105,7 @@ def test_robots_get_what_they_ask_for_and_another_version_is_refused():
     (old.parent / "__init__.py").touch()
     (old / "version.py").write_text("VERSION = '0.0.1'")
     with loopback_cluster() as nodes:
-        nodes.add({"PYTHONPATH": str(Path("old").absolute())})
+        nodes.add({"PYTHONPATH": python_path(Path("old"))})
         message = refusal("match", "bbs", "basic", "--address", nodes.address, status=1)
         assert "its Trickwise version is 0.0.1" in message
         nodes.add({"NODE": "big"}, num_cpus=2, num_gpus=1)
@@ -128,6 +129,7 @@ def test_a_machine_that_is_no_node_is_told_how_to_join():
     line = [*alone, *COMMAND, "match", "bbs", "basic", "--address=auto"]
     done = subprocess.run(line, capture_output=True, text=True, timeout=60, check=False)
     assert done.returncode == 1
+    assert "ray job submit" in done.stderr
     assert "ray start --address HEAD:6379 --num-cpus 0" in done.stderr
     assert not Path("results").exists()
 

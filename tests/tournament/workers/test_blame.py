@@ -25,7 +25,7 @@ from support.commands import (
     wait_for,
     write_robot,
 )
-from trickwise.tournament.pools.ray_connection import local_ray
+from trickwise.tournament.pools.ray_local import local_ray
 
 SOUND = """
 import string

@@ -1,0 +1,19 @@
+#!/bin/bash
+#SBATCH --job-name=trickwise --nodes=4 --ntasks-per-node=1 --cpus-per-task=32 --time=4:00:00
+# Untried: this has not been run under SLURM. With Trickwise's environment active, start it with
+# `sbatch slurm.sh spec.toml results/league`. If time runs out, the same command carries on.
+set -eu
+export TMPDIR=/tmp RAY_AUTH_MODE=token RAY_AUTH_TOKEN="$(openssl rand -hex 32)"
+head="$(hostname):$((20000 + SLURM_JOB_ID % 10000))"
+node=(--block --disable-usage-stats --num-cpus "$SLURM_CPUS_PER_TASK")
+
+# This script runs on the first node, which is the head. SLURM ends Ray with the job.
+ray start --head --port "${head##*:}" --include-dashboard=false "${node[@]}" &
+until ray health-check --address "$head" 2>/dev/null; do sleep 2; done
+if ((SLURM_JOB_NUM_NODES > 1)); then
+    others=$((SLURM_JOB_NUM_NODES - 1))
+    srun --nodes "$others" --ntasks "$others" --cpus-per-task "$SLURM_CPUS_PER_TASK" \
+        --exclude "$SLURMD_NODENAME" ray start --address "$head" "${node[@]}" &
+fi
+sleep 10 # The head's own node must be up. The others may join later.
+trickwise run "$1" --out "$2" --address "$head"

@@ -1,0 +1,81 @@
+"""Tells a cluster's autoscaler how many workers a run can use.
+
+Ray keeps one such request for the whole cluster, and keeps it for ever. So an actor on the head
+adds up the wishes of all runs, and drops any that is not renewed, as after a kill.
+"""
+
+import math
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from trickwise.tournament.pools.ray_internals import ON_THE_HEAD
+
+RENEW_SECONDS = 3
+LAPSE_SECONDS = 30
+PATIENCE_SECONDS = 10
+
+Resources = dict[str, float]
+
+
+def _keeper() -> type:
+    # Being local, this travels as code, so the head needs no Trickwise.
+    class DemandKeeper:
+        def __init__(self) -> None:
+            import threading
+
+            self.wishes: dict[str, tuple[float, Sequence[Resources]]] = {}
+            self.asked: list[Resources] = []
+            self.lock, self.heard_at = threading.RLock(), time.monotonic()
+            threading.Thread(target=self.watch, daemon=True).start()
+
+        def wish(self, run: str, workers: Sequence[Resources]) -> None:
+            with self.lock:
+                self.heard_at = time.monotonic()
+                self.wishes[run] = self.heard_at + LAPSE_SECONDS, workers
+                self.ask()
+
+        def ask(self) -> None:
+            from ray.autoscaler.sdk import request_resources
+
+            now, wishes = time.monotonic(), self.wishes.values()
+            wanted = [each for lapse, workers in wishes if lapse > now for each in workers]
+            if wanted != self.asked:
+                request_resources(bundles=wanted)
+                self.asked = wanted
+
+        def watch(self) -> None:
+            import ray
+
+            while True:
+                time.sleep(1)
+                with self.lock:
+                    self.ask()
+                    if not self.asked and time.monotonic() > self.heard_at + 2 * RENEW_SECONDS:
+                        ray.kill(ray.get_runtime_context().current_actor)
+
+    return DemandKeeper
+
+
+class Demand:
+    def __init__(self, ray: Any, run: str) -> None:
+        self._ray, self._run = ray, run
+        self._keepers = ray.remote(num_cpus=0, resources=ON_THE_HEAD)(_keeper())
+        self._renewed_at = -math.inf
+        self.is_made = False
+
+    @property
+    def is_due(self) -> bool:
+        return time.monotonic() > self._renewed_at + RENEW_SECONDS
+
+    def renew(self, workers: Sequence[Resources], *, wait: bool) -> None:
+        """Ask for these workers in place of the earlier ones, and `wait` until that is heard."""
+        self._renewed_at = time.monotonic()
+        if workers or self.is_made:
+            keepers = self._keepers.options(
+                name="demand", namespace="trickwise", lifetime="detached", get_if_exists=True
+            )
+            heard = keepers.remote().wish.remote(self._run, workers)
+            if wait:
+                self._ray.wait([heard], timeout=PATIENCE_SECONDS)
+            self.is_made = bool(workers)
