@@ -4,5 +4,5 @@
 # The full Python image has the compiler that Cython robots need, and the wget that KubeRay does.
 FROM python:3.12
 COPY . /src
-RUN pip install --no-cache-dir "/src[cluster,dds]" && rm -rf /src
+RUN pip install --no-cache-dir "/src[cluster,dds]" "ray==2.61.0" && rm -rf /src
 WORKDIR /work

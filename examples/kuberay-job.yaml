@@ -1,4 +1,4 @@
-# Untried: this has not been run on Kubernetes. It needs the KubeRay operator, the image from
+# Untried: this has not been run on Kubernetes. It needs KubeRay 1.5.1 or later, the image from
 # examples/Dockerfile in your registry, and a volume claim named trickwise with your spec and robots.
 # The results land on that volume. Start it with `kubectl apply -f kuberay-job.yaml`.
 apiVersion: ray.io/v1
@@ -9,6 +9,8 @@ spec:
   entrypoint: trickwise run /work/spec.toml --out /work/results/league --workers 64
   shutdownAfterJobFinishes: true
   rayClusterSpec:
+    rayVersion: "2.61.0"
+    authOptions: { mode: token }
     enableInTreeAutoscaling: true
     headGroupSpec:
       rayStartParams: { num-cpus: "0", disable-usage-stats: "true" }

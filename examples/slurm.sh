@@ -1,15 +1,17 @@
 #!/bin/bash
-#SBATCH --job-name=trickwise --nodes=4 --ntasks-per-node=1 --cpus-per-task=32 --time=4:00:00
+#SBATCH --job-name=trickwise --nodes=4 --ntasks-per-node=1 --cpus-per-task=32
+#SBATCH --mem=32G --time=4:00:00
 # Untried: this has not been run under SLURM. With Trickwise's environment active, start it with
 # `sbatch slurm.sh spec.toml results/league`. If time runs out, the same command carries on.
 set -eu
 export TMPDIR=/tmp RAY_AUTH_MODE=token RAY_AUTH_TOKEN="$(openssl rand -hex 32)"
 head="$(hostname):$((20000 + SLURM_JOB_ID % 10000))"
 node=(--block --disable-usage-stats --num-cpus "$SLURM_CPUS_PER_TASK")
+node+=(--memory "${SLURM_MEM_PER_NODE}000000" --object-store-memory 2000000000)
 
 # This script runs on the first node, which is the head. SLURM ends Ray with the job.
 ray start --head --port "${head##*:}" --include-dashboard=false "${node[@]}" &
-until ray health-check --address "$head" 2>/dev/null; do sleep 2; done
+until ray health-check --address "$head" 2>/dev/null; do kill -0 $!; sleep 2; done
 if ((SLURM_JOB_NUM_NODES > 1)); then
     others=$((SLURM_JOB_NUM_NODES - 1))
     srun --nodes "$others" --ntasks "$others" --cpus-per-task "$SLURM_CPUS_PER_TASK" \

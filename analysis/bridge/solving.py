@@ -16,6 +16,7 @@ from trickwise.core.deal import Deal
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.hand import Hand
 from trickwise.core.log import log
+from trickwise.tournament.pools.ray_job import lasting
 from trickwise.tournament.pools.ray_map import ray_map
 from trickwise.tournament.progress import Progress
 from trickwise.tournament.store.disk import Writer
@@ -55,6 +56,8 @@ def solve_folder(
     connection: Connection, folder: Path, workers: int | None, address: str | None, progress: bool
 ) -> None:
     dds.require()
+    if (kept := lasting(folder, folder.name)) != folder:
+        log.info("Solved deals go to %s", kept)
     boards = connection.execute(f"""
         SELECT low, high, dealer, vulnerable, first(hands) FROM (
             SELECT holders[1] AS low, holders[2] AS high, dealer, vulnerable, hands

@@ -22,6 +22,7 @@ from trickwise.core.visibility import table_text
 from trickwise.robots.lookup.entrant import Entrant
 from trickwise.robots.search.worlds import MOST_WORLDS, equivalent_actions
 from trickwise.tournament.entrants.inspector import admit_recorded, admitted
+from trickwise.tournament.pools.ray_cluster import cluster_address
 from trickwise.tournament.pools.ray_map import ray_map
 from trickwise.tournament.progress import Progress
 
@@ -206,7 +207,7 @@ class Study:
 
     def _shares(self, numbers: range, pace: float) -> list[range]:
         """The trials cut into tasks for Ray, or none if they are better finished here."""
-        is_asked = self._workers or self._address
+        is_asked = self._workers or cluster_address(self._address)
         if self._workers == 0 or (not is_asked and pace * len(numbers) < LONG_SECONDS):
             return []
         size = max(1, int(TASK_SECONDS / pace))

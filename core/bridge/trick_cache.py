@@ -30,7 +30,8 @@ def _execute(statement: str, *values: object) -> Any:
     path = cache_folder() / NAME
     try:
         # No write-ahead log: it needs shared memory, which hosts with one network home lack.
-        with closing(sqlite3.connect(path, timeout=1)) as cache, cache:
+        # Solving again is quicker than a long wait for the lock.
+        with closing(sqlite3.connect(path, timeout=0.02)) as cache, cache:
             cache.executescript(
                 "PRAGMA synchronous = OFF; CREATE TABLE IF NOT EXISTS "
                 "solved (contract BLOB PRIMARY KEY, tricks, checksum) WITHOUT ROWID"

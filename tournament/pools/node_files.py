@@ -23,9 +23,8 @@ _HELD, _UNPACKING, _DRAFT = "held", "unpacking", "draft"
 
 class NodeFiles:
     def __init__(self, run: str, driver_folder: str) -> None:
-        self._folder, self._driver_folder = _folder_of(run), driver_folder
-        # Files lie around it as they do around the driver's, so that relative paths still hold.
-        self.working_folder = self._folder.joinpath(*"_" * len(Path(driver_folder).parts))
+        self._folder = _folder_of(run)
+        self.working_folder = self._copy_of(driver_folder)
         self._stack = ExitStack()
         remove_unheld()
         try:
@@ -65,8 +64,8 @@ class NodeFiles:
         return replace(part, bundle=bundle, inputs=inputs)
 
     def _copy_of(self, original: str) -> Path:
-        relative = os.path.relpath(Path(self._driver_folder, original), self._driver_folder)
-        return Path(os.path.normpath(self.working_folder / relative))
+        """The node mirrors the driver's tree, so that relative paths still hold."""
+        return self._folder / "tree" / os.path.normpath(original).lstrip("/")
 
     def _refusal(self, error: OSError) -> TrickwiseError:
         return TrickwiseError(

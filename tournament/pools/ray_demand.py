@@ -7,6 +7,7 @@ adds up the wishes of all runs, and drops any that is not renewed, as after a ki
 import math
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from trickwise.tournament.pools.ray_internals import ON_THE_HEAD
@@ -41,7 +42,11 @@ def _keeper() -> type:
             now, wishes = time.monotonic(), self.wishes.values()
             wanted = [each for lapse, workers in wishes if lapse > now for each in workers]
             if wanted != self.asked:
-                request_resources(bundles=wanted)
+                try:
+                    request_resources(bundles=wanted)
+                except TypeError:  # Earlier releases of Ray take whole amounts only.
+                    whole = [{key: math.ceil(n) for key, n in each.items()} for each in wanted]
+                    request_resources(bundles=[*map(dict, whole)])
                 self.asked = wanted
 
         def watch(self) -> None:
@@ -49,7 +54,7 @@ def _keeper() -> type:
 
             while True:
                 time.sleep(1)
-                with self.lock:
+                with self.lock, suppress(Exception):  # The head may be busy: try again.
                     self.ask()
                     if not self.asked and time.monotonic() > self.heard_at + 2 * RENEW_SECONDS:
                         ray.kill(ray.get_runtime_context().current_actor)

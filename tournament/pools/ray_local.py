@@ -23,7 +23,7 @@ _folders: list[str] = []
 
 
 class Machine(NamedTuple):
-    """What this process may use: in a container or a batch job, less than the computer has."""
+    """What this process may use: in a container, less than the computer has."""
 
     cpus: int
     memory: int

@@ -102,7 +102,7 @@ class RayTasks(Generic[K]):
         width = int(min(pieces, useful, limit or MOST_WORKERS, MOST_WORKERS))
         workers = [mix[at * len(mix) // width] for at in range(width)]
         is_short = any(self._connection.capacity(each) < width for each in set(workers))
-        wanted = list(map(resources_for, workers)) if is_short or self._demand.is_made else []
+        wanted = list(map(resources_for, workers)) if is_short or seconds else []
         # Tasks that came first would have the cluster grow by a small step of their own.
         self._demand.renew(wanted, wait=not self._running)
 

@@ -8,7 +8,7 @@ from trickwise.core.errors import TrickwiseError
 from trickwise.tournament.config.checked_spec import CheckedSpec
 from trickwise.tournament.engine.job import DEFAULT_MEMORY, DEFAULT_MOVE_TIME
 from trickwise.tournament.entrants.broken import bound_robots
-from trickwise.tournament.pools.ray_internals import is_removed_after_job
+from trickwise.tournament.pools.ray_job import lasting
 from trickwise.tournament.running.planning import differences
 from trickwise.tournament.schedule.pairing import stages_begun, stages_of
 from trickwise.tournament.store.inventory import listed_shards
@@ -16,12 +16,11 @@ from trickwise.tournament.store.manifest import read_manifest
 from trickwise.tournament.store.writer import Store
 
 RESULTS = Path("results")
-JOB_RESULTS = Path("~/trickwise-results")
 
 
 def default_store(checked: CheckedSpec) -> Store:
     """The store of the latest unfinished run of the same spec, or else of a new folder."""
-    results = JOB_RESULTS.expanduser() if is_removed_after_job(RESULTS) else RESULTS
+    results = lasting(RESULTS, "")
     for folder in sorted(results.glob(f"*-{checked.spec.game}*"), reverse=True):
         # It may be not ours, damaged or being written.
         with suppress(TrickwiseError), ExitStack() as stack:

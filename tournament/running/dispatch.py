@@ -12,6 +12,7 @@ from trickwise.tournament.progress import Progress
 from trickwise.tournament.running.field import Field
 from trickwise.tournament.running.shard_queue import ShardQueue
 from trickwise.tournament.running.storing import Storing
+from trickwise.tournament.store.writer import Store
 
 Pool = LocalPool | RayPool
 WAITING_SHARDS = 8
@@ -29,7 +30,7 @@ def play_missing(storing: Storing, pool: Pool, field: Field, *, progress: bool) 
     started = time.monotonic()
     with closing(Progress(done, total, shown=progress, is_open=bool(store.manifest.sprt))) as bar:
         while (queue or pool.is_busy) and not storing.is_decided:
-            pool.ask_for_workers(lambda: queue.work_left(total - store.boards))
+            pool.ask_for_workers(lambda: queue.work_left(_boards_ahead(store, total)))
             while queue and pool.has_room:
                 if pool.is_busy and storing.waiting > WAITING_SHARDS * pool.workers:
                     break
@@ -40,6 +41,12 @@ def play_missing(storing: Storing, pool: Pool, field: Field, *, progress: bool) 
                 bar.reduce_total(queue.keep_only(field.is_on))
     boards = counted(store.boards - done, "board")
     log.info("Played %s in %.1f s.", boards, time.monotonic() - started)
+
+
+def _boards_ahead(store: Store, total: int) -> int:
+    """A sequential test's `total` is only a cap: it may well go on as long as it has so far."""
+    left = total - store.boards
+    return min(left, max(1000, store.boards)) if store.manifest.sprt else left
 
 
 def _collect(storing: Storing, pool: Pool, field: Field, queue: ShardQueue) -> int:

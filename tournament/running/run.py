@@ -18,7 +18,8 @@ from trickwise.tournament.entrants.broken import bound_robots
 from trickwise.tournament.pools import ray_connection
 from trickwise.tournament.pools.local import LocalPool, local_worker
 from trickwise.tournament.pools.ray_connection import RayConnection
-from trickwise.tournament.pools.ray_internals import is_removed_after_job, is_submitted_job
+from trickwise.tournament.pools.ray_internals import is_submitted_job
+from trickwise.tournament.pools.ray_job import lasting
 from trickwise.tournament.pools.ray_pool import RayPool, greatest_needs
 from trickwise.tournament.process.output import whole_process
 from trickwise.tournament.running.default_folder import default_store
@@ -59,7 +60,8 @@ def run_tournament(
             ray = RayConnection(spec.address, spec.workers, needs, spec.gpus)
             stack.callback(ray.close)
         log.info("Playing %s.", ray.place if ray else "in this process, with 1 CPU")
-        store = stack.enter_context(Store(spec.out) if spec.out else default_store(checked))
+        out = spec.out and lasting(spec.out, spec.out.name)
+        store = stack.enter_context(Store(out) if out else default_store(checked))
         field = _begin(checked, store)
 
         @cache
@@ -110,8 +112,6 @@ def _begin(checked: CheckedSpec, store: Store) -> Field:
 def _say_where(folder: Path, words: str) -> None:
     host = f" on {socket.gethostname()}" if is_submitted_job() else ""
     log.info("%s %s%s", words, folder.absolute() if host else folder, host)
-    if is_removed_after_job(folder):
-        log.warning("Ray removes that folder after the job. To keep it, give --out a full path.")
 
 
 def _begin_next_stage(store: Store) -> bool:

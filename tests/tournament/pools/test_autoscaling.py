@@ -10,7 +10,7 @@ from support.hosts import QUIET_NODE, closed_network
 
 SLEEPER = """
 class Sleeper(BridgeRobot):
-    gpus = int(os.environ.get("GPUS", 0))
+    gpus = float(os.environ.get("GPUS", 0))
 
     def bid(self, view):
         if Path("{slow}").exists():

@@ -84,7 +84,7 @@ def test_nodes_join_and_die_and_the_robot_travels_without_its_files():
             _, messages = process.communicate(timeout=200)
         assert process.returncode == 0, messages
         assert "will be replayed" in messages
-    assert str(Path.cwd()) not in log_of("out")
+    assert f"from {Path.cwd()}" not in log_of("out")
     assert all_rows("out") == all_rows("local")
 
 

@@ -136,3 +136,17 @@ def test_an_address_from_the_environment_is_named_as_such():
     assert not Path("results").exists()
     assert command(*line, "--workers=0", env=dead).stderr.startswith("Playing in this process")
     assert command(*line, "--address=local", env=dead).stderr.startswith("Playing on this machine")
+
+
+def test_results_are_kept_out_of_the_folder_that_ray_removes_after_a_job(tmp_path):
+    job = tmp_path / "runtime_resources/working_dir_files/_ray_pkg_1"
+    job.mkdir(parents=True)
+    line, home = ("match", "bbs", "basic", "--workers=0"), os.environ | {"HOME": str(tmp_path)}
+    command(*line, "--boards=5", "--seed=s", f"--out={tmp_path / 'laptop'}")
+    shutil.copytree(tmp_path / "laptop", job / "sent")
+    for out in ("sent", "results/new"):
+        command(*line, "--boards=9", f"--out={out}", cwd=job, env=home)
+        command("leaderboard", out, cwd=job, env=home)
+    shutil.rmtree(job)
+    assert len(all_rows("trickwise-results/new")["results"]) == 18
+    assert all_rows("trickwise-results/sent")["results"][:10] == all_rows("laptop")["results"]
