@@ -106,7 +106,7 @@ class RobotCheck:
             given = self._given[(shard.first - 1) * PACKED.size :]
             played = worker.play(Job(shard, entrants, {}, given, self._trial.seatings))
             rows += pa.ipc.open_file(played.arrow).read_all().to_pylist()
-            shard = shard._replace(first=played.shard.last + 1)
+            shard = shard._replace(first=played.sections[0].shard.last + 1)
         return tables_from(rows, self.game, self._trial.rules)
 
     def _note_speed(self, supervisor: Supervisor, board: list[StoredTable]) -> None:

@@ -67,8 +67,9 @@ class Manager(Isolator):
                 return GuestSeat(self.settings, place, self._table)
         return super().new_seat(entrant, seat, cards)
 
-    def play(self, job: Job) -> Played:
+    def play(self, *jobs: Job) -> Played:
         """Play only the job's first board, so that each is stored before anybody is waited for."""
+        job = jobs[0]
         board, self._is_between_boards = job.shard.first, False
         self.seat(job)
         if self._has_begun:

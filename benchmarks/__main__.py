@@ -9,16 +9,20 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import authors, files, overheads, queries, search, speed, strength
+from benchmarks import authors, driver, files, growth, overheads, queries, search, speed, strength
 
 GROUPS = {
     "speed": speed.against_openspiel,
     "supervision": overheads.supervision,
     "scaling": overheads.scaling,
+    "driver": driver.feeding,
+    "sleepers": driver.sleepers,
     "memory": overheads.memory,
     "start": overheads.start_up,
     "authors": authors.three_speeds,
     "leaderboard": queries.leaderboard,
+    "field": growth.large_field,
+    "reading": growth.reading,
     "import": files.importing,
     "search": search.spades_search,
 }

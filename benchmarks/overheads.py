@@ -34,7 +34,7 @@ def supervision() -> None:
                 for worker in workers:
                     with measured() as cost:
                         played = worker.play(Job(Shard(0, 1, boards), entrants, {}))
-                    costs.append(cost.cpu / played.shard.boards)
+                    costs.append(cost.cpu / played.boards)
                 ratios.append(costs[1] / costs[0])
         # The first round starts the child.
         report(f"{what} robots, CPU supervised against in process", ratios[1:], "under 1.05x")

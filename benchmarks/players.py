@@ -1,5 +1,7 @@
 """Python robots for the benchmarks."""
 
+import time
+
 from trickwise.robots import BidView, BridgeRobot, Call, Card, PlayView
 
 
@@ -36,4 +38,12 @@ class Ponderer(Chancer):
 
     def play(self, view: PlayView) -> Card:
         sum(range(30_000))
+        return super().play(view)
+
+
+class Sleeper(Chancer):
+    """Sleeps over each card, so that two cores can hold dozens of workers."""
+
+    def play(self, view: PlayView) -> Card:
+        time.sleep(0.01)
         return super().play(view)

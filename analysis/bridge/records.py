@@ -14,6 +14,7 @@ from trickwise.core.seats import SEATS
 from trickwise.tournament.engine.sheet import FAULT_KINDS
 from trickwise.tournament.store.arrow import SEAT_COLUMNS, hands_in, schema_of
 from trickwise.tournament.store.inventory import Inventory
+from trickwise.tournament.store.ordered import batches_in_order
 
 BATCH_ROWS = 2048
 SCHEMA = schema_of(GAME, imported=True)
@@ -119,11 +120,9 @@ def stored_records(inventory: Inventory) -> Iterator[Record]:
 
 
 def _stored_rows(inventory: Inventory) -> Iterator[dict[str, Any]]:
-    for handle in inventory.sound.values():
-        file = pa.ipc.open_file(handle)
-        for batch in map(file.get_batch, range(file.num_record_batches)):
-            for at in range(0, len(batch), BATCH_ROWS):
-                yield from batch.slice(at, BATCH_ROWS).to_pylist()
+    for batch in batches_in_order(inventory):
+        for at in range(0, len(batch), BATCH_ROWS):
+            yield from batch.slice(at, BATCH_ROWS).to_pylist()
 
 
 def _record(row: dict[str, Any]) -> Record:

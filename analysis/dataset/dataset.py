@@ -32,8 +32,8 @@ class Dataset:
     def __init__(self, *folders: str | os.PathLike[str], lean: bool = False) -> None:
         """With `lean`, queries use flat memory, and run a little more slowly."""
         self._is_lean = lean
-        self.folder = Path(folders[0])
-        self.sources = open_folders([*map(Path, folders)])
+        paths = [Path(os.path.expanduser(folder)) for folder in folders]  # noqa: PTH111
+        self.folder, self.sources = paths[0], open_folders(paths)
         self.manifest = self.sources[0].manifest
         self.game = game_named(self.manifest.game)
         self.rules = self.manifest.settings.rules
@@ -108,9 +108,9 @@ class Dataset:
     def figures(self, query: str) -> list[Row]:
         return rows_of(self.connection.execute(query))
 
-    def connect(self) -> Connection:
-        """A new connection, with every view."""
-        return _with_views(self)
+    def connect(self, *, in_order: bool = False) -> Connection:
+        """A new connection, with every view. Rows come by pairing and board if `in_order`."""
+        return _with_views(self, in_order)
 
     @cached_property
     def _for_queries(self) -> Connection:
@@ -174,13 +174,13 @@ class Dataset:
         query = f"SELECT robot FROM {view} UNION SELECT opponent FROM {view} ORDER BY 1"
         return [name for (name,) in self.connection.execute(query).fetchall()]
 
-    def _new_connection(self, *, lean: bool) -> Connection:
+    def _new_connection(self, *, lean: bool, in_order: bool = False) -> Connection:
         self.check_open()
-        self._connections.add(connection := connect(self.sources, lean=lean))
+        self._connections.add(connection := connect(self.sources, lean=lean, in_order=in_order))
         return connection
 
 
-def _with_views(dataset: Dataset) -> Connection:
+def _with_views(dataset: Dataset, in_order: bool = False) -> Connection:
     def computed(work: Callable[[Connection], Iterable[Any]]) -> Callable[[], list[Any]]:
         def rows() -> list[Any]:
             with dataset._turn:  # DuckDB may read several computed views at once.
@@ -188,7 +188,7 @@ def _with_views(dataset: Dataset) -> Connection:
 
         return rows
 
-    connection = dataset._new_connection(lean=False)
+    connection = dataset._new_connection(lean=True, in_order=in_order)
     views.add_views(connection, dataset.sources, computed, lambda _: dataset.leaderboard)
     return connection
 

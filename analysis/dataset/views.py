@@ -40,6 +40,7 @@ def add_views(
     )
     connection.execute(f"""
         CREATE MACRO stored.mirror() AS {len(game.seatings) // 2};
+        CREATE MACRO stored.has_one_hand() AS {table.rulebook.max_hands == 1};
         CREATE MACRO stored.side(table_no, seat) AS
             {[list(row) for row in game.seatings]}[table_no][seat + 1];
         CREATE MACRO stored.opener() AS {table.first_view.seat.code - table.deal.dealer.code + 4};
@@ -50,9 +51,10 @@ def add_views(
     )
     if game.analysis.add_views:
         resolve_name(game.analysis.add_views)(connection, sources, computed)
+    if manifest.imported:
+        statements.run_script(connection, "imported.sql")
     statements.run_script(connection, "causes.sql", game.analysis.folder)
-    for name in ("matches.sql", *["imported.sql"] * bool(manifest.imported)):
-        statements.run_script(connection, name)
+    statements.run_script(connection, "matches.sql")
 
 
 def standings(connection: Connection, sources: Sequence[ResultsFolder]) -> list[Placing]:

@@ -15,9 +15,14 @@ BY_DEAL = "by deal"
 
 
 def combine(connection: Connection, sources: Sequence[ResultsFolder]) -> None:
-    """Define `stored.rows` over `stored_rows_0` and so on, and the table `stored.folders`."""
+    """Define `stored.rows` over `stored_rows_0` and so on, and the table `stored.folders`.
+
+    Played folders get `stored.mirrored` in the same way.
+    """
     offsets: list[int | None] = [0] * len(sources)
-    views, offset = [], 0
+    kinds = ["rows"] if sources[0].manifest.imported else ["rows", "mirrored"]
+    views: dict[str, list[str]] = {kind: [] for kind in kinds}
+    offset = 0
     origins = _origins(connection, sources)
     for key in dict.fromkeys(origins):
         alike = [at for at, origin in enumerate(origins) if origin == key]
@@ -27,14 +32,17 @@ def combine(connection: Connection, sources: Sequence[ResultsFolder]) -> None:
             _number_by_deal(connection, alike, offset)
         for place, at in enumerate(alike):
             offsets[at] = None if by_deal else offset
-            connection.execute(
-                f"CREATE VIEW stored.rows_{at} AS {_rows(sources[at], at, offsets[at])}"
-            )
-            views.append(_without_repeats(at, alike[:place]))
+            for kind in kinds:
+                rows = _rows(kind, sources[at], at, offsets[at])
+                if len(sources) > 1:
+                    connection.execute(f"CREATE VIEW stored.{kind}_{at} AS {rows}")
+                    rows = _without_repeats(kind, at, alike[:place])
+                views[kind].append(rows)
         offset += sum(lasts) if by_deal else max(lasts)
     if offset > MAX_BOARD:
         raise UsageError(f"combined folders may have {MAX_BOARD:,} different boards")
-    connection.execute(f"CREATE VIEW stored.rows AS {' UNION ALL '.join(views)}")
+    for kind in kinds:
+        connection.execute(f"CREATE VIEW stored.{kind} AS {' UNION ALL '.join(views[kind])}")
     folders = [
         (str(source.folder), source.manifest.seed, offset)
         for source, offset in zip(sources, offsets, strict=True)
@@ -107,7 +115,7 @@ def _number_by_deal(connection: Connection, alike: Sequence[int], offset: int) -
     """)
 
 
-def _rows(source: ResultsFolder, at: int, offset: int | None) -> str:
+def _rows(kind: str, source: ResultsFolder, at: int, offset: int | None) -> str:
     board = "number" if offset is None else f"board + {offset}" if offset else "board"
     changes = [f"{board} AS board"]
     if source.manifest.may_repeat_deals:  # A repeat keeps its rows, and makes no swing.
@@ -117,18 +125,18 @@ def _rows(source: ResultsFolder, at: int, offset: int | None) -> str:
     for column in ("robot", "opponent", *SEAT_COLUMNS) if renames else ():
         changes.append(f"CASE {column} {' '.join(renames)} ELSE {column} END AS {column}")
     numbers = f"JOIN (FROM stored.numbers WHERE source = {at}) USING (board)" * (offset is None)
-    return f"SELECT own.* REPLACE ({', '.join(changes)}) FROM stored_rows_{at} own {numbers}"
+    return f"SELECT own.* REPLACE ({', '.join(changes)}) FROM stored_{kind}_{at} own {numbers}"
 
 
-def _without_repeats(at: int, earlier: Sequence[int]) -> str:
+def _without_repeats(kind: str, at: int, earlier: Sequence[int]) -> str:
     if not earlier:
-        return f"FROM stored.rows_{at}"
+        return f"FROM stored.{kind}_{at}"
     played = " UNION ALL ".join(
         f"SELECT board, robot, opponent FROM stored.rows_{each} WHERE margin IS NOT NULL"
         for each in earlier
     )
     return f"""
-        FROM stored.rows_{at} own ANTI JOIN ({played}) other ON own.board = other.board
+        FROM stored.{kind}_{at} own ANTI JOIN ({played}) other ON own.board = other.board
             AND least(own.robot, own.opponent) = least(other.robot, other.opponent)
             AND greatest(own.robot, own.opponent) = greatest(other.robot, other.opponent)
     """

@@ -6,20 +6,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import duckdb
-import pyarrow as pa
-import pyarrow.dataset as ds
-import pyarrow.fs
 
 from trickwise.analysis.db.combining import combine
 from trickwise.analysis.db.folders import ResultsFolder
+from trickwise.analysis.db.scanning import MirroredRows, OrderedRows, StoredRows
 from trickwise.analysis.db.statements import Connection, add_table, quoted, run_script
 from trickwise.core.game import game_named
 from trickwise.core.notation import Term
-from trickwise.tournament.store.arrow import may_hold_faults, schema_of, thinking_in
-from trickwise.tournament.store.inventory import Inventory
+from trickwise.tournament.store.arrow import may_hold_faults, thinking_in
 
 
-def connect(sources: Sequence[ResultsFolder], *, lean: bool) -> Connection:
+def connect(sources: Sequence[ResultsFolder], *, lean: bool, in_order: bool = False) -> Connection:
     """A connection with the views that every figure rests on. dataset/views.py adds the rest."""
     manifest = sources[0].manifest
     game, rules = game_named(manifest.game), manifest.settings.rules
@@ -30,7 +27,10 @@ def connect(sources: Sequence[ResultsFolder], *, lean: bool) -> Connection:
         }
     )
     for at, source in enumerate(sources):
-        connection.register(f"stored_rows_{at}", _dataset(source.inventory, lean))
+        rows = OrderedRows if in_order else StoredRows
+        connection.register(f"stored_rows_{at}", rows(source.inventory, lean=lean))
+        if not manifest.imported:
+            connection.register(f"stored_mirrored_{at}", MirroredRows(source.inventory, lean=True))
     connection.execute("SET enable_progress_bar = false; CREATE SCHEMA stored")
     connection.execute(f"CREATE MACRO stored.pack() AS {game.rulebook(rules).pack}::UBIGINT")
     combine(connection, sources)
@@ -63,28 +63,6 @@ def connect(sources: Sequence[ResultsFolder], *, lean: bool) -> Connection:
 def _names(kind: type[Term]) -> str:
     members = [kind._members.get(code) for code in range(64)]
     return f"[{', '.join(quoted(member) if member else 'NULL' for member in members)}]"
-
-
-class _LeanDataset(ds.FileSystemDataset):  # type: ignore[misc]
-    """Files read in flat memory. Arrow's threads are quicker, but run up to 1 GiB ahead."""
-
-    def scanner(self, **options: object) -> ds.Scanner:
-        return super().scanner(
-            use_threads=False, batch_readahead=2, fragment_readahead=2, **options
-        )
-
-
-def _dataset(inventory: Inventory, lean: bool) -> ds.Dataset:
-    arrow, board = ds.IpcFileFormat(), ds.field("board")
-    imported = bool(inventory.manifest.imported)
-    fragments = []
-    for file, handle in inventory.sound.items():
-        # Stating each file's boards lets a query for a few boards skip the other files.
-        held = None if imported else (board >= file.shard.first) & (board <= file.shard.last)
-        fragments.append(arrow.make_fragment(handle, partition_expression=held))
-    schema = schema_of(game_named(inventory.manifest.game), imported=imported)
-    kind = _LeanDataset if lean else ds.FileSystemDataset
-    return kind(fragments, schema, arrow, pa.fs.LocalFileSystem())
 
 
 def _thinking(sources: Sequence[ResultsFolder]) -> list[tuple[str, int, float]]:

@@ -31,11 +31,12 @@ class ResultsFolder:
     def manifest(self) -> Manifest:
         return self.inventory.manifest
 
-    @property
+    @cached_property
     def robots(self) -> list[RobotRecord]:
         """The robots, without those that were set aside or dropped before they had any board."""
         pairings = self.manifest.pairings
-        played = {n for file in self.inventory.sound for n in pairings[file.shard.pairing].names}
+        held = {shard.pairing for file in self.inventory.sound for shard in file.shards}
+        played = {name for at in held for name in pairings[at].names}
         left_out = self.manifest.absent - played
         return [robot for robot in self.manifest.robots if robot.name not in left_out]
 

@@ -52,17 +52,20 @@ def _refuse_existing(path: Path) -> None:
 
 
 def _csv(dataset: Dataset, file: TextIO) -> None:
-    with closing(dataset.connect()) as connection:
+    with closing(dataset.connect(in_order=True)) as connection:
         names = [column[0] for column in connection.execute("FROM results").description]
         batches = iter(lambda: connection.fetchmany(2048), [])
         write_csv(file, names, (row for batch in batches for row in batch))
 
 
 def _parquet(dataset: Dataset, path: Path) -> None:
-    with closing(dataset.connect()) as connection:
-        connection.execute(
-            f"COPY (FROM results) TO {quoted(str(path))} (FORMAT parquet, COMPRESSION zstd)"
-        )
+    with closing(dataset.connect(in_order=True)) as connection:
+        # Each thread holds a group of rows, at some kilobytes a decoded row.
+        connection.execute(f"""
+            SET threads = 2;
+            COPY (FROM results) TO {quoted(str(path))}
+            (FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 16384)
+        """)
 
 
 def _duckdb(dataset: Dataset, path: Path) -> None:

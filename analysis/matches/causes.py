@@ -5,18 +5,15 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 from trickwise.analysis.dataset.dataset import Dataset, Row
-from trickwise.analysis.db.combining import MAX_BOARD
 from trickwise.analysis.db.statements import Connection, quoted
 from trickwise.analysis.matches.head_to_head import pairing_is
 from trickwise.analysis.stats.verdict import MatchResult, decimals
 
-MANY_FILES = 100
-MAX_HELD = 100_000_000
-"""The most bytes on disk that are read into memory, to spare opening many files."""
 WINDOW_ROWS = 400_000
 """The most stored hands that are compared at once."""
 POINTS = 160
 """The points in a chart of the running margin."""
+_NARROWED, _KEPT = ("rows", "mirrored"), ("shares", "margins")
 
 
 @dataclass(frozen=True)
@@ -54,22 +51,14 @@ def analyse_matches(
     pairs = {each.robots: MatchAnalysis(each) for each in matches}
     if pairs:
         with closing(dataset.connect()) as connection:
-            hold_small_files(dataset, connection)
-            connection.execute("ALTER VIEW stored.rows RENAME TO all_rows")
-            _gather(connection, pairs)
+            for view in _NARROWED:
+                connection.execute(f"ALTER VIEW stored.{view} RENAME TO all_{view}")
+            # Against the field, a margin depends on every table of its board.
+            is_field_scored = dataset.game.is_field_scored(dataset.rules)
+            _gather(connection, pairs, "true" if is_field_scored else among(_robots_of(pairs)))
             _add_totals(connection, pairs)
             _add_swings(connection, pairs, swings)
     return list(pairs.values())
-
-
-def hold_small_files(dataset: Dataset, connection: Connection) -> None:
-    """Read many small files into a table once, since opening them for each query takes minutes."""
-    sizes = [file.size for source in dataset.sources for file in source.inventory.sound]
-    if len(sizes) > MANY_FILES and sum(sizes) < MAX_HELD:
-        connection.execute("""
-            CREATE TABLE IF NOT EXISTS stored.held AS FROM stored.rows;
-            CREATE OR REPLACE VIEW stored.rows AS FROM stored.held;
-        """)
 
 
 def among(robots: list[str]) -> str:
@@ -78,33 +67,40 @@ def among(robots: list[str]) -> str:
 
 
 def _narrow(connection: Connection, condition: str) -> None:
-    """Confine every view to some boards. Unlike a filter on a view, this skips files."""
-    connection.execute(
-        f"CREATE OR REPLACE VIEW stored.rows AS FROM stored.all_rows WHERE {condition}"
-    )
+    """Confine every view to some rows, at once and whatever joins it has."""
+    for view in _NARROWED:
+        connection.execute(
+            f"CREATE OR REPLACE VIEW stored.{view} AS FROM stored.all_{view} WHERE {condition}"
+        )
 
 
-def _gather(connection: Connection, pairs: Pairs) -> None:
-    """Keep the pairs' causes and swings in place of the views, whose joins take much memory."""
-    counts = "SELECT count(DISTINCT board), count(*) FROM stored.all_rows"
-    [(boards, hands)] = connection.execute(counts).fetchall()
-    size = max(1, WINDOW_ROWS * boards // hands)
-    query = f"SELECT DISTINCT board - (board - 1) % {size} FROM stored.all_rows ORDER BY 1"
-    for at, (first,) in enumerate(connection.execute(query).fetchall()):
-        _narrow(connection, f"board BETWEEN {first} AND {min(first + size - 1, MAX_BOARD)}")
-        for view in ("causes", "swings"):
+def _gather(connection: Connection, pairs: Pairs, needed: str) -> None:
+    """Keep the pairs' causes and margins in place of the views, whose joins take much memory."""
+    windows = connection.execute(f"""
+        WITH blocks AS (
+            SELECT board // 16 AS block, count(*) AS hands FROM stored.all_rows
+            WHERE {needed} GROUP BY ALL
+        )
+        SELECT 16 * min(block), 16 * max(block) + 15
+        FROM (SELECT block, sum(hands) OVER (ORDER BY block) AS so_far FROM blocks)
+        GROUP BY so_far // {WINDOW_ROWS} ORDER BY 1
+    """).fetchall()
+    either_way = one_of({*pairs, *(pair[::-1] for pair in pairs)})
+    for at, (first, last) in enumerate(windows):
+        _narrow(connection, f"board BETWEEN {first} AND {last} AND {needed}")
+        for view in _KEPT:
             into = (
                 f"INSERT INTO stored.kept_{view}" if at else f"CREATE TABLE stored.kept_{view} AS"
             )
-            connection.execute(f"{into} FROM {view} WHERE {one_of(pairs)}")
-    for view in ("causes", "swings"):
-        connection.execute(f"CREATE OR REPLACE VIEW {view} AS FROM stored.kept_{view}")
-    _narrow(connection, "true")
+            connection.execute(f"{into} FROM stored.{view} WHERE {either_way}")
+    for view in _KEPT:
+        connection.execute(f"CREATE OR REPLACE VIEW stored.{view} AS FROM stored.kept_{view}")
 
 
 def _rows(connection: Connection, pairs: Pairs, query: str) -> Iterable[tuple[MatchAnalysis, Row]]:
     found = connection.sql(query).to_arrow_table().to_pylist()
-    return ((pairs[row["robot"], row["opponent"]], row) for row in found)
+    keyed = (((row["robot"], row["opponent"]), row) for row in found)
+    return ((pairs[key], row) for key, row in keyed if key in pairs)
 
 
 def _add_totals(connection: Connection, pairs: Pairs) -> None:
@@ -113,7 +109,7 @@ def _add_totals(connection: Connection, pairs: Pairs) -> None:
             sum(sum(margin)) OVER so_far AS total
         FROM (
             SELECT *, ntile({POINTS}) OVER (PARTITION BY robot, opponent ORDER BY board) AS part
-            FROM swings
+            FROM swings WHERE {one_of(pairs)}
         )
         GROUP BY robot, opponent, part
         WINDOW so_far AS (PARTITION BY robot, opponent ORDER BY part)
@@ -121,7 +117,9 @@ def _add_totals(connection: Connection, pairs: Pairs) -> None:
     """
     for pair, row in _rows(connection, pairs, query):
         pair.running.append(row)
-    for pair, row in _rows(connection, pairs, "FROM cause_totals ORDER BY mean DESC, cause"):
+    for pair, row in _rows(
+        connection, pairs, f"FROM cause_totals WHERE {one_of(pairs)} ORDER BY mean DESC, cause"
+    ):
         pair.causes.append(row)
 
 
@@ -129,7 +127,7 @@ def _add_swings(connection: Connection, pairs: Pairs, most: int) -> None:
     swings: dict[tuple[tuple[str, str], int], Row] = {}
     query = f"""
         FROM swings ANTI JOIN (FROM causes WHERE cause = 'fault') USING (board, robot, opponent)
-        WHERE margin <> 0
+        WHERE margin <> 0 AND {one_of(pairs)}
         QUALIFY {most} >= row_number() OVER (
             PARTITION BY robot, opponent, margin > 0 ORDER BY abs(margin) DESC, board
         )
@@ -149,7 +147,7 @@ def _add_swings(connection: Connection, pairs: Pairs, most: int) -> None:
     for pair, row in _rows(connection, pairs, query):
         if swing := swings.get((pair.match.robots, row["board"])):
             swing["cause"] = row["cause"]
-    _narrow(connection, f"{boards} AND {among([name for pair in pairs for name in pair])}")
+    _narrow(connection, f"{boards} AND {among(_robots_of(pairs))}")
     for pair, row in _rows(
         connection, pairs, f"FROM partings WHERE {one_of(pairs)} ORDER BY hand, move, table_no"
     ):
@@ -161,4 +159,8 @@ def one_of(pairs: Iterable[tuple[str, str]]) -> str:
     """A condition on `robot` and `opponent`. The first part can be applied as files are read."""
     listed = list(pairs)
     each = " OR ".join(pairing_is(*pair) for pair in listed)
-    return f"{among(sorted({name for pair in listed for name in pair}))} AND ({each})"
+    return f"{among(_robots_of(listed))} AND ({each})"
+
+
+def _robots_of(pairs: Iterable[tuple[str, str]]) -> list[str]:
+    return sorted({name for pair in pairs for name in pair})

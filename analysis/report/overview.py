@@ -4,7 +4,7 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from trickwise.analysis.dataset.dataset import Dataset, Row, rows_of
-from trickwise.analysis.matches.causes import among, hold_small_files
+from trickwise.analysis.matches.causes import among
 from trickwise.analysis.matches.head_to_head import match_between, matches_where
 from trickwise.analysis.report.charts import ranks, signed
 from trickwise.analysis.stats.ratings import Ranking
@@ -44,7 +44,6 @@ class Overview:
 
 def overview(dataset: Dataset, robot: str | None) -> Overview:
     manifest = dataset.manifest
-    hold_small_files(dataset, dataset.connection)
     [counts] = dataset.figures("""
         SELECT count(DISTINCT board) AS boards, count(*) FILTER (hand = 1) AS tables,
             count(*) AS hands, count(fault_kind) AS faults

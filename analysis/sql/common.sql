@@ -21,6 +21,10 @@ CREATE MACRO stored.hand_bits(holders) AS [
     holders[1] & holders[2]
 ];
 
+CREATE MACRO stored.first_difference(one, other) AS list_position(
+    list_transform(list_zip(one, other), lambda pair: pair[1] IS DISTINCT FROM pair[2]), true
+);
+
 CREATE VIEW stored.decoded AS
 SELECT
     * REPLACE (

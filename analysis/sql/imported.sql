@@ -3,3 +3,10 @@ CREATE VIEW records AS
 SELECT board, table_no::INTEGER AS table_no, robot, opponent,
     file, line, tags, notes, comments
 FROM stored.rows;
+
+-- As db/scanning.py makes it for played folders. Here a board's tables may be in several files.
+CREATE VIEW stored.mirrored AS
+SELECT own.*, COLUMNS(other.*) AS 'mirror_\0'
+FROM stored.rows own JOIN stored.rows other
+    ON own.board = other.board AND own.robot = other.robot AND own.opponent = other.opponent
+    AND other.table_no = own.table_no + 1;

@@ -17,21 +17,21 @@ FROM swings
 WHERE margin <> 0
 QUALIFY swing_no <= 100;
 
-CREATE VIEW causes AS
-WITH shares AS (
-    SELECT board, robot, opponent, cause, sum(margin) AS margin FROM (
-        FROM stored.causes c
-        ANTI JOIN stored.faulted f USING (board, robot, opponent)
-        UNION ALL BY NAME
-        SELECT *, 'fault' AS cause
-        FROM stored.margins SEMI JOIN stored.faulted USING (board, robot, opponent)
-    )
-    GROUP BY ALL
+CREATE VIEW stored.shares AS
+SELECT board, robot, opponent, cause, sum(margin)::DOUBLE AS margin FROM (
+    FROM stored.causes c
+    ANTI JOIN stored.faulted f USING (board, robot, opponent)
+    UNION ALL BY NAME
+    SELECT *, 'fault' AS cause
+    FROM stored.margins SEMI JOIN stored.faulted USING (board, robot, opponent)
 )
-SELECT board, if(way = 1, robot, opponent) AS robot,
-    if(way = 1, opponent, robot) AS opponent, cause, way * margin::DOUBLE AS margin
-FROM shares, (VALUES (1), (-1)) ways(way)
-WHERE margin <> 0;
+GROUP BY ALL;
+
+-- Each side has its own half, so that a filter on a robot reaches the files.
+CREATE VIEW causes AS
+FROM stored.shares WHERE margin <> 0
+UNION ALL
+SELECT board, opponent, robot, cause, -margin FROM stored.shares WHERE margin <> 0;
 
 -- A board without the cause counts as zero, so that the means add up to the match's.
 CREATE VIEW cause_totals AS
@@ -53,31 +53,27 @@ SELECT robot, opponent, cause, boards, gained, conceded, mean,
 FROM reaches;
 
 -- Calls are below 64, cards passed from 64 and cards played from 128.
-CREATE VIEW stored.moves AS
-SELECT board, robot, opponent, table_no, hand, dealer, holders,
-    auction::INTEGER[] || list_transform(
-        list_filter(play::INTEGER[], lambda code: code < 64), lambda code: code + 128
-    ) AS moves
-FROM stored.rows;
+CREATE MACRO stored.moves(auction, play) AS auction || list_transform(
+    list_filter(play::UTINYINT[], lambda code: code < 64), lambda code: code | 128::UTINYINT
+);
 
 CREATE MACRO stored.action(code) AS if(code < 64, stored.call(code), stored.card(code % 64));
 
--- A table's mirror is the one at which every seat has the other robot.
-CREATE VIEW partings AS
+CREATE MACRO stored.partings_for(side) AS TABLE
 WITH mirrored AS (
-    SELECT one.*, other.moves AS others,
+    SELECT board, robot, opponent, table_no, hand, dealer, holders,
+        stored.moves(auction, play) AS moves, stored.moves(mirror_auction, mirror_play) AS others,
         -- An imported mirror may be turned by a seat.
-        instr('NESW', other.dealer) - instr('NESW', one.dealer) + 4 AS turn,
-        list_position(list_transform(
-            list_zip(one.moves, other.moves), lambda pair: pair[1] IS DISTINCT FROM pair[2]
-        ), true) AS move
-    FROM stored.moves one JOIN stored.moves other USING (board, robot, opponent, hand)
-    WHERE other.table_no = one.table_no + stored.mirror()
+        instr('NESW', mirror_dealer) - instr('NESW', dealer) + 4 AS turn
+    FROM stored.mirrored
+), compared AS (
+    SELECT *, stored.first_difference(moves, others) AS move FROM mirrored
 ), firsts AS (
-    SELECT *, coalesce(moves[move], others[move]) AS code, moves[:move - 1] AS earlier
-    FROM mirrored
+    SELECT *, coalesce(moves[move], others[move])::INTEGER AS code, moves[:move - 1] AS earlier
+    FROM compared
     WHERE move IS NOT NULL
-    QUALIFY hand = min(hand) OVER (PARTITION BY board, robot, opponent, table_no)
+    QUALIFY stored.has_one_hand()
+        OR hand = min(hand) OVER (PARTITION BY board, robot, opponent, table_no)
 ), seated AS (
     SELECT *, (if(
         code < 64,
@@ -90,8 +86,7 @@ WITH mirrored AS (
     -- A call meets a card only where an imported auction is missing.
     WHERE code // 64 = coalesce(others[move], code) // 64
 ), sided AS (
-    SELECT *, stored.side(table_no, place) = side AS is_here
-    FROM seated, (VALUES (0), (1)) sides(side)
+    SELECT *, stored.side(table_no, place) = side AS is_here FROM seated
 )
 SELECT board, if(side = 0, robot, opponent) AS robot, if(side = 0, opponent, robot) AS opponent,
     hand::INTEGER AS hand, move::INTEGER AS move,
@@ -101,3 +96,5 @@ SELECT board, if(side = 0, robot, opponent) AS robot, if(side = 0, opponent, rob
     stored.action(if(is_here, others[move], moves[move])) AS opponent_action,
     (table_no + if(is_here, 0, stored.mirror()))::INTEGER AS table_no
 FROM sided;
+
+CREATE VIEW partings AS FROM stored.partings_for(0) UNION ALL FROM stored.partings_for(1);

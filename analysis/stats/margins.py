@@ -8,7 +8,7 @@ import numpy as np
 from trickwise.analysis.db.folders import ResultsFolder
 from trickwise.analysis.db.statements import Connection, quoted
 from trickwise.core.game import game_named
-from trickwise.tournament.store.arrow import margins_in
+from trickwise.tournament.store.arrow import margins_by_shard
 
 
 class Margins:
@@ -43,13 +43,16 @@ class StoredMargins(Margins):
         return range(1, last_board + 1, size)
 
     def between(self, first: int, last: int) -> Iterator[Sequence[Any]]:
-        for (shard, _, _), handle in self._source.inventory.sound.items():
-            low, high = max(first, shard.first), min(last, shard.last)
-            if low <= high:
-                pairing = self._source.manifest.pairings[shard.pairing]
-                margins = margins_in(handle)[low - shard.first : high - shard.first + 1]
-                sides = map(self._robots.index, (pairing.robot, pairing.opponent))
-                yield slice(low - first, high - first + 1), *sides, margins
+        pairings = self._source.manifest.pairings
+        for file, handle in self._source.inventory.sound.items():
+            if not any(shard.first <= last and shard.last >= first for shard in file.shards):
+                continue
+            for shard, margins in margins_by_shard(handle, file.shards):
+                low, high = max(first, shard.first), min(last, shard.last)
+                if low <= high:
+                    sides = map(self._robots.index, pairings[shard.pairing].names)
+                    within = margins[low - shard.first : high - shard.first + 1]
+                    yield slice(low - first, high - first + 1), *sides, within
 
 
 def margins_of(

@@ -65,9 +65,12 @@ class Host:
             self._first.kill()
             self._first.wait(30)
 
+    def unplug(self):
+        self.network.ip(f"link set {self._port} nomaster")
+
     @contextmanager
     def cut_off(self):
-        self.network.ip(f"link set {self._port} nomaster")
+        self.unplug()
         yield
         self.network.ip(f"link set {self._port} master switch")
 

@@ -23,7 +23,7 @@ from trickwise.tournament.config.spec import Spec
 from trickwise.tournament.config.stored_deals import PACKED_DEAL, stored_deals
 from trickwise.tournament.engine.job import Shard
 from trickwise.tournament.entrants.inspector import Inspector
-from trickwise.tournament.store.inventory import listed_shards
+from trickwise.tournament.store.inventory import listed_files
 from trickwise.tournament.store.manifest import is_results_folder, read_manifest
 
 MAX_DEALS = 5_000_000
@@ -70,12 +70,7 @@ def prepare_deals(spec: Spec, inspector: Inspector) -> Deals:
         raise UsageError(f"give 1 to {MAX_DEALS:,} deals")
     # The first release numbered repeats as boards, and its runs must carry on as they began.
     out = spec.out
-    if (
-        out
-        and is_results_folder(out)
-        and listed_shards(out)
-        and read_manifest(out).may_repeat_deals
-    ):
+    if out and is_results_folder(out) and listed_files(out) and read_manifest(out).may_repeat_deals:
         return Deals(given, functions, seed)
     return Deals(_without_repeats(given), functions, seed)
 

@@ -39,8 +39,25 @@ class Shard(NamedTuple):
     def boards(self) -> int:
         return self.last - self.first + 1
 
+
+class Task(tuple[Shard, ...]):
+    """The shards that a worker is given at once."""
+
     def __str__(self) -> str:
-        return f"boards {self.first} to {self.last}"
+        more = f" and {len(self) - 1} more shards" * (len(self) > 1)
+        return f"boards {self[0].first} to {self[0].last}{more}"
+
+
+class Section(NamedTuple):
+    """The rows of one shard within an Arrow file, which may hold several."""
+
+    shard: Shard
+    names: tuple[str, str]
+    rows: int
+    faults: int
+    moves: tuple[int, int]
+    seconds: tuple[float, float]
+    """The time that each of the two robots took over its moves."""
 
 
 class Job(NamedTuple):
@@ -55,6 +72,8 @@ class Job(NamedTuple):
     """Who sits where at each table, if that is not as the game has it."""
     is_apart: bool = False
     """Whether the robots are known to need a process each."""
+    seconds: float = 2.0
+    """The play ends with the board then in progress, so that a kill loses little."""
 
     @property
     def everyone(self) -> list[Entrant]:
@@ -79,19 +98,30 @@ class Reading(NamedTuple):
     """Ways in which the robot may have read files unseen, such as by starting a program."""
 
 
-class Played(NamedTuple):
-    """A worker's answer. It may stop early, when time or room runs out."""
+Readings = Mapping[str, Sequence[Reading]]
 
-    shard: Shard
-    """The boards that were finished."""
+
+class Played(NamedTuple):
+    """A worker's answer to some jobs. It may stop early, when time or room runs out."""
+
+    sections: Sequence[Section]
+    """The boards that were finished, for the first so many jobs."""
     arrow: Any
     """The file's content, as bytes or an Arrow buffer."""
     digest: int
-    seconds: float
-    log: bytes
-    is_apart: bool = False
-    readings: Sequence[Sequence[Reading]] = ()
-    """What was read, for each part of each member of the job's `everyone`."""
+    seconds: Sequence[float] = ()
+    """The time that each section took to play."""
+    log: bytes = b""
+    apart: Sequence[int] = ()
+    """The pairings whose robots needed a process each."""
+    readings: Readings = {}  # noqa: RUF012
+    """What each part of each robot read, by the robot's name."""
+    function_readings: Readings = {}  # noqa: RUF012
+    """The same for the filter and the assigner."""
+
+    @property
+    def boards(self) -> int:
+        return sum(section.shard.boards for section in self.sections)
 
 
 class LoadFailure(TrickwiseError):

@@ -148,7 +148,8 @@ cdef class Referee:
                     break
             for side in range(2):
                 self.timed[side] = (
-                    self.in_python[side] or not cursor.rows or cursor.board % SAMPLE_EVERY == 0
+                    self.in_python[side] or not cursor.timed_moves[side]
+                    or cursor.board % SAMPLE_EVERY == 0
                     or cursor.timed_seconds[side] > SLOW_MOVE * cursor.timed_moves[side]
                 )
             while cursor.table < self.tables:

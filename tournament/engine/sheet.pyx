@@ -26,9 +26,11 @@ cdef class Sheet:
         self.cursor = <cursor_t*>&memory[0]
         self.columns = <columns_t*>(self.cursor + 1)
 
-    def start(self, uint32_t board):
-        """Empty the sheet, to be filled from `board` on."""
+    def start(self, uint32_t board, int kept_rows=0):
+        """Empty the sheet after its first rows, to be filled from `board` on."""
+        kept_rows = max(0, min(kept_rows, self.rows))
         memset(self.cursor, 0, sizeof(cursor_t))
+        self.cursor.rows = self.cursor.finished_rows = kept_rows
         self.cursor.board = board
         self.cursor.deciding = -1
 
@@ -77,6 +79,13 @@ cdef class Sheet:
         """For each robot: its moves, how many of them were timed, and the seconds those took."""
         cdef const cursor_t* at = self.cursor
         return [(at.moves[side], at.timed_moves[side], at.timed_seconds[side]) for side in range(2)]
+
+    def faults_from(self, int first_row):
+        """The number of faults in finished boards, from this row on."""
+        cdef int row, faults = 0
+        for row in range(max(0, first_row), <int>self.rows):
+            faults += self.columns.fault_kind[row] >= 0
+        return faults
 
     def buffers(self):
         """Each column's memory, from its start to the end of the sheet."""

@@ -7,8 +7,10 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from trickwise.core.seats import Seat
+from trickwise.tournament.engine.job import Shard
 from trickwise.tournament.store.arrow import SEAT_COLUMNS, may_hold_faults
 from trickwise.tournament.store.inventory import ShardFile
+from trickwise.tournament.store.sections import sections_in
 from trickwise.tournament.store.writer import Store
 
 BOARDS = 20
@@ -33,10 +35,8 @@ def bound_robots(store: Store) -> set[str]:
     A broken robot is not among them, nor one that has had faults and has never played a board out.
     """
     pairings = store.manifest.pairings
-    kept = {at for at, files in store.files.items() if files}
-    suspects = {
-        n for at in kept if any(map(_has_faults, store.files[at])) for n in pairings[at].names
-    }
+    kept = set(store.shards)
+    suspects = {name for file in store.files for at in _faulty(file) for name in pairings[at].names}
     # A robot may seem sound only because its opponent always failed first, so look again.
     while unsound := {name for name in suspects if _is_unsound(store, name, kept)}:
         kept = {at for at in kept if unsound.isdisjoint(pairings[at].names)}
@@ -46,18 +46,22 @@ def bound_robots(store: Store) -> set[str]:
 
 def failure_of(store: Store, name: str, kept: Container[int]) -> tuple[str, str] | None:
     """If a robot is broken, that finding and its first fault. Pairings in `kept` always count."""
-    boards, faults = 0, []
+    firsts: list[tuple[Shard, int]] = []
     for at, pairing in enumerate(store.manifest.pairings):
         if name in pairing.names and (at in kept or store.manifest.is_on(pairing)):
             last = min(pairing.last, pairing.first + BOARDS - 1)
-            files = [file for file in sorted(store.files.get(at, [])) if file.shard.first <= last]
-            records = [_record_of(name, file, last) for file in files]
-            stored = sum(len(record.boards) for record in records)
-            is_complete = stored >= max(FEWEST_DEALS, last - pairing.first + 1)
-            if not is_complete or any(record.has_played for record in records):
+            shards = sorted(each for each in store.shards.get(at, ()) if each.first <= last)
+            stored = sum(min(each.last, last) - each.first + 1 for each in shards)
+            if stored < max(FEWEST_DEALS, last - pairing.first + 1):
                 return None
-            boards += stored
-            faults += [each for record in records for each in record.faults.items()]
+            firsts += [(shard, last) for shard in shards]
+    boards, faults = 0, list[tuple[int, str]]()
+    for shard, last in firsts:
+        record = _record_of(name, store.rows_of(shard), last)
+        if record.has_played:
+            return None
+        boards += len(record.boards)
+        faults += record.faults.items()
     if boards < BOARDS or len(faults) < FEWEST_FAULTS:
         return None
     unless = " that were not passed out" * (len(faults) < boards)
@@ -68,23 +72,28 @@ def failure_of(store: Store, name: str, kept: Container[int]) -> tuple[str, str]
 def _is_unsound(store: Store, name: str, kept: set[int]) -> bool:
     has_failed = False
     for at in kept:
-        for file in store.files[at] if name in store.manifest.pairings[at].names else ():
-            record = _record_of(name, file, file.shard.first + BOARDS - 1)
+        for shard in store.shards[at] if name in store.manifest.pairings[at].names else ():
+            record = _record_of(name, store.rows_of(shard), shard.first + BOARDS - 1)
             if record.has_played:
                 return bool(failure_of(store, name, kept))
             has_failed |= bool(record.faults)
     return has_failed
 
 
-def _has_faults(file: ShardFile) -> bool:
+def _faulty(file: ShardFile) -> list[int]:
+    """The pairings that may have a fault in this file."""
     with pa.OSFile(str(file.path)) as handle:
-        return may_hold_faults(pa.ipc.open_file(handle).schema)
+        schema = pa.ipc.open_file(handle).schema
+    if not may_hold_faults(schema):
+        return []
+    if len(file.shards) == 1:
+        return [file.shards[0].pairing]
+    return [each.shard.pairing for each in sections_in(schema) if each.faults]
 
 
-def _record_of(name: str, file: ShardFile, last_board: int) -> Record:
-    with pa.OSFile(str(file.path)) as handle:
-        batch = pa.ipc.open_file(handle).get_batch(0)
-    rows = batch.slice(0, bisect_right(batch["board"].to_pylist(), last_board)).to_pylist()
+def _record_of(name: str, table: pa.Table, last_board: int) -> Record:
+    early = bisect_right(table["board"], last_board, key=lambda board: board.as_py())
+    rows = table.slice(0, early).to_pylist()
     faults: dict[int, str] = {}
     for row in rows:
         if (seat := row["fault_seat"]) and row[SEAT_COLUMNS[Seat(seat)]] == name:

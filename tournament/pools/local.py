@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from trickwise.robots.lookup.entrant import Needs
 from trickwise.robots.runtime.programs import end_programs
-from trickwise.tournament.engine.job import Job, Played, PlaySettings, Shard
+from trickwise.tournament.engine.job import Job, LoadFailure, Played, PlaySettings, Task
 from trickwise.tournament.workers.in_process import InProcess
 from trickwise.tournament.workers.isolator import Isolator
 from trickwise.tournament.workers.worker import Worker
@@ -19,11 +19,11 @@ class LocalPool:
 
     def __init__(self, worker: Worker) -> None:
         self._worker = worker
-        self._waiting: list[Job] = []
+        self._waiting: Sequence[Job] = ()
 
     @property
-    def has_room(self) -> bool:
-        return not self._waiting
+    def room(self) -> int:
+        return int(not self._waiting)
 
     @property
     def is_busy(self) -> bool:
@@ -35,12 +35,16 @@ class LocalPool:
     def ask_for_workers(self, work_left: object) -> None:
         """There are no more to be had."""
 
-    def play(self, job: Job) -> None:
-        self._waiting.append(job)
+    def play(self, jobs: Sequence[Job]) -> None:
+        self._waiting = jobs
 
-    def collect(self) -> tuple[Shard, Played]:
-        job = self._waiting.pop()
-        return job.shard, self._worker.play(job)
+    def collect(self) -> list[tuple[Task, Played | LoadFailure | None]]:
+        jobs, self._waiting = self._waiting, ()
+        task = Task(job.shard for job in jobs)
+        try:
+            return [(task, self._worker.play(*jobs))]
+        except LoadFailure as failure:
+            return [(task, failure)]
 
     def close(self) -> None:
         self._worker.close()

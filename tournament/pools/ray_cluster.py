@@ -20,7 +20,7 @@ _SUBMIT = "submit a job with `ray job submit --working-dir . -- trickwise …`"
 def cluster_address(address: str | None) -> str | None:
     """The cluster that `address` or else RAY_ADDRESS names, or None for this machine alone."""
     if not address or address == "auto":
-        address = os.environ.get("RAY_ADDRESS") or address
+        address = os.environ.get("RAY_ADDRESS", "").strip() or address
     return None if address in ("", "local") else address
 
 
@@ -29,7 +29,7 @@ def joined_ray(address: str) -> Iterator[None]:
     try:
         head = _reach(address)
     except TrickwiseError as error:
-        if address != os.environ.get("RAY_ADDRESS"):
+        if address != os.environ.get("RAY_ADDRESS", "").strip():
             raise
         raise type(error)(
             f"{error}. That address is from RAY_ADDRESS: --address local keeps to this machine"
@@ -83,7 +83,9 @@ def _answering(address: str) -> str:
             # Ray speaks HTTP/2, whose server answers this greeting with a SETTINGS frame.
             probe.sendall(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\4\0\0\0\0\0")
             if probe.recv(9)[3:4] != b"\4":
-                raise OSError("something else is listening there")
+                raise OSError(
+                    f"something else listens there, and Ray's usual port is {DEFAULT_PORT}"
+                )
             head = probe.getpeername()[0]
     except (OSError, UnicodeError) as error:
         cause = getattr(error, "strerror", None) or error

@@ -25,7 +25,8 @@ class RayConnection:
         self._stack, self.limit, self._gpus = ExitStack(), workers, gpus or 0
         self._own_cpus = 0
         """The CPUs of the local Ray that is to be started, if one is."""
-        self._nodes: list[dict[str, float]] = []
+        self._nodes: dict[str, dict[str, float]] = {}
+        self._capacities: dict[Needs, int] = {}
         self._counted_at = -math.inf
         if not running_ray():
             if cluster := cluster_address(address):
@@ -45,7 +46,7 @@ class RayConnection:
     @property
     def place(self) -> str:
         """Where the work is done, and on how many CPUs, as the end of a sentence."""
-        cpus = self._own_cpus or int(sum(node.get("CPU", 0) for node in self.nodes))
+        cpus = self._own_cpus or int(sum(node.get("CPU", 0) for node in self.nodes.values()))
         if self.is_local:
             return f"on this machine, with {counted(min(cpus, self.limit or cpus), 'CPU')}"
         limit = f", with up to {counted(self.limit, 'worker')}" if self.limit else ""
@@ -55,20 +56,23 @@ class RayConnection:
         )
 
     @property
-    def nodes(self) -> list[dict[str, float]]:
-        """The resources of each living node."""
+    def nodes(self) -> dict[str, dict[str, float]]:
+        """The resources of each living node, by its id."""
         if time.monotonic() - self._counted_at > RECOUNT_SECONDS:
-            self._nodes = [node["Resources"] for node in self.ray.nodes() if node["Alive"]]
-            self._counted_at = time.monotonic()
+            living = (node for node in self.ray.nodes() if node["Alive"])
+            self._nodes = {node["NodeID"]: node["Resources"] for node in living}
+            self._capacities, self._counted_at = {}, time.monotonic()
         return self._nodes
 
     def capacity(self, needs: Needs) -> int:
         """How many tasks with these needs the living nodes could run at once."""
-        asked = resources_for(needs)
-        return sum(
-            min(int(node.get(name, 0) / amount + 1e-6) for name, amount in asked.items())
-            for node in self.nodes
-        )
+        nodes, asked = self.nodes.values(), resources_for(needs).items()
+        if needs not in self._capacities:
+            self._capacities[needs] = sum(
+                min(int(node.get(name, 0) / amount + 1e-6) for name, amount in asked)
+                for node in nodes
+            )
+        return self._capacities[needs]
 
     def workers(self, kinds: Collection[Needs]) -> int:
         most = max(1, *map(self.capacity, kinds))

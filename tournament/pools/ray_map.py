@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 from trickwise.core.errors import UsageError
 from trickwise.core.log import log
 from trickwise.robots.lookup.entrant import Entrant, Needs
+from trickwise.tournament.engine.job import LoadFailure
 from trickwise.tournament.pools.ray_cluster import cluster_address
 from trickwise.tournament.pools.ray_connection import RayConnection
 from trickwise.tournament.pools.ray_tasks import RayTasks
@@ -58,14 +59,16 @@ def ray_map(
 
             while due < len(tasks):
                 running.ask_for_workers(work_left)
-                while waiting and running.has_room:
+                for _ in range(min(len(waiting), running.room)):
                     piece = waiting.popleft()
                     running.submit(piece, _timed, (function, tasks[piece.at]), entrants, needs)
-                match running.collect():
-                    case piece, None:
+                for piece, answer in running.collect():
+                    if isinstance(answer, LoadFailure):
+                        raise answer
+                    if answer is None:
                         waiting.appendleft(piece)
-                    case piece, (result, taken):
-                        results[piece.at] = result
+                    else:
+                        results[piece.at], taken = answer
                         finished, seconds = finished + 1, seconds + taken
                 while due in results:
                     yield results.pop(due)

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from contextlib import closing
 from itertools import combinations
+from typing import NamedTuple
 
 from trickwise.robots.lookup.entrant import Entrant, Needs
-from trickwise.tournament.engine.job import Job, Played, PlaySettings, Shard
+from trickwise.tournament.engine.job import Job, Played, PlaySettings, Task
 from trickwise.tournament.pools.node_task import current_run
 from trickwise.tournament.pools.ray_connection import RayConnection
 from trickwise.tournament.pools.ray_tasks import RayTasks
@@ -19,24 +20,42 @@ def greatest_needs(entrants: Sequence[Entrant]) -> Needs:
     return Needs._make(map(max, zip(*pairs, strict=True)))
 
 
-class RayPool(RayTasks[Shard]):
+class RayPool(RayTasks[Task]):
     def __init__(self, connection: RayConnection, settings: PlaySettings) -> None:
         super().__init__(connection)
         self._settings = settings
 
-    def play(self, job: Job) -> None:
-        bare = job._replace(entrants=(), deal_functions={})
-        argument = self._settings, bare, list(job.deal_functions)
-        self.submit(job.shard, _play, argument, job.everyone, job.needs)
+    def play(self, jobs: Sequence[Job]) -> None:
+        robots = {each.name: each for job in jobs for each in job.entrants}
+        functions = jobs[0].deal_functions
+        # Entrants travel apart, so that a worker fetches each only once.
+        bare = [
+            ([each.name for each in job.entrants], job._replace(entrants=(), deal_functions={}))
+            for job in jobs
+        ]
+        work = _Work(self._settings, bare, list(functions))
+        everyone = [*functions.values(), *robots.values()]
+        self.submit(Task(job.shard for job in jobs), _play, work, everyone, jobs[0].needs)
 
 
-def _play(argument: tuple[PlaySettings, Job, list[str]], everyone: Sequence[Entrant]) -> Played:
-    settings, bare, roles = argument
-    functions = dict(zip(roles, everyone[2:], strict=True))
-    job, run = bare._replace(entrants=everyone[:2], deal_functions=functions), current_run()
+class _Work(NamedTuple):
+    settings: PlaySettings
+    jobs: Sequence[tuple[list[str], Job]]
+    """Each job without its entrants, after their names."""
+    roles: Sequence[str]
+
+
+def _play(work: _Work, everyone: Sequence[Entrant]) -> Played:
+    functions = dict(zip(work.roles, everyone, strict=False))
+    robots = {each.name: each for each in everyone[len(functions) :]}
+    jobs = [
+        job._replace(entrants=[robots[name] for name in names], deal_functions=functions)
+        for names, job in work.jobs
+    ]
+    run = current_run()
     # A playing process keeps the number of threads with which it was started.
-    if (threads := max(1, int(job.needs.cpus))) not in run.kept:
-        kind = Isolator if settings.isolate else Supervisor
-        run.kept[threads] = run.stack.enter_context(closing(kind(settings)))
+    if (threads := max(1, int(jobs[0].needs.cpus))) not in run.kept:
+        kind = Isolator if work.settings.isolate else Supervisor
+        run.kept[threads] = run.stack.enter_context(closing(kind(work.settings)))
     worker: Worker = run.kept[threads]
-    return worker.play(job)
+    return worker.play(*jobs)

@@ -2,17 +2,21 @@
 
 import pickle
 import secrets
-from collections import Counter
+import time
+from collections import Counter, deque
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from trickwise.core.errors import TrickwiseError
 from trickwise.core.log import log
+from trickwise.core.text.words import counted
 from trickwise.core.version import VERSION
 from trickwise.robots.lookup.entrant import Entrant, Needs
+from trickwise.tournament.engine.job import LoadFailure
 from trickwise.tournament.pools import node_files
 from trickwise.tournament.pools.node_task import Request
 from trickwise.tournament.pools.ray_connection import RayConnection, resources_for
@@ -26,8 +30,16 @@ UNTIMED_WORKERS = 64
 MOST_WORKERS = 10_000
 WORTHWHILE_SECONDS = 10
 """The least work for which a worker is worth asking for."""
+SUSPECT_SECONDS = 15
 
 K = TypeVar("K", bound=Hashable)
+_AWAITED = object()
+
+
+class _Running(NamedTuple):
+    send: Callable[[], Any]
+    tasks: list[Any]
+    """Ray's references to the task, and to any doubles of it. The first to answer counts."""
 
 
 def _task() -> Callable[..., object]:
@@ -65,7 +77,9 @@ class RayTasks(Generic[K]):
         self._keys: dict[Hashable, int] = {}
         self._shared: dict[int, tuple[Any, dict[str, Any]]] = {}
         self._data: dict[str, Any] = {}
-        self._running: dict[Any, K] = {}
+        self._running: dict[K, _Running] = {}
+        self._living: set[str] = set()
+        self._suspects: deque[tuple[float, list[_Running]]] = deque()
         self._losses: Counter[K] = Counter()
         self._used_nodes: set[str] = set()
         self._awaited: set[Needs] = set()
@@ -76,8 +90,9 @@ class RayTasks(Generic[K]):
         return self._connection.workers(self._kinds)
 
     @property
-    def has_room(self) -> bool:
-        return len(self._running) < self._connection.room(self._kinds)
+    def room(self) -> int:
+        """How many more tasks to submit now."""
+        return self._connection.room(self._kinds) - len(self._running)
 
     @property
     def is_busy(self) -> bool:
@@ -124,39 +139,78 @@ class RayTasks(Generic[K]):
                 num_cpus=needs.cpus, num_gpus=needs.gpus, memory=needs.memory or None
             )
         shared = {each: self._shared[each] for each in keys}
-        self._running[task.remote(VERSION, pickle.dumps(request), shared)] = key
-        if needs not in self._awaited and not self._connection.capacity(needs):
-            self._awaited.add(needs)
-            log.warning("Waiting for a node with %g CPUs, %g GPUs and %d bytes of memory.", *needs)
+        send = partial(task.remote, VERSION, pickle.dumps(request), shared)
+        self._running[key] = _Running(send, [send()])
+        self._warn_if_waiting()
 
-    def collect(self) -> tuple[K, Any] | None:
-        """Wait up to a second for a task's key and result. The result is None if it was lost."""
-        ready, _ = self._ray.wait(list(self._running), timeout=1)
-        if not ready:
-            return None
-        key = self._running.pop(ready[0])
+    def collect(self) -> list[tuple[K, Any]]:
+        """Wait up to a second for tasks' keys and results. A result is None if it was lost."""
+        self._double_suspects()
+        keys = {task: key for key, each in self._running.items() for task in each.tasks}
+        if ready := self._ray.wait(list(keys), timeout=1)[0]:
+            ready = self._ray.wait(list(keys), num_returns=len(keys), timeout=0)[0] or ready
+        else:
+            self._warn_if_waiting()
+        answers = ((keys[task], self._answer(keys[task], task)) for task in ready)
+        return [(key, answer) for key, answer in answers if answer is not _AWAITED]
+
+    def _answer(self, key: K, task: Any) -> Any:
+        if key not in self._running:  # Its double has just answered.
+            return _AWAITED
+        tasks = self._running[key].tasks
+        tasks.remove(task)
         try:
-            node, answer = self._ray.get(ready[0])
+            node, answer = self._ray.get(task)
         except self._ray.exceptions.RayError as error:
+            if tasks:
+                return _AWAITED
             # Robots run in a child of the task, so this is never a robot's doing.
+            del self._running[key]
             self._losses[key] += 1
             if self._losses[key] >= MAX_LOSSES:
                 raise TrickwiseError(f"workers keep failing at {key}: {error}") from None
-            log.info(
-                "The work on %s was lost (%s) and will be replayed.", key, type(error).__name__
-            )
-            return key, None
+            cause = type(error).__name__
+            log.info("The work on %s was lost (%s) and will be replayed.", key, cause)
+            return None
+        for double in self._running.pop(key).tasks:
+            self._ray.cancel(double, force=True)
         if not node:
             raise TrickwiseError(answer)
         self._used_nodes.add(node)
-        if isinstance(answer, TrickwiseError):
+        if isinstance(answer, TrickwiseError) and not isinstance(answer, LoadFailure):
             raise answer
-        return key, answer
+        return answer
+
+    def _double_suspects(self) -> None:
+        """Send again any task that was out when a node died, and is still out a while later.
+
+        If the node fell silent, Ray takes five minutes to fail its tasks, and does not say which.
+        """
+        now, living = time.monotonic(), self._connection.nodes.keys()
+        if self._living - living:
+            self._suspects.append((now + SUSPECT_SECONDS, list(self._running.values())))
+        self._living = set(living)
+        while self._suspects and self._suspects[0][0] < now:
+            suspects = set(map(id, self._suspects[0][1]))
+            late = [each for each in self._running.values() if id(each) in suspects]
+            for each in late:
+                each.tasks.append(each.send())
+            if late:
+                log.info(
+                    "A node has gone, so %s will be replayed.", counted(len(late), "late task")
+                )
+            self._suspects.popleft()
+
+    def _warn_if_waiting(self) -> None:
+        unmet = {needs for needs in self._kinds if not self._connection.capacity(needs)}
+        for needs in unmet - self._awaited:
+            log.warning("Waiting for a node with %g CPUs, %g GPUs and %d bytes of memory.", *needs)
+        self._awaited = unmet
 
     def close(self) -> None:
         if self._demand:
             with suppress(self._ray.exceptions.RayError):
-                for task in self._running:
+                for task in (task for each in self._running.values() for task in each.tasks):
                     self._ray.cancel(task, force=True)
                 self._demand.renew([], wait=True)
                 self._remove_files()
@@ -167,7 +221,7 @@ class RayTasks(Generic[K]):
         remove = self._ray.remote(num_cpus=0, max_retries=0)(node_files.remove)
         removals = [
             remove.options(scheduling_strategy=OnNode(node, soft=False)).remote(self._run)
-            for node in self._used_nodes
+            for node in self._used_nodes & self._living
         ]
         self._ray.wait(removals, num_returns=len(removals), timeout=CLEANING_SECONDS)
 

@@ -11,7 +11,7 @@ from trickwise.tournament.entrants.broken import bound_robots
 from trickwise.tournament.pools.ray_job import lasting
 from trickwise.tournament.running.planning import differences
 from trickwise.tournament.schedule.pairing import stages_begun, stages_of
-from trickwise.tournament.store.inventory import listed_shards
+from trickwise.tournament.store.inventory import claimed_shards, listed_files
 from trickwise.tournament.store.manifest import read_manifest
 from trickwise.tournament.store.writer import Store
 
@@ -49,9 +49,8 @@ def _new_folder(results: Path, stem: str) -> Path:
 
 def _may_be_unfinished_twin(folder: Path, checked: CheckedSpec) -> bool:
     manifest = read_manifest(folder)
-    present = [
-        shard for shard, _ in listed_shards(folder) if shard.pairing < len(manifest.pairings)
-    ]
+    claimed = (shard for path in listed_files(folder) for shard in claimed_shards(path))
+    present = (shard for shard in claimed if shard.pairing < len(manifest.pairings))
     has_stages_left = stages_begun(manifest) < len(stages_of(manifest.schedule))
     return (
         manifest.boards == checked.boards

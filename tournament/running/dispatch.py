@@ -5,16 +5,19 @@ from contextlib import closing
 
 from trickwise.core.log import log
 from trickwise.core.text.words import counted
-from trickwise.tournament.engine.job import LoadFailure, Shard
+from trickwise.tournament.engine.job import Job, LoadFailure, Played
 from trickwise.tournament.pools.local import LocalPool
 from trickwise.tournament.pools.ray_pool import RayPool
 from trickwise.tournament.progress import Progress
 from trickwise.tournament.running.field import Field
-from trickwise.tournament.running.shard_queue import ShardQueue
+from trickwise.tournament.running.shard_queue import ShardQueue, Terms, task_seconds
 from trickwise.tournament.running.storing import Storing
+from trickwise.tournament.store.sections import content_of, merge
 from trickwise.tournament.store.writer import Store
 
 Pool = LocalPool | RayPool
+OVERRUN = 2
+"""How many times its usual length a task may take before it stops short."""
 WAITING_SHARDS = 8
 """The shards, for each worker, by which a sequential test may run ahead of a late one."""
 
@@ -23,18 +26,22 @@ def play_missing(storing: Storing, pool: Pool, field: Field, *, progress: bool) 
     store = storing.store
     missing, done = store.missing, store.boards
     total = done + sum(shard.boards for shard in missing)
-    sizes = [field.batch_size(each) for each in store.manifest.pairings]
+    kinds = {shard.pairing: Job(shard, field.entrants_of(shard), {}) for shard in missing}
+    terms = {at: Terms(job.batch_size, job.needs) for at, job in kinds.items()}
     # Isolated seats must be replaced whenever the pairing changes.
-    queue = ShardQueue(missing, sizes, by_pairing=store.manifest.isolate)
-    pool.expect([field.needs_for(shard) for shard in missing])
+    queue = ShardQueue(missing, terms, by_pairing=store.manifest.isolate)
+    pool.expect([each.needs for each in terms.values()])
     started = time.monotonic()
     with closing(Progress(done, total, shown=progress, is_open=bool(store.manifest.sprt))) as bar:
         while (queue or pool.is_busy) and not storing.is_decided:
-            pool.ask_for_workers(lambda: queue.work_left(_boards_ahead(store, total)))
-            while queue and pool.has_room:
-                if pool.is_busy and storing.waiting > WAITING_SHARDS * pool.workers:
+            pool.ask_for_workers(lambda: _work_ahead(store, total, queue.pace))
+            workers = pool.workers
+            is_held_up = pool.is_busy and storing.waiting > WAITING_SHARDS * workers
+            for _ in range(0 if is_held_up else pool.room):
+                if not queue:
                     break
-                pool.play(field.job_for(queue.take(pool.workers)))
+                seconds = OVERRUN * task_seconds(workers)
+                pool.play([field.job_for(shard, seconds) for shard in queue.take(workers)])
             absent = len(store.manifest.set_aside)
             bar.advance(_collect(storing, pool, field, queue), str(storing))
             if len(store.manifest.set_aside) > absent:
@@ -43,27 +50,38 @@ def play_missing(storing: Storing, pool: Pool, field: Field, *, progress: bool) 
     log.info("Played %s in %.1f s.", boards, time.monotonic() - started)
 
 
-def _boards_ahead(store: Store, total: int) -> int:
-    """A sequential test's `total` is only a cap: it may well go on as long as it has so far."""
-    left = total - store.boards
-    return min(left, max(1000, store.boards)) if store.manifest.sprt else left
+def _work_ahead(store: Store, total: int, pace: float | None) -> tuple[int, float | None]:
+    boards = total - store.boards
+    if store.manifest.sprt:  # Its total is only a cap: expect it to go on as long as it has so far.
+        boards = min(boards, max(1000, store.boards))
+    return boards, pace and boards * pace
 
 
 def _collect(storing: Storing, pool: Pool, field: Field, queue: ShardQueue) -> int:
-    """Deal with the pool's next answer, and return the number of boards that it brought."""
-    try:
-        shard, played = pool.collect() or (Shard(0, 1, 0), None)
-    except LoadFailure as failure:
-        field.set_aside_unloadable(failure)
-        return 0
-    if not field.is_on(shard):
-        return 0
-    if not played:
-        queue.put_back(shard)
-        return 0
-    field.note(played)
-    storing.take(played)
-    queue.note_speed(played.shard, played.seconds)
-    queue.put_back(shard._replace(first=played.shard.last + 1))
-    field.judge_first_boards(played)
-    return played.shard.boards
+    """Deal with all the answers that the pool has, and return the number of boards in them."""
+    answers = pool.collect()
+    for _, answer in answers:
+        if isinstance(answer, LoadFailure):
+            field.set_aside_unloadable(answer)
+    arrivals = []
+    for shards, answer in answers:
+        reached: dict[int, int] = {}
+        if isinstance(answer, Played):
+            for section, seconds in zip(answer.sections, answer.seconds, strict=True):
+                queue.note_speed(section.shard, seconds)
+                reached[section.shard.pairing] = section.shard.last
+            field.note(answer)
+            arrivals += _still_wanted(answer, field)
+        for shard in filter(field.is_on, shards):
+            queue.put_back(shard._replace(first=reached.get(shard.pairing, shard.first - 1) + 1))
+    storing.take(arrivals)
+    field.judge_first_boards(each for played in arrivals for each in played.sections)
+    return sum(played.boards for played in arrivals)
+
+
+def _still_wanted(played: Played, field: Field) -> list[Played]:
+    """What was played, without the boards of any robot that has been set aside meanwhile."""
+    if all(field.is_on(each.shard) for each in played.sections):
+        return [played]
+    rest = merge([content_of(played.arrow, played.sections[0].shard)], field.is_on)
+    return [rest._replace(log=played.log)] if rest else []

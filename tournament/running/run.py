@@ -28,7 +28,7 @@ from trickwise.tournament.running.field import Field
 from trickwise.tournament.running.planning import check_resumable, plan, with_earlier_names
 from trickwise.tournament.running.storing import storing_for
 from trickwise.tournament.schedule.pairing import next_stage, pairings_that_stand
-from trickwise.tournament.store.arrow import margins_in
+from trickwise.tournament.store.arrow import margins_by_shard
 from trickwise.tournament.store.manifest import Manifest
 from trickwise.tournament.store.writer import Store, check_out_folder
 from trickwise.tournament.workers.worker import Worker
@@ -100,7 +100,7 @@ def _begin(checked: CheckedSpec, store: Store) -> Field:
         check_resumable(checked, earlier, bound, store.folder)
         if spec.boards and spec.boards < earlier.boards:
             log.warning("%s has %d boards, and keeps them all.", store.folder, earlier.boards)
-        store.discard(at for at in store.files if not bound.issuperset(earlier.pairings[at].names))
+        store.discard(at for at in store.shards if not bound.issuperset(earlier.pairings[at].names))
     store.begin(plan(checked, earlier, bound))
     _say_where(store.folder, "Carrying on in" if earlier else "Results go to")
     field = Field(checked, store)
@@ -118,13 +118,13 @@ def _begin_next_stage(store: Store) -> bool:
     manifest = store.manifest
     if not manifest.schedule.is_staged:
         return False
-    totals = [_total_of(store, at) for at in range(len(manifest.pairings))]
+    totals = _totals(store)
     kept = len(totals)
     # A robot that left after playing has shaped the stages so far, which stand as they are.
-    if all(manifest.is_on(manifest.pairings[at]) for at in store.files):
+    if all(manifest.is_on(manifest.pairings[at]) for at in store.shards):
         kept = pairings_that_stand(manifest, totals)
     if undone := sum(
-        each.shard.boards for at in store.files if at >= kept for each in store.files[at]
+        shard.boards for at in store.shards if at >= kept for shard in store.shards[at]
     ):
         stage, boards = manifest.pairings[kept].stage, counted(undone, "board")
         log.warning("The %s now has other pairings, so %s must make way.", stage, boards)
@@ -137,12 +137,15 @@ def _begin_next_stage(store: Store) -> bool:
     return True
 
 
-def _total_of(store: Store, at: int) -> float | None:
-    """A pairing's total margin, or None if a robot's absence has left it unfinished."""
-    files = store.files.get(at, [])
-    if sum(file.shard.boards for file in files) < store.manifest.pairings[at].boards:
-        return None
-    return sum(float(margins_in(file.path.read_bytes()).sum()) for file in files)
+def _totals(store: Store) -> list[float | None]:
+    """Each pairing's total margin, or None if a robot's absence has left it unfinished."""
+    pairings = store.manifest.pairings
+    totals, boards = [0.0] * len(pairings), [0] * len(pairings)
+    for file in store.files:
+        for shard, margins in margins_by_shard(file.path.read_bytes(), file.shards):
+            totals[shard.pairing] += float(margins.sum())
+            boards[shard.pairing] += shard.boards
+    return [totals[at] if boards[at] >= each.boards else None for at, each in enumerate(pairings)]
 
 
 def _announce(manifest: Manifest) -> None:

@@ -1,40 +1,77 @@
-"""Cuts the missing boards into shards, sized to the speed of each pairing's robots."""
+"""Cuts the missing boards into shards, and gathers those into tasks of a worthwhile length."""
 
 import heapq
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
 
+from trickwise.robots.lookup.entrant import Needs
 from trickwise.tournament.engine.job import Shard
 
-TARGET_SECONDS = 1.0
-LEAST_SECONDS = 0.05
-"""The shortest shard worth sending: below this, Ray's cost for a task begins to show."""
+TASK_SECONDS = 1.0
+LONGEST_SECONDS = 30.0
+TASKS_A_SECOND = 60
+"""On a wide cluster tasks grow longer, so that the driver has no more than this many to store."""
+SHORTEST_SHARE = 0.05
+"""Of a task's usual length. Below this, Ray's cost for a task begins to show."""
+SEATING_SECONDS = 0.0005
 BATCH_SECONDS = 30.0
 """A batch robot gains so much from a full batch that its shards may take this long."""
 MAX_GROWTH = 32
 MAX_BOARDS = 1 << 17
 
 
+class Terms(NamedTuple):
+    """What a pairing's robots ask of a task."""
+
+    batch_size: int
+    needs: Needs
+    """Only pairings that are alike in this can share a task."""
+
+
+def task_seconds(workers: int) -> float:
+    return min(max(TASK_SECONDS, workers / TASKS_A_SECOND), LONGEST_SECONDS)
+
+
 class ShardQueue:
     def __init__(
-        self, missing: Iterable[Shard], batch_sizes: Sequence[int], *, by_pairing: bool = False
+        self, missing: Iterable[Shard], terms: Mapping[int, Terms], *, by_pairing: bool = False
     ) -> None:
         """Pairings advance together, so that a run cut short still ranks, unless `by_pairing`."""
-        self._batch_sizes, self._by_pairing = batch_sizes, by_pairing
+        self._terms, self._by_pairing = terms, by_pairing
         self._waiting: list[tuple[int, Shard]] = []
         self._left = 0
         self._latest: dict[int, tuple[int, float]] = {}
+        """For each pairing that has been timed, its largest shard, and its seconds a board."""
+        self._all_paces = 0.0
         for shard in missing:
             self.put_back(shard)
 
     def __bool__(self) -> bool:
         return bool(self._waiting)
 
-    def take(self, workers: int) -> Shard:
-        _, gap = heapq.heappop(self._waiting)
-        size = min(self._size(gap.pairing, workers), gap.boards)
-        self._left -= gap.boards
-        self.put_back(gap._replace(first=gap.first + size))
-        return gap._replace(last=gap.first + size - 1)
+    @property
+    def pace(self) -> float | None:
+        """The seconds that a board takes in the average pairing, once any has been timed."""
+        return self._all_paces / len(self._latest) if self._latest else None
+
+    def take(self, workers: int) -> list[Shard]:
+        """The shards for one task, each of another pairing."""
+        usual, pace = task_seconds(workers), self.pace
+        if pace is None:
+            return [self._cut(1)]
+        # Towards the end tasks shrink, so that the workers finish together.
+        share = (self._left * pace + len(self._waiting) * SEATING_SECONDS) / (2 * workers)
+        seconds = spare = min(usual, max(share, usual * SHORTEST_SHARE))
+        shards: dict[int, Shard] = {}
+        needs = self._terms[self._waiting[0][1].pairing].needs
+        while self._waiting:
+            gap = self._waiting[0][1]
+            size, cost = self._size(gap, pace, seconds)
+            is_alike = self._terms[gap.pairing].needs == needs
+            if shards and (cost > spare or gap.pairing in shards or not is_alike):
+                break
+            shards[gap.pairing], spare = self._cut(size), spare - cost
+        return sorted(shards.values())
 
     def put_back(self, shard: Shard) -> None:
         if shard.boards > 0:
@@ -48,20 +85,23 @@ class ShardQueue:
         return before - self._left
 
     def note_speed(self, shard: Shard, seconds: float) -> None:
-        largest = max(shard.boards, self._latest.get(shard.pairing, (0, 0.0))[0])
-        self._latest[shard.pairing] = largest, shard.boards / max(seconds, 1e-6)
+        largest, before = self._latest.get(shard.pairing, (0, 0.0))
+        pace = max(seconds, 1e-6) / shard.boards
+        self._latest[shard.pairing] = max(shard.boards, largest), pace
+        self._all_paces += pace - before
 
-    def work_left(self, boards: int) -> tuple[int, float | None]:
-        """`boards`, and the seconds that one worker would take over them, once that is known."""
-        paces = [1 / rate for _, rate in self._latest.values()]
-        return boards, boards * sum(paces) / len(paces) if paces else None
+    def _cut(self, size: int) -> Shard:
+        _, gap = heapq.heappop(self._waiting)
+        self._left -= gap.boards
+        self.put_back(gap._replace(first=gap.first + size))
+        return gap._replace(last=gap.first + size - 1)
 
-    def _size(self, pairing: int, workers: int) -> int:
-        if pairing not in self._latest:
-            return 1
-        largest, rate = self._latest[pairing]
-        # Towards the end shards shrink, so that the workers finish together.
-        share = max(self._left / (2 * workers), rate * LEAST_SECONDS)
-        batch = min(self._batch_sizes[pairing], rate * BATCH_SECONDS)
-        size = max(1, batch, min(rate * TARGET_SECONDS, share, MAX_BOARDS))
-        return int(min(size, largest * MAX_GROWTH))
+    def _size(self, gap: Shard, usual_pace: float, seconds: float) -> tuple[int, float]:
+        """The boards to cut from a gap for a task of so many seconds, and the time they take."""
+        batch_size = self._terms[gap.pairing].batch_size
+        # A worker stops when its time is up, but not within a batch, so that needs timing first.
+        untimed = 0 if batch_size > 1 else 1, usual_pace
+        largest, pace = self._latest.get(gap.pairing, untimed)
+        size = max(min(batch_size, BATCH_SECONDS / pace), min(seconds / pace, MAX_BOARDS))
+        size = max(1, int(min(size, largest * MAX_GROWTH, gap.boards)))
+        return size, size * pace + SEATING_SECONDS

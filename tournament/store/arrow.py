@@ -1,7 +1,7 @@
 """Results as Arrow files, made from a score sheet. docs/storage.md describes the columns."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from mmap import mmap
 
 import numpy as np
@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from trickwise.core.game import Game, game_named
 from trickwise.core.notation import Term
 from trickwise.core.seats import SEATS
-from trickwise.tournament.engine.job import PlaySettings
+from trickwise.tournament.engine.job import Job, PlaySettings, Section, Shard
 from trickwise.tournament.engine.sheet import FAULT_KINDS, SHEET_BYTES, Sheet, validity
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BATCH_ROWS = 1 << 16
 SEAT_COLUMNS = ("north", "east", "south", "west")
 LABEL = pa.dictionary(pa.int8(), pa.string())
@@ -61,7 +61,22 @@ def schema_of(game: Game, *, imported: bool = False) -> pa.Schema:
     )
 
 
-def encode(sheet: Sheet, settings: PlaySettings, names: Sequence[str], room: mmap) -> pa.Buffer:
+def section_on(sheet: Sheet, job: Job, first_row: int) -> Section:
+    """What the sheet holds of its latest job."""
+    (moves, timed, seconds), (other_moves, other_timed, other_seconds) = sheet.thinking
+    return Section(
+        job.shard._replace(last=sheet.board - 1),
+        (job.entrants[0].name, job.entrants[1].name),
+        sheet.rows - first_row,
+        sheet.faults_from(first_row),
+        (moves, other_moves),
+        (seconds * moves / max(timed, 1), other_seconds * other_moves / max(other_timed, 1)),
+    )
+
+
+def encode(
+    sheet: Sheet, settings: PlaySettings, sections: Sequence[Section], room: mmap
+) -> pa.Buffer:
     """The sheet's finished boards as a compressed Arrow file, at the start of `room`."""
     game = game_named(settings.game)
     schema, rows, memory = schema_of(game), sheet.rows, sheet.buffers()
@@ -69,7 +84,10 @@ def encode(sheet: Sheet, settings: PlaySettings, names: Sequence[str], room: mma
     memory |= {name: memory[f"seat{seat}"] for seat, name in enumerate(SEAT_COLUMNS)}
     memory |= {name: memory[f"detail{at}"] for at, name in enumerate(game.details)}
     memory["fault_detail"] = memory["fault_text"]
+    names: Sequence[str] = sections[0].names
     labels = {"robot": names[:1], "opponent": names[1:], "dealer": SEATS, **game.details}
+    if len(sections) > 1:
+        names = labels["robot"] = labels["opponent"] = _name_rows(sections, memory)
     labels |= {"fault_seat": SEATS, "fault_kind": FAULT_KINDS, **dict.fromkeys(SEAT_COLUMNS, names)}
     present = {"scores": "scored", "margin": "has_margin", "fault_detail": "fault_kind"}
     present |= {name: name for name in (*game.details, "fault_seat", "fault_kind")}
@@ -93,14 +111,22 @@ def encode(sheet: Sheet, settings: PlaySettings, names: Sequence[str], room: mma
     table = pa.Table.from_arrays(
         [column(field.name, field.type) for field in schema], schema=schema
     )
-    thinking = {
-        name: (moves, seconds * moves / max(timed, 1))
-        for name, (moves, timed, seconds) in zip(names, sheet.thinking, strict=True)
-    }
     whole = pa.py_buffer(room)
     sink = pa.FixedSizeBufferWriter(whole)
-    _write(table, thinking, sink)
+    write(table, sections, sink)
     return whole.slice(0, sink.tell())  # Unlike bytes, Ray passes this on without copying it.
+
+
+def _name_rows(sections: Sequence[Section], memory: dict[str, memoryview]) -> list[str]:
+    """Return the robots of several pairings, and make each row's labels point into that list."""
+    names = list(dict.fromkeys(name for each in sections for name in each.names))
+    pairs = np.array([[*map(names.index, each.names)] for each in sections], np.int8)
+    robots, opponents = np.repeat(pairs.T, [each.rows for each in sections], axis=1)
+    memory["robot"], memory["opponent"] = robots.copy().data, opponents.copy().data
+    for seat in SEAT_COLUMNS:
+        sides = np.frombuffer(memory[seat], np.int8, len(robots))
+        memory[seat] = np.where(sides, opponents, robots).data
+    return names
 
 
 def _strings(words: Sequence[str]) -> pa.Array:
@@ -111,6 +137,11 @@ def _strings(words: Sequence[str]) -> pa.Array:
     offsets = b"".join(end.to_bytes(4, "little") for end in ends)
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
     return pa.Array.from_buffers(pa.string(), len(words), buffers)
+
+
+def rows_at(numbers: NDArray[np.int64]) -> pa.Array:
+    """Row numbers for `take`."""
+    return pa.Array.from_buffers(pa.int64(), len(numbers), [None, pa.py_buffer(numbers)])
 
 
 def hands_in(holders: Sequence[int], pack: int) -> tuple[int, int, int, int]:
@@ -140,55 +171,42 @@ def margins_in(arrow: bytes | pa.NativeFile) -> NDArray[np.float64]:
     return np.concatenate([np.from_dlpack(chunk) for chunk in margins.chunks], dtype=float)
 
 
-def cut_short(arrow: bytes, last_board: int) -> pa.Buffer:
-    table = pa.ipc.open_file(arrow).read_all()
-    rows = sum(int((np.from_dlpack(chunk) <= last_board).sum()) for chunk in table["board"].chunks)
-    share = rows / len(table)
-    thinking = {
-        name: (round(moves * share), seconds * share)
-        for name, (moves, seconds) in thinking_in(table.schema).items()
-    }
-    return _file_of(table.slice(0, rows), thinking)
-
-
-def merge(files: Iterable[pa.NativeFile]) -> pa.Buffer:
-    """One file with the rows of several, all of one pairing."""
-    alone = pa.ipc.IpcReadOptions(use_threads=False)
-    tables = [pa.ipc.open_file(file, options=alone).read_all() for file in files]
-    thinking: Thinking = {}
-    for table in tables:
-        for name, (moves, seconds) in thinking_in(table.schema).items():
-            before = thinking.get(name, (0, 0.0))
-            thinking[name] = before[0] + moves, before[1] + seconds
-    return _file_of(pa.concat_tables(tables).combine_chunks(), thinking)
+def margins_by_shard(
+    arrow: bytes | pa.NativeFile, shards: Sequence[Shard]
+) -> Iterator[tuple[Shard, NDArray[np.float64]]]:
+    margins, start = margins_in(arrow), 0
+    for shard in shards:
+        yield shard, margins[start : (start := start + shard.boards)]
 
 
 def encode_batches(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> tuple[bytes, int]:
     """Encode batches as one file, holding one at a time. Returns the file and its row count."""
     sink, rows = pa.BufferOutputStream(), 0
-    with _writer(sink, schema, {}) as writer:
+    with _writer(sink, schema, {"thinking": "{}"}) as writer:
         for batch in batches:
             writer.write_batch(batch)
             rows += len(batch)
     return bytes(sink.getvalue().to_pybytes()), rows
 
 
-def _file_of(table: pa.Table, thinking: Thinking) -> pa.Buffer:
-    sink = pa.BufferOutputStream()
-    _write(table, thinking, sink)
-    return sink.getvalue()
-
-
-def _write(table: pa.Table, thinking: Thinking, sink: pa.NativeFile) -> None:
-    faults = {"faults": str(len(table) - table["fault_kind"].null_count)}
-    with _writer(sink, table.schema.with_metadata(faults), thinking) as writer:
+def write(table: pa.Table, sections: Sequence[Section], sink: pa.NativeFile) -> None:
+    thinking: Thinking = {}
+    for each in sections:
+        for name, moves, seconds in zip(each.names, each.moves, each.seconds, strict=True):
+            before = thinking.get(name, (0, 0.0))
+            thinking[name] = before[0] + moves, before[1] + seconds
+    metadata = {
+        "thinking": json.dumps(thinking),
+        "faults": str(sum(each.faults for each in sections)),
+        "sections": json.dumps(sections, separators=(",", ":")),
+    }
+    with _writer(sink, table.schema, metadata) as writer:
         writer.write_table(table, max_chunksize=BATCH_ROWS)
 
 
 def _writer(
-    sink: pa.NativeFile, schema: pa.Schema, thinking: Thinking
+    sink: pa.NativeFile, schema: pa.Schema, metadata: dict[str, str]
 ) -> pa.ipc.RecordBatchFileWriter:
-    metadata = {"trickwise_format": str(FORMAT_VERSION), "thinking": json.dumps(thinking)}
-    metadata |= schema.metadata or {}
+    metadata = {"trickwise_format": str(FORMAT_VERSION), **metadata}
     options = pa.ipc.IpcWriteOptions(compression=pa.Codec("zstd", 1), use_threads=False)
     return pa.ipc.new_file(sink, schema.with_metadata(metadata), options=options)

@@ -3,6 +3,9 @@
 import fcntl
 import mmap
 import os
+from collections import deque
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from trickwise.core.files import UNSUPPORTED, replacing, sync
@@ -46,3 +49,21 @@ class Writer:
                 raise
         fcntl.fcntl(descriptor, fcntl.F_SETFL, flags)
         return done
+
+
+def place_all(writers: Sequence[Writer], files: Mapping[Path, bytes]) -> None:
+    """Place files side by side, a thread for each writer, since a disk serves several at once."""
+    waiting = deque(files.items())
+
+    def work(writer: Writer) -> None:
+        with suppress(IndexError):
+            while True:
+                writer.place(*waiting.popleft())
+
+    if len(files) < 2:
+        work(writers[0])
+        return
+    from concurrent.futures import ThreadPoolExecutor  # A small run starts sooner without.
+
+    with ThreadPoolExecutor(len(writers)) as pool:
+        list(pool.map(work, writers[: len(files)]))

@@ -49,7 +49,7 @@ class ImportWriter(Store):
 
     def add_rows(self, arrow: bytes, rows: int) -> None:
         shard = Shard(0, self._rows + 1, self._rows + rows)
-        name = file_name(self.manifest, shard, xxh3_64_intdigest(arrow))
+        name = file_name(self.manifest, [shard], xxh3_64_intdigest(arrow))
         with self._writing():
             self._writer.place(self.scratch / SHARDS / name, arrow)
         self._rows += rows

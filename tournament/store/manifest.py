@@ -120,7 +120,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
 
     def is_on(self, pairing: Pairing) -> bool:
         """Whether both of a pairing's robots are there to play it."""
-        return not any(name in self.set_aside or name in self.dropped for name in pairing.names)
+        return not (self.set_aside or self.dropped) or self.absent.isdisjoint(pairing.names)
 
     def missing_from(self, present: Iterable[Shard]) -> list[Shard]:
         """The boards that are still to be played, given the shards that are stored."""

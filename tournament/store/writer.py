@@ -2,12 +2,15 @@
 
 import fcntl
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import chain
+from operator import attrgetter
 from pathlib import Path
 from typing import Self
 
 import pyarrow as pa
+from msgspec import structs
 from xxhash import xxh3_64_intdigest
 
 from trickwise.core.errors import TrickwiseError, UsageError
@@ -15,15 +18,19 @@ from trickwise.core.files import sync
 from trickwise.core.log import log
 from trickwise.tournament.engine.job import Played, Shard
 from trickwise.tournament.store import manifest as manifests
-from trickwise.tournament.store.arrow import merge
-from trickwise.tournament.store.disk import Writer
+from trickwise.tournament.store.arrow import FORMAT_VERSION
+from trickwise.tournament.store.disk import Writer, place_all
 from trickwise.tournament.store.inventory import SHARDS, ShardFile, file_name, take_inventory
 from trickwise.tournament.store.manifest import Manifest, is_results_folder
+from trickwise.tournament.store.sections import MAX_NAMES, Content, content_of, merge
 
 LOG = "robots.log"
 MAX_LOG_BYTES = 1 << 20
 SMALL_FILE = 1 << 20
 MERGE_FILES = 8
+MERGE_BYTES = 4 << 20
+"""About the most that is merged into one file."""
+WRITERS = 4
 LOCK, SCRATCH, _PARTIAL = ".lock", ".import", ".partial"
 
 
@@ -43,10 +50,15 @@ class Store:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.files: dict[int, list[ShardFile]] = {}
+        self.shards: dict[int, dict[Shard, ShardFile]] = {}
+        """For each pairing that has boards, its shards and the file that holds each."""
+        self.boards, self._has_boards = 0, False
+        self._small: dict[Path, ShardFile] = {}
+        self._latest: tuple[Path, Content] | None = None
         self._damaged: list[Path] = []
         self._redundant: list[Path] = []
         self._writer = Writer(folder / _PARTIAL)
+        self._writers = [Writer(folder / SHARDS / f"{_PARTIAL}{at}") for at in range(WRITERS)]
         with self._writing():
             check_out_folder(folder)
             folder.mkdir(parents=True, exist_ok=True)
@@ -80,24 +92,32 @@ class Store:
             return None
         inventory = take_inventory(self.folder)
         inventory.close()
-        self.manifest, self.files = inventory.manifest, {}
+        self.manifest, self.shards, self._small, self.boards = inventory.manifest, {}, {}, 0
         self._damaged, self._redundant = inventory.damaged, inventory.redundant
         for file in inventory.sound:
-            self.files.setdefault(file.shard.pairing, []).append(file)
-        return self.manifest if self.files or self._damaged else None
+            self._note(file)
+        return self.manifest if self.shards or self._damaged else None
 
     def begin(self, manifest: Manifest) -> None:
         """Clear away what cannot be used, and write the manifest."""
         for path in self._damaged:
             log.warning("%s fails its checksum: its boards will be played again", path)
-        self._remove(self._damaged + self._redundant)
-        self.revise(manifest)
+        self._remove([*self._damaged, *self._redundant, *self.folder.glob(f"{SHARDS}/{_PARTIAL}*")])
+        self.revise(structs.replace(manifest, format=FORMAT_VERSION))
         with self._writing():
             (self.folder / SHARDS).mkdir(exist_ok=True)
 
     def discard(self, pairings: Iterable[int]) -> None:
         """Remove these pairings' boards."""
-        self._remove([file.path for at in list(pairings) for file in self.files.pop(at, [])])
+        gone = set(pairings)
+        files = self._files_of(gone)
+        with self._writing():
+            for file in files:
+                self._forget(file)
+                if any(shard.pairing not in gone for shard in file.shards):
+                    rest = merge([self._read(file)], lambda shard: shard.pairing not in gone)
+                    self._place([rest] if rest else [])
+        self._remove([file.path for file in files])
 
     def _remove(self, paths: list[Path]) -> None:
         with self._writing():
@@ -114,57 +134,97 @@ class Store:
 
     @property
     def missing(self) -> list[Shard]:
-        present = (file.shard for files in self.files.values() for file in files)
-        return self.manifest.missing_from(present)
+        return self.manifest.missing_from(chain.from_iterable(self.shards.values()))
 
     @property
-    def boards(self) -> int:
-        return sum(file.shard.boards for files in self.files.values() for file in files)
+    def files(self) -> list[ShardFile]:
+        return self._files_of(self.shards)
 
-    def add(self, played: Played) -> None:
+    def rows_of(self, shard: Shard) -> pa.Table:
+        file = self.shards[shard.pairing][shard]
+        if not (self._latest and self._latest[0] == file.path):
+            self._latest = file.path, self._read(file)
+        content, at = self._latest[1], file.shards.index(shard)
+        return content.table.slice(content.starts[at], content.sections[at].rows)
+
+    def add(self, arrivals: Sequence[Played]) -> None:
+        """Store what workers have played. Small files are merged with each other on the way."""
+        small = [each for each in arrivals if len(each.arrow) < SMALL_FILE]
+        files = sorted(self._small.values(), key=attrgetter("size")) if small else []
+        size = sum(len(each.arrow) for each in small) + sum(file.size for file in files)
+        # Leaving big files alone keeps the rewriting in proportion to the new rows.
+        while files and 2 * files[-1].size > size:
+            size -= files.pop().size
         with self._writing():
-            self._add_file(played.shard, played.arrow, played.digest)
-            self._add_log(played.log)
-            for run in self._small_runs(played.shard.pairing):
-                # Leaving big files alone keeps the rewriting in proportion to the new rows.
-                while run and run[0].size > sum(file.size for file in run[1:]):
-                    run.pop(0)
-                if len(run) >= MERGE_FILES:
-                    self._merge(run)
+            self._place([each for each in arrivals if len(each.arrow) >= SMALL_FILE])
+            self._merge([*small, *(files if len(files) + 1 >= MERGE_FILES else [])])
+            self._add_log(b"".join(each.log for each in arrivals))
 
     def tidy(self) -> None:
         with self._writing():
-            for pairing in self.files:
-                for run in self._small_runs(pairing):
-                    if len(run) > 1:
-                        self._merge(run)
+            self._merge(list(self._small.values()))
 
-    def _small_runs(self, pairing: int) -> list[list[ShardFile]]:
-        """Groups of small files with consecutive boards."""
-        runs: list[list[ShardFile]] = []
-        for file in sorted(file for file in self.files[pairing] if file.size < SMALL_FILE):
-            if not runs or runs[-1][-1].shard.last + 1 != file.shard.first or len(runs[-1]) >= 64:
-                runs.append([])
-            runs[-1].append(file)
-        return runs
+    def _merge(self, parts: Sequence[Played | ShardFile]) -> None:
+        """Leave these new and old files on the disk as few. Neighbouring shards go together."""
+        group: list[Played | ShardFile] = []
+        size, is_crowded = 0, len(self.manifest.robots) > MAX_NAMES
+        ordered = sorted(parts, key=_first_shard)
+        for part in ordered:
+            group.append(part)
+            size += len(part.arrow) if isinstance(part, Played) else part.size
+            if size >= MERGE_BYTES or part is ordered[-1] or is_crowded:
+                self._join(group)
+                group, size = [], 0
 
-    def _merge(self, run: list[ShardFile]) -> None:
-        contents = [file.path.read_bytes() for file in run]
-        for file, content in zip(run, contents, strict=True):
-            # A merged file gets a new checksum, which must not vouch for damage.
-            if file.path.name != file_name(self.manifest, file.shard, xxh3_64_intdigest(content)):
-                raise TrickwiseError(f"{file.path} fails its checksum: run again to replay it")
-        arrow = merge(pa.BufferReader(content) for content in contents)
-        whole = run[0].shard._replace(last=run[-1].shard.last)
-        self._add_file(whole, arrow, xxh3_64_intdigest(arrow))
-        for file in run:
-            self.files[whole.pairing].remove(file)
+    def _join(self, parts: list[Played | ShardFile]) -> None:
+        files = [each for each in parts if isinstance(each, ShardFile)]
+        fresh = [each for each in parts if isinstance(each, Played)]
+        if len(parts) == 1:
+            self._place(fresh)
+            return
+        contents = [content_of(each.arrow, _first_shard(each)) for each in fresh]
+        whole = merge([*contents, *map(self._read, files)])
+        for file in files:
+            self._forget(file)
+        self._place([whole] if whole else [])
+        for file in files:
             file.path.unlink()
 
-    def _add_file(self, shard: Shard, arrow: bytes, digest: int) -> None:
-        path = self.folder / SHARDS / file_name(self.manifest, shard, digest)
-        self._writer.place(path, arrow)
-        self.files.setdefault(shard.pairing, []).append(ShardFile(shard, path, len(arrow)))
+    def _read(self, file: ShardFile) -> Content:
+        arrow = file.path.read_bytes()
+        # A merged file gets a new checksum, which must not vouch for damage.
+        if file.path.name != file_name(self.manifest, file.shards, xxh3_64_intdigest(arrow)):
+            raise TrickwiseError(f"{file.path} fails its checksum: run again to replay it")
+        return content_of(arrow, file.shards[0])
+
+    def _place(self, arrivals: Sequence[Played]) -> None:
+        files = {}
+        for played in arrivals:
+            shards = tuple(section.shard for section in played.sections)
+            path = self.folder / SHARDS / file_name(self.manifest, shards, played.digest)
+            files[ShardFile(shards, path, len(played.arrow))] = played.arrow
+        place_all(self._writers, {file.path: arrow for file, arrow in files.items()})
+        for file in files:
+            self._note(file)
+
+    def _files_of(self, pairings: Iterable[int]) -> list[ShardFile]:
+        files = (file for at in pairings for file in self.shards.get(at, {}).values())
+        return list({file.path: file for file in files}.values())
+
+    def _note(self, file: ShardFile) -> None:
+        self.boards, self._has_boards = self.boards + file.boards, True
+        for shard in file.shards:
+            self.shards.setdefault(shard.pairing, {})[shard] = file
+        if file.size < SMALL_FILE:
+            self._small[file.path] = file
+
+    def _forget(self, file: ShardFile) -> None:
+        self.boards -= file.boards
+        self._small.pop(file.path, None)
+        for shard in file.shards:
+            del self.shards[shard.pairing][shard]
+            if not self.shards[shard.pairing]:
+                del self.shards[shard.pairing]
 
     def _add_log(self, text: bytes) -> None:
         if text:
@@ -177,7 +237,11 @@ class Store:
         try:
             yield
         except OSError as error:
-            kept = " What is stored is safe, and the same command carries on." if self.files else ""
+            kept = " What is stored is safe, and the same command carries on." * self._has_boards
             raise TrickwiseError(
                 f"cannot write to {self.folder}: {error.strerror}.{kept}"
             ) from None
+
+
+def _first_shard(part: Played | ShardFile) -> Shard:
+    return part.sections[0].shard if isinstance(part, Played) else part.shards[0]

@@ -10,7 +10,7 @@ from trickwise.tournament.engine.job import Job
 from trickwise.tournament.engine.lineup import cards_at
 from trickwise.tournament.process.host import Cards
 from trickwise.tournament.process.robot_process import RobotProcess, remote_referee
-from trickwise.tournament.workers.worker import SHARD_SECONDS, Worker
+from trickwise.tournament.workers.worker import Worker
 
 
 class Seating(Protocol):
@@ -52,7 +52,7 @@ class Isolator(Worker):
 
     def fill_sheet(self, job: Job) -> None:
         self.reached = job.shard.pairing, job.shard.last + 1
-        self.referee.play(job.shard.last, SHARD_SECONDS)
+        self.referee.play(job.shard.last, job.seconds)
         self.reached = job.shard.pairing, self.sheet.board
 
     def close(self) -> None:

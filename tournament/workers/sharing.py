@@ -14,7 +14,7 @@ from trickwise.robots.runtime.pauses import running_time
 from trickwise.tournament.engine.job import Job, PlaySettings
 from trickwise.tournament.process.host import DISTURBED, Doubt
 from trickwise.tournament.workers.apart import Apart
-from trickwise.tournament.workers.worker import SHARD_SECONDS, Worker
+from trickwise.tournament.workers.worker import Worker
 
 
 class SharingWorker(Worker):
@@ -31,12 +31,12 @@ class SharingWorker(Worker):
             self._separate(job)
 
     def fill_sheet(self, job: Job) -> None:
-        deadline = running_time() + SHARD_SECONDS
+        deadline = running_time() + job.seconds
         while not self.is_apart:
             if not (doubt := self.play_together(job, deadline)):
                 return
             if doubt == DISTURBED:
-                self.sheet.start(job.shard.first)
+                self.sheet.start(job.shard.first, self.first_row)
                 self._separate(job)
                 continue
             self.sheet.drop_open_board()

@@ -1,27 +1,39 @@
-"""The base of all workers: each fills a score sheet with a job's boards, and encodes it."""
+"""The base of all workers: each fills a score sheet with jobs' boards, and encodes it."""
 
 import mmap
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 
 from xxhash import xxh3_64_intdigest
 
+from trickwise.robots.lookup.entrant import Entrant
+from trickwise.robots.runtime.pauses import running_time
 from trickwise.robots.runtime.printing import named_lines
-from trickwise.tournament.engine.job import Job, Played, PlaySettings
+from trickwise.tournament.engine.job import (
+    Job,
+    LoadFailure,
+    Played,
+    PlaySettings,
+    Readings,
+    Section,
+)
 from trickwise.tournament.engine.sheet import Sheet
 from trickwise.tournament.process.host import open_sheet
 from trickwise.tournament.process.output import OutputFile
 from trickwise.tournament.process.read_log import ReadLog
-from trickwise.tournament.store.arrow import MAX_FILE_BYTES, encode
+from trickwise.tournament.store.arrow import MAX_FILE_BYTES, encode, section_on
 
-SHARD_SECONDS = 2.0
-"""A shard that takes longer ends with the board in progress, so a kill loses little."""
+MANY_ROWS = 1 << 15
+"""A file with this many rows takes no further shard, so that reading one pairing stays cheap."""
 
 
 class Worker(ABC):
     is_apart = False
     """Whether the latest job's robots had to be given a process each."""
     runs_robots_here = False
+    first_row = 0
+    """Where the latest job begins on the sheet."""
 
     def __init__(self, settings: PlaySettings) -> None:
         self.settings = settings
@@ -30,31 +42,59 @@ class Worker(ABC):
         # Fresh memory for each file would cost about half as much as compressing it.
         self.room = mmap.mmap(-1, MAX_FILE_BYTES, mmap.MAP_PRIVATE)
 
-    def play(self, job: Job) -> Played:
-        """Play a job. The file that it returns is valid only until the next job."""
-        self.sheet.start(job.shard.first)
-        self.seat(job)
-        start = time.monotonic()
-        self.fill_sheet(job)
-        seconds = time.monotonic() - start
-        names = [entrant.name for entrant in job.entrants]
-        arrow = encode(self.sheet, self.settings, names, self.room)
-        here = job.everyone if self.runs_robots_here else job.deal_functions.values()
-        self.read_log.catch_up({bundle.root for entrant in here for bundle in entrant.bundles})
+    def play(self, *jobs: Job) -> Played:
+        """Play jobs in turn, while the first one's time lasts. The file is valid until the next."""
+        sections: list[Section] = []
+        seconds, apart, printed = [], [], []
+        self.sheet.start(0)
+        deadline = running_time() + jobs[0].seconds
+        for job in jobs:
+            self.first_row = self.sheet.rows
+            self.sheet.start(job.shard.first, self.first_row)
+            try:
+                self.seat(job)
+                start = time.monotonic()
+                self.fill_sheet(job)
+            except LoadFailure:
+                if not sections:
+                    raise
+                # The others' boards are kept, and this job will fail again on its own.
+                self.sheet.start(job.shard.first, self.first_row)
+            printed.append(self._printed(job))
+            if self.sheet.board > job.shard.first:
+                seconds.append(time.monotonic() - start)
+                sections.append(section_on(self.sheet, job, self.first_row))
+                apart += [job.shard.pairing] * self.is_apart
+            is_spent = self.sheet.rows >= MANY_ROWS or running_time() > deadline
+            if is_spent or self.sheet.board <= job.shard.last:
+                break
+        arrow = encode(self.sheet, self.settings, sections, self.room)
+        readings = self._readings(jobs[: len(sections)])
+        digest = xxh3_64_intdigest(arrow)
+        return Played(sections, arrow, digest, seconds, b"".join(printed), apart, *readings)
+
+    def _printed(self, job: Job) -> bytes:
+        if not (text := self.output.take()):
+            return b""
         may_print = [
-            each.name
+            each
             for each in job.everyone
             if each.bundles or any(part.starts_program for part in each.parts)
         ]
-        return Played(
-            job.shard._replace(last=self.sheet.board - 1),
-            arrow,
-            xxh3_64_intdigest(arrow),
-            seconds,
-            named_lines(self.output.take(), " or ".join(may_print or names)),
-            self.is_apart,
-            [[self.read_log.reading_of(part) for part in each.parts] for each in job.everyone],
-        )
+        return named_lines(text, " or ".join(each.name for each in may_print or job.entrants))
+
+    def _readings(self, jobs: Sequence[Job]) -> tuple[Readings, Readings]:
+        """What the jobs' robots have read, and what their filter and assigner have."""
+        robots = {each.name: each for job in jobs for each in job.entrants}
+        functions = jobs[0].deal_functions
+        here = [*functions.values(), *(robots.values() if self.runs_robots_here else ())]
+        self.read_log.catch_up({bundle.root for entrant in here for bundle in entrant.bundles})
+
+        def read_by(entrants: Mapping[str, Entrant]) -> Readings:
+            found = {n: [*map(self.read_log.reading_of, e.parts)] for n, e in entrants.items()}
+            return {name: parts for name, parts in found.items() if any(map(any, parts))}
+
+        return read_by(robots), read_by(functions)
 
     def new_sheet(self) -> Sheet:
         return open_sheet()

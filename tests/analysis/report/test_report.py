@@ -211,8 +211,6 @@ def test_the_ways_of_reading_large_folders_change_nothing(monkeypatch):
     at_once = results.report().read_bytes()
     monkeypatch.setattr("trickwise.analysis.matches.causes.WINDOW_ROWS", 42)
     assert results.report().read_bytes() == at_once
-    monkeypatch.setattr("trickwise.analysis.matches.causes.MANY_FILES", 0)
-    assert results.report().read_bytes() == at_once
 
 
 def test_a_sequential_test_is_shown(visit):

@@ -60,6 +60,7 @@ def test_a_submitted_job_outlives_its_hosts_and_leaves_no_files(private_home):
         wait_for(lambda: len(workers_of(big, out)) == 2 and workers_of(small, out), 120)
         [folder] = big.robot_folders()
         assert len(list(folder.rglob("book.txt"))) == 1
+        small.unplug()  # As in a power cut, it says no goodbye.
         small.kill()
         with big.cut_off():
             time.sleep(2)
@@ -69,7 +70,7 @@ def test_a_submitted_job_outlives_its_hosts_and_leaves_no_files(private_home):
         wait_for(lambda: shard_files(out) != stored)
         slow.unlink()
         jobs = "ray", "job", "list", f"--address={dashboard['RAY_ADDRESS']}"
-        wait_for(lambda: "JobStatus.RUNNING" not in head.run(*jobs), 200)
+        wait_for(lambda: "JobStatus.RUNNING" not in head.run(*jobs), 150)
         assert "JobStatus.SUCCEEDED" in head.run(*jobs)
         assert all_rows(out) == all_rows("local")
         assert not big.robot_folders()

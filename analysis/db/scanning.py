@@ -1,0 +1,130 @@
+"""A folder's files as Arrow datasets, which read only the files that a query's filter allows."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.dataset as ds
+import pyarrow.fs
+
+from trickwise.core.game import game_named
+from trickwise.tournament.store.arrow import rows_at, schema_of
+from trickwise.tournament.store.inventory import Inventory, ShardFile
+from trickwise.tournament.store.ordered import BATCH_ROWS, batches_in_order
+
+MIRROR = "mirror_"
+"""Begins the name of each column that holds what happened at the mirror table."""
+_FORMAT = ds.IpcFileFormat()
+# Arrow's threads are quicker, but run up to 1 GiB ahead of a slow query.
+_LEAN = {"use_threads": False, "batch_readahead": 2, "fragment_readahead": 2}
+
+
+class StoredRows(ds.FileSystemDataset):  # type: ignore[misc]
+    """The rows, file by file. DuckDB calls `scanner` with a query's columns and filter."""
+
+    def __init__(self, inventory: Inventory, *, lean: bool) -> None:
+        self._inventory, self._options = inventory, _LEAN if lean else {}
+        manifest = inventory.manifest
+        self._game = game_named(manifest.game)
+        self._stored = schema_of(self._game, imported=bool(manifest.imported))
+        super().__init__([], self._offered(), _FORMAT, pa.fs.LocalFileSystem())
+
+    def scanner(self, **query: Any) -> ds.Scanner:
+        files = self._files_for(query.get("filter"))
+        fragments = [_FORMAT.make_fragment(self._inventory.sound[file]) for file in files]
+        return self._dataset(fragments).scanner(**query | self._options)
+
+    def _offered(self) -> pa.Schema:
+        return self._stored
+
+    def _files_for(self, condition: ds.Expression | None) -> list[ShardFile]:
+        files, pairings = list(self._inventory.sound), self._inventory.manifest.pairings
+        text = "" if self._inventory.manifest.imported else str(condition)
+        for side, column in enumerate(("robot", "opponent")):
+            if column in text:
+                names = [each.name for each in self._inventory.manifest.robots]
+                allowed = {
+                    *self._possible(names, [ds.field(column) == n for n in names], condition)
+                }
+                fitting = {at for at, each in enumerate(pairings) if each.names[side] in allowed}
+                files = [f for f in files if any(each.pairing in fitting for each in f.shards)]
+        if "board" in text:
+            files = self._possible(files, [self._boards[file.path] for file in files], condition)
+        return files
+
+    @cached_property
+    def _boards(self) -> dict[object, ds.Expression]:
+        board = ds.field("board")
+        return {
+            file.path: (board >= min(each.first for each in file.shards))
+            & (board <= max(each.last for each in file.shards))
+            for file in self._inventory.sound
+        }
+
+    def _possible(
+        self, things: Sequence[Any], facts: Sequence[ds.Expression], condition: ds.Expression
+    ) -> list[Any]:
+        """The things whose fact leaves the condition open, as Arrow judges it of empty files."""
+        local = pa.fs.LocalFileSystem()
+        marks = [_FORMAT.make_fragment(f"/{at}", local, fact) for at, fact in enumerate(facts)]
+        return [
+            things[int(each.path[1:])] for each in self._dataset(marks).get_fragments(condition)
+        ]
+
+    def _dataset(self, fragments: list[ds.Fragment]) -> ds.Dataset:
+        return ds.FileSystemDataset(fragments, self.schema, _FORMAT, pa.fs.LocalFileSystem())
+
+
+class OrderedRows(StoredRows):
+    """The rows by pairing and board, however they fell into files."""
+
+    def scanner(self, **query: Any) -> ds.Scanner:
+        batches = batches_in_order(self._inventory)
+        return ds.Scanner.from_batches(batches, schema=self.schema, use_threads=False, **query)
+
+
+class MirroredRows(StoredRows):
+    """Each hand beside the same hand at its mirror table, where every seat has the other robot.
+
+    A played board's tables are in one file, so this needs no join, and no more memory than a file.
+    """
+
+    def scanner(self, **query: Any) -> ds.Scanner:
+        text = str(query.get("filter"))
+        wanted = query.get("columns") or self.schema.names
+        schema = pa.schema(each for each in self.schema if each.name in wanted or each.name in text)
+        batches = self._batches(self._files_for(query.get("filter")), schema)
+        return ds.Scanner.from_batches(batches, schema=schema, use_threads=False, **query)
+
+    def _offered(self) -> pa.Schema:
+        return pa.schema([*self._stored, *(f.with_name(MIRROR + f.name) for f in self._stored)])
+
+    def _batches(self, files: list[ShardFile], schema: pa.Schema) -> Iterator[pa.RecordBatch]:
+        names = {"table_no", "hand", *(name.removeprefix(MIRROR) for name in schema.names)}
+        places = sorted(map(self._stored.get_field_index, names))
+        options = pa.ipc.IpcReadOptions(included_fields=places, use_threads=False)
+        for file in files:
+            reader = pa.ipc.open_file(self._inventory.sound[file], options=options)
+            table = reader.read_all().combine_chunks()
+            columns = {name: table[name].chunk(0) for name in names}
+            own, other = _mirrors(columns["table_no"], columns["hand"], len(self._game.seatings))
+            for at in range(0, len(own), BATCH_ROWS):
+                rows = [rows_at(each[at : at + BATCH_ROWS]) for each in (own, other)]
+                arrays = [
+                    columns[name.removeprefix(MIRROR)].take(rows[name.startswith(MIRROR)])
+                    for name in schema.names
+                ]
+                yield pa.record_batch(arrays, schema=schema)
+
+
+def _mirrors(table_nos: pa.Array, hand_nos: pa.Array, tables: int) -> tuple[Any, Any]:
+    """The rows that have a mirror, and those mirrors. Every board has all its tables, in order."""
+    table_no, hand = (np.from_dlpack(each).astype(np.int64) for each in (table_nos, hand_nos))
+    starts = np.flatnonzero(hand == 1)
+    lengths = np.diff(starts, append=len(hand))
+    own = np.flatnonzero(table_no <= tables // 2)
+    mirror = np.cumsum(hand == 1)[own] - 1 + tables // 2
+    is_matched = hand[own] <= lengths[mirror]
+    return own[is_matched], (starts[mirror] + hand[own] - 1)[is_matched]
