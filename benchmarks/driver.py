@@ -8,9 +8,10 @@ import time
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 from typing import Any
 from unittest.mock import patch
 
@@ -28,11 +29,11 @@ from trickwise.tournament.pools import ray_pool
 from trickwise.tournament.running import run as driver
 from trickwise.tournament.store.arrow import write
 from trickwise.tournament.store.sections import content_of
-from trickwise.tournament.store.writer import SMALL_FILE
 from trickwise.tournament.workers.in_process import InProcess
 
 ROUNDS = 3
 SLEEPERS = 36
+MEMORY = Path("/dev/shm")
 LARGEST = 1 << 17
 
 
@@ -59,10 +60,10 @@ class Recording:
     def answer(self, shard: Shard) -> Played:
         started = time.perf_counter()
         boards = shard.boards
-        if boards * self.bytes_a_board < 2 * SMALL_FILE:  # The driver may read it, to merge it.
+        if boards < 4096:  # The driver may read it, to merge it.
             arrow, digest = self._file(self._section(shard))
         else:  # A worker may stop short, so a few sizes will do.
-            boards -= boards % 4096
+            boards -= boards % 1024
             arrow, digest = self._large(boards)
         section = self._section(shard._replace(last=shard.first + boards - 1))
         self.cutting_seconds += time.perf_counter() - started
@@ -77,8 +78,8 @@ class Recording:
         return (arrow := sink.getvalue()), xxh3_64_intdigest(arrow)
 
 
-def cores_fed(recording: Recording, workers: int, seconds: float) -> float:
-    """The workers' seconds that the driver deals with in one, in a run that would last `seconds`."""
+def cores_fed(recording: Recording, workers: int, seconds: float, out: Path) -> float:
+    """The workers' seconds that the driver handles in one, in a run that would last `seconds`."""
 
     class Replay(ray_pool.RayPool):
         """Each task goes through Ray and does nothing. Its answer is then made up."""
@@ -100,8 +101,8 @@ def cores_fed(recording: Recording, workers: int, seconds: float) -> float:
         patch.object(ray_pool, "_play", operator.is_),
         clocked(driver, "play_missing") as playing,
     ):
-        driver.run_tournament(Spec(robots=["a=bbs", "b=basic"], boards=boards, out=Path("out")))
-    shutil.rmtree("out")
+        driver.run_tournament(Spec(robots=["a=bbs", "b=basic"], boards=boards, out=out))
+    shutil.rmtree(out)
     return workers * seconds / (playing.wall - recording.cutting_seconds)
 
 
@@ -122,20 +123,24 @@ def disk_speed() -> float:
 def feeding() -> None:
     with started_ray(1):
         for what, robots, seconds_a_move, target, seconds in (
-            ("Compiled robots", ("bbs+basic", "bbs"), None, 40, 5),
-            ("Python robots choosing at random", IN_PYTHON, None, 300, 10),
-            ("Robots that take 1 ms a move", IN_PYTHON, 0.001, 2000, 300),
+            ("Compiled robots", ("bbs+basic", "bbs"), None, 40, 10),
+            ("Python robots choosing at random", IN_PYTHON, None, 300, 20),
+            ("Robots that take 1 ms a move", IN_PYTHON, 0.001, 2000, 200),
         ):
             recording = Recording(robots, seconds_a_move)
-            a_core = recording.bytes_a_board / recording.pace
-            rounds = [(cores_fed(recording, target, seconds), disk_speed()) for _ in range(ROUNDS)]
+            feed = partial(cores_fed, recording, target, seconds)
+            rounds = [(feed(Path("out")), disk_speed()) for _ in range(ROUNDS)]
             cores, disk = [each[0] for each in rounds], median(each[1] for each in rounds)
+            a_core = recording.bytes_a_board / recording.pace
             print(
                 f"  {what}: {median(cores):,.0f} cores ({min(cores):,.0f} to {max(cores):,.0f}), "
                 f"target {target:,}\n    A core makes {a_core / 1e6:.3g} MB a second, and one "
-                f"stream to the disk takes {disk / 1e6:,.0f}: enough for {disk / a_core:,.0f} cores",
+                f"stream to the disk takes {disk / 1e6:,.0f}, which is {disk / a_core:,.0f} cores",
                 flush=True,
             )
+            if MEMORY.is_dir() and shutil.disk_usage(MEMORY).free > 2 * target * seconds * a_core:
+                with TemporaryDirectory(dir=MEMORY) as folder:
+                    print(f"    To a folder in memory: {feed(Path(folder, 'out')):,.0f} cores")
 
 
 def sleepers() -> None:

@@ -17,7 +17,8 @@ from benchmarks.measuring import report
 
 ROUNDS = 3
 COOKBOOK = Path(__file__).parents[1] / "docs/sql.md"
-KINDS = ("sayc+basic", "bbs+basic")
+KINDS = ("bbs+basic", "bbs")
+"""The quickest robots that bid, since slower ones would hide what a large field costs."""
 
 
 class Usage(NamedTuple):
@@ -36,7 +37,7 @@ def usage_of(*arguments: object) -> Usage:
                 peak = max(peak, command.memory_info().rss)
                 for child in command.children(recursive=True):
                     seconds[child] = sum(child.cpu_times()[:2])
-            time.sleep(0.02)
+            time.sleep(0.05)
         own = sum(command.cpu_times()[:2])
     if command.returncode:
         raise subprocess.CalledProcessError(command.returncode, line)
@@ -70,7 +71,8 @@ def large_field() -> None:
 
 
 def reading() -> None:
-    trickwise.run(KINDS, boards=1_000_000, seed="bench", out="out", progress=False)
+    robots = "sayc+basic", "bbs+basic"
+    trickwise.run(robots, boards=1_000_000, seed="bench", out="out", progress=False)
     queries = re.findall(r"\n\n([^\n]*):\n\n```sql\n(.*?)```", COOKBOOK.read_text(), re.DOTALL)
     queries += [
         (

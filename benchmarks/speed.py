@@ -11,7 +11,6 @@ from unittest.mock import patch
 import trickwise
 from benchmarks import openspiel
 from benchmarks.measuring import ROBOTS, Cost, measured, report, started_ray
-from trickwise.tournament.pools.ray_connection import running_ray
 from trickwise.tournament.running import run as driver
 
 ROUNDS = 5
@@ -26,8 +25,6 @@ class Run(NamedTuple):
     """The driver's CPU against all the others', while shards are out."""
     whole_share: float
     """With checking the robots before, and reading every file back after."""
-    cores_fed: float
-    """The others' CPU against the time for which the driver was busy, waits for the disk too."""
 
 
 @contextmanager
@@ -49,7 +46,6 @@ def clocked(owner: object, name: str) -> Iterator[Cost]:
 def play(game: str, robots: tuple[str, str], boards: int) -> Run:
     with (
         clocked(driver, "play_missing") as playing,
-        clocked(running_ray(), "wait") as idle,
         measured() as cost,
     ):
         options = {"game": game, "boards": boards, "seed": "bench", "out": "out"}
@@ -60,8 +56,7 @@ def play(game: str, robots: tuple[str, str], boards: int) -> Run:
     shutil.rmtree("out")
     hands, others = row["hands"], cost.cpu - cost.own_cpu
     shares = playing.own_cpu / others, cost.own_cpu / others
-    busy = max(playing.wall - idle.wall, playing.own_cpu)
-    return Run(hands / cost.cpu, size / hands, *shares, others / busy)
+    return Run(hands / cost.cpu, size / hands, *shares)
 
 
 def compare(what: str, ours: Callable[[], Run], peer: Callable[[], float], target: str) -> None:
@@ -73,8 +68,7 @@ def compare(what: str, ours: Callable[[], Run], peer: Callable[[], float], targe
         target,
         f"{run.rate:,.0f} against {median(rate for _, rate in rounds):,.0f} hands a core-second; "
         f"{run.bytes_a_hand:.0f} bytes a hand\n    The driver took {run.playing_share:.1%} of the "
-        f"others' CPU in the play and {run.whole_share:.1%} in all, "
-        f"and could feed {run.cores_fed:.0f} cores",
+        f"others' CPU in the play and {run.whole_share:.1%} in all",
     )
 
 
@@ -91,13 +85,13 @@ def against_openspiel() -> None:
             "Bridge, compiled robots, against OpenSpiel's C++ bots",
             bridge,
             lambda: openspiel.compiled_bots("bridge"),
-            "20x",
+            "30x",
         )
         compare(
             "Bridge, a Python robot, against OpenSpiel from Python",
             lambda: play("bridge", IN_PYTHON, 150_000),
             lambda: openspiel.python_loop("bridge"),
-            "5x",
+            "8x",
         )
         compare(
             "Spades, heuristic and random, against OpenSpiel's C++ bots",

@@ -9,8 +9,13 @@ from trickwise.core.notation import Term
 
 cimport cython
 from cpython.number cimport PyNumber_Index
+from cpython.object cimport PyObject
+from libc.stdint cimport uint8_t
 
 from trickwise.core.bits cimport bit, cardset_t, count, first, highest, holds, lowest, nth
+
+# By a member's address, the code that was last found there. It spares most lookups.
+cdef uint8_t GUESSES[4096]
 
 
 @cython.final
@@ -29,9 +34,13 @@ cdef class Vocabulary:
 
     cdef int code_of(self, object value) except -2:
         """The code of a member or of its text, or -1."""
+        cdef uint8_t* guess = &GUESSES[(<size_t><PyObject*>value >> 4) % sizeof(GUESSES)]
+        if self.members[guess[0]] is value and value is not None:
+            return guess[0]
         if type(value) is self.kind or type(value) is str:
             code = self.codes.get(value)
             if code is not None:
+                guess[0] = code
                 return code
         return self.codes.get(self.kind._find(value), -1)
 

@@ -67,15 +67,15 @@ cdef class HandInPlay:
 
     def apply(self, action):
         """Take an action, given as a member of `legal` or as its text."""
-        cdef ActionSet legal = self.legal
-        if self.is_over:
+        cdef ActionSet kind
+        if self.state.view.phase == OVER:
             raise IllegalActionError("the hand is over")
-        member = legal.vocabulary.kind(action)
-        cdef int code = legal.vocabulary.code_of(member)
+        kind = self.rulebook.no_actions(self.state.view.phase)
+        member = action if type(action) is kind.vocabulary.kind else kind.vocabulary.kind(action)
+        cdef int code = kind.vocabulary.code_of(member)
         if code < 0 or not holds(self.state.view.legal, code):
-            raise IllegalActionError(
-                f"{SEATS[self.state.view.seat]} may not choose {member}; legal: {', '.join(legal)}"
-            )
+            seat, legal = SEATS[self.state.view.seat], ", ".join(self.legal)
+            raise IllegalActionError(f"{seat} may not choose {member}; legal: {legal}")
         self.take(code)
 
     def view(self, seat=None):

@@ -2,13 +2,24 @@
 
 from trickwise.core.seats import SEATS, Seat
 
+from cpython.object cimport PyObject
 from libc.string cimport memcmp
 
 from trickwise.core.sets cimport ActionSet
 from trickwise.core.tricks cimport trick_at
 
 
+cdef extern from "Python.h":
+    Py_ssize_t references "Py_REFCNT"(PyObject* value)
+
 cdef ActionSet NOTHING = ActionSet()
+cdef ActionSet last_legal = ActionSet(), last_legal_kind = NOTHING
+
+
+cdef int renew_legal(ActionSet kind) except -1:
+    global last_legal, last_legal_kind
+    last_legal, last_legal_kind = kind.with_bits(0), kind
+    return 0
 
 
 cdef class View:
@@ -23,7 +34,11 @@ cdef class View:
     @property
     def legal(self):
         """The actions allowed now, in a fixed order."""
-        return self.no_actions.with_bits(self.data.legal)
+        # Making a set costs a quick robot a tenth of its move, so one that nobody kept is reused.
+        if references(<PyObject*>last_legal) > 1 or last_legal_kind is not self.no_actions:
+            renew_legal(self.no_actions)
+        last_legal.bits = self.data.legal & last_legal.vocabulary.everything
+        return last_legal
 
     @property
     def seat(self):

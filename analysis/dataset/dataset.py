@@ -14,7 +14,7 @@ from trickwise.analysis.dataset.stored_tables import StoredTable, tables_from
 from trickwise.analysis.db.combining import MAX_BOARD
 from trickwise.analysis.db.connection import connect
 from trickwise.analysis.db.folders import ResultsFolder, open_folders
-from trickwise.analysis.db.statements import Connection
+from trickwise.analysis.db.statements import Connection, quoted
 from trickwise.analysis.stats.margins import margins_of
 from trickwise.analysis.stats.ratings import PairTotals, Ranking, pair_totals, rate
 from trickwise.core.errors import UsageError, brief, unknown
@@ -132,7 +132,10 @@ class Dataset:
         if not self.manifest.imported:  # There, a player's name will do as well.
             self.check_names(robots)
         # A number in the text, unlike a parameter, lets the scan skip the other boards' files.
-        if not (tables := self.tables_where(f"board = {max(0, min(board, MAX_BOARD))}")):
+        number = f"board = {max(0, min(board, MAX_BOARD))}"
+        named = [] if self.manifest.imported else map(quoted, robots)
+        seated = "".join(f" AND {name} IN (robot, opponent)" for name in named)
+        if not (tables := self.tables_where(number + seated) or self.tables_where(number)):
             query = "SELECT min(board), max(board) FROM stored.rows"
             [(first, last)] = self.connection.execute(query).fetchall()
             held = f"its last is {last:,}" if last else "it has none yet"

@@ -1,7 +1,8 @@
 """Stored boards, read back into tables that the core can replay."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple
 from trickwise.core.deal import Deal
 from trickwise.core.game import Game
 from trickwise.core.notation import Term
+from trickwise.core.rulebook import Rulebook
 from trickwise.core.rules import Rules
 from trickwise.core.seats import Seat
 from trickwise.core.table import TableState
@@ -53,7 +55,7 @@ class StoredTable:
 
     def replayed(self) -> Iterator[TableState]:
         """The table as each hand left it."""
-        table = TableState(self.game.rulebook(self.rules))
+        table = TableState(_rulebook(self.game.rulebook, self.rules))
         for number, hand in enumerate(self.hands, 1):
             table.start(hand.deal, hand.conditions, number)
             for action in hand.actions:
@@ -87,8 +89,8 @@ def _table(game: Game, rules: Rules, rows: list[dict[str, Any]]) -> StoredTable:
 
 
 def _hand(game: Game, rules: Rules, row: dict[str, Any]) -> StoredHand:
-    masks = hands_in(row["holders"], game.rulebook(rules).pack)
-    deal = Deal(map(game.hand(())._with_mask, masks), row["dealer"])
+    masks = hands_in(row["holders"], _rulebook(game.rulebook, rules).pack)
+    deal = _deal(game.hand, masks, row["dealer"])
     details: dict[str, Any] = {
         name: labels[labels.index(row[name])] if labels and row[name] else row[name]
         for name, labels in game.details.items()
@@ -101,6 +103,17 @@ def _hand(game: Game, rules: Rules, row: dict[str, Any]) -> StoredHand:
         contract = details["contract"], details["declarer"]
         recorded, opening = opening, [*game.checked_assigning().calls(deal, contract)]
     return StoredHand(deal, conditions, opening + cards, details, row["scores"], recorded)
+
+
+# A board of a large field has thousands of tables, with the same rules and deal.
+@lru_cache(1)
+def _rulebook(kind: Callable[[Rules], Rulebook], rules: Rules) -> Rulebook:
+    return kind(rules)
+
+
+@lru_cache(64)
+def _deal(hand: Any, masks: tuple[int, ...], dealer: str) -> Deal[Any]:
+    return Deal(map(hand(())._with_mask, masks), dealer)
 
 
 def _allows_lead(game: Game, rules: Rules, deal: Deal[Any], calls: list[Term], lead: Term) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path
 import duckdb
 
 from trickwise.analysis.db.combining import combine
+from trickwise.analysis.db.decoding import add_decoders
 from trickwise.analysis.db.folders import ResultsFolder
 from trickwise.analysis.db.scanning import MirroredRows, OrderedRows, StoredRows
 from trickwise.analysis.db.statements import Connection, add_table, quoted, run_script
@@ -33,6 +34,7 @@ def connect(sources: Sequence[ResultsFolder], *, lean: bool, in_order: bool = Fa
             connection.register(f"stored_mirrored_{at}", MirroredRows(source.inventory, lean=True))
     connection.execute("SET enable_progress_bar = false; CREATE SCHEMA stored")
     connection.execute(f"CREATE MACRO stored.pack() AS {game.rulebook(rules).pack}::UBIGINT")
+    add_decoders(connection, game.card, game.rulebook(rules).pack)
     combine(connection, sources)
     schemas = (schema for source in sources for schema in source.schemas.values())
     connection.execute(f"""

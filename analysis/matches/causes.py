@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 from trickwise.analysis.dataset.dataset import Dataset, Row
 from trickwise.analysis.db.statements import Connection, quoted
-from trickwise.analysis.matches.head_to_head import pairing_is
 from trickwise.analysis.stats.verdict import MatchResult, decimals
 
 WINDOW_ROWS = 400_000
@@ -139,7 +138,7 @@ def _add_swings(connection: Connection, pairs: Pairs, most: int) -> None:
             pair.swings.append(swings[key])
     if not swings:
         return
-    boards = f"board IN ({', '.join(str(board) for _, board in swings)})"
+    boards = f"board IN ({', '.join({str(board) for _, board in swings})})"
     query = f"""
         SELECT robot, opponent, board, first(cause ORDER BY abs(margin) DESC, cause) AS cause
         FROM causes WHERE {boards} GROUP BY ALL
@@ -158,8 +157,9 @@ def _add_swings(connection: Connection, pairs: Pairs, most: int) -> None:
 def one_of(pairs: Iterable[tuple[str, str]]) -> str:
     """A condition on `robot` and `opponent`. The first part can be applied as files are read."""
     listed = list(pairs)
-    each = " OR ".join(pairing_is(*pair) for pair in listed)
-    return f"{among(_robots_of(listed))} AND ({each})"
+    # DuckDB and Arrow both take seconds to simplify a long chain of alternatives.
+    lists = ", ".join(f"[{quoted(robot)}, {quoted(opponent)}]" for robot, opponent in listed)
+    return f"{among(_robots_of(listed))} AND list_contains([{lists}], [robot, opponent]::TEXT[])"
 
 
 def _robots_of(pairs: Iterable[tuple[str, str]]) -> list[str]:

@@ -1,14 +1,15 @@
 """A stored board, told in words."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
+from typing import Any
 
 from trickwise.analysis.dataset.dataset import Dataset
 from trickwise.analysis.dataset.stored_tables import UNNAMED, StoredHand, StoredTable
+from trickwise.core.deal import Deal
 from trickwise.core.game import Game, Say
-from trickwise.core.seats import Seat
 from trickwise.core.table import TableState
 from trickwise.core.text import diagram
 from trickwise.core.text.words import counted
@@ -17,28 +18,45 @@ from trickwise.core.visibility import scores_text
 
 def describe_board(dataset: Dataset, tables: Sequence[StoredTable]) -> str:
     query = f"SELECT robot, opponent, margin FROM stored.margins WHERE board = {tables[0].board}"
-    margins = dataset.connection.execute(query).fetchall()
+    margins = defaultdict(list)
+    for robot, opponent, margin in dataset.connection.execute(query).fetchall():
+        margins[robot, opponent].append(margin)
     texts: list[str] = []
+    told: dict[object, list[str]] = {}
     shown = None
     for (robot, opponent), pairing in groupby(tables, attrgetter("pairing")):
         for stored in pairing:
             title = f"Board {stored.board}, table {stored.number}{_seating(stored.names)}"
             texts.append(f"{title}\n{'=' * min(len(title), 100)}")
-            for hand, table in zip(stored.hands, stored.replayed(), strict=True):
-                # Most tables play the deal of the one before.
-                hands = diagram.dealt_hands(table) if table.deal != shown else {}
-                text = partial(diagram.board_text, stored.game, table, calls=hand.recorded_calls)
-                title, ending = heading(stored.game, hand, table), outcome(stored, hand, table)
-                texts.append(text(title=title, hands=hands, ending=ending))
-                shown = table.deal
+            # In a large field many tables go card for card alike.
+            course = [(hand.deal, *hand.actions, *(hand.scores or ())) for hand in stored.hands]
+            key = id(stored) if stored.fault or stored.tags is not None else (shown, *course)
+            if key not in told:
+                told[key] = list(_hands_told(stored, shown))
+            texts += told[key]
+            shown = stored.hands[-1].deal
             if stored.fault:
                 texts.append(stored.fault.detail)
             texts.append("\n".join(stored.remarks))
-        for margin in (row[2] for row in margins if row[:2] == (robot, opponent)):
+        for margin in margins[robot, opponent]:
             winner, loser = (robot, opponent) if margin >= 0 else (opponent, robot)
             gain = f"{winner} gains {round(abs(margin), 3):g} {dataset.unit} on {loser}."
             texts.append(gain if margin else f"{robot} and {opponent} tie the board.")
     return diagram.paragraphs(*texts)
+
+
+def _hands_told(stored: StoredTable, shown: Deal[Any] | None) -> Iterator[str]:
+    """`shown` is the deal of the table before, whose hands need not be printed again."""
+    for hand, table in zip(stored.hands, stored.replayed(), strict=True):
+        yield diagram.board_text(
+            stored.game,
+            table,
+            title=heading(stored.game, hand, table),
+            hands=diagram.dealt_hands(table) if hand.deal != shown else {},
+            calls=hand.recorded_calls,
+            ending=outcome(stored, hand, table),
+        )
+        shown = hand.deal
 
 
 def heading(game: Game, hand: StoredHand, table: TableState, say: Say = str) -> str:
@@ -69,7 +87,9 @@ def outcome(stored: StoredTable, hand: StoredHand, table: TableState, say: Say =
 
 
 def _seating(names: list[str]) -> str:
-    seats = {name: [seat for seat in Seat if names[seat] == name] for name in names}
+    seats = defaultdict(list)
+    for seat, name in zip("NESW", names, strict=True):
+        seats[name].append(seat)
     if seats.keys() == {UNNAMED}:
         return ""
     sitting = [f"{name} ({'-'.join(held)})" for name, held in seats.items()]

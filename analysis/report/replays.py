@@ -8,7 +8,7 @@ from typing import Any
 from trickwise.analysis.dataset.dataset import Dataset, Row
 from trickwise.analysis.dataset.stored_tables import StoredHand, StoredTable
 from trickwise.analysis.db.statements import quoted
-from trickwise.analysis.matches.causes import one_of
+from trickwise.analysis.matches.causes import among
 from trickwise.analysis.replay.show import heading, outcome
 from trickwise.analysis.report.pairs import Pair
 from trickwise.core.seats import SEATS
@@ -40,14 +40,17 @@ def replays(
     """For each pair, and then for the `unmatched`, its boards by number."""
     listed = [{row["board"]: row for row in (*p.forfeits, *p.sides[0].swings)} for p in pairs]
     wanted = [
-        f"board IN {list(boards)} AND {one_of([pair.robots, pair.robots[::-1]])}"
+        f"[{board}::TEXT, {quoted(robot)}, {quoted(opponent)}]"
         for pair, boards in zip(pairs, listed, strict=True)
-        if boards
+        for robot, opponent in (pair.robots, pair.robots[::-1])
+        for board in boards
     ]
     found: dict[tuple[int, frozenset[str]], list[StoredTable]] = {}
     if wanted:
-        numbers = ", ".join(str(board) for boards in listed for board in boards)
-        for table in dataset.tables_where(f"board IN ({numbers}) AND ({' OR '.join(wanted)})"):
+        numbers = sorted({board for boards in listed for board in boards})
+        robots = among(sorted({name for pair in pairs for name in pair.robots}))
+        exactly = f"list_contains([{', '.join(wanted)}], [board::TEXT, robot, opponent])"
+        for table in dataset.tables_where(f"board IN {numbers} AND {robots} AND {exactly}"):
             found.setdefault((table.board, frozenset(table.pairing)), []).append(table)
     groups = [
         {

@@ -7,20 +7,6 @@ CREATE MACRO stored.t95(freedom) AS CASE
         + 1.5895340533938225 / pow(freedom, 4)
     WHEN freedom > 0 THEN [12.706205, 4.302653, 3.182446, 2.776445, 2.570582][freedom]::DOUBLE END;
 
-CREATE MACRO stored.cards_in(bits) AS
-    list_transform(
-        list_filter(range(63, -1, -1), lambda code: (bits >> code::UBIGINT) & 1 = 1),
-        lambda code: stored.card(code)
-    );
-
--- `holders` has the low and the high bit of each card's seat number.
-CREATE MACRO stored.hand_bits(holders) AS [
-    stored.pack() & ~holders[1] & ~holders[2],
-    holders[1] & ~holders[2],
-    ~holders[1] & holders[2],
-    holders[1] & holders[2]
-];
-
 CREATE MACRO stored.first_difference(one, other) AS list_position(
     list_transform(list_zip(one, other), lambda pair: pair[1] IS DISTINCT FROM pair[2]), true
 );
@@ -39,7 +25,7 @@ SELECT
         scores::INTEGER[] AS scores
     ),
     auction AS opening,
-    list_transform(stored.hand_bits(holders), lambda bits: stored.cards_in(bits)) AS hands
+    stored_hands(holders[1], holders[2]) AS hands
 FROM stored.rows;
 
 -- Subtracting from zero, unlike negating, never gives -0.

@@ -55,19 +55,20 @@ def auction_grid(first: Seat, calls: Sequence[str]) -> str:
 def tricks_grid(tricks: Iterable[Trick[Any, Any]]) -> str:
     rows = [[f" {seat}" for seat in SEATS]]
     for trick in filter(None, tricks):
-        rows.append([""] * 4)
-        for seat, card in trick.plays:
-            has_won = len(trick) == 4 and seat == trick.winner
-            rows[-1][seat] = f"{'>' if seat == trick.leader else ' '}{card}{'*' * has_won}"
+        lead, *others = trick.cards
+        cells, leader = [">" + lead, *[" " + card for card in others]], trick.leader.code
+        if len(cells) == 4 and (winner := trick.winner):
+            cells[winner.code - leader] += "*"
+        cells += [""] * (4 - len(cells))
+        rows.append(cells[-leader:] + cells[:-leader])
     rows[0].append(f"({LEGEND})")
     return _grid(["Trick", *map(str, range(1, len(rows)))], rows, 7) if len(rows) > 1 else ""
 
 
 def _grid(labels: Sequence[str], rows: Sequence[Sequence[str]], width: int) -> str:
-    return "\n".join(
-        f"{label:>5}  {''.join(f'{cell:{width}}' for cell in row)}".rstrip()
-        for label, row in zip(labels, rows, strict=False)
-    )
+    line = f"%5s  {f'%-{width}s' * 4}%s"
+    lines = zip(labels, rows, strict=False)
+    return "\n".join([(line % (label, *row, "", "", "", "")[:6]).rstrip() for label, row in lines])
 
 
 def heading(game: Game, table: TableState, say: Say = str, *, is_current: bool = False) -> str:

@@ -3,7 +3,7 @@
 
 def visible(text: str, keep: str = "") -> str:
     """`text` with control characters spelled out, so that none reaches the terminal."""
-    if text.isprintable():
+    if (text.replace(keep, "") if keep else text).isprintable():
         return text
     return "".join(c if c.isprintable() or c in keep else repr(c)[1:-1] for c in text)
 

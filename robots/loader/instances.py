@@ -55,17 +55,17 @@ def load_function(part: Part) -> Callable[[Any], object]:
 
 def robot_class(part: Part, game: Game | None) -> type[Robot]:
     module = module_of(part)
-    own = [
-        name
-        for name, value in vars(module).items()
-        if _is_robot(value) and not value.__module__.startswith("trickwise.")
-    ]
-    if not part.class_name and len(own) != 1:
+
+    def own() -> list[str]:
+        found = (name for name, value in vars(module).items() if _is_robot(value))
+        return [n for n in found if not getattr(module, n).__module__.startswith("trickwise.")]
+
+    if not part.class_name and len(own()) != 1:
         raise UsageError(
-            f"add :Class to choose a robot of {part.module}: {', '.join(own) or 'none'}"
+            f"add :Class to choose a robot of {part.module}: {', '.join(own()) or 'none'}"
         )
-    if (found := member(module, part.class_name or own[0])) is None:
-        raise UsageError(f"in {part.module}: {unknown('class', part.class_name, own)}")
+    if (found := member(module, part.class_name or own()[0])) is None:
+        raise UsageError(f"in {part.module}: {unknown('class', part.class_name, own())}")
     if not _is_robot(found):
         raise UsageError(f"{part.class_name} is not a subclass of BridgeRobot or its like")
     if game and found.game != game.name:
@@ -191,22 +191,24 @@ def batch_methods(entrant: Entrant, game: Game) -> dict[int, Callable[[], object
     return methods
 
 
-def take_seat(
-    entrant: Entrant,
-    game: Game,
-    rulebook: Rulebook,
-    cards: tuple[ConventionCard | None, ...] | None = None,
-) -> tuple[Robot, Robot]:
-    """The robots that bid and that play for one seat. `cards` are those of the whole table."""
-    robots = []
+def seater(
+    entrant: Entrant, game: Game, rulebook: Rulebook
+) -> Callable[[tuple[ConventionCard | None, ...] | None], tuple[Robot, Robot]]:
+    """A function that makes one seat's bidder and player, given the table's convention cards."""
+    parts: list[tuple[Callable[[], Robot], dict[int, str] | None]] = []
     for part in entrant.parts:
-        make = maker(entrant, part, game)
-        robot = _prepared[part.key][1]
-        if is_compiled(robot):
-            robots.append(make())
-            continue
-        in_python = overridden_phases(robot, game) | batched_phases(robot, game)
-        if hasattr(robot, ENDING):
-            in_python[OVER] = ENDING
-        robots.append(PythonSeat(make, in_python, rulebook, cards, entrant.name))
-    return robots[0], robots[-1]
+        make, in_python = maker(entrant, part, game), None
+        if not is_compiled(robot := _prepared[part.key][1]):
+            in_python = overridden_phases(robot, game) | batched_phases(robot, game)
+            if hasattr(robot, ENDING):
+                in_python[OVER] = ENDING
+        parts.append((make, in_python))
+
+    def take_seat(cards: tuple[ConventionCard | None, ...] | None) -> tuple[Robot, Robot]:
+        robots = [
+            make() if phases is None else PythonSeat(make, phases, rulebook, cards, entrant.name)
+            for make, phases in parts
+        ]
+        return robots[0], robots[-1]
+
+    return take_seat

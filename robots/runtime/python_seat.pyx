@@ -7,6 +7,7 @@ from trickwise.robots.runtime.faults import fault_from, illegal_answer, is_inter
 cimport cython
 from cpython.object cimport PyObject
 from cpython.pythread cimport PyThread_get_thread_ident
+from libc.string cimport memcpy
 
 from trickwise.core.chance cimport Random, rng_t
 from trickwise.core.rulebook cimport Rulebook
@@ -18,6 +19,9 @@ from trickwise.robots.swallowed cimport take_raised
 cdef extern from "Python.h":
     Py_ssize_t references "Py_REFCNT"(PyObject* value)
 
+
+# Given a constant size, compilers copy by an instruction that is slow to start.
+cdef size_t VIEW_BYTES = sizeof(view_t)
 
 cdef object running = None
 cdef long running_thread = 0
@@ -69,25 +73,28 @@ cdef class PythonSeat(Proxy):
         self.is_stale = True
 
     cdef int choose_other(self, const view_t* view, rng_t* rng) noexcept with gil:
-        before = set_running_robot(self.name)
+        global running, running_thread
+        before, running, running_thread = running, self.name, PyThread_get_thread_ident()
         try:
             return self.call_method(view, rng)
         except BaseException as error:
             self.error = error
             return -1
         finally:
-            set_running_robot(before)
+            running = before
 
     cdef int call_method(self, const view_t* view, rng_t* rng) except? -1:
         if self.is_stale:
             self.robot = self.make()
             self.robot.new_table()
-            self.methods = [name and getattr(self.robot, name) for name in self.names]
+            self.methods = [None] * MAX_PHASES
             self.is_stale = False
-        method = self.methods[view.phase]
         if self.names[view.phase] is None:
             self.last_answer = None
             return choose(self.robot, view, rng)
+        method = self.methods[view.phase]
+        if method is None:
+            method = self.methods[view.phase] = getattr(self.robot, self.names[view.phase])
 
         if view.phase == OVER:
             method(self.rulebook.view_of(view, Random()))
@@ -97,7 +104,7 @@ cdef class PythonSeat(Proxy):
         if seen is None or references(<PyObject*>seen) > 2:
             seen = self.views[view.phase] = self.rulebook.blank_view(view.phase, self.random)
             seen.convention_cards = self.convention_cards
-        seen.data = view[0]
+        memcpy(&seen.data, view, VIEW_BYTES)
         self.random.rng = rng[0]
         answer = method(seen)
         rng[0] = self.random.rng

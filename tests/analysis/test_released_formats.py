@@ -86,6 +86,7 @@ def test_a_released_round_robin_is_resumed_and_extended(game, caplog):
     run_as(manifest, out=game, **more)
     fresh = run_as(manifest, **more).folder
     assert all_rows(game) == all_rows(fresh)
+    assert json.loads(Path(game, "manifest.json").read_text())["format"] == FORMAT_VERSION
     combined = trickwise.Results(FIXTURES / "format-1" / game, fresh)
     assert combined.robots == trickwise.Results(fresh).robots
     assert not caplog.text
@@ -144,3 +145,12 @@ def test_a_released_folder_that_played_deals_twice_counts_them_once_and_carries_
     shutil.copy(FIXTURES / "given-twice/out/manifest.json", "out")
     shutil.rmtree("out/shards")  # As a run that was killed at once would have left it.
     assert trickwise.match("pkg/a.py:Bot", "bbs", **options).boards == 4
+
+
+def test_a_folder_of_format_2_is_resumed_and_extended(caplog):
+    shutil.copytree(FIXTURES / "format-2/field", "field")
+    manifest = json.loads(Path("field/manifest.json").read_text())
+    assert all("+" in path.name for path in shard_files("field"))
+    run_as(manifest, out="field", boards=12)
+    assert all_rows("field") == all_rows(run_as(manifest, boards=12).folder)
+    assert not caplog.text

@@ -11,7 +11,7 @@ from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.game import Game, game_named
 from trickwise.core.notation import Term
 from trickwise.robots.base import Robot
-from trickwise.robots.loader.instances import batch_methods, load_function, take_seat
+from trickwise.robots.loader.instances import batch_methods, load_function, seater
 from trickwise.robots.lookup.entrant import Entrant
 from trickwise.robots.runtime.faults import describe_exception
 from trickwise.robots.runtime.python_seat import PythonSeat
@@ -29,10 +29,11 @@ def seat_pairing(
     """Seat two robots, in this process, at all the tables of a board."""
     game, boards = game_named(settings.game), boards_of(settings, job)
     seatings = job.seatings or game.seatings
+    seaters = [seater(entrant, game, boards.rulebook) for entrant in job.entrants]
+    cards = [cards_at(row, job.entrants) for row in seatings]
 
     def seat(table: int, at: int) -> tuple[Robot, Robot]:
-        cards = cards_at(seatings[table], job.entrants)
-        return take_seat(job.entrants[seatings[table][at]], game, boards.rulebook, cards)
+        return seaters[seatings[table][at]](cards[table])
 
     # A robot keeps its seat from table to table.
     places = {

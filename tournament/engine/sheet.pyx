@@ -1,7 +1,7 @@
 """The score sheet of one shard, in memory that outlives the process that fills it."""
 
 cimport cython
-from libc.stdint cimport int8_t, uint8_t, uint32_t
+from libc.stdint cimport int8_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from trickwise.core.bits cimport count
@@ -184,14 +184,16 @@ cdef class Sheet:
 def validity(const unsigned char[::1] indexes not None):
     """Arrow's bitmap of the signed bytes that are not negative, or None if all are so."""
     cdef Py_ssize_t i, size = indexes.shape[0]
-    cdef uint8_t any_null = 0
     cdef bytearray bitmap = bytearray((size + 7) // 8)
     cdef uint8_t* bits = bitmap
-    cdef uint8_t byte = 0
-    for i in range(size):
-        any_null |= indexes[i]
-        byte |= (indexes[i] < 128) << (i & 7)
-        if i & 7 == 7 or i == size - 1:
-            bits[i >> 3] = byte
-            byte = 0
-    return bitmap if any_null & 128 else None
+    cdef uint64_t eight, any_null = 0
+    for i in range(0, size, 8):
+        eight = 0
+        if i + 8 <= size:
+            memcpy(&eight, &indexes[i], 8)
+        else:
+            memcpy(&eight, &indexes[i], size - i)
+        eight &= 0x8080808080808080ULL
+        any_null |= eight
+        bits[i >> 3] = ~(eight * 0x0002040810204081ULL >> 56)  # Gathers the eight signs.
+    return bitmap if any_null else None

@@ -9,7 +9,7 @@ from trickwise.core.conventions import ConventionCard
 from trickwise.core.game import game_named
 from trickwise.core.rules import Rules
 from trickwise.robots.loader.importer import imported_places, may_get_anothers_module
-from trickwise.robots.loader.instances import take_seat
+from trickwise.robots.loader.instances import seater
 from trickwise.robots.lookup.entrant import Entrant
 from trickwise.robots.runtime import clock
 from trickwise.tournament.engine.job import Job, PlaySettings
@@ -72,9 +72,8 @@ class Host:
         """Take some seats for one robot, and answer `decide` for them from now on."""
         game, clock.move_time = game_named(name), move_time
         rulebook = game.rulebook(rules)
-        self._servers = [
-            SeatServer(rulebook, *take_seat(entrant, game, rulebook, cards)) for cards in seats
-        ]
+        take_seat = seater(entrant, game, rulebook)
+        self._servers = [SeatServer(rulebook, *take_seat(cards)) for cards in seats]
 
     def decide(self, seat: int, is_new_table: bool, view: bytes, rng_state: int) -> object:
         return self._servers[seat]._decide(is_new_table, view, rng_state)

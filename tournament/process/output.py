@@ -12,6 +12,7 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppres
 from trickwise.robots.runtime.printing import marking_stream
 
 MAX_BYTES = 256 << 10
+_LIBC = ctypes.CDLL(None)
 
 whole_process = threading.RLock()
 """Held by whatever takes over this process's output, clock or Ray, so that threads take turns."""
@@ -83,4 +84,4 @@ def flush_output() -> None:
     for stream in (sys.stdout, sys.__stdout__, sys.stderr):
         with suppress(Exception):  # A robot may have closed or replaced it.
             stream.flush()  # type: ignore[union-attr]
-    ctypes.CDLL(None).fflush(None)
+    _LIBC.fflush(None)

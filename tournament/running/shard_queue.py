@@ -11,8 +11,10 @@ TASK_SECONDS = 1.0
 LONGEST_SECONDS = 30.0
 TASKS_A_SECOND = 60
 """On a wide cluster tasks grow longer, so that the driver has no more than this many to store."""
-SHORTEST_SHARE = 0.05
-"""Of a task's usual length. Below this, Ray's cost for a task begins to show."""
+SHORTEST_SECONDS = 0.05
+"""The shortest task worth sending: below this, Ray's cost for a task begins to show."""
+MOST_A_SECOND = 200
+"""The tasks that a wide cluster may send in a second as they shrink towards the end."""
 SEATING_SECONDS = 0.0005
 BATCH_SECONDS = 30.0
 """A batch robot gains so much from a full batch that its shards may take this long."""
@@ -61,7 +63,7 @@ class ShardQueue:
             return [self._cut(1)]
         # Towards the end tasks shrink, so that the workers finish together.
         share = (self._left * pace + len(self._waiting) * SEATING_SECONDS) / (2 * workers)
-        seconds = spare = min(usual, max(share, usual * SHORTEST_SHARE))
+        seconds = spare = min(usual, max(share, SHORTEST_SECONDS, workers / MOST_A_SECOND))
         shards: dict[int, Shard] = {}
         needs = self._terms[self._waiting[0][1].pairing].needs
         while self._waiting:

@@ -101,7 +101,7 @@ def encode(
             buffers.append(pa.py_buffer(memory[ends[name]]))
             size = memory[ends[name]][: 4 * rows + 4].cast("i")[rows]
         if kind == LABEL:
-            words = _strings(labels[name] or ())
+            words = strings(labels[name] or ())
             return pa.DictionaryArray.from_buffers(kind, rows, [*buffers, values], words)
         if kind.num_fields:
             items = pa.Array.from_buffers(kind.value_type, size, [None, values])
@@ -129,7 +129,7 @@ def _name_rows(sections: Sequence[Section], memory: dict[str, memoryview]) -> li
     return names
 
 
-def _strings(words: Sequence[str]) -> pa.Array:
+def strings(words: Sequence[str]) -> pa.Array:
     # `pa.array` would import pandas where that is installed, which takes longer than a shard.
     encoded, ends = [word.encode() for word in words], [0]
     for word in encoded:

@@ -26,11 +26,11 @@ from trickwise.tournament.store.sections import MAX_NAMES, Content, content_of, 
 
 LOG = "robots.log"
 MAX_LOG_BYTES = 1 << 20
-SMALL_FILE = 1 << 20
+SMALL_FILE = 1 << 18
 MERGE_FILES = 8
-MERGE_BYTES = 4 << 20
+MERGE_BYTES = 1 << 20
 """About the most that is merged into one file."""
-WRITERS = 4
+WRITERS = 8
 LOCK, SCRATCH, _PARTIAL = ".lock", ".import", ".partial"
 
 
