@@ -16,7 +16,7 @@ from trickwise.tournament.store.inventory import take_inventory
 from trickwise.tournament.store.sections import content_of, merge
 from trickwise.tournament.store.writer import Store
 
-KINDS = ["bbs", "bbs+basic", "random", "passive"]
+KINDS = ["bbs", "bbs+basic", "sayc", "passive"]
 FIELD = [f"r{at}={KINDS[at % 4]}" for at in range(12)]
 OPTIONS = {"seed": "s", "workers": 0}
 
