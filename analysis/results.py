@@ -9,7 +9,7 @@ from typing import Any, Self, TextIO
 import duckdb
 
 from trickwise.analysis.dataset.dataset import Dataset
-from trickwise.analysis.db.statements import Connection
+from trickwise.analysis.db.statements import Connection, cause_of
 from trickwise.analysis.matches.head_to_head import match_between
 from trickwise.analysis.replay.positions import position_at
 from trickwise.analysis.replay.show import describe_board
@@ -71,7 +71,7 @@ class Results:
         try:
             return self._dataset.query(query, parameters)
         except duckdb.Error as error:
-            raise UsageError(str(error)) from None
+            raise UsageError(cause_of(error)) from None
 
     def leaderboard(self) -> list[Ranking]:
         """The robots, best first."""

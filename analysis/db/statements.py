@@ -1,5 +1,6 @@
 """Helpers that run SQL scripts, quote text, and add tables and views to a connection."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, fields
 from pathlib import Path
@@ -42,6 +43,13 @@ def add_computed_view(
         side_effects=True,
     )
     connection.execute(f"CREATE VIEW {name} AS SELECT unnest({function}(), recursive := true)")
+
+
+def cause_of(error: Exception) -> str:
+    """The text of DuckDB's error. A Ctrl-C that struck in our own functions is raised again."""
+    if re.search(r"(?s)Python exception.*\bKeyboardInterrupt\b", text := str(error)):
+        raise KeyboardInterrupt from None
+    return text
 
 
 def quoted(text: str) -> str:

@@ -11,7 +11,7 @@ from typing import TextIO
 import duckdb
 
 from trickwise.analysis.dataset.dataset import Dataset
-from trickwise.analysis.db.statements import quoted
+from trickwise.analysis.db.statements import cause_of, quoted
 from trickwise.analysis.export.csv_json import write_csv
 from trickwise.core.errors import TrickwiseError, UsageError, brief, unknown
 from trickwise.core.files import new_file
@@ -43,7 +43,7 @@ def export(dataset: Dataset, to: str, out: str | os.PathLike[str] | TextIO) -> N
         else:
             texts[to](dataset, out)
     except duckdb.Error as error:
-        raise TrickwiseError(f"cannot export {dataset.folder}: {error}") from None
+        raise TrickwiseError(f"cannot export {dataset.folder}: {cause_of(error)}") from None
 
 
 def _refuse_existing(path: Path) -> None:

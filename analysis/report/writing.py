@@ -11,6 +11,7 @@ import duckdb
 import jinja2
 
 from trickwise.analysis.dataset.dataset import Dataset
+from trickwise.analysis.db.statements import cause_of
 from trickwise.analysis.report import charts
 from trickwise.analysis.report.conditions import conditions
 from trickwise.analysis.report.faults import kinds_of_fault
@@ -37,7 +38,7 @@ def write_report(
             page = _page(dataset, robot, redact)
             draft.write_bytes(BEGINNING + page.encode(errors="backslashreplace"))
     except duckdb.Error as error:
-        raise TrickwiseError(f"cannot report on {dataset.folder}: {error}") from None
+        raise TrickwiseError(f"cannot report on {dataset.folder}: {cause_of(error)}") from None
     return path
 
 

@@ -44,6 +44,7 @@ def print_query(connection: Connection, query: str, form: str) -> None:
     import duckdb
 
     from trickwise.analysis.dataset.dataset import distinct
+    from trickwise.analysis.db.statements import cause_of
 
     def rows() -> Iterator[Row]:
         while some := connection.fetchmany(2048):
@@ -55,7 +56,7 @@ def print_query(connection: Connection, query: str, form: str) -> None:
             if statement.type == duckdb.StatementType.SELECT or names not in NO_ANSWER:
                 print_rows(form, distinct(names), rows())
     except (duckdb.Error, UnicodeError) as error:
-        raise UsageError(str(error)) from None
+        raise UsageError(cause_of(error)) from None
     except RuntimeError as error:
         if "interrupted" not in str(error):
             raise

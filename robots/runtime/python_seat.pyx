@@ -87,14 +87,12 @@ cdef class PythonSeat(Proxy):
         if self.is_stale:
             self.robot = self.make()
             self.robot.new_table()
-            self.methods = [None] * MAX_PHASES
+            self.methods = [name and getattr(self.robot, name) for name in self.names]
             self.is_stale = False
         if self.names[view.phase] is None:
             self.last_answer = None
             return choose(self.robot, view, rng)
         method = self.methods[view.phase]
-        if method is None:
-            method = self.methods[view.phase] = getattr(self.robot, self.names[view.phase])
 
         if view.phase == OVER:
             method(self.rulebook.view_of(view, Random()))

@@ -1,6 +1,5 @@
 """The robots of a running tournament: who is set aside, who is kept apart, and what each reads."""
 
-import math
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -33,8 +32,6 @@ class Field:
         self._suspects: set[str] = set()
         """Robots that have been at a table with an early fault."""
         self._has_separated = False
-        times = (file.path.stat().st_mtime for file in store.files)
-        self._last_stored = max(times, default=math.inf)
         for name, reason in store.manifest.set_aside.items():
             _say_set_aside(name, reason)
 
@@ -125,7 +122,7 @@ class Field:
                 path = Path(part.bundle.root if part.bundle else "", file)
                 if digest == CHANGING:
                     log.warning("%s has changed while %s plays, which reads it.", file, was.name)
-                elif path.is_file() and path.stat().st_ctime > self._last_stored:
+                elif path.is_file() and path.stat().st_ctime > self._store.last_stored:
                     doubt = f"it reads {file}, which is newer than the stored boards"
                     log.warning(MAY_HAVE_CHANGED, was.name, doubt)
         return now

@@ -13,8 +13,6 @@ from xxhash import xxh3_64_intdigest
 from trickwise.tournament.engine.job import Played, Section, Shard
 from trickwise.tournament.store.arrow import rows_at, thinking_in, write
 
-MAX_NAMES = 128
-"""The most robots that the labels of one file can tell apart."""
 _ALONE = pa.ipc.IpcReadOptions(use_threads=False)
 
 

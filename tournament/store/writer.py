@@ -1,6 +1,7 @@
 """The one writer of a results folder. A kill at any moment leaves the folder sound."""
 
 import fcntl
+import math
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -22,7 +23,7 @@ from trickwise.tournament.store.arrow import FORMAT_VERSION
 from trickwise.tournament.store.disk import Writer, place_all
 from trickwise.tournament.store.inventory import SHARDS, ShardFile, file_name, take_inventory
 from trickwise.tournament.store.manifest import Manifest, is_results_folder
-from trickwise.tournament.store.sections import MAX_NAMES, Content, content_of, merge
+from trickwise.tournament.store.sections import Content, content_of, merge
 
 LOG = "robots.log"
 MAX_LOG_BYTES = 1 << 20
@@ -47,6 +48,8 @@ def check_out_folder(folder: Path) -> None:
 
 class Store:
     manifest: Manifest
+    last_stored = math.inf
+    """When an earlier run last stored boards here."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -96,19 +99,20 @@ class Store:
         self._damaged, self._redundant = inventory.damaged, inventory.redundant
         for file in inventory.sound:
             self._note(file)
+        times = (file.path.stat().st_mtime for file in inventory.sound)
+        self.last_stored = max(times, default=math.inf)
         return self.manifest if self.shards or self._damaged else None
 
     def begin(self, manifest: Manifest) -> None:
         """Clear away what cannot be used, and write the manifest."""
-        for path in self._damaged:
-            log.warning("%s fails its checksum: its boards will be played again", path)
-        self._remove([*self._damaged, *self._redundant, *self.folder.glob(f"{SHARDS}/{_PARTIAL}*")])
+        self._clear_away()
         self.revise(structs.replace(manifest, format=FORMAT_VERSION))
         with self._writing():
             (self.folder / SHARDS).mkdir(exist_ok=True)
 
     def discard(self, pairings: Iterable[int]) -> None:
         """Remove these pairings' boards."""
+        self._clear_away()  # What is left of a file may get the name of one of those.
         gone = set(pairings)
         files = self._files_of(gone)
         with self._writing():
@@ -118,6 +122,12 @@ class Store:
                     rest = merge([self._read(file)], lambda shard: shard.pairing not in gone)
                     self._place([rest] if rest else [])
         self._remove([file.path for file in files])
+
+    def _clear_away(self) -> None:
+        for path in self._damaged:
+            log.warning("%s fails its checksum: its boards will be played again", path)
+        self._remove([*self._damaged, *self._redundant, *self.folder.glob(f"{SHARDS}/{_PARTIAL}*")])
+        self._damaged, self._redundant = [], []
 
     def _remove(self, paths: list[Path]) -> None:
         with self._writing():
@@ -167,12 +177,12 @@ class Store:
     def _merge(self, parts: Sequence[Played | ShardFile]) -> None:
         """Leave these new and old files on the disk as few. Neighbouring shards go together."""
         group: list[Played | ShardFile] = []
-        size, is_crowded = 0, len(self.manifest.robots) > MAX_NAMES
+        size = 0
         ordered = sorted(parts, key=_first_shard)
         for part in ordered:
             group.append(part)
             size += len(part.arrow) if isinstance(part, Played) else part.size
-            if size >= MERGE_BYTES or part is ordered[-1] or is_crowded:
+            if size >= MERGE_BYTES or part is ordered[-1]:
                 self._join(group)
                 group, size = [], 0
 
@@ -183,7 +193,11 @@ class Store:
             self._place(fresh)
             return
         contents = [content_of(each.arrow, _first_shard(each)) for each in fresh]
-        whole = merge([*contents, *map(self._read, files)])
+        try:
+            whole = merge([*contents, *map(self._read, files)])
+        except pa.ArrowInvalid:  # With dropped robots, more names than a file's labels can hold.
+            self._place(fresh)
+            return
         for file in files:
             self._forget(file)
         self._place([whole] if whole else [])

@@ -34,5 +34,5 @@ def test_every_board_is_handed_out_once_with_its_like(pairings, workers):
 
 def test_the_number_of_tasks_follows_the_work_and_not_the_pairings_or_the_workers():
     assert len(list(tasks_of([(20, 1e-5, 1)] * 4950, 2))) < 50
-    # An hour of 2,000 workers, which must not send the driver 2,000 tasks a second.
-    assert sum(1 for _ in tasks_of([(72_000_000, 0.1, 1)], 2000)) < 100 * 3600
+    # Five minutes of 2,000 workers, which must not send the driver 2,000 tasks a second.
+    assert sum(1 for _ in tasks_of([(6_000_000, 0.1, 1)], 2000)) < 100 * 300

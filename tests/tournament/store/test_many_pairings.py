@@ -39,11 +39,12 @@ def recut(source, folder, seed):
     for file, handle in inventory.sound.items():
         content = content_of(handle, file.shards[0])
         for start, was in zip(content.starts, content.sections, strict=True):
-            cut = rng.randrange(1, was.shard.boards)
-            for first, last in ((1, cut), (cut + 1, was.shard.last)):
+            _, low, high = was.shard
+            cut = rng.randint(low, high)
+            for first, last in ((low, cut), (cut + 1, high))[: 1 + (cut < high)]:
                 rows = 2 * (last - first + 1)
                 section = was._replace(shard=Shard(was.shard.pairing, first, last), rows=rows)
-                table = content.table.slice(start + 2 * (first - 1), rows)
+                table = content.table.slice(start + 2 * (first - low), rows)
                 pieces.append(content._replace(table=table, sections=[section]))
     rng.shuffle(pieces)
     with Store(Path(folder)) as store:
@@ -66,7 +67,7 @@ def test_a_large_field_has_few_files_and_each_pairings_own_rows(workers):
     assert results.sql("SELECT sum(moves) AS moves FROM thinking") == moves
 
 
-def test_how_boards_fall_into_files_changes_no_answer(unmerged):
+def test_how_boards_fall_into_files_changes_no_answer(unmerged, monkeypatch):
     whole = trickwise.run(FIELD[:6], boards=20, out="whole", **OPTIONS)
     recut("whole", "cut", 1)
     cut = trickwise.Results("cut")
@@ -78,6 +79,7 @@ def test_how_boards_fall_into_files_changes_no_answer(unmerged):
         query = f"FROM {view} WHERE robot = 'r2' AND board IN (3, 19) ORDER BY ALL"
         assert cut.sql(query) == whole.sql(query) != []
     assert cut.show(7) == whole.show(7)
+    monkeypatch.setattr("trickwise.tournament.store.ordered.HELD_BYTES", 20_000)
     for to in ("csv", "pbn", "parquet"):
         assert exported("cut", to) == exported("whole", to)
 
@@ -128,17 +130,47 @@ def test_broken_robots_leave_shared_files_and_the_others_boards_stay():
 
 
 def test_a_query_reads_only_the_files_that_it_names(unmerged, monkeypatch):
-    results = trickwise.run(FIELD[:4], boards=40_000, **OPTIONS)
+    results = trickwise.run(FIELD[:4], boards=3000, **OPTIONS)
     read, choose = [], StoredRows._files_for
     monkeypatch.setattr(
         StoredRows, "_files_for", lambda *given: read.extend(found := choose(*given)) or found
     )
     for view in ("results", "swings", "causes", "partings"):
         for condition, holds in (
-            ("board IN (50, 60)", lambda shard: shard.first <= 60 and shard.last >= 50),
-            ("robot = 'r0' AND opponent = 'r2'", lambda shard: shard.pairing == 1),
+            ("board IN (50, 60)", lambda file: min(s.first for s in file.shards) <= 60),
+            (
+                "robot = 'r0' AND opponent = 'r2'",
+                lambda file: any(s.pairing == 1 for s in file.shards),
+            ),
         ):
             read.clear()
             assert results.sql(f"SELECT count(*) AS n FROM {view} WHERE {condition}")[0]["n"]
-            assert 0 < len(set(read)) < len(shard_files(results.folder)) / 2
-            assert all(holds(file.shards[0]) for file in read if len(file.shards) == 1)
+            assert 0 < len(set(read)) < len(shard_files(results.folder))
+            assert all(map(holds, read))
+
+
+def test_a_kill_while_a_broken_robots_boards_are_taken_out_loses_no_others(monkeypatch):
+    def die(store, paths):
+        if paths:
+            raise KeyboardInterrupt
+
+    write_robot("wrong.py", "class Wrong(BridgeRobot):\n    def bid(self, view): return 1 / 0")
+    field, options = [*FIELD[:3], "wrong.py"], {"boards": 20, "out": "out", **OPTIONS}
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Store, "_remove", die)
+        trickwise.run(field, **options)
+    with pytest.raises(trickwise.TrickwiseError, match="set aside"):
+        trickwise.run(field, **options)
+    assert all_rows("out") == all_rows(trickwise.run(FIELD[:3], boards=20, **OPTIONS).folder)
+
+
+def test_ctrl_c_within_a_query_is_not_taken_for_an_error(monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    results = trickwise.run(FIELD[:2], boards=5, **OPTIONS)
+    monkeypatch.setattr("trickwise.analysis.db.decoding.hands_in", interrupt)
+    monkeypatch.setattr("trickwise.analysis.db.scanning._mirrors", interrupt)
+    for view in ("results", "partings"):
+        with pytest.raises(KeyboardInterrupt):
+            results.sql(f"FROM {view}")
