@@ -6,8 +6,8 @@ import time
 from collections import Counter, deque
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
-from functools import partial
 from hashlib import sha256
+from itertools import count
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -42,7 +42,7 @@ class _Running(NamedTuple):
     """Ray's references to the task, and to any doubles of it. The first to answer counts."""
 
 
-def _task() -> Callable[..., object]:
+def _task(name: str) -> Callable[..., object]:
     # Being local, this travels as code, and so can speak up on a node with any Trickwise or none.
     def trickwise_task(version: str, request: bytes, shared: Any) -> tuple[str | None, object]:
         import socket
@@ -62,6 +62,7 @@ def _task() -> Callable[..., object]:
 
         return ray.get_runtime_context().get_node_id(), perform(request, shared, ray.get)
 
+    trickwise_task.__name__ = trickwise_task.__qualname__ = name
     return trickwise_task
 
 
@@ -70,8 +71,8 @@ class RayTasks(Generic[K]):
 
     def __init__(self, connection: RayConnection) -> None:
         self._connection, self._ray = connection, connection.ray
-        # The driver sends a lost task again itself. A worker outlives its task to keep its robots.
-        self._remote = self._ray.remote(max_retries=0, max_calls=0)(_task())
+        self._renewals = count()
+        self._renew_function()
         self._run, self._folder = secrets.token_hex(8), str(Path.cwd())
         self._demand = None if connection.is_local else Demand(self._ray, self._run)
         self._keys: dict[Hashable, int] = {}
@@ -133,13 +134,16 @@ class RayTasks(Generic[K]):
         keys = [self._share(entrant) for entrant in entrants]
         place = self._folder, parent.search_path, self._connection.is_local
         request = Request(self._run, function, argument, keys, int(needs.cpus), *place)
-        task = self._remote
-        if needs != Needs():
-            task = task.options(
-                num_cpus=needs.cpus, num_gpus=needs.gpus, memory=needs.memory or None
-            )
-        shared = {each: self._shared[each] for each in keys}
-        send = partial(task.remote, VERSION, pickle.dumps(request), shared)
+        packed, shared = pickle.dumps(request), {each: self._shared[each] for each in keys}
+
+        def send() -> Any:
+            task = self._remote
+            if needs != Needs():
+                task = task.options(
+                    num_cpus=needs.cpus, num_gpus=needs.gpus, memory=needs.memory or None
+                )
+            return task.remote(VERSION, packed, shared)
+
         self._running[key] = _Running(send, [send()])
         self._warn_if_waiting()
 
@@ -188,6 +192,7 @@ class RayTasks(Generic[K]):
         """
         now, living = time.monotonic(), self._connection.nodes.keys()
         if self._living - living:
+            self._renew_function()
             self._suspects.append((now + SUSPECT_SECONDS, list(self._running.values())))
         self._living = set(living)
         while self._suspects and self._suspects[0][0] < now:
@@ -200,6 +205,12 @@ class RayTasks(Generic[K]):
                     "A node has gone, so %s will be replayed.", counted(len(late), "late task")
                 )
             self._suspects.popleft()
+
+    def _renew_function(self) -> None:
+        """Ray queues tasks by function, and a silent node can hold up a whole queue."""
+        # The driver sends a lost task again itself. A worker outlives its task to keep its robots.
+        task = _task(f"trickwise_{next(self._renewals)}")
+        self._remote = self._ray.remote(max_retries=0, max_calls=0)(task)
 
     def _warn_if_waiting(self) -> None:
         unmet = {needs for needs in self._kinds if not self._connection.capacity(needs)}

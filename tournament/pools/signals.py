@@ -1,4 +1,4 @@
-"""Holding back Ctrl-C and SIGTERM, which would leave Ray half started or half stopped."""
+"""Holding back Ctrl-C and SIGTERM, which would leave a library half started or half stopped."""
 
 import signal
 import threading

@@ -22,8 +22,11 @@ def watchdog(module: str, *arguments: str) -> Iterator[None]:
     )
     shell.wait()
     assert shell.stdin
-    try:
-        yield
-    finally:
-        with shell.stdin, suppress(OSError):
-            shell.stdin.write(b"\n")
+    with shell.stdin:
+        try:
+            yield
+        finally:
+            # An interpreter that is exiting closes this generator, with nothing cleaned up.
+            if not isinstance(sys.exception(), GeneratorExit):
+                with suppress(OSError):
+                    shell.stdin.write(b"\n")

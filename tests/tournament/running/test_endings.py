@@ -74,7 +74,7 @@ def test_sigterm_acts_as_ctrl_c(moment, send):
         send(process.pid, signal.SIGTERM)
         _, messages = process.communicate(timeout=60)
     assert process.returncode == 1
-    assert [line for line in messages.splitlines(True) if "token" not in line][1:] == [CARRIES_ON]
+    assert [line for line in messages.splitlines(True) if "token" not in line][2:] == [CARRIES_ON]
     wait_for(lambda: not alive(started), seconds=3)
 
 

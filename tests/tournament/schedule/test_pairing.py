@@ -41,9 +41,11 @@ def test_a_gauntlet_plays_the_first_robot_against_each_and_can_grow():
     ]
 
 
-def test_a_swiss_pairs_by_points_on_fresh_boards_and_may_go_on():
+def test_a_swiss_pairs_by_points_on_fresh_boards_and_may_go_on(monkeypatch):
     options = {"format": "swiss", "rules": {"scoring": "victory_points"}, "out": "out", **OPTIONS}
-    trickwise.run(FIELD, rounds=2, **options)
+    with monkeypatch.context() as patch:  # Else one file would hold every round.
+        patch.setattr("trickwise.tournament.store.writer.SMALL_FILE", 0)
+        trickwise.run(FIELD, rounds=2, **options)
     shard_files("out")[1].write_bytes(b"damaged")
     results = trickwise.run(FIELD, rounds=5, **options)
     assert all_rows("out") == all_rows(

@@ -130,7 +130,8 @@ def test_broken_robots_leave_shared_files_and_the_others_boards_stay():
 
 
 def test_a_query_reads_only_the_files_that_it_names(unmerged, monkeypatch):
-    results = trickwise.run(FIELD[:4], boards=3000, **OPTIONS)
+    for robots, boards in ((3, 100), (4, 100), (4, 200)):  # Each step has files of its own.
+        results = trickwise.run(FIELD[:robots], boards=boards, out="out", **OPTIONS)
     read, choose = [], StoredRows._files_for
     monkeypatch.setattr(
         StoredRows, "_files_for", lambda *given: read.extend(found := choose(*given)) or found
