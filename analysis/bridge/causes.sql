@@ -10,14 +10,14 @@ CREATE MACRO stored.contract_at(dealer, declarer, contract, tricks) AS {
 
 -- A board has one cause: the first of these that fits.
 CREATE VIEW stored.causes AS
-WITH tables AS (
-    SELECT board, robot, opponent, holders, play, mirror_play,
+WITH tables AS NOT MATERIALIZED (
+    SELECT board, robot, opponent, margin, holders, play, mirror_play,
         stored.contract_at(dealer, declarer, contract, tricks) AS a,
         stored.contract_at(mirror_dealer, mirror_declarer, mirror_contract, mirror_tricks) AS b,
         if(contract = mirror_contract, stored.first_difference(play, mirror_play), NULL) AS parting
     FROM stored.mirrored WHERE table_no = 1
-), boards AS (
-    SELECT board, robot, opponent, CASE
+), boards AS NOT MATERIALIZED (
+    SELECT board, robot, opponent, margin, CASE
         WHEN a.contract = b.contract AND a.declarer = b.declarer THEN CASE
             -- Codes from 64 fill up an imported play that stops early.
             WHEN parting IS NULL OR greatest(play[parting], mirror_play[parting]) >= 64 THEN 'play'
@@ -31,5 +31,10 @@ WITH tables AS (
         WHEN a.zone > 0 THEN 'choice of contract' END AS cause
     FROM (SELECT *, if(a.zone > b.zone, a, b) AS higher FROM tables)
 )
-SELECT board, robot, opponent, margin, coalesce(cause, 'unknown') AS cause
-FROM stored.margins LEFT JOIN boards USING (board, robot, opponent);
+-- Without the join, any filter on the boards reaches the files.
+SELECT board, robot, opponent, margin::DOUBLE AS margin, coalesce(cause, 'unknown') AS cause
+FROM boards WHERE stored.has_own_margins() AND margin IS NOT NULL
+UNION ALL
+SELECT board, robot, opponent, margins.margin, coalesce(cause, 'unknown')
+FROM stored.margins LEFT JOIN boards USING (board, robot, opponent)
+WHERE NOT stored.has_own_margins();

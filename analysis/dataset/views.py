@@ -25,6 +25,8 @@ def add_views(
     manifest = sources[0].manifest
     game = game_named(manifest.game)
     table = TableState(game.rulebook(manifest.settings.rules))
+    # Whether each board's margin is the one in its first table's row.
+    has_own_margins = not (manifest.imported or game.is_field_scored(manifest.settings.rules))
     stages = {(each.stage, each.first, each.last) for each in manifest.pairings}
     statements.add_table(
         connection,
@@ -41,6 +43,7 @@ def add_views(
     connection.execute(f"""
         CREATE MACRO stored.mirror() AS {len(game.seatings) // 2};
         CREATE MACRO stored.has_one_hand() AS {table.rulebook.max_hands == 1};
+        CREATE MACRO stored.has_own_margins() AS {has_own_margins};
         CREATE MACRO stored.side(table_no, seat) AS
             {[list(row) for row in game.seatings]}[table_no][seat + 1];
         CREATE MACRO stored.opener() AS {table.first_view.seat.code - table.deal.dealer.code + 4};

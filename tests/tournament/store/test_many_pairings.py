@@ -146,7 +146,7 @@ def test_a_query_reads_only_the_files_that_it_names(unmerged, monkeypatch):
         ):
             read.clear()
             assert results.sql(f"SELECT count(*) AS n FROM {view} WHERE {condition}")[0]["n"]
-            assert 0 < len(set(read)) < len(shard_files(results.folder))
+            assert 0 < len(set(read)) < len(shard_files(results.folder)), (view, condition)
             assert all(map(holds, read))
 
 
