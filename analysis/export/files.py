@@ -60,9 +60,9 @@ def _csv(dataset: Dataset, file: TextIO) -> None:
 
 def _parquet(dataset: Dataset, path: Path) -> None:
     with closing(dataset.connect(in_order=True)) as connection:
-        # Each thread holds a group of rows, at some kilobytes a decoded row.
+        # A decoded row takes kilobytes, and further threads would hold many to keep their order.
         connection.execute(f"""
-            SET threads = 2;
+            SET threads = 1;
             COPY (FROM results) TO {quoted(str(path))}
             (FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 16384)
         """)
