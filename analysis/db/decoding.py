@@ -1,4 +1,4 @@
-"""SQL functions that spell deals out. DuckDB's own list functions take ten times as long."""
+"""SQL functions that spell deals out. DuckDB's own list functions take several times as long."""
 
 from collections.abc import Sequence
 from functools import cache

@@ -54,7 +54,7 @@ def analyse_matches(
                 connection.execute(f"ALTER VIEW stored.{view} RENAME TO all_{view}")
             # Against the field, a margin depends on every table of its board.
             is_field_scored = dataset.game.is_field_scored(dataset.rules)
-            _gather(connection, pairs, "true" if is_field_scored else among(_robots_of(pairs)))
+            _gather(connection, pairs, "true" if is_field_scored else among(robots_of(pairs)))
             _add_totals(connection, pairs)
             _add_swings(connection, pairs, swings)
     return list(pairs.values())
@@ -146,7 +146,7 @@ def _add_swings(connection: Connection, pairs: Pairs, most: int) -> None:
     for pair, row in _rows(connection, pairs, query):
         if swing := swings.get((pair.match.robots, row["board"])):
             swing["cause"] = row["cause"]
-    _narrow(connection, f"{boards} AND {among(_robots_of(pairs))}")
+    _narrow(connection, f"{boards} AND {among(robots_of(pairs))}")
     for pair, row in _rows(
         connection, pairs, f"FROM partings WHERE {one_of(pairs)} ORDER BY hand, move, table_no"
     ):
@@ -159,8 +159,8 @@ def one_of(pairs: Iterable[tuple[str, str]]) -> str:
     listed = list(pairs)
     # DuckDB and Arrow both take seconds to simplify a long chain of alternatives.
     lists = ", ".join(f"[{quoted(robot)}, {quoted(opponent)}]" for robot, opponent in listed)
-    return f"{among(_robots_of(listed))} AND list_contains([{lists}], [robot, opponent]::TEXT[])"
+    return f"{among(robots_of(listed))} AND list_contains([{lists}], [robot, opponent]::TEXT[])"
 
 
-def _robots_of(pairs: Iterable[tuple[str, str]]) -> list[str]:
+def robots_of(pairs: Iterable[tuple[str, str]]) -> list[str]:
     return sorted({name for pair in pairs for name in pair})

@@ -8,7 +8,7 @@ from typing import Any
 from trickwise.analysis.dataset.dataset import Dataset, Row
 from trickwise.analysis.dataset.stored_tables import StoredHand, StoredTable
 from trickwise.analysis.db.statements import quoted
-from trickwise.analysis.matches.causes import among
+from trickwise.analysis.matches.causes import among, robots_of
 from trickwise.analysis.replay.show import heading, outcome
 from trickwise.analysis.report.pairs import Pair
 from trickwise.core.seats import SEATS
@@ -48,7 +48,7 @@ def replays(
     found: dict[tuple[int, frozenset[str]], list[StoredTable]] = {}
     if wanted:
         numbers = sorted({board for boards in listed for board in boards})
-        robots = among(sorted({name for pair in pairs for name in pair.robots}))
+        robots = among(robots_of(pair.robots for pair in pairs))
         exactly = f"list_contains([{', '.join(wanted)}], [board::TEXT, robot, opponent])"
         for table in dataset.tables_where(f"board IN {numbers} AND {robots} AND {exactly}"):
             found.setdefault((table.board, frozenset(table.pairing)), []).append(table)
