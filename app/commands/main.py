@@ -54,9 +54,9 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         import logging
 
-        from trickwise.commands.signals import interrupt_on, was_interrupted
         from trickwise.core.log import log
         from trickwise.core.text.words import visible
+        from trickwise.tournament.process.signals import interrupt_on, was_interrupted
 
         log.handlers, log.propagate = [logging.StreamHandler()], False
         log.setLevel(logging.INFO)

@@ -10,7 +10,7 @@ import psutil
 
 from trickwise.core.errors import TrickwiseError, UsageError, brief
 from trickwise.tournament.pools import ray_cleanup, ray_internals
-from trickwise.tournament.pools.signals import uninterrupted
+from trickwise.tournament.process.signals import uninterrupted
 
 CONNECT_SECONDS = 3
 DEFAULT_PORT = 6379

@@ -14,7 +14,8 @@ from trickwise.tournament.pools.ray_internals import ON_THE_HEAD
 
 RENEW_SECONDS = 3
 LAPSE_SECONDS = 30
-PATIENCE_SECONDS = 10
+ASKING_SECONDS, WITHDRAWING_SECONDS = 60, 10
+"""How long a run waits to be heard. A busy head is slow to start the actor."""
 
 Resources = dict[str, float]
 
@@ -25,28 +26,29 @@ def _keeper() -> type:
         def __init__(self) -> None:
             import threading
 
+            from ray.autoscaler.sdk import request_resources
+
+            self.request = request_resources
             self.wishes: dict[str, tuple[float, Sequence[Resources]]] = {}
             self.asked: list[Resources] = []
-            self.lock, self.heard_at = threading.RLock(), time.monotonic()
+            self.lock, self.leave_at = threading.RLock(), time.monotonic() + LAPSE_SECONDS
             threading.Thread(target=self.watch, daemon=True).start()
 
         def wish(self, run: str, workers: Sequence[Resources]) -> None:
             with self.lock:
-                self.heard_at = time.monotonic()
-                self.wishes[run] = self.heard_at + LAPSE_SECONDS, workers
+                self.leave_at = time.monotonic() + 2 * RENEW_SECONDS
+                self.wishes[run] = time.monotonic() + LAPSE_SECONDS, workers
                 self.ask()
 
         def ask(self) -> None:
-            from ray.autoscaler.sdk import request_resources
-
             now, wishes = time.monotonic(), self.wishes.values()
             wanted = [each for lapse, workers in wishes if lapse > now for each in workers]
             if wanted != self.asked:
                 try:
-                    request_resources(bundles=wanted)
+                    self.request(bundles=wanted)
                 except TypeError:  # Earlier releases of Ray take whole amounts only.
                     whole = [{key: math.ceil(n) for key, n in each.items()} for each in wanted]
-                    request_resources(bundles=[*map(dict, whole)])
+                    self.request(bundles=[*map(dict, whole)])
                 self.asked = wanted
 
         def watch(self) -> None:
@@ -56,7 +58,7 @@ def _keeper() -> type:
                 time.sleep(1)
                 with self.lock, suppress(Exception):  # The head may be busy: try again.
                     self.ask()
-                    if not self.asked and time.monotonic() > self.heard_at + 2 * RENEW_SECONDS:
+                    if not self.asked and time.monotonic() > self.leave_at:
                         ray.kill(ray.get_runtime_context().current_actor)
 
     return DemandKeeper
@@ -82,5 +84,5 @@ class Demand:
             )
             heard = keepers.remote().wish.remote(self._run, workers)
             if wait:
-                self._ray.wait([heard], timeout=PATIENCE_SECONDS)
+                self._ray.wait([heard], timeout=ASKING_SECONDS if workers else WITHDRAWING_SECONDS)
             self.is_made = bool(workers)

@@ -1,6 +1,8 @@
 """Ctrl-C and SIGTERM, even while a compiled robot hangs where Python cannot act on them."""
 
 import signal
+import threading
+from contextlib import contextmanager
 
 from libc.signal cimport SIGALRM, signal as set_handler
 from posix.signal cimport sigaction, sigaction_t
@@ -24,6 +26,27 @@ def interrupt_on(int number):
     sigaction(number, NULL, &action)
     tell_python, action.sa_handler = <handler_t>action.sa_handler, start_waiting
     sigaction(number, &action, NULL)
+
+
+@contextmanager
+def uninterrupted():
+    """Hold back both signals, which would leave a library half started or half stopped."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    held = []
+    numbers = signal.SIGINT, signal.SIGTERM
+    handlers = {each: signal.signal(each, lambda got, _: held.append(got)) for each in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            if handler is _interrupt:  # Python knows of only its own half of this one.
+                interrupt_on(number)
+            else:
+                signal.signal(number, signal.SIG_DFL if handler is None else handler)
+        if held:
+            signal.raise_signal(held[0])
 
 
 def was_interrupted():
