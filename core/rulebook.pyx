@@ -71,6 +71,7 @@ cdef class Rulebook:
         """A copy of a view for Python. A finished hand is seen as in its last phase."""
         cdef View view = self.blank_view(data.phase or (PLAY if data.tricks.count else BID), rng)
         view.data = data[0]
+        view.legal = view.no_actions.with_bits(data.legal)
         return view
 
     cdef ActionSet no_actions(self, int phase):

@@ -83,7 +83,7 @@ cdef class HandInPlay:
         cdef int viewer = self.state.actor if seat is None else Seat(seat).code & 3
         cdef View view = self.turns_view(viewer)
         if viewer != self.state.actor or self.state.view.phase == OVER:
-            view.data.legal = 0
+            view.data.legal, view.legal = 0, view.no_actions
             self.rulebook.show(&self.state, viewer, &view.data)
         return view
 

@@ -32,7 +32,8 @@ ctypedef struct view_t:
 cdef class View:
     cdef view_t data
     cdef ActionSet no_actions, no_cards
-    cdef readonly Random rng
+    cdef ActionSet legal  # The same as `data.legal`, for Python.
+    cdef Random rng
     cdef readonly object rules
     cdef tuple convention_cards  # By seat, or None.
 

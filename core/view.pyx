@@ -2,43 +2,41 @@
 
 from trickwise.core.seats import SEATS, Seat
 
-from cpython.object cimport PyObject
+from cpython.object cimport PyTypeObject
+from cpython.type cimport PyType_Modified
 from libc.string cimport memcmp
 
 from trickwise.core.sets cimport ActionSet
 from trickwise.core.tricks cimport trick_at
 
 
-cdef extern from "Python.h":
-    Py_ssize_t references "Py_REFCNT"(PyObject* value)
+cdef extern from "structmember.h":
+    """
+    #define tw_legal_at(view) ((char*)&(view)->legal - (char*)(view))
+    #define tw_rng_at(view) ((char*)&(view)->rng - (char*)(view))
+    """
+    ctypedef struct PyMemberDef:
+        const char* name
+        int type
+        Py_ssize_t offset
+        int flags
+        const char* doc
+    int T_OBJECT_EX, READONLY
+    object PyDescr_NewMember(PyTypeObject* owner, PyMemberDef* member)
+    Py_ssize_t legal_at "tw_legal_at"(View view)
+    Py_ssize_t rng_at "tw_rng_at"(View view)
 
 cdef ActionSet NOTHING = ActionSet()
-cdef ActionSet last_legal = ActionSet(), last_legal_kind = NOTHING
-
-
-cdef int renew_legal(ActionSet kind) except -1:
-    global last_legal, last_legal_kind
-    last_legal, last_legal_kind = kind.with_bits(0), kind
-    return 0
 
 
 cdef class View:
     """What one seat knows at one moment. It never changes, so a robot may keep it."""
 
     def __cinit__(self):
-        self.no_actions = self.no_cards = NOTHING
+        self.legal = self.no_actions = self.no_cards = NOTHING
 
     def __init__(self):
         raise TypeError("views come from a table")
-
-    @property
-    def legal(self):
-        """The actions allowed now, in a fixed order."""
-        # Making a set costs a quick robot a tenth of its move, so one that nobody kept is reused.
-        if references(<PyObject*>last_legal) > 1 or last_legal_kind is not self.no_actions:
-            renew_legal(self.no_actions)
-        last_legal.bits = self.data.legal & last_legal.vocabulary.everything
-        return last_legal
 
     @property
     def seat(self):
@@ -106,3 +104,20 @@ cdef class View:
 
     def __repr__(self):
         return f"<{type(self).__name__} {self.seat} holding {self.hand}, legal {self.legal}>"
+
+
+# Nearly every move reads these two. Python reads a slot far faster than a property, and Cython
+# has no syntax for one.
+cdef View blank = View.__new__(View)
+cdef PyMemberDef[2] SLOTS = [
+    PyMemberDef(
+        b"legal", T_OBJECT_EX, legal_at(blank), READONLY,
+        b"The actions allowed now, in a fixed order.",
+    ),
+    PyMemberDef(b"rng", T_OBJECT_EX, rng_at(blank), READONLY, b"This seat's random numbers."),
+]
+for _at in range(2):
+    (<dict>(<PyTypeObject*>View).tp_dict)[SLOTS[_at].name.decode()] = PyDescr_NewMember(
+        <PyTypeObject*>View, &SLOTS[_at]
+    )
+PyType_Modified(View)

@@ -77,6 +77,11 @@ class Entrant:
     """Why the robot cannot be imported, if it cannot."""
 
     @property
+    def identity(self) -> tuple[str, ...]:
+        """Equal for two entrants of one run only if they are the same entry."""
+        return self.name, *(part.key for part in self.parts)
+
+    @property
     def bundles(self) -> list[Bundle]:
         """The files of its parts that are a user's. A built-in robot has none."""
         return [part.bundle for part in self.parts if part.bundle]

@@ -103,6 +103,9 @@ cdef class PythonSeat(Proxy):
             seen = self.views[view.phase] = self.rulebook.blank_view(view.phase, self.random)
             seen.convention_cards = self.convention_cards
         memcpy(&seen.data, view, VIEW_BYTES)
+        if references(<PyObject*>seen.legal) > 1:  # Likewise, the last set of actions is reused.
+            seen.legal = seen.no_actions.with_bits(0)
+        seen.legal.bits = view.legal
         self.random.rng = rng[0]
         answer = method(seen)
         rng[0] = self.random.rng

@@ -237,8 +237,7 @@ class RayTasks(Generic[K]):
         self._ray.wait(removals, num_returns=len(removals), timeout=CLEANING_SECONDS)
 
     def _share(self, entrant: Entrant) -> int:
-        identity = entrant.name, *(part.key for part in entrant.parts)
-        key = self._keys.setdefault(identity, len(self._keys))
+        key = self._keys.setdefault(entrant.identity, len(self._keys))
         if key not in self._shared:
             files = [] if self._connection.is_local else entrant.data_files
             for path, digest in files:

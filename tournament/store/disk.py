@@ -3,9 +3,7 @@
 import fcntl
 import mmap
 import os
-from collections import deque
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from trickwise.core.files import UNSUPPORTED, replacing, sync
@@ -27,7 +25,6 @@ class Writer:
         with replacing(path, self._partial) as draft, draft.open("wb") as file:
             rest = memoryview(content).cast("B")
             file.write(rest[self._write_directly(file.fileno(), rest) :])
-        sync(path.parent)  # The new name must last before a merge removes the old ones.
 
     def _write_directly(self, descriptor: int, content: memoryview) -> int:
         """Write what can go past the page cache, and return its size.
@@ -53,17 +50,16 @@ class Writer:
 
 def place_all(writers: Sequence[Writer], files: Mapping[Path, bytes]) -> None:
     """Place files side by side, a thread for each writer, since a disk serves several at once."""
-    waiting = deque(files.items())
+    if len(files) == 1:
+        writers[0].place(*next(iter(files.items())))
+    elif files:
+        from concurrent.futures import ThreadPoolExecutor  # A small run starts sooner without.
 
-    def work(writer: Writer) -> None:
-        with suppress(IndexError):
-            while True:
-                writer.place(*waiting.popleft())
+        def write_share(at: int) -> None:
+            for path, content in list(files.items())[at :: len(writers)]:
+                writers[at].place(path, content)
 
-    if len(files) < 2:
-        work(writers[0])
-        return
-    from concurrent.futures import ThreadPoolExecutor  # A small run starts sooner without.
-
-    with ThreadPoolExecutor(len(writers)) as pool:
-        list(pool.map(work, writers[: len(files)]))
+        with ThreadPoolExecutor(len(writers)) as pool:
+            list(pool.map(write_share, range(min(len(writers), len(files)))))
+    for folder in {path.parent for path in files}:
+        sync(folder)  # The new names must last before a merge removes the old ones.

@@ -10,6 +10,7 @@ from xxhash import xxh3_64_intdigest
 
 from trickwise.core.errors import UsageError
 from trickwise.tournament.engine.job import Shard
+from trickwise.tournament.store.disk import place_all
 from trickwise.tournament.store.inventory import SHARDS, file_name
 from trickwise.tournament.store.manifest import Manifest, Pairing, is_results_folder
 from trickwise.tournament.store.writer import LOCK, SCRATCH, Store
@@ -51,7 +52,7 @@ class ImportWriter(Store):
         shard = Shard(0, self._rows + 1, self._rows + rows)
         name = file_name(self.manifest, [shard], xxh3_64_intdigest(arrow))
         with self._writing():
-            self._writer.place(self.scratch / SHARDS / name, arrow)
+            place_all([self._writer], {self.scratch / SHARDS / name: arrow})
         self._rows += rows
 
     def finish(self, boards: int) -> None:

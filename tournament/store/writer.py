@@ -139,7 +139,7 @@ class Store:
     def revise(self, manifest: Manifest) -> None:
         """Replace the manifest: for a new stage, a robot set aside or a test that has stopped."""
         with self._writing():
-            self._writer.place(self.folder / manifests.NAME, manifest.encode())
+            place_all([self._writer], {self.folder / manifests.NAME: manifest.encode()})
         self.manifest = manifest
 
     @property

@@ -9,7 +9,6 @@ import math
 from abc import abstractmethod
 
 from trickwise.core.errors import TrickwiseError
-from trickwise.robots.lookup.entrant import Entrant
 from trickwise.robots.runtime.pauses import running_time
 from trickwise.tournament.engine.job import Job, PlaySettings
 from trickwise.tournament.process.host import DISTURBED, Doubt
@@ -53,7 +52,7 @@ class SharingWorker(Worker):
     def chargeable(self, job: Job) -> list[bool]:
         """For each robot, whether no other's code has run in the process that is to seat it."""
         self.hosted |= _users_code(job)
-        return [self.hosted <= {_identity(entrant)} for entrant in job.entrants]
+        return [self.hosted <= {entrant.identity} for entrant in job.entrants]
 
     @abstractmethod
     def seat_together(self, job: Job) -> bool:
@@ -84,9 +83,5 @@ class SharingWorker(Worker):
         self._kept_apart.add(job.shard.pairing)
 
 
-def _identity(entrant: Entrant) -> tuple[str, ...]:
-    return entrant.name, *(part.key for part in entrant.parts)
-
-
 def _users_code(job: Job) -> set[tuple[str, ...]]:
-    return {_identity(entrant) for entrant in job.everyone if entrant.bundles}
+    return {entrant.identity for entrant in job.everyone if entrant.bundles}
