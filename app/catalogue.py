@@ -1,16 +1,17 @@
 """Describing and registering robots. Their code is imported only in a child process."""
 
+import os
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
 from trickwise.core.errors import TrickwiseError, UsageError
-from trickwise.core.game import Game, game_named
+from trickwise.core.game import GAME_NAMES, Game, game_named
 from trickwise.robots.lookup import registry
-from trickwise.robots.lookup.entrant import Entrant
-from trickwise.robots.lookup.reference import read_reference
-from trickwise.robots.lookup.resolve import rebased, resolve
+from trickwise.robots.lookup.entrant import Entrant, Part
+from trickwise.robots.lookup.reference import Mention, Reference, read_reference
+from trickwise.robots.lookup.resolve import PROGRAM, as_reference, rebased, resolve
 from trickwise.tournament.entrants.inspector import Inspector, naming
 
 
@@ -47,32 +48,59 @@ def _listing(entry: registry.Registration, inspector: Inspector) -> Listing:
     return Listing(entry.name, found[0].game, parameters, entry.origin, summary)
 
 
-def entered(text: str, game: str | None, *, in_process: bool = False) -> tuple[Entrant, Game]:
+def entered(
+    robot: str | Reference, game: str | None, *, in_process: bool = False
+) -> tuple[Entrant, Game]:
     """A robot, and the game that it plays: its own, if none is given."""
-    reference = read_reference(text)
+    reference = as_reference(robot)
     with closing(Inspector(in_process=in_process)) as inspector:
         if not game:
             names = {mention.target for mention in reference.mentions}
             games = {each.game for each in registry.registrations(Path()) if each.name in names}
-            if len(names) == 1 and len(games - {None}) > 1:
+            is_program = names == {PROGRAM}  # It plays any game, so it takes the default.
+            if len(names) == 1 and len(games - {None}) > 1 and not is_program:
                 raise UsageError(f"several games have a robot named {names.pop()}: set --game")
-            first = resolve(reference, None).parts[0]
+            parts = resolve(reference, None).parts
+            first = next((part for part in parts if not part.program), parts[0])
             with naming(f"robot {reference}"):
                 game = inspector.inspect_class(first, None).game
         plays = game_named(game)
         return inspector.admit(resolve(reference, game), game), plays
 
 
-def add_robot(name: str | None, text: str, game: str | None, *, replace: bool) -> tuple[str, str]:
+def add_robot(
+    name: str | None, text: str, game: str | None, python: str | None = None, *, replace: bool
+) -> tuple[str, str]:
     """Check and register a robot. Returns the name that it now has, and its game."""
-    if Path(text, "__init__.py").is_file():
+    if os.path.isfile(Path(text, "__init__.py")):  # noqa: PTH113
         text = str(Path(text, "__init__.py"))
-    entrant, plays = entered(text, game)
     reference = read_reference(text)
-    name = name or reference.alias or "-".join(part.class_name.lower() for part in entrant.parts)
+    if python:
+        reference = _on_python(reference, python)
+    entrant, plays = entered(reference, game)
+    if python and not any(part.has_python for part in entrant.parts):
+        raise UsageError("--python is for a robot of your own that has no parameter of that name")
+    name = name or reference.alias or "-".join(map(_default_name, entrant.parts))
     path = registry.project_file(Path()) or Path(registry.FILE)
     stored = rebased(reference, Path(), path.parent)
     if any(mention.target == name for mention in stored.mentions):
         raise UsageError(f"{name} cannot stand for itself: choose another name")
     registry.register(path, name, plays.name, str(stored), replace=replace)
     return name, plays.name
+
+
+def _on_python(reference: Reference, python: str) -> Reference:
+    built_in = {name for game in GAME_NAMES for name in game_named(game).robots.built_in}
+    mentions = [
+        each
+        if each.target in built_in
+        else Mention(each.target, {**each.parameters, "python": python})
+        for each in reference.mentions
+    ]
+    return Reference(tuple(mentions), reference.alias)
+
+
+def _default_name(part: Part) -> str:
+    if part.program:
+        return Path((*part.program.entries, part.program.words[0])[0]).stem
+    return part.class_name.lower()

@@ -1,16 +1,53 @@
-"""Writes a new robot and its test from a template."""
+"""Writes a new robot from a template: in Python with a test, or as a program."""
 
 import keyword
+import os
 import re
+import shlex
 import sys
 from pathlib import Path
 from string import Template
 
-from trickwise.core.errors import UsageError, brief
-from trickwise.core.game import game_named
+from trickwise.core.errors import UsageError, brief, unknown
+from trickwise.core.game import DEFAULT_GAME, game_named
 from trickwise.robots import __all__ as imported_names
+from trickwise.robots import program
 
 TEST = Path(__file__).with_name("new_robot_test.py.tmpl")
+PROGRAMS = Path(program.__file__).parent
+SUFFIXES = {"python": ".py", "cython": ".pyx", "javascript": ".js", "c++": ".cpp"}
+OTHER_NAMES = {"js": "javascript", "node": "javascript", "cpp": "c++", "cxx": "c++"}
+
+
+def language_of(name: str, given: str | None) -> str:
+    """The language that was asked for, or else that of the name's ending."""
+    if given is None:
+        return next((each for each, end in SUFFIXES.items() if name.endswith(end)), "python")
+    if (language := OTHER_NAMES.get(given.lower(), given.lower())) not in SUFFIXES:
+        raise UsageError(unknown("language", given, SUFFIXES))
+    return language
+
+
+def write_program(name: str, game: str, language: str) -> tuple[Path, list[str]]:
+    """Write a program, overwriting nothing. Returns it, and the commands that register it."""
+    given = Path(name.removesuffix(suffix := SUFFIXES[language]))
+    if not re.fullmatch(r"[A-Za-z][\w-]{0,60}", given.name, re.ASCII):
+        raise UsageError(f"{brief(name)} cannot name a robot: use letters, digits and _")
+    if given.name in game_named(game).robots.built_in:
+        raise UsageError(f"{given.name} is a built-in robot: choose another name")
+    if (path := given.with_suffix(suffix)).exists():
+        raise UsageError(f"{path} exists already")
+    source, binary = shlex.quote(str(path)), shlex.quote(os.path.join(".", given))  # noqa: PTH118
+    steps = [f"c++ -O2 -o {binary} {source}"] * (language == "c++")
+    command = binary if steps else f"node {source}"
+    entry = shlex.quote(f'program,command="{command}"')
+    steps.append(
+        f"trickwise robots add {given.name} {entry}" + f" --game {game}" * (game != DEFAULT_GAME)
+    )
+    template = Template((PROGRAMS / f"new_robot{suffix}.tmpl").read_text("utf-8"))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(template.safe_substitute(steps="\n//   ".join(steps)), encoding="utf-8")
+    return path, steps
 
 
 def write_robot(name: str, game: str, *, cython: bool) -> tuple[Path, Path]:

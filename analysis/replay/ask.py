@@ -1,20 +1,24 @@
-"""Asking a robot, in this process, what it would do or what it meant."""
+"""Asking a robot what it would do or what it meant."""
 
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import ExitStack, closing, contextmanager, redirect_stdout
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from trickwise.analysis.dataset.stored_tables import StoredTable
 from trickwise.analysis.replay.positions import entrant_of
 from trickwise.core.errors import TrickwiseError, UsageError
+from trickwise.core.game import Game
 from trickwise.core.positions.position import Position
+from trickwise.core.rules import Rules
 from trickwise.core.text import diagram
 from trickwise.robots.lookup.entrant import Entrant
+from trickwise.robots.runtime import clock
 from trickwise.robots.runtime.faults import fault_from
 from trickwise.robots.table.board_in_play import BoardInPlay
 from trickwise.robots.table.player import Player, player_for, seated
+from trickwise.tournament.process.remote_players import RemotePlayers
 from trickwise.tournament.store.manifest import Manifest
 
 
@@ -28,12 +32,12 @@ def consult(entrant: Entrant, position: Position) -> Answer:
     game = position.game
     play = BoardInPlay.at(position, [player_for(None, game)] * 4)
     seat, view = play.seat_to_act(), play.table.view()
-    with running(entrant.name):
-        play.players[seat] = player = seated(entrant, game)
+    with running(entrant.name), _seated(entrant, game, position.rules) as player:
+        play.players[seat] = player
         play.reseat(seat)
         action = play.take(*play.ask(checked=True))
         calls = [*position.actions, action]
-        meaning = meaning_of(player, calls) if isinstance(action, game.call) else None
+        meaning = player.explain(calls) if isinstance(action, game.call) else None
     return Answer(action, meaning, view.seat)
 
 
@@ -43,24 +47,31 @@ def explained(manifest: Manifest, tables: Sequence[StoredTable]) -> list[StoredT
         raise UsageError("the contracts were assigned, so no robot has a call to explain")
     game = tables[0].game
     names = {name for stored in tables for name in stored.names}
-    with running("a robot"):
-        robots = {name: seated(entrant_of(manifest, name), game) for name in sorted(names)}
+    rules, robots = manifest.settings.rules, dict[str, Player]()
 
     def meanings(stored: StoredTable) -> Iterator[str]:
         calls = diagram.open_calls(game, next(stored.replayed()))
         for number, (seat, call) in enumerate(calls, 1):
             with running(stored.names[seat]):
-                meaning = meaning_of(robots[stored.names[seat]], [c for _, c in calls[:number]])
+                meaning = robots[stored.names[seat]].explain([c for _, c in calls[:number]])
             if meaning:
                 yield f"{seat} {call:5} {meaning}"
 
-    return [replace(stored, remarks=list(meanings(stored))) for stored in tables]
+    with ExitStack() as stack:
+        with running("a robot"):
+            for name in sorted(names):
+                robots[name] = stack.enter_context(_seated(entrant_of(manifest, name), game, rules))
+        return [replace(stored, remarks=list(meanings(stored))) for stored in tables]
 
 
-def meaning_of(player: Player, auction: Sequence[str]) -> str | None:
-    explain: Any = getattr(player.robot("bid"), "explain", None)
-    meaning = explain and explain(auction)
-    return str(meaning) if meaning else None
+@contextmanager
+def _seated(entrant: Entrant, game: Game, rules: Rules) -> Iterator[Player]:
+    """The robot in this process, unless it needs another Python."""
+    if not entrant.python:
+        yield seated(entrant, game)
+        return
+    with closing(RemotePlayers(game, rules, [entrant] * 4, clock.move_time)) as company:
+        yield company.players[0]
 
 
 @contextmanager

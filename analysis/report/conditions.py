@@ -64,7 +64,8 @@ def _arrangements(manifest: Manifest) -> dict[str, str]:
         "Filter or assigner": ", ".join(each.name for each in manifest.deal_functions),
         "Seed": manifest.seed,
         "Limits": f"{manifest.move_time:g} s a move, {manifest.memory:,} MB"
-        + ", each seat in its own process" * manifest.isolate,
+        + f", each seat in its own {'sandbox' if manifest.sandbox else 'process'}"
+        * manifest.isolate,
     }
     return {name: text for name, text in told.items() if text}
 

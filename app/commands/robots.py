@@ -34,19 +34,33 @@ def list_robots(game: str | None, form: str) -> None:
 @click.argument("name")
 @game_option
 @click.option("--cython", is_flag=True, help="Write a compiled robot.")
-def new(name: str, game: str | None, cython: bool) -> None:
-    """Write a working robot, NAME.py, with a test."""
-    from trickwise.scaffold import write_robot
+@click.option(
+    "--language",
+    metavar="python|cython|javascript|c++",
+    help="The last two give a program that speaks JSON Lines.  [default: python]",
+)
+def new(name: str, game: str | None, cython: bool, language: str | None) -> None:
+    """Write a working robot, NAME.py with a test, or a program in another language."""
+    from trickwise.scaffold import language_of, write_program, write_robot
 
-    robot, test = write_robot(name, game or DEFAULT_GAME, cython=cython)
-    click.echo(f"Wrote {robot} and {test}. Next:\n  trickwise robots add {robot}", err=True)
+    language = language_of(name, language or ("cython" if cython else None))
+    if cython and language != "cython":
+        raise click.UsageError("give --cython or --language, not both")
+    if language in ("python", "cython"):
+        robot, test = write_robot(name, game or DEFAULT_GAME, cython=language == "cython")
+        written, steps = f"{robot} and {test}", [f"trickwise robots add {robot}"]
+    else:
+        program, steps = write_program(name, game or DEFAULT_GAME, language)
+        written = str(program)
+    click.echo("\n  ".join([f"Wrote {written}. Next:", *steps]), err=True)
 
 
 @robots.command()
 @click.argument("words", metavar="[NAME] ROBOT", nargs=-1, required=True)
 @_own_game
 @click.option("--replace", is_flag=True, help="Take the name from another robot.")
-def add(words: tuple[str, ...], game: str | None, replace: bool) -> None:
+@click.option("--python", metavar="PATH", help="Run it on this interpreter or virtual environment.")
+def add(words: tuple[str, ...], game: str | None, replace: bool, python: str | None) -> None:
     """Register a robot for this folder and those below it.
 
     ROBOT is a file, a package or a class in one, or other robots with parameters or joined. NAME
@@ -56,7 +70,8 @@ def add(words: tuple[str, ...], game: str | None, replace: bool) -> None:
 
     if len(words) > 2 or (len(words) == 2 and words[0].endswith((".py", ".pyx"))):
         raise click.UsageError("give one robot, with a name before it if you like")
-    name, plays = add_robot(words[0] if words[1:] else None, words[-1], game, replace=replace)
+    given = words[0] if words[1:] else None
+    name, plays = add_robot(given, words[-1], game, python, replace=replace)
     click.echo(f"Registered {name}, which plays {plays}.", err=True)
 
 

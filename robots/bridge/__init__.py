@@ -12,6 +12,7 @@ ROBOTS = GameRobots(
         "basic": f"{__name__}.basic:Basic",
         "pimc": f"{__name__}.pimc:PIMC",
         "bluechip": f"{__name__}.bluechip.robot:BlueChip",
+        "program": f"{__name__}.program:Program",
     },
     revisions={"BridgeRobot": 1, "BBS": 1, "SAYC": 1, "Basic": 1, "PIMC": 1, "Wild": 1},
     encoder=f"{__name__}.encoder:GameEncoder",

@@ -1,5 +1,6 @@
 """Compiles a user's Cython robot on first use, and keeps the result."""
 
+import base64
 import fcntl
 import os
 import re
@@ -34,8 +35,9 @@ setup(ext_modules=built, packages=[], script_args=["--quiet", "build_ext", "--bu
 
 def compiled(bundle: Bundle, source: str) -> Path:
     """The extension module for `source`, a .pyx file of the bundle."""
-    key = sha256(f"{bundle.key} {source} {_declarations()}".encode()).hexdigest()[:20]
-    folder = cache_folder() / "robots" / key
+    if (ready := prebuilt(bundle, source)).exists():
+        return ready
+    folder = cache_folder() / "robots" / ready.stem
     binary = folder / (Path(source).stem + SUFFIX)
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "lock").open("w") as lock:
@@ -46,6 +48,17 @@ def compiled(bundle: Bundle, source: str) -> Path:
             with tempfile.TemporaryDirectory(dir=folder) as workshop:
                 _build(bundle, source, Path(workshop)).replace(binary)
     return binary
+
+
+def prebuilt(bundle: Bundle, source: str) -> Path:
+    """Where a sandbox shows the module, which an earlier sandbox has compiled."""
+    key = sha256(f"{bundle.key} {source} {_declarations()}".encode()).hexdigest()[:20]
+    return Path("/trickwise-built", f"{key}.so")
+
+
+def compiled_text(bundle: Bundle, source: str) -> str:
+    """The module's content in Base64, in which form it can leave a sandbox."""
+    return base64.b64encode(compiled(bundle, source).read_bytes()).decode()
 
 
 @cache

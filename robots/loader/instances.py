@@ -16,19 +16,22 @@ from trickwise.robots.loader.importer import import_from
 from trickwise.robots.loader.reads import attributed_to
 from trickwise.robots.lookup.bundle import member
 from trickwise.robots.lookup.entrant import Entrant, Part
+from trickwise.robots.runtime import faults
 from trickwise.robots.runtime.faults import describe_exception
 from trickwise.robots.runtime.printing import printing_as
 from trickwise.robots.runtime.python_seat import PythonSeat
 from trickwise.robots.swallowed import watch
 
 OVER, ENDING = 0, "_see_ending"
-"""A bidder with the method ENDING is shown each finished hand, as a network protocol needs."""
+"""A robot with the method ENDING is shown each finished hand, as programs' protocols need."""
 
 _prepared: dict[str, tuple[type[Robot], type[Robot]]] = {}
 """By each part's key, its class as imported and as set up."""
 
 
 def module_of(part: Part) -> ModuleType:
+    if part.python not in (None, faults.python):
+        raise UsageError(f"{part.module} runs on {part.python}, so this process cannot load it")
     try:
         return import_from(part.bundle, part.module) if part.bundle else import_module(part.module)
     except TrickwiseError as error:

@@ -81,16 +81,12 @@ class Bundle:
         code, digests = dict(self.code), dict(self.digests)
         pending, size = list(paths), 0
         while pending:
-            for path in _files_under(pending.pop()):
+            for path in files_under(pending.pop()):
                 name = path.relative_to(root).as_posix()
                 if name in digests:
                     continue
                 size += path.stat().st_size
-                if size > MAX_BYTES or len(digests) >= MAX_FILES:
-                    raise UsageError(
-                        f"a robot's files may come to 1 GiB and {MAX_FILES:,} files, "
-                        f"and {path} goes beyond that"
-                    )
+                check_size(size, len(digests), path)
                 if path.suffix in CODE_SUFFIXES:
                     code[name] = path.read_bytes()
                     digests[name] = sha256(code[name]).hexdigest()
@@ -99,6 +95,14 @@ class Bundle:
                 else:
                     digests[name] = digest_of(path)
         return replace(self, code=code, digests=digests)
+
+
+def check_size(size: int, files_before: int, path: Path) -> None:
+    if size > MAX_BYTES or files_before >= MAX_FILES:
+        raise UsageError(
+            f"a robot's files may come to 1 GiB and {MAX_FILES:,} files, "
+            f"and {path} goes beyond that"
+        )
 
 
 def digest_of(path: Path) -> str:
@@ -126,7 +130,17 @@ def module_files(root: Path, name: str) -> list[Path]:
     return found
 
 
-def _files_under(path: Path) -> Iterator[Path]:
+def files_within(folder: Path, pattern: str) -> list[Path]:
+    """What a pattern of `files` matches, which is nothing if it leads out of the folder."""
+    words = Path(pattern).parts
+    if not pattern or Path(pattern).is_absolute() or ".." in words:
+        return []
+    with suppress(ValueError, OSError):
+        return sorted(folder.glob(pattern)) if words else [folder]
+    return []
+
+
+def files_under(path: Path) -> Iterator[Path]:
     if path.is_file():
         yield path
     for folder, folders, files in os.walk(path):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from trickwise.core.conventions import ConventionCard
 from trickwise.robots.lookup.bundle import Bundle
+from trickwise.robots.lookup.program_files import ProgramFiles
 from trickwise.robots.lookup.reference import Parameter
 
 
@@ -45,18 +46,29 @@ class Part:
     """The revision of the built-in robot that the class is, or inherits from."""
     live: object = field(default=None, compare=False)
     """The class or function in the caller's memory, until it has been compared with its file."""
+    program: ProgramFiles | None = None
+    """The command and the files, if the class is a `program`."""
+    has_python: bool = False
+    """Whether the parameter `python` names an interpreter, and so is not for the class."""
+    python: str | None = None
+    """That interpreter, if it is not our own."""
 
     @property
     def starts_program(self) -> bool:
         return "command" in self.parameters
 
     @property
-    def arguments(self) -> dict[str, Parameter]:
-        return {**self.parameters, **{name: file.path for name, file in self.inputs.items()}}
+    def arguments(self) -> dict[str, object]:
+        """What the class is given: the parameters, with files as they are found here."""
+        given: dict[str, object] = {**self.parameters}
+        given |= {name: file.path for name, file in self.inputs.items()}
+        if self.has_python:
+            del given["python"]
+        return given | {"files": self.program} if self.program else given
 
     @cached_property
     def key(self) -> str:
-        source = self.bundle and self.bundle.place
+        source = self.bundle and self.bundle.place, self.program, self.python
         parameters = sorted(self.parameters.items()), sorted(self.inputs.items())
         identity = self.module, self.class_name, parameters, source
         return sha256(repr(identity).encode()).hexdigest()[:16]
@@ -87,10 +99,22 @@ class Entrant:
         return [part.bundle for part in self.parts if part.bundle]
 
     @property
+    def is_built_in(self) -> bool:
+        """Whether only Trickwise's own code plays for it."""
+        return not any(part.bundle or part.starts_program for part in self.parts)
+
+    @property
+    def python(self) -> str | None:
+        """The interpreter that it needs, if that is not our own."""
+        return next((part.python for part in self.parts if part.python), None)
+
+    @property
     def data_files(self) -> list[InputFile]:
         """The robot's data files, whose content is not in a bundle's snapshot of the code."""
         files = [file for part in self.parts for file in part.inputs.values()]
         for bundle in self.bundles:
             names = sorted(bundle.digests.keys() - bundle.code.keys())
             files += [InputFile(f"{bundle.root}/{name}", bundle.digests[name]) for name in names]
+        for program in filter(None, (part.program for part in self.parts)):
+            files += [InputFile(program.path_of(n), each) for n, each in program.digests.items()]
         return files

@@ -1,6 +1,7 @@
 """From the names that a user gives to entrants. Nothing here runs a robot's code."""
 
 import os
+import shutil
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -22,10 +23,13 @@ from trickwise.robots.lookup.bundle import (
     module_files,
 )
 from trickwise.robots.lookup.entrant import Entrant, InputFile, Part
+from trickwise.robots.lookup.interpreters import has_own_parameter, installed_at, interpreter
+from trickwise.robots.lookup.program_files import program_files
 from trickwise.robots.lookup.reference import Mention, Reference, read_reference
 from trickwise.robots.lookup.registry import look_up
 
 RobotName = str | type[Robot] | Reference
+PROGRAM = "program"
 
 
 def as_reference(robot: object) -> Reference:
@@ -89,6 +93,8 @@ def resolve(robot: object, game: str | None, folder: Path = Path()) -> Entrant:
         parts = tuple(_part(*each, entry) for each in _spelled_out(reference, game, folder, ()))
     except OSError as error:
         raise UsageError(f"robot {reference}: {error.filename}: {error.strerror}") from None
+    if len({part.python for part in parts if part.bundle}) > 1:
+        raise UsageError(f"robot {reference}: two joined robots must run on the same Python")
     return Entrant(reference.alias or reference.short, str(reference), parts)
 
 
@@ -98,7 +104,9 @@ def resolve_function(role: str, function: object, folder: Path) -> Entrant:
     if len(reference.mentions) > 1 or _is_name(reference.mentions[0].target):
         forms = "`standard` or " * (role == "assigner") + "FILE.py:function"
         raise UsageError(f"the {role} must be {forms}, not {brief(str(reference))}")
-    return replace(resolve(reference, None, folder), name=role)
+    if (entrant := resolve(reference, None, folder)).python:
+        raise UsageError(f"the {role} runs on Trickwise's own Python: only a robot may name one")
+    return replace(entrant, name=role)
 
 
 def _is_name(target: str) -> bool:
@@ -137,18 +145,37 @@ def _part(mention: Mention, folder: Path, entry: str) -> Part:
     elif place.startswith("trickwise."):
         module, bundle = place, None
     else:
-        module, bundle = place, _from_module(place, folder)
+        module, bundle = place, _from_module(place, folder, mention.parameters.get("python"))
+    if not bundle and place.endswith(f".{PROGRAM}") and "command" in mention.parameters:
+        program = program_files(mention.parameters, folder)
+        watched = _watched_executable(program.installed)
+        return Part(module, class_name, mention.parameters, None, {}, watched, program=program)
 
     bundle = bundle and replace(bundle, entry=entry)
+    has_python = bool(
+        bundle and "python" in mention.parameters and not has_own_parameter(bundle.code)
+    )
     inputs, watched = {}, {}
     for name, value in mention.parameters.items():
+        if has_python and name == "python":
+            continue
         with suppress(OSError, ValueError):
             if isinstance(value, str) and value and (path := folder.absolute() / value).exists():
                 if _is_input(value, path):
                     inputs[name] = InputFile(str(path), digest_of(path))
                 else:
-                    watched[name] = f"{(facts := path.stat()).st_size} {facts.st_mtime_ns}"
-    return Part(module, class_name, mention.parameters, bundle, inputs, watched, live=mention.live)
+                    watched[name] = _stamp(path)
+    part = Part(module, class_name, mention.parameters, bundle, inputs, watched, live=mention.live)
+    python = interpreter(mention.parameters["python"], folder) if has_python else None
+    return replace(part, has_python=has_python, python=python)
+
+
+def _stamp(path: Path) -> str:
+    return f"{(facts := path.stat()).st_size} {facts.st_mtime_ns}"
+
+
+def _watched_executable(word: str | None) -> dict[str, str]:
+    return {word: _stamp(Path(found))} if word and (found := shutil.which(word)) else {}
 
 
 def _is_input(value: str, path: Path) -> bool:
@@ -173,9 +200,15 @@ def rebased(reference: Reference, source: Path, target: Path) -> Reference:
             file = local[0] / "__init__.py" if local[0].is_dir() else local[0]
             place = moved(str(file.relative_to(source)))
         parameters = dict(given.parameters)
+        if place == PROGRAM and "command" in parameters:
+            if (folder := moved(str(parameters.pop("folder", ".")))) != ".":
+                parameters["folder"] = folder
+            return Mention(place, parameters)
         for name, value in parameters.items():
             with suppress(OSError, ValueError):
-                if isinstance(value, str) and _is_input(value, source / value):
+                path = source / str(value)
+                is_environment = name == "python" and (path / "bin" / "python").exists()
+                if isinstance(value, str) and (is_environment or _is_input(value, path)):
                     parameters[name] = moved(value)
         return Mention(place + colon + class_name, parameters)
 
@@ -195,15 +228,22 @@ def _from_file(given: Path) -> tuple[str, Bundle]:
     return module.removesuffix(".__init__"), Bundle(str(top.parent), {}, {}).with_files([top])
 
 
-def _from_module(module: str, folder: Path) -> Bundle:
+def _from_module(module: str, folder: Path, python: object) -> Bundle:
     top = module.partition(".")[0]
     root = folder.absolute()
     if not module_files(root, top):
-        spec = None
-        with suppress(ImportError, ValueError):
-            spec = PathFinder.find_spec(top) or find_spec(top)
-        places = spec and (list(spec.submodule_search_locations or []) or [spec.origin or ""])
-        if not places or not places[0] or not Path(places[0]).exists():
+        place = ""
+        with suppress(UsageError):  # The parameter may be the robot's own.
+            if python and (other := interpreter(python, folder)):
+                place = installed_at(other, top)
+        if not (place := place or _installed_here(top)) or not Path(place).exists():
             raise UsageError(f"there is no module {brief(top)}, installed or in {root}")
-        root = Path(places[0]).absolute().parent
+        root = Path(place).absolute().parent
     return Bundle(str(root), {}, {}).with_files(module_files(root, top) or [root / top])
+
+
+def _installed_here(module: str) -> str:
+    with suppress(ImportError, ValueError):
+        if spec := PathFinder.find_spec(module) or find_spec(module):
+            return next(iter(spec.submodule_search_locations or []), spec.origin or "")
+    return ""

@@ -12,6 +12,8 @@ class Notice(NamedTuple):
     """A child's message to the parent that times it: the move clock has stopped, or started."""
 
     is_stopped: bool
+    extra: float = 0
+    """Further seconds to wait for this move, whose limit the child will enforce itself."""
 
 
 move_time = 600.0
@@ -40,6 +42,12 @@ def stopped() -> Iterator[None]:
         _stops.append((start, running_time()))
         if notify:
             notify(Notice(False))
+
+
+def allow(seconds: float) -> None:
+    """Have a parent wait this much longer for the move, so that we can say why it is late."""
+    if notify:
+        notify(Notice(_is_stopped, seconds))
 
 
 def stopped_within(seconds: float) -> float:

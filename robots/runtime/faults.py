@@ -2,13 +2,18 @@
 
 import os
 import re
+import signal
 from collections.abc import Iterable
 from pathlib import Path
+
+from trickwise.core.errors import TrickwiseError
 
 PACKAGE = f"{Path(__file__).parents[2]}{os.sep}"
 
 is_child = False
 """Whether this process only runs robots, for a parent that watches it."""
+python: str | None = None
+"""The interpreter that a robot named, if this process was started on that for its sake."""
 robot_folders: set[str] = set()
 """Where robots were loaded from. Their files are named relative to it."""
 
@@ -19,6 +24,16 @@ class SeatFault(Exception):
     def __init__(self, kind: str, detail: str) -> None:
         super().__init__(detail)
         self.kind, self.detail = self.facts = kind, detail
+
+
+class ChangedFile(TrickwiseError):
+    """A robot's file is no longer the one entered. That is no fault of its play: the run stops."""
+
+
+def how_it_ended(status: int) -> str:
+    if status < 0:
+        return f"was killed by signal {-status} ({signal.strsignal(-status)})"
+    return f"ended with status {status}"
 
 
 def fault_from(error: BaseException) -> SeatFault:
@@ -32,8 +47,8 @@ def illegal_answer(method: str, answer: str, legal: Iterable[str]) -> SeatFault:
 
 
 def is_interrupt(error: BaseException | None) -> bool:
-    """Whether an error is the user's Ctrl-C, which never reaches a child process."""
-    return isinstance(error, KeyboardInterrupt) and not is_child
+    """Whether an error ends the run, as the user's Ctrl-C does. That never reaches a child."""
+    return isinstance(error, ChangedFile) or (isinstance(error, KeyboardInterrupt) and not is_child)
 
 
 def portable(text: str) -> str:

@@ -12,34 +12,47 @@ from trickwise.robots.runtime.python_seat import running_robot
 
 # A watcher in the program's process group reads a pipe that only this process can write to.
 _WATCHED = """
-exec 3<&0 </dev/null
-( (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & )
-exec "$@" 3<&-
+( (read -r _ <"$0"; kill -s KILL 0) </dev/null >/dev/null 2>&1 & )
+exec "$@"
 """
 
 _running: set["Program"] = set()
 
 
 class Program:
-    """An outside program, started as a child process. What it prints goes to our stderr."""
+    """An outside program, started as a child process.
 
-    def __init__(self, words: Sequence[str]) -> None:
-        self._process = subprocess.Popen(
-            ["/bin/sh", "-c", _WATCHED, "sh", *words],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            bufsize=0,
-            start_new_session=True,
-        )
-        name = None if os.isatty(2) else running_robot()
-        self._copier = Thread(target=self._copy_output, args=[os.dup(2), name], daemon=True)
-        self._copier.start()
+    `streams` are its stdin, stdout and stderr. Without them, what it prints goes to our stderr.
+    """
+
+    def __init__(
+        self, words: Sequence[str], folder: str | None = None, streams: Sequence[int] = ()
+    ) -> None:
+        stdin, stdout, stderr = streams or (subprocess.DEVNULL, subprocess.PIPE, subprocess.STDOUT)
+        far_lifeline, self._lifeline = os.pipe()
+        try:
+            self.process = subprocess.Popen(
+                ["/bin/sh", "-c", _WATCHED, f"/dev/fd/{far_lifeline}", *words],
+                stdin=stdin,
+                stdout=stdout,
+                stderr=stderr,
+                pass_fds=[far_lifeline],
+                cwd=folder,
+                bufsize=0,
+                start_new_session=True,
+            )
+        finally:
+            os.close(far_lifeline)
+        self._copier: Thread | None = None
+        if not streams:
+            name = None if os.isatty(2) else running_robot()
+            self._copier = Thread(target=self._copy_output, args=[os.dup(2), name], daemon=True)
+            self._copier.start()
         _running.add(self)
 
     def _copy_output(self, descriptor: int, name: str | None) -> None:
-        assert self._process.stdout
-        with self._process.stdout as output, open(descriptor, "wb", buffering=0) as log:
+        assert self.process.stdout
+        with self.process.stdout as output, open(descriptor, "wb", buffering=0) as log:
             while text := output.read(1 << 16):
                 with suppress(OSError):
                     log.write(marked(name, text))
@@ -47,7 +60,7 @@ class Program:
     @property
     def status(self) -> int | None:
         """The exit status, or None while the program runs, or what it left behind on success."""
-        status = self._process.poll()
+        status = self.process.poll()
         return None if status == 0 and self._group_size() > 1 else status  # One is the watcher.
 
     def _group_size(self) -> int:
@@ -56,7 +69,7 @@ class Program:
         size = 0
         for pid in psutil.pids():
             with suppress(OSError):
-                size += os.getpgid(pid) == self._process.pid
+                size += os.getpgid(pid) == self.process.pid
         return size
 
     @property
@@ -67,11 +80,11 @@ class Program:
         """Kill it, and all that it started."""
         if not self.was_ended:
             with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._process.pid, signal.SIGKILL)
-            assert self._process.stdin
-            self._process.stdin.close()
-            self._process.wait()
-            self._copier.join(1)  # One that has left its group may still hold the pipe.
+                os.killpg(self.process.pid, signal.SIGKILL)
+            os.close(self._lifeline)
+            self.process.wait()
+            if self._copier:
+                self._copier.join(1)  # One that has left its group may still hold the pipe.
             _running.remove(self)
 
 

@@ -9,6 +9,7 @@ ROBOTS = GameRobots(
         "random": f"{__name__}.robot:SchafkopfRobot",
         "heuristic": f"{__name__}.heuristic:Heuristic",
         "ismcts": f"{__name__}.ismcts:ISMCTS",
+        "program": f"{__name__}.program:Program",
     },
     revisions={"SchafkopfRobot": 1, "Heuristic": 1, "ISMCTS": 1},
     encoder=f"{__name__}.encoder:GameEncoder",

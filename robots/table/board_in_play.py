@@ -76,6 +76,9 @@ class BoardInPlay:
         before = before or self.table.copy()
         self.table.apply(action)
         self.history.append(before)
+        for seat in SEATS if self.table.is_over else ():
+            if self.players[seat].sees_endings and seat not in self._behind:
+                self.players[seat].see_ending(self.table.view(seat))
         return self.table.moves[-1][2]
 
     def next_hand(self) -> None:
@@ -108,6 +111,10 @@ class BoardInPlay:
             twin = past.copy()
             if latest and latest.hand_no == twin.hand_no:
                 twin.take_randoms(latest, seat)
+            elif latest and player.sees_endings:
+                for hand in self.earlier_hands:
+                    if hand.hand_no == latest.hand_no:
+                        player.see_ending(hand.view(seat))
             if past is not self.table:
                 with suppress(Exception):  # Only the move now due is its own to answer for.
                     self._decision(player, twin)

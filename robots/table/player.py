@@ -1,6 +1,7 @@
 """A player: a robot or a person in one seat of a table that Python steps."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any, cast
 
 from trickwise.core.conventions import ConventionCard
@@ -8,10 +9,10 @@ from trickwise.core.errors import UsageError, brief
 from trickwise.core.game import Game
 from trickwise.robots.base import Robot
 from trickwise.robots.loader.inspection import inspect_class
-from trickwise.robots.loader.instances import instance_maker, maker
+from trickwise.robots.loader.instances import ENDING, instance_maker, maker
 from trickwise.robots.lookup.entrant import Entrant
 from trickwise.robots.lookup.resolve import as_reference, resolve
-from trickwise.robots.runtime.faults import fault_from, illegal_answer
+from trickwise.robots.runtime.faults import SeatFault, fault_from, illegal_answer
 
 
 class Player:
@@ -24,6 +25,7 @@ class Player:
     """Whether the robot can be made afresh and asked its earlier moves again. A person cannot."""
     remembers = True
     """Whether the robot may keep anything from move to move."""
+    sees_endings = False
 
     def __init__(self, name: str, makers: Sequence[Callable[[], object]]) -> None:
         self.name, self._makers = name, makers
@@ -45,6 +47,19 @@ class Player:
     def decide(self, method: str, view: Any) -> Any:
         """The robot's answer, unchecked. Whatever it raises reaches the caller."""
         return self.method(method)(view)
+
+    def see_ending(self, view: Any) -> None:
+        """Tell a program how a hand has ended. If it has failed, its next move starts it anew."""
+        for robot in self._robots.values() if self.sees_endings else ():
+            if hasattr(robot, ENDING):
+                with suppress(SeatFault):
+                    getattr(robot, ENDING)(view)
+
+    def explain(self, auction: Sequence[str]) -> str | None:
+        """What the robot says that an auction's last call means, if it says."""
+        explain: Any = getattr(self.robot("bid"), "explain", None)
+        meaning = explain and explain(auction)
+        return str(meaning) if meaning else None
 
     def move(self, method: str, view: Any) -> Any:
         """The robot's legal answer. Any failure is a `SeatFault`, worded as in a tournament."""
@@ -76,7 +91,8 @@ def seated(entrant: Entrant, game: Game) -> Player:
     player = Player(entrant.name, [maker(entrant, part, game) for part in entrant.parts])
     player.reference = entrant.reference
     player.convention_card = info[0].convention_card
-    player.remembers = bool(entrant.bundles)
+    player.sees_endings = any(part.program for part in entrant.parts)
+    player.remembers = bool(entrant.bundles) or player.sees_endings
     return player
 
 

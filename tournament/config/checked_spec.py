@@ -1,21 +1,29 @@
 """A spec with its robots and deals found and checked, before anything is written."""
 
+import sys
 from collections.abc import Collection, Sequence
 from contextlib import closing
 from dataclasses import replace
+from os import PathLike
+from pathlib import Path
 from typing import NamedTuple
 
 from trickwise.core.errors import UsageError
+from trickwise.core.log import log
 from trickwise.robots.lookup.entrant import Entrant
 from trickwise.robots.lookup.resolve import resolve_all
 from trickwise.tournament.config.deals import Deals, prepare_deals
 from trickwise.tournament.config.options import MAX_BOARDS
 from trickwise.tournament.config.spec import Spec
 from trickwise.tournament.entrants.inspector import Inspector
+from trickwise.tournament.process.sandbox.bubblewrap import NoSandbox, check_available
+from trickwise.tournament.process.sandbox.own_files import OwnFiles
 from trickwise.tournament.schedule.pairing import stages_of, total_boards
 
 DEFAULT_BOARDS = 1000
 DEFAULT_SEQUENTIAL_CAP = 1_000_000
+SAFE_SEED = 16
+"""The fewest characters in a seed that trying all the likely ones would not find."""
 
 
 class CheckedSpec(NamedTuple):
@@ -51,6 +59,8 @@ def _admitted(spec: Spec, entrants: Sequence[Entrant], inspector: Inspector) -> 
     for entrant in entrants:
         try:
             admitted.append(inspector.admit(entrant, spec.game))
+        except NoSandbox:
+            raise
         except UsageError as error:
             errors[entrant.name] = str(error)
             is_from_a_file = entrant.bundles and all(part.live is None for part in entrant.parts)
@@ -60,9 +70,22 @@ def _admitted(spec: Spec, entrants: Sequence[Entrant], inspector: Inspector) -> 
     return admitted
 
 
+def _prepare_sandbox(spec: Spec, entrants: Sequence[Entrant]) -> OwnFiles:
+    check_available()
+    if spec.seed and len(spec.seed) < SAFE_SEED and spec.deals is None:
+        log.warning("A robot could guess so short a seed from its cards. Leave the seed unset.")
+    script = getattr(sys.modules.get("__main__"), "__file__", None)
+    secrets = [Path(each) for each in (spec.file, spec.out, script) if each]
+    if isinstance(spec.deals, str | PathLike):
+        secrets.append(Path(spec.deals).expanduser())
+    return OwnFiles(entrants, secrets)
+
+
 def check_spec(spec: Spec) -> CheckedSpec:
     entrants = resolve_all(spec.robots, spec.game, spec.folder)
-    with closing(Inspector(in_process=spec.workers == 0 and not spec.isolate)) as inspector:
+    own_files = _prepare_sandbox(spec, entrants) if spec.sandbox else None
+    in_process = spec.workers == 0 and not spec.isolate
+    with closing(Inspector(in_process=in_process, sandbox=own_files)) as inspector:
         entrants = _admitted(spec, entrants, inspector)
         checked = CheckedSpec(spec, entrants, prepare_deals(spec, inspector))
     boards, given = total_boards(spec.schedule, checked.boards), checked.deals.count

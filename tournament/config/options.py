@@ -77,6 +77,9 @@ class Options:
         int, (50, 10**8), "MB", "How much a playing process may grow.", 2000
     )
     isolate: bool | None = option(bool, None, None, "Give each seat a process of its own.")
+    sandbox: bool | None = option(
+        bool, None, None, "Isolate each seat in a sandbox, for strangers' code. Linux only."
+    )
     progress: bool | None = option(None)
 
 

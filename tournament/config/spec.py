@@ -30,6 +30,8 @@ class Spec(Options):
     robots: Sequence[RobotName]
     folder: Path = Path()
     """What robots' paths are relative to."""
+    file: Path | None = None
+    """The spec's own file, if it has one."""
     overridden: Collection[str] = ()
     """Settings that the caller put before a spec file's. Their paths are the caller's own."""
     game: str = DEFAULT_GAME
@@ -45,8 +47,13 @@ class Spec(Options):
         for key, option in OPTIONS.items():
             if option.limits:
                 _check_number(key, getattr(self, key), *option.limits)
-        if self.isolate not in (None, False, True):
-            raise SettingError("isolate", f"isolate is true or false, not {brief(self.isolate)}")
+        for key in ("isolate", "sandbox"):
+            if (value := getattr(self, key)) not in (None, False, True):
+                raise SettingError(key, f"{key} is true or false, not {brief(value)}")
+        if self.sandbox:
+            if self.isolate is not None and not self.isolate:
+                raise SettingError("isolate", "a sandbox always isolates each seat")
+            object.__setattr__(self, "isolate", True)
         seed = self.seed
         if not (seed is None or (isinstance(seed, str) and seed.isprintable())):
             raise SettingError("seed", f"the seed must be one line of text, not {brief(seed)}")

@@ -21,6 +21,7 @@ class _Robot(Struct):
     robot: str
     name: str | None = None
     parameters: dict[str, Parameter] = {}
+    python: str | None = None
 
 
 _KEYS = [(name, option.kind | None, None) for name, option in OPTIONS.items() if option.kind]
@@ -37,7 +38,7 @@ def read_spec(path: Path, overrides: dict[str, Any]) -> Spec:
     try:
         settings = _settings(content, path.parent)
         rules = settings.get("rules", {}) | overrides.get("rules", {})
-        spec = Spec(**settings | overrides | {"rules": rules}, overridden=set(overrides))
+        spec = Spec(**settings | overrides | {"rules": rules}, file=path, overridden=set(overrides))
         _check_robots(spec)
         return spec
     except SettingError as error:
@@ -86,10 +87,11 @@ def _reference(robot: str | _Robot) -> Reference:
     robot = _Robot(robot) if isinstance(robot, str) else robot
     try:
         reference = read_reference(robot.robot)
-        if robot.parameters and len(reference.mentions) > 1:
+        parameters = robot.parameters | ({} if robot.python is None else {"python": robot.python})
+        if parameters and len(reference.mentions) > 1:
             raise UsageError("give two joined robots their parameters in the text: a,x=1+b,y=2")
         first, *rest = reference.mentions
-        first = Mention(first.target, {**first.parameters, **robot.parameters})
+        first = Mention(first.target, {**first.parameters, **parameters})
         alias = reference.alias if robot.name is None else robot.name
         return replace(reference, mentions=(first, *rest), alias=alias)
     except UsageError as error:

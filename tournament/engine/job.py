@@ -26,6 +26,7 @@ class PlaySettings:
     memory: int
     """Bytes by which a playing process may grow."""
     isolate: bool
+    sandbox: bool = False
 
 
 class Shard(NamedTuple):
@@ -79,6 +80,11 @@ class Job(NamedTuple):
     def everyone(self) -> list[Entrant]:
         """The robots, then the filter and the assigner."""
         return [*self.entrants, *self.deal_functions.values()]
+
+    @property
+    def python(self) -> str | None:
+        """An interpreter other than our own that one of the robots needs, if any does."""
+        return self.entrants[0].python or self.entrants[1].python
 
     @property
     def needs(self) -> Needs:

@@ -81,7 +81,7 @@ cdef class Referee:
     cdef bint in_python[2]
     cdef bint chargeable[2]
     cdef bint timed[2]
-    cdef bint shows_endings, is_slow
+    cdef bint shows_endings, player_saw_ending, is_slow
     cdef double move_time
     cdef dealt_t dealt[KEPT_DEALS]  # A board's deals serve all its tables.
     cdef dealt_t* current
@@ -305,27 +305,33 @@ cdef class Referee:
     cdef Outcome show_ending(self) noexcept nogil:
         cdef state_t* state = &self.cursor.state
         cdef view_t view = state.view
-        cdef PyObject* bidder
+        cdef PyObject** robots
         cdef rng_t rng = rng_t(0)
-        cdef int seat
+        cdef int seat, playing
         for seat in range(4):
-            bidder = self.robots[self.cursor.table][seat][0]
-            if (<Robot>bidder).sees_endings:
-                self.cursor.deciding = state.actor = seat
-                self.rulebook.show(state, seat, &view)
-                self.choice = (<Robot>bidder).choose_other(&view, &rng)
-                if self.choice:
-                    return NOT_LEGAL
+            robots = self.robots[self.cursor.table][seat]
+            for playing in range(1 + (robots[1] != robots[0])):
+                if (<Robot>robots[playing]).sees_endings:
+                    self.cursor.deciding = state.actor = seat
+                    self.rulebook.show(state, seat, &view)
+                    self.choice = (<Robot>robots[playing]).choose_other(&view, &rng)
+                    if self.choice:
+                        self.player_saw_ending = playing
+                        return NOT_LEGAL
         return FINISHED
 
     cdef int report(self, Outcome outcome) except -1 with gil:
         cdef state_t* state = &self.cursor.state
         cdef View view = self.rulebook.view_of(&state.view, Random())
-        robot = <Robot>self.robots[self.cursor.table][state.actor][state.view.phase == PLAY]
+        cdef bint playing = state.view.phase == PLAY
+        if state.view.phase == OVER:
+            playing = self.player_saw_ending
+        robot = <Robot>self.robots[self.cursor.table][state.actor][playing]
+        kind = None
         # Asked even of a slow robot, which may be holding a Ctrl-C to pass on.
         if not is_legal(&state.view, self.choice):
             kind, detail = robot.failure(self.choice, view)
-        if outcome == TOO_SLOW:
+        if outcome == TOO_SLOW and kind != "timeout":  # A program's own account says more.
             kind, detail = "timeout", f"took more than {self.move_time:g} s over a move"
         self.forfeit(kind, detail)
         return 0

@@ -44,6 +44,12 @@ cdef class RemoteSeat(Proxy):
             raise SeatFault(*self.failure(choice, view))
         return view.no_actions.vocabulary.member(choice)
 
+    def _see_ending(self, View view not None):
+        """Show a finished hand, at a table that Python steps."""
+        cdef rng_t rng = rng_t(0)
+        if view.data.phase == OVER and self.choose_other(&view.data, &rng):
+            raise SeatFault(*self.failure(-1, view))
+
     cdef tuple failure(self, int choice, View view):
         if isinstance(self.problem, BaseException):
             raise self.problem
@@ -72,10 +78,17 @@ cdef class SeatServer:
             self.bidder.new_table()
             if self.player is not self.bidder:
                 self.player.new_table()
+        if data.phase == OVER:
+            return self.show_ending(view, rng)
         cdef Robot robot = self.player if data.phase == PLAY else self.bidder
-        if data.phase == OVER and not robot.sees_endings:
-            return 0, rng.state, None
         cdef int choice = choose(robot, &data, &rng)
-        if choice == 0 if data.phase == OVER else is_legal(&data, choice):
+        if is_legal(&data, choice):
             return choice, rng.state, None
         return choice, rng.state, robot.failure(choice, view)
+
+    cdef tuple show_ending(self, View view, rng_t rng):
+        cdef Robot robot
+        for robot in [self.bidder] if self.bidder is self.player else [self.bidder, self.player]:
+            if robot.sees_endings and choose(robot, &view.data, &rng):
+                return -1, rng.state, robot.failure(-1, view)
+        return 0, rng.state, None

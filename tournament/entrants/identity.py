@@ -18,7 +18,7 @@ MAY_HAVE_CHANGED = "%s may not be as it was: %s. If so, use a new folder."
 
 def record_of(entrant: Entrant, folder: Path, earlier: RobotRecord | None = None) -> RobotRecord:
     """An entrant's record. With `earlier`, it has today's digests of the files read then."""
-    is_local = any(part.bundle or part.inputs for part in entrant.parts)
+    is_local = any(part.bundle or part.inputs or part.program for part in entrant.parts)
     fingerprints = [_fingerprint(part) for part in entrant.parts]
     for at, old in enumerate(earlier.fingerprints[: len(fingerprints)] if earlier else ()):
         if bundle := entrant.parts[at].bundle:
@@ -44,6 +44,7 @@ def _fingerprint(part: Part) -> Fingerprint:
     bundle, watched = part.bundle, dict(part.watched)
     files = dict(sorted(bundle.digests.items())) if bundle else {}
     files |= {str(part.parameters[name]): file.digest for name, file in part.inputs.items()}
+    files |= part.program.digests if part.program else {}
     for path in bundle.likely_weights() if bundle else ():
         assert bundle
         if (name := os.path.relpath(path, bundle.root)) not in files:

@@ -2,20 +2,21 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
 from trickwise.core.errors import TrickwiseError, UsageError
-from trickwise.core.game import Game, game_named
+from trickwise.core.game import GAME_NAMES, Game, game_named
 from trickwise.core.log import log
+from trickwise.core.text.words import visible
 from trickwise.robots.loader import inspection
 from trickwise.robots.loader.importer import added_to_path, forget_outdated, imported_places
 from trickwise.robots.loader.inspection import ClassInfo, inspect_class
-from trickwise.robots.lookup.bundle import Bundle
+from trickwise.robots.lookup.bundle import Bundle, files_within
 from trickwise.robots.lookup.entrant import Entrant, Needs, Part
 from trickwise.robots.lookup.recorded import recorded_entrant
 from trickwise.robots.lookup.resolve import resolve, resolve_function
@@ -23,14 +24,21 @@ from trickwise.robots.runtime import faults
 from trickwise.tournament.process import parent
 from trickwise.tournament.process.here import running_here
 from trickwise.tournament.process.output import OutputFile
+from trickwise.tournament.process.sandbox.bubblewrap import NoSandbox
+from trickwise.tournament.process.sandbox.child import SandboxedChild
+from trickwise.tournament.process.sandbox.own_files import OwnFiles, stated_files
 
 IMPORT_MEMORY = 4 * 10**9
+MAX_CLAIMS = 4000
 
 
 class Inspector:
-    """Imports users' code, in a child process unless `in_process`. Close it afterwards."""
+    """Imports users' code, in a child process unless `in_process`. Close it afterwards.
 
-    def __init__(self, *, in_process: bool) -> None:
+    With `sandbox`, which says what files are each robot's own, robots are imported in one.
+    """
+
+    def __init__(self, *, in_process: bool, sandbox: OwnFiles | None = None) -> None:
         if faults.is_child:
             raise UsageError(
                 "importing a robot's file starts a tournament: "
@@ -42,19 +50,25 @@ class Inspector:
         if in_process:
             forget_outdated()
         self._in_process, self._output = in_process, OutputFile()
+        self._sandbox = sandbox
         self._said: set[str] = set()
         self._child: parent.Child | None = None
 
     def inspect_class(self, part: Part, game: str | None, *, check: bool = True) -> ClassInfo:
-        info: ClassInfo = self._call(inspect_class, part, game, check)
+        info: ClassInfo = self._call(ClassInfo, inspect_class, part, game, check)
         return info
 
     def admit(self, entrant: Entrant, game: str | None) -> Entrant:
         """Check an entrant, and return it with the files and resources that its classes ask for."""
         with naming(f"robot {entrant.reference}"):
             parts = tuple(map(self._as_in_memory, entrant.parts))
+            if self._sandbox:
+                parts = self._sandbox.of(replace(entrant, parts=_as_stated(parts))).parts
             info = [self.inspect_class(part, game) for part in parts]
             parts = tuple(map(_completed, parts, info))
+            if self._sandbox:
+                parts = self._sandbox.of(replace(entrant, parts=parts)).parts
+                info = [_within_limits(found) for found in info]
         doubts = {doubt for found in info for doubt in found.doubts}
         for doubt in (doubts | {*_swapped(parts, info[0].game)}) - self._said:
             log.warning("%s", doubt)
@@ -71,8 +85,13 @@ class Inspector:
         """Find and check a filter or an assigner, as `role` says."""
         function = resolve_function(role, given, folder)
         with naming(f"{function.name} {function.reference}"):
-            part = self._as_in_memory(function.parts[0])
-            self._call(inspection.check_function, part)
+            # These are the organiser's own, and see every deal in any case.
+            sandbox, self._sandbox = self._sandbox, None
+            try:
+                part = self._as_in_memory(function.parts[0])
+                self._call(None, inspection.check_function, part)
+            finally:
+                self._sandbox = sandbox
         return replace(function, parts=(part,))
 
     def close(self) -> None:
@@ -88,17 +107,18 @@ class Inspector:
 
         def after_import(bundle: Bundle) -> Any:
             self.close()  # Another robot may have changed what its file imports.
-            return self._call_child(inspection.live_digests, replace(part, bundle=bundle))
+            fresh = replace(part, bundle=bundle)
+            return self._call_child(dict[str, str], inspection.live_digests, fresh)
 
         return replace(part, bundle=with_changes(live, part.bundle, after_import))
 
-    def _call(self, function: Callable[..., Any], part: Part, *more: object) -> Any:
+    def _call(self, returns: Any, function: Callable[..., Any], part: Part, *more: object) -> Any:
         if not part.bundle:
             return function(part, *more)
         is_used = self._child and not self._child.line.closed
         try:
-            if not self._in_process:
-                return self._call_child(function, part, *more)
+            if not self._in_process or part.python:
+                return self._call_child(returns, function, part, *more)
             is_used = bool(imported_places() - {part.bundle.place})
             with running_here([part.bundle], self._output):
                 return function(part, *more)
@@ -106,18 +126,28 @@ class Inspector:
             if not is_used:
                 raise
         self.close()  # An earlier robot may have spoilt the process.
-        return self._call_child(function, part, *more)
+        return self._call_child(returns, function, part, *more)
 
-    def _call_child(self, function: Callable[..., Any], part: Part, *more: object) -> Any:
-        if not self._child or self._child.line.closed:
-            self._child = parent.Child(self._output)
-        return self._child.prepare("importing it", IMPORT_MEMORY, "call", function, part, *more)
+    def _call_child(
+        self, returns: Any, function: Callable[..., Any], part: Part, *more: object
+    ) -> Any:
+        call = "importing it", IMPORT_MEMORY, "call", function
+        if self._sandbox:
+            alone = Entrant(part.module, "", (part,))
+            with closing(SandboxedChild(self._output, alone, IMPORT_MEMORY)) as child:
+                return child.prepare(*call, child.entrant.parts[0], *more, returns=returns)
+        if not self._child or self._child.line.closed or self._child.python != part.python:
+            self.close()
+            self._child = parent.Child(self._output, python=part.python)
+        return self._child.prepare(*call, part, *more, returns=returns)
 
 
 @contextmanager
 def naming(what: str) -> Iterator[None]:
     try:
         yield
+    except NoSandbox:
+        raise
     except TrickwiseError as error:
         raise UsageError(f"{what}: {error}") from None
 
@@ -145,13 +175,39 @@ def _swapped(parts: Sequence[Part], game: str) -> Iterator[str]:
 
 
 def _completed(part: Part, info: ClassInfo) -> Part:
+    part = _with_files(part, info.files)
+    return replace(part, class_name=info.class_name, revision=info.revision)
+
+
+def _with_files(part: Part, patterns: Iterable[str]) -> Part:
     bundle = part.bundle
-    for pattern in info.files if bundle else ():
+    for pattern in patterns if bundle else ():
         assert bundle
         module = Path(bundle.root, *part.module.split("."))
         folder = module if module.is_dir() else module.parent
-        is_inside = pattern and not Path(pattern).is_absolute() and ".." not in Path(pattern).parts
-        if not is_inside or not (paths := sorted(folder.glob(pattern))):
+        if not (paths := files_within(folder, pattern)):
             raise UsageError(f"its `files` name {pattern!r}, which is not within {folder}")
         bundle = bundle.with_files(paths)
-    return replace(part, class_name=info.class_name, revision=info.revision, bundle=bundle)
+    return replace(part, bundle=bundle)
+
+
+def _as_stated(parts: Iterable[Part]) -> tuple[Part, ...]:
+    """The parts with the `files` that their source states, as far as those exist."""
+    found = []
+    for part in parts:
+        whole = part
+        for pattern in stated_files(part):
+            with suppress(UsageError):  # It may be another class's.
+                whole = _with_files(whole, [pattern])
+        found.append(whole)
+    return tuple(found)
+
+
+def _within_limits(info: ClassInfo) -> ClassInfo:
+    """What a stranger's class says, less what would let it claim resources or flood others."""
+    if len(repr((info.class_name, info.convention_card, info.doubts))) > MAX_CLAIMS:
+        raise UsageError(f"its name and convention card may have {MAX_CLAIMS:,} characters")
+    if info.game not in GAME_NAMES or not 0 < info.revision < 1000:
+        raise UsageError("it has tampered with its own description")
+    doubts = tuple(map(visible, info.doubts))
+    return info._replace(needs=Needs(), batch_size=None, doubts=doubts)

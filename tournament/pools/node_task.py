@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from trickwise.core.errors import TrickwiseError
 from trickwise.robots.lookup.entrant import Entrant
 from trickwise.tournament.engine.job import LoadFailure
-from trickwise.tournament.pools.node_files import NodeFiles
 from trickwise.tournament.process import parent
+from trickwise.tournament.process.node_files import NodeFiles
 
 Shared = Mapping[int, tuple[Any, dict[str, Any]]]
 """References into Ray's object store, by entrant: its pickle, and its data files by digest."""
@@ -45,7 +45,7 @@ class Run:
         parent.working_folder = request.folder
         if not request.is_local:
             self._files = self.stack.enter_context(closing(NodeFiles(request.run, request.folder)))
-            parent.working_folder = str(self._files.working_folder)
+            parent.working_folder = self._files.working_folder
 
     def entrant(self, key: int, shared: Shared, fetch: Fetch) -> Entrant:
         if key not in self._entrants:

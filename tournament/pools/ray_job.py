@@ -9,11 +9,14 @@ from trickwise.tournament.pools.ray_internals import is_removed_after_job
 JOB_RESULTS = Path("~/trickwise-results")
 
 
+def lasting_place(folder: Path, name: str) -> Path:
+    return JOB_RESULTS.expanduser() / name if is_removed_after_job(folder) else folder
+
+
 def lasting(folder: Path, name: str) -> Path:
     """`folder`, or if it would be removed, `name` among the job results, with a link left to it."""
-    if not is_removed_after_job(folder):
+    if (target := lasting_place(folder, name)) == folder:
         return folder
-    target = JOB_RESULTS.expanduser() / name
     try:
         if name and folder.is_dir() and not target.exists():  # It came with the job.
             shutil.copytree(folder, target)

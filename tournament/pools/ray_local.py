@@ -10,9 +10,9 @@ from typing import NamedTuple
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.robots.lookup.entrant import Needs
 from trickwise.tournament.pools import ray_cleanup, ray_internals
-from trickwise.tournament.pools.watchdog import watchdog
 from trickwise.tournament.process.output import redirected
 from trickwise.tournament.process.signals import uninterrupted
+from trickwise.tournament.process.watchdog import watchdog
 
 BASE_BYTES = 500 * 10**6
 """About what the driver and Ray's own services take."""

@@ -17,11 +17,10 @@ from trickwise.core.text.words import counted
 from trickwise.core.version import VERSION
 from trickwise.robots.lookup.entrant import Entrant, Needs
 from trickwise.tournament.engine.job import LoadFailure
-from trickwise.tournament.pools import node_files
 from trickwise.tournament.pools.node_task import Request
 from trickwise.tournament.pools.ray_connection import RayConnection, resources_for
 from trickwise.tournament.pools.ray_demand import Demand
-from trickwise.tournament.process import parent
+from trickwise.tournament.process import node_files, parent
 
 MAX_LOSSES = 10
 CLEANING_SECONDS = 5

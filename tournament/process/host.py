@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from trickwise.core.conventions import ConventionCard
+from trickwise.core.errors import TrickwiseError
 from trickwise.core.game import game_named
 from trickwise.core.rules import Rules
 from trickwise.robots.loader.importer import imported_places, may_get_anothers_module
-from trickwise.robots.loader.instances import seater
+from trickwise.robots.loader.instances import maker, seater
 from trickwise.robots.lookup.entrant import Entrant
 from trickwise.robots.runtime import clock
+from trickwise.robots.runtime.faults import describe_exception
 from trickwise.tournament.engine.job import Job, PlaySettings
 from trickwise.tournament.engine.lineup import seat_pairing
 from trickwise.tournament.engine.referee import Unconfirmed
@@ -73,10 +75,19 @@ class Host:
         game, clock.move_time = game_named(name), move_time
         rulebook = game.rulebook(rules)
         take_seat = seater(entrant, game, rulebook)
+        self._bidder = maker(entrant, entrant.parts[0], game)
         self._servers = [SeatServer(rulebook, *take_seat(cards)) for cards in seats]
 
     def decide(self, seat: int, is_new_table: bool, view: bytes, rng_state: int) -> object:
         return self._servers[seat]._decide(is_new_table, view, rng_state)
+
+    def explain(self, auction: Sequence[str]) -> str | None:
+        from trickwise.robots.table.player import Player  # No tournament needs it.
+
+        try:
+            return Player("", [self._bidder]).explain(auction)
+        except Exception as error:
+            raise TrickwiseError(f"explain() failed:\n{describe_exception(error)}") from None
 
     def _is_disturbed(self) -> bool:
         is_shared = len(self._bundles) > 1 or len(imported_places()) > 1

@@ -1,21 +1,30 @@
 """A child process that runs robots, and the watch kept on it."""
 
+import json
 import os
 import re
 import select
 import signal
 import subprocess
 import sys
+import sysconfig
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from multiprocessing import Pipe
+from pathlib import Path
 from typing import Any
 
+import msgspec
+import platformdirs
 import psutil
 
-from trickwise.core.errors import TrickwiseError
+from trickwise.core.errors import TrickwiseError, UsageError
+from trickwise.core.version import VERSION
+from trickwise.robots.lookup.interpreters import own_environment
 from trickwise.robots.runtime.clock import Notice
+from trickwise.robots.runtime.faults import PACKAGE, how_it_ended
 from trickwise.robots.runtime.pauses import running_time
 from trickwise.robots.runtime.printing import unmarked
 from trickwise.tournament.process.output import OutputFile
@@ -23,6 +32,10 @@ from trickwise.tournament.process.output import OutputFile
 CHILD = "trickwise.tournament.process.child"
 POLL_SECONDS = 0.025
 SETUP_SECONDS = 600
+MAX_REPLY = 1 << 26
+LENT = PACKAGE.rstrip(os.sep), str(Path(platformdirs.__file__).parent)
+"""The packages that a child needs, and borrows from us if it runs on another Python."""
+_NOT_YET = object()
 
 search_path: list[str] = []
 """Further folders from which child processes import."""
@@ -39,42 +52,60 @@ class Death(Exception):
         self.detail = f"{cause}\n{stack}".strip()
 
 
+@cache
+def _holder_of(kind: Any) -> Any:
+    """A struct of one value. msgspec would analyse any other type again for each move."""
+    return msgspec.defstruct("Reply", [("value", kind)], array_like=True)
+
+
+def borrowing(python: str, name: str) -> list[str]:
+    """The words that start a child on an interpreter which robots know by `name`."""
+    script, suffix = Path(__file__).with_name("start.py"), sysconfig.get_config_var("EXT_SUFFIX")
+    return [python, "-u", str(script), name, VERSION, suffix, *LENT]
+
+
 class Child:
-    def __init__(self, output: OutputFile, sheet_file: int = -1, read_log: int = -1) -> None:
-        self.output, self.stack = output, OutputFile()
+    """A process for robots, on our own interpreter or else on `python`."""
+
+    heeds_notices = True
+
+    def __init__(
+        self,
+        output: OutputFile,
+        sheet_file: int = -1,
+        read_log: int = -1,
+        python: str | None = None,
+    ) -> None:
+        self.output, self.stack, self.python = output, OutputFile(), python
         self.line, far_line = Pipe()
         far_lifeline, self.lifeline = os.pipe()
         descriptors = [far_line.fileno(), far_lifeline, self.stack.descriptor, sheet_file, read_log]
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-u", "-m", CHILD, *map(str, descriptors)],
-            stdin=subprocess.DEVNULL,
-            stdout=output.descriptor,
-            stderr=output.descriptor,
-            pass_fds=[descriptor for descriptor in descriptors if descriptor >= 0],
-            cwd=working_folder,
-            # A fixed hash seed makes a robot's sets iterate alike in every process.
-            env={"PYTHONHASHSEED": "0", **environment},
-            start_new_session=True,
-        )
-        far_line.close()
-        os.close(far_lifeline)
-        self.replies = select.poll()
+        try:
+            self.process = self._start(descriptors)
+        except OSError as error:
+            os.close(self.lifeline)
+            raise TrickwiseError(f"cannot start {error.filename}: {error.strerror}") from None
+        finally:
+            far_line.close()
+            os.close(far_lifeline)
+        self.replies, self._unread = select.poll(), bytearray()
         self.replies.register(self.line, select.POLLIN)
         self.family = [psutil.Process(self.process.pid)]
         self.base_size = 0
         self.weighed_at = self.counted_at = running_time()
-        self._send(search_path)
+        self._send(self._search_path())
 
-    def prepare(self, what: str, memory: int, method: str, *arguments: object) -> Any:
+    def prepare(
+        self, what: str, memory: int, method: str, *arguments: object, returns: Any = Any
+    ) -> Any:
         """Make a call that loads robots. No board is at stake, so a death is only an error."""
         size = self._size()
         try:
             # What earlier boards leaked is not this call's doing.
-            reply = self.call(
-                method, arguments, SETUP_SECONDS, memory + max(0, size - self.base_size)
-            )
+            memory += max(0, size - self.base_size)
+            reply = self.call(method, arguments, SETUP_SECONDS, memory, returns=returns)
         except Death as death:
-            printed = unmarked(self.output.peek()).decode(errors="replace")[-1000:]
+            printed = unmarked(self._printed()).decode(errors="replace")[-1000:]
             raise TrickwiseError(f"{what}: {death.detail}\n{printed}".strip()) from None
         self.base_size += max(0, self._size() - size)
         return reply
@@ -86,16 +117,18 @@ class Child:
         seconds: float,
         memory: int,
         moment: Callable[[], object] = lambda: 0,
+        returns: Any = Any,
     ) -> Any:
-        """Call a method of the child's `Host`. `seconds` count from the last change of `moment`.
+        """Call a method of the child's `Host`, whose result has the type `returns`.
 
-        While that is None no robot is running, and the limit is that of a set-up.
+        `seconds` count from the last change of `moment`. While that is None no robot is running,
+        and the limit is that of a set-up.
         """
         self._send((method, arguments))
         seen, waited, polled_at = moment(), 0.0, running_time()
         is_stopped, stood = False, 0.0
         while True:
-            has_replied = self.replies.poll(1000 * POLL_SECONDS)
+            has_news = b"\n" in self._unread or self.replies.poll(1000 * POLL_SECONDS)
             now, latest = running_time(), moment()
             if self._is_over(memory, now):
                 cause = f"took more than {memory / 1e6:,.0f} MB of memory"
@@ -103,11 +136,14 @@ class Child:
             gap = now - polled_at
             if is_stopped and stood < SETUP_SECONDS:
                 stood, gap = stood + gap, 0.0
-            if has_replied or self.process.poll() is not None:
-                if not isinstance(reply := self._reply(moment), Notice):
-                    return reply
-                is_stopped, stood = reply.is_stopped, stood * (latest == seen)
             waited = waited + gap if latest == seen else 0.0
+            if has_news or self.process.poll() is not None:
+                if isinstance(reply := self._reply(moment, returns, bool(has_news)), Notice):
+                    if self.heeds_notices:
+                        is_stopped, stood = reply.is_stopped, stood * (latest == seen)
+                        waited -= reply.extra
+                elif reply is not _NOT_YET:
+                    return reply
             seen, polled_at = latest, now
             if waited > (SETUP_SECONDS if latest is None else seconds):
                 cause = f"took more than {seconds:g} s over a move"
@@ -121,30 +157,75 @@ class Child:
             self.line.close()
             os.close(self.lifeline)
 
+    def _start(self, descriptors: Sequence[int]) -> "subprocess.Popen[bytes]":
+        words, variables = [sys.executable, "-P", "-u", "-m", CHILD], environment
+        if self.python:
+            words, variables = borrowing(self.python, self.python), own_environment(environment)
+        return self._spawn([*words, *map(str, descriptors)], descriptors, variables)
+
+    def _spawn(
+        self, words: Sequence[str], descriptors: Sequence[int], variables: Mapping[str, str]
+    ) -> "subprocess.Popen[bytes]":
+        return subprocess.Popen(
+            words,
+            stdin=subprocess.DEVNULL,
+            stdout=self.output.descriptor,
+            stderr=self.output.descriptor,
+            pass_fds=[descriptor for descriptor in descriptors if descriptor >= 0],
+            cwd=working_folder,
+            # A fixed hash seed makes a robot's sets iterate alike in every process.
+            env={"PYTHONHASHSEED": "0", **variables},
+            start_new_session=True,
+        )
+
+    def _search_path(self) -> list[str]:
+        return [] if self.python else search_path
+
+    def _printed(self) -> bytes:
+        return self.output.peek()
+
     def _send(self, message: object) -> None:
         with suppress(OSError):  # A death shows when the reply is read.
             self.line.send(message)
 
-    def _reply(self, moment: Callable[[], object]) -> Any:
+    def _reply(self, moment: Callable[[], object], returns: Any, has_news: bool) -> Any:
+        if b"\n" not in self._unread:
+            text = b""
+            with suppress(OSError):
+                if has_news or self.replies.poll(0):
+                    text = os.read(self.line.fileno(), 1 << 16)
+            if not text:
+                raise self._death(moment)
+            self._unread += text
+            if b"\n" not in text and len(self._unread) <= MAX_REPLY:
+                return _NOT_YET
+        line, _, self._unread = self._unread.partition(b"\n")
         try:
-            if not self.line.poll():
-                raise EOFError
-            reply = self.line.recv()
-        except (EOFError, OSError):
-            with suppress(subprocess.TimeoutExpired):
-                self.process.wait(1)
-            self.close()
-            status = self.process.returncode
-            cause = f"the process ended with status {status}"
-            if status < 0:
-                cause = f"the process was killed by signal {-status} ({signal.strsignal(-status)})"
-            raise Death("crash", cause, self._stack(), moment(), False) from None
-        if isinstance(reply, TrickwiseError):
-            raise reply
+            kind, value = json.loads(line)
+            kinds = {"reply": returns, "notice": Notice, "refusal": str, "error": str}
+            reply = msgspec.convert([value], _holder_of(kinds[kind])).value
+        except (ValueError, TypeError, KeyError, RecursionError):
+            cause = "the process wrote on its line to the referee"
+            raise self._put_down("crash", cause, moment()) from None
+        if kind in ("refusal", "error"):
+            raise (UsageError if kind == "refusal" else TrickwiseError)(reply)
         return reply
 
+    def _death(self, moment: Callable[[], object]) -> Death:
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(1)
+        self.close()
+        cause = f"the process {how_it_ended(self._status())}"
+        return Death("crash", cause, self._stack(), moment(), False)
+
+    def _status(self) -> int:
+        return self.process.returncode
+
+    def _ask_for_stack(self) -> None:
+        self.process.send_signal(signal.SIGUSR2)
+
     def _put_down(self, kind: str, cause: str, moment: object, bloated: bool = False) -> Death:
-        self.process.send_signal(signal.SIGUSR2)  # Asks for its stack.
+        self._ask_for_stack()
         for _ in range(200):
             time.sleep(0.005)
             if b"in <module>" in self.stack.peek() or self.process.poll() is not None:
@@ -154,7 +235,8 @@ class Child:
 
     def _stack(self) -> str:
         """The robot's frames, oldest first, from the dump that the child left."""
-        frames = re.findall(r'  File "(.*)", line (\S+) in (.*)', self.stack.take().decode())
+        dump = self.stack.take()[:20_000].decode(errors="replace")
+        frames = re.findall(r'^  File "(.{0,500})", line (\S+) in (.*)', dump, re.MULTILINE)
         lines: list[str] = []
         for file, line, name in frames:
             if file.endswith((f"process{os.sep}host.py", f"process{os.sep}child.py")):
@@ -169,9 +251,12 @@ class Child:
         self.output.trim()
         if now - self.counted_at > 1:  # Listing processes costs far more than weighing them.
             self.counted_at = now
-            with suppress(psutil.Error):
-                self.family[1:] = self.family[0].children(recursive=True)
+            self._count_family()
         return self._size() - self.base_size > memory
+
+    def _count_family(self) -> None:
+        with suppress(psutil.Error):
+            self.family[1:] = self.family[0].children(recursive=True)
 
     def _size(self) -> int:
         """The size of the largest process: a sum would count what forks share many times."""

@@ -19,6 +19,11 @@ class _RemotePlayer(Player):
     def __init__(self, entrant: Entrant, process: RobotProcess) -> None:
         super().__init__(entrant.name, [lambda: RemoteSeat(process.ask)])
         self.reference, self.convention_card = entrant.reference, entrant.convention_card
+        self.sees_endings = any(part.program for part in entrant.parts)
+        self._process = process
+
+    def explain(self, auction: Sequence[str]) -> str | None:
+        return self._process.explain(auction)
 
     def method(self, name: str) -> Any:
         robot: Any = self.robot(name)
@@ -36,7 +41,7 @@ class RemotePlayers:
         self._processes: list[RobotProcess] = []
         self.players: list[Player] = []
         for entrant in entrants:
-            if entrant.bundles:
+            if any(part.bundle or part.program for part in entrant.parts):
                 self._processes.append(RobotProcess(settings, entrant, [cards], OutputFile()))
                 self.players.append(_RemotePlayer(entrant, self._processes[-1]))
             else:

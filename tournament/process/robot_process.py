@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import Literal
 
 from trickwise.core.errors import TrickwiseError
 from trickwise.robots.lookup.entrant import Entrant
@@ -13,8 +14,10 @@ from trickwise.tournament.engine.sheet import Sheet
 from trickwise.tournament.process.host import Cards
 from trickwise.tournament.process.output import OutputFile
 from trickwise.tournament.process.parent import Child, Death
+from trickwise.tournament.process.sandbox.bubblewrap import NoSandbox
+from trickwise.tournament.process.sandbox.child import SandboxedChild
 
-Answer = tuple[int, int, tuple[str, str] | None]
+Answer = tuple[int, int, tuple[Literal["exception", "illegal", "timeout", "crash"], str] | None]
 """The choice, the random state after it, and the kind and detail of any fault."""
 
 
@@ -31,6 +34,7 @@ class RobotProcess:
     ) -> None:
         self.settings, self.entrant, self._seats = settings, entrant, seats
         self._output, self._read_log = output, read_log
+        self._is_sandboxed = settings.sandbox and not entrant.is_built_in
         self._memory = settings.memory + entrant.needs.memory
         self.child: Child | None = None
         self.outgrew_memory = False
@@ -38,9 +42,11 @@ class RobotProcess:
 
     def start(self) -> Child:
         if not self.child:
-            self.child = Child(self._output, read_log=self._read_log)
             try:
+                self.child = self._new_child()
                 self._take_seats(self.child)
+            except NoSandbox:
+                raise
             except TrickwiseError as error:
                 self.close()
                 raise LoadFailure(self.entrant.name, error) from None
@@ -58,23 +64,38 @@ class RobotProcess:
 
     def ask(self, *question: object, seat: int = 0) -> Answer:
         self.outgrew_memory = False
+        child, limits = self.start(), (self.settings.move_time, self._memory)
         try:
-            limits = self.settings.move_time, self._memory
-            answer: Answer = self.start().call("decide", (seat, *question), *limits)
+            choice, state, fault = child.call("decide", (seat, *question), *limits, returns=Answer)
         except Death as death:
             self.child, self.outgrew_memory = None, death.bloated
-            return -1, 0, (death.kind, death.detail)
-        return answer
+            return -1, 0, ("timeout" if death.kind == "timeout" else "crash", death.detail)
+        except TrickwiseError as error:
+            if not self._is_sandboxed:
+                raise
+            return -1, 0, ("exception", str(error))  # A stranger may not stop the run.
+        return choice if 0 <= choice < 64 else -1, state % 2**64, fault
+
+    def explain(self, auction: Sequence[str]) -> str | None:
+        what, work = f"{self.entrant.name} failed", ("explain", auction)
+        meaning: str | None = self.start().prepare(what, self._memory, *work, returns=str | None)
+        return meaning
 
     def close(self) -> None:
         if self.child:
             self.child.close()
         self.child = None
 
+    def _new_child(self) -> Child:
+        if self._is_sandboxed:
+            return SandboxedChild(self._output, self.entrant, self._memory)
+        return Child(self._output, read_log=self._read_log, python=self.entrant.python)
+
     def _take_seats(self, child: Child) -> None:
+        entrant = child.entrant if isinstance(child, SandboxedChild) else self.entrant
         # Only these settings: the seed would give every deal away.
         settings = self.settings
-        seating = settings.game, settings.rules, settings.move_time, self.entrant, self._seats
+        seating = settings.game, settings.rules, settings.move_time, entrant, self._seats
         child.prepare(f"loading {self.entrant.name}", self._memory, "seat_alone", *seating)
 
 

@@ -55,6 +55,7 @@ def _may_be_unfinished_twin(folder: Path, checked: CheckedSpec) -> bool:
     return (
         manifest.boards == checked.boards
         and manifest.isolate == bool(checked.spec.isolate)
+        and manifest.sandbox == bool(checked.spec.sandbox)
         and manifest.move_time == (checked.spec.move_time or DEFAULT_MOVE_TIME)
         and manifest.memory == (checked.spec.memory or DEFAULT_MEMORY)
         and {robot.name for robot in manifest.robots} == {each.name for each in checked.entrants}

@@ -33,6 +33,7 @@ def plan(checked: CheckedSpec, earlier: Manifest | None, bound: set[str]) -> Man
         move_time=float(spec.move_time or DEFAULT_MOVE_TIME),
         memory=spec.memory or DEFAULT_MEMORY,
         isolate=bool(spec.isolate),
+        sandbox=bool(spec.sandbox),
         deal_functions=[
             record_of(each, spec.folder_of(role)) for role, each in deals.functions.items()
         ],
@@ -118,7 +119,7 @@ def _then_and_now(
 
 def differences(checked: CheckedSpec, earlier: Manifest, bound: set[str]) -> Iterator[str]:
     spec, entrants, deals = checked
-    for key in ("game", "seed", "move_time", "memory", "isolate"):
+    for key in ("game", "seed", "move_time", "memory", "isolate", "sandbox"):
         stored, asked = getattr(earlier, key), getattr(spec, key)
         if asked is not None and asked != stored:
             yield f"{key} was {stored!r}, and is now {asked!r}"

@@ -3,6 +3,7 @@
 import socket
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from trickwise.tournament.pools import ray_connection
 from trickwise.tournament.pools.local import LocalPool, local_worker
 from trickwise.tournament.pools.ray_connection import RayConnection
 from trickwise.tournament.pools.ray_internals import is_submitted_job
-from trickwise.tournament.pools.ray_job import lasting
+from trickwise.tournament.pools.ray_job import lasting, lasting_place
 from trickwise.tournament.pools.ray_pool import RayPool, greatest_needs
 from trickwise.tournament.process.output import whole_process
 from trickwise.tournament.running.default_folder import default_store
@@ -29,7 +30,7 @@ from trickwise.tournament.running.planning import check_resumable, plan, with_ea
 from trickwise.tournament.running.storing import storing_for
 from trickwise.tournament.schedule.pairing import next_stage, pairings_that_stand
 from trickwise.tournament.store.arrow import margins_by_shard
-from trickwise.tournament.store.manifest import Manifest
+from trickwise.tournament.store.manifest import Manifest, is_results_folder, read_manifest
 from trickwise.tournament.store.writer import Store, check_out_folder
 from trickwise.tournament.workers.worker import Worker
 
@@ -49,6 +50,7 @@ def run_tournament(
     """
     if spec.out:
         check_out_folder(spec.out)
+        spec = _keeping_sandbox(spec, spec.out)
     with ExitStack() as stack:
         with whole_process:
             if spec.workers == 0 or not ray_connection.running_ray():
@@ -86,6 +88,16 @@ def run_tournament(
         error.folder = store.folder
         raise error
     return store.folder, [entrant.name for entrant in field.checked.entrants]
+
+
+def _keeping_sandbox(spec: Spec, out: Path) -> Spec:
+    """The spec, sandboxed if its folder is. That must be known before any robot is imported."""
+    for folder in (out, lasting_place(out, out.name)):
+        if is_results_folder(folder) and read_manifest(folder).sandbox and not spec.sandbox:
+            if spec.sandbox is None:
+                return replace(spec, sandbox=True)
+            raise UsageError(f"{out} was played in a sandbox, so choose a new folder")
+    return spec
 
 
 def _begin(checked: CheckedSpec, store: Store) -> Field:

@@ -96,6 +96,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
     move_time: float
     memory: int
     isolate: bool
+    sandbox: bool = False
     robots: list[RobotRecord]
     pairings: list[Pairing]
     """The pairings keep their order, since a shard's file name holds its pairing's index."""
@@ -139,8 +140,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     @property
     def settings(self) -> PlaySettings:
         rules = game_named(self.game).rules.read(self.rules)
-        memory = self.memory * 10**6
-        return PlaySettings(self.game, rules, self.seed, self.move_time, memory, self.isolate)
+        limits = self.move_time, self.memory * 10**6, self.isolate, self.sandbox
+        return PlaySettings(self.game, rules, self.seed, *limits)
 
     @property
     def has_assigner(self) -> bool:

@@ -25,7 +25,8 @@ class SharingWorker(Worker):
         """The users' robots, filters and assigners that have run in the shared process."""
 
     def seat(self, job: Job) -> None:
-        self.is_apart = job.is_apart or job.shard.pairing in self._kept_apart
+        is_known = job.is_apart or job.shard.pairing in self._kept_apart
+        self.is_apart = is_known or not self.can_host(job)
         if self.is_apart or not self._seat_together(job):
             self._separate(job)
 
@@ -53,6 +54,10 @@ class SharingWorker(Worker):
         """For each robot, whether no other's code has run in the process that is to seat it."""
         self.hosted |= _users_code(job)
         return [self.hosted <= {entrant.identity} for entrant in job.entrants]
+
+    def can_host(self, job: Job) -> bool:
+        """Whether the shared process can be on a Python that suits all the job's code."""
+        return not job.python
 
     @abstractmethod
     def seat_together(self, job: Job) -> bool:

@@ -28,16 +28,27 @@ class Supervisor(SharingWorker):
         os.ftruncate(self.sheet_file, SHEET_BYTES)
         return open_sheet(self.sheet_file)
 
+    def can_host(self, job: Job) -> bool:
+        if not job.python:
+            return True
+        # An adjudicator needs packages that the robot's Python may lack.
+        has_adjudicator = game_named(self.settings.game).adjudicator(self.settings.rules)
+        return not has_adjudicator and all(
+            e.python == job.python for e in job.everyone if e.bundles
+        )
+
     def seat_together(self, job: Job) -> bool:
         self.child_since = -1
-        if not self.child or self.child.process.poll() is not None:
+        child = self.child
+        if not child or child.process.poll() is not None or child.python != job.python:
             self.discard_process()
-            self.child = Child(self.output, self.sheet_file, self.read_log.file.descriptor)
+            files = self.sheet_file, self.read_log.file.descriptor
+            child = self.child = Child(self.output, *files, job.python)
             self.child_since = self.sheet.board
         self._chargeable = self.chargeable(job)
         what = f"loading {' and '.join(entrant.name for entrant in job.entrants)}"
         seating = self.settings, job, self._chargeable
-        return bool(self.child.prepare(what, self._memory(job), "seat_pairing", *seating))
+        return bool(child.prepare(what, self._memory(job), "seat_pairing", *seating))
 
     def play_together(self, job: Job, deadline: float) -> Doubt | None:
         blameless, reached = 0, self.sheet.board
@@ -76,6 +87,7 @@ class Supervisor(SharingWorker):
             self.settings.move_time,
             self._memory(job),
             lambda: self.sheet.decision,
+            returns=Doubt | None,
         )
         return doubt
 

@@ -64,7 +64,7 @@ class Worker(ABC):
             if self.sheet.board > job.shard.first:
                 seconds.append(time.monotonic() - start)
                 sections.append(section_on(self.sheet, job, self.first_row))
-                apart += [job.shard.pairing] * self.is_apart
+                apart += [job.shard.pairing] * (self.is_apart and not job.python)
             is_spent = self.sheet.rows >= MANY_ROWS or running_time() > deadline
             if is_spent or self.sheet.board <= job.shard.last:
                 break
@@ -76,11 +76,7 @@ class Worker(ABC):
     def _printed(self, job: Job) -> bytes:
         if not (text := self.output.take()):
             return b""
-        may_print = [
-            each
-            for each in job.everyone
-            if each.bundles or any(part.starts_program for part in each.parts)
-        ]
+        may_print = [each for each in job.everyone if not each.is_built_in]
         return named_lines(text, " or ".join(each.name for each in may_print or job.entrants))
 
     def _readings(self, jobs: Sequence[Job]) -> tuple[Readings, Readings]:

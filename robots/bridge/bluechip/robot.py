@@ -72,8 +72,9 @@ class BlueChip(BridgeRobot):
             return session.ask(view, _move_time())
 
     def _see_ending(self, view: BridgeView) -> None:
-        with self._turn() as session:
-            session.finish(view, clock.move_time)
+        if self._seat is not None:  # Otherwise another robot has bid for it.
+            with self._turn() as session:
+                session.finish(view, clock.move_time)
 
     @contextmanager
     def _turn(self) -> Iterator[Session]:

@@ -1,6 +1,6 @@
-"""Robots' files on a cluster's node: one copy for a run, which all the node's workers share.
+"""Copies of robots' files on this machine: a cluster's run has one, and so has a sandboxed robot.
 
-Each worker holds a shared lock on the run's folder, so a folder that nobody holds can be removed.
+All who use a copy hold a shared lock on its folder, so a folder that nobody holds can be removed.
 """
 
 import fcntl
@@ -16,21 +16,27 @@ from typing import IO
 
 from trickwise.core.errors import TrickwiseError
 from trickwise.robots.lookup.entrant import Entrant, InputFile, Part
-from trickwise.tournament.pools.watchdog import watchdog
+from trickwise.tournament.process.watchdog import watchdog
 
 _HELD, _UNPACKING, _DRAFT = "held", "unpacking", "draft"
+_OPEN_TO_ALL = 0o755
+"""Programs must run, and in a sandbox as another user. The folder above the tree is private."""
 
 
 class NodeFiles:
-    def __init__(self, run: str, driver_folder: str) -> None:
+    """`tree` mirrors the driver's, so that relative paths hold. Robots may see it as `seen_as`."""
+
+    def __init__(self, run: str, driver_folder: str, seen_as: str | None = None) -> None:
         self._folder = _folder_of(run)
-        self.working_folder = self._copy_of(driver_folder)
+        self.tree = self._folder / "tree"
+        self._seen_as = seen_as or str(self.tree)
+        self.working_folder = self._seen(driver_folder)
         self._stack = ExitStack()
         remove_unheld()
         try:
             self._stack.enter_context(watchdog(__name__))
             self._stack.enter_context(_held(self._folder))
-            self.working_folder.mkdir(parents=True, exist_ok=True)
+            self._make(self._copy_of(driver_folder))
         except OSError as error:
             self.close()
             raise self._refusal(error) from None
@@ -51,26 +57,42 @@ class NodeFiles:
     def _part(self, part: Part, fetch: Callable[[str], bytes]) -> Part:
         def write(original: str, digest: str, code: bytes | None = None) -> str:
             if not (path := self._copy_of(original)).exists():
-                path.parent.mkdir(parents=True, exist_ok=True)
-                (self._folder / _DRAFT).write_bytes(fetch(digest) if code is None else code)
-                (self._folder / _DRAFT).replace(path)
-            return str(path)
+                self._make(path.parent)
+                (draft := self._folder / _DRAFT).write_bytes(
+                    fetch(digest) if code is None else code
+                )
+                draft.chmod(_OPEN_TO_ALL)
+                draft.replace(path)
+            return self._seen(original)
 
         inputs = {name: InputFile(write(*file), file.digest) for name, file in part.inputs.items()}
         if bundle := part.bundle:
             for name, digest in bundle.digests.items():
                 write(f"{bundle.root}/{name}", digest, bundle.code.get(name))
-            bundle = replace(bundle, root=str(self._copy_of(bundle.root)))
-        return replace(part, bundle=bundle, inputs=inputs)
+            bundle = replace(bundle, root=self._seen(bundle.root))
+        if program := part.program:
+            self._make(self._copy_of(program.working_folder))
+            for name, digest in program.digests.items():
+                write(program.path_of(name), digest)
+            program = replace(program, copy=self._seen_as + program.copy)
+        return replace(part, bundle=bundle, inputs=inputs, program=program)
 
     def _copy_of(self, original: str) -> Path:
-        """The node mirrors the driver's tree, so that relative paths still hold."""
-        return self._folder / "tree" / os.path.normpath(original).lstrip("/")
+        return self.tree / os.path.normpath(original).lstrip("/")
+
+    def _seen(self, original: str) -> str:
+        return str(self._seen_as / self._copy_of(original).relative_to(self.tree))
+
+    def _make(self, folder: Path) -> None:
+        if not folder.is_dir():
+            self._make(folder.parent)
+            folder.mkdir(exist_ok=True)
+            folder.chmod(_OPEN_TO_ALL)
 
     def _refusal(self, error: OSError) -> TrickwiseError:
         return TrickwiseError(
             f"the node {socket.gethostname()} cannot keep robots' files in {self._folder.parent}: "
-            f"{error.strerror}. Start Ray there with TMPDIR on a local disk that has room."
+            f"{error.strerror}. Set TMPDIR there, for Ray too, to a local disk that has room."
         )
 
 

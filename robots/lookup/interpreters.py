@@ -1,0 +1,55 @@
+"""Another Python on which a robot runs, with packages of its own."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from trickwise.core.errors import UsageError, brief
+
+_PARAMETER = re.compile(rb"def (?:__c?init__|setup)\((?:[^()]|\([^()]*\))*\bpython\b")
+_FIND = """
+import importlib.util, sys
+spec = importlib.util.find_spec(sys.argv[1])
+print((list(spec.submodule_search_locations or []) or [spec.origin])[0])
+"""
+
+
+def has_own_parameter(code: Mapping[str, bytes]) -> bool:
+    """Whether a robot's code takes a parameter named `python`, which then names no interpreter."""
+    return any(map(_PARAMETER.search, code.values()))
+
+
+def interpreter(given: object, folder: Path) -> str | None:
+    """The interpreter for a path, an environment's folder or a command. None is this very one."""
+    path = folder.absolute() / os.path.expanduser(str(given))  # noqa: PTH111
+    # Links are not followed, since an environment's interpreter is one.
+    for found in (os.path.normpath(path / "bin" / "python"), os.path.normpath(path)):
+        if shutil.which(found):
+            return None if found == sys.executable else found
+    if "/" in str(given) or not shutil.which(str(given)):
+        raise UsageError(
+            f"there is no Python {brief(given, 200)}: name an interpreter or a virtual environment"
+        )
+    return str(given)  # Each machine looks it up for itself.
+
+
+def own_environment(variables: Mapping[str, str]) -> dict[str, str]:
+    """Environment variables without those that would lead another Python to our packages."""
+    kept = {k: v for k, v in variables.items() if k not in ("PYTHONPATH", "PYTHONHOME")}
+    return kept | {"PYTHONSAFEPATH": "1"}
+
+
+def installed_at(python: str, module: str) -> str:
+    """The file or folder of a top-level module that another Python has, or else nothing."""
+    done = subprocess.run(
+        [python, "-c", _FIND, module],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        env=own_environment(os.environ),
+        check=False,
+    )
+    return os.fsdecode(done.stdout).strip()

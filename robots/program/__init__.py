@@ -1,0 +1,1 @@
+"""Robots in any language: programs that speak JSON Lines. docs/programs.md is the protocol."""

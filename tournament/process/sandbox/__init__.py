@@ -1,0 +1,1 @@
+"""`--sandbox`: strangers' robots in bubblewrap. docs/sandbox.md says what it stops."""
