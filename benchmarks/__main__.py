@@ -9,7 +9,18 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import authors, driver, files, growth, overheads, queries, search, speed, strength
+from benchmarks import (
+    authors,
+    driver,
+    entrants,
+    files,
+    growth,
+    overheads,
+    queries,
+    search,
+    speed,
+    strength,
+)
 
 GROUPS = {
     "speed": speed.against_openspiel,
@@ -20,6 +31,7 @@ GROUPS = {
     "memory": overheads.memory,
     "start": overheads.start_up,
     "authors": authors.three_speeds,
+    "entrants": entrants.programs_and_sandboxes,
     "leaderboard": queries.leaderboard,
     "field": growth.large_field,
     "reading": growth.reading,

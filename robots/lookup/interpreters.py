@@ -12,7 +12,9 @@ from trickwise.core.errors import UsageError, brief
 
 _PARAMETER = re.compile(rb"def (?:__c?init__|setup)\((?:[^()]|\([^()]*\))*\bpython\b")
 _FIND = """
-import importlib.util, sys
+import sys
+sys.path[:] = filter(None, sys.path)
+import importlib.util
 spec = importlib.util.find_spec(sys.argv[1])
 print((list(spec.submodule_search_locations or []) or [spec.origin])[0])
 """
@@ -39,8 +41,7 @@ def interpreter(given: object, folder: Path) -> str | None:
 
 def own_environment(variables: Mapping[str, str]) -> dict[str, str]:
     """Environment variables without those that would lead another Python to our packages."""
-    kept = {k: v for k, v in variables.items() if k not in ("PYTHONPATH", "PYTHONHOME")}
-    return kept | {"PYTHONSAFEPATH": "1"}
+    return {k: v for k, v in variables.items() if k not in ("PYTHONPATH", "PYTHONHOME")}
 
 
 def installed_at(python: str, module: str) -> str:

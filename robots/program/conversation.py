@@ -109,8 +109,6 @@ class Conversation(Program):
 
     def end(self) -> None:
         super().end()
-        if self._descriptors:
-            self._listen(0)
         while self._descriptors:
             os.close(self._descriptors.pop())
 

@@ -53,5 +53,5 @@ def test_a_revision_keeps_its_play(game, robot):
 @pytest.mark.parametrize("game", GAME_NAMES)
 def test_every_robot_that_makes_its_own_moves_has_a_revision(game):
     listed = game_named(game).robots.built_in.values()
-    classes = {text.partition(":")[2] for text in listed} - {"BlueChip"}
+    classes = {text.partition(":")[2] for text in listed} - {"BlueChip", "Program"}
     assert classes <= set(revisions_in(game)) == {robot for each, robot in PLAY if each == game}

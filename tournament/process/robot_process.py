@@ -73,6 +73,7 @@ class RobotProcess:
         except TrickwiseError as error:
             if not self._is_sandboxed:
                 raise
+            self.close()
             return -1, 0, ("exception", str(error))  # A stranger may not stop the run.
         return choice if 0 <= choice < 64 else -1, state % 2**64, fault
 

@@ -18,6 +18,8 @@ def lend(name: str, folder: str) -> None:
 def start(python: str, release: str, suffix: str, ours: str, platformdirs: str, *rest: str) -> None:
     if sys.version_info[:2] < (3, 11):  # noqa: UP036
         sys.exit(python + " is too old: a robot needs Python 3.11 or later")
+    if not sys.flags.safe_path:
+        del sys.path[0]  # This script's folder.
     advice = "Install Trickwise " + release + " there with `pip install --no-deps`."
     if sysconfig.get_config_var("EXT_SUFFIX") == suffix:
         lend("trickwise", ours)

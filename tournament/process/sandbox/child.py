@@ -86,7 +86,7 @@ class SandboxedChild(Child):
         mounts = {path: path for path in shown} | {ROBOT: str(self._files.tree)} | self._mounts
         path = [*(str(Path(program).parent) for program in programs), *installed.SYSTEM_PATH]
         variables = {"PATH": os.pathsep.join(path), "HOME": "/tmp", "LANG": "C.UTF-8"}
-        variables |= {"PYTHONSAFEPATH": "1", **_ONE_THREAD}
+        variables |= _ONE_THREAD
         # This limit only catches a leap between two weighings, and counts memory not yet touched.
         limits = 2 * self._memory + 2 * 10**9, bubblewrap.MAX_PROCESSES
         given = [line, -1, stack, -1, -1]
