@@ -47,6 +47,7 @@ def _round_trips_a_second(count: int = 100_000) -> float:
 
 
 def programs_and_sandboxes() -> None:
+    shutil.copy(ROBOTS, "players.py")
     source, _ = write_program("start", "bridge", "c++")
     Path("echo.c").write_text(ECHO)
     subprocess.run(["c++", "-O2", "-o", "start", source], check=True)
@@ -59,7 +60,7 @@ def programs_and_sandboxes() -> None:
         "20,000 moves a second",
         f"{median(ours):,.0f} ({min(ours):,.0f} to {max(ours):,.0f}) against {median(bare):,.0f}",
     )
-    for what, robot in (("A Python robot", f"{ROBOTS}:Chancer"), ("The C++ start", PROGRAM)):
+    for what, robot in (("A Python robot", "players.py:Chancer"), ("The C++ start", PROGRAM)):
         for boards in (10, 500):
             ratios = [
                 _moves_a_second(robot, boards, isolate=True)

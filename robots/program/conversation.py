@@ -20,6 +20,7 @@ MAX_LOGGED = 1 << 16
 """The bytes of a program's stderr that are kept for one move."""
 PING = b'{"type":"ping"}\n'
 TICK = 0.01
+LOOKS = 20
 PATIENCE = 0.5
 """How long each step may take in finding out why a program is silent."""
 
@@ -66,9 +67,11 @@ class Conversation(Program):
     def tell(self, message: bytes) -> None:
         deadline = 0.0
         while True:
-            with suppress(BlockingIOError):
+            try:
                 if not (message := message[os.write(self._input, message) :]):
                     return
+            except BlockingIOError:
+                pass
             if not deadline:
                 deadline = running_time() + clock.move_time
                 clock.allow(PATIENCE)
@@ -80,10 +83,15 @@ class Conversation(Program):
     def ask(self, message: bytes) -> bytes:
         """Send a message, and return the one line that answers it."""
         self._logged = 0
-        self._listen(0)
-        self.check_quiet()
+        if self._heard or self._events.poll(0):
+            self._listen(0)
+            self.check_quiet()
         start, is_slow = running_time(), False
         self.tell(message)
+        # Being put to sleep and woken takes longer than a quick program's whole move.
+        for _ in range(LOOKS):
+            if self._events.poll(0):
+                break
         self._listen(min(TICK, clock.move_time / 2))
         while b"\n" not in (heard := self._heard.lstrip()):
             if len(self._heard) > MAX_LINE:

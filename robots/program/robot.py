@@ -1,6 +1,7 @@
 """What the `program` robots of all games share."""
 
 import json
+from functools import lru_cache
 from itertools import count
 from threading import Lock
 from typing import Any, ClassVar
@@ -17,6 +18,7 @@ PROTOCOL = 1
 MAX_START_TIME = 250
 MAX_UNHEARD = 3
 """A program that has never been heard is given up after so many long waits."""
+_MOVE = b'%s{"type":"move"%s,"phase":"%s","random":%r'
 
 
 class _Line:
@@ -62,6 +64,8 @@ class ProgramSeat:
     _told: Conversation | None = None
     """The conversation in which this seat's table has been announced."""
     _number: int | None = None
+    _keys = b""
+    """The keys that all this seat's messages have."""
 
     def __init__(
         self, command: str, folder: str = ".", files: str = "", start_time: float = 30
@@ -86,7 +90,7 @@ class ProgramSeat:
         with line.lock:
             if self._told and not self._told.was_ended:
                 try:
-                    self._told.tell(line.writer._line(self._opening("hand_over").encode(), view))
+                    self._told.tell(line.writer._line(b'{"type":"hand_over"' + self._keys, view))
                 except BaseException as error:
                     line.hang_up(error)
                     raise
@@ -96,14 +100,14 @@ class ProgramSeat:
         with line.lock:
             try:
                 conversation = line.conversation()
-                news = ""
+                news = b""
                 if conversation is not self._told:
                     if self._number is None:
                         self._number = line.number_for(self)
-                    self._told, news = conversation, self._opening("new_table") + "}\n"
-                opening = f'{news}{self._opening("move")},"phase":"{phase}"'
-                opening += f',"random":{view.rng.random()!r}'
-                reply = conversation.ask(line.writer._line(opening.encode(), view))
+                    self._keys = b',"game":"%s","player":%d' % (line.game.encode(), self._number)
+                    self._told, news = conversation, b'{"type":"new_table"%s}\n' % self._keys
+                opening = _MOVE % (news, self._keys, phase.encode(), view.rng.random())
+                reply = conversation.ask(line.writer._line(opening, view))
                 line.has_replied = True
                 action = _action_in(reply, view)
                 conversation.check_quiet()
@@ -112,15 +116,17 @@ class ProgramSeat:
                 raise
         return action
 
-    def _opening(self, kind: str) -> str:
-        return f'{{"type":"{kind}","game":"{self.game}","player":{self._number}'
+
+@lru_cache(256)
+def _action_of(reply: bytes) -> object:
+    try:
+        return json.loads(reply)["action"]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return None
 
 
 def _action_in(reply: bytes, view: Any) -> str:
-    try:
-        action = json.loads(reply)["action"]
-    except (ValueError, LookupError, TypeError, RecursionError):
-        action = None
+    action = _action_of(reply)
     if not isinstance(action, str):
         wanted = f'one line such as {{"action": "{view.legal[0]}"}}, and print all else to stderr'
         raise SeatFault("illegal", f"the program replied {shown(reply)}\nIt must send {wanted}.")
