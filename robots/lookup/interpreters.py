@@ -10,7 +10,9 @@ from pathlib import Path
 
 from trickwise.core.errors import UsageError, brief
 
-_PARAMETER = re.compile(rb"def (?:__c?init__|setup)\((?:[^()]|\([^()]*\))*\bpython\b")
+_SIGNATURE = re.compile(rb"def (?:__c?init__|setup)\(((?:[^()]|\([^()]*\))*)\)")
+_NAMED = re.compile(rb"(?:^|,)\s*(?:\w+ +)?python\s*(?:[:=,]|$)")
+_FIELD = re.compile(rb"^ +python *:", re.MULTILINE)
 _FIND = """
 import sys
 sys.path[:] = filter(None, sys.path)
@@ -20,9 +22,18 @@ print((list(spec.submodule_search_locations or []) or [spec.origin])[0])
 """
 
 
-def has_own_parameter(code: Mapping[str, bytes]) -> bool:
-    """Whether a robot's code takes a parameter named `python`, which then names no interpreter."""
-    return any(map(_PARAMETER.search, code.values()))
+def names_python(given: object, code: Mapping[str, bytes], folder: Path) -> bool:
+    """Whether the parameter `python` names an interpreter, and is not one of the robot's own."""
+    signatures = [each for source in code.values() for each in _SIGNATURE.findall(source)]
+    if any(map(_NAMED.search, signatures)) or any(map(_FIELD.search, code.values())):
+        return False
+    try:
+        interpreter(given, folder)
+    except UsageError:
+        if any(b"**" in signature for signature in signatures):
+            return False
+        raise
+    return True
 
 
 def interpreter(given: object, folder: Path) -> str | None:

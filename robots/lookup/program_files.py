@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,6 +28,7 @@ CODE = (*SCRIPTS, ".py", ".class", ".dll", ".jar", ".java", ".node", ".so", ".wa
 MAX_SCRIPT = 1 << 22
 """The bytes of a script that are searched for the names of other files."""
 _QUOTED = re.compile(r"""["'`]([\w.][\w./-]{0,200})["'`]""")
+_SHELL_WORD = re.compile(r"[\w.][\w./-]{0,200}")
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,10 @@ class ProgramFiles:
     """Each file's digest, by a path that is absolute or is relative to `folder`."""
     entries: tuple[str, ...]
     """The files that the command itself names."""
+    listed: tuple[str, ...]
+    """Those that the parameter `files` matches."""
+    entry: str
+    """A digest of the text that entered the robot, so that two entries do not share a process."""
     copy: str = ""
     """The folder under which the whole tree has been copied, as on a cluster's node."""
 
@@ -67,7 +73,10 @@ class ProgramFiles:
 
     def check_runnable(self) -> None:
         word = self.installed or self.path_of(self.words[0])
-        if shutil.which(word):
+        if found := shutil.which(word):
+            with suppress(OSError), Path(found).open("rb") as file:
+                if re.match(rb"#!.*\r\n", file.read(256)):
+                    raise UsageError(f"{word} has Windows line endings, so it cannot be run")
             return
         if "/" not in word and os.access(self.path_of(word), os.X_OK):
             raise UsageError(f"write ./{word} to run the program in {self.working_folder}")
@@ -84,19 +93,23 @@ class ProgramFiles:
                 raise ChangedFile(f"{path} has changed since the run began")
 
 
-def program_files(parameters: Mapping[str, Parameter], base: Path) -> ProgramFiles:
+def program_files(parameters: Mapping[str, Parameter], base: Path, entry: str) -> ProgramFiles:
     """Find a program's files from its parameters, whose paths are relative to `base`."""
     given = base / Path(str(parameters.get("folder", "."))).expanduser()
     if not (folder := Path(os.path.normpath(given.absolute()))).is_dir():
         raise UsageError(f"the program's folder {folder} does not exist")
     first, *rest = _words(str(parameters["command"]), "command")
+    for script in (Path(word) for word in rest[:1] if word[:1] != "-"):
+        if script.suffix.lower() in CODE and not os.path.exists(folder / script):  # noqa: PTH110
+            raise UsageError(f"the command names {script}, which is not in {folder}")
     named = [*_arguments(rest, folder)]
     if "/" in first and os.path.isfile(folder / first) and not _is_installed(first, folder):  # noqa: PTH113
         named.insert(0, Path(first))
     elif "/" in first:
         first = os.path.normpath(folder / first)
     entries = tuple(map(os.path.normpath, named))
-    named += _matches(str(parameters.get("files", "")), folder)
+    listed = tuple(map(str, _matches(str(parameters.get("files", "")), folder)))
+    named += map(Path, listed)
     digests: dict[str, str] = {}
     size = 0
     while named:
@@ -104,8 +117,9 @@ def program_files(parameters: Mapping[str, Parameter], base: Path) -> ProgramFil
             size += (path := folder / name).stat().st_size
             check_size(size, len(digests), path)
             digests[name] = digest_of(path)
-            named += [Path(name).parent / other for other in _named_in(path)]
-    files = ProgramFiles((first, *rest), str(folder), dict(sorted(digests.items())), entries)
+            named += [Path(name).parent / other for other in _named_in(path, folder)]
+    digests = dict(sorted(digests.items()))
+    files = ProgramFiles((first, *rest), str(folder), digests, entries, listed, entry)
     files.check_runnable()
     return files
 
@@ -135,11 +149,12 @@ def _is_installed(executable: str, folder: Path) -> bool:
     """Whether an executable is part of an installation, from which it cannot be copied alone."""
     path = Path(os.path.normpath(folder / executable))
     prefix = path.parent.parent
-    if (prefix / "pyvenv.cfg").exists() or (prefix / "conda-meta").exists():
+    if path.parent in map(Path, ("/bin", "/sbin", "/usr/bin")):
         return True
+    if path.name.startswith("python"):
+        return path.parent.name == "bin"
     is_elsewhere = Path(executable).is_absolute() and not prefix.is_relative_to(folder)
-    is_in_prefix = path.parent.name == "bin" and (prefix / "lib").is_dir()
-    return path.is_relative_to("/usr/bin") or prefix == Path("/") or (is_elsewhere and is_in_prefix)
+    return is_elsewhere and path.parent.name == "bin" and (prefix / "lib").is_dir()
 
 
 def _arguments(words: list[str], folder: Path) -> Iterator[Path]:
@@ -161,18 +176,23 @@ def _matches(patterns: str, folder: Path) -> Iterator[Path]:
         yield from (path.relative_to(folder) for each in found for path in files_under(each))
 
 
-def _named_in(script: Path) -> Iterator[str]:
-    """The neighbours that a script imports or names, relative to its folder."""
+def _named_in(script: Path, folder: Path) -> Iterator[str]:
+    """The neighbours that a script imports or names, relative to the script's own folder."""
     if "node_modules" in script.parts:  # Those come whole, by way of `files`.
         return
     if script.suffix == ".py":
         yield from Bundle(str(script.parent), {}, {}).with_files([script]).digests
-    elif script.suffix.lower() in SCRIPTS:
-        with script.open(errors="replace") as file:
-            quoted = {*_QUOTED.findall(file.read(MAX_SCRIPT))}
-        quoted |= {"package.json"} if script.suffix in (".js", ".ts") else set()
-        for text in sorted(quoted):
-            for name in (text, text + script.suffix, f"{text}/index{script.suffix}"):
-                path = script.parent / name
-                if (_is_code_or_weights(path) or path.suffix == ".json") and path.is_file():
-                    yield name
+        return
+    with script.open("rb") as file:
+        is_shell = script.suffix == ".sh" or bool(re.match(rb"#!.*sh\b", file.read(100)))
+    if not (is_shell or script.suffix.lower() in SCRIPTS):
+        return
+    with script.open(errors="replace") as source:
+        texts = {*(_SHELL_WORD if is_shell else _QUOTED).findall(source.read(MAX_SCRIPT))}
+    texts |= {"package.json"} if script.suffix in (".js", ".ts") else set()
+    for text in sorted(texts):
+        names = text, text + script.suffix, f"{text}/index{script.suffix}"
+        for path in (*(script.parent / name for name in names), folder / text):
+            is_wanted = _is_code_or_weights(path) or path.suffix == ".json"
+            if (is_wanted or (is_shell and shutil.which(path))) and path.is_file():
+                yield os.path.relpath(path, script.parent)

@@ -93,7 +93,7 @@ class Conversation(Program):
             if self._events.poll(0):
                 break
         self._listen(min(TICK, clock.move_time / 2))
-        while b"\n" not in (heard := self._heard.lstrip()):
+        while b"\n" not in (heard := self._heard.lstrip())[: MAX_LINE + 1]:
             if len(self._heard) > MAX_LINE:
                 cause = f"the program's reply had not ended after {MAX_LINE:,} bytes"
                 raise SeatFault("illegal", f"{cause}: {shown(heard)}")
@@ -134,7 +134,7 @@ class Conversation(Program):
         return has_spoken
 
     def _log(self, text: bytes) -> None:
-        self._last_words = (self._last_words + text)[-1000:]
+        self._last_words = (self._last_words + text)[-2000:]
         if self._logged < MAX_LOGGED:
             self._logged += len(text)
             with suppress(OSError, ValueError):
@@ -164,7 +164,7 @@ class Conversation(Program):
         raise SeatFault("crash", self._with_last_words(cause))
 
     def _with_last_words(self, cause: str) -> str:
-        lines = self._last_words.decode(errors="replace").strip().splitlines()[-8:]
+        lines = self._last_words.decode(errors="replace").strip().splitlines()[-25:]
         return "\n".join([cause, *(["The last that it wrote to stderr:", *lines] if lines else [])])
 
     def _silence(self) -> SeatFault:

@@ -84,7 +84,10 @@ cdef class ViewWriter:
         if not self.ending or view.rules is not self.rules or view.convention_cards != self.cards:
             fields = {"rules": view.rules.as_dict()}
             if hasattr(view, "convention_card"):
-                fields["convention_cards"] = view.convention_cards or [None] * 4
+                fields["convention_cards"] = [
+                    card and {"system": card.system, "accepts": card.accepts, "notes": card.notes}
+                    for card in view.convention_cards or [None] * 4
+                ]
             text = json.dumps(fields, separators=(",", ":"), default=vars)
             self.rules, self.cards = view.rules, view.convention_cards
             self.ending = f",{text[1:]}\n".encode()

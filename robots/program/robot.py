@@ -85,6 +85,12 @@ class ProgramSeat:
     def play(self, view: Any) -> Any:
         return self._ask("play", view)
 
+    def _start_early(self) -> None:
+        try:
+            self._line.conversation()
+        except SeatFault as fault:  # The first move will meet it again.
+            self._line.hang_up(fault)
+
     def _see_ending(self, view: Any) -> None:
         line = self._line
         with line.lock:

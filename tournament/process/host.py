@@ -77,6 +77,11 @@ class Host:
         take_seat = seater(entrant, game, rulebook)
         self._bidder = maker(entrant, entrant.parts[0], game)
         self._servers = [SeatServer(rulebook, *take_seat(cards)) for cards in seats]
+        if entrant.bundles:  # A sandbox would not believe such a robot that its clock has stopped.
+            for part in entrant.parts:
+                if part.program:
+                    program: Any = maker(entrant, part, game)()
+                    program._start_early()
 
     def decide(self, seat: int, is_new_table: bool, view: bytes, rng_state: int) -> object:
         return self._servers[seat]._decide(is_new_table, view, rng_state)

@@ -27,11 +27,11 @@ from trickwise.robots.runtime.clock import Notice
 from trickwise.robots.runtime.faults import PACKAGE, how_it_ended
 from trickwise.robots.runtime.pauses import running_time
 from trickwise.robots.runtime.printing import unmarked
+from trickwise.tournament.engine.job import DEFAULT_SETUP_TIME
 from trickwise.tournament.process.output import OutputFile
 
 CHILD = "trickwise.tournament.process.child"
 POLL_SECONDS = 0.025
-SETUP_SECONDS = 600
 MAX_REPLY = 1 << 26
 LENT = PACKAGE.rstrip(os.sep), str(Path(platformdirs.__file__).parent)
 """The packages that a child needs, and borrows from us if it runs on another Python."""
@@ -40,6 +40,7 @@ _NOT_YET = object()
 search_path: list[str] = []
 """Further folders from which child processes import."""
 working_folder: str | None = None
+setup_time = DEFAULT_SETUP_TIME
 environment: Mapping[str, str] = os.environ
 """Children's environment: in the driver, a copy from before any robot's code ran there."""
 
@@ -82,9 +83,11 @@ class Child:
         descriptors = [far_line.fileno(), far_lifeline, self.stack.descriptor, sheet_file, read_log]
         try:
             self.process = self._start(descriptors)
-        except OSError as error:
+        except BaseException as error:
             os.close(self.lifeline)
-            raise TrickwiseError(f"cannot start {error.filename}: {error.strerror}") from None
+            if isinstance(error, OSError):
+                raise TrickwiseError(f"cannot start {error.filename}: {error.strerror}") from None
+            raise
         finally:
             far_line.close()
             os.close(far_lifeline)
@@ -103,7 +106,7 @@ class Child:
         try:
             # What earlier boards leaked is not this call's doing.
             memory += max(0, size - self.base_size)
-            reply = self.call(method, arguments, SETUP_SECONDS, memory, returns=returns)
+            reply = self.call(method, arguments, setup_time, memory, returns=returns)
         except Death as death:
             printed = unmarked(self._printed()).decode(errors="replace")[-1000:]
             raise TrickwiseError(f"{what}: {death.detail}\n{printed}".strip()) from None
@@ -134,7 +137,7 @@ class Child:
                 cause = f"took more than {memory / 1e6:,.0f} MB of memory"
                 raise self._put_down("crash", cause, latest, bloated=True)
             gap = now - polled_at
-            if is_stopped and stood < SETUP_SECONDS:
+            if is_stopped and stood < setup_time:
                 stood, gap = stood + gap, 0.0
             waited = waited + gap if latest == seen else 0.0
             if has_news or self.process.poll() is not None:
@@ -142,10 +145,12 @@ class Child:
                     if self.heeds_notices:
                         is_stopped, stood = reply.is_stopped, stood * (latest == seen)
                         waited -= reply.extra
+                        if not (reply.is_stopped or reply.extra):  # A program has just started.
+                            self._count_family()
                 elif reply is not _NOT_YET:
                     return reply
             seen, polled_at = latest, now
-            if waited > (SETUP_SECONDS if latest is None else seconds):
+            if waited > (setup_time if latest is None else seconds):
                 cause = f"took more than {seconds:g} s over a move"
                 raise self._put_down("timeout", cause, latest)
 

@@ -19,7 +19,7 @@ class _RemotePlayer(Player):
     def __init__(self, entrant: Entrant, process: RobotProcess) -> None:
         super().__init__(entrant.name, [lambda: RemoteSeat(process.ask)])
         self.reference, self.convention_card = entrant.reference, entrant.convention_card
-        self.sees_endings = any(part.program for part in entrant.parts)
+        self.sees_endings = entrant.has_program
         self._process = process
 
     def explain(self, auction: Sequence[str]) -> str | None:
@@ -41,7 +41,7 @@ class RemotePlayers:
         self._processes: list[RobotProcess] = []
         self.players: list[Player] = []
         for entrant in entrants:
-            if any(part.bundle or part.program for part in entrant.parts):
+            if entrant.bundles or entrant.has_program:
                 self._processes.append(RobotProcess(settings, entrant, [cards], OutputFile()))
                 self.players.append(_RemotePlayer(entrant, self._processes[-1]))
             else:

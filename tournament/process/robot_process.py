@@ -6,6 +6,7 @@ from typing import Literal
 
 from trickwise.core.errors import TrickwiseError
 from trickwise.robots.lookup.entrant import Entrant
+from trickwise.robots.runtime.faults import ChangedFile
 from trickwise.tournament.engine.job import Job, LoadFailure, PlaySettings
 from trickwise.tournament.engine.lineup import boards_of, coded_adjudicator
 from trickwise.tournament.engine.referee import Referee
@@ -45,7 +46,7 @@ class RobotProcess:
             try:
                 self.child = self._new_child()
                 self._take_seats(self.child)
-            except NoSandbox:
+            except (NoSandbox, ChangedFile):
                 raise
             except TrickwiseError as error:
                 self.close()
@@ -75,6 +76,8 @@ class RobotProcess:
                 raise
             self.close()
             return -1, 0, ("exception", str(error))  # A stranger may not stop the run.
+        if fault and self.entrant.has_program and not child.heeds_notices:
+            self.close()  # Only a new set-up can start the program off the clock.
         return choice if 0 <= choice < 64 else -1, state % 2**64, fault
 
     def explain(self, auction: Sequence[str]) -> str | None:
@@ -116,5 +119,5 @@ def remote_referee(
         [robots[at : at + 4] for at in range(0, len(robots), 4)],
         (True, True),
         math.inf,  # Each seat keeps its own clock, which a restart does not run down.
-        coded_adjudicator(settings),
+        coded_adjudicator(settings, job),
     )

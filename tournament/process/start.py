@@ -20,7 +20,7 @@ def start(python: str, release: str, suffix: str, ours: str, platformdirs: str, 
         sys.exit(python + " is too old: a robot needs Python 3.11 or later")
     if not sys.flags.safe_path:
         del sys.path[0]  # This script's folder.
-    advice = "Install Trickwise " + release + " there with `pip install --no-deps`."
+    advice = "Run its `pip install --no-deps .` in the source of Trickwise " + release + "."
     if sysconfig.get_config_var("EXT_SUFFIX") == suffix:
         lend("trickwise", ours)
     elif not find_spec("trickwise"):

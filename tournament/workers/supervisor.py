@@ -21,6 +21,8 @@ class Supervisor(SharingWorker):
     child: Child | None = None
     child_since = -1
     """The board on which the child process began while it is in its first shard, and else -1."""
+    has_programs = False
+    """Whether the child has started programs, which may grow on anyone's turn."""
 
     def new_sheet(self) -> Sheet:
         self.sheet_file = scratch_file()
@@ -32,7 +34,7 @@ class Supervisor(SharingWorker):
         if not job.python:
             return True
         # An adjudicator needs packages that the robot's Python may lack.
-        has_adjudicator = game_named(self.settings.game).adjudicator(self.settings.rules)
+        has_adjudicator = game_named(self.settings.game).adjudicator(self.settings.rules, {})
         return not has_adjudicator and all(
             e.python == job.python for e in job.everyone if e.bundles
         )
@@ -46,6 +48,7 @@ class Supervisor(SharingWorker):
             child = self.child = Child(self.output, *files, job.python)
             self.child_since = self.sheet.board
         self._chargeable = self.chargeable(job)
+        self.has_programs |= any(entrant.has_program for entrant in job.entrants)
         what = f"loading {' and '.join(entrant.name for entrant in job.entrants)}"
         seating = self.settings, job, self._chargeable
         return bool(child.prepare(what, self._memory(job), "seat_pairing", *seating))
@@ -56,7 +59,11 @@ class Supervisor(SharingWorker):
             try:
                 return self._play(job, deadline - running_time())
             except Death as death:
+                may_be_programs = death.bloated and self.has_programs
                 self.discard_process()
+                if may_be_programs:
+                    self.sheet.drop_open_board()
+                    return Doubt(-1, death.kind)
                 if self._is_blamed(death):
                     if doubt := self._charge(job, death):
                         return doubt
@@ -75,7 +82,7 @@ class Supervisor(SharingWorker):
     def discard_process(self) -> bool:
         if self.child:
             self.child.close()
-        self.child = None
+        self.child, self.has_programs = None, False
         self.hosted.clear()
         return True
 

@@ -19,6 +19,7 @@ from trickwise.tournament.engine.job import (
     Section,
 )
 from trickwise.tournament.engine.sheet import Sheet
+from trickwise.tournament.process import parent
 from trickwise.tournament.process.host import open_sheet
 from trickwise.tournament.process.output import OutputFile
 from trickwise.tournament.process.read_log import ReadLog
@@ -36,7 +37,7 @@ class Worker(ABC):
     """Where the latest job begins on the sheet."""
 
     def __init__(self, settings: PlaySettings) -> None:
-        self.settings = settings
+        self.settings, parent.setup_time = settings, settings.setup_time
         self.output, self.read_log = OutputFile(), ReadLog()
         self.sheet = self.new_sheet()
         # Fresh memory for each file would cost about half as much as compressing it.

@@ -1,10 +1,17 @@
 """A program's failure costs it that board, with the cause, and costs nobody anything else."""
 
+from contextlib import closing
+
+import pyarrow as pa
 import pytest
 
 import trickwise
-from support.commands import logged
+from support.commands import logged, write_robot
 from support.programs import write_program
+from trickwise.robots import BridgeRules, Seat
+from trickwise.tournament.engine.job import Job, PlaySettings, Shard
+from trickwise.tournament.entrants.inspector import admitted
+from trickwise.tournament.workers.supervisor import Supervisor
 
 # The program fails when it holds all four jacks, which it does at one table of board 2.
 PLAIN = "N:AKQ2.432.432.432 J543.AKQ.765.765 T98.J765.AKQ.J98 76.T98.JT98.AKQT"
@@ -98,6 +105,7 @@ def test_a_program_that_is_rebuilt_during_a_run_stops_it():
         (',command="a \'b"', "No closing quotation"),
         (",command=no-such-thing", "there is no program 'no-such-thing'"),
         (",command=./bot.py", "is not executable"),
+        (",command=cat gone.js", "names gone.js, which is not in"),
         (",command=true,folder=nowhere", "nowhere does not exist"),
         (",command=cat,files=../*", "not within"),
         (",command=cat,start_time=soon", "start_time must be from"),
@@ -108,3 +116,24 @@ def test_a_wrong_entry_is_refused(parameters, message):
     write_program("bot.py")
     with pytest.raises(trickwise.UsageError, match=message):
         trickwise.match(f"program{parameters}", "passive", boards=1, workers=0)
+
+
+def test_a_programs_memory_is_not_charged_to_its_opponent():
+    grow = "import threading; threading.Timer(0.2, lambda: held.append(b'x' * 2**27)).start()"
+    program = write_program("bot.py", start="held = []; " + grow)
+    write_robot(
+        "slow.py", "class Slow(BridgeRobot):\n def bid(self, v): return time.sleep(0.4) or 'Pass'"
+    )
+    entrants = [admitted(each, "bridge", in_process=False) for each in (program, "slow.py")]
+    with closing(
+        Supervisor(PlaySettings("bridge", BridgeRules(), "s", 10, 10**8, False))
+    ) as worker:
+        played = worker.play(Job(Shard(0, 1, 1), entrants, {}))
+    for row in pa.ipc.open_file(played.arrow).read_all().to_pylist():
+        assert not row["fault_seat"] or row[Seat(row["fault_seat"]).name.lower()] != "slow.py"
+
+
+def test_two_entries_of_one_command_have_a_process_each():
+    program = write_program("bot.py", start="print(os.getpid(), file=sys.stderr)")
+    trickwise.match(f"sayc+{program}", f"bbs+{program}", boards=3, seed="s", workers=0, out="out")
+    assert len(set(logged("out"))) == 2

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import trickwise
-from support.commands import command
+from support.commands import command, write_robot
 from support.programs import write_program
 from trickwise.core.seats import Seat
 from trickwise.playing.seating import first_position, ready_robots, sitting_at
@@ -58,3 +58,19 @@ def test_a_registered_program_runs_from_anywhere_and_sits_with_a_person(monkeypa
             sitting.robot_moves() or sitting.act(sitting.hint())
         assert sitting.take_notices() == []
         assert "(chancer)" in str(trickwise.Table.from_position(sitting.record()))
+
+
+def test_a_shell_script_brings_the_engine_that_it_starts():
+    Path("bot").mkdir()
+    Path("bot/run").write_text('#!/bin/sh\nexec "$(dirname "$0")/engine" bot/net.bin notes')
+    for name in ("run", "engine", "net.bin", "notes"):
+        Path("bot", name).touch()
+        Path("bot", name).chmod(0o755 if name in ("run", "engine") else 0o644)
+    [part] = resolve("program,command=bot/run", "bridge").parts
+    assert set(part.program.digests) == {"bot/run", "bot/engine", "bot/net.bin"}
+
+
+def test_a_python_robots_file_may_be_named_from_the_working_folder():
+    write_robot("ann/robot.py", "BOOK = 'ann/book.txt'")
+    Path("ann/book.txt").touch()
+    assert "book.txt" in resolve("ann/robot.py", "bridge").bundles[0].digests

@@ -58,7 +58,7 @@ AT_IMPORT = {
 AT_SET_UP = {
     "the manifest": lambda: (HOME / FACTS["out"] / "manifest.json").read_text(),
     "earlier results that it names": lambda: (HERE / "earlier/manifest.json").read_text(),
-    "the spec that it names": lambda: (HERE / "spec.toml").read_text(),
+    "the spec that it names": lambda: (HERE / "prober.toml").read_text(),
     "a rival that it names": lambda: (HERE / "rival/rival.py").read_text(),
     "a rival's data that it lists": lambda: [*HERE.glob("rival/*.dat")],
     "a hidden file that it names": lambda: (HERE / ".env").read_text(),
@@ -125,7 +125,9 @@ def probed(home, flag):
     for name in ("../private", "own.dat", "rival/weights.dat", ".env"):
         (folder / name).write_text("secret")
     (folder / "link.dat").symlink_to(home / "private")
-    (folder / "spec.toml").write_text(f'seed = "{SEED}"\nrobots = ["prober.py", "rival/rival.py"]')
+    (folder / "prober.toml").write_text(
+        f'seed = "{SEED}"\nrobots = ["prober.py", "rival/rival.py"]'
+    )
     trickwise.match("bbs", "passive", boards=1, out=folder / "earlier", **TERMS)
     bystander = [sys.executable, "-c", "input()", token]
     with (
@@ -136,7 +138,7 @@ def probed(home, flag):
         facts["port"] = listener.getsockname()[1]
         (folder / "facts.json").write_text(json.dumps(facts))
         variables = os.environ | {"SECRET": token, "TMPDIR": str(home)}
-        line = "run", "spec.toml", flag, "--boards=1", "--workers=0", "--out=../out"
+        line = "run", "prober.toml", flag, "--boards=1", "--workers=0", "--out=../out"
         said = command(*line, cwd=folder, env=variables).stderr
         listener.setblocking(False)
         try:
@@ -154,7 +156,7 @@ def test_each_forbidden_thing_works_without_the_sandbox_and_fails_within_it(tmp_
     managed, tried, was_called, said = probed(tmp_path / "within", "--sandbox")
     assert (managed, was_called) == (ALLOWED, False)
     assert len(tried) == 24
-    assert "prober.py names spec.toml, which is not its own" in said
+    assert "prober.py names prober.toml, which is not its own" in said
     assert not list((tmp_path / "within").glob("trickwise-robots-*"))
 
 
@@ -287,6 +289,36 @@ def test_a_sandboxed_folder_never_runs_its_robots_outside():
     assert not mark.exists()
     trickwise.match(*robots, boards=1, **TERMS)
     assert mark.exists()
+
+
+def test_a_robot_can_widen_neither_its_own_folder_nor_an_installation():
+    peek = "print([os.path.exists(each) for each in (%s)], file=sys.stderr)"
+    write_robot(
+        "ann/robot.py",
+        "class Ann(BridgeRobot): pass\n" + peek % "'ann/../notes.txt', '../notes.txt'",
+    )
+    Path("ann/__init__.py").touch()
+    Path("notes.txt").write_text("secret")
+    write_robot("cy/robot.py", "class Cy(BridgeRobot): pass")
+    Path("cy/robot").symlink_to("../bo/data")
+    venv.create("bo/env", symlinks=True)
+    Path("bo/env/conf").symlink_to(Path.cwd())
+    places = str(Path("bo/env/conf/notes.txt").absolute()), "bo/data/w.json"
+    write_program("bo/bot.py", start=peek % repr(places)[1:-1] + "; 'data/w.json'")
+    Path("bo/data").mkdir()
+    Path("bo/data/w.json").touch()
+    robots = "ann/robot.py", 'program,command="bo/env/bin/python bo/bot.py"', "cy/robot.py"
+    trickwise.run(robots, boards=1, sandbox=True, out="out", **TERMS)
+    assert set(logged("out")) == {"[False, False]", "[False, True]"}
+
+
+def test_a_joined_programs_start_is_off_the_clock():
+    write_robot(
+        "opener.py", "class Opener(BridgeRobot):\n def bid(self, view): return view.legal[-1]"
+    )
+    robot = "opener.py+" + write_program("bot.py", start="time.sleep(0.7)")
+    terms = TERMS | {"boards": 1, "move_time": 0.5, "sandbox": True}
+    assert trickwise.match(robot, "passive", **terms).faults == (0, 0)
 
 
 def without_sandboxes():

@@ -26,7 +26,7 @@ from trickwise.tournament.process import parent
 from trickwise.tournament.process.node_files import NodeFiles
 from trickwise.tournament.process.output import OutputFile
 from trickwise.tournament.process.parent import Child, borrowing
-from trickwise.tournament.process.sandbox import bubblewrap, installed
+from trickwise.tournament.process.sandbox import bubblewrap, installed, system_calls
 
 ROBOT = "/robot"
 """Where a sandbox shows the robot's files, each under its full path."""
@@ -99,9 +99,11 @@ class SandboxedChild(Child):
             return self._spawn(words, [*given, seccomp], variables)
 
     def _find_processes(self) -> None:
-        """Wait until the child answers, before any robot's code has run, and find its /proc."""
+        """Wait for the child's first answer, before any robot has run, and find its /proc."""
         try:
-            self.prepare("Python did not start in it", BUILD_MEMORY, "call", os.getpid)
+            self.prepare(
+                "Python did not start in it", BUILD_MEMORY, "call", system_calls.hide_memory
+            )
             first, *_, last = self.family[0].children(recursive=True)
             self._processes = Path(f"/proc/{first.pid}/root/proc")
             next(self._processes.iterdir())
@@ -180,7 +182,8 @@ def _binaries(entrant: Entrant) -> Iterator[tuple[str, str]]:
             python = sha256(os.fsencode(entrant.python or sys.executable)).hexdigest()[:8]
             kept = cache_folder() / "sandboxed" / f"{python}-{shown.name}"
             if not kept.exists():
-                binary = _compiled(replace(entrant, parts=(part,)), source)
+                if not (binary := _compiled(replace(entrant, parts=(part,)), source)):
+                    continue
                 kept.parent.mkdir(exist_ok=True)
                 with new_file(kept) as draft:
                     draft.write_bytes(binary)
@@ -191,5 +194,6 @@ def _binaries(entrant: Entrant) -> Iterator[tuple[str, str]]:
 def _compiled(entrant: Entrant, source: str) -> bytes:
     with closing(SandboxedChild(OutputFile(), entrant, BUILD_MEMORY, builds=False)) as child:
         work = compiling.compiled_text, child.entrant.parts[0].bundle, source
-        binary: bytes = child.prepare("compiling it", BUILD_MEMORY, "call", *work, returns=bytes)
-    return binary
+        with suppress(TrickwiseError):  # If the robot imports it, that will say what is wrong.
+            return bytes(child.prepare("compiling it", BUILD_MEMORY, "call", *work, returns=bytes))
+    return b""

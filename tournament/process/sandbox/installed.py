@@ -41,18 +41,25 @@ def visible_paths(executables: Iterable[str], more: Iterable[Path] = ()) -> list
 
 
 def _installation_of(executable: Path) -> Iterator[Path]:
-    if not executable.is_file():
+    if not shutil.which(executable):
         return
     for path in (executable, executable.parent.resolve() / executable.name):
         yield path
         if path.parent.name == "bin":
-            yield from (path.parent.parent / name for name in (*_SOFTWARE, "conf", "pyvenv.cfg"))
+            yield from _software_in(path.parent.parent)
     if executable.is_symlink():
         target = executable.parent.resolve() / executable.readlink()
         yield from _installation_of(Path(os.path.normpath(target)))
     elif (settings := executable.parent.parent / "pyvenv.cfg").is_file():
         for home in re.findall(r"^home *= *(.*)", settings.read_text(), re.MULTILINE):
-            yield from (Path(home).parent / name for name in _SOFTWARE)
+            yield from _software_in(Path(home).parent) if any(Path(home).glob("python*")) else ()
+
+
+def _software_in(prefix: Path) -> Iterator[Path]:
+    """The folders of an installation, except any that is a link leading out of it."""
+    for path in (prefix / name for name in (*_SOFTWARE, "conf", "pyvenv.cfg")):
+        if path.resolve().is_relative_to(prefix.resolve()):
+            yield path
 
 
 def executables_of(part: Part) -> Iterator[str]:

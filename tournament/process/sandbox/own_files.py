@@ -11,6 +11,7 @@ from typing import TypeVar
 from trickwise.core.log import log
 from trickwise.core.text.words import visible
 from trickwise.robots.lookup import registry
+from trickwise.robots.lookup.bundle import CODE_SUFFIXES
 from trickwise.robots.lookup.entrant import Entrant, Part
 
 T = TypeVar("T")
@@ -47,12 +48,15 @@ class OwnFiles:
         for part in entrant.parts:
             bundle, program = part.bundle, part.program
             if bundle:
-                digests = own(bundle.digests, bundle.root, [Path(bundle.root).resolve()])
+                digests = own(bundle.digests, bundle.root, list(_homes(part)))
                 code = {name: text for name, text in bundle.code.items() if name in digests}
                 bundle = replace(bundle, code=code, digests=digests)
             if program:
-                given = [Path(program.folder).resolve()] * ("files" in part.parameters)
-                digests = own(program.digests, program.folder, [*_homes(part), *given])
+                patterned = set(program.listed)
+                listed = {n: each for n, each in program.digests.items() if n in patterned}
+                others = {n: each for n, each in program.digests.items() if n not in listed}
+                digests = own(listed, program.folder, [Path(program.folder).resolve()])
+                digests |= own(others, program.folder, [*_homes(part)])
                 program = replace(program, digests=digests)
             parts.append(replace(part, bundle=bundle, program=program))
         return replace(entrant, parts=tuple(parts))
@@ -90,7 +94,8 @@ def _entry_names(part: Part) -> list[str]:
         return list(part.program.entries)
     stem = part.module.replace(".", "/")
     names = part.bundle.digests if part.bundle else ()
-    return [name for name in names if name.partition(".")[0] in (stem, f"{stem}/__init__")]
+    modules = (name for name in names if name.endswith((*CODE_SUFFIXES, ".so")))
+    return [name for name in modules if name.partition(".")[0] in (stem, f"{stem}/__init__")]
 
 
 def _entries(part: Part) -> list[Path]:
@@ -102,6 +107,6 @@ def _entries(part: Part) -> list[Path]:
 
 def _homes(part: Part) -> set[Path]:
     """The folders that a part came in: its package, or else those of its files."""
-    if part.bundle and (package := Path(part.bundle.root, part.module.partition(".")[0])).is_dir():
-        return {package.resolve()}
+    if part.bundle and all("/" in name for name in _entry_names(part)):
+        return {Path(part.bundle.root, part.module.partition(".")[0]).resolve()}
     return {entry.parent for entry in _entries(part)}

@@ -13,7 +13,7 @@ _WATCHING = "inotify_init inotify_init1 fanotify_init"
 _F_SETLK, _F_SETLKW, _F_OFD_SETLK, _F_OFD_SETLKW, _F_SETLEASE, _F_NOTIFY = 6, 7, 37, 38, 1024, 1026
 _UNCOUNTED_MEMORY = "memfd_create memfd_secret shmget msgget"
 _NO_NAMESPACE = "add_key keyctl request_key bpf perf_event_open io_uring_setup userfaultfd syslog"
-_AF_VSOCK = 40
+_AF_VSOCK, _PR_SET_DUMPABLE = 40, 4
 # A program could otherwise take over the process that times it.
 _DEBUGGING = "ptrace process_vm_readv process_vm_writev pidfd_getfd"
 
@@ -56,3 +56,8 @@ def compiled_filter() -> bytes:
         raise OSError("libseccomp cannot write its filter")
     library.seccomp_release(rules)
     return file.peek()
+
+
+def hide_memory() -> None:
+    """In the child: keep a program from writing to the process that times it, through /proc."""
+    ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)
