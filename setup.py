@@ -30,7 +30,7 @@ DIRECTIVES = {
     "binding": False,
     "embedsignature": True,  # `robots list` reads a compiled robot's parameters from it.
 }
-DATA = ["*.pxd", "*.pyx", "*.pyi", "*.sql", "*.bids", "*.tmpl", "py.typed"]
+DATA = ["*.pxd", "*.pyx", "*.pyi", "*.sql", "*.bids", "*.tmpl", "*.weights", "py.typed"]
 DATA += ["*.html", "*.css", "*.js", "*.svg"]
 
 

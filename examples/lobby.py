@@ -27,7 +27,7 @@ async def person(line: Remote) -> None:
 
 async def main() -> None:
     table, line = trickwise.Table("bridge", seed="lobby"), Remote()
-    table.seat("NEW", "sayc+basic")
+    table.seat("NEW", "sayc+heuristic")
     table.seat("S", line)
     far_end = asyncio.create_task(person(line))
     await table.play_out_async()

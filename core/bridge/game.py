@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from trickwise.core.bridge.account import account, spell
@@ -12,7 +13,7 @@ from trickwise.core.bridge.situations import SITUATIONS, side_results
 from trickwise.core.bridge.victory import victory_points
 from trickwise.core.bridge.views import BridgeView, PlayView
 from trickwise.core.cards import Card
-from trickwise.core.game import Adjudicator, Assigning, Display, Game, Say
+from trickwise.core.game import Adjudicator, Assigning, Display, Game, Say, Solved
 from trickwise.core.hand import Hand
 from trickwise.core.rules import Rules, rule
 from trickwise.core.seats import SEATS, Seat
@@ -37,8 +38,8 @@ class BridgeRules(Rules):
     )
     play: str = rule(
         "cards",
-        ("cards", "double_dummy"),
-        meaning="The cards are played, or the contract is scored as if all played perfectly.",
+        ("cards", "double_dummy", "estimated"),
+        meaning="The cards are played, or perfect play of the contract is solved or estimated.",
     )
     scoring: str = rule("imps", tuple(UNITS), meaning="How a match compares its tables.")
 
@@ -85,13 +86,18 @@ def is_field_scored(rules: BridgeRules) -> bool:
     return rules.scoring in ("matchpoints", "cross_imps")
 
 
-def adjudicator(rules: BridgeRules) -> Adjudicator | None:
+def adjudicator(rules: BridgeRules, solved: Solved) -> Adjudicator | None:
     if rules.play == "cards":
         return None
+    if rules.play == "estimated":
+        from trickwise.core.bridge import estimator
+
+        return partial(estimator._adjudicate, int(BridgeRulebook(rules).top))
     from trickwise.core.bridge import dds, double_dummy  # Few processes need them.
 
     dds.require()
-    return double_dummy.score_all if is_field_scored(rules) else double_dummy.adjudicate
+    judge = double_dummy.score_all if is_field_scored(rules) else double_dummy.adjudicate
+    return partial(judge, solved)
 
 
 GAME = Game(
@@ -122,6 +128,8 @@ GAME = Game(
     side_results=side_results,
     assigning=Assigning(assign_contract, checked_assignment, assigned_calls),
     adjudicator=adjudicator,
+    spot_check="trickwise.core.bridge.solved:spot_checked",
+    is_solved=lambda rules: rules.play == "double_dummy",
     match_points=lambda rules: victory_points if rules.scoring == "victory_points" else None,
     is_field_scored=is_field_scored,
     deals_in="trickwise.core.bridge.files.deals:deals_in",

@@ -5,4 +5,6 @@ from trickwise.core.rulebook import Rulebook
 PHASES: dict[int, str]
 
 @final
-class BridgeRulebook(Rulebook): ...
+class BridgeRulebook(Rulebook):
+    @property
+    def top(self) -> int: ...

@@ -1,6 +1,6 @@
 """A bridge table: the auction, then the play with dummy, then the score."""
 
-from trickwise.core.bridge.calls import Call
+from trickwise.core.bridge.calls import Call, Contract
 from trickwise.core.bridge.views import BidView, PlayView
 
 cimport cython
@@ -106,7 +106,7 @@ cdef const ranking_t* ranking_of(int strain) noexcept nogil:
 @cython.final
 cdef class BridgeRulebook(Rulebook):
     cdef bint cycles, plays_cards
-    cdef int top  # What any better score wins, or 0 where the difference counts in IMPs.
+    cdef readonly int top  # What any better score wins, or 0 where the difference counts in IMPs.
 
     def __cinit__(self, rules):
         self.game = "bridge"
@@ -157,6 +157,10 @@ cdef class BridgeRulebook(Rulebook):
         details[2] = bridge.declarer
         if state.view.tricks.count == 52:
             details[3] = declarer_tricks(state)
+
+    def beaten_by(self, contract):
+        cdef unsigned strain = 4 if contract == "Pass" else Contract(contract).strain.code
+        return RANKINGS[min(strain, 4)].beaten_by
 
     cdef double margin(self, const int* totals) noexcept nogil:
         cdef int lead = totals[0] - totals[4]

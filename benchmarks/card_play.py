@@ -1,0 +1,66 @@
+"""The tricks that bridge's card players give away, summed card by card against double dummy."""
+
+import time
+from collections.abc import Iterable, Iterator
+from statistics import fmean, stdev
+
+import trickwise
+from benchmarks.measuring import report
+from trickwise.core.bridge.double_dummy import costly_cards
+from trickwise.core.positions.record import read_record
+
+PLAYERS = (("basic", 150, None), ("heuristic", 1000, 1.8), ("pimc", 300, 0.7))
+
+
+def bid_tables(player: str, seed: str) -> Iterator[trickwise.Table]:
+    """Tables at which `sayc` has reached a contract, with `player` about to lead."""
+    table = trickwise.Table("bridge", seed=seed)
+    while True:
+        table.seat("NESW", "sayc")
+        table.start_board()
+        while table.to_act and not hasattr(table.view(), "dummy"):
+            table.step()
+        if table.to_act:
+            table.seat("NESW", player)  # With no convention card, it reads the calls loosely.
+            yield table
+
+
+def given_away(tables: Iterable[trickwise.Table], deals: int) -> str:
+    losses, seconds = [], 0.0
+    for _, table in zip(range(deals), tables, strict=False):
+        declarer, started = table.view().declarer, time.process_time()
+        table.play_out()
+        seconds += time.process_time() - started
+        slips = list(costly_cards(read_record(table.position())))
+        declaring = sum(each.cost for each in slips if each.seat in (declarer, declarer.opposite))
+        lead = sum(each.cost for each in slips if (each.trick, each.seat) == (1, declarer.left))
+        losses.append((declaring, sum(each.cost for each in slips) - declaring, lead))
+    declaring, defending, lead = (
+        f"{fmean(each):.2f} ± {1.96 * stdev(each) / len(each) ** 0.5:.2f}"
+        for each in zip(*losses, strict=True)
+    )
+    return (
+        f"{len(losses):,} deals: {declaring} as declarer, {defending} in defence, "
+        f"of which the lead {lead}; {seconds / len(losses):.2g} s a table"
+    )
+
+
+def card_play() -> None:
+    for player, deals, target in PLAYERS:
+        measured = given_away(bid_tables(player, "card play"), deals)
+        print(f"  {player}, {measured}" + f", target {target}" * bool(target), flush=True)
+
+
+def speeds() -> None:
+    def seconds(*robots: str, boards: int, play: str = "cards") -> float:
+        start, rules = time.process_time(), {"play": play}
+        trickwise.run(robots, rules=rules, boards=boards, seed="speed", workers=0).close()
+        return (time.process_time() - start) / boards
+
+    tables = 2 / seconds("sayc+heuristic", "bbs+heuristic", boards=30_000)
+    print(f"  heuristic in every seat: {tables:,.0f} tables a core-second, target 10,000")
+    solved = seconds("sayc", "bbs", boards=200, play="double_dummy")
+    estimated = seconds("sayc", "bbs", boards=100_000, play="estimated")
+    report("A bidding match, estimated against solved", [solved / estimated], "1,000x")
+    level = seconds("sayc,level=3", "bbs", boards=300, play="estimated") / 2
+    print(f"  sayc,level=3 in two seats: {level:.3f} s a table, target 0.1")

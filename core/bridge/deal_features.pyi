@@ -1,0 +1,3 @@
+from collections.abc import Sequence
+
+def _features(hands: Sequence[int], strain: int, declarer: int) -> tuple[list[list[int]], int]: ...

@@ -1,0 +1,198 @@
+"""Estimates what perfect play makes of a deal, with a network that training/estimator.py made."""
+
+from pathlib import Path
+
+from trickwise.core.bridge.calls import Contract, Strain
+from trickwise.core.errors import UsageError, brief
+from trickwise.core.game import Rulings
+from trickwise.core.seats import Seat
+
+from libc.math cimport floor, rint
+from libc.string cimport memset
+
+from trickwise.core.bits cimport cardset_t, count
+from trickwise.core.bridge.auction cimport (
+    NOTRUMP, PASS, bid_of, bridge_t, is_vulnerable, level_of, strain_of
+)
+from trickwise.core.bridge.deal_features cimport deal_features_t, describe_deal, role_of
+from trickwise.core.bridge.scoring cimport contract_score, imps_for
+from trickwise.core.hand cimport FRENCH_PACK, Hand
+from trickwise.core.network cimport (
+    LAYER_ROWS, add_layer, add_units, embed, exponential, load_weights, units_t, weighted_sum
+)
+
+
+# The layers, in the file's order. BY_ROLE and IN_CONTEXT each start one for every role of a suit.
+cdef enum:
+    BY_ROLE = 0
+    POOLED = 3
+    TRUMPS = 4
+    IN_CONTEXT = 5
+    CONTEXT = 8
+    LAST, LAYERS
+
+cdef deal_features_t _any
+cdef cardset_t[4] _nothing = [0, 0, 0, 0]
+describe_deal(_nothing, 0, 0, &_any)
+cdef const units_t* WEIGHTS = load_weights(
+    Path(__file__).with_name("estimator.weights"), _any.whole.end + LAYERS * LAYER_ROWS + 3
+)
+cdef const units_t* FIRST_LAYER = WEIGHTS + _any.whole.end
+
+
+cdef inline const units_t* layer(int number) noexcept nogil:
+    return FIRST_LAYER + number * LAYER_ROWS
+
+
+cdef estimate_t estimate(const cardset_t* hands, int strain, int declarer) noexcept nogil:
+    cdef deal_features_t features
+    cdef units_t suits[5]  # The last stays empty, and stands for the trumps of notrump.
+    cdef units_t units, pooled, context, shared, total
+    cdef int suit
+    describe_deal(hands, strain, declarer, &features)
+    memset(suits, 0, sizeof(suits))
+    pooled = context = shared = total = suits[NOTRUMP]
+    for suit in range(4):
+        units = suits[NOTRUMP]
+        embed(&units, WEIGHTS, &features.suits[suit])
+        add_layer(&suits[suit], layer(BY_ROLE + role_of(suit, strain)), &units)
+        if suit != strain:
+            add_units(&pooled, &suits[suit])
+    embed(&context, WEIGHTS, &features.whole)
+    add_layer(&context, layer(TRUMPS), &suits[strain if 0 <= strain < 4 else NOTRUMP])
+    add_layer(&context, layer(POOLED), &pooled)
+    add_layer(&shared, layer(CONTEXT), &context)
+    for suit in range(4):
+        units = shared
+        add_layer(&units, layer(IN_CONTEXT + role_of(suit, strain)), &suits[suit])
+        add_units(&total, &units)
+    units = suits[NOTRUMP]
+    add_layer(&units, layer(LAST), &total)
+    cdef const units_t* outputs = layer(LAYERS)
+    cdef float tricks = 6.5 + weighted_sum(outputs, &total) + weighted_sum(outputs + 1, &units)
+    cdef float spread = 0.3 + weighted_sum(outputs + 2, &units)
+    return estimate_t(min(max(tricks, 0), 13), min(max(spread, 0.1), 2))
+
+
+cdef double chance_of(estimate_t guess, int tricks) noexcept nogil:
+    if not 0 < tricks <= 13:
+        return tricks <= 0
+    return 1 / (1 + exponential((tricks - 0.5 - guess.tricks) / guess.spread))
+
+
+cdef void read_hands(deal, cardset_t* hands) except *:
+    cdef cardset_t pack = 0
+    cdef int seat = 0
+    for hand in deal if hasattr(deal, "__iter__") else ():
+        if seat > 3 or not isinstance(hand, Hand) or count((<Hand>hand).bits) != 13:
+            pack = 0
+            break
+        hands[seat] = (<Hand>hand).bits
+        pack |= hands[seat]
+        seat += 1
+    if pack != FRENCH_PACK:
+        raise UsageError(f"an estimate needs a whole bridge deal, not {brief(deal)}")
+
+
+cdef void foresee(
+    const cardset_t* hands, const bridge_t* bridge, int tricks, outcomes_t* found
+) noexcept nogil:
+    cdef int made, strain = strain_of(bridge.bid), declarer = bridge.declarer
+    cdef double at_least = 1, more
+    cdef estimate_t guess = estimate_t(tricks, 0)
+    if bridge.bid == PASS:
+        memset(found, 0, sizeof(outcomes_t))
+        found.chances[0], found.suit_and_side = 1, -1
+        return
+    if tricks < 0:
+        guess = estimate(hands, strain, declarer)
+    for made in range(14):
+        more = chance_of(guess, made + 1) if tricks < 0 else made < tricks
+        found.chances[made], at_least = at_least - more, more
+        found.scores[made] = (-1 if declarer & 1 else 1) * contract_score(
+            level_of(bridge.bid), strain, bridge.doubled, is_vulnerable(bridge, declarer), made
+        )
+    found.likeliest, found.suit_and_side = <int>(guess.tricks + 0.5), 2 * strain + (declarer & 1)
+
+
+cdef void list_outcomes(deal, contract, declarer, bint vulnerable, outcomes_t* found) except *:
+    cdef cardset_t hands[4]
+    cdef bridge_t bridge
+    read_hands(deal, hands)
+    bridge.bid = PASS
+    if contract != "Pass":
+        contract = Contract(contract)
+        bridge.bid, bridge.doubled = bid_of(contract.level, contract.strain.code), contract.doubled
+        bridge.declarer, bridge.vulnerable = Seat(declarer).code, 3 * vulnerable
+    foresee(hands, &bridge, -1, found)
+
+
+cdef double mean_score(const outcomes_t* table) noexcept nogil:
+    cdef double total = 0
+    cdef int tricks
+    for tricks in range(14):
+        total += table.chances[tricks] * table.scores[tricks]
+    return total
+
+
+cdef inline int margin_for(int lead, int top) noexcept nogil:
+    return top * ((lead > 0) - (lead < 0)) if top else imps_for(lead)
+
+
+cdef double margin_in_order(outcomes_t one, outcomes_t other, int top) noexcept nogil:
+    cdef double chance, total = 0
+    cdef int ours = 0, theirs = 0
+    if one.suit_and_side == other.suit_and_side:
+        while ours < 14 and theirs < 14:  # Pair off the two tables' results, fewest tricks first.
+            chance = min(one.chances[ours], other.chances[theirs])
+            total += chance * margin_for(one.scores[ours] - other.scores[theirs], top)
+            one.chances[ours] -= chance
+            other.chances[theirs] -= chance
+            ours += one.chances[ours] <= 0
+            theirs += other.chances[theirs] <= 0
+        return total
+    for ours in range(14):
+        for theirs in range(14 * (one.chances[ours] > 1e-5)):
+            if other.chances[theirs] > 1e-5:
+                chance = one.chances[ours] * other.chances[theirs]
+                total += chance * margin_for(one.scores[ours] - other.scores[theirs], top)
+    return total
+
+
+cdef double mean_margin(const outcomes_t* one, const outcomes_t* other, int top) noexcept nogil:
+    # A fixed order gives swapped robots the very opposite, and 64ths add up exactly.
+    if one.suit_and_side > other.suit_and_side:
+        return 0 - mean_margin(other, one, top)
+    return rint(64 * margin_in_order(one[0], other[0], top)) / 64 + 0.0
+
+
+def estimate_tricks(deal, strain, declarer):
+    """How many tricks `declarer` can expect to make with perfect play on both sides."""
+    cdef cardset_t hands[4]
+    read_hands(deal, hands)
+    return estimate(hands, Strain(strain).code, Seat(declarer).code).tricks
+
+
+def estimate_score(deal, contract, declarer, *, bint vulnerable):
+    """Declarer's mean score with perfect play, allowing for the error of the estimate."""
+    cdef outcomes_t outcomes
+    list_outcomes(deal, Contract(contract), declarer, vulnerable, &outcomes)
+    return mean_score(&outcomes) * (-1 if Seat(declarer).code & 1 else 1)
+
+
+def _adjudicate(int top, deal, tables):
+    """Each table's likeliest tricks and mean score, and the mean margin of a board of two."""
+    cdef outcomes_t outcomes[2]
+    cdef outcomes_t* found
+    cdef int at, score
+    rulings = []
+    for at, table in enumerate(tables):
+        found, declarer = &outcomes[at & 1], table["declarer"]
+        vulnerable = declarer is not None and declarer in table["vulnerable"]
+        list_outcomes(deal, table["contract"], declarer, vulnerable, found)
+        score = <int>floor(mean_score(found) + 0.5)
+        ruling = {"tricks": found.likeliest}, [score, -score, score, -score]
+        rulings.append(None if table["contract"] == "Pass" else ruling)
+    if len(rulings) != 2:
+        return Rulings(rulings)
+    return Rulings(rulings, mean_margin(&outcomes[0], &outcomes[1], top))

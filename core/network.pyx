@@ -1,0 +1,99 @@
+"""The arithmetic of the small networks that estimate tricks and play cards."""
+
+import struct
+
+from trickwise.core.errors import TrickwiseError
+
+from cpython.mem cimport PyMem_Malloc
+
+
+cdef extern from * nogil:
+    """
+    /* Wider instructions add the same numbers in the same order, so they change only the speed. */
+    #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
+    #define TW_WIDE __attribute__((target_clones("avx2", "default")))
+    #else
+    #define TW_WIDE
+    #endif
+    typedef float tw_eight __attribute__((vector_size(32), aligned(4)));
+    typedef int tw_eight_bits __attribute__((vector_size(32), aligned(4)));
+    #define TW_EACH(step) step(0) step(1) step(2) step(3) step(4) step(5) step(6) step(7)
+    #define TW_POSITIVE(x) ((tw_eight)((tw_eight_bits)(x) & ~((tw_eight_bits)(x) >> 31)))
+    #define TW_STORE(k) ((tw_eight*)sums)[k] = sum##k;
+
+    TW_WIDE static void tw_embed(float* sums, const float* weights, const int* rows, int count) {
+        #define TW_LOAD(k) tw_eight sum##k = ((tw_eight*)sums)[k];
+        #define TW_ADD(k) sum##k += row[k];
+        TW_EACH(TW_LOAD)
+        for (int at = 0; at < count; at++) {
+            const tw_eight* row = (const tw_eight*)(weights + 64 * rows[at]);
+            TW_EACH(TW_ADD)
+        }
+        TW_EACH(TW_STORE)
+    }
+
+    TW_WIDE static void tw_add_layer(float* sums, const float* layer, const float* inputs) {
+        unsigned char active[64];
+        int count = 0;
+        for (int at = 0; at < 64; at++) {
+            active[count] = at;
+            count += inputs[at] > 0;
+        }
+        #define TW_START(k) tw_eight sum##k = ((tw_eight*)sums)[k] + ((tw_eight*)layer)[512 + k];
+        #define TW_ADD_TIMES(k) sum##k += row[k] * input;
+        TW_EACH(TW_START)
+        for (int at = 0; at < count; at++) {
+            const tw_eight* row = (const tw_eight*)(layer + 64 * active[at]);
+            float input = inputs[active[at]];
+            TW_EACH(TW_ADD_TIMES)
+        }
+        TW_EACH(TW_STORE)
+    }
+
+    TW_WIDE static void tw_add_units(float* sums, const float* inputs) {
+        #define TW_ADD_POSITIVE(k) ((tw_eight*)sums)[k] += TW_POSITIVE(((tw_eight*)inputs)[k]);
+        TW_EACH(TW_ADD_POSITIVE)
+    }
+
+    TW_WIDE static float tw_weighted_sum(const float* weights, const float* inputs) {
+        tw_eight s = {0};
+        #define TW_WEIGH(k) s += ((tw_eight*)weights)[k] * TW_POSITIVE(((tw_eight*)inputs)[k]);
+        TW_EACH(TW_WEIGH)
+        return ((s[0] + s[1]) + (s[2] + s[3])) + ((s[4] + s[5]) + (s[6] + s[7]));
+    }
+    """
+    void tw_embed(float* sums, const float* weights, const int* rows, int count)
+    void tw_add_layer(float* sums, const float* layer, const float* inputs)
+    void tw_add_units(float* sums, const float* inputs)
+    float tw_weighted_sum(const float* weights, const float* inputs)
+
+
+cdef const units_t* load_weights(object path, int rows) except NULL:
+    """Read a file of 16-bit floats. The table lasts as long as the process."""
+    content = path.read_bytes()
+    if len(content) != 2 * WIDTH * rows:
+        raise TrickwiseError(f"{path} does not fit its network: install Trickwise again")
+    cdef char* memory = <char*>PyMem_Malloc(rows * sizeof(units_t) + 64)
+    if memory == NULL:
+        raise MemoryError
+    cdef float* table = <float*>(memory + (-<size_t>memory & 63))  # Rows start on cache lines.
+    cdef int at
+    for at, weight in enumerate(struct.unpack(f"<{WIDTH * rows}e", content)):
+        table[at] = weight
+    return <units_t*>table
+
+
+cdef void embed(units_t* sums, const units_t* weights, const features_t* features) noexcept nogil:
+    tw_embed(sums.of, weights.of, features.rows, features.count)
+
+
+cdef void add_layer(units_t* sums, const units_t* layer, const units_t* inputs) noexcept nogil:
+    tw_add_layer(sums.of, layer.of, inputs.of)
+
+
+cdef void add_units(units_t* sums, const units_t* inputs) noexcept nogil:
+    tw_add_units(sums.of, inputs.of)
+
+
+cdef float weighted_sum(const units_t* weights, const units_t* inputs) noexcept nogil:
+    return tw_weighted_sum(weights.of, inputs.of)

@@ -1,0 +1,3 @@
+from trickwise.core.bridge.views import PlayView
+
+def _features(view: PlayView) -> tuple[list[list[int]], dict[int, list[int]], int]: ...

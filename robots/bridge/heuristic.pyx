@@ -1,0 +1,70 @@
+"""Quick card play, by a network that training/heuristic.py made from solved play."""
+
+from pathlib import Path
+
+from libc.string cimport memset
+
+from trickwise.core.bits cimport suit_of
+from trickwise.core.bridge.auction cimport NOTRUMP, bridge_of, strain_of
+from trickwise.core.chance cimport rng_t
+from trickwise.core.network cimport (
+    LAYER_ROWS, add_layer, add_units, embed, load_weights, units_t, weighted_sum
+)
+from trickwise.core.view cimport view_t
+from trickwise.robots.bridge.card_features cimport (
+    describe_play, feature_rows, list_choices, play_features_t
+)
+from trickwise.robots.bridge.robot cimport BridgeRobot
+
+
+cdef enum:
+    POOLED, TRUMPS, CONTEXT, OWN_SUIT, LAST, LAYERS  # In the file's order.
+
+cdef const units_t* WEIGHTS = load_weights(
+    Path(__file__).with_name("heuristic.weights"), feature_rows() + LAYERS * LAYER_ROWS + 1
+)
+cdef const units_t* FIRST_LAYER = WEIGHTS + feature_rows()
+
+
+cdef inline const units_t* layer(int number) noexcept nogil:
+    return FIRST_LAYER + number * LAYER_ROWS
+
+
+cdef void judge_choices(const view_t* view, play_features_t* features, float* costs) noexcept nogil:
+    cdef units_t suits[5]  # The last stays empty, and stands for the trumps of notrump.
+    cdef units_t pooled, context, shared, in_suit, units, last
+    cdef int at, suit
+    describe_play(view, features)
+    memset(suits, 0, sizeof(suits))
+    pooled = context = shared = suits[NOTRUMP]
+    for suit in range(4):
+        embed(&suits[suit], WEIGHTS, &features.suits[suit])
+        add_units(&pooled, &suits[suit])
+    embed(&context, WEIGHTS, &features.whole)
+    add_layer(&context, layer(TRUMPS), &suits[strain_of(bridge_of(view).bid)])
+    add_layer(&context, layer(POOLED), &pooled)
+    add_layer(&shared, layer(CONTEXT), &context)
+    suit = -1
+    for at in range(features.count):
+        if suit != suit_of(features.choices[at].card):
+            suit, in_suit = suit_of(features.choices[at].card), shared
+            add_layer(&in_suit, layer(OWN_SUIT), &suits[suit])
+        units, last = in_suit, suits[NOTRUMP]
+        embed(&units, WEIGHTS, &features.choices[at].features)
+        add_layer(&last, layer(LAST), &units)
+        costs[at] = weighted_sum(layer(LAYERS), &last)
+
+
+cdef class Heuristic(BridgeRobot):
+    """Plays the card that looks least likely to give a trick away, with no search."""
+
+    cdef int choose_card(self, const view_t* view, rng_t* rng) noexcept nogil:
+        cdef play_features_t features
+        cdef float costs[13]
+        cdef int at, best = 0
+        list_choices(view, &features)
+        if features.count > 1:
+            judge_choices(view, &features, costs)
+            for at in range(1, features.count):
+                best = at if costs[at] < costs[best] else best
+        return features.choices[best].card if features.count else -1

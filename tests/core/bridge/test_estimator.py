@@ -1,0 +1,105 @@
+"""The trick estimator, against deals that others solved, and scoring by it."""
+
+import math
+from hashlib import sha256
+
+import pytest
+
+import trickwise
+from support.outside import shared_file
+from support.tables import boards, new_table
+from trickwise.robots import Contract, Deal, Seat, estimate_score, estimate_tricks
+
+SOLID = Deal("N:AKQJT98765432... .AKQJT98765432.. ..AKQJT98765432. ...AKQJT98765432")
+
+
+def listed_results():
+    """Each result in DDS's own list: a deal, a strain, a declarer and the tricks."""
+    lines = shared_file("bridge/dds_list100.txt").read_text().splitlines()
+    deals = [Deal(line.split('"')[1]) for line in lines if line.startswith("PBN")]
+    tables = [line.split()[1:] for line in lines if line.startswith("TABLE")]
+    for deal, table in zip(deals, tables, strict=True):
+        for at, tricks in enumerate(table):
+            yield deal, ["S", "H", "D", "C", "NT"][at // 4], "NESW"[at % 4], int(tricks)
+
+
+@pytest.mark.parametrize(("is_notrump", "most"), [(False, 0.62), (True, 0.9)])
+def test_the_error_on_deals_that_dds_lists(is_notrump, most):
+    misses = [
+        estimate_tricks(deal, strain, declarer) - tricks
+        for deal, strain, declarer, tricks in listed_results()
+        if (strain == "NT") == is_notrump
+    ]
+    assert math.sqrt(sum(miss**2 for miss in misses) / len(misses)) < most
+    assert abs(sum(misses) / len(misses)) < 0.1
+
+
+def test_estimates_are_the_same_on_every_processor():
+    table = new_table("bridge")
+    figures = [
+        estimate_tricks(table.deal, strain, "N")
+        for _ in boards(table, 200)
+        for strain in ("C", "S", "NT")
+    ]
+    assert sha256(repr(figures).encode()).hexdigest()[:12] == "ESTIMATES"
+
+
+def test_turning_the_table_changes_no_estimate():
+    table = new_table("bridge")
+    for _ in boards(table, 50):
+        hands = list(table.deal)
+        turned = hands[1:] + hands[:1]
+        assert estimate_tricks(hands, "H", "E") == estimate_tricks(turned, "H", "N")
+
+
+def test_a_score_allows_for_the_error():
+    table, between = new_table("bridge"), 0
+    for _ in boards(table, 300):
+        if 9.4 < estimate_tricks(table.deal, "S", "N") < 9.6:
+            score = estimate_score(table.deal, "4S", "N", vulnerable=True)
+            assert 150 < score < 400  # Neither the -100 of nine tricks nor the 620 of ten.
+            between += 1
+    assert between
+
+
+def test_a_freak_stays_within_thirteen_tricks():
+    assert all(0 <= estimate_tricks(SOLID, s, seat) <= 13 for s in "CDHS" for seat in Seat)
+
+
+@pytest.mark.parametrize("deal", [None, "text", [], list(SOLID)[:3], [SOLID.hands[0]] * 4, [1] * 4])
+def test_only_a_whole_deal_is_estimated(deal):
+    with pytest.raises(trickwise.UsageError, match="whole bridge deal"):
+        estimate_tricks(deal, "S", "N")
+
+
+def play(*robots, play="estimated", boards=2000, **rules):
+    rules = {"play": play, **rules}
+    return trickwise.match(*robots, rules=rules, boards=boards, seed="estimated", workers=0)
+
+
+@pytest.mark.parametrize("scoring", ["imps", "board_a_match", "matchpoints"])
+def test_swapping_the_robots_turns_the_margin_exactly(scoring):
+    one, other = play("sayc", "bbs", scoring=scoring), play("bbs", "sayc", scoring=scoring)
+    assert one.mean == -other.mean > 0
+    assert play("a=sayc", "b=sayc", scoring=scoring).tied == 2000
+
+
+def test_no_card_is_played_and_each_table_has_its_estimate():
+    with trickwise.Results(play("sayc", "bbs", boards=50).folder) as results:
+        rows = results.sql("FROM results WHERE contract <> 'Pass'")
+    for row in rows:
+        tricks = estimate_tricks(
+            Deal(row["deal"]), Contract(row["contract"]).strain, row["declarer"]
+        )
+        assert (row["play"], row["tricks"]) == ([], int(tricks + 0.5))
+
+
+def test_estimated_margins_follow_solved_ones():
+    pytest.importorskip("endplay")
+    margins = []
+    for how in ("estimated", "double_dummy"):
+        with trickwise.Results(play("sayc", "bbs", play=how, boards=60).folder) as results:
+            rows = results.sql("FROM swings WHERE robot = 'sayc' ORDER BY board")
+        margins.append([row["margin"] for row in rows])
+    misses = [one - other for one, other in zip(*margins, strict=True)]
+    assert sum(miss**2 for miss in misses) < 0.5 * sum(margin**2 for margin in margins[1])
