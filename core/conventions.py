@@ -1,8 +1,10 @@
 """What a bidder tells the table about its methods."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from trickwise.core.errors import UsageError, brief
+
+MOST_TABLE_CHARACTERS = 500_000
 
 
 @dataclass(frozen=True)
@@ -12,12 +14,16 @@ class ConventionCard:
     system: str
     accepts: tuple[str, ...] = ()
     notes: str = ""
+    tables: str = field(default="", repr=False, kw_only=True)
+    """The whole system in `sayc`'s notation, if the robot bids by tables of its own."""
 
     def __post_init__(self) -> None:
         accepts = (self.accepts,) if isinstance(self.accepts, str) else tuple(self.accepts)
-        for text in (self.system, self.notes, *accepts):
+        for text in (self.system, self.notes, self.tables, *accepts):
             if type(text) is not str:
                 raise UsageError(f"a convention card holds text, not {brief(text)}")
+        if len(self.tables) > MOST_TABLE_CHARACTERS:
+            raise UsageError(f"bidding tables may have {MOST_TABLE_CHARACTERS:,} characters")
         object.__setattr__(self, "accepts", accepts)
 
     def __str__(self) -> str:

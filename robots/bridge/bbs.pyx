@@ -1,8 +1,8 @@
 """The Beginner Bidding System: an opening, a response and a rebid, deaf to the opponents."""
 
-from trickwise.core.conventions import ConventionCard
+from trickwise.robots.bridge.systems import BBS_CARD
 
-from trickwise.core.bits cimport cardset_t, holds, length, suit_cards
+from trickwise.core.bits cimport cardset_t, length, suit_cards
 from trickwise.core.bridge.auction cimport (
     FIRST_BID, NOTRUMP, PASS, bid_of, bridge_of, bridge_t, level_of, strain_of
 )
@@ -85,21 +85,27 @@ cdef int rebid(cardset_t hand, int opened, int responded) noexcept nogil:
     return PASS
 
 
+cdef int bbs_call(const bridge_t* bridge, cardset_t hand, int calls) noexcept nogil:
+    cdef int call = PASS, at = calls & 1
+    while at < calls and bridge.calls[at] < FIRST_BID:
+        at += 2
+    # `at` is now our side's opening, or this very call.
+    if at == calls:
+        call = opening(hand)
+    elif at + 2 == calls:
+        call = response(hand, bridge.calls[at])
+    elif at + 4 == calls and bridge.calls[at + 2] >= FIRST_BID:
+        call = rebid(hand, bridge.calls[at], bridge.calls[at + 2])
+    for at in range(calls * (call != PASS)):
+        if bridge.calls[at] >= call:
+            return PASS
+    return call
+
+
 cdef class BBS(BridgeRobot):
     """The Beginner Bidding System: natural bids up to game, and never a double."""
 
-    convention_card = ConventionCard("BBS", notes="natural, 14-18 notrump, strong twos and threes")
+    convention_card = BBS_CARD
 
     cdef int choose_call(self, const view_t* view, rng_t* rng) noexcept nogil:
-        cdef const bridge_t* bridge = bridge_of(view)
-        cdef int call = PASS, at = bridge.length & 1
-        while at < bridge.length and bridge.calls[at] < FIRST_BID:
-            at += 2
-        # `at` is now our side's opening, or this very call.
-        if at == bridge.length:
-            call = opening(view.hand)
-        elif at + 2 == bridge.length:
-            call = response(view.hand, bridge.calls[at])
-        elif at + 4 == bridge.length and bridge.calls[at + 2] >= FIRST_BID:
-            call = rebid(view.hand, bridge.calls[at], bridge.calls[at + 2])
-        return call if holds(view.legal, call) else PASS
+        return bbs_call(bridge_of(view), view.hand, bridge_of(view).length)

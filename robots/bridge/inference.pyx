@@ -1,4 +1,4 @@
-"""What a bridge view says about the hidden cards. Calls are read as the Yellow Card's."""
+"""What a bridge view says about the hidden cards. Each seat's calls are read by its own card."""
 
 from trickwise.core.bits cimport bit, cardset_t, length
 from trickwise.core.bridge.auction cimport bridge_of, bridge_t, strain_of
@@ -8,8 +8,16 @@ from trickwise.core.dealing cimport deal_t
 from trickwise.core.hand cimport FRENCH_PACK, hcp
 from trickwise.core.rulebook cimport state_t
 from trickwise.core.view cimport PLAY, view_t
-from trickwise.robots.bridge.sayc.auctions cimport read_auction, shown_t
-from trickwise.robots.search.evidence cimport inference_by, read_tricks, touching
+from trickwise.robots.bridge.bbs cimport bbs_call
+from trickwise.robots.bridge.loose_reading cimport read_loosely, shown_t
+from trickwise.robots.bridge.robot cimport (
+    BBS_RULES, NO_CARD, OTHER_SYSTEM, SAYC_TABLES, YELLOW_CARD, bidders_t, read_cards
+)
+from trickwise.robots.bridge.sayc.auctions cimport (
+    Book, book_t, borrow, calls_missed, give_back, node_t, yellow_card
+)
+from trickwise.robots.bridge.sayc.measures cimport HCP, LENGTH, ranges_t
+from trickwise.robots.search.evidence cimport Inference, inference_by, read_tricks, touching
 from trickwise.robots.search.layouts cimport count_layouts
 from trickwise.robots.search.sampler cimport NOTE_WORDS, sampler_t
 
@@ -17,6 +25,12 @@ from trickwise.robots.search.sampler cimport NOTE_WORDS, sampler_t
 assert 4 * sizeof(shown_t) <= 8 * NOTE_WORDS
 
 INFERENCE = inference_by(start_sampler)
+(<Inference>INFERENCE).see_cards = see_cards
+
+cdef book_t* BOOK = &(<Book>yellow_card()).book
+cdef bidders_t NO_CARDS
+read_cards(None, &NO_CARDS)
+cdef double MISFIT = 1e-7  # The weight of a hand with which a known bidder would call otherwise.
 
 
 cdef inline double doubt(int value, int low, int high, double first, double more) noexcept nogil:
@@ -29,16 +43,44 @@ cdef inline double doubt(int value, int low, int high, double first, double more
     return first
 
 
+cdef int misses(const view_t* view, const shown_t* shown, int seat, cardset_t cards) noexcept nogil:
+    """How many of a seat's calls a known bidder would not have made with these cards."""
+    cdef const bridge_t* bridge = bridge_of(view)
+    cdef int at, missed = 0
+    if shown.system == SAYC_TABLES:
+        return calls_missed(<book_t*>shown.book, bridge, view.dealer, seat, cards)
+    for at in range((seat - view.dealer) & 3, bridge.length, 4):
+        missed += bbs_call(bridge, cards, at) != bridge.calls[at]
+    return missed
+
+
+cdef double weigh_loosely(const shown_t* shown, cardset_t cards) noexcept nogil:
+    cdef double weight = doubt(hcp(cards), shown.min_hcp, shown.max_hcp, 0.35, 0.4)
+    cdef int suit
+    for suit in range(4):
+        if length(cards, suit) < shown.min_length[suit]:
+            weight *= 0.01 * shown.bluffs[suit]
+        weight *= doubt(length(cards, suit), 0, shown.max_length[suit], 0.3, 0.3)
+    return weight
+
+
 cdef double weigh(const sampler_t* sampler, int seat, cardset_t cards) noexcept nogil:
     # No hand is ruled out, so a false call only draws the sample towards the nearest truth.
     cdef const shown_t* shown = <const shown_t*>sampler.notes + seat
-    cdef double weight = doubt(hcp(cards), shown.min_hcp, shown.max_hcp, 0.05, 0.3)
-    cdef int suit
-    for suit in range(4):
-        weight *= doubt(
-            length(cards, suit), shown.min_length[suit], shown.max_length[suit], 0.02, 0.15
-        )
-    return weight
+    cdef double weight = 1
+    cdef int suit, missed
+    if shown.system <= OTHER_SYSTEM:
+        return weigh_loosely(shown, cards)
+    if shown.system != BBS_RULES:
+        weight = doubt(hcp(cards), shown.min_hcp, shown.max_hcp, 0.05, 0.3)
+        for suit in range(4):
+            weight *= doubt(
+                length(cards, suit), shown.min_length[suit], shown.max_length[suit], 0.02, 0.15
+            )
+    if shown.system == YELLOW_CARD:
+        return weight
+    missed = misses(&sampler.view, shown, seat, cards) if weight == 1 else 2
+    return weight * doubt(missed, 0, 0, MISFIT, 0.1)
 
 
 cdef void reopen(
@@ -70,5 +112,54 @@ cdef void start_sampler(sampler_t* sampler, const view_t* view, bint weighted) n
     sampler.layouts.known[bridge.declarer ^ 2] |= bridge.dummy
     sampler.layouts.known[view.seat ^ 2] |= bridge.partner_hand
     count_layouts(&sampler.layouts)
-    if sampler.weighted:
-        read_auction(bridge, view.dealer, <shown_t*>sampler.notes)
+    read_bidders(sampler, &NO_CARDS)
+
+
+cdef void read_ranges(const ranges_t* ranges, shown_t* shown) noexcept nogil:
+    cdef int suit
+    shown.min_hcp, shown.max_hcp = ranges.low[HCP], min(ranges.high[HCP], 37)
+    for suit in range(4):
+        shown.min_length[suit] = ranges.low[LENGTH + suit]
+        shown.max_length[suit] = min(ranges.high[LENGTH + suit], 13)
+
+
+cdef void find_system(
+    const sampler_t* sampler, const bidders_t* bidders, int seat, shown_t* shown
+) noexcept nogil:
+    cdef int partner = seat ^ 2
+    cdef cardset_t cards = sampler.layouts.known[partner] | sampler.played[partner]
+    shown.system, shown.book = bidders.systems[seat], bidders.books[seat]
+    if shown.book == NULL:
+        shown.book = BOOK
+    if shown.system == NO_CARD and partner == sampler.view.seat:
+        shown.system = YELLOW_CARD
+    # If the hand opposite is in sight and does not fit its calls, others made this auction.
+    elif shown.system >= SAYC_TABLES and bidders.systems[partner] == shown.system:
+        if not sampler.layouts.possible[partner] and misses(&sampler.view, shown, partner, cards):
+            shown.system = YELLOW_CARD if shown.system == SAYC_TABLES else OTHER_SYSTEM
+
+
+cdef void read_bidders(sampler_t* sampler, const bidders_t* bidders) noexcept nogil:
+    cdef shown_t* shown = <shown_t*>sampler.notes
+    cdef const view_t* view = &sampler.view
+    cdef const node_t* node
+    cdef node_t spare
+    cdef int seat
+    sampler.least_weight = 0
+    for seat in range(4 * sampler.weighted):
+        find_system(sampler, bidders, seat, &shown[seat])
+        if shown[seat].system == YELLOW_CARD or shown[seat].system == SAYC_TABLES:
+            node = borrow(<book_t*>shown[seat].book, bridge_of(view), view.dealer, &spare)
+            read_ranges(&node.position.bidders[(seat - view.dealer) & 3].shown, &shown[seat])
+            give_back(<book_t*>shown[seat].book, node, &spare)
+        else:
+            read_loosely(view, seat, &shown[seat])
+        if shown[seat].system >= SAYC_TABLES:
+            sampler.least_weight = 10 * MISFIT
+
+
+cdef object see_cards(sampler_t* sampler, tuple convention_cards):
+    cdef bidders_t bidders
+    books = read_cards(convention_cards, &bidders)
+    read_bidders(sampler, &bidders)
+    return books

@@ -1,5 +1,25 @@
+from libc.stdint cimport uint8_t
+
 from trickwise.robots.base cimport Robot
 
 
+# How far a seat's calls can be read, going by its convention card.
+cdef enum:
+    NO_CARD
+    OTHER_SYSTEM
+    YELLOW_CARD  # It says that it plays SAYC, with its own judgement.
+    SAYC_TABLES  # It bids by `sayc`'s tables, or by others that are on its card.
+    BBS_RULES  # It has the very card of `bbs`, and so makes the same calls.
+
+ctypedef struct bidders_t:
+    uint8_t systems[4]  # One of the above for each seat, from North.
+    void* books[4]  # A `book_t`, for a seat with tables of its own.
+
+
 cdef class BridgeRobot(Robot):
-    pass
+    cdef bidders_t bidders  # At this table.
+    cdef object books
+
+
+# Returns what must be kept for as long as `bidders` is used.
+cdef object read_cards(tuple convention_cards, bidders_t* bidders)

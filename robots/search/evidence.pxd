@@ -12,11 +12,14 @@ cdef enum:
     STRIDE = 384
 
 ctypedef void (*start_t)(sampler_t* sampler, const view_t* view, bint weighted) noexcept nogil
+# Returns what must be kept for as long as the sampler.
+ctypedef object (*see_cards_t)(sampler_t* sampler, tuple convention_cards)
 
 
 # Lets Python reach a game's `start_sampler` without loading the other games'.
 cdef class Inference:
     cdef start_t start
+    cdef see_cards_t see_cards  # It may be NULL.
 
 
 cdef Inference inference_by(start_t start)
@@ -24,6 +27,14 @@ cdef Inference inference_by(start_t start)
 
 cdef inline int player_of(const tricks_t* tricks, int at) noexcept nogil:
     return (tricks.leaders[at >> 2] + at) & 3
+
+
+cdef inline cardset_t cards_played_by(const tricks_t* tricks, int seat) noexcept nogil:
+    cdef cardset_t cards = 0
+    cdef int at
+    for at in range(tricks.count):
+        cards |= only_if(player_of(tricks, at) == seat, bit(tricks.cards[at]))
+    return cards
 
 
 cdef inline void read_tricks(

@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 from trickwise.core.errors import UsageError, brief, unknown
 from trickwise.core.game import game_named
 from trickwise.robots.base import Robot
-from trickwise.robots.loader.instances import instance_maker
+from trickwise.robots.loader.instances import check_parameters, prepare
 from trickwise.robots.lookup.reference import read_reference
 
 
@@ -34,8 +34,12 @@ def _bidder_and_player(game: str, robot: object) -> tuple[Robot, Robot]:
 def _built_in(game: str, text: str) -> tuple[Robot, Robot]:
     """A registered name is refused, since the robot that used it could change unseen."""
     known, robots = game_named(game).robots.built_in, []
-    for name in map(str, read_reference(text).mentions):
-        if name not in known:
-            raise UsageError(unknown(f"built-in {game} robot", name, known))
-        robots.append(instance_maker(resolve_name(known[name]))())
+    for mention in read_reference(text).mentions:
+        if mention.target not in known:
+            raise UsageError(unknown(f"built-in {game} robot", mention.target, known))
+        robot = resolve_name(known[mention.target])
+        if "command" in mention.parameters or mention.revision:
+            raise UsageError(f"{mention} is not built in, so it cannot be asked here")
+        check_parameters(robot, mention.parameters)
+        robots.append(prepare(robot, mention.parameters)(**mention.parameters))
     return robots[0], robots[-1]

@@ -24,7 +24,7 @@ from trickwise.robots.search.layouts cimport layouts_t
 
 
 cdef enum:
-    NOTE_WORDS = 8
+    NOTE_WORDS = 12
 
 # Take an action, which the caller has found in `world.view.legal`.
 ctypedef void (*apply_t)(state_t* world, int action) noexcept nogil
@@ -44,6 +44,7 @@ cdef struct sampler_t:
     layouts_t layouts
     cardset_t played[4]  # By seat.
     bint weighted, is_walking
+    double least_weight  # The walk warms up until each seat's is this high, if it can be.
     cardset_t hands[4]
     double weights[4]
     uint64_t notes[NOTE_WORDS]

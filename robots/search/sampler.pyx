@@ -14,6 +14,7 @@ cdef enum:
     # The rarest thing that `allows` asks for, an ace that ran away, is about one layout in 100.
     MOST_TRIES = 1_000_000
     WARM_UP = 1024
+    MOST_WARM_UPS = 16
     SWAPS_A_REDEAL = 32
 
 
@@ -90,6 +91,7 @@ cdef void walk(sampler_t* sampler, int steps, rng_t* rng) noexcept nogil:
 
 
 cdef void sample_hands(sampler_t* sampler, rng_t* rng, cardset_t* hands) noexcept nogil:
+    cdef double least
     if not sampler.weighted:
         draw_uniform(sampler, rng, hands)
         return
@@ -97,7 +99,11 @@ cdef void sample_hands(sampler_t* sampler, rng_t* rng, cardset_t* hands) noexcep
         sampler.is_walking = True
         memset(sampler.weights, 0, sizeof(sampler.weights))
         try_redeal(sampler, rng)
-        walk(sampler, WARM_UP, rng)
+        for _ in range(MOST_WARM_UPS):
+            walk(sampler, WARM_UP, rng)
+            least = min(sampler.weights[0], sampler.weights[1])
+            if min(least, sampler.weights[2], sampler.weights[3]) >= sampler.least_weight:
+                break
     walk(sampler, sampler.stride, rng)
     memcpy(hands, sampler.hands, sizeof(sampler.hands))
 

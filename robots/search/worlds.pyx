@@ -5,7 +5,7 @@ from operator import index
 from pkgutil import resolve_name
 
 from trickwise.core.errors import IllegalActionError, UsageError, brief
-from trickwise.core.game import GAME_NAMES, game_named
+from trickwise.core.game import game_named, game_with
 from trickwise.robots.base import is_compiled
 from trickwise.robots.search.players import seat_players
 
@@ -115,28 +115,49 @@ cdef class World(HandInPlay):
 
 @lru_cache(maxsize=16)
 def _rulebook_and_inference(rules):
-    [game] = [game for game in map(game_named, GAME_NAMES) if isinstance(rules, game.rules)]
+    game = game_with(type(rules))
     return game.rulebook(rules), resolve_name(game.robots.inference)
 
 
-cdef Rulebook start_from(object view, bint weighted, sampler_t* sampler):
+cdef check_view(view):
     if not isinstance(view, View) or (<View>view).rules is None:
         raise UsageError(f"{brief(view)} is not a view from a table")
     if (<View>view).data.phase == OVER:
         raise UsageError("this view is of a hand that is over")
+
+
+def move_of(robot, view):
+    """What a built-in robot, given by name, chooses in a view."""
+    check_view(view)
+    game, phase = _rulebook_and_inference((<View>view).rules)[0].game, (<View>view).data.phase
+    player = seat_players(game, robot)[0][phase == PLAY]
+    move = getattr(player, game_named(game).phases[phase])(view)
+    return (<View>view).no_actions.vocabulary.kind(move)
+
+
+cdef tuple start_from(object view, bint weighted, sampler_t* sampler, bidders=None):
+    check_view(view)
     rulebook, inference = _rulebook_and_inference((<View>view).rules)
     (<Inference?>inference).start(sampler, &(<View>view).data, weighted)
-    return rulebook
+    cards = (<View>view).convention_cards
+    if bidders is not None:
+        players = seat_players((<Rulebook>rulebook).game, bidders)
+        cards = tuple([getattr(bidder, "convention_card", None) for bidder, _ in players])
+    if (<Inference>inference).see_cards:
+        return rulebook, (<Inference>inference).see_cards(sampler, cards)
+    return rulebook, None
 
 
-def sample_worlds(view, count, rng=None, *, weighted=True):
+def sample_worlds(view, count, rng=None, *, weighted=True, bidders=None):
     """`count` equally likely worlds that fit all that `view` shows, and nothing else.
 
     Deals that suit the bidding come up more often, unless `weighted` is false. The random numbers
-    come from `view.rng`, or from `rng`, which may also be a `random.Random`.
+    come from `view.rng`, or from `rng`, which may also be a `random.Random`. In bridge, calls are
+    read by the table's convention cards, or by those of `bidders`, given as for `World.play_out`.
     """
     cdef sampler_t sampler
-    cdef Rulebook rulebook = start_from(view, weighted, &sampler)
+    cdef Rulebook rulebook
+    rulebook, _kept = start_from(view, weighted, &sampler, bidders)
     if not hasattr(count, "__index__") or not 0 <= index(count) <= MOST_WORLDS:
         raise UsageError(f"ask for 0 to {MOST_WORLDS:,} worlds at a time, not {brief(count)}")
     rng = view.rng if rng is None else rng
@@ -161,7 +182,7 @@ def equivalent_actions(view):
     Each call is a group of its own. The groups are in the order of their first members.
     """
     cdef sampler_t sampler
-    cdef Rulebook rulebook = start_from(view, False, &sampler)
+    cdef Rulebook rulebook = start_from(view, False, &sampler)[0]
     cdef cardset_t group, rest = sampler.view.legal
     groups = []
     while rest:

@@ -1,28 +1,56 @@
-# Whole auctions in the Yellow Card's terms. Any thread may call these.
+# Whole auctions in a system's terms. Any thread may call these.
 
-from libc.stdint cimport uint8_t
+from cpython.pythread cimport PyThread_type_lock
+from libc.stdint cimport uint8_t, uint32_t
 
 from trickwise.core.bits cimport cardset_t
-from trickwise.core.bridge.auction cimport bridge_t
+from trickwise.core.bridge.auction cimport CALLS, bridge_t
+from trickwise.robots.bridge.sayc.matcher cimport options_t
 from trickwise.robots.bridge.sayc.position cimport position_t, reading_t
+from trickwise.robots.bridge.sayc.system cimport System, system_t
 
 
-ctypedef struct shown_t:
-    # Both ends are included. Lengths go by suit, from clubs.
-    uint8_t min_hcp, max_hcp
-    uint8_t min_length[4]
-    uint8_t max_length[4]
+ctypedef struct node_t:
+    uint32_t after[CALLS]  # Where in the tree each call leads, or 0 if not worked out yet.
+    position_t position
+    int row  # That which gives the latest call its meaning, or -1.
+    bint is_by_the_book  # Some hand makes the latest call.
+    options_t options  # Last, because a node in the tree keeps only the items in use.
+
+# A system, with a tree of the positions that have been worked out in it.
+ctypedef struct book_t:
+    const system_t* system
+    char* tree
+    size_t used
+    uint32_t roots[4]  # By vulnerability.
+    PyThread_type_lock lock
 
 
-# For search robots: fill `shown[0]` to `shown[3]`, North to West, with what each seat has shown.
-# The ranges are true of a seat that bids this system. Of any other they may be false, even so
-# false that no deal fits them. A call with no meaning here shows nothing.
-cdef void read_auction(const bridge_t* bridge, int dealer, shown_t* shown) noexcept nogil
+cdef class Book:
+    cdef book_t book
+    cdef System system
+    cdef readonly str text
 
-# The call that `hand` makes next. It is always legal.
-cdef int next_call(const bridge_t* bridge, cardset_t hand) noexcept nogil
 
-# The position after the auction, and what its last call said.
+cdef Book yellow_card()
+
+# The node after an auction, which is valid until `give_back`.
+cdef const node_t* borrow(
+    book_t* book, const bridge_t* bridge, int dealer, node_t* spare
+) noexcept nogil
+cdef void give_back(book_t* book, const node_t* node, const node_t* spare) noexcept nogil
+
+# The call that a hand with these measures makes next. It is always legal.
+cdef int next_call(
+    book_t* book, const bridge_t* bridge, int dealer, const uint8_t* measures
+) noexcept nogil
+
+# How many of the calls of `seat` the system would not have made with `hand`.
+cdef int calls_missed(
+    book_t* book, const bridge_t* bridge, int dealer, int seat, cardset_t hand
+) noexcept nogil
+
+# The position after the auction, and what its last call said. North is the dealer.
 cdef void read_last_call(
-    const bridge_t* bridge, position_t* position, reading_t* reading
+    const book_t* book, const bridge_t* bridge, position_t* position, reading_t* reading
 ) noexcept nogil

@@ -1,131 +1,179 @@
 """Follows an auction call by call, remembering the positions that it has worked out.
 
-A position depends only on the calls before it, so the memory changes no answer.
+A position depends only on the vulnerability and the calls, so the memory changes no answer.
 """
 
+from functools import lru_cache
+
+from trickwise.robots.bridge.sayc.notation import read_tables
+from trickwise.robots.bridge.sayc.sources import built_in_text
+
+cimport cython
 from cpython.pythread cimport (
-    NOWAIT_LOCK, PyThread_acquire_lock, PyThread_allocate_lock, PyThread_release_lock,
-    PyThread_type_lock,
+    NOWAIT_LOCK, PyThread_acquire_lock, PyThread_allocate_lock, PyThread_free_lock,
+    PyThread_release_lock,
 )
-from libc.stdint cimport uint32_t
-from libc.stdlib cimport malloc
+from libc.stdint cimport uint8_t
+from libc.stdlib cimport free, malloc
 from libc.string cimport memset
 
 from trickwise.core.bits cimport cardset_t
-from trickwise.core.bridge.auction cimport CALLS, bridge_t
+from trickwise.core.bridge.auction cimport bridge_t
 from trickwise.robots.bridge.sayc.matcher cimport (
-    MAX_OPTIONS, choose_option, list_options, option_t, options_t, read_call
+    MAX_OPTIONS, choose_option, list_options, option_t, read_call
 )
-from trickwise.robots.bridge.sayc.measures cimport HCP, LENGTH, ranges_t
+from trickwise.robots.bridge.sayc.measures cimport MEASURES, measure
 from trickwise.robots.bridge.sayc.position cimport (
     make_call, position_t, reading_t, start_auction
 )
+from trickwise.robots.bridge.sayc.system cimport System
 
-
-ctypedef struct node_t:
-    uint32_t after[CALLS]  # Where in the tree each call leads, or 0 if not worked out yet.
-    position_t position
-    options_t options  # Last, because a node in the tree keeps only the items in use.
 
 cdef enum:
-    TREE_BYTES = 16 << 20  # Pages cost nothing until they are used.
-
-cdef char* tree = <char*>malloc(TREE_BYTES)
-cdef size_t used = 0
-cdef PyThread_type_lock lock = PyThread_allocate_lock()
-if tree == NULL or lock == NULL:
-    raise MemoryError
+    TREE_BYTES = 40 << 20  # Pages cost nothing until they are used.
+    LINE = 64
 
 
-cdef void start(node_t* node) noexcept nogil:
-    start_auction(&node.position)
-    list_options(&node.position, &node.options)
+@cython.final
+cdef class Book:
+    """The text of some tables, ready to bid by."""
+
+    def __cinit__(self, str text not None):
+        self.text, self.system = text, System(read_tables([("the tables", text)]))
+        self.book.system, self.book.used = &self.system.tables, LINE
+        self.book.tree, self.book.lock = <char*>malloc(TREE_BYTES), PyThread_allocate_lock()
+        if self.book.tree == NULL or self.book.lock == NULL:
+            raise MemoryError
+
+    @property
+    def address(self):
+        return <size_t>&self.book
+
+    def __dealloc__(self):
+        free(self.book.tree)
+        if self.book.lock:
+            PyThread_free_lock(self.book.lock)
 
 
-cdef void follow(const node_t* node, int call, node_t* after) noexcept nogil:
+cdef Book YELLOW_CARD = Book(built_in_text())
+
+
+cdef Book yellow_card():
+    return YELLOW_CARD
+
+
+@lru_cache(maxsize=8)
+def book_of(str text not None):
+    return YELLOW_CARD if text == YELLOW_CARD.text else Book(text)
+
+
+cdef inline int from_dealer(const bridge_t* bridge, int dealer) noexcept nogil:
+    """The vulnerability, with bit 0 for the dealer's side."""
+    return (bridge.vulnerable * 5 >> (dealer & 1)) & 3
+
+
+cdef void start(const book_t* book, int vulnerable, node_t* node) noexcept nogil:
+    start_auction(&node.position, vulnerable)
+    node.row, node.is_by_the_book = -1, True
+    list_options(book.system, &node.position, &node.options)
+
+
+cdef void follow(const book_t* book, const node_t* node, int call, node_t* after) noexcept nogil:
     """Fill in `after` with the node that a call leads to. It may be `node` itself."""
     cdef reading_t reading
-    read_call(&node.position, &node.options, call, &reading)
+    read_call(book.system, &node.position, &node.options, call, &reading)
     after.position = node.position
+    after.row, after.is_by_the_book = reading.row, reading.row >= 0 and not reading.is_heard
     make_call(&after.position, call, &reading)
-    list_options(&after.position, &after.options)
+    list_options(book.system, &after.position, &after.options)
 
 
-cdef const node_t* work_out(const bridge_t* bridge, int calls, node_t* node) noexcept nogil:
-    cdef int at
-    start(node)
-    for at in range(calls):
-        follow(node, bridge.calls[at], node)
-    return node
-
-
-cdef void keep(node_t* node) noexcept nogil:
-    global used
+cdef void keep(book_t* book, node_t* node) noexcept nogil:
     memset(node.after, 0, sizeof(node.after))
     cdef size_t size = sizeof(node_t) - (MAX_OPTIONS - node.options.count) * sizeof(option_t)
-    used += (size + 63) & ~63
+    book.used += (size + LINE - 1) & -<size_t>LINE
 
 
-cdef const node_t* look_up(const bridge_t* bridge) noexcept nogil:
-    global used
-    cdef node_t* node = <node_t*>tree
-    cdef int at, call
+cdef node_t* first_node(
+    book_t* book, const bridge_t* bridge, int dealer, node_t* spare
+) noexcept nogil:
+    """The tree's root, locked. A thread that finds the tree busy works in `spare` instead."""
+    cdef int vulnerable = from_dealer(bridge, dealer)
+    if not PyThread_acquire_lock(book.lock, NOWAIT_LOCK):
+        start(book, vulnerable, spare)
+        return spare
     # A full tree starts again: the common auctions are soon back in it.
-    if not used or used + (bridge.length + 1) * (sizeof(node_t) + 64) > TREE_BYTES:
-        used = 0
-        start(node)
-        keep(node)
+    if book.used + (bridge.length + 1) * (sizeof(node_t) + LINE) > TREE_BYTES:
+        book.used = LINE
+        memset(book.roots, 0, sizeof(book.roots))
+    if not book.roots[vulnerable]:
+        book.roots[vulnerable] = book.used
+        start(book, vulnerable, <node_t*>(book.tree + book.used))
+        keep(book, <node_t*>(book.tree + book.used))
+    return <node_t*>(book.tree + book.roots[vulnerable])
+
+
+cdef inline node_t* next_node(book_t* book, node_t* node, int call, node_t* spare) noexcept nogil:
+    if node == spare:
+        follow(book, spare, call, spare)
+        return spare
+    if not node.after[call]:
+        node.after[call] = book.used
+        follow(book, node, call, <node_t*>(book.tree + book.used))
+        keep(book, <node_t*>(book.tree + book.used))
+    return <node_t*>(book.tree + node.after[call])
+
+
+cdef const node_t* borrow(
+    book_t* book, const bridge_t* bridge, int dealer, node_t* spare
+) noexcept nogil:
+    cdef node_t* node = first_node(book, bridge, dealer, spare)
+    cdef int at
     for at in range(bridge.length):
-        call = bridge.calls[at]
-        if not node.after[call]:
-            node.after[call] = used
-            follow(node, call, <node_t*>(tree + used))
-            keep(<node_t*>(tree + used))
-        node = <node_t*>(tree + node.after[call])
+        node = next_node(book, node, bridge.calls[at], spare)
     return node
 
 
-cdef const node_t* borrow(const bridge_t* bridge, node_t* spare) noexcept nogil:
-    """The auction's node, until `give_back`. A thread that finds the tree busy does not wait."""
-    if PyThread_acquire_lock(lock, NOWAIT_LOCK):
-        return look_up(bridge)
-    return work_out(bridge, bridge.length, spare)
-
-
-cdef void give_back(const node_t* node, const node_t* spare) noexcept nogil:
+cdef void give_back(book_t* book, const node_t* node, const node_t* spare) noexcept nogil:
     if node != spare:
-        PyThread_release_lock(lock)
+        PyThread_release_lock(book.lock)
 
 
-cdef int next_call(const bridge_t* bridge, cardset_t hand) noexcept nogil:
+cdef int next_call(
+    book_t* book, const bridge_t* bridge, int dealer, const uint8_t* measures
+) noexcept nogil:
     cdef node_t spare
-    cdef const node_t* node = borrow(bridge, &spare)
-    cdef int call = choose_option(&node.options, hand)
-    give_back(node, &spare)
+    cdef const node_t* node = borrow(book, bridge, dealer, &spare)
+    cdef int call = choose_option(&node.options, measures).call
+    give_back(book, node, &spare)
     return call
 
 
-cdef void read_auction(const bridge_t* bridge, int dealer, shown_t* shown) noexcept nogil:
+cdef int calls_missed(
+    book_t* book, const bridge_t* bridge, int dealer, int seat, cardset_t hand
+) noexcept nogil:
+    cdef uint8_t measures[MEASURES]
     cdef node_t spare
-    cdef const node_t* node = borrow(bridge, &spare)
-    cdef const ranges_t* ranges
-    cdef int seat, suit
-    for seat in range(4):
-        ranges = &node.position.bidders[(seat - dealer) & 3].shown
-        shown[seat].min_hcp = ranges.low[HCP]
-        shown[seat].max_hcp = min(ranges.high[HCP], 37)
-        for suit in range(4):
-            shown[seat].min_length[suit] = ranges.low[LENGTH + suit]
-            shown[seat].max_length[suit] = min(ranges.high[LENGTH + suit], 13)
-    give_back(node, &spare)
+    cdef node_t* node = first_node(book, bridge, dealer, &spare)
+    cdef int at, missed = 0
+    measure(hand, measures)
+    for at in range(bridge.length):
+        if (dealer + at) & 3 == seat:
+            missed += choose_option(&node.options, measures).call != bridge.calls[at]
+        if at + 1 < bridge.length:
+            node = next_node(book, node, bridge.calls[at], &spare)
+    give_back(book, node, &spare)
+    return missed
 
 
 cdef void read_last_call(
-    const bridge_t* bridge, position_t* position, reading_t* reading
+    const book_t* book, const bridge_t* bridge, position_t* position, reading_t* reading
 ) noexcept nogil:
     cdef node_t node
-    cdef int call = bridge.calls[bridge.length - 1]
-    work_out(bridge, bridge.length - 1, &node)
-    read_call(&node.position, &node.options, call, reading)
+    cdef int at, call = bridge.calls[bridge.length - 1]
+    start(book, from_dealer(bridge, 0), &node)
+    for at in range(bridge.length - 1):
+        follow(book, &node, bridge.calls[at], &node)
+    read_call(book.system, &node.position, &node.options, call, reading)
     position[0] = node.position
     make_call(position, call, reading)

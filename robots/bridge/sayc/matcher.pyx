@@ -2,36 +2,36 @@
 
 from libc.stdint cimport uint8_t, uint64_t
 
-from trickwise.core.bits cimport bit, cardset_t, first, holds, last
+from trickwise.core.bits cimport bit, cardset_t, count, first, holds, last
 from trickwise.core.bridge.auction cimport (
     CALLS, FIRST_BID, NOTRUMP, PASS, bid_of, bridge_t, legal_calls, level_of, strain_of
 )
 from trickwise.robots.bridge.sayc.measures cimport (
-    LENGTH, MEASURES, UNLIMITED, admits, allow_any_hand, both, deduce, either, exclude, is_empty,
-    measure, ranges_t,
+    HCP, LENGTH, UNLIMITED, allow_any_hand, both, deduce, either, exclude, is_empty, ranges_t
 )
 from trickwise.robots.bridge.sayc.position cimport (
     bidder_t, game_in, game_reached, in_game_force, least, most, position_t, reading_t, sitting
 )
 from trickwise.robots.bridge.sayc.system cimport (
-    ALONE, BALANCING, BIDS, CALLED, CHEAPEST, DEMANDS, DOUBLED, EACH, FACTS, FORCED, FORCING,
-    GAME, GAME_REACHED, I_HAVE, IN_GAME_FORCE, JUMP, LAST_BID, LEVEL, LHO, ME, NO_BID, NO_SUIT,
-    ONCE_SAID, OURS, OWN_SUIT, PARTNER, PARTNER_HAS, PARTNER_MAY_HAVE, PARTNERS_SUIT, PLAYING,
-    REVERSE, RHO, SAID, SUIT_NAMES, THEIR_BIDS, THEIR_SUITS, THEIRS, UNBID, UNBID_MAJORS,
-    UNBID_SUITS, WITH_PARTNERS_LEAST, condition_t, row_t, section_t, span_t, system_t, test_t,
-    yellow_card,
+    AGREED, AGREED_SUIT, ALONE, BALANCING, BIDS, CALLED, CHEAPEST, DEMANDS, DOUBLED, EACH, FACTS,
+    FORCED, FORCING, GAME, GAME_REACHED, I_HAVE, IN_GAME_FORCE, LAST_BID, LEVEL, LHO, ME, MY_HCP,
+    NO_BID, NO_SUIT, ONCE_SAID, OURS, OWN_SUIT, PARTNER, PARTNER_HAS, PARTNER_MAY_HAVE,
+    PARTNERS_HCP, PARTNERS_MOST_HCP, PARTNERS_SUIT, PLAYING, REVERSE, RHO, SAID, STEP, SUIT_NAMES,
+    THEIR_BIDS, THEIR_FIT, THEIR_SUITS, THEIRS, THEY_ARE_VULNERABLE, UNBID, UNBID_COUNT,
+    UNBID_MAJORS, UNBID_SUITS, VULNERABLE, WITH_PARTNERS_LEAST, condition_t, row_t, section_t,
+    span_t, system_t, test_t,
 )
 
 
-cdef const system_t* SYSTEM = yellow_card()
-
 ctypedef struct scene_t:
     # A position, in the terms that the tables use.
+    const system_t* system
     uint64_t facts[FACTS]
     uint8_t suits[SUIT_NAMES]  # What each way of naming suits stands for, as bits.
     const ranges_t* own
     const ranges_t* partner
     int bid
+    bint must_bid  # Partner's bid is forcing, and would otherwise be the contract.
     cardset_t free  # The legal calls that no earlier section has given a meaning.
 
 
@@ -42,7 +42,15 @@ cdef void set_suits(const position_t* position, scene_t* scene) noexcept nogil:
     cdef int theirs = sitting(position, LHO).suits | sitting(position, RHO).suits
     cdef int suit, unbid = 15 & ~(ours | theirs)
     cdef int playing = strain_of(position.bid) if position.bid else NOTRUMP
+    cdef int fit, their_fit = 0, best_fit = 0
+    scene.suits[AGREED_SUIT] = 0
     for suit in range(4):
+        fit = me.shown.low[LENGTH + suit] + partner.shown.low[LENGTH + suit]
+        if fit >= 8 and me.shown.low[LENGTH + suit] >= 2 <= partner.shown.low[LENGTH + suit]:
+            if suit >= 2 > last(scene.suits[AGREED_SUIT] | 1) or fit >= best_fit:  # Majors first.
+                scene.suits[AGREED_SUIT], best_fit = bit(suit), fit
+        fit = sitting(position, LHO).shown.low[LENGTH + suit]
+        their_fit = max(their_fit, fit + sitting(position, RHO).shown.low[LENGTH + suit])
         scene.suits[suit] = bit(suit)
         scene.facts[UNBID + suit] = bit(holds(unbid, suit))
         scene.facts[THEIRS + suit] = bit(holds(theirs, suit))
@@ -51,6 +59,9 @@ cdef void set_suits(const position_t* position, scene_t* scene) noexcept nogil:
         scene.facts[I_HAVE + suit] = bit(me.shown.low[LENGTH + suit])
         scene.facts[PARTNER_HAS + suit] = bit(partner.shown.low[LENGTH + suit])
         scene.facts[PARTNER_MAY_HAVE + suit] = bit(partner.shown.high[LENGTH + suit])
+    for suit in range(4):
+        scene.facts[AGREED + suit] = bit(holds(scene.suits[AGREED_SUIT], suit))
+    scene.facts[THEIR_FIT], scene.facts[UNBID_COUNT] = bit(their_fit), bit(count(unbid))
     scene.suits[PARTNERS_SUIT] = partner.latest_suit
     scene.suits[OWN_SUIT] = me.latest_suit
     scene.suits[THEIR_SUITS] = theirs
@@ -59,7 +70,9 @@ cdef void set_suits(const position_t* position, scene_t* scene) noexcept nogil:
     scene.suits[NO_SUIT] = 1  # So that a fact or measure of no suit is found at its own place.
 
 
-cdef void set_scene(const position_t* position, scene_t* scene) noexcept nogil:
+cdef void set_scene(
+    const system_t* system, const position_t* position, scene_t* scene
+) noexcept nogil:
     cdef int where
     cdef const bidder_t* bidder
     for where in range(4):
@@ -80,6 +93,12 @@ cdef void set_scene(const position_t* position, scene_t* scene) noexcept nogil:
     scene.facts[IN_GAME_FORCE] = bit(game_force)
     scene.facts[GAME_REACHED] = bit(game_reached(position))
     scene.facts[BALANCING] = bit(quiet and partner.call == PASS)
+    scene.facts[VULNERABLE] = bit(position.vulnerable >> (position.turn & 1) & 1)
+    scene.facts[THEY_ARE_VULNERABLE] = bit(position.vulnerable >> (~position.turn & 1) & 1)
+    scene.facts[MY_HCP] = bit(least(&sitting(position, ME).shown, HCP))
+    scene.facts[PARTNERS_HCP] = bit(least(&partner.shown, HCP))
+    scene.facts[PARTNERS_MOST_HCP] = bit(partner.shown.high[HCP])
+    scene.system, scene.must_bid = system, ours and scene.facts[FORCED] == bit(True)
     set_suits(position, scene)
     scene.own = &sitting(position, ME).shown
     scene.partner = &partner.shown
@@ -95,7 +114,7 @@ cdef inline bint passes(const scene_t* scene, span_t tests) noexcept nogil:
     cdef bint found
     cdef const test_t* test
     for at in range(tests.start, tests.stop):
-        test = &SYSTEM.tests[at]
+        test = &scene.system.tests[at]
         suits = scene.suits[test.suit]
         found = suits != 0 and scene.facts[test.fact + last(suits)] & test.members != 0
         if found == test.negated:
@@ -107,6 +126,8 @@ cdef inline int call_of(const scene_t* scene, const row_t* row) noexcept nogil:
     """The row's call here, or CALLS if it has none."""
     if row.level == NO_BID:
         return row.strain
+    if row.level == STEP:
+        return min(max(scene.bid, FIRST_BID - 1) + row.strain, <int>CALLS)
     cdef int suits = scene.suits[row.strain]
     if not suits:
         return CALLS
@@ -116,7 +137,7 @@ cdef inline int call_of(const scene_t* scene, const row_t* row) noexcept nogil:
     if row.level < CHEAPEST:
         return bid_of(row.level, strain)
     cdef int call = bid_of(level_of(max(scene.bid, <int>FIRST_BID)), strain)
-    return min(call + 5 * (call <= scene.bid) + 5 * (row.level == JUMP), <int>CALLS)
+    return min(call + 5 * (call <= scene.bid) + 5 * (row.level - CHEAPEST), <int>CALLS)
 
 
 cdef inline bint find_hands(const scene_t* scene, const row_t* row, ranges_t* hands) noexcept nogil:
@@ -125,7 +146,7 @@ cdef inline bint find_hands(const scene_t* scene, const row_t* row, ranges_t* ha
     cdef const condition_t* condition
     allow_any_hand(hands)
     for at in range(row.conditions.start, row.conditions.stop):
-        condition = &SYSTEM.conditions[at]
+        condition = &scene.system.conditions[at]
         suits = scene.suits[condition.suit]
         while suits:
             which = condition.measure + first(suits)
@@ -147,19 +168,21 @@ cdef inline bint find_hands(const scene_t* scene, const row_t* row, ranges_t* ha
 cdef bint add_section(scene_t* scene, const section_t* section, options_t* options) noexcept nogil:
     """Add the section's options, and tell whether they end the list."""
     cdef int at, suits, call
+    cdef bint is_for_any_hand
     cdef cardset_t taken = 0
     cdef uint8_t demands[CALLS]  # Of each call taken: partner must know whether it may be passed.
     cdef ranges_t hands
     cdef const row_t* row
     cdef option_t* option
     for at in range(section.rows.start, section.rows.stop):
-        row = &SYSTEM.rows[at]
+        row = &scene.system.rows[at]
         suits = row.each
         while suits and options.count < MAX_OPTIONS - 1:
             scene.suits[EACH] = bit(last(suits))
             suits ^= scene.suits[EACH]
             call = call_of(scene, row)
-            if not holds(scene.free, call):
+            is_for_any_hand = row.is_last or row.conditions.start == row.conditions.stop
+            if not holds(scene.free, call) or call == PASS and is_for_any_hand and scene.must_bid:
                 continue
             scene.facts[LEVEL] = bit(level_of(call) if call >= FIRST_BID else 0)
             option = &options.items[options.count]
@@ -169,7 +192,7 @@ cdef bint add_section(scene_t* scene, const section_t* section, options_t* optio
                 continue
             option.row, option.call = at, call
             options.count += 1
-            if row.is_last or row.conditions.start == row.conditions.stop:
+            if is_for_any_hand:
                 return True
             # A row that this seat's earlier calls rule out leaves its call free for another use.
             hands = both(&option.hands, scene.own)
@@ -180,28 +203,21 @@ cdef bint add_section(scene_t* scene, const section_t* section, options_t* optio
     return False
 
 
-cdef void list_options(const position_t* position, options_t* options) noexcept nogil:
+cdef void list_options(
+    const system_t* system, const position_t* position, options_t* options
+) noexcept nogil:
     cdef scene_t scene
     cdef int at
-    set_scene(position, &scene)
+    set_scene(system, position, &scene)
     options.count = 0
-    for at in range(SYSTEM.section_count):
-        if passes(&scene, SYSTEM.sections[at].tests):
-            if add_section(&scene, &SYSTEM.sections[at], options):
+    for at in range(system.section_count):
+        if not system.sections[at].is_heard and passes(&scene, system.sections[at].tests):
+            if add_section(&scene, &system.sections[at], options):
                 return
     cdef option_t* last_resort = &options.items[options.count]
     allow_any_hand(&last_resort.hands)
     last_resort.row, last_resort.call = -1, PASS
     options.count += 1
-
-
-cdef int choose_option(const options_t* options, cardset_t hand) noexcept nogil:
-    cdef uint8_t measures[MEASURES]
-    cdef int at = 0
-    measure(hand, measures)
-    while at < options.count - 1 and not admits(&options.items[at].hands, measures):
-        at += 1
-    return options.items[at].call
 
 
 cdef bint narrow(const options_t* options, int chosen, ranges_t* hands) noexcept nogil:
@@ -227,15 +243,43 @@ cdef int suits_limited(const ranges_t* hands) noexcept nogil:
     return suits
 
 
+cdef void read_heard(scene_t* scene, int call, reading_t* reading) noexcept nogil:
+    """Give a call that no hand would make the meaning of the first heard row that fits it."""
+    cdef const section_t* section
+    cdef const row_t* row
+    cdef ranges_t hands, shown
+    cdef int number, at, suit
+    scene.facts[LEVEL] = bit(level_of(call) if call >= FIRST_BID else 0)
+    for number in range(scene.system.section_count):
+        section = &scene.system.sections[number]
+        if not (section.is_heard and passes(scene, section.tests)):
+            continue
+        for at in range(section.rows.start, section.rows.stop):
+            row = &scene.system.rows[at]
+            for suit in range(4):
+                scene.suits[EACH] = row.each & bit(suit)
+                if scene.suits[EACH] and call_of(scene, row) == call and passes(scene, row.tests):
+                    reading.row, reading.tags, reading.is_heard = at, row.tags, True
+                    if find_hands(scene, row, &hands):
+                        shown = both(&hands, scene.own)
+                        deduce(&shown)
+                        if not is_empty(&shown):
+                            reading.shown, reading.suits = shown, suits_limited(&hands)
+                    return
+
+
 cdef void read_call(
-    const position_t* position, const options_t* options, int call, reading_t* reading
+    const system_t* system, const position_t* position, const options_t* options, int call,
+    reading_t* reading,
 ) noexcept nogil:
+    cdef scene_t scene
     cdef const ranges_t* before = &sitting(position, ME).shown
     cdef const option_t* option
     cdef ranges_t hands
     cdef bint found = False
     cdef int at
     reading.shown, reading.tags, reading.row, reading.suits = before[0], 0, -1, 0
+    reading.is_heard = False
     for at in range(options.count):
         option = &options.items[at]
         if option.call != call:
@@ -246,5 +290,8 @@ cdef void read_call(
         reading.shown = either(&reading.shown, &hands) if found else hands
         reading.suits |= suits_limited(&option.hands)
         if not found and option.row >= 0:
-            reading.row, reading.tags = option.row, SYSTEM.rows[option.row].tags
+            reading.row, reading.tags = option.row, system.rows[option.row].tags
         found = True
+    if not found:
+        set_scene(system, position, &scene)
+        read_heard(&scene, call, reading)

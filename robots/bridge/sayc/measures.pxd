@@ -8,7 +8,7 @@ from trickwise.core.hand cimport ACE, JACK, KING, QUEEN, TEN, hcp, is_stopped
 
 
 cdef enum:
-    HCP, POINTS, RULE_OF_20, SHORTNESS, ACES, KINGS
+    HCP, POINTS, RULE_OF_20, SHORTNESS, ACES, KINGS, CONTROLS, LOSERS
     # Each of these starts four measures, one a suit.
     LENGTH = 8
     SUPPORT = 12
@@ -16,7 +16,10 @@ cdef enum:
     STOPPER = 20
     LONGEST = 24
     DEFENCE = 28
-    MEASURES = 32
+    CONTROL = 32
+    TOP_HONOURS = 36
+    TENS = 40
+    MEASURES = 48
 
 cdef enum:
     UNLIMITED = 63
@@ -51,9 +54,17 @@ cdef inline int trump_tricks(cardset_t holding, int size) noexcept nogil:
     return min(honours, 3) + max(0, size - 4)
 
 
+cdef inline int losers(cardset_t holding, int size) noexcept nogil:
+    """The losing trick count: each of the first three rounds that no honour covers."""
+    cdef int rounds = min(size, 3)
+    return rounds - count(holding >> ACE + 1 - rounds)
+
+
 cdef inline void measure(cardset_t hand, uint8_t* measures) noexcept nogil:
     cdef int suit, size, points = hcp(hand)
     cdef int longest = 0, most = 0, second = 0, extra = 0, shortness = 0, ruffs = 0, halves = 0
+    cdef int aces = count(hand & rank_cards(ACE)), kings = count(hand & rank_cards(KING))
+    cdef int shape, wasted = 0
     cdef int quick[4]
     cdef cardset_t holding
     memset(measures, 0, MEASURES)
@@ -68,11 +79,18 @@ cdef inline void measure(cardset_t hand, uint8_t* measures) noexcept nogil:
         ruffs += size <= 1
         quick[suit] = quick_half_tricks(hand >> 16 * suit & 0xFFFF, size)
         halves += quick[suit]
+        holding = hand >> 16 * suit & 0xFFFF
+        wasted += size <= 2 and holding >> JACK != 0 and holding >> ACE + 1 - size == 0
+        measures[LOSERS] += losers(holding, size)
+    # With trumps, aces are worth more than their points, and queens and jacks less.
+    cdef int prime = 2 * aces - count(hand & (rank_cards(QUEEN) | rank_cards(JACK)))
+    cdef int adjustment = (prime >= 3) - (prime <= -3)
     for suit in range(4):
         holding, size = hand >> 16 * suit & 0xFFFF, measures[LENGTH + suit]
-        measures[SUPPORT + suit] = (
-            points + (size >= 3) * shortness + (size >= 4) * ruffs + max(0, size - 5)
-        )
+        shape = (size >= 3) * (shortness - wasted + adjustment) + (size >= 4) * ruffs
+        measures[SUPPORT + suit] = points + max(0, shape + max(0, size - 5))
+        measures[CONTROL + suit] = 2 if not size or holding >> ACE else size == 1 or holding >> KING
+        measures[TOP_HONOURS + suit] = count(holding >> QUEEN)
         measures[QUALITY + suit] = quality(holding)
         measures[STOPPER + suit] = is_stopped(holding)
         measures[DEFENCE + suit] = (halves - quick[suit]) // 2 + trump_tricks(holding, size)
@@ -81,8 +99,8 @@ cdef inline void measure(cardset_t hand, uint8_t* measures) noexcept nogil:
     measures[POINTS] = points + extra
     measures[RULE_OF_20] = points + most + second
     measures[SHORTNESS] = shortness
-    measures[ACES] = count(hand & rank_cards(ACE))
-    measures[KINGS] = count(hand & rank_cards(KING))
+    measures[ACES], measures[KINGS], measures[CONTROLS] = aces, kings, 2 * aces + kings
+    measures[TENS] = count(hand & rank_cards(TEN))
 
 
 cdef inline void allow_any_hand(ranges_t* ranges) noexcept nogil:
@@ -90,53 +108,74 @@ cdef inline void allow_any_hand(ranges_t* ranges) noexcept nogil:
     memset(ranges.high, UNLIMITED, MEASURES)
 
 
-# These loops have no early exit, so that the C compiler turns them into vector instructions.
+cdef extern from * nogil:
+    """
+    /* Sixteen measures at a time. No measure reaches 128, so signed bytes will do. */
+    typedef signed char tw_bytes __attribute__((vector_size(16), aligned(1), may_alias));
+    typedef uint64_t tw_words __attribute__((vector_size(16)));
+    #define TW_BYTES(row, at) (((tw_bytes*)(row))[at])
+
+    static inline int tw_any_below(const uint8_t* one, const uint8_t* other, int size) {
+        tw_bytes found = {0};
+        for (int at = 0; at < size / 16; at++) found |= TW_BYTES(one, at) < TW_BYTES(other, at);
+        return (((tw_words)found)[0] | ((tw_words)found)[1]) != 0;
+    }
+
+    static inline void tw_sort_pairs(
+        const uint8_t* one, const uint8_t* other, uint8_t* lesser, uint8_t* greater, int size
+    ) {
+        for (int at = 0; at < size / 16; at++) {
+            tw_bytes a = TW_BYTES(one, at), b = TW_BYTES(other, at), swap = (a ^ b) & (a > b);
+            TW_BYTES(lesser, at) = a ^ swap;
+            TW_BYTES(greater, at) = b ^ swap;
+        }
+    }
+    """
+    bint any_below "tw_any_below"(const uint8_t* one, const uint8_t* other, int size)
+    void sort_pairs "tw_sort_pairs"(
+        const uint8_t* one, const uint8_t* other, uint8_t* lesser, uint8_t* greater, int size
+    )
+
 
 cdef inline bint admits(const ranges_t* ranges, const uint8_t* measures) noexcept nogil:
-    cdef int at
-    cdef uint8_t outside = 0
-    for at in range(MEASURES):
-        outside |= (measures[at] < ranges.low[at]) | (measures[at] > ranges.high[at])
-    return not outside
+    return not (
+        any_below(measures, ranges.low, MEASURES) | any_below(ranges.high, measures, MEASURES)
+    )
 
 
 cdef inline bint is_empty(const ranges_t* ranges) noexcept nogil:
-    return not admits(ranges, ranges.low)
+    return any_below(ranges.high, ranges.low, MEASURES)
 
 
 cdef inline ranges_t both(const ranges_t* one, const ranges_t* other) noexcept nogil:
-    cdef int at
-    cdef ranges_t common
-    for at in range(MEASURES):
-        common.low[at] = max(one.low[at], other.low[at])
-        common.high[at] = min(one.high[at], other.high[at])
+    cdef ranges_t common, spanning
+    sort_pairs(one.low, other.low, spanning.low, common.low, MEASURES)
+    sort_pairs(one.high, other.high, common.high, spanning.high, MEASURES)
     return common
 
 
 cdef inline ranges_t either(const ranges_t* one, const ranges_t* other) noexcept nogil:
-    cdef int at
-    cdef ranges_t spanning
-    for at in range(MEASURES):
-        spanning.low[at] = min(one.low[at], other.low[at])
-        spanning.high[at] = max(one.high[at], other.high[at])
+    cdef ranges_t common, spanning
+    sort_pairs(one.low, other.low, spanning.low, common.low, MEASURES)
+    sort_pairs(one.high, other.high, common.high, spanning.high, MEASURES)
     return spanning
 
 
 cdef inline bint exclude(ranges_t* ranges, const ranges_t* denied) noexcept nogil:
     """Take away the `denied` hands, where ranges can express that. False if no hand is left."""
-    cdef uint8_t at, differs, differing = 0, where = 0
-    cdef int each
+    cdef int each, at = -1
     for each in range(MEASURES):
-        differs = (ranges.low[each] < denied.low[each]) | (ranges.high[each] > denied.high[each])
-        differing += differs
-        where += differs * <uint8_t>each
-    if differing == 1:
-        at = where
-        if denied.low[at] <= ranges.low[at] <= denied.high[at]:
-            ranges.low[at] = denied.high[at] + 1
-        elif denied.low[at] <= ranges.high[at] <= denied.high[at]:
-            ranges.high[at] = denied.low[at] - 1
-    return differing != 0
+        if ranges.low[each] < denied.low[each] or ranges.high[each] > denied.high[each]:
+            if at >= 0:
+                return True
+            at = each
+    if at < 0:
+        return False
+    if denied.low[at] <= ranges.low[at] <= denied.high[at]:
+        ranges.low[at] = denied.high[at] + 1
+    elif denied.low[at] <= ranges.high[at] <= denied.high[at]:
+        ranges.high[at] = denied.low[at] - 1
+    return True
 
 
 cdef inline void deduce(ranges_t* ranges) noexcept nogil:

@@ -3,50 +3,40 @@
 import re
 from collections.abc import Iterable
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 from trickwise.core.bridge.calls import Call
 from trickwise.core.errors import NotationError
 
-# In order of precedence: agreements about particular auctions come before general judgement.
-TOPICS = (
-    "openings",
-    "slams",
-    "notrump",
-    "strong",
-    "preempts",
-    "responses",
-    "rebids",
-    "defence",
-    "judgement",
-)
 UNLIMITED = 63  # As in measures.pxd.
 MOST_TAGS = 64
 
-_SUIT = "(?P<suit>[CDHSxMmpotuU])"
+_SUIT = "(?P<suit>[CDHSxMmpoatuU])"
 _RANGE = r"(?P<range>\d\d?(?:\+|-\d\d?)?)"
 _TESTS = [
     re.compile(f"(?P<negated>not )?{pattern}")
     for pattern in (
         r"(?P<fact>(?:I|LHO|partner|RHO) called|last bid) (?P<calls>.+)",
         r"(?P<fact>(?:I|LHO|partner|RHO) said|(?:I|partner) once said) (?P<tags>.+)",
-        f"(?P<fact>my bids|partner's bids|their bids|level) {_RANGE}",
+        f"(?P<fact>my bids|partner's bids|their bids|level|unbid suits) {_RANGE}",
+        f"(?P<fact>(?:I have|partner has|partner may have) hcp|their fit) {_RANGE}",
         f"(?P<fact>I have|partner has|partner may have) {_SUIT} {_RANGE}",
-        f"(?P<fact>unbid|theirs|playing|reverse) {_SUIT}",
+        f"(?P<fact>unbid|theirs|playing|reverse|agreed) {_SUIT}",
         r"(?P<fact>ours|doubled|forced|game force|game reached|balancing)",
+        r"(?P<fact>vulnerable|they are vulnerable)",
     )
 ]
 _CONDITIONS = [
     re.compile(f"(?:(?P<whose>we|at best) )?{pattern}")
     for pattern in (
         f"(?P<measure>hcp|points|rule of twenty|shortness|aces|kings) {_RANGE}",
-        f"(?:(?P<measure>support|quality|defence) )?{_SUIT} {_RANGE}",
+        f"(?P<measure>controls|losers|tens) {_RANGE}",
+        f"(?:(?P<measure>support|quality|defence|stopper|control|top honours) )?{_SUIT} {_RANGE}",
         f"(?P<measure>stopper|longest) {_SUIT}",
     )
 ]
 _SHORTHAND = {"balanced": "shortness 0-1", "unbalanced": "shortness 2+"}
-_CALL = re.compile(r"(else )?(?:(Pass|XX?)|([1-7]|\+\+?|game) ?(NT|[CDHSxMmpot]))")
+_CALL = re.compile(r"(else )?(?:(Pass|XX?|step [1-4])|([1-7]|\+{1,3}|game) ?(NT|[CDHSxMmpoat]))")
 _MEANING = re.compile(r"([^][]+?)(?: \[([a-z -]+)\])?")
 _STRAINS = {"x": "CDHS", "M": "HS", "m": "CD"}
 
@@ -76,7 +66,7 @@ class Condition(NamedTuple):
 class Row(NamedTuple):
     level: str
     strain: str
-    """For a pass, double or redouble, which has no level, the call itself."""
+    """For a pass, double, redouble or step, which has no level, the call itself."""
     situation: list[Test]
     hand: list[Condition]
     text: str
@@ -88,11 +78,8 @@ class Row(NamedTuple):
 class Section(NamedTuple):
     situation: list[Test]
     rows: list[Row]
-
-
-def read_system() -> list[Section]:
-    paths = [Path(__file__).with_name("tables") / f"{topic}.bids" for topic in TOPICS]
-    return read_tables((path.name, path.read_text(encoding="utf-8")) for path in paths)
+    is_heard: bool = False
+    """Whether its rows only say what others' calls mean, where no other row does."""
 
 
 def read_tables(tables: Iterable[tuple[str, str]]) -> list[Section]:
@@ -102,14 +89,14 @@ def read_tables(tables: Iterable[tuple[str, str]]) -> list[Section]:
     asked: dict[str, str] = {}  # Where each tag is first asked about.
     for name, text in tables:
         first = len(sections)
-        for number, line in enumerate(map(str.strip, text.splitlines()), 1):
+        for number, line in enumerate(map(str.strip, text.split("\n")), 1):
             if not line or line.startswith("#"):
                 continue
             place = f"{name}, line {number}"
             try:
-                if line.startswith("when "):
-                    situation = _heading(line.removeprefix("when "))
-                    sections.append(Section(situation, []))
+                if line.startswith(("when ", "heard when ")):
+                    situation = _heading(line.partition("when ")[2])
+                    sections.append(Section(situation, [], line.startswith("heard")))
                 elif len(sections) == first:
                     raise NotationError("a row needs a 'when' line above it")
                 else:
@@ -198,6 +185,7 @@ def _calls(word: str) -> list[Call | None]:
 @cache
 def _condition(phrase: str) -> Condition:
     spelled_out = _SHORTHAND.get(phrase) or re.sub("^fit ", "we ", phrase)
+    spelled_out = re.sub("^no (stopper .)$", r"\1 0", spelled_out)
     parts = _parts(_CONDITIONS, spelled_out, "a condition on the hand")
     measure, suit = parts.get("measure", "length"), parts.get("suit", "")
     return Condition(measure, suit, parts.get("whose", ""), *_range(parts.get("range", "1+")))

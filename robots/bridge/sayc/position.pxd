@@ -23,6 +23,7 @@ ctypedef struct bidder_t:
 ctypedef struct position_t:
     bidder_t bidders[4]
     int turn
+    int vulnerable  # Bit 0 for the dealer's side, and bit 1 for the other.
     int bid, bidder, doubled
 
 ctypedef struct reading_t:
@@ -30,14 +31,15 @@ ctypedef struct reading_t:
     ranges_t shown  # Together with the same seat's earlier calls.
     uint64_t tags
     int row  # Or -1 if the system has no meaning for it.
+    bint is_heard  # The system understands the call, but would never make it.
     int suits  # Those whose length the call's rows speak of, as bits.
 
 
-cdef inline void start_auction(position_t* position) noexcept nogil:
+cdef inline void start_auction(position_t* position, int vulnerable) noexcept nogil:
     cdef int seat
     cdef bidder_t* bidder
     position.turn = position.bidder = position.doubled = 0
-    position.bid = PASS
+    position.bid, position.vulnerable = PASS, vulnerable
     for seat in range(4):
         bidder = &position.bidders[seat]
         allow_any_hand(&bidder.shown)

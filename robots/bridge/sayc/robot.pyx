@@ -1,14 +1,22 @@
 """The robot that bids the Yellow Card, and explains it."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
 
 from trickwise.core.bridge.calls import Call
 from trickwise.core.cards import Suit
 from trickwise.core.conventions import ConventionCard
-from trickwise.core.errors import UsageError, brief
+from trickwise.core.errors import UsageError, brief, unknown
 from trickwise.core.seats import SEATS, Seat
-from trickwise.robots.bridge.meaning import MOST_CARDS, Meaning
+from trickwise.robots.bridge.meaning import MOST_CARDS, MOST_HCP, Meaning
+from trickwise.robots.bridge.sayc.auctions import book_of
+from trickwise.robots.bridge.sayc.sources import checked_source
+from trickwise.robots.bridge.systems import SAYC_CARD, describe_openings
+from trickwise.robots.loader.instances import parameters_of
+from trickwise.robots.lookup.table_files import TableFiles, read_table_files
 
+from libc.stdint cimport uint8_t
 from libc.string cimport memset
 
 from trickwise.core.bits cimport holds
@@ -18,10 +26,19 @@ from trickwise.core.bridge.auction cimport (
 from trickwise.core.chance cimport rng_t
 from trickwise.core.view cimport view_t
 from trickwise.robots.bridge.robot cimport BridgeRobot
-from trickwise.robots.bridge.sayc.auctions cimport next_call, read_auction, read_last_call, shown_t
-from trickwise.robots.bridge.sayc.measures cimport HCP, LENGTH
+from trickwise.robots.bridge.sayc.auctions cimport Book, next_call, read_last_call, yellow_card
+from trickwise.robots.bridge.sayc.measures cimport (
+    HCP, LENGTH, MEASURES, either, measure, ranges_t
+)
 from trickwise.robots.bridge.sayc.position cimport in_game_force, position_t, reading_t
-from trickwise.robots.bridge.sayc.system cimport FORCING, text_of
+from trickwise.robots.bridge.sayc.simulation cimport simulate
+from trickwise.robots.bridge.sayc.system cimport FORCING
+
+
+cdef Book YELLOW_CARD = yellow_card()
+cdef enum:
+    TOP_LEVEL = 6
+    FEWEST_WORLDS = 32  # At level 1. Each further level doubles them.
 
 
 cdef replay(auction, bridge_t* bridge):
@@ -38,54 +55,131 @@ cdef replay(auction, bridge_t* bridge):
         add_call(bridge, bridge.length & 3, call.code)
 
 
-cdef dict limited(dict lengths):
-    return {suit: span for suit, span in lengths.items() if span != (0, MOST_CARDS)}
+cdef meaning_of(str text, const ranges_t* shown, int suits, bint is_forcing):
+    lengths = {}
+    for suit in Suit:
+        span = shown.low[LENGTH + suit.code], min(shown.high[LENGTH + suit.code], MOST_CARDS)
+        if holds(suits, suit.code) and span != (0, MOST_CARDS):
+            lengths[suit] = span
+    return Meaning(text, (shown.low[HCP], min(shown.high[HCP], MOST_HCP)), lengths, is_forcing)
+
+
+@lru_cache(maxsize=32)
+def _card_of(str folder, tuple files, tuple numbers):
+    name, text = checked_source(folder, files, {name: value for name, _, value in numbers})
+    if text == YELLOW_CARD.text and name is None:
+        return SAYC_CARD
+    cdef SAYC bidder = SAYC()
+    bidder.book = book_of(text)
+    return ConventionCard(name or "SAYC variant", (), describe_openings(bidder), tables=text)
+
+
+def _card_for_tables(tables, numbers):
+    if tables is None:
+        for name in numbers:
+            raise UsageError(unknown("parameter", name, ["level", "tables"]))
+        return SAYC_CARD
+    if not isinstance(tables, TableFiles):
+        tables = read_table_files(Path(tables).expanduser())
+    # With its type, since True and 1.0 would be taken for the 1 of an earlier call.
+    typed = tuple([(name, type(value), value) for name, value in numbers.items()])
+    return _card_of(str(tables), tables.texts, typed)
+
+
+def _as_played_by(robot_class, card):
+    """A subclass with calls of its own cannot promise to make the tables' calls."""
+    if robot_class.bid is SAYC.bid and robot_class.__init__ is SAYC.__init__:
+        return card
+    return ConventionCard(card.system, card.accepts, f"{card.notes}, with changes of its own")
+
+
+class _Card:
+    """The convention card of `SAYC`, which follows each robot's tables."""
+
+    def __get__(self, robot, owner):
+        return _as_played_by(owner, SAYC_CARD if robot is None else (<SAYC?>robot).card)
 
 
 cdef class SAYC(BridgeRobot):
     """The Standard American Yellow Card: five-card majors, strong notrumps, weak twos."""
 
-    convention_card = ConventionCard("SAYC", notes="five-card majors, 15-17 notrump, weak twos")
+    cdef int worlds
+    cdef Book book
+    cdef object card
+    convention_card = _Card()
+
+    def __cinit__(self):
+        self.book, self.card = YELLOW_CARD, SAYC_CARD
+
+    def __init__(self, level=0, tables=None, **numbers):
+        if type(level) is not int or not 0 <= level <= TOP_LEVEL:
+            raise ValueError(f"level must be from 0 to {TOP_LEVEL}, not {brief(level)}")
+        self.worlds = level and FEWEST_WORLDS << level - 1
+        card = _card_for_tables(tables, numbers)
+        if self.card.tables:
+            raise TypeError("a robot keeps its tables: make another")  # A thread may be in them.
+        self.book, self.card = book_of(card.tables) if card.tables else YELLOW_CARD, card
+
+    @classmethod
+    def _card_for(cls, arguments):
+        """The convention card of an instance that is given these arguments."""
+        owner = [base for base in cls.__mro__ if "convention_card" in vars(base)][0]
+        if owner is not SAYC or not (cls.__init__ is SAYC.__init__ or "tables" in arguments):
+            return cls.convention_card
+        named = {"level", "tables", *(parameters_of(cls) or ())}
+        given = {name: value for name, value in arguments.items() if name not in named}
+        return _as_played_by(cls, _card_for_tables(arguments.get("tables"), given))
 
     cdef int choose_call(self, const view_t* view, rng_t* rng) noexcept nogil:
-        return next_call(bridge_of(view), view.hand)
+        cdef uint8_t measures[MEASURES]
+        measure(view.hand, measures)
+        cdef int call = next_call(&self.book.book, bridge_of(view), view.dealer, measures)
+        if not self.worlds:
+            return call
+        return simulate(&self.book.book, view, self.bidders, call, self.worlds, rng)
 
     def explain(self, auction):
-        """The meaning of the auction's last call, or None if the system has none."""
+        """What the auction's last call means at any vulnerability, or None if it has no meaning."""
+        cdef bridge_t bridge
+        cdef position_t position
+        cdef reading_t reading, whole
+        cdef bint is_forcing = True
+        replay(auction, &bridge)
+        whole.row = -1
+        for bridge.vulnerable in range(4 * (bridge.length > 0)):
+            read_last_call(&self.book.book, &bridge, &position, &reading)
+            if reading.row < 0 or (whole.row >= 0 and reading.is_heard > whole.is_heard):
+                continue
+            if whole.row < 0 or reading.is_heard < whole.is_heard:
+                whole, is_forcing = reading, True
+            whole.shown = either(&whole.shown, &reading.shown)
+            whole.suits |= reading.suits
+            is_forcing &= reading.tags & FORCING != 0 or (
+                bridge.calls[bridge.length - 1] >= FIRST_BID
+                and in_game_force(&position, position.bidder)
+            )
+        if whole.row < 0:
+            return None
+        text = self.book.system.texts[whole.row]
+        return meaning_of(text, &whole.shown, whole.suits, is_forcing)
+
+    def _shown(self, auction, dealer="N"):
+        """What all of each seat's calls add up to, at any vulnerability."""
         cdef bridge_t bridge
         cdef position_t position
         cdef reading_t reading
+        cdef ranges_t shown[4]
+        cdef int at, first = Seat(dealer).code
         replay(auction, &bridge)
         if not bridge.length:
-            return None
-        read_last_call(&bridge, &position, &reading)
-        if reading.row < 0:
-            return None
-        lengths = {
-            suit: (reading.shown.low[LENGTH + suit.code], reading.shown.high[LENGTH + suit.code])
-            for suit in Suit
-            if holds(reading.suits, suit.code)
+            return {seat: Meaning(seat.name.title()) for seat in SEATS}
+        for bridge.vulnerable in range(4):
+            read_last_call(&self.book.book, &bridge, &position, &reading)
+            for at in range(4):
+                if not bridge.vulnerable:
+                    shown[at] = position.bidders[at].shown
+                shown[at] = either(&shown[at], &position.bidders[at].shown)
+        return {
+            seat: meaning_of(seat.name.title(), &shown[(<int>seat.code - first) & 3], 15, False)
+            for seat in SEATS
         }
-        forcing = reading.tags & FORCING or (
-            bridge.calls[bridge.length - 1] >= FIRST_BID
-            and in_game_force(&position, position.bidder)
-        )
-        hcp = reading.shown.low[HCP], reading.shown.high[HCP]
-        return Meaning(text_of(reading.row), hcp, limited(lengths), bool(forcing))
-
-    def _shown(self, auction, dealer="N"):
-        """What all of each seat's calls add up to, as `read_auction` tells compiled robots."""
-        cdef bridge_t bridge
-        cdef shown_t shown[4]
-        cdef shown_t* hand
-        replay(auction, &bridge)
-        read_auction(&bridge, Seat(dealer).code, shown)
-        meanings = {}
-        for seat in SEATS:
-            hand = &shown[<int>seat.code]
-            lengths = {
-                suit: (hand.min_length[suit.code], hand.max_length[suit.code]) for suit in Suit
-            }
-            hcp = hand.min_hcp, hand.max_hcp
-            meanings[seat] = Meaning(seat.name.title(), hcp, limited(lengths))
-        return meanings

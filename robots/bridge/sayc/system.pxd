@@ -1,4 +1,4 @@
-# The tables as C arrays. Importing the module fills them, and nothing changes them afterwards.
+# The tables as C arrays. Nothing changes them once they are filled.
 
 from libc.stdint cimport int8_t, uint8_t, uint64_t
 
@@ -18,8 +18,11 @@ cdef enum:
     I_HAVE = 32
     PARTNER_HAS = 36
     PARTNER_MAY_HAVE = 40
-    LAST_BID = 44
-    LEVEL, THEIR_BIDS, OURS, DOUBLED, FORCED, IN_GAME_FORCE, GAME_REACHED, BALANCING, FACTS
+    AGREED = 44
+    LAST_BID = 48
+    LEVEL, THEIR_BIDS, UNBID_COUNT, MY_HCP, PARTNERS_HCP, PARTNERS_MOST_HCP, THEIR_FIT
+    OURS, DOUBLED, FORCED, IN_GAME_FORCE, GAME_REACHED, BALANCING, VULNERABLE, THEY_ARE_VULNERABLE
+    FACTS
 
 cdef enum:
     ME, LHO, PARTNER, RHO
@@ -27,7 +30,7 @@ cdef enum:
 # The ways to name suits. The first four are the suits themselves.
 cdef enum:
     EACH = 4
-    PARTNERS_SUIT, OWN_SUIT, THEIR_SUITS, UNBID_SUITS, UNBID_MAJORS, NO_SUIT, SUIT_NAMES
+    PARTNERS_SUIT, OWN_SUIT, AGREED_SUIT, THEIR_SUITS, UNBID_SUITS, UNBID_MAJORS, NO_SUIT, SUIT_NAMES
 
 # Whose cards a condition counts.
 cdef enum:
@@ -37,7 +40,7 @@ cdef enum:
 cdef enum:
     NO_BID = 0
     CHEAPEST = 8
-    JUMP, GAME
+    JUMP, DOUBLE_JUMP, GAME, STEP
 
 # The tags that the matcher itself acts on.
 cdef enum:
@@ -61,12 +64,14 @@ ctypedef struct row_t:
     uint64_t tags
     span_t tests, conditions
     uint8_t level
-    uint8_t strain  # A way to name a suit, NO_SUIT for notrump, or with NO_BID the call itself.
+    # A way to name a suit, or NO_SUIT for notrump. With NO_BID the call, and with STEP a count.
+    uint8_t strain
     uint8_t each  # The suits that EACH stands for in turn, as bits.
     uint8_t is_last  # It takes every hand that is left.
 
 ctypedef struct section_t:
     span_t tests, rows
+    bint is_heard
 
 ctypedef struct system_t:
     test_t* tests
@@ -76,5 +81,13 @@ ctypedef struct system_t:
     int section_count
 
 
-cdef const system_t* yellow_card() noexcept nogil
-cdef str text_of(int row)
+cdef class System:
+    cdef system_t tables
+    cdef int tests, conditions
+    cdef list texts  # By row.
+    cdef dict tags, members
+
+    cdef add_section(self, source)
+    cdef add_row(self, source)
+    cdef span_t add_tests(self, situation) except *
+    cdef span_t add_conditions(self, hand) except *

@@ -1,16 +1,15 @@
 """Turns the tables' words into the numbers that the matcher runs on."""
 
 from trickwise.core.bridge.calls import Call
-from trickwise.robots.bridge.sayc.notation import read_system
 
 cimport cython
-from cpython.mem cimport PyMem_Calloc
+from cpython.mem cimport PyMem_Calloc, PyMem_Free
 from libc.stdint cimport uint64_t
 
 from trickwise.core.bridge.auction cimport CALLS
 from trickwise.robots.bridge.sayc.measures cimport (
-    ACES, DEFENCE, HCP, KINGS, LENGTH, LONGEST, POINTS, QUALITY, RULE_OF_20, SHORTNESS, STOPPER,
-    SUPPORT,
+    ACES, CONTROL, CONTROLS, DEFENCE, HCP, KINGS, LENGTH, LONGEST, LOSERS, POINTS, QUALITY,
+    RULE_OF_20, SHORTNESS, STOPPER, SUPPORT, TENS, TOP_HONOURS,
 )
 
 
@@ -43,6 +42,14 @@ cdef dict FACT_CODES = {
     "game force": IN_GAME_FORCE,
     "game reached": GAME_REACHED,
     "balancing": BALANCING,
+    "agreed": AGREED,
+    "unbid suits": UNBID_COUNT,
+    "I have hcp": MY_HCP,
+    "partner has hcp": PARTNERS_HCP,
+    "partner may have hcp": PARTNERS_MOST_HCP,
+    "their fit": THEIR_FIT,
+    "vulnerable": VULNERABLE,
+    "they are vulnerable": THEY_ARE_VULNERABLE,
 }
 cdef dict MEASURE_CODES = {
     "hcp": HCP,
@@ -57,16 +64,21 @@ cdef dict MEASURE_CODES = {
     "stopper": STOPPER,
     "longest": LONGEST,
     "defence": DEFENCE,
+    "controls": CONTROLS,
+    "losers": LOSERS,
+    "tens": TENS,
+    "control": CONTROL,
+    "top honours": TOP_HONOURS,
 }
 cdef dict SUIT_CODES = {
     "C": 0, "D": 1, "H": 2, "S": 3, "x": EACH, "M": EACH, "m": EACH, "p": PARTNERS_SUIT,
     "o": OWN_SUIT, "t": THEIR_SUITS, "u": UNBID_SUITS, "U": UNBID_MAJORS, "NT": NO_SUIT,
-    "": NO_SUIT,
+    "a": AGREED_SUIT, "": NO_SUIT,
 }
 # A row with no variable is tried once.
 cdef dict EACH_CODES = {"x": 0b1111, "M": 0b1100, "m": 0b0011, "": 0b0001}
 cdef dict WHOSE_CODES = {"": ALONE, "we": WITH_PARTNERS_LEAST, "at best": WITH_PARTNERS_MOST}
-cdef dict LEVEL_CODES = {"+": CHEAPEST, "++": JUMP, "game": GAME}
+cdef dict LEVEL_CODES = {"+": CHEAPEST, "++": JUMP, "+++": DOUBLE_JUMP, "game": GAME}
 
 
 cdef void* allocate(size_t count, size_t size) except NULL:
@@ -76,23 +88,18 @@ cdef void* allocate(size_t count, size_t size) except NULL:
     return memory
 
 
-@cython.internal
-cdef class Builder:
-    """Fills a system's arrays, which then last as long as the process."""
+@cython.final
+cdef class System:
+    """Some sections, as `notation` reads them."""
 
-    cdef system_t system
-    cdef int tests, conditions
-    cdef list texts
-    cdef dict tags, members
-
-    def __init__(self, sections):
+    def __cinit__(self, list sections not None):
         rows = [row for section in sections for row in section.rows]
         tests = sum([len(part.situation) for part in [*sections, *rows]])
         conditions = sum([len(row.hand) for row in rows])
-        self.system.tests = <test_t*>allocate(tests, sizeof(test_t))
-        self.system.conditions = <condition_t*>allocate(conditions, sizeof(condition_t))
-        self.system.rows = <row_t*>allocate(len(rows), sizeof(row_t))
-        self.system.sections = <section_t*>allocate(len(sections), sizeof(section_t))
+        self.tables.tests = <test_t*>allocate(tests, sizeof(test_t))
+        self.tables.conditions = <condition_t*>allocate(conditions, sizeof(condition_t))
+        self.tables.rows = <row_t*>allocate(len(rows), sizeof(row_t))
+        self.tables.sections = <section_t*>allocate(len(sections), sizeof(section_t))
         self.texts, self.members = [], {}
         self.tags = {"forcing": FORCING, "game-force": GAME_FORCE, "artificial": ARTIFICIAL}
         for row in rows:
@@ -101,17 +108,24 @@ cdef class Builder:
         for section in sections:
             self.add_section(section)
 
+    def __dealloc__(self):
+        PyMem_Free(self.tables.tests)
+        PyMem_Free(self.tables.conditions)
+        PyMem_Free(self.tables.rows)
+        PyMem_Free(self.tables.sections)
+
     cdef add_section(self, source):
-        cdef section_t* section = &self.system.sections[self.system.section_count]
-        self.system.section_count += 1
+        cdef section_t* section = &self.tables.sections[self.tables.section_count]
+        self.tables.section_count += 1
         section.tests = self.add_tests(source.situation)
+        section.is_heard = source.is_heard
         section.rows.start = len(self.texts)
         for row in source.rows:
             self.add_row(row)
         section.rows.stop = len(self.texts)
 
     cdef add_row(self, source):
-        cdef row_t* row = &self.system.rows[len(self.texts)]
+        cdef row_t* row = &self.tables.rows[len(self.texts)]
         self.texts.append(source.text)
         row.tags = sum([self.tags[tag] for tag in source.tags])
         row.tests = self.add_tests(source.situation)
@@ -120,6 +134,8 @@ cdef class Builder:
         if source.level:
             row.level = LEVEL_CODES.get(source.level) or int(source.level)
             row.strain = SUIT_CODES[source.strain]
+        elif source.strain.startswith("step"):
+            row.level, row.strain = STEP, int(source.strain.removeprefix("step"))
         else:
             row.level, row.strain = NO_BID, Call(source.strain).code
 
@@ -132,7 +148,7 @@ cdef class Builder:
                     + [1 << (call.code if call else CALLS) for call in test.calls]
                     + [1 << number for number in test.numbers]
                 )
-            self.system.tests[self.tests] = test_t(
+            self.tables.tests[self.tests] = test_t(
                 self.members[test], FACT_CODES[test.fact], SUIT_CODES[test.suit], test.negated
             )
             self.tests += 1
@@ -141,21 +157,9 @@ cdef class Builder:
     cdef span_t add_conditions(self, hand) except *:
         cdef int start = self.conditions
         for condition in hand:
-            self.system.conditions[self.conditions] = condition_t(
+            self.tables.conditions[self.conditions] = condition_t(
                 MEASURE_CODES[condition.measure], SUIT_CODES[condition.suit],
                 WHOSE_CODES[condition.whose], condition.low, condition.high,
             )
             self.conditions += 1
         return span_t(start, self.conditions)
-
-
-cdef Builder built = Builder(read_system())
-cdef system_t the_system = built.system
-
-
-cdef const system_t* yellow_card() noexcept nogil:
-    return &the_system
-
-
-cdef str text_of(int row):
-    return built.texts[row]

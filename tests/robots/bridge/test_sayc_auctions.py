@@ -106,7 +106,7 @@ def test_a_meanings_suits_may_be_text():
     assert str(meaning) == "Majors: 5 spades, 4+ hearts"
 
 
-@pytest.mark.parametrize("auction", [[], ["7NT"], ["1NT", "Pass", "5D"]])
+@pytest.mark.parametrize("auction", [[], ["7NT"], ["1NT", "Pass", "7D"]])
 def test_a_call_outside_the_system_has_no_meaning(auction):
     assert ROBOT.explain(auction) is None
 
@@ -116,7 +116,8 @@ def test_shown_ranges_add_up_and_follow_the_dealer():
     assert shown[Seat.WEST].hcp == (15, 17)
     assert shown[Seat.WEST].lengths["S"] == (4, 4)
     assert shown[Seat.WEST].lengths["H"] == (2, 3)
-    assert shown[Seat.EAST].hcp[0] == 8
+    later = ROBOT._shown(["1NT", "Pass", "2C", "Pass", "2S", "Pass", "3NT"], dealer="W")
+    assert later[Seat.EAST].hcp[0] >= 9
 
 
 @pytest.mark.parametrize(

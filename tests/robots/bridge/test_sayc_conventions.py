@@ -42,6 +42,8 @@ AGREEMENTS = {
         1D P 1S P | 2.AQ32.AKJ32.K32 | 2H
         1H P 1S P | 2.AKJ32.AKQ2.K32 | 3D
         1H P 1S P | Q9.AKT85.652.AK3 | 2C
+        1H P 2C P | K2.AKJ432.K32.32 | 2H
+        1H P 2C P | KJ32.AKJ32.Q32.2 | 2H
     """,
     "responder's rebids": """
         1H P 1S P 2D P | KJ432.32.Q32.432 | 2H
@@ -129,6 +131,7 @@ AGREEMENTS = {
         1D 1NT | KJ2.QJ32.32.K432 | X
         1NT 2H | K32.KJ92.432.Q32 | X
         1S P 4S | KQJ9.A32.A32.432 | X
+        1NT | AK2.KQJ2.J32.432 | Pass
         1NT X P | 5432.Q32.J32.432 | Pass
     """,
     "competing": """
@@ -148,6 +151,41 @@ AGREEMENTS = {
         1S P 3S P 4NT P 5H P 5NT P | 7654.54.A654.AK3 | 6D
         1NT P | A2.K2.KQJ5432.K2 | 4C
         1NT P 4C P | KQ3.AQ3.A6.J6543 | 4S
+        1S P 3S P 4NT 5D | J654.J4.AQ54.Q43 | Pass
+        1S P 3S P 4NT 5D | KJ54.J4.QJ54.KJ3 | X
+    """,
+    "a person's conventional and forcing calls": """
+        1H P 4NT P | K4.AQJ85.A83.872 | 5H
+        1H P 2D P 2H P 4H P 4NT P | Q83.K75.AT97.AQ4 | 5H
+        1NT P 4C P 4S P 5C P | AQ8.KJ7.K732.A87 | 5S
+        1NT 2D 3D P | KJ85.AQ8.K73.A87 | 3S
+        3C X P 4C P | KQ84.AJ73.K962.5 | 4S
+        1C 2C P | 8432.Q84.J73.872 | 2S
+        1S P 3S P 5NT P | KQ54.J4.QJ54.K43 | 7S
+        1H P 4D P | K4.AQJ85.Q83.872 | 4H
+    """,
+    "two-suited overcalls": """
+        1C | KQJ32.AJ432.32.2 | 2C
+        1H | KQJ32.2.AJ432.32 | 2H
+        1S | 2.32.KQJ32.AQ432 | 2NT
+        1S 2NT P | 5432.5432.Q432.2 | 3D
+        1H 2H P 2NT P | KQJ32.2.AJ432.32 | 3D
+        1NT | KQJ32.AJ32.432.2 | 2C
+        1NT 2C P | 32.Q432.J432.432 | 2H
+    """,
+    "more over notrump": """
+        1NT P | KQ432.AJ32.32.32 | 2C
+        1NT P 2C P 2D P | KQ432.AJ32.32.32 | 3S
+        1NT P | 5432.J432.Q432.2 | 2C
+        1NT P 2C P 2D P | 5432.J432.Q432.2 | Pass
+        1NT P 2H P 2S P | KQ432.2.AQ432.32 | 3D
+        1NT P | AKQ432.K2.Q32.32 | 3S
+        3NT P | 65432.432.432.32 | 4H
+        3NT P 4H P | AKQ.AKQ2.KJ2.A32 | 4S
+    """,
+    "fourth suit forcing": """
+        1D P 1H P 1S P | K32.AKJ32.Q2.432 | 2C
+        1D P 1H P 1S P 2C P | AJ32.Q32.AK32.32 | 2H
     """,
 }
 CASES = [
@@ -163,3 +201,18 @@ def test_textbook_hands(auction, hand, call):
     seat = "NESW"[len(auction.split()) % 4]
     table = table_with("bridge", auction.replace("P", "Pass"), dealer="N", **{seat: hand})
     assert SAYC().bid(table.view()) == call
+
+
+@pytest.mark.parametrize(
+    ("auction", "hand"),
+    [
+        ("1NT Pass 3H Pass", "AQ8.KJ7.K732.A87"),
+        ("2S Pass 3D Pass", "KQJ874.84.K73.87"),
+        ("1S Pass 2S Pass 3C Pass", "K32.A432.5432.32"),
+        ("1D 1S 2S Pass", "32.KQ2.AJ32.K432"),
+        ("1H Pass 3H Pass 4C Pass", "K432.A432.K32.32"),
+    ],
+)
+def test_a_persons_forcing_call_gets_a_bid(auction, hand):
+    seat = "NESW"[len(auction.split()) % 4]
+    assert SAYC().bid(table_with("bridge", auction, dealer="N", **{seat: hand}).view()).is_bid

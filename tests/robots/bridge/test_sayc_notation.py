@@ -1,12 +1,10 @@
 """Reading the bidding tables."""
 
-import subprocess
-import sys
-
 import pytest
 
 from trickwise.core.errors import NotationError
 from trickwise.robots.bridge.sayc.notation import UNLIMITED, Condition, read_tables
+from trickwise.robots.bridge.sayc.robot import SAYC
 
 
 def test_a_row_is_read_column_by_column():
@@ -47,16 +45,10 @@ def test_a_row_needs_a_heading():
         read_tables([("mine.bids", "Pass | | | Nothing")])
 
 
-def test_the_last_of_64_tags_works():
-    """In a process of its own, since the tables are compiled once, on import."""
+def test_the_last_of_64_tags_works(tmp_path):
     rows = [f"7NT | | hcp 38+ | Never [{'a' * size}]" for size in range(1, 61)]
     text = "\n".join(
         ["when my bids 0", *rows, "2C | partner said last | | Answer", "1C | | | Opening [last]"]
     )
-    script = (
-        "from trickwise.robots.bridge.sayc import notation\n"
-        f"notation.read_system = lambda: notation.read_tables([('mine.bids', {text!r})])\n"
-        "from trickwise.robots.bridge.sayc.robot import SAYC\n"
-        "print(SAYC().explain(['1C', 'Pass', '2C']).text)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "Answer\n"
+    (tmp_path / "mine.bids").write_text(text)
+    assert SAYC(tables=tmp_path).explain(["1C", "Pass", "2C"]).text == "Answer"

@@ -1,0 +1,10 @@
+from trickwise.core.chance cimport rng_t
+from trickwise.core.view cimport view_t
+from trickwise.robots.bridge.robot cimport bidders_t
+from trickwise.robots.bridge.sayc.auctions cimport book_t
+
+
+# The tables' `call`, or another that does clearly better in up to so many worlds.
+cdef int simulate(
+    book_t* book, const view_t* view, bidders_t bidders, int call, int worlds, rng_t* rng
+) noexcept nogil
