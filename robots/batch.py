@@ -1,7 +1,7 @@
 """What a batch robot is given: one decision at each of many tables."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar
 
 from trickwise.core.game import game_named
@@ -24,6 +24,8 @@ class Batch:
     """The action of each column of `legal`."""
     layout: Mapping[str, slice]
     """The columns of `observations`, by field."""
+    columns: slice = field(default_factory=lambda: slice(None))
+    """Where `actions` lie among all of the game's, as a `VectorEnv` has them."""
 
     def __len__(self) -> int:
         return len(self.legal)

@@ -1,4 +1,4 @@
-from libc.stdint cimport int8_t
+from libc.stdint cimport int8_t, uint8_t
 
 from trickwise.core.bits cimport cardset_t
 from trickwise.core.chance cimport rng_t
@@ -16,6 +16,8 @@ ctypedef struct question_t:
 cdef class Encoder:
     cdef readonly object layout
     cdef readonly int width
+    cdef readonly tuple actions  # All of the game's calls, and then its cards.
+    cdef int call_columns
     cdef dict fields, offered
     cdef object spare
     cdef cardset_t pack
@@ -28,6 +30,8 @@ cdef class Encoder:
     # `row` starts as zeros.
     cdef void encode(self, const view_t* view, float* row) noexcept nogil
     cdef void put_cards(self, cardset_t cards, float* row) noexcept nogil
+    # `mask` has a column for each of `actions`, and starts as zeros.
+    cdef void put_legal(self, const view_t* view, bint of_cards, uint8_t* mask) noexcept nogil
     cdef object blank_rows(self, int size)
     cdef object ask(self, method, ActionSet kind, bint of_cards, question_t* rows, int size)
 
@@ -35,3 +39,7 @@ cdef class Encoder:
 cdef inline int relative(const view_t* view, int seat) noexcept nogil:
     """0 for the seat on turn, then clockwise."""
     return (seat - view.seat) & 3
+
+
+# The start of a writable array's memory. The caller keeps the array.
+cdef void* address(array) except NULL

@@ -1,13 +1,14 @@
 """Views as rows of numbers, for batch robots. docs/robots.md has the layout, which is fixed."""
 
+from functools import cache
 from operator import index
 from pkgutil import resolve_name
 from types import MappingProxyType
 
 import numpy as np
 
-from trickwise.core.errors import brief
-from trickwise.core.game import game_named
+from trickwise.core.errors import UsageError, brief
+from trickwise.core.game import game_named, game_with
 from trickwise.robots.batch import Batch
 
 from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
@@ -72,6 +73,21 @@ cdef class Encoder:
         for seat in range(4):
             row[self.tricks_won + relative(view, seat)] = view.tricks.won[seat]
 
+    cdef void put_legal(self, const view_t* view, bint of_cards, uint8_t* mask) noexcept nogil:
+        cdef cardset_t rest = view.legal
+        while rest:
+            mask[self.call_columns + self.column[first(rest)] if of_cards else first(rest)] = True
+            rest &= rest - 1
+
+    def fill(self, View view not None, float[::1] observation, unsigned char[::1] legal):
+        """Write a view into a row of each kind, both of which start as zeros."""
+        if len(observation) != self.width or len(legal) != len(self.actions):
+            raise ValueError("these rows are not of this game's widths")
+        if view.rules is None or encoder_for(type(view.rules)) is not self:
+            raise TypeError("not a view of this game")
+        self.encode(&view.data, &observation[0])
+        self.put_legal(&view.data, isinstance(view.no_actions, CardSet), &legal[0])
+
     cdef object blank_rows(self, int size):
         """Rows of zeros. Fresh memory is costly, so the last are reused unless a robot has them."""
         if self.spare is None or len(self.spare) < size or references(<PyObject*>self.spare) > 1:
@@ -97,7 +113,9 @@ cdef class Encoder:
                 rest &= rest - 1
         if of_cards not in self.offered:
             self.offered[of_cards] = tuple(kind.with_bits(offered))
-        answer = method(Batch(observations, legal, random, self.offered[of_cards], self.layout))
+        place = slice(self.call_columns * of_cards, self.call_columns * of_cards + columns)
+        batch = Batch(observations, legal, random, self.offered[of_cards], self.layout, place)
+        answer = method(batch)
         choices = answer.tolist() if hasattr(answer, "tolist") else answer
         if not isinstance(choices, (list, tuple)) or len(choices) != size:
             choices = [None] * size
@@ -109,7 +127,7 @@ cdef class Encoder:
 cdef void* address(array) except NULL:
     cdef Py_buffer buffer
     PyObject_GetBuffer(array, &buffer, PyBUF_WRITABLE)
-    PyBuffer_Release(&buffer)  # The caller keeps the array.
+    PyBuffer_Release(&buffer)
     return buffer.buf
 
 
@@ -124,9 +142,33 @@ cdef int code_of(choice, ActionSet kind, cardset_t offered) except -2:
 
 
 def encoder_of(str game not None):
+    cdef Encoder encoder
     if game not in ENCODERS:
-        ENCODERS[game] = resolve_name(game_named(game).robots.encoder)()
+        found = game_named(game)
+        encoder = resolve_name(found.robots.encoder)()
+        calls, cards = found.call._members, found.card._members
+        encoder.call_columns = len(calls)
+        encoder.actions = (
+            *[calls[code] for code in range(len(calls))],
+            *[cards[nth(encoder.pack, at)] for at in range(encoder.cards)],
+        )
+        ENCODERS[game] = encoder
     return ENCODERS[game]
+
+
+@cache
+def encoder_for(rules_class):
+    return encoder_of(game_with(rules_class).name)
+
+
+def encode(view):
+    """A view's observation and its mask of legal actions, as one row of a `VectorEnv` has them."""
+    if not isinstance(view, View) or (<View>view).rules is None:
+        raise UsageError(f"{brief(view)} is not a view from a table")
+    cdef Encoder encoder = encoder_for(type((<View>view).rules))
+    observation, legal = np.zeros(encoder.width, np.float32), np.zeros(len(encoder.actions), bool)
+    encoder.fill(view, observation, legal.view(np.uint8))
+    return observation, legal
 
 
 class Unusable:

@@ -3,6 +3,7 @@
 import os
 import shutil
 import tempfile
+from collections.abc import Callable, Collection
 from contextlib import closing
 from pathlib import Path
 from pkgutil import resolve_name
@@ -13,32 +14,46 @@ import duckdb
 from trickwise.analysis.dataset.dataset import Dataset
 from trickwise.analysis.db.statements import cause_of, quoted
 from trickwise.analysis.export.csv_json import write_csv
+from trickwise.analysis.export.decisions import write_decisions
 from trickwise.core.errors import TrickwiseError, UsageError, brief, unknown
 from trickwise.core.files import new_file
 from trickwise.core.game import games_with
 from trickwise.core.log import log
 
+MOST_HANDS_IN_FULL = 100_000
 
-def export(dataset: Dataset, to: str, out: str | os.PathLike[str] | TextIO) -> None:
+
+def export(
+    dataset: Dataset,
+    to: str,
+    out: str | os.PathLike[str] | TextIO,
+    robots: Collection[str] = (),
+    phases: Collection[str] = (),
+) -> None:
+    if (robots or phases) and to != "decisions":
+        raise UsageError("only decisions can be chosen by robot or phase")
+    chosen = [[each] if isinstance(each, str) else each for each in (robots, phases)]
+    files: dict[str, Callable[[Dataset, Path], None]] = {"parquet": _parquet, "duckdb": _duckdb}
+    files["decisions"] = lambda dataset, path: write_decisions(dataset, path, *chosen)
     texts = {name: resolve_name(at) for name, at in dataset.game.analysis.exports.items()}
     texts["csv"] = _csv
-    if to not in texts and to not in _FILES:
+    if to not in texts and to not in files:
         if games := games_with(lambda game: to in game.analysis.exports):
             held = f"{dataset.folder} holds {dataset.game.name}: choose csv, parquet or duckdb"
             raise UsageError(f"{to.upper()} is for {games}, and {held}")
-        raise UsageError(unknown("format", str(to), [*texts, *_FILES]))
+        raise UsageError(unknown("format", str(to), [*texts, *files]))
     try:
         if isinstance(out, str | os.PathLike):
             if not os.fspath(out):
                 raise UsageError("the file's name is empty")
             path = Path(out).expanduser()
             with new_file(path, _refuse_existing) as draft:
-                if to in _FILES:
-                    _FILES[to](dataset, draft)
+                if to in files:
+                    files[to](dataset, draft)
                 else:
                     with draft.open("w", encoding="utf-8", newline="") as file:
                         texts[to](dataset, file)
-        elif to in _FILES or not hasattr(out, "write"):
+        elif to in files or not hasattr(out, "write"):
             raise UsageError(f"an export to {to} needs the name of a file, not {brief(out)}")
         else:
             texts[to](dataset, out)
@@ -74,6 +89,11 @@ def _duckdb(dataset: Dataset, path: Path) -> None:
         views = connection.execute("""
             SELECT view_name FROM duckdb_views WHERE schema_name = 'main' AND NOT temporary
         """).fetchall()
+        connection.execute("SET VARIABLE stored_quiet = true")  # Unsolved views are just empty.
+        [(hands,)] = connection.execute("SELECT count(*) FROM stored.rows").fetchall()
+        if hands > MOST_HANDS_IN_FULL:
+            log.warning("With so many hands, `calls` and `cards` are left out: `results` has them.")
+            views = [view for view in views if view[0] not in ("calls", "cards")]
         try:
             _ = dataset.leaderboard
         except UsageError as error:
@@ -87,6 +107,3 @@ def _duckdb(dataset: Dataset, path: Path) -> None:
                 connection.execute(f'CREATE TABLE exported."{view}" AS FROM "{view}"')
             connection.execute("CHECKPOINT exported; DETACH exported")
             shutil.move(made, path)
-
-
-_FILES = {"parquet": _parquet, "duckdb": _duckdb}

@@ -3,11 +3,12 @@ from typing import final
 
 from trickwise.core.boards import Boards
 from trickwise.robots.base import Robot
+from trickwise.robots.lanes import Lanes
 from trickwise.tournament.engine.referee import Referee
 from trickwise.tournament.engine.sheet import Sheet
 
 @final
-class Batcher:
+class Batcher(Lanes):
     def __new__(
         cls,
         referee: Referee,

@@ -4,7 +4,6 @@ This is only a rehearsal, which notes each action. A referee then plays the note
 If anything at all goes wrong, the ordinary referee plays those boards singly and finds the fault.
 """
 
-from trickwise.robots.encoder import encoder_of
 from trickwise.robots.runtime.faults import is_interrupt
 from trickwise.robots.runtime.pauses import running_time
 from trickwise.tournament.engine.referee import Referee
@@ -16,12 +15,12 @@ from libc.string cimport memset
 
 from trickwise.core.boards cimport Boards
 from trickwise.core.chance cimport Random, rng_t
-from trickwise.core.dealing cimport deal_t, streams_t
-from trickwise.core.rulebook cimport Rulebook, state_t
+from trickwise.core.rulebook cimport state_t
 from trickwise.core.sets cimport ActionSet, CardSet
-from trickwise.core.view cimport MAX_PHASES, OVER, PLAY, is_legal, view_t
+from trickwise.core.view cimport MAX_PHASES, PLAY, is_legal, view_t
 from trickwise.robots.base cimport Proxy, Robot, choose
-from trickwise.robots.encoder cimport Encoder, question_t
+from trickwise.robots.encoder cimport question_t
+from trickwise.robots.lanes cimport Lanes, lane_t
 from trickwise.tournament.engine.sheet cimport Sheet, cursor_t
 
 
@@ -40,13 +39,9 @@ cdef class ScriptedRobot(Proxy):
 
 
 @cython.final
-cdef class Lane:
-    """One board of a batch. Its tables are played in turn."""
+cdef class Notes:
+    """What a rehearsal keeps for one board of a batch. Its tables are played in turn."""
 
-    cdef uint32_t board
-    cdef deal_t deal
-    cdef state_t state
-    cdef streams_t streams
     cdef bytearray script
     cdef dict robots  # By side and seat, a bidder and a player, made when first needed.
     cdef int greeted  # A bit for each seat whose robots know that the table is new.
@@ -57,18 +52,15 @@ cdef class Lane:
 
 
 @cython.final
-cdef class Batcher:
+cdef class Batcher(Lanes):
     """Plays batches. `methods[side, phase]` makes a batch method; `seat(table, seat)`, robots."""
 
-    cdef Boards boards
-    cdef Rulebook rulebook
-    cdef Encoder encoder
     cdef Sheet sheet
     cdef cursor_t* cursor
     cdef ScriptedRobot scripted
     cdef object referee, repeater, seatings, seat
     cdef dict methods
-    cdef list lanes
+    cdef list notes
     cdef int table
     cdef int sides[4]
     cdef bint is_batched[2 * MAX_PHASES]
@@ -79,14 +71,14 @@ cdef class Batcher:
         self, referee, Boards boards not None, Sheet sheet not None, seatings, seat,
         dict methods not None, int size, double move_time, adjudicator,
     ):
-        self.referee, self.boards, self.rulebook = referee, boards, boards.rulebook
+        self.make_lanes(boards, max(size, 1))
+        self.referee = referee
         self.sheet, self.cursor, self.seatings, self.seat = sheet, sheet.cursor, seatings, seat
         self.methods = {side * MAX_PHASES + phase: make for (side, phase), make in methods.items()}
         for key in range(2 * MAX_PHASES):
             self.is_batched[key] = key in self.methods
         self.move_time = move_time
-        self.encoder = encoder_of(self.rulebook.game)
-        self.lanes = [Lane() for _ in range(max(size, 1))]
+        self.notes = [Notes() for _ in range(self.size)]
         self.scripted = ScriptedRobot()
         lineup = [[(self.scripted, self.scripted)] * 4] * len(seatings)
         self.repeater = Referee(
@@ -105,7 +97,7 @@ cdef class Batcher:
                 last = min(cursor.singly_until, last_board)
                 self.referee.play(last, deadline - running_time())
             else:
-                last = min(<Py_ssize_t>last_board, cursor.board + len(self.lanes) - 1)
+                last = min(<Py_ssize_t>last_board, cursor.board + self.size - 1)
                 if not self.rehearse(last):
                     continue
                 self.repeater.play(last, float("inf"))
@@ -113,103 +105,96 @@ cdef class Batcher:
                 break
 
     cdef bint rehearse(self, uint32_t last) except -1:
-        cdef list lanes = self.lanes[:last - self.cursor.board + 1]
-        cdef Lane lane
+        cdef list used = self.notes[:last - self.cursor.board + 1]
+        cdef Notes notes
         # Set first, so that it stands if this process dies.
         self.cursor.singly_until, self.cursor.is_rehearsing = last, True
         self.seconds = [0, 0]
         try:
-            for at, lane in enumerate(lanes):
-                lane.board, lane.script = self.cursor.board + at, bytearray()
-                self.boards.deal(lane.board, 1, &lane.deal)
+            for lane, notes in enumerate(used):
+                notes.script = bytearray()
+                self.start_board(lane, self.cursor.board + lane)
             for self.table in range(len(self.seatings)):
-                self.play_tables(lanes)
+                self.play_tables(used)
         except RehearsalFailed:
             return False
         finally:
             self.cursor.deciding, self.cursor.is_rehearsing = -1, False
         self.cursor.singly_until = 0
-        self.scripted.script = iter(b"".join([lane.script for lane in lanes]))
+        self.scripted.script = iter(b"".join([notes.script for notes in used]))
         for side in range(2):
             self.cursor.timed_seconds[side] += self.seconds[side]
         return True
 
-    cdef play_tables(self, list lanes):
+    cdef play_tables(self, list used):
         """One table of each board, so that no batch holds a deal twice."""
-        cdef Lane lane
-        cdef int key, fullest
+        cdef Notes notes
+        cdef int lane, key, fullest
         cdef int waiting[2 * MAX_PHASES]
         self.sides = [bool(side) for side in self.seatings[self.table]]
         methods = {}
-        for lane in lanes:
-            memset(&lane.state, 0, sizeof(state_t))
-            lane.greeted = 0
-            self.start_hand(lane, &lane.deal)
+        for lane, notes in enumerate(used):
+            notes.greeted, self.cursor.deciding = 0, -1
+            self.start_table(lane)
             self.advance(lane)
         while True:
             memset(waiting, 0, sizeof(waiting))
-            for lane in lanes:
-                if lane.waits_for >= 0:
-                    waiting[lane.waits_for] += 1
+            for notes in used:
+                if notes.waits_for >= 0:
+                    waiting[notes.waits_for] += 1
             fullest = 0
             for key in range(2 * MAX_PHASES):
                 fullest = key if waiting[key] > waiting[fullest] else fullest
             if not waiting[fullest]:
                 return
-            self.ask(methods, fullest, [lane for lane in lanes if lane.waits_for == fullest])
+            asked = [lane for lane, notes in enumerate(used) if notes.waits_for == fullest]
+            self.ask(methods, fullest, asked)
 
-    cdef start_hand(self, Lane lane, const deal_t* deal):
-        self.cursor.deciding = -1
-        self.boards.dealer.streams(lane.board, lane.state.view.hand_no + 1, &lane.streams)
-        self.boards.start_hand(&lane.state, deal)
+    cdef int move(self, int lane) except -1 with gil:
+        cdef const state_t* state = &self.lanes[lane].state
+        cdef Notes notes = self.notes[lane]
+        notes.waits_for = self.sides[state.actor] * MAX_PHASES + state.view.phase
+        if self.is_batched[notes.waits_for]:
+            return False
+        self.ask_singly(lane, notes)
+        return True
 
-    cdef int advance(self, Lane lane) except -1:
-        """Play on until a batch method must decide."""
-        cdef state_t* state = &lane.state
-        cdef deal_t deal
-        while state.view.phase != OVER or self.rulebook.plays_on(state):
-            if state.view.phase == OVER:
-                self.boards.deal(lane.board, state.view.hand_no + 1, &deal)
-                self.start_hand(lane, &deal)
-                continue
-            lane.waits_for = self.sides[state.actor] * MAX_PHASES + state.view.phase
-            if self.is_batched[lane.waits_for]:
-                return 0
-            self.ask_singly(lane)
-        lane.waits_for = -1
+    cdef int end_hand(self, int lane) except -1 with gil:
+        (<Notes>self.notes[lane]).waits_for = self.cursor.deciding = -1
         return 0
 
-    cdef int ask_singly(self, Lane lane) except -1:
-        cdef int seat = lane.state.actor, playing = lane.state.view.phase == PLAY
+    cdef int ask_singly(self, int lane, Notes notes) except -1:
+        cdef lane_t* own = &self.lanes[lane]
+        cdef int seat = own.state.actor, playing = own.state.view.phase == PLAY
         cdef double started = self.start_clock(seat)
         place = 4 * self.sides[seat] + seat
-        if place not in lane.robots:
-            lane.robots[place] = self.seat(self.table, seat)
-        bidder, player = lane.robots[place]
-        if not lane.greeted >> seat & 1:
-            lane.greeted |= 1 << seat
+        if place not in notes.robots:
+            notes.robots[place] = self.seat(self.table, seat)
+        bidder, player = notes.robots[place]
+        if not notes.greeted >> seat & 1:
+            notes.greeted |= 1 << seat
             (<Robot?>bidder).new_table()
             if player is not bidder:
                 (<Robot?>player).new_table()
         cdef Robot robot = <Robot?>(player if playing else bidder)
-        cdef int choice = choose(robot, &lane.state.view, &lane.streams.rng[seat][playing])
-        if not is_legal(&lane.state.view, choice):  # It may be holding a Ctrl-C to pass on.
-            robot.failure(choice, self.rulebook.view_of(&lane.state.view, Random()))
+        cdef int choice = choose(robot, &own.state.view, &own.streams.rng[seat][playing])
+        if not is_legal(&own.state.view, choice):  # It may be holding a Ctrl-C to pass on.
+            robot.failure(choice, self.rulebook.view_of(&own.state.view, Random()))
         self.stop_clock(self.sides[seat], started)
         return self.take(lane, choice)
 
-    cdef ask(self, dict methods, int key, list lanes):
-        cdef Lane lane
-        cdef int i, size = len(lanes), phase = key % MAX_PHASES
+    cdef ask(self, dict methods, int key, list asked):
+        cdef int i, lane, size = len(asked), phase = key % MAX_PHASES
         cdef ActionSet kind = self.rulebook.no_actions(phase)
-        cdef double started = self.start_clock((<Lane>lanes[0]).state.actor)
+        cdef double started = self.start_clock(self.lanes[<int>asked[0]].state.actor)
         cdef question_t* rows = <question_t*>PyMem_Calloc(size, sizeof(question_t))
         if not rows:
             raise MemoryError
         try:
-            for i, lane in enumerate(lanes):
-                rows[i].view = &lane.state.view
-                rows[i].rng = &lane.streams.rng[lane.state.actor][phase == PLAY]
+            for i, lane in enumerate(asked):
+                rows[i].view = &self.lanes[lane].state.view
+                rows[i].rng = self.lanes[lane].streams.rng[self.lanes[lane].state.actor]
+                rows[i].rng += phase == PLAY
             try:
                 if key not in methods:
                     methods[key] = self.methods[key]()
@@ -219,7 +204,7 @@ cdef class Batcher:
                     raise
                 raise RehearsalFailed from None
             self.stop_clock(key // MAX_PHASES, started)
-            for i, lane in enumerate(lanes):
+            for i, lane in enumerate(asked):
                 self.take(lane, rows[i].choice)
                 self.advance(lane)
         finally:
@@ -237,9 +222,9 @@ cdef class Batcher:
             raise RehearsalFailed
         return 0
 
-    cdef int take(self, Lane lane, int choice) except -1:
-        if not is_legal(&lane.state.view, choice):
+    cdef int take(self, int lane, int choice) except -1:
+        if not is_legal(&self.lanes[lane].state.view, choice):
             raise RehearsalFailed
-        lane.script.append(choice)
-        self.rulebook.apply(&lane.state, choice)
+        (<Notes>self.notes[lane]).script.append(choice)
+        self.rulebook.apply(&self.lanes[lane].state, choice)
         return 0

@@ -1,0 +1,34 @@
+# Many tables side by side, each of which plays on until it needs an answer from outside.
+
+from libc.stdint cimport uint32_t
+
+from trickwise.core.boards cimport Boards
+from trickwise.core.dealing cimport deal_t, streams_t
+from trickwise.core.rulebook cimport Rulebook, state_t
+from trickwise.robots.encoder cimport Encoder
+
+
+ctypedef struct lane_t:
+    uint32_t board
+    deal_t deal  # The board's first, which all its tables share.
+    state_t state
+    streams_t streams
+
+
+cdef class Lanes:
+    cdef Boards boards
+    cdef Rulebook rulebook
+    cdef Encoder encoder
+    cdef lane_t* lanes
+    cdef int size
+
+    # For a subclass's `__cinit__`.
+    cdef make_lanes(self, Boards boards, int size)
+    cdef int start_board(self, int lane, uint32_t board) except -1 nogil
+    cdef int start_table(self, int lane) except -1 nogil
+    # Play on. True if the table waits for an answer, and false once it is finished.
+    cdef int advance(self, int lane) except -1 nogil
+
+    # A subclass's part: make the move that is due, or return false to wait for an answer.
+    cdef int move(self, int lane) except -1 nogil
+    cdef int end_hand(self, int lane) except -1 nogil

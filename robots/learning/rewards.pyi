@@ -1,0 +1,7 @@
+from typing import Self
+
+from trickwise.core.game import Solved
+from trickwise.core.rulebook import Rulebook
+
+class Rewards:
+    def __new__(cls, rulebook: Rulebook, solved: Solved) -> Self: ...
