@@ -61,13 +61,15 @@ def overview(dataset: Dataset, robot: str | None) -> Overview:
     if rated and len(dataset.groups) > 1:
         notices.append("No chain of matches links everybody, so not all ratings can be compared.")
     match = None
-    if len(rated) == 2:
+    if len(rated) == 2 and not dataset.ladder:
         match = match_between(dataset, *sorted(_in_order(dataset, rated), key=lambda n: n != robot))
     leaders = [row.robot for row in rated[:MAX_GRID]]
     if robot not in leaders and any(row.robot == robot for row in rated):
         leaders[-1] = str(robot)
     cells = (
-        {each.robots: each for each in matches_where(dataset, among(leaders))} if rated[2:] else {}
+        {each.robots: each for each in matches_where(dataset, among(leaders))}
+        if not match and rated
+        else {}
     )
     standings, knockouts = _places(dataset) if dataset.has_standings else ([], [])
     reaches = [row.high - (row.rating or 0) for row in rated if row.high is not None]
@@ -119,7 +121,7 @@ def _kind(dataset: Dataset) -> str:
         return "records"
     if dataset.is_combined:
         return "results"
-    if len(dataset.robots) == 2:
+    if len(dataset.robots) == 2 and not dataset.ladder:
         return "match"
     names = {"round_robin": "round robin", "swiss": "Swiss", "knockout": "championship"}
     return names.get(dataset.manifest.schedule.name, dataset.manifest.schedule.name)
@@ -130,6 +132,7 @@ def _is_finished(dataset: Dataset) -> bool:
         source.inventory.missing
         or stages_begun(source.manifest) < len(stages_of(source.manifest.schedule))
         for source in dataset.sources
+        if not source.ladder
     )
 
 

@@ -54,16 +54,16 @@ def replays(
             found.setdefault((table.board, frozenset(table.pairing)), []).append(table)
     groups = [
         {
-            board: _board(found[board, frozenset(pair.robots)], row.get("partings", ()))
+            board: scenes_of(found[board, frozenset(pair.robots)], row.get("partings", ()))
             for board, row in boards.items()
         }
         for pair, boards in zip(pairs, listed, strict=True)
     ]
-    groups.append({board: _board(tables, None) for board, tables in unmatched.items()})
+    groups.append({board: scenes_of(tables, None) for board, tables in unmatched.items()})
     return {"pack": dataset.game.display.pattern, "groups": groups}
 
 
-def _board(tables: list[StoredTable], partings: Sequence[Row] | None) -> Row:
+def scenes_of(tables: list[StoredTable], partings: Sequence[Row] | None) -> Row:
     """A board as scenes. Each is a deal at a table and at its mirror, where the robots swap.
 
     With no `partings`, the tables are not a match, and are only put side by side.

@@ -35,7 +35,7 @@ def write_report(
     path = dataset.folder / "report.html" if out is None else Path(out).expanduser()
     try:
         with new_file(path, _refuse_others) as draft:
-            page = _page(dataset, robot, redact)
+            page = _page(dataset, robot, redact or bool(dataset.ladder))  # Its seed is secret.
             draft.write_bytes(BEGINNING + page.encode(errors="backslashreplace"))
     except duckdb.Error as error:
         raise TrickwiseError(f"cannot report on {dataset.folder}: {cause_of(error)}") from None
@@ -64,8 +64,32 @@ def _page(dataset: Dataset, robot: str | None, redact: bool) -> str:
             (shared / "cards.js", own / "viewer.js", own / "page.js"),
         )
     )
+    return (
+        templates()
+        .get_template("report.html")
+        .render(
+            whole=whole,
+            pairs=pairs,
+            boards=boards,
+            faults=kinds_of_fault(dataset, robot, redact=redact),
+            forfeit=dataset.game.rulebook(dataset.rules).forfeit,
+            conditions=conditions(dataset, redact=redact),
+            unit=dataset.unit,
+            charts=charts,
+            replays=replays(dataset, pairs, boards),
+            style=style,
+            script=script,
+            policy=f"default-src 'none'; img-src data:; style-src '{_digest(style)}'; "
+            f"script-src '{_digest(script)}'; base-uri 'none'; form-action 'none'",
+        )
+    )
+
+
+def templates(*packages: str) -> jinja2.Environment:
+    """The report's templates and filters, with the templates of some other packages."""
+    own = "trickwise.analysis.report"
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("trickwise.analysis.report", "."),
+        loader=jinja2.ChoiceLoader([jinja2.PackageLoader(each, ".") for each in (*packages, own)]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -81,21 +105,7 @@ def _page(dataset: Dataset, robot: str | None, redact: bool) -> str:
         "signed": charts.signed,
         "visible": visible,
     }
-    return environment.get_template("report.html").render(
-        whole=whole,
-        pairs=pairs,
-        boards=boards,
-        faults=kinds_of_fault(dataset, robot, redact=redact),
-        forfeit=dataset.game.rulebook(dataset.rules).forfeit,
-        conditions=conditions(dataset, redact=redact),
-        unit=dataset.unit,
-        charts=charts,
-        replays=replays(dataset, pairs, boards),
-        style=style,
-        script=script,
-        policy=f"default-src 'none'; img-src data:; style-src '{_digest(style)}'; "
-        f"script-src '{_digest(script)}'; base-uri 'none'; form-action 'none'",
-    )
+    return environment
 
 
 def link(robots: tuple[str, str], board: int | None = None) -> str:

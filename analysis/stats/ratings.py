@@ -6,8 +6,8 @@ adds a vector g to s; its spread over deals gives the covariance L⁺ (Σ g gᵀ
 about each pairing's own mean.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +26,7 @@ MAX_CELLS = 10_000_000
 
 Floats = NDArray[np.float64]
 PairTotals = tuple[str, str, int, float, float, int, int]
-"""A pairing's two robots, and then its figures in the order of `_Pairs`."""
+"""A pairing's two robots, and then its figures in the order of `Pairs`, and its last board."""
 
 
 @dataclass(frozen=True)
@@ -46,16 +46,58 @@ class Ranking:
 
 
 @dataclass(frozen=True)
-class _Pairs:
-    names: list[tuple[str, str]]
-    signs: Floats
-    """By pairing and robot: 1 for the first robot, -1 for the second."""
+class Pairs:
+    """The pairings of `size` robots. Each array has an entry for each pairing."""
+
+    size: int
+    one: NDArray[np.intp]
+    other: NDArray[np.intp]
     boards: Floats
     means: Floats
+    """The margin of `one` over `other`."""
     squares: Floats
     """The sum of the squared distances of the margins from their mean."""
     untied: Floats
-    last_board: int
+
+    def laplacian(self, weights: Floats) -> Floats:
+        links = np.zeros((self.size, self.size))
+        np.add.at(links, (self.one, self.other), weights)
+        links += links.T
+        return np.diag(links.sum(axis=1)) - links
+
+    def by_robot(self, values: Floats, sign: int = 1) -> Floats:
+        """Each robot's sum of the values. Those where it is `other` are multiplied by `sign`."""
+        own, other = (np.bincount(side, values, self.size) for side in (self.one, self.other))
+        sums: Floats = np.asarray(own + sign * other, float)
+        return sums
+
+
+@dataclass(frozen=True)
+class Fit:
+    """Every robot's rating, with how sure that is."""
+
+    ratings: Floats
+    covariance: Floats
+    linked: NDArray[np.bool_]
+    """By two robots, whether a chain of matches links them."""
+    boards: Floats
+    untied: Floats
+    freedom: int
+
+    def anchored(self, robot: int) -> "Fit":
+        """The same, with one robot's rating held at zero."""
+        column = self.covariance[robot]
+        covariance = self.covariance - column - column[:, None] + column[robot]
+        covariance[robot] = covariance[:, robot] = 0
+        boards = self.boards * self.linked[robot]
+        return replace(
+            self, ratings=self.ratings - self.ratings[robot], covariance=covariance, boards=boards
+        )
+
+    def among(self, robots: Sequence[int]) -> "Fit":
+        rows, grid = list(robots), np.ix_(robots, robots)
+        figures = self.boards[rows], self.untied[rows], self.freedom
+        return Fit(self.ratings[rows], self.covariance[grid], self.linked[grid], *figures)
 
 
 def pair_totals(connection: Connection) -> list[PairTotals]:
@@ -73,23 +115,39 @@ def rate(
     if not robots:
         return []
     pairs = _pairs(totals, robots)
-    laplacian = pairs.signs.T @ (pairs.boards[:, None] * pairs.signs)
-    inverse = np.linalg.pinv(laplacian, 1e-12, hermitian=True)
-    ratings = inverse @ pairs.signs.T @ (pairs.boards * pairs.means)
-    ratings = np.round(ratings, 12) + 0.0  # So that equals tie, and zero has no sign.
-    scatter, deals = _scatter(pairs, robots, margins)
-    [(t95,)] = connection.execute(f"SELECT stored.t95({deals - 1})").fetchall()
-    covariance = inverse @ scatter @ inverse * deals / max(deals - 1, 1)
-    reaches = (t95 or 0) * np.sqrt(np.maximum(np.diag(covariance), 0))
-    # L⁺L has a zero for two robots that no chain of matches links.
-    is_known = np.abs(pairs.signs).T @ pairs.untied >= LEAST_UNTIED
-    comparable = (np.abs(inverse @ laplacian) > 1e-6) & is_known & is_known[:, None]
-    beats = _surely_better(ratings, covariance, comparable, deals - 1)
+    fit = fitted(pairs, *_scatter(pairs, max((row[6] for row in totals), default=0), margins))
+    [(t95,)] = connection.execute(f"SELECT stored.t95({fit.freedom})").fetchall()
+    faults = connection.execute("SELECT robot, count(*) FROM faults GROUP BY robot").fetchall()
+    return rankings(robots, fit, dict(faults), t95)
 
-    boards = np.abs(pairs.signs).T @ pairs.boards
-    faults = dict(
-        connection.execute("SELECT robot, count(*) FROM faults GROUP BY robot").fetchall()
+
+def fitted(pairs: Pairs, scatter: Floats, deals: int) -> Fit:
+    laplacian = pairs.laplacian(pairs.boards)
+    inverse = np.asarray(np.linalg.pinv(laplacian, 1e-12, hermitian=True), float)
+    ratings = inverse @ pairs.by_robot(pairs.boards * pairs.means, -1)
+    return Fit(
+        ratings=np.round(ratings, 12) + 0.0,  # So that equals tie, and zero has no sign.
+        covariance=inverse @ scatter @ inverse * deals / max(deals - 1, 1),
+        linked=np.abs(inverse @ laplacian) > 1e-6,  # L⁺L has a zero for two that are not.
+        boards=pairs.by_robot(pairs.boards),
+        untied=pairs.by_robot(pairs.untied),
+        freedom=deals - 1,
     )
+
+
+def on_own_deals(pairs: Pairs) -> tuple[Floats, int]:
+    """As `_scatter`, where no deal is shared, so that the totals are enough."""
+    return pairs.laplacian(pairs.squares), int(pairs.boards.sum())
+
+
+def rankings(
+    robots: Sequence[str], fit: Fit, faults: Mapping[str, int], t95: float | None
+) -> list[Ranking]:
+    ratings, boards = fit.ratings, fit.boards
+    reaches = (t95 or 0) * np.sqrt(np.maximum(np.diag(fit.covariance), 0))
+    is_known = (fit.untied >= LEAST_UNTIED) & (boards > 0)
+    comparable = fit.linked & is_known & is_known[:, None]
+    beats = _surely_better(ratings, fit.covariance, comparable, fit.freedom)
     rated = ratings[boards > 0]
     rows = []
     for at, robot in enumerate(robots):
@@ -128,35 +186,34 @@ def _surely_better(
     return beats
 
 
-def _pairs(rows: Sequence[PairTotals], robots: Sequence[str]) -> _Pairs:
+def _pairs(rows: Sequence[PairTotals], robots: Sequence[str]) -> Pairs:
     if len(robots) > MAX_RATED or len(rows) * len(robots) > MAX_CELLS:
         raise UsageError(
             f"{len(robots):,} sides in {len(rows):,} pairings are too many to rate together: "
             "query the views swings and head_to_head instead"
         )
-    signs = np.zeros((len(rows), len(robots)))
-    for at, row in enumerate(rows):
-        signs[at, robots.index(row[0])], signs[at, robots.index(row[1])] = 1, -1
-    boards, means, squares, untied = (np.array([r[at] for r in rows], float) for at in range(2, 6))
-    last_board = max((row[6] for row in rows), default=0)
-    return _Pairs([row[:2] for row in rows], signs, boards, means, squares, untied, last_board)
+    return pairs_of(len(robots), [(*map(robots.index, row[:2]), *row[2:6]) for row in rows])
 
 
-def _scatter(pairs: _Pairs, robots: Sequence[str], margins: Margins) -> tuple[Floats, int]:
+def pairs_of(size: int, rows: Sequence[Sequence[float]]) -> Pairs:
+    """From a row for each pairing, with its figures in the order of `Pairs`."""
+    one, other, boards, means, squares, untied = np.array(rows, float).reshape(-1, 6).T
+    return Pairs(size, one.astype(np.intp), other.astype(np.intp), boards, means, squares, untied)
+
+
+def _scatter(pairs: Pairs, last_board: int, margins: Margins) -> tuple[Floats, int]:
     """The sum Σ g gᵀ that this module's docstring explains, and the number of deals."""
-    if len(pairs.names) <= 1:  # No deal is shared, so the totals are enough.
-        return pairs.signs.T @ (pairs.squares[:, None] * pairs.signs), int(pairs.boards.sum())
-    size = len(robots)
-    window = max(1, min(WINDOW_ROWS // len(pairs.names), MAX_CELLS // size, pairs.last_board))
+    if len(pairs.one) <= 1:
+        return on_own_deals(pairs)
+    size = pairs.size
+    window = max(1, min(WINDOW_ROWS // len(pairs.one), MAX_CELLS // size, last_board))
     means = np.zeros((size, size))
-    means[pairs.signs.argmax(axis=1), pairs.signs.argmin(axis=1)] = pairs.means
+    means[pairs.one, pairs.other] = pairs.means
     means -= means.T
     scatter, deals = np.zeros((size, size)), 0
-    for first in margins.windows(window, pairs.last_board):
+    for first in margins.windows(window, last_board):
         by_robot, is_played = np.zeros((size, window)), np.zeros(window, bool)
-        for deal, one, other, margin in margins.between(
-            first, min(first + window - 1, pairs.last_board)
-        ):
+        for deal, one, other, margin in margins.between(first, min(first + window - 1, last_board)):
             residuals, is_played[deal] = margin - means[one, other], True
             if isinstance(deal, slice):
                 by_robot[one, deal] += residuals

@@ -1,11 +1,7 @@
 """Serves a room to the browsers of this machine, and to its own page only."""
 
-import os
-import socket
 import webbrowser
 from contextlib import closing
-from importlib.resources import files
-from pathlib import PurePath
 from threading import Thread
 from typing import Any
 
@@ -19,32 +15,19 @@ from trickwise.core.errors import TrickwiseError
 from trickwise.playing.sitting import Sitting
 from trickwise.web.orders import AnyOrder
 from trickwise.web.room import Room, StaleError
+from trickwise.web.serving import HEADERS, LOOPBACK, assets_in, listening
 
-LOOPBACK = "127.0.0.1"
 MAX_BYTES = 1 << 16
-TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
-TYPES |= {".svg": "image/svg+xml"}
-HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-        "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
-    ),
-    "Cache-Control": "no-store",
-    "Cross-Origin-Resource-Policy": "same-origin",
-    "X-Content-Type-Options": "nosniff",
-}
 
 Reply = tuple[dict[str, Any], int]
 
 
 def serve(sitting: Sitting, port: int, *, open_cards: bool, opens_browser: bool) -> None:
     """Serve the table until Ctrl-C. Port 0 means any free one."""
-    try:
-        listener = socket.create_server((LOOPBACK, port))
-    except OSError as error:
-        cause = os.strerror(error.errno or 0)
-        raise TrickwiseError(f"cannot listen on port {port}: {cause}") from None
-    with listener, closing(Room(sitting, open_cards=open_cards)) as room:
+    with (
+        listening(LOOPBACK, port) as listener,
+        closing(Room(sitting, open_cards=open_cards)) as room,
+    ):
         port = listener.getsockname()[1]
         server = create_server(
             application(room, port), sockets=[listener], threads=8, max_request_body_size=MAX_BYTES
@@ -60,12 +43,7 @@ def serve(sitting: Sitting, port: int, *, open_cards: bool, opens_browser: bool)
 def application(room: Room, port: int) -> Flask:
     app = Flask(__name__, static_folder=None)
     hosts = [f"{name}:{port}".removesuffix(":80") for name in (LOOPBACK, "localhost")]
-    assets = {
-        file.name: (file.read_bytes(), kind)
-        for package in ("trickwise.analysis.static", "trickwise.web.page")
-        for file in files(package).iterdir()
-        if (kind := TYPES.get(PurePath(file.name).suffix))
-    }
+    assets = assets_in("trickwise.analysis.static", "trickwise.web.page")
 
     @app.before_request
     def refuse_strangers() -> None:

@@ -1,0 +1,65 @@
+"""The check of a new version: a short match, in a process of its own so that it can be ended."""
+
+import subprocess
+import sys
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from trickwise.analysis.dataset.dataset import Dataset
+from trickwise.core.errors import TrickwiseError
+from trickwise.core.game import game_named
+from trickwise.core.text.words import visible
+from trickwise.robots.lookup.entrant import Entrant
+from trickwise.tournament.entrants.inspector import Inspector
+from trickwise.tournament.process import parent
+from trickwise.tournament.process.sandbox.bubblewrap import check_available
+from trickwise.tournament.process.sandbox.own_files import OwnFiles
+from trickwise.tournament.store.manifest import Manifest
+
+BOARDS, SECONDS = 4, 90
+SETUP_SECONDS = 60.0
+MAX_TEXT = 8000
+
+
+def admit(entrant: Entrant, game: str, *, is_sandboxed: bool) -> Entrant:
+    """Import a robot, in a sandbox if it is a stranger's, to learn its files and needs."""
+    if is_sandboxed:
+        check_available()
+    parent.setup_time = SETUP_SECONDS
+    own = OwnFiles([entrant], []) if is_sandboxed else None
+    with closing(Inspector(in_process=False, sandbox=own)) as inspector:
+        return inspector.admit(entrant, game)
+
+
+def failure_of(terms: Manifest, files: Path, reference: str, *, is_sandboxed: bool) -> str | None:
+    """Why the robot in a copy's folder cannot join, if it cannot."""
+    if is_sandboxed:
+        check_available()
+    with tempfile.TemporaryDirectory(prefix="trickwise-") as scratch:
+        line = [sys.executable, "-P", "-B", "-m", "trickwise", "match", f"--out={scratch}/check"]
+        line += [f"--rule={name}={value}" for name, value in terms.rules.items()]
+        line += [f"--game={terms.game}", f"--move-time={terms.move_time}", f"--boards={BOARDS}"]
+        line += [f"--memory={terms.memory}", "--workers=0"]
+        line += ["--sandbox" if is_sandboxed else "--isolate"]
+        line += ["--", f"entry={reference}", f"opponent={game_named(terms.game).robots.steady}"]
+        try:
+            done = subprocess.run(
+                line, cwd=files, stdin=subprocess.DEVNULL, capture_output=True, timeout=SECONDS
+            )
+        except subprocess.TimeoutExpired:
+            return f"Loading it and playing {BOARDS} boards took more than {SECONDS} s."
+        said = done.stderr.decode(errors="replace")
+        if done.returncode < 0 or said.endswith("The same command carries on.\n"):
+            raise TrickwiseError("the check was interrupted")
+        if done.returncode:
+            return _shown(said.partition("Error: ")[2] or said, files)
+        with closing(Dataset(f"{scratch}/check")) as dataset:
+            faults = dataset.figures("FROM faults WHERE robot = 'entry' ORDER BY board, table_no")
+    if not faults:
+        return None
+    return _shown("It had a fault, of the kind {kind}:\n{detail}".format_map(faults[0]), files)
+
+
+def _shown(text: str, files: Path) -> str:
+    return visible(text.replace(f"{files.absolute()}/", ""), keep="\n").strip()[-MAX_TEXT:]

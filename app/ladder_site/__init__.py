@@ -1,0 +1,1 @@
+"""A ladder's web site, and the client that uploads to it."""

@@ -1,0 +1,67 @@
+"""Uploads a robot to a ladder's site, and waits for its check."""
+
+import json
+import tempfile
+import time
+from http.client import HTTPException
+from pathlib import Path
+from typing import Any
+from urllib.error import HTTPError
+from urllib.parse import urlencode
+from urllib.request import Request, urlopen
+
+from trickwise.analysis.db.ladder_index import FAILED, WAITING
+from trickwise.analysis.ladder import uploads
+from trickwise.analysis.ladder.copies import copy_robot
+from trickwise.core.errors import TrickwiseError, UsageError
+from trickwise.core.log import log
+from trickwise.tournament.entrants.inspector import admitted
+
+PATIENCE = 300
+
+
+def upload(url: str, robot: str, token: str, name: str | None) -> str:
+    """Returns a sentence on how it went, or raises if the robot was refused or failed its check."""
+
+    def ask(path: str, body: bytes | None = None) -> Any:
+        return _ask(f"{url.rstrip('/')}/{path}", token, body)
+
+    page = ask("own.json")
+    if name not in (None, page["name"]):
+        raise UsageError(f"that token is for {page['name']}, not {name}")
+    with tempfile.TemporaryDirectory(prefix="trickwise-") as folder:
+        reference = copy_robot(
+            admitted(robot, page["game"], in_process=False), page["game"], Path(folder)
+        )
+        if len(content := uploads.zipped(Path(folder))) > uploads.MAX_BYTES:
+            raise UsageError(uploads.TOO_LARGE)
+    page = ask(f"submit.json?{urlencode({'robot': reference})}", content)
+    number, deadline = page["submitted"], time.monotonic() + PATIENCE
+    title = f"Version {number} of {page['name']}"
+    log.info("%s is accepted, and is being checked.", title)
+    while time.monotonic() < deadline:
+        [version] = [each for each in page["versions"] if each["version"] == number]
+        if version["state"] == FAILED:
+            raise TrickwiseError(f"{title} failed its check:\n{version['error']}")
+        if version["state"] != WAITING:
+            return f"{title} is on the ladder."
+        time.sleep(0.5)
+        page = ask("own.json")
+    return f"{title} is still waiting for its check."
+
+
+def _ask(url: str, token: str, body: bytes | None) -> Any:
+    if not (token.isascii() and token.isprintable()):
+        raise UsageError("that is not a token")
+    try:
+        request = Request(url, body, {"Content-Type": "application/zip"} if body else {})
+        request.add_unredirected_header("Authorization", f"Bearer {token}")
+        try:
+            with urlopen(request, timeout=120) as response:
+                return dict(json.load(response))
+        except HTTPError as error:
+            raise TrickwiseError(f"the ladder refused: {json.load(error)['error']}") from None
+    except OSError as error:
+        raise TrickwiseError(f"cannot reach {url}: {getattr(error, 'reason', error)}") from None
+    except (HTTPException, ValueError, KeyError, TypeError):
+        raise TrickwiseError(f"{url} does not answer as a ladder would") from None
