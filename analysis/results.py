@@ -112,19 +112,37 @@ class Results:
         return write_record(position_at(manifest, (faulted or tables)[0], hand, move))
 
     def solve(
-        self, *, workers: int | None = None, address: str | None = None, progress: bool = False
+        self,
+        *,
+        workers: int | None = None,
+        address: str | None = None,
+        progress: bool = False,
+        cards: bool = False,
     ) -> None:
-        """Solve every bridge deal double dummy, on Ray, and keep the results as the view `par`."""
+        """Solve every bridge deal double dummy, on Ray, and keep the results as the view `par`.
+
+        With `cards`, also keep the tricks that each card gave away, for the view `cards`.
+        """
         solve = resolve_name(self._dataset.solver())
-        solve(self._dataset.connection, self.folder, workers, address, progress)
+        solve(self._dataset, workers, address, progress, cards=cards)
         self._dataset.refresh_views()
 
-    def export(self, to: str, out: str | os.PathLike[str] | TextIO) -> None:
-        """Write pbn, lin, csv, parquet or duckdb to a new file, or the first three to a stream."""
+    def export(
+        self,
+        to: str,
+        out: str | os.PathLike[str] | TextIO,
+        *,
+        robots: Sequence[str] = (),
+        phases: Sequence[str] = (),
+    ) -> None:
+        """Write pbn, lin, csv, parquet, duckdb or decisions to a new file.
+
+        The first three may go to a stream. `robots` and `phases` keep only some of the decisions.
+        """
         from trickwise.analysis.export.files import export
 
         self._dataset.check_open()
-        export(self._dataset, to, out)
+        export(self._dataset, to, out, robots, phases)
 
     def report(
         self,

@@ -11,13 +11,19 @@ if TYPE_CHECKING:
     from trickwise.analysis.stats.ratings import Ranking
     from trickwise.analysis.stats.verdict import MatchResult, SequentialTest
     from trickwise.analysis.study.study import Choice, Option, Rollouts, Study
+    from trickwise.analysis.suites.case import Case
+    from trickwise.analysis.suites.reading import read_suite
     from trickwise.api import import_files, match, run
+    from trickwise.asking import ask
     from trickwise.core.errors import IllegalActionError, NotationError, TrickwiseError, UsageError
     from trickwise.core.statistics import Statistic
     from trickwise.core.version import __version__
+    from trickwise.robots.encoder import encode
+    from trickwise.robots.learning.vector_env import Step, VectorEnv
     from trickwise.robots.table.table import Table
 
 __all__ = [
+    "Case",
     "Choice",
     "IllegalActionError",
     "MatchResult",
@@ -28,13 +34,18 @@ __all__ = [
     "Rollouts",
     "SequentialTest",
     "Statistic",
+    "Step",
     "Study",
     "Table",
     "TrickwiseError",
     "UsageError",
+    "VectorEnv",
     "__version__",
+    "ask",
+    "encode",
     "import_files",
     "match",
+    "read_suite",
     "run",
 ]
 
@@ -42,11 +53,16 @@ _HOMES = {
     "core.errors": ("IllegalActionError", "NotationError", "TrickwiseError", "UsageError"),
     "core.statistics": ("Statistic",),
     "core.version": ("__version__",),
+    "robots.encoder": ("encode",),
+    "robots.learning.vector_env": ("Step", "VectorEnv"),
     "robots.table.table": ("Table",),
     "analysis.results": ("Results",),
     "analysis.stats.ratings": ("Ranking",),
     "analysis.stats.verdict": ("MatchResult", "SequentialTest"),
     "analysis.study.study": ("Choice", "Option", "Rollouts", "Study"),
+    "analysis.suites.case": ("Case",),
+    "analysis.suites.reading": ("read_suite",),
+    "asking": ("ask",),
     "api": ("import_files", "match", "run"),
 }
 

@@ -14,7 +14,7 @@ from trickwise.analysis.results import Results
 from trickwise.analysis.stats.verdict import MatchResult
 from trickwise.core.errors import UsageError, brief, unknown
 from trickwise.robots.base import Robot
-from trickwise.tournament.config.options import OPTIONS, Options
+from trickwise.tournament.config.options import OPTIONS, MatchOptions, Options
 from trickwise.tournament.config.spec import Spec
 from trickwise.tournament.config.spec_file import read_spec
 from trickwise.tournament.running.run import run_tournament
@@ -37,12 +37,13 @@ def _as_run(_: Callable[P, object]) -> Callable[[Any], Callable[Concatenate[_Ent
     return lambda function: function
 
 
-@_as_match(Options)
+@_as_match(MatchOptions)
 def match(robot: _Robot, opponent: _Robot, /, **options: Any) -> MatchResult:
-    """Play two robots against each other. The result is from the first one's side."""
-    folder, names = _play([robot, opponent], options)
+    """Play two robots against each other, or each `against` a third, from the first one's side."""
+    third = [each for each in [options.pop("against", None)] if each is not None]
+    folder, names = _play([robot, opponent, *third], options, is_paired=bool(third))
     with closing(Dataset(folder, lean=True)) as dataset:
-        return match_between(dataset, *names)
+        return match_between(dataset, *names[:2])
 
 
 @_as_run(Options)
@@ -67,7 +68,9 @@ def import_files(
     return Results(import_into(out, files, strict=strict))
 
 
-def _play(entry: object, options: Mapping[str, Any]) -> tuple[Path, list[str]]:
+def _play(
+    entry: object, options: Mapping[str, Any], *, is_paired: bool = False
+) -> tuple[Path, list[str]]:
     for name in options.keys() - OPTIONS.keys():
         raise UsageError(unknown("option", name, sorted(OPTIONS)))
     settings: dict[str, Any] = {key: value for key, value in options.items() if value is not None}
@@ -85,7 +88,7 @@ def _play(entry: object, options: Mapping[str, Any]) -> tuple[Path, list[str]]:
     if isinstance(entry, str | os.PathLike):
         spec = read_spec(Path(entry), settings)
     elif isinstance(entry, Iterable):
-        spec = Spec(robots=list(entry), **settings)
+        spec = Spec(robots=list(entry), is_paired=is_paired, **settings)
     else:
         raise UsageError(f"give a list of robots or the path of a spec, not {brief(entry)}")
     return run_tournament(spec)

@@ -11,7 +11,7 @@ from trickwise.core.game import GAME_NAMES, Game, game_named
 from trickwise.robots.lookup import registry
 from trickwise.robots.lookup.entrant import Entrant, Part
 from trickwise.robots.lookup.reference import Mention, Reference, read_reference
-from trickwise.robots.lookup.resolve import PROGRAM, as_reference, rebased, resolve
+from trickwise.robots.lookup.resolve import PROGRAM, RobotName, as_reference, rebased, resolve
 from trickwise.tournament.entrants.inspector import Inspector, naming
 
 
@@ -49,7 +49,7 @@ def _listing(entry: registry.Registration, inspector: Inspector) -> Listing:
 
 
 def entered(
-    robot: str | Reference, game: str | None, *, in_process: bool = False
+    robot: RobotName, game: str | None, *, in_process: bool = False
 ) -> tuple[Entrant, Game]:
     """A robot, and the game that it plays: its own, if none is given."""
     reference = as_reference(robot)
@@ -94,7 +94,7 @@ def _on_python(reference: Reference, python: str) -> Reference:
     mentions = [
         each
         if each.target in built_in
-        else Mention(each.target, {**each.parameters, "python": python})
+        else Mention(each.target, {**each.parameters, "python": python}, revision=each.revision)
         for each in reference.mentions
     ]
     return Reference(tuple(mentions), reference.alias)

@@ -76,3 +76,18 @@ def write_robot(name: str, game: str, *, cython: bool) -> tuple[Path, Path]:
     for path, template in ((robot, robots.folder / f"new_robot{suffix}.tmpl"), (test, TEST)):
         path.write_text(Template(template.read_text("utf-8")).substitute(words), encoding="utf-8")
     return robot, test
+
+
+def write_tables(name: str) -> Path:
+    """Copy `sayc`'s tables into a new or empty folder."""
+    from trickwise.robots.bridge.sayc.sources import FOLDER
+
+    folder = Path(name)
+    if not name.strip() or not name.isprintable():
+        raise UsageError(f"{brief(name)} cannot name a folder")
+    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
+        raise UsageError(f"{folder} exists already")
+    folder.mkdir(parents=True, exist_ok=True)
+    for path in FOLDER.glob("*.bids"):
+        (folder / path.name).write_bytes(path.read_bytes())
+    return folder

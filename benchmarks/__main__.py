@@ -11,10 +11,12 @@ import psutil
 
 from benchmarks import (
     authors,
+    card_play,
     driver,
     entrants,
     files,
     growth,
+    learning,
     overheads,
     queries,
     search,
@@ -37,9 +39,11 @@ GROUPS = {
     "reading": growth.reading,
     "import": files.importing,
     "search": search.spades_search,
+    "learning": learning.stepping,
+    "bridge": card_play.speeds,
 }
-ON_REQUEST = {"strength": strength.matches}
-"""These take half an hour of one core."""
+ON_REQUEST = {"strength": strength.matches, "cards": card_play.card_play}
+"""Each of these takes up to half an hour of one core."""
 
 
 def main(names: list[str]) -> None:

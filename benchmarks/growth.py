@@ -71,17 +71,22 @@ def large_field() -> None:
 
 
 def reading() -> None:
-    robots = "sayc+basic", "bbs+basic"
+    robots = "sayc+heuristic", "bbs+heuristic"
     trickwise.run(robots, boards=1_000_000, seed="bench", out="out", progress=False)
-    queries = re.findall(r"\n\n([^\n]*):\n\n```sql\n(.*?)```", COOKBOOK.read_text(), re.DOTALL)
+    unsolved = COOKBOOK.read_text().partition("### With solved boards")[0]
+    queries = re.findall(r"\n\n([^\n]*):\n\n```sql\n(.*?)```", unsolved, re.DOTALL)
     queries += [
         (
             "The biggest swing's tables",
             "FROM biggest_swings JOIN results USING (board) WHERE swing_no = 1",
         ),
+        ("Every card", "SELECT robot, card, avg(won::INT) FROM cards GROUP BY ALL"),
         ("Two named boards", "FROM partings WHERE board IN (7, 900000)"),
     ]
     work = {"Parquet export": ["export", "out", "--to=parquet", "--out=out.parquet"]}
+    decisions = "--to=decisions", "--robot=bbs+heuristic", "--phase=bid", "--out=calls.parquet"
+    trickwise.run(robots, boards=100_000, seed="bench", out="tenth", progress=False)
+    work["The calls of 100,000 boards as decisions"] = ["export", "tenth", *decisions]
     work |= {title: ["sql", "out", query, "--format=csv"] for title, query in queries}
     for title, arguments in work.items():
         cpu, megabytes = usage_of(*arguments)

@@ -79,6 +79,8 @@ class GivenDeal(NamedTuple):
     deal: object
     """A `Deal`, or what should make one."""
     conditions: int | None = None
+    solved: bytes | None = None
+    """What perfect play makes of it, if that came with it."""
 
 
 def listed_deals(path: Path) -> Iterator[GivenDeal]:

@@ -26,11 +26,20 @@ GAMES = {
 GAME_NAMES = tuple(GAMES)
 DEFAULT_GAME = GAME_NAMES[0]
 
-Adjudicator = Callable[
-    [Deal[Any], Sequence[Mapping[str, Any]]],
-    Sequence[tuple[Mapping[str, int], Sequence[int]] | None],
-]
-"""From a deal and each table's details: more details and the scores, or None to leave a table."""
+
+class Rulings(NamedTuple):
+    """The scores of a board whose cards were not played."""
+
+    tables: Sequence[tuple[Mapping[str, int], Sequence[int]] | None]
+    """For each table, more details and the scores, or None to leave it as it is."""
+    margin: float | None = None
+    """The first robot's gain, unless that follows from the scores."""
+
+
+Adjudicator = Callable[[Deal[Any], Sequence[Mapping[str, Any]]], Rulings]
+"""Is given a deal and each table's details."""
+Solved = Mapping[tuple[int, ...], bytes]
+"""By the masks of a deal's hands, what perfect play makes of it."""
 Say = Callable[[Any], str]
 """Writes a seat, card, call or contract: `str` for its code, or a game's `spell`."""
 
@@ -78,6 +87,10 @@ class GameRobots(NamedTuple):
     """The names of classes that leave the other half of the game to the placeholder."""
     guests: Sequence[str] = ()
     """The modules of robots that stand for outside programs, which no record can bring back."""
+    unplayed_rewards: str | None = None
+    """The `Rewards` of a vector environment, under rules that leave the cards unplayed."""
+    cautions: str | None = None
+    """A function of the entrants, rules and move time that warns of a misleading tournament."""
 
 
 class GameAnalysis(NamedTuple):
@@ -156,6 +169,8 @@ class Game:
     """The detail that is fixed with the deal, if any."""
     has_fixed_dealer: bool = False
     """Whether the same seat deals every board."""
+    keeps_turn: Sequence[str] = ()
+    """The calls after which the same seat calls again."""
     carried: str | None = None
     """The name of what goes from hand to hand besides the score, if anything does."""
     match_points: Callable[[Any], Callable[[float, int], float] | None] = lambda rules: None
@@ -166,8 +181,12 @@ class Game:
     """Reads a file's `GivenDeal`s, if the game has formats of its own: the `deal_suffixes`."""
     deal_suffixes: Sequence[str] = ()
     assigning: Assigning | None = None
-    adjudicator: Callable[[Any], Adjudicator | None] = lambda rules: None
+    adjudicator: Callable[[Any, Solved], Adjudicator | None] = lambda rules, solved: None
     """Under rules that leave the cards unplayed, what scores them."""
+    is_solved: Callable[[Any], bool] = lambda rules: False
+    """Whether the rules score by perfect play."""
+    spot_check: str | None = None
+    """Is given `Solved` deals and where they are from, and returns those that can be trusted."""
 
     @cached_property
     def robots(self) -> GameRobots:
@@ -199,6 +218,11 @@ def game_named(name: str) -> Game:
     if name not in GAME_NAMES:
         raise UsageError(unknown("game", str(name), GAME_NAMES))
     return _imported(GAMES[name])
+
+
+def game_with(rules: type[Rules]) -> Game:
+    """The game whose options a class holds."""
+    return next(game for game in map(game_named, GAMES) if issubclass(rules, game.rules))
 
 
 def games_with(feature: Callable[[Game], object]) -> str:

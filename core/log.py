@@ -1,5 +1,26 @@
 """The logger that takes all of Trickwise's warnings and news. Its name is public."""
 
 import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 log = logging.getLogger("trickwise")
+
+
+@contextmanager
+def only_new_warnings() -> Iterator[None]:
+    """For work that is many tournaments, each of which would report and repeat its warnings."""
+    said: set[str] = set()
+
+    def is_news(record: logging.LogRecord) -> bool:
+        text = re.sub(r"\d+", "", record.getMessage())
+        is_new = record.levelno >= logging.WARNING and text not in said
+        said.add(text)
+        return is_new
+
+    log.addFilter(is_news)
+    try:
+        yield
+    finally:
+        log.removeFilter(is_news)

@@ -58,6 +58,10 @@ cdef class Rulebook:
             flat[at] = scores[at] if at < len(scores) else 0
         return self.margin(flat)
 
+    def beaten_by(self, contract):
+        """By card's code, the mask of the cards that take a trick from it under a contract."""
+        raise NotImplementedError
+
     cdef View blank_view(self, int phase, Random rng):
         kind = self.phases[phase][0]
         cdef View view = kind.__new__(kind)

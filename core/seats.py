@@ -29,3 +29,9 @@ class Seat(Letter):
 
 
 SEATS = tuple(Seat)
+
+
+def read_seats(seats: str) -> set[Seat]:
+    """The seats in a text such as "N", "North" or "EW"."""
+    letters = str(seats).upper().replace("-", "").replace("/", "")
+    return set(map(Seat, letters)) if letters and set(letters) <= set("NESW") else {Seat(seats)}

@@ -16,8 +16,8 @@ def finished_hand(
 ) -> FinishedHand:
     details = game.read_details(table.detail_codes)
     scores: Sequence[int] = table.scores or ()
-    if not scores and (adjudicate := game.adjudicator(table.rulebook.rules)):
-        [ruling] = adjudicate(table.deal, [details])
+    if not scores and (adjudicate := game.adjudicator(table.rulebook.rules, {})):
+        [ruling] = adjudicate(table.deal, [details]).tables
         assert ruling
         details, scores = details | dict(ruling[0]), ruling[1]
     advice = None

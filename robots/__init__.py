@@ -2,6 +2,7 @@
 
 from trickwise.core.bridge.assigner import assign_contract
 from trickwise.core.bridge.calls import Call, Contract, Strain, Vulnerability
+from trickwise.core.bridge.estimator import estimate_score, estimate_tricks
 from trickwise.core.bridge.game import BridgeRules
 from trickwise.core.bridge.scoring import imps
 from trickwise.core.bridge.views import BidView, PlayView
@@ -26,7 +27,21 @@ from trickwise.robots.schafkopf.robot import SchafkopfRobot
 from trickwise.robots.search.worlds import World, sample_worlds
 from trickwise.robots.spades.robot import SpadesRobot
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from trickwise.robots.bridge.sayc.robot import SAYC
+else:
+
+    def __getattr__(name: str) -> object:
+        if name != "SAYC":
+            raise AttributeError(f"module 'trickwise.robots' has no attribute {name!r}")
+        from trickwise.robots.bridge.sayc.robot import SAYC  # Reading its tables takes time.
+
+        return SAYC
+
+
 __all__ = [
+    "SAYC",
     "Batch",
     "BidView",
     "BridgeRobot",
@@ -63,6 +78,8 @@ __all__ = [
     "Vulnerability",
     "World",
     "assign_contract",
+    "estimate_score",
+    "estimate_tricks",
     "imps",
     "sample_worlds",
 ]

@@ -7,3 +7,7 @@ FROM stored.decoded;
 
 -- Figures that a match reports beside its margin. Bridge has none.
 CREATE TABLE stored.match_details (robot VARCHAR, opponent VARCHAR, figure VARCHAR, value DOUBLE);
+
+-- Equal for tables that had the same cards, trumps and play.
+CREATE MACRO stored.play_key(holders, contract, play) AS
+    md5(concat(holders::VARCHAR, rtrim(contract[2:], 'X'), play::VARCHAR));

@@ -1,109 +1,121 @@
-"""Double-dummy analysis of a folder's boards. Their par is kept beside the results."""
+"""Double-dummy analysis of a folder's boards and cards, which is kept beside the results."""
 
-import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
-from xxhash import xxh3_64_hexdigest
-
-from trickwise.analysis.db.statements import Connection
-from trickwise.core.bridge import dds, double_dummy
-from trickwise.core.bridge.calls import Strain, Vulnerability
+from trickwise.analysis.dataset.dataset import Dataset
+from trickwise.core.bridge import dds, double_dummy, solved
+from trickwise.core.bridge.calls import Contract, Vulnerability
+from trickwise.core.bridge.solved import Hands
+from trickwise.core.cards import Card
 from trickwise.core.deal import Deal
-from trickwise.core.errors import TrickwiseError, UsageError
+from trickwise.core.errors import UsageError
 from trickwise.core.hand import Hand
 from trickwise.core.log import log
+from trickwise.core.seats import SEATS
 from trickwise.tournament.pools.ray_job import lasting
 from trickwise.tournament.pools.ray_map import ray_map
 from trickwise.tournament.progress import Progress
-from trickwise.tournament.store.disk import Writer
+from trickwise.tournament.store.arrow import hands_in
+from trickwise.tournament.store.solved import COSTS, PAR, Row, SolvedFiles, trick_tables_in
 
-MAX_DEALS = 1_000_000
-DEALS_A_TASK = 4
-SCHEMA = pa.schema(
-    {
-        "low": pa.uint64(),
-        "high": pa.uint64(),
-        "dealer": pa.string(),
-        "vulnerable": pa.string(),
-        "ns_score": pa.int32(),
-        "contracts": pa.list_(pa.string()),
-        "tricks": pa.struct({str(strain): pa.list_(pa.int32()) for strain in Strain}),
-    },
-    {"trickwise_format": "1"},
-)
-_KEY = ("low", "high", "dealer", "vulnerable")
-
-
-def solved_deals(folders: Sequence[Path]) -> pa.Table:
-    tables = []
-    for path in (path for folder in folders for path in sorted(folder.glob("par-*.arrow"))):
-        content = path.read_bytes()
-        if path.name == _name(content):
-            tables.append(pa.ipc.open_file(content).read_all())
-        else:
-            log.warning("%s fails its checksum and is left out: solve again.", path)
-    if len(tables) > 1:
-        rows = {tuple(row[key] for key in _KEY): row for t in tables for row in t.to_pylist()}
-        return pa.Table.from_pylist(list(rows.values()), SCHEMA)
-    return tables[0] if tables else pa.Table.from_batches([], SCHEMA)
+MAX_SOLVED = 1_000_000
+IN_A_TASK = 4
 
 
 def solve_folder(
-    connection: Connection, folder: Path, workers: int | None, address: str | None, progress: bool
+    dataset: Dataset, workers: int | None, address: str | None, progress: bool, *, cards: bool
 ) -> None:
     dds.require()
+    folder, pack = dataset.folder, dataset.game.rulebook(dataset.rules).pack
     if (kept := lasting(folder, folder.name)) != folder:
         log.info("Solved deals go to %s", kept)
-    boards = connection.execute(f"""
-        SELECT low, high, dealer, vulnerable, first(hands) FROM (
-            SELECT holders[1] AS low, holders[2] AS high, dealer, vulnerable, hands
-            FROM stored.decoded WHERE table_no = 1
-        ) GROUP BY ALL ORDER BY ALL LIMIT {MAX_DEALS + 1}
-    """).fetchall()
-    if len(boards) > MAX_DEALS:
-        raise UsageError(f"up to {MAX_DEALS:,} deals can be solved, at about three a core-second")
-    rows = solved_deals([folder]).to_pylist()
-    known = {tuple(row[key] for key in _KEY) for row in rows}
-    due = [board for board in boards if board[:4] not in known]
-    tasks = [due[at : at + DEALS_A_TASK] for at in range(0, len(due), DEALS_A_TASK)]
-    with closing(Progress(len(boards) - len(due), len(boards), shown=progress)) as bar:
+    work = partial(_solve_all, folder, workers, address, progress)
+    boards = _due(dataset, PAR, pack, "holders[1] AS low, holders[2] AS high, dealer, vulnerable")
+    given = _given_tables(dataset, pack, {board["hands"] for board in boards})
+    PAR.add(folder, [_par(board, given) for board in boards if board["hands"] in given])
+    work(PAR, _par, [board for board in boards if board["hands"] not in given], "boards")
+    if cards:
+        key = "stored.play_key(holders, contract, play) AS key"
+        columns = f"{key}, rtrim(contract, 'X') AS contract, play"
+        work(COSTS, _costs, _due(dataset, COSTS, pack, columns, "play[1] < 64"), "tables")
+
+
+def _due(
+    dataset: Dataset, files: SolvedFiles, pack: int, columns: str, condition: str = "true"
+) -> list[Row]:
+    """What has yet to be solved: one row for each key, with the `hands` as masks."""
+    key = ", ".join(files.key)
+    rows = dataset.figures(f"""
+        SELECT DISTINCT ON ({key}) {columns}, holders FROM stored.rows WHERE {condition}
+        ORDER BY {key} LIMIT {MAX_SOLVED + 1}
+    """)
+    if len(rows) > MAX_SOLVED:
+        raise UsageError(f"up to {MAX_SOLVED:,} deals can be solved, at about three a core-second")
+    known = set(map(files.key_of, files.read([dataset.folder]).select(files.key).to_pylist()))
+    due = (row for row in rows if files.key_of(row) not in known)
+    return [row | {"hands": hands_in(row["holders"], pack)} for row in due]
+
+
+def _given_tables(dataset: Dataset, pack: int, wanted: set[Hands]) -> dict[Hands, bytes]:
+    """The tables that came with some deals: in an imported file's tags, or with `--deals`."""
+    tables = trick_tables_in(dataset.folder, pack)
+    if dataset.manifest.imported:
+        query = (
+            f"SELECT holders, tags FROM stored.rows WHERE map_keys(tags) && {[*solved.PBN_TAGS]}"
+        )
+        for holders, tags in dataset.connection.execute(query).fetchall():
+            if table := solved.from_pbn(tags):
+                tables[hands_in(holders, pack)] = table
+    tables = {hands: table for hands, table in tables.items() if hands in wanted}
+    return solved.spot_checked(tables, str(dataset.folder))
+
+
+def _solve_all(
+    folder: Path,
+    workers: int | None,
+    address: str | None,
+    progress: bool,
+    files: SolvedFiles,
+    solve: Callable[[Row], Row],
+    due: Sequence[Row],
+    unit: str,
+) -> None:
+    tasks = [(solve, due[at : at + IN_A_TASK]) for at in range(0, len(due), IN_A_TASK)]
+    rows: list[Row] = []
+    with closing(Progress(0, len(due), shown=progress, unit=unit)) as bar:
         try:
-            for solved in ray_map(_solve, tasks, workers, address):
-                rows += solved
-                bar.advance(len(solved))
+            for done in ray_map(_solve_some, tasks, workers, address):
+                rows += done
+                bar.advance(len(done))
         finally:  # What is solved is kept, also after Ctrl-C.
-            if len(rows) > len(known):
-                _store(folder, rows)
+            files.add(folder, rows)
 
 
-def _solve(boards: Sequence[tuple[Any, ...]], _entrants: object) -> list[dict[str, Any]]:
-    rows = []
-    for *key, hands in boards:
-        deal = Deal([Hand(cards) for cards in hands], key[2])
-        tricks = double_dummy.trick_table(deal)
-        par = dds.par(tricks, deal.dealer, Vulnerability(key[3] or "None"))
-        table = {str(strain): made for strain, made in tricks.items()}
-        rows.append(dict(zip(_KEY, key, strict=True)) | par._asdict() | {"tricks": table})
-    return rows
+def _solve_some(task: tuple[Callable[[Row], Row], Sequence[Row]], _entrants: object) -> list[Row]:
+    return [task[0](row) for row in task[1]]
 
 
-def _name(content: bytes) -> str:
-    return f"par-{xxh3_64_hexdigest(content)}.arrow"
+def _par(board: Row, given: double_dummy.Given = double_dummy.NONE_GIVEN) -> Row:
+    deal = Deal([Hand()._with_mask(mask) for mask in board["hands"]], board["dealer"])
+    tricks = double_dummy.trick_table(deal, given)
+    par = dds.par(tricks, deal.dealer, Vulnerability(board["vulnerable"] or "None"))
+    table = {str(strain): made for strain, made in tricks.items()}
+    return {name: board[name] for name in PAR.key} | par._asdict() | {"tricks": table}
 
 
-def _store(folder: Path, rows: list[dict[str, Any]]) -> None:
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_file(sink, SCHEMA) as writer:
-        writer.write_table(pa.Table.from_pylist(rows, SCHEMA))
-    content = sink.getvalue().to_pybytes()
-    try:
-        earlier = set(folder.glob("par-*.arrow"))
-        Writer(folder / f".par-{os.getpid()}").place(folder / _name(content), content)
-        for path in earlier - {folder / _name(content)}:
-            path.unlink(missing_ok=True)
-    except OSError as error:
-        raise TrickwiseError(f"cannot write to {folder}: {error.strerror}") from None
+def _costs(table: Row) -> Row:
+    """The tricks that each card of a table's play gave away."""
+    hands, strain = list(table["hands"]), Contract(table["contract"]).strain
+    cards: Any = [Card._members[code] for code in table["play"] if code < 64]
+    seats = [next(s for s in SEATS if hands[s.code] >> card.code & 1) for card in cards]
+    costs = []
+    for at, card in enumerate(cards):
+        lead = at - at % 4
+        worth = dds.tricks_by_card(hands, strain, seats[lead], cards[lead:at])
+        costs.append(max(worth.values()) - worth[card])
+        hands[seats[at].code] ^= 1 << card.code
+    return {"key": table["key"], "costs": costs}

@@ -1,4 +1,4 @@
-"""Bridge's own computed views: table statistics, and par."""
+"""Bridge's own computed views: table statistics, IMPs, and what has been solved."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -8,11 +8,12 @@ import numpy as np
 import pyarrow as pa
 from duckdb.sqltypes import SMALLINT, UBIGINT
 
-from trickwise.analysis.bridge.solving import solved_deals
+from trickwise.analysis.bridge.solved_views import add_solved_views
 from trickwise.analysis.db.folders import ResultsFolder
 from trickwise.analysis.db.statements import Computed, Connection, add_computed_view, quoted
 from trickwise.core.bridge.assigner import assign_many, read_assignment
 from trickwise.core.bridge.calls import Contract, Vulnerability
+from trickwise.core.bridge.scoring import imps
 from trickwise.core.bridge.situations import SITUATIONS, is_game, side_results
 from trickwise.core.statistics import FinishedHand, Statistic, Tally
 
@@ -21,19 +22,16 @@ def add_views(connection: Connection, sources: Sequence[ResultsFolder], computed
     games = ", ".join(quoted(each) for each in Contract._members.values() if is_game(each))
     statistics = computed(partial(_statistics, bool(sources[0].manifest.imported)))
     add_computed_view(connection, "stored.statistics", Statistic, statistics)
-    connection.register("stored_solved", solved_deals([source.folder for source in sources]))
+    steps = (lead for lead in range(10, 4001, 10) if imps(lead) > imps(lead - 10))
+    scale = " + ".join(f"(abs(points) >= {step})::INTEGER" for step in steps)
     connection.execute(f"""
         CREATE MACRO stored.is_game(contract) AS contract IN ({games});
+        CREATE MACRO stored.is_vulnerable(vulnerable, seat) AS
+            vulnerable = 'All' OR vulnerable <> 'None' AND contains(vulnerable, seat);
+        CREATE MACRO imps(points) AS (sign(points) * ({scale}))::INTEGER;
         CREATE VIEW statistics AS SELECT * RENAME (side AS robot) FROM stored.statistics;
-        CREATE VIEW par AS
-        SELECT board, ns_score, contracts, solved.tricks
-        FROM (
-            SELECT DISTINCT board, holders[1] AS low, holders[2] AS high, dealer, vulnerable
-            FROM stored.rows
-        ) boards
-        JOIN stored_solved solved ON (boards.low, boards.high, boards.dealer, boards.vulnerable)
-            IS NOT DISTINCT FROM (solved.low, solved.high, solved.dealer, solved.vulnerable);
     """)
+    add_solved_views(connection, [source.folder for source in sources])
 
 
 def _advice(low: Any, high: Any) -> Any:

@@ -38,7 +38,7 @@ class Dataset:
         self.game = game_named(self.manifest.game)
         self.rules = self.manifest.settings.rules
         self.unit = self.game.unit(self.rules)
-        self.is_combined = len(folders) > 1
+        self.is_combined, self.ladder = len(folders) > 1, self.sources[0].ladder
         self._turn = threading.Lock()
         self._connections: weakref.WeakSet[Connection] = weakref.WeakSet()
         self._is_closed = False
@@ -65,6 +65,10 @@ class Dataset:
 
     @cached_property
     def leaderboard(self) -> list[Ranking]:
+        if self.ladder:
+            from trickwise.analysis.stats.ladder_standings import Standings
+
+            return Standings(self.ladder).leaderboard
         rated = self._names_in("stored.margins") if self.manifest.imported else self.robots
         margins = margins_of(self.connection, self.sources, rated)
         rows = rate(self.connection, rated, self.pair_totals, margins)
@@ -79,7 +83,7 @@ class Dataset:
     def groups(self) -> list[set[str]]:
         """The sets of robots that chains of matches link, largest first."""
         group_of: dict[str, set[str]] = {}
-        for pair in (totals[:2] for totals in self.pair_totals):
+        for pair in () if self.ladder else (totals[:2] for totals in self.pair_totals):
             smaller, larger = sorted((group_of.setdefault(name, {name}) for name in pair), key=len)
             if smaller is not larger:
                 larger |= smaller

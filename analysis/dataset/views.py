@@ -7,6 +7,7 @@ from duckdb.sqltypes import BIGINT, DOUBLE
 from msgspec import structs
 
 from trickwise.analysis.db import statements
+from trickwise.analysis.db.decoding import add_trick_winners
 from trickwise.analysis.db.folders import ResultsFolder
 from trickwise.analysis.db.statements import Computed, Connection, add_computed_view
 from trickwise.analysis.stats.ratings import Ranking
@@ -40,22 +41,32 @@ def add_views(
         [DOUBLE, BIGINT],
         DOUBLE,
     )
+    same_seat = [game.call(call).code for call in game.keeps_turn]
+    contract = "" if "contract" in game.details else ", '' AS contract"
     connection.execute(f"""
         CREATE MACRO stored.mirror() AS {len(game.seatings) // 2};
         CREATE MACRO stored.has_one_hand() AS {table.rulebook.max_hands == 1};
         CREATE MACRO stored.has_own_margins() AS {has_own_margins};
         CREATE MACRO stored.side(table_no, seat) AS
             {[list(row) for row in game.seatings]}[table_no][seat + 1];
+        CREATE MACRO stored.is_imported() AS {bool(manifest.imported)};
+        CREATE MACRO stored.keeps_turn(code) AS code IN {same_seat};
+        CREATE MACRO stored.cost(cost) AS cost::INTEGER;
+        CREATE VIEW stored.played AS SELECT *{contract}, NULL::INTEGER[] AS costs FROM stored.rows;
         CREATE MACRO stored.opener() AS {table.first_view.seat.code - table.deal.dealer.code + 4};
     """)
+    for name, value in manifest.settings.rules.as_dict().items():
+        if isinstance(value, bool):
+            connection.execute(f"CREATE MACRO stored.rule_{name}() AS {value}")
     add_computed_view(connection, "leaderboard", Ranking, computed(leaderboard))
     add_computed_view(
         connection, "standings", Placing, computed(lambda each: standings(each, sources))
     )
     if game.analysis.add_views:
         resolve_name(game.analysis.add_views)(connection, sources, computed)
-    if manifest.imported:
-        statements.run_script(connection, "imported.sql")
+    add_trick_winners(connection, game, manifest.settings.rules)
+    statements.run_script(connection, "moves.sql")
+    statements.run_script(connection, "contracts.sql", game.analysis.folder)
     statements.run_script(connection, "causes.sql", game.analysis.folder)
     statements.run_script(connection, "matches.sql")
 
@@ -78,7 +89,7 @@ def standings(connection: Connection, sources: Sequence[ResultsFolder]) -> list[
     names += [name for row in rows for name in row[:2]]
     one_stage = structs.replace(
         manifest,
-        schedule=Schedule("gauntlet" if manifest.schedule.name == "gauntlet" else "round_robin"),
+        schedule=Schedule() if manifest.schedule.is_staged else manifest.schedule,
         robots=[RobotRecord(name, "", None, []) for name in dict.fromkeys(names)],
         pairings=[Pairing(row[0], row[1], 1, row[2], manifest.pairings[0].stage) for row in rows],
     )

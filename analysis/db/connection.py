@@ -57,7 +57,13 @@ def connect(sources: Sequence[ResultsFolder], *, lean: bool, in_order: bool = Fa
         "robot VARCHAR, moves BIGINT, seconds DOUBLE",
         _thinking(sources),
     )
+    if manifest.imported:
+        run_script(connection, "imported.sql")
     run_script(connection, "common.sql")
+    if manifest.schedule.is_paired and len(sources) == 1:
+        names = ", ".join(quoted(robot.name) for robot in manifest.robots)
+        connection.execute(f"CREATE MACRO stored.paired(place) AS [{names}][place]")
+        run_script(connection, "paired.sql")
     run_script(connection, "results.sql", game.analysis.folder)
     return connection
 

@@ -10,8 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from duckdb.sqltypes import UBIGINT, VARCHAR
 
-from trickwise.analysis.db.statements import Connection
+from trickwise.analysis.db.statements import Connection, quoted
+from trickwise.core.game import Game
 from trickwise.core.notation import Term
+from trickwise.core.rules import Rules
 from trickwise.tournament.store.arrow import hands_in, rows_at, strings
 
 
@@ -55,3 +57,29 @@ def _lists(items: pa.Array, lengths: Sequence[int]) -> pa.Array:
     ends = np.concatenate([[0], np.cumsum(lengths)]).astype(np.int32)
     buffers = [None, pa.py_buffer(ends)]
     return pa.Array.from_buffers(pa.list_(items.type), len(lengths), buffers, children=[items])
+
+
+def add_trick_winners(connection: Connection, game: Game, rules: Rules) -> None:
+    """Define `stored.winners(play, contract)`: a mask of the cards that won a trick."""
+    rulebook, contracts = game.rulebook(rules), game.details.get("contract") or (None,)
+    beaten_by = np.array([rulebook.beaten_by(each) for each in contracts], np.uint64)
+
+    def winners(play: Any, contract: Any) -> Any:
+        codes = np.from_dlpack(play.combine_chunks().flatten()).reshape(len(play), -1, 4)
+        cards = codes.astype(np.uint64) % 64
+        ranking: Any = np.from_dlpack(contract.combine_chunks())
+        best = cards[..., 0]
+        for card in (cards[..., 1], cards[..., 2], cards[..., 3]):
+            best = np.where(beaten_by[ranking[:, None], best] >> card & 1, card, best)
+        masks = np.bitwise_or.reduce((codes[..., 3] < 64).astype(np.uint64) << best, axis=1)
+        return pa.Array.from_buffers(pa.uint64(), len(masks), [None, pa.py_buffer(masks)])
+
+    kind: Any = "arrow"
+    kinds: Any = [duckdb.sqltype("UTINYINT[]"), UBIGINT]
+    connection.create_function("stored_winners", winners, kinds, UBIGINT, type=kind)
+    labels = ", ".join(quoted(each or "") for each in contracts)
+    connection.execute(f"""
+        CREATE MACRO stored.winners(play, contract) AS stored_winners(
+            play::UTINYINT[], coalesce(enum_code(try_cast(contract AS ENUM ({labels}))), 0)
+        )
+    """)

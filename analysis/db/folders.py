@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from trickwise.analysis.db.ladder_index import RESULTS, Index, is_ladder
 from trickwise.core.errors import UsageError
 from trickwise.core.game import game_named
 from trickwise.core.log import log
@@ -26,6 +27,7 @@ class ResultsFolder:
     inventory: Inventory
     names: dict[str, str] = field(default_factory=dict)
     """What each of the folder's robots is called in the views."""
+    ladder: Index | None = None
 
     @property
     def manifest(self) -> Manifest:
@@ -54,10 +56,19 @@ def open_folders(folders: Sequence[Path]) -> list[ResultsFolder]:
     for source in sources if sources[1:] else ():
         _check_comparable(sources[0], source)
     _name_robots(sources)
+    if ladder := sources[0].ladder:
+        plain = {version.robot: name for name, version in ladder.current().items()}
+        sources[0].names = {robot: plain.get(robot, robot) for robot in sources[0].names}
     return sources
 
 
 def _open(folder: Path) -> ResultsFolder:
+    if is_ladder(folder):  # Its play never ends, so it is never unfinished.
+        inventory = take_inventory(folder / RESULTS)
+        for path in inventory.damaged:
+            log.warning("%s fails its checksum and is left out.", path)
+        inventory.missing = []
+        return ResultsFolder(folder, inventory, ladder=Index(folder))
     inventory = take_inventory(folder)
     is_imported = inventory.manifest.imported
     remedy = "import again" if is_imported else "run again to replay it"
@@ -85,6 +96,10 @@ def _check_comparable(first: ResultsFolder, other: ResultsFolder) -> None:
         return game.unit(rules), game.rulebook(rules).pack
 
     one, two = first.manifest, other.manifest
+    if ladder := first.ladder or other.ladder:
+        raise UsageError(
+            f"{ladder.folder} is a ladder, which cannot be combined with other results"
+        )
     if two.imported:
         raise UsageError(f"{other.folder} was imported: to combine files, import them together")
     if one.game != two.game:

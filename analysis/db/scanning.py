@@ -1,6 +1,6 @@
 """A folder's files as Arrow datasets, which read only the files that a query's filter allows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +16,8 @@ from trickwise.tournament.store.ordered import BATCH_ROWS, batches_in_order
 
 MIRROR = "mirror_"
 """Begins the name of each column that holds what happened at the mirror table."""
+DIFFERS = "differs"
+"""Says, in each row of a board, whether any move at any of its tables differs from the mirror's."""
 _FORMAT = ds.IpcFileFormat()
 # Arrow's threads are quicker, but run up to 1 GiB ahead of a slow query.
 _LEAN = {"use_threads": False, "batch_readahead": 2, "fragment_readahead": 2}
@@ -99,10 +101,13 @@ class MirroredRows(StoredRows):
         return ds.Scanner.from_batches(batches, schema=schema, use_threads=False, **query)
 
     def _offered(self) -> pa.Schema:
-        return pa.schema([*self._stored, *(f.with_name(MIRROR + f.name) for f in self._stored)])
+        mirrors = (field.with_name(MIRROR + field.name) for field in self._stored)
+        return pa.schema([*self._stored, *mirrors, pa.field(DIFFERS, pa.bool_())])
 
     def _batches(self, files: list[ShardFile], schema: pa.Schema) -> Iterator[pa.RecordBatch]:
         names = {"table_no", "hand", *(name.removeprefix(MIRROR) for name in schema.names)}
+        if DIFFERS in names:
+            names = names - {DIFFERS} | {"auction", "play"}
         places = sorted(map(self._stored.get_field_index, names))
         options = pa.ipc.IpcReadOptions(included_fields=places, use_threads=False)
         for file in files:
@@ -110,6 +115,8 @@ class MirroredRows(StoredRows):
             table = reader.read_all().combine_chunks()
             columns = {name: table[name].chunk(0) for name in names}
             own, other = _mirrors(columns["table_no"], columns["hand"], len(self._game.seatings))
+            if DIFFERS in schema.names:
+                columns[DIFFERS] = _differs(columns, own, other)
             for at in range(0, len(own), BATCH_ROWS):
                 rows = [rows_at(each[at : at + BATCH_ROWS]) for each in (own, other)]
                 arrays = [
@@ -128,3 +135,18 @@ def _mirrors(table_nos: pa.Array, hand_nos: pa.Array, tables: int) -> tuple[Any,
     mirror = np.cumsum(hand == 1)[own] - 1 + tables // 2
     is_matched = hand[own] <= lengths[mirror]
     return own[is_matched], (starts[mirror] + hand[own] - 1)[is_matched]
+
+
+def _differs(columns: Mapping[str, pa.Array], own: Any, other: Any) -> pa.Array:
+    table_no, hand = (np.from_dlpack(columns[name]) for name in ("table_no", "hand"))
+    play = np.from_dlpack(columns["play"].flatten()).reshape(len(hand), -1).view(np.uint32)
+    calls, ends = map(np.from_dlpack, (columns["auction"].values, columns["auction"].offsets))
+    lengths = np.diff(ends)
+    is_other = (lengths[own] != lengths[other]) | (play[own] != play[other]).any(axis=1)
+    alike = np.flatnonzero(~is_other)
+    for at in range(lengths.max()):
+        alike = alike[lengths[own[alike]] > at]
+        is_other[alike] |= calls[ends[own[alike]] + at] != calls[ends[other[alike]] + at]
+    boards = np.cumsum((table_no == 1) & (hand == 1))
+    bits = np.packbits(np.isin(boards, boards[own[is_other]], kind="table"), bitorder="little")
+    return pa.Array.from_buffers(pa.bool_(), len(hand), [None, pa.py_buffer(bits)])

@@ -12,15 +12,33 @@ from trickwise.tournament.schedule import sprt
 from trickwise.tournament.store.manifest import Sprt
 
 
-def matches_where(dataset: Dataset, condition: str) -> list[MatchResult]:
-    """Many pairings' margins from one pass over the files, without faults or details."""
-    query = "SELECT * EXCLUDE (sd) FROM head_to_head"
-    if dataset.has_faults:
-        query = """
-            SELECT whole.* EXCLUDE (sd), coalesce(clean.boards, 0) AS clean_boards,
-                clean.mean AS clean_mean, clean.low AS clean_low, clean.high AS clean_high
-            FROM head_to_head whole LEFT JOIN stored.clean_matches clean USING (robot, opponent)
-        """
+def matches_where(dataset: Dataset, condition: str, *, paired: bool = False) -> list[MatchResult]:
+    """Many pairings' margins at once, without faults or details."""
+    kind = "paired_" * paired
+    whole = f"stored.matches_in('stored.{kind}margins')"
+    clean = f"stored.matches_in('stored.clean_{kind}margins')" if dataset.has_faults else "whole"
+    rows = dataset.figures(f"""
+        WITH whole AS MATERIALIZED (FROM {whole} WHERE {condition}), found AS (
+            SELECT whole.*, coalesce(clean.boards, 0) AS clean_boards, clean.mean AS clean_mean,
+                clean.low AS clean_low, clean.high AS clean_high,
+                -- One robot's fault may come at the very move where the other's tables stop too.
+                greatest(counts.differed, whole.won + whole.lost)::BIGINT AS differed,
+                whole.mean * whole.boards AS total,
+                pow(whole.sd, 2) * (whole.boards - 1) + whole.mean * total AS squares
+            FROM whole LEFT JOIN {clean} clean USING (robot, opponent)
+            LEFT JOIN stored.{kind}differences counts
+                ON list_sort([counts.robot, counts.opponent])
+                    = list_sort([whole.robot, whole.opponent])
+        ), spread AS (
+            SELECT *, total / nullif(differed, 0) AS differed_mean, stored.t95(differed - 1) * sqrt(
+                greatest(squares - total * differed_mean, 0) / nullif(differed * (differed - 1), 0)
+            ) AS reach
+            FROM found
+        )
+        SELECT * EXCLUDE (sd, total, squares, reach),
+            differed_mean - reach AS differed_low, differed_mean + reach AS differed_high
+        FROM spread
+    """)
     return [
         MatchResult(
             robots=(row.pop("robot"), row.pop("opponent")),
@@ -29,35 +47,43 @@ def matches_where(dataset: Dataset, condition: str) -> list[MatchResult]:
             details={},
             seed=dataset.manifest.seed,
             folder=dataset.folder,
-            **{f"clean_{key}": row[key] for key in ("boards", "mean", "low", "high")} | row,
+            against=dataset.robots[2] if paired else None,
+            **row,
         )
-        for row in dataset.figures(f"FROM ({query}) WHERE {condition}")
+        for row in rows
     ]
 
 
 def match_between(dataset: Dataset, robot: str, opponent: str) -> MatchResult:
+    """The match of two robots: with each other, or in a paired folder each with the third."""
     dataset.check_names((robot, opponent))
     ours, theirs = pairing_is(robot, opponent), pairing_is(opponent, robot)
-    if not (found := matches_where(dataset, ours)):
+    is_paired = dataset.manifest.schedule.is_paired and not dataset.is_combined
+    compares = is_paired and dataset.robots[2] not in (robot, opponent)
+    if not (found := matches_where(dataset, ours, paired=compares)):
         cause = (
             "share no board that makes a swing"
             if dataset.manifest.imported
             else "have played no board"
         )
         raise UsageError(f"{robot} and {opponent} {cause} in {dataset.folder}")
+    figures = "FROM stored.match_details"
+    if third := found[0].against:
+        ours, theirs = pairing_is(robot, third), pairing_is(opponent, third)
+        figures += " UNION ALL SELECT robot, opponent, 'own_margin', mean FROM head_to_head"
     query = dataset.connection.execute
     [faults] = query(
         f"SELECT count(*) FILTER ({ours}), count(*) FILTER ({theirs}) FROM faults"
     ).fetchall()
     details = query(f"""
         SELECT figure, first(value) FILTER ({ours}), first(value) FILTER ({theirs})
-        FROM stored.match_details GROUP BY figure ORDER BY figure
+        FROM ({figures}) GROUP BY figure ORDER BY figure
     """).fetchall()
     return replace(
         found[0],
         faults=faults,
         details={row[0]: row[1:] for row in details},
-        sprt=_sequential_test(dataset, robot),
+        sprt=_sequential_test(dataset, robot) if compares == is_paired else None,
     )
 
 
@@ -70,12 +96,12 @@ def _sequential_test(dataset: Dataset, robot: str) -> SequentialTest | None:
         return None
     if robot != dataset.robots[0]:  # The same test, seen from the other side.
         test = Sprt(0 - test.high, 0 - test.low, test.beta, test.alpha)
+    margins = f"stored.{'paired_' * dataset.manifest.schedule.is_paired}margins"
     [sums] = dataset.connection.execute(f"""
         SELECT boards, if(robot = {quoted(robot)}, total, -total), squares, won + lost
-        FROM stored.pairs
+        FROM stored.pairs_in('{margins}')
     """).fetchall()
-    most = dataset.game.rulebook(dataset.rules).forfeit
-    ratio, is_decided = sprt.evidence(test, most, *sums)
+    ratio, is_decided = sprt.evidence(test, sprt.largest_margin(dataset.manifest), *sums)
     lower, upper = sprt.bounds(test)
     return SequentialTest(
         **structs.asdict(test),

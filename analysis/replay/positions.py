@@ -24,7 +24,9 @@ def position_at(
     if not 1 <= number <= len(stored.hands):
         raise UsageError(f"that table played {len(stored.hands)} hands, so has no hand {number}")
     table = next(table for table in stored.replayed() if table.hand_no == number)
-    records = {robot.name: robot for robot in manifest.robots if not _is_strangers(manifest, robot)}
+    records = {
+        robot.name: robot for robot in manifest.robots if not _played_in_sandbox(manifest, robot)
+    }
     position = position_of(
         stored.game,
         table,
@@ -48,7 +50,7 @@ def position_at(
     return replace(position, actions=tuple(earlier), questioned=questioned)
 
 
-def _is_strangers(manifest: Manifest, record: RobotRecord) -> bool:
+def _played_in_sandbox(manifest: Manifest, record: RobotRecord) -> bool:
     """Whether a robot has only run in a sandbox, so that a replay must not run it here."""
     is_built_in = not any(
         each.module or "command" in each.parameters for each in record.fingerprints
@@ -69,7 +71,7 @@ def _from_here(record: RobotRecord) -> str:
 def entrant_of(manifest: Manifest, name: str) -> Entrant:
     """A stored robot as it is today, imported in this process. Any change gets a warning."""
     record = next(robot for robot in manifest.robots if robot.name == name)
-    if _is_strangers(manifest, record):
+    if _played_in_sandbox(manifest, record):
         raise UsageError(f"{name} played in a sandbox, and this would run its code outside one")
     folder = _folder_of(record)
     entrant = replace(admitted(record.reference, manifest.game, folder, in_process=True), name=name)

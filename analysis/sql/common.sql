@@ -79,6 +79,14 @@ FROM stored.margins ANTI JOIN stored.faulted USING (board, robot, opponent);
 
 CREATE VIEW stored.clean_matches AS FROM stored.matches_in('stored.clean_margins');
 
+CREATE VIEW stored.differences AS
+SELECT least(robot, opponent) AS robot, greatest(robot, opponent) AS opponent, sum(boards) AS differed
+FROM (
+    SELECT robot, opponent, count_if(differs) AS boards FROM stored.mirrored
+    WHERE margin IS NOT NULL GROUP BY ALL
+)
+GROUP BY 1, 2;
+
 CREATE VIEW faults AS
 SELECT board, culprit AS robot, fault_seat AS seat, fault_kind AS kind, fault_detail AS detail,
     if(culprit = first_robot, opponent, first_robot) AS opponent, table_no, hand::INTEGER AS hand

@@ -6,7 +6,8 @@ FROM stored.rows;
 
 -- As db/scanning.py makes it for played folders. Here a board's tables may be in several files.
 CREATE VIEW stored.mirrored AS
-SELECT own.*, COLUMNS(other.*) AS 'mirror_\0'
+SELECT own.*, COLUMNS(other.*) AS 'mirror_\0',
+    own.margin <> 0 OR own.auction <> other.auction OR own.play <> other.play AS differs
 FROM stored.rows own JOIN stored.rows other
     ON own.board = other.board AND own.robot = other.robot AND own.opponent = other.opponent
     AND other.table_no = own.table_no + 1;

@@ -52,6 +52,13 @@ class MatchResult:
     clean_mean: float | None = None
     clean_low: float | None = None
     clean_high: float | None = None
+    differed: int | None = None
+    """The boards on which any move differed. The next three figures are for those alone."""
+    differed_mean: float | None = None
+    differed_low: float | None = None
+    differed_high: float | None = None
+    against: str | None = None
+    """The third robot, if the margin is the difference between the two robots' margins over it."""
 
     @property
     def winner(self) -> str | None:
@@ -93,22 +100,39 @@ class MatchResult:
     @property
     def verdict(self) -> str:
         claim = self._sequential_verdict(self.sprt) if self.sprt else self._plain_verdict()
-        return (
-            claim if self.clean_boards in (None, self.boards) else f"{claim} {self._clean_part()}"
-        )
+        parts = [claim]
+        if self.differed is not None:
+            parts.append(self._differing_part(self.differed))
+        if self.clean_boards not in (None, self.boards):
+            parts.append(self._clean_part())
+        return " ".join(parts)
+
+    def _differing_part(self, differed: int) -> str:
+        if differed in (0, self.boards):
+            return f"They differed on {'every' if differed else 'no'} board."
+        lead = self._lead(self.differed_mean, self.differed_low, self.differed_high)
+        return f"They differed on {counted(differed, 'board')}, where {lead}."
 
     def _clean_part(self) -> str:
         if self.clean_mean is None or not self.clean_boards:
             return "Every board had a fault."
-        sign = -1 if self.clean_mean < 0 else 1
-        leader, places, interval = self.robots[sign < 0], 2, ""
-        if self.clean_low is not None and self.clean_high is not None:
-            places = decimals(self.clean_high - self.clean_mean)
-            low, high = sorted((sign * self.clean_low, sign * self.clean_high))
+        lead = self._lead(self.clean_mean, self.clean_low, self.clean_high)
+        return f"On the {counted(self.clean_boards, 'board')} without a fault, {lead}."
+
+    def _lead(self, mean: float | None, low: float | None, high: float | None) -> str:
+        if not mean:
+            return "they are level"
+        sign = -1 if mean < 0 else 1
+        places, interval = 2, ""
+        if low is not None and high is not None:
+            places = decimals(high - mean)
+            low, high = sorted((sign * low, sign * high))
             interval = f" (95%: {low:z.{places}f} to {high:z.{places}f})"
-        lead = f"{leader} leads by {sign * self.clean_mean:.{places}f}{interval}"
-        boards = counted(self.clean_boards, "board")
-        return f"On the {boards} without a fault, {lead if self.clean_mean else 'they are level'}."
+        return f"{self.robots[sign < 0]} leads by {sign * mean:.{places}f}{interval}"
+
+    @property
+    def _a_board(self) -> str:
+        return f"{self.unit} a board" + f" against {self.against}" * bool(self.against)
 
     def _sequential_verdict(self, test: SequentialTest) -> str:
         first, second = self.robots
@@ -121,11 +145,11 @@ class MatchResult:
             estimate += "." if test.passed is None else ", which stopping early biases."
         if test.passed is None:
             claim = f"The boards do not settle whether {first}'s margin over {second} is"
-            return f"{claim} {test.low:g} or {test.high:g} {self.unit} a board ({ratio}).{estimate}"
+            return f"{claim} {test.low:g} or {test.high:g} {self._a_board} ({ratio}).{estimate}"
         claim = f"passes: its margin over {second} is above {test.low:g}"
         if not test.passed:
             claim = f"fails: its margin over {second} is below {test.high:g}"
-        return f"{first} {claim} {self.unit} a board ({ratio}).{estimate}"
+        return f"{first} {claim} {self._a_board} ({ratio}).{estimate}"
 
     def _plain_verdict(self) -> str:
         first, second = self.robots
@@ -137,9 +161,7 @@ class MatchResult:
         mean, low, high = self.mean, self.low, self.high
         if mean < 0:
             first, second, mean, low, high = second, first, -mean, -high, -low
-        margin = (
-            f"{mean:.{places}f} {self.unit} a board (95%: {low:.{places}f} to {high:.{places}f})"
-        )
+        margin = f"{mean:.{places}f} {self._a_board} (95%: {low:.{places}f} to {high:.{places}f})"
         if self.winner:
             return f"{first} beats {second} by {margin}."
         few = f", but only {self.won + self.lost} boards differ" if low > 0 else ""

@@ -54,7 +54,7 @@ def worlds_of(position: Position, count: int) -> list[World]:
 
 def redealt(position: Position) -> Position:
     [world] = worlds_of(position, 1)
-    return replace(position, deal=world.deal, actions=world.actions)
+    return replace(position, deal=world.deal, actions=world.actions, hidden=frozenset())
 
 
 def choice(position: Position, players: list[Player], _: Sequence[str]) -> str:

@@ -38,26 +38,18 @@ def ask(
     form: str,
 ) -> None:
     """Print ROBOT's call for a hand and an auction, then its meaning if the robot tells it."""
-    from trickwise.analysis.replay.ask import consult
-    from trickwise.catalogue import entered
-    from trickwise.core.positions.from_auction import position_with
+    from trickwise.asking import Question, answer_to
     from trickwise.core.positions.record import record_in
-    from trickwise.core.seats import Seat
 
+    asked: object
     if position and not (hand or auction or dealer or vulnerable or game or rules or seed):
         asked = record_in(position, position.name)
-        entrant, plays = entered(robot, asked.game.name, in_process=True)
     elif hand is not None and not position:
-        entrant, plays = entered(robot, game, in_process=True)
-        if vulnerable and not plays.conditions:
-            raise click.UsageError(f"nobody is vulnerable in {plays.name}")
-        conditions = plays.conditions_code({"vulnerable": vulnerable or "None"})
-        facts = plays, plays.rules.read(rules), hand, auction, Seat(dealer or "N")
-        asked = position_with(*facts, conditions=conditions, seed=seed)
+        asked = Question(hand, auction, dealer, vulnerable, game, rules, seed)
     else:
         raise click.UsageError("give --hand with its options, or --position alone")
     faulthandler.enable()  # A compiled robot's crash would otherwise say nothing.
-    answer = consult(entrant, asked)._asdict()
+    answer = answer_to(robot, asked)._asdict()
     if form != "table":
         print_record(form, answer)
     else:

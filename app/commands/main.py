@@ -17,12 +17,15 @@ SUMMARIES = {
     "match": "Play two robots against each other, and give a verdict.",
     "run": "Play a tournament, or carry one on.",
     "leaderboard": "Rank the robots of one results folder or several.",
+    "ladder": "Keep a standing league, with a web site.",
     "sql": "Query results with SQL.",
     "show": "Print a board as it went at each table.",
     "why": "Show where a match was won and lost.",
     "report": "Write a results folder up as one HTML file.",
     "solve": "Solve bridge boards double dummy.",
     "study": "Judge one decision.",
+    "suite": "Check a robot's answers in files of positions.",
+    "tune": "Search for a robot's best parameters.",
     "debug": "Meet a robot's fault again, in the debugger.",
     "robots": "List, write, register and check robots.",
     "ask": "Ask a robot for its call.",
@@ -81,7 +84,7 @@ class _Commands(click.Group):
             ctx.exit(MISUSED if isinstance(error, UsageError) else FAILED)
         except KeyboardInterrupt:
             name = ctx.invoked_subcommand or "".join(sys.argv[1:2])
-            resumes = name in ("match", "run", "serve")
+            resumes = name in ("match", "run", "serve", "tune", "ladder")
             click.echo(f"Interrupted.{' The same command carries on.' * resumes}", err=True)
             ctx.exit(FAILED)
         except BrokenPipeError:  # The reader, such as `head`, has had enough.

@@ -11,6 +11,7 @@ import click
 from trickwise.commands.options import SPRT, format_option, tournament_options
 from trickwise.commands.output import print_record
 from trickwise.commands.summary import print_faults
+from trickwise.core.text.words import counted
 
 if TYPE_CHECKING:
     from trickwise.analysis.stats.verdict import MatchResult
@@ -19,6 +20,9 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("robot", metavar="A")
 @click.argument("opponent", metavar="B")
+@click.option(
+    "--against", metavar="C", help="Play A and B each against C, and judge the difference."
+)
 @tournament_options(*SPRT)
 @click.option("--gate", is_flag=True, help="Exit with status 1 unless A wins, or passes the test.")
 @tournament_options()
@@ -40,7 +44,7 @@ def match(robot: str, opponent: str, gate: bool, form: str, **options: Any) -> N
 def print_match(result: MatchResult, form: str) -> None:
     from trickwise.analysis.dataset.dataset import Dataset
 
-    if any(result.faults):
+    if any(result.faults) or result.clean_boards != result.boards:
         print_faults(Dataset(result.folder), err=form != "table")
     facts = asdict(result) | {
         name: getattr(result, name) for name in ("winner", "passed", "boards_needed", "verdict")
@@ -49,8 +53,9 @@ def print_match(result: MatchResult, form: str) -> None:
         print_record(form, facts)
     else:
         first, second = result.robots
+        each = f" that each played against {result.against}" if result.against else ""
         print(
-            "\n" * any(result.faults) + f"Of {result.boards:,} board{'s' * (result.boards > 1)}, "
+            "\n" * any(result.faults) + f"Of {counted(result.boards, 'board')}{each}, "
             f"{first} won {result.won:,}, tied {result.tied:,} and lost {result.lost:,}."
         )
         for figure, values in result.details.items():

@@ -1,5 +1,6 @@
 """`trickwise robots`"""
 
+import shlex
 import sys
 from pathlib import Path
 
@@ -39,10 +40,19 @@ def list_robots(game: str | None, form: str) -> None:
     metavar="python|cython|javascript|c++",
     help="The last two give a program that speaks JSON Lines.  [default: python]",
 )
-def new(name: str, game: str | None, cython: bool, language: str | None) -> None:
-    """Write a working robot, NAME.py with a test, or a program in another language."""
-    from trickwise.scaffold import language_of, write_program, write_robot
+@click.option("--tables", is_flag=True, help="Copy sayc's bidding tables into the folder NAME.")
+def new(name: str, game: str | None, cython: bool, language: str | None, tables: bool) -> None:
+    """Write a working robot: NAME.py with a test, a program in another language, or tables."""
+    from trickwise.robots.lookup.reference import Mention
+    from trickwise.scaffold import language_of, write_program, write_robot, write_tables
 
+    if tables:
+        if cython or language or game not in (None, "bridge"):
+            raise click.UsageError("--tables is for bridge, and takes no language")
+        edited = shlex.quote(str(Mention("sayc", {"tables": str(folder := write_tables(name))})))
+        step = f"trickwise match {edited} sayc --rule play=estimated"
+        click.echo(f"Wrote sayc's tables to {folder}. Edit them, and then:\n  {step}", err=True)
+        return
     language = language_of(name, language or ("cython" if cython else None))
     if cython and language != "cython":
         raise click.UsageError("give --cython or --language, not both")

@@ -1,5 +1,6 @@
 """`trickwise show`"""
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -16,6 +17,12 @@ from trickwise.core.text.words import visible
 @click.option("--explain", is_flag=True, help="Load the robots, and ask what their calls meant.")
 @click.option("--record", is_flag=True, help="Print a position record: of --move, or of a fault.")
 @options.moment_options
+@click.option(
+    "--accept",
+    metavar="ACTION",
+    multiple=True,
+    help="Make the record of --move a suite's case with this right answer. May be repeated.",
+)
 @options.format_option
 def show(
     folder: Path,
@@ -23,22 +30,26 @@ def show(
     robots: tuple[str, ...],
     explain: bool,
     record: bool,
+    accept: tuple[str, ...],
     form: str,
     **moment: int | None,
 ) -> None:
     """Print a board's hands, auction, tricks and score at each table."""
     record = record or moment["move"] is not None
-    if not record and any(value is not None for value in moment.values()):
-        raise click.UsageError("--table and --hand-no go with --move or --record")
+    if not record and (accept or any(value is not None for value in moment.values())):
+        raise click.UsageError("--accept, --table and --hand-no go with --move or --record")
     if record and (explain or form != "table"):
         raise click.UsageError("a position record takes no --explain or --format")
     if explain and form != "table":
         raise click.UsageError(f"--explain does not go with --format {form}")
     from trickwise.analysis.results import Results, dataset_of
+    from trickwise.core.positions.record import legal_answers, read_record, write_record
 
     results = Results(folder)
     if record:
-        print(results.position(board, *robots, **moment))
+        position = read_record(results.position(board, *robots, **moment))
+        accepted = legal_answers(position.table(), "--accept", accept)
+        print(write_record(replace(position, accepted=accepted)))
     elif form == "table":
         print(visible(results.show(board, *robots, explain=explain), keep="\n"))
     else:

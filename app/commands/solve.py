@@ -7,34 +7,58 @@ import click
 from trickwise.commands.options import address_option, folder_argument, format_option
 from trickwise.commands.output import print_rows, print_table, to_json, visible
 
+AGAINST_PAR = """
+    SELECT robot, boards, mean, mean - reach AS low, mean + reach AS high, at_par FROM (
+        SELECT robot, count(*) AS boards, avg(imps) AS mean, avg(at_par) AS at_par,
+            stored.t95(count(*) - 1) * stddev(imps) / sqrt(count(*)) AS reach
+        FROM (
+            SELECT robot, avg(imps) AS imps, avg((imps = 0)::INT) AS at_par
+            FROM against_par GROUP BY robot, board
+        )
+        GROUP BY robot
+    )
+    ORDER BY mean DESC, robot
+"""
+
 
 @click.command()
 @folder_argument
 @click.option("--board", type=int, metavar="N", help="One board, with each card that cost a trick.")
+@click.option("--cards", is_flag=True, help="Also keep each card's cost, for the view `cards`.")
+@click.option("--against-par", is_flag=True, help="Print each robot's IMPs against par.")
 @click.option(
     "--workers", type=int, metavar="N", help="0 solves in this process.  [default: all cores]"
 )
 @address_option
 @format_option
 def solve(
-    folder: Path, board: int | None, workers: int | None, address: str | None, form: str
+    folder: Path,
+    board: int | None,
+    cards: bool,
+    against_par: bool,
+    workers: int | None,
+    address: str | None,
+    form: str,
 ) -> None:
     """Find each board's par, and keep it in the folder as the view `par`."""
     from trickwise.analysis.results import Results, dataset_of
     from trickwise.commands.sql import print_query
 
+    if board is not None and (cards or against_par):
+        raise click.UsageError("--cards and --against-par are for the whole folder, not a --board")
     results = Results(folder)
     if board is None:
-        results.solve(workers=workers, address=address, progress=True)
+        results.solve(workers=workers, address=address, progress=True, cards=cards)
         columns = "board, ns_score, contracts" if form == "table" else "*"
-        print_query(results.connect(), f"SELECT {columns} FROM par ORDER BY board", form)
+        query = AGAINST_PAR if against_par else f"SELECT {columns} FROM par ORDER BY board"
+        print_query(results.connect(), query, form)
         return
     from trickwise.analysis.bridge.hindsight import COSTLY_COLUMNS, hindsight
 
     found = hindsight(dataset_of(results), board)
     if form == "json":
-        cards = [dict(zip(COSTLY_COLUMNS, row, strict=True)) for row in found.costly_cards]
-        print(to_json(found._asdict() | {"costly_cards": cards}))
+        costly = [dict(zip(COSTLY_COLUMNS, row, strict=True)) for row in found.costly_cards]
+        print(to_json(found._asdict() | {"costly_cards": costly}))
     elif form == "csv":
         print_rows(form, COSTLY_COLUMNS, found.costly_cards)
     else:

@@ -142,7 +142,7 @@ def print_faults(dataset: Dataset, *, err: bool) -> None:
             f"The first, on board {row['board']}, was {row['kind']}: {cause}",
             err=err,
         )
-        if not dataset.manifest.imported and not dataset.is_combined:
+        if not (dataset.manifest.imported or dataset.manifest.sandbox or dataset.is_combined):
             click.echo(f"To reproduce it: {shlex.join([*command, '--robot', robot])}", err=err)
 
 

@@ -37,7 +37,9 @@ def why(folder: Path, robots: tuple[str, ...], swings: int, form: str) -> None:
     names = robots or dataset.robots
     if len(names) != 2:
         raise UsageError(f"name two of the robots in {folder}: {', '.join(dataset.robots[:20])}")
-    [pair] = analyse_matches(dataset, [match_between(dataset, *names)], swings)
+    if third := (match := match_between(dataset, *names)).against:
+        raise UsageError(f"{names[0]} and {names[1]} each met {third}: name one of them, and it")
+    [pair] = analyse_matches(dataset, [match], swings)
     causes = [{name: row[name] for name in CAUSE} for row in pair.causes[::-1]]
     listed = {"swings": pair.swings[:swings], "losses": pair.losses, "gains": pair.gains}
     biggest = {
@@ -57,7 +59,17 @@ def why(folder: Path, robots: tuple[str, ...], swings: int, form: str) -> None:
     if causes:
         figures = f"{dataset.unit} in all, and the mean a board (95%)"
         print(f"\nBy cause, for {visible(names[0])}: {figures}\n")
-        print_table(CAUSE, [row[:4] + [signed(x, pair.places) for x in row[4:]] for row in rows])
+        print_table(
+            CAUSE,
+            [
+                [
+                    *row[:2],
+                    *(round(x, 1) for x in row[2:4]),
+                    *(signed(x, pair.places) for x in row[4:]),
+                ]
+                for row in rows
+            ],
+        )
     titles = {"table_no": "table", "robot_action": names[0], "opponent_action": names[1]}
     has_hands = any((row["hand"] or 1) > 1 for each in biggest.values() for row in each)
     columns = [column for column in SWING if column != "hand" or has_hands]

@@ -8,9 +8,14 @@ from trickwise.core.bridge import dds, trick_cache
 from trickwise.core.bridge.calls import Strain
 from trickwise.core.cards import Card
 from trickwise.core.deal import Deal
+from trickwise.core.game import Rulings
 from trickwise.core.hand import Hand
 from trickwise.core.positions.position import Position
 from trickwise.core.seats import SEATS, Seat
+
+Given = Mapping[tuple[int, ...], bytes]
+"""Tables that came with their deals, as in solved.py."""
+NONE_GIVEN: Given = {}
 
 
 class CostlyCard(NamedTuple):
@@ -21,8 +26,10 @@ class CostlyCard(NamedTuple):
     best: tuple[Card, ...]
 
 
-def tricks(deal: Deal[Hand], strain: Strain, declarer: Seat) -> int:
-    hands = [hand.mask for hand in deal]
+def tricks(deal: Deal[Hand], strain: Strain, declarer: Seat, given: Given = NONE_GIVEN) -> int:
+    hands = tuple(hand.mask for hand in deal)
+    if hands in given:
+        return given[hands][4 * strain.code + declarer.code]
     key = PACKED.pack(*hands, strain.code, declarer.code)
     made = trick_cache.look_up(key)
     if made is None:
@@ -31,29 +38,29 @@ def tricks(deal: Deal[Hand], strain: Strain, declarer: Seat) -> int:
     return made
 
 
-def trick_table(deal: Deal[Hand]) -> dict[Strain, list[int]]:
+def trick_table(deal: Deal[Hand], given: Given = NONE_GIVEN) -> dict[Strain, list[int]]:
     """Declarer's tricks in each strain, from North."""
-    return {strain: [tricks(deal, strain, seat) for seat in SEATS] for strain in Strain}
+    return {strain: [tricks(deal, strain, seat, given) for seat in SEATS] for strain in Strain}
 
 
-def adjudicate(
-    deal: Deal[Hand], tables: Sequence[Mapping[str, Any]]
-) -> list[tuple[dict[str, int], list[int]] | None]:
+def adjudicate(given: Given, deal: Deal[Hand], tables: Sequence[Mapping[str, Any]]) -> Rulings:
     """As `score_all`, except that tables which all reach one contract tie, and are not solved."""
     if len(tables) > 1 and all(table == tables[0] for table in tables):
-        return [None] * len(tables)
-    return score_all(deal, tables)
+        return Rulings([None] * len(tables))
+    return score_all(given, deal, tables)
 
 
-def score_all(
-    deal: Deal[Hand], tables: Sequence[Mapping[str, Any]]
-) -> list[tuple[dict[str, int], list[int]] | None]:
-    return [None if table["contract"] == "Pass" else _result(deal, table) for table in tables]
+def score_all(given: Given, deal: Deal[Hand], tables: Sequence[Mapping[str, Any]]) -> Rulings:
+    return Rulings(
+        [None if each["contract"] == "Pass" else _result(given, deal, each) for each in tables]
+    )
 
 
-def _result(deal: Deal[Hand], table: Mapping[str, Any]) -> tuple[dict[str, int], list[int]]:
+def _result(
+    given: Given, deal: Deal[Hand], table: Mapping[str, Any]
+) -> tuple[dict[str, int], list[int]]:
     contract, declarer = table["contract"], table["declarer"]
-    made = tricks(deal, contract.strain, declarer)
+    made = tricks(deal, contract.strain, declarer, given)
     score = contract.score(made, vulnerable=declarer in table["vulnerable"])
     return {"tricks": made}, [-score if (s.code - declarer.code) % 2 else score for s in SEATS]
 

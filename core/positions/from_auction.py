@@ -1,20 +1,17 @@
 """A position made from one hand and the calls so far, as a player would type them."""
 
-import random
 import re
 from typing import Any
 
-from trickwise.core.deal import Deal
-from trickwise.core.errors import UsageError, brief
+from trickwise.core.errors import UsageError
 from trickwise.core.game import Game
 from trickwise.core.notation import Term
+from trickwise.core.positions.hidden_hands import deal_around, fitted
 from trickwise.core.positions.position import Position
 from trickwise.core.rules import Rules
 from trickwise.core.seats import SEATS, Seat
 
 MAX_TEXT = 5000
-TRIES = 2000
-"""The deals tried for an auction: a call may be legal only with some hands, as a Sauspiel is."""
 
 
 def read_calls(kind: type[Term], text: str) -> list[Term]:
@@ -39,34 +36,25 @@ def position_with(
     game: Game, rules: Rules, hand_text: str, auction: str, dealer: Seat, **more: Any
 ) -> Position:
     """The position after an auction, with this hand to call and the others dealt at random."""
-    hand, calls = game.hand(hand_text), read_calls(game.call, auction)
-    pack = hand._with_mask(game.rulebook(rules).pack)
-    size = len(pack) // 4
-    if len(hand) != size or hand - pack:
-        problem = f"{len(hand)} cards, not {size}" if hand <= pack else "a card not in the pack"
-        raise UsageError(f"the hand {brief(hand_text)} has {problem}")
-    rest, rng = list(pack - hand), random.Random(0)
+    hand, calls, pack = (
+        game.hand(hand_text),
+        read_calls(game.call, auction),
+        game.rulebook(rules).pack,
+    )
 
-    def dealt(seat: Seat, actions: list[Term]) -> Position:
-        rng.shuffle(rest)
-        hands = [game.hand(rest[at * size :][:size]) for at in range(3)]
-        hands.insert(seat.code, hand)
-        deal = Deal(hands, dealer)
-        return Position(game=game, rules=rules, deal=deal, actions=tuple(actions), **more)
+    def held_by(seat: Seat, actions: list[Term]) -> Position:
+        deal, hidden = deal_around({seat: hand}, dealer, game, pack), frozenset(SEATS) - {seat}
+        return Position(
+            game=game, rules=rules, deal=deal, hidden=hidden, actions=(*actions,), **more
+        )
 
-    opener = dealt(Seat.NORTH, []).table().to_act or dealer
-    seat = SEATS[(opener.code + len(calls)) % 4]
-    for tries_left in range(TRIES, -1, -1):
-        position = dealt(seat, calls)
-        try:
-            table = position.table()
-        except UsageError as error:
-            if not tries_left:
-                raise UsageError(f"in the auction, {error}") from None
-            continue
-        if table.to_act in (seat, None):
-            break
-        seat = table.to_act  # Not every call passes the turn on: Look does not.
+    opener = held_by(Seat.NORTH, []).table().to_act or dealer
+    turns = sum(call not in game.keeps_turn for call in calls)
+    position = held_by(SEATS[(opener.code + turns) % 4], calls)
+    try:
+        table = (position := fitted(position)).table()
+    except UsageError as error:
+        raise UsageError(f"in the auction, {error}") from None
     if table.is_over or not isinstance(table.legal[0], game.call):
         raise UsageError("that auction is over")
     return position

@@ -8,6 +8,7 @@ from trickwise.core.deal import Deal
 from trickwise.core.errors import IllegalActionError, NotationError, UsageError
 from trickwise.core.game import Game
 from trickwise.core.rules import Rules
+from trickwise.core.seats import Seat
 from trickwise.core.table import TableState
 
 
@@ -38,6 +39,11 @@ class Position:
     questioned: str | None = None
     """The action that was taken next."""
     comment: str = ""
+    hidden: frozenset[Seat] = frozenset()
+    """The seats whose cards were not given. In `deal` they are made up to fit the actions."""
+    accepted: tuple[str, ...] = ()
+    forbidden: tuple[str, ...] = ()
+    """The answers that a suite accepts or forbids here."""
 
     def steps(self) -> Iterator[TableState]:
         """One table, before each action and then after the last."""

@@ -3,7 +3,7 @@
 import json
 import quopri
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -15,19 +15,21 @@ from trickwise.core.deal import Deal
 from trickwise.core.errors import IllegalActionError, UsageError, brief, unknown
 from trickwise.core.files import decode
 from trickwise.core.game import DEFAULT_GAME, Game, game_named
+from trickwise.core.positions.hidden_hands import check_in_sight, fitted, read_deal, write_deal
 from trickwise.core.positions.position import Position, Standing
+from trickwise.core.seats import Seat
 from trickwise.core.table import TableState
 
 VERSION = 1
 MAX_BYTES = 1 << 20
 MAX_COMMENT = 2000
 NOBODY = "-"
-_START = re.compile(r"Trickwise[\s>|]+position[\s>|]+(\d{1,9})\s?;", re.IGNORECASE)
-_END = re.compile(r"End\s+of\s+position", re.IGNORECASE)
+START = re.compile(r"Trickwise[\s>|]+position[\s>|]+(\d{1,9})\s?;", re.IGNORECASE)
+END = re.compile(r"End\s+of\s+position", re.IGNORECASE)
 _BOARDS, _HANDS = range(1, 1 << 32), range(1, 10**9)
 _POINTS = range(-(10**9), 10**9 + 1)  # The gap between two of these fits a C int.
 _COMMON = ("game", "rules", "seed", "board", "deal", "hand", "score", "robots", "actions")
-_LAST = ("assigned", "questioned", "comment")
+_LAST = ("assigned", "questioned", "accept", "forbid", "comment")
 
 
 def write_record(position: Position) -> str:
@@ -47,7 +49,7 @@ def _fields(position: Position) -> Iterator[tuple[str, object]]:
     yield "rules", " ".join(f"{name}={str(v).lower()}" for name, v in rules if v != usual[name])
     yield "seed", _escaped(position.seed)
     yield "board", position.board
-    yield "deal", position.deal
+    yield "deal", write_deal(position)
     if game.conditions:
         yield game.conditions, (game.details[game.conditions] or ())[position.conditions]
     if standing.hand_no > 1:
@@ -58,6 +60,8 @@ def _fields(position: Position) -> Iterator[tuple[str, object]]:
     yield "actions", ", ".join(position.actions)
     yield "assigned", position.assigned
     yield "questioned", position.questioned
+    yield "accept", ", ".join(position.accepted)
+    yield "forbid", ", ".join(position.forbidden)
     if comment := " ".join(position.comment.split())[:MAX_COMMENT]:
         text = json.dumps(comment, ensure_ascii=False)
         yield "comment", re.sub(r"[;>|=]|(?i:(?<=End of )p)", lambda m: f"\\u{ord(m[0]):04x}", text)
@@ -97,10 +101,10 @@ def read_record(text: str) -> Position:
     if not isinstance(text, str) or len(text) > MAX_BYTES:
         raise UsageError(f"a position record is a text of up to 1 MiB, not {brief(text)}")
     words = " ".join(re.sub(r"(?<!\S)[>|]+", " ", _from_mail(text)).split())
-    if not (start := _START.search(words)) or not (end := _END.search(words, start.end())):
+    if not (start := START.search(words)) or not (end := END.search(words, start.end())):
         raise UsageError('no whole record, from "Trickwise position 1;" to "End of position."')
     position = _read_between(words, start, end)
-    while (start := _START.search(words, end.end())) and (end := _END.search(words, start.end())):
+    while (start := START.search(words, end.end())) and (end := END.search(words, start.end())):
         if _read_between(words, start, end) != position:  # A reply may quote the same one.
             raise UsageError("this text holds more than one position record: give one at a time")
     return position
@@ -120,7 +124,7 @@ def _read_between(words: str, start: re.Match[str], end: re.Match[str]) -> Posit
 
 def _from_mail(text: str) -> str:
     """The text without a mail's quoted-printable encoding, if the record within shows any."""
-    start = found.start() if (found := _START.search(text)) else max(text.find("Trickwise"), 0)
+    start = found.start() if (found := START.search(text)) else max(text.find("Trickwise"), 0)
     within = re.split(r"(?i)End\s+of", text[start:], maxsplit=1)[0]
     if re.search(r"=3D|=\r?\n", within):
         return decode(quopri.decodestring(text.encode(errors="replace")))
@@ -147,8 +151,8 @@ def _position(fields: dict[str, str]) -> Position:
     if len(robots) not in (0, 4):
         raise UsageError(f"robots: name four, from North, with {NOBODY} for a person")
     table = TableState(game.rulebook(rules), seed)
-    deal, conditions = _deal(fields, game, table, board, standing.hand_no)
-    actions = tuple(filter(None, map(str.strip, fields.get("actions", "").split(","))))
+    deal, hidden, conditions = _deal(fields, game, table, board, standing.hand_no)
+    actions = _listed(fields, "actions")
     [assigned] = _numbers(fields, "assigned", range(len(actions) + 1), 0)
     if assigned:
         game.checked_assigning()
@@ -164,14 +168,34 @@ def _position(fields: dict[str, str]) -> Position:
         actions=actions,
         assigned=assigned,
         comment=_comment(fields.get("comment", "")),
+        hidden=hidden,
     )
+    position = fitted(position) if hidden else position
     table = position.table()
-    position = replace(position, actions=tuple(action for _, _, action in table.moves))
-    if "questioned" not in fields:
-        return position
-    with _placed("questioned"):
-        table.apply(fields["questioned"])
-    return replace(position, questioned=table.moves[-1][2])
+    check_in_sight(position, table)
+    asked = [fields["questioned"]] if "questioned" in fields else []
+    [questioned] = legal_answers(table, "questioned", asked) or [None]
+    return replace(
+        position,
+        actions=tuple(action for _, _, action in table.moves),
+        questioned=questioned,
+        accepted=legal_answers(table, "accept", _listed(fields, "accept")),
+        forbidden=legal_answers(table, "forbid", _listed(fields, "forbid")),
+    )
+
+
+def legal_answers(table: TableState, what: str, texts: Iterable[str]) -> tuple[str, ...]:
+    """The actions that some texts name, each of which must be legal at the table."""
+    answers = []
+    for text in texts:
+        with _placed(what):
+            (twin := table.copy()).apply(text)
+        answers.append(twin.moves[-1][2])
+    return tuple(answers)
+
+
+def _listed(fields: dict[str, str], name: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, fields.get(name, "").split(","))))
 
 
 def _standing(fields: dict[str, str], game: Game) -> Standing:
@@ -186,10 +210,11 @@ def _standing(fields: dict[str, str], game: Game) -> Standing:
 
 def _deal(
     fields: dict[str, str], game: Game, table: TableState, board: int, hand_no: int
-) -> tuple[Deal[Any], int]:
+) -> tuple[Deal[Any], frozenset[Seat], int]:
+    hidden = frozenset[Seat]()
     if "deal" in fields:
         with _placed("deal"):
-            deal: Deal[Any] = Deal(fields["deal"])
+            deal, hidden = read_deal(fields["deal"], game, table.rulebook.pack)
         conditions = 0
     elif "seed" in fields and hand_no == 1:
         table.start_board(board)
@@ -199,7 +224,7 @@ def _deal(
     if game.conditions in fields:
         with _placed(game.conditions):
             conditions = game.conditions_code(fields)
-    return deal, conditions
+    return deal, hidden, conditions
 
 
 def _words(fields: dict[str, str], name: str) -> list[str]:

@@ -158,6 +158,10 @@ cdef class SchafkopfRulebook(Rulebook):
         if state.view.phase == OVER and game.contract != SIE:
             details[3] = declarer_points(state)
 
+    def beaten_by(self, contract):
+        cdef int code = min(<unsigned>SchafkopfCall(contract).code, <unsigned>RAMSCH)
+        return [ranking_of(code).beaten_by[card] for card in range(64)]
+
     cdef double margin(self, const int* totals) noexcept nogil:
         cdef int seat, lead = 0
         for seat in range(4):

@@ -111,6 +111,7 @@ GAME = Game(
     situations=SITUATIONS,
     side_results=side_results,
     gain=lambda scores, seat: scores[seat.code] - scores[seat.left.code],
+    keeps_turn=("Look",),
     carried="bags",
     display=Display(
         bids_tricks=True,

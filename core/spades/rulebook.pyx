@@ -222,5 +222,10 @@ cdef class SpadesRulebook(Rulebook):
         if not self.plays_on(state):
             details[6] = 0 if lead > 0 else 1 if lead < 0 else 2
 
+    def beaten_by(self, contract):
+        cdef spades_t spades
+        spades.options = self.options
+        return [ranking_of(&spades).beaten_by[card] for card in range(64)]
+
     cdef double margin(self, const int* totals) noexcept nogil:
         return (totals[0] - totals[1]) + (totals[5] - totals[4])

@@ -49,6 +49,8 @@ def inspect_class(part: Part, game: str | None, check: bool = True) -> ClassInfo
     if is_batched and robot.batch_size not in range(1, MAX_BATCH + 1):
         raise UsageError(f"{robot.__name__}.batch_size must be from 1 to {MAX_BATCH}")
     card = getattr(robot, "convention_card", None)
+    if check and hasattr(robot, "_card_for"):
+        card = robot._card_for(part.arguments)
     if card is not None and type(card) is not ConventionCard:
         raise UsageError(f"{robot.__name__}.convention_card must be a ConventionCard")
     summary, parameters = _described(robot, part.parameters)
@@ -58,7 +60,7 @@ def inspect_class(part: Part, game: str | None, check: bool = True) -> ClassInfo
         game=str(robot.game),
         summary=summary,
         parameters=parameters,
-        needs=Needs(robot.cpus, robot.gpus, int(robot.memory_mb * 10**6)),
+        needs=Needs(float(robot.cpus), float(robot.gpus), int(robot.memory_mb * 10**6)),
         files=(robot.files,) if isinstance(robot.files, str) else tuple(map(str, robot.files)),
         convention_card=card,
         batch_size=1

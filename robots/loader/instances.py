@@ -209,7 +209,9 @@ def seater(
 
     def take_seat(cards: tuple[ConventionCard | None, ...] | None) -> tuple[Robot, Robot]:
         robots = [
-            make() if phases is None else PythonSeat(make, phases, rulebook, cards, entrant.name)
+            make()._seated_with(cards)
+            if phases is None
+            else PythonSeat(make, phases, rulebook, cards, entrant.name)
             for make, phases in parts
         ]
         return robots[0], robots[-1]

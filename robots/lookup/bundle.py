@@ -184,12 +184,12 @@ def _referred_to(source: bytes, file: Path, root: Path) -> Iterator[Path]:
             for module in filter(str.isidentifier, map(_path_text, node.args[:1])):
                 yield from _neighbour(root, module)
         elif isinstance(node, ast.Constant | ast.BinOp) and (name := _path_text(node)):
-            path = Path(os.path.normpath(file.parent / name))
-            if Path(name).is_absolute() or path.name in written or path.suffix in OUTPUT_SUFFIXES:
-                continue
-            with suppress(OSError, ValueError):
-                if path.is_relative_to(root) and path.is_file():
-                    yield path
+            is_output = Path(name).name in written or Path(name).suffix in OUTPUT_SUFFIXES
+            for folder in () if is_output or Path(name).is_absolute() else (file.parent, Path()):
+                with suppress(OSError, ValueError):
+                    path = Path(os.path.normpath(folder.absolute() / name))
+                    if path.is_relative_to(root) and path.is_file():
+                        yield path
 
 
 def _neighbour(root: Path, module: str) -> list[Path]:

@@ -10,6 +10,7 @@ from trickwise.core.conventions import ConventionCard
 from trickwise.robots.lookup.bundle import Bundle
 from trickwise.robots.lookup.program_files import ProgramFiles
 from trickwise.robots.lookup.reference import Parameter
+from trickwise.robots.lookup.table_files import TableFiles
 
 
 class Needs(NamedTuple):
@@ -52,6 +53,15 @@ class Part:
     """Whether the parameter `python` names an interpreter, and so is not for the class."""
     python: str | None = None
     """That interpreter, if it is not our own."""
+    tables: TableFiles | None = None
+    """The bidding tables in the folder that the parameter `tables` names."""
+    leaves: str | None = None
+    """`bid` or `play`, if the class does just the other."""
+
+    @property
+    def source(self) -> object:
+        """Equal for two parts with the same code and parameters, however they were entered."""
+        return self.module, self.class_name, self.parameters, self.bundle and self.bundle.key
 
     @property
     def starts_program(self) -> bool:
@@ -64,13 +74,16 @@ class Part:
         given |= {name: file.path for name, file in self.inputs.items()}
         if self.has_python:
             del given["python"]
+        if self.tables:
+            given["tables"] = self.tables
         return given | {"files": self.program} if self.program else given
 
     @cached_property
     def key(self) -> str:
         source = self.bundle and self.bundle.place, self.program, self.python
+        tables = self.tables and self.tables.digests
         parameters = sorted(self.parameters.items()), sorted(self.inputs.items())
-        identity = self.module, self.class_name, parameters, source
+        identity = self.module, self.class_name, parameters, source, tables
         return sha256(repr(identity).encode()).hexdigest()[:16]
 
 
@@ -102,6 +115,10 @@ class Entrant:
     def is_built_in(self) -> bool:
         """Whether only Trickwise's own code plays for it."""
         return not any(part.bundle or part.starts_program for part in self.parts)
+
+    @property
+    def has_program(self) -> bool:
+        return any(part.program for part in self.parts)
 
     @property
     def python(self) -> str | None:

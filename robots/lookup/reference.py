@@ -1,4 +1,4 @@
-"""How a robot is named: `[ALIAS=]ROBOT[,NAME=VALUE...][+ROBOT[,NAME=VALUE...]]`."""
+"""How a robot is named: `[ALIAS=]ROBOT[@REV][,NAME=VALUE...]`, or two of these joined by `+`."""
 
 import re
 from collections.abc import Mapping
@@ -13,8 +13,9 @@ MAX_TEXT = 2000
 MAX_NAME = 100
 
 # A path may hold any sign, so a file is known by its ending.
-_PLAIN = re.compile(r"[\w.-]+(?::[\w.]+)?(?=[,+]|$)")
-_FILE = re.compile(r".+?\.pyx?(?::[\w.]+)?(?=[,+]|$)")
+_ENDING = r"(?P<class_name>:[\w.]+)?(?:@(?P<revision>[^,+:]+)(?P<late>:[\w.]+)?)?(?=[,+]|$)"
+_PLAIN = re.compile(r"(?P<place>[\w.-]+)" + _ENDING)
+_FILE = re.compile(r"(?P<place>.+?\.pyx?)" + _ENDING)
 _PARAMETER = re.compile(r""",\s*([\w-]+)=("[^"]*"|'[^']*'|[-+]?[\d.]+[eE]\+\d+|[^,+]*)""")
 _ALIAS = re.compile(r"([^=,:]+)=")
 
@@ -27,16 +28,19 @@ class Mention:
     parameters: Mapping[str, Parameter] = field(default_factory=dict)
     live: object = field(default=None, compare=False)
     """The class or function itself, if the caller gave that."""
+    revision: str | None = None
+    """The git revision at which to take the file."""
 
     def __str__(self) -> str:
-        return self.target + self._parameter_text()
+        return self.target + self._ending()
 
     @property
     def short(self) -> str:
-        return self.target.rpartition(":")[2].rpartition("/")[2] + self._parameter_text()
+        return self.target.rpartition(":")[2].rpartition("/")[2] + self._ending()
 
-    def _parameter_text(self) -> str:
-        return "".join(f",{name}={_write(value)}" for name, value in self.parameters.items())
+    def _ending(self) -> str:
+        values = (f",{name}={_write(value)}" for name, value in self.parameters.items())
+        return f"@{self.revision}" * bool(self.revision) + "".join(values)
 
 
 @dataclass(frozen=True)
@@ -84,8 +88,11 @@ def read_reference(text: str) -> Reference:
             name = found[1].replace("-", "_")
             if name in parameters:
                 raise UsageError(f"{brief(text)} gives the parameter {name} twice")
-            parameters[name], rest = _read(found[2]), rest[found.end() :]
-        mentions.append(Mention(target[0], parameters))
+            parameters[name], rest = read_value(found[2]), rest[found.end() :]
+        if target["class_name"] and target["late"]:
+            raise problem
+        place = target["place"] + (target["class_name"] or target["late"] or "")
+        mentions.append(Mention(place, parameters, revision=target["revision"]))
         if not rest:
             return Reference(tuple(mentions), alias)
         if not rest.startswith("+") or len(mentions) == 2:
@@ -96,11 +103,11 @@ def read_reference(text: str) -> Reference:
 def _starts_with_file(text: str) -> bool:
     found = _FILE.match(text)
     with suppress(OSError):
-        return bool(found and Path(re.sub(r":[\w.]+$", "", found[0])).is_file())
+        return bool(found and Path(found["place"]).is_file())
     return False
 
 
-def _read(text: str) -> Parameter:
+def read_value(text: str) -> Parameter:
     if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"":
         return text[1:-1]
     if text.lower() in ("true", "false"):
@@ -115,6 +122,6 @@ def _read(text: str) -> Parameter:
 def _write(value: Parameter) -> str:
     if isinstance(value, bool):
         return str(value).lower()
-    if isinstance(value, str) and (_read(value) != value or re.search("[,+]", value)):
+    if isinstance(value, str) and (read_value(value) != value or re.search("[,+]", value)):
         return f"'{value}'" if '"' in value else f'"{value}"'
     return str(value)

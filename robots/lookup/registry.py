@@ -1,5 +1,6 @@
 """The names that robots go by: built in, registered for a project, or offered by a package."""
 
+import os
 import re
 import tomllib
 from collections.abc import Iterator
@@ -57,7 +58,9 @@ def look_up(name: str, game: str | None, folder: Path) -> Registration:
         raise UsageError(f"{name} plays {' and '.join(games)}, not {game}: see --game")
     known = dict.fromkeys(entry.name for entry in seen if not game or entry.game in (game, None))
     what = f"{game or ''} robot".strip()
-    raise UsageError(f"{unknown(what, name, known)} Or give FILE.py:Class.")
+    is_file = os.path.isfile(folder / name)  # noqa: PTH113
+    hint = f'A program is entered as program,command="...{name}".' if is_file else ""
+    raise UsageError(f"{unknown(what, name, known)} {hint or 'Or give FILE.py:Class.'}")
 
 
 def project_file(folder: Path) -> Path | None:

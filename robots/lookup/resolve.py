@@ -1,4 +1,4 @@
-"""From the names that a user gives to entrants. Nothing here runs a robot's code."""
+"""From the names that a user gives to entrants. Nothing here imports a robot."""
 
 import os
 import shutil
@@ -23,10 +23,12 @@ from trickwise.robots.lookup.bundle import (
     module_files,
 )
 from trickwise.robots.lookup.entrant import Entrant, InputFile, Part
-from trickwise.robots.lookup.interpreters import has_own_parameter, installed_at, interpreter
+from trickwise.robots.lookup.interpreters import installed_at, interpreter, names_python
 from trickwise.robots.lookup.program_files import program_files
 from trickwise.robots.lookup.reference import Mention, Reference, read_reference
 from trickwise.robots.lookup.registry import look_up
+from trickwise.robots.lookup.revisions import at_revision, commit_of
+from trickwise.robots.lookup.table_files import read_table_files, table_paths
 
 RobotName = str | type[Robot] | Reference
 PROGRAM = "program"
@@ -95,7 +97,29 @@ def resolve(robot: object, game: str | None, folder: Path = Path()) -> Entrant:
         raise UsageError(f"robot {reference}: {error.filename}: {error.strerror}") from None
     if len({part.python for part in parts if part.bundle}) > 1:
         raise UsageError(f"robot {reference}: two joined robots must run on the same Python")
-    return Entrant(reference.alias or reference.short, str(reference), parts)
+    pinned = Reference(tuple(_pinned(each, game, folder) for each in reference.mentions))
+    return Entrant(reference.alias or reference.short, str(pinned), parts)
+
+
+def _pinned(mention: Mention, game: str | None, folder: Path) -> Mention:
+    """The mention with its commit in place of a revision such as HEAD, which will move on."""
+    for each, at in (
+        _spelled_out(Reference((mention,)), game, folder, ()) if mention.revision else ()
+    ):
+        if each.revision and (path := _versioned_path(each)):
+            return replace(mention, revision=commit_of(at / path, each.revision))
+    return mention
+
+
+def _versioned_path(mention: Mention) -> Path | None:
+    """What a revision applies to: the robot's file, or else its folder of bidding tables."""
+    place = mention.target
+    if not place.endswith((".py", ".pyx")):
+        place = place.rpartition(":")[0]
+    if place.endswith((".py", ".pyx")):
+        return Path(place).expanduser()
+    tables = mention.parameters.get("tables")
+    return None if tables is None else Path(str(tables)).expanduser()
 
 
 def resolve_function(role: str, function: object, folder: Path) -> Entrant:
@@ -129,8 +153,19 @@ def _spelled_out(
         found = _spelled_out(inner, entry.game or game, entry.folder, (*within, entry.name))
         if mention.parameters and len(found) > 1:
             raise UsageError(f"{entry.name} joins two robots, so give parameters to those: {inner}")
+        given = [
+            (replace(each, parameters={**each.parameters, **mention.parameters}), at)
+            for each, at in found
+        ]
+        # In a registered join, a revision is meant for the user's own half.
+        is_meant = [len(given) == 1 or bool(_versioned_path(each)) for each, _ in given]
         sides.append(
-            [(Mention(m.target, {**m.parameters, **mention.parameters}), at) for m, at in found]
+            [
+                (replace(each, revision=mention.revision), at)
+                if mention.revision and (takes_it or not any(is_meant))
+                else (each, at)
+                for (each, at), takes_it in zip(given, is_meant, strict=True)
+            ]
         )
     return sides[0] if len(sides) == 1 else [sides[0][0], sides[1][-1]]
 
@@ -140,24 +175,33 @@ def _part(mention: Mention, folder: Path, entry: str) -> Part:
     place, class_name = target, ""  # A file's only robot needs no naming.
     if not target.endswith((".py", ".pyx")):
         place, _, class_name = target.rpartition(":")
+    if mention.revision and not _versioned_path(mention):
+        raise UsageError(f"@{mention.revision} needs a robot's file, or sayc with its tables")
+
+    def found(name: str) -> Path:
+        path = folder / Path(name).expanduser()
+        return at_revision(path, mention.revision) if mention.revision else path
+
     if place.endswith((".py", ".pyx")):
-        module, bundle = _from_file(folder / Path(place).expanduser())
+        module, bundle = _from_file(found(place))
     elif place.startswith("trickwise."):
         module, bundle = place, None
     else:
         module, bundle = place, _from_module(place, folder, mention.parameters.get("python"))
     if not bundle and place.endswith(f".{PROGRAM}") and "command" in mention.parameters:
-        program = program_files(mention.parameters, folder)
+        program = program_files(mention.parameters, folder, entry)
         watched = _watched_executable(program.installed)
         return Part(module, class_name, mention.parameters, None, {}, watched, program=program)
 
     bundle = bundle and replace(bundle, entry=entry)
-    has_python = bool(
-        bundle and "python" in mention.parameters and not has_own_parameter(bundle.code)
-    )
-    inputs, watched = {}, {}
+    python = mention.parameters.get("python")
+    has_python = bool(bundle and python is not None and names_python(python, bundle.code, folder))
+    inputs, watched, tables = {}, {}, None
     for name, value in mention.parameters.items():
         if has_python and name == "python":
+            continue
+        if name == "tables" and (not bundle or table_paths(folder / str(value))):
+            tables = read_table_files(found(str(value)))
             continue
         with suppress(OSError, ValueError):
             if isinstance(value, str) and value and (path := folder.absolute() / value).exists():
@@ -166,8 +210,10 @@ def _part(mention: Mention, folder: Path, entry: str) -> Part:
                 else:
                     watched[name] = _stamp(path)
     part = Part(module, class_name, mention.parameters, bundle, inputs, watched, live=mention.live)
-    python = interpreter(mention.parameters["python"], folder) if has_python else None
-    return replace(part, has_python=has_python, python=python)
+    part = replace(part, tables=tables)
+    return (
+        replace(part, has_python=True, python=interpreter(python, folder)) if has_python else part
+    )
 
 
 def _stamp(path: Path) -> str:
@@ -208,9 +254,10 @@ def rebased(reference: Reference, source: Path, target: Path) -> Reference:
             with suppress(OSError, ValueError):
                 path = source / str(value)
                 is_environment = name == "python" and (path / "bin" / "python").exists()
-                if isinstance(value, str) and (is_environment or _is_input(value, path)):
+                is_folder = is_environment or (name == "tables" and table_paths(path))
+                if isinstance(value, str) and (is_folder or _is_input(value, path)):
                     parameters[name] = moved(value)
-        return Mention(place + colon + class_name, parameters)
+        return Mention(place + colon + class_name, parameters, revision=given.revision)
 
     return Reference(tuple(map(mention, reference.mentions)))
 

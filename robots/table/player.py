@@ -91,7 +91,7 @@ def seated(entrant: Entrant, game: Game) -> Player:
     player = Player(entrant.name, [maker(entrant, part, game) for part in entrant.parts])
     player.reference = entrant.reference
     player.convention_card = info[0].convention_card
-    player.sees_endings = any(part.program for part in entrant.parts)
+    player.sees_endings = entrant.has_program
     player.remembers = bool(entrant.bundles) or player.sees_endings
     return player
 

@@ -13,7 +13,7 @@ from trickwise.core.deal import Deal
 from trickwise.core.errors import UsageError, brief
 from trickwise.core.game import DEFAULT_GAME, game_named
 from trickwise.core.positions.record import read_record, write_record
-from trickwise.core.seats import SEATS, Seat
+from trickwise.core.seats import SEATS, Seat, read_seats
 from trickwise.core.statistics import Statistic, Tally
 from trickwise.core.table import TableState
 from trickwise.core.visibility import finished_hand, table_text
@@ -83,7 +83,7 @@ class Table:
 
     def seat(self, seats: str, robot: object) -> None:
         """Seat a name, a class or an object in `"N"`, `"NS"` or the like. None empties a seat."""
-        chosen = _read_seats(seats)
+        chosen = read_seats(seats)
         players = [
             player_for(robot, self._game) if seat in chosen else self._players[seat]
             for seat in SEATS
@@ -279,8 +279,3 @@ class Table:
             if table.is_over:
                 tally.add(self._game.side_results(finished_hand(self._game, table, self._assigner)))
         return tally
-
-
-def _read_seats(seats: str) -> set[Seat]:
-    letters = str(seats).upper().replace("-", "").replace("/", "")
-    return set(map(Seat, letters)) if letters and set(letters) <= set("NESW") else {Seat(seats)}

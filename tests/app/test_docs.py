@@ -22,12 +22,20 @@ def type_in(line):
     words = shlex.split(line, comments=True)
     assert words[0] == "trickwise"
     words, redirect = (words[:-2], words[-1]) if words[-2] == ">" else (words, None)
-    if words[1] in ("match", "run", "solve"):
+    if words[1] in ("match", "run", "solve", "tune") or words[1:3] == ["ladder", "run"]:
         words.append("--workers=0")  # Starting Ray each time would take minutes.
-    printed = command(*words[1:]).stdout
+    printed = command(*words[1:], status=int(line.endswith("The status is 1."))).stdout
     if redirect:
         Path(redirect).write_text(printed)
     return printed
+
+
+def edit(diff):
+    """Make the change that a page shows: a file's name, and then lines to take out and put in."""
+    name, *lines = diff.splitlines(keepends=True)
+    old, new = ("".join(line[1:] for line in lines if line[0] == sign) for sign in "-+")
+    assert old in (text := (path := Path(name.strip())).read_text())
+    path.write_text(text.replace(old, new))
 
 
 @pytest.mark.parametrize(
@@ -39,16 +47,19 @@ def type_in(line):
 def test_the_examples_run(page):
     if "trickwise solve" in page.read_text():
         pytest.importorskip("endplay")
-    scope, printed = {}, ""
+    scope, printed, folder = {}, "", None
     for language, title, text in BLOCK.findall(page.read_text()):
         if title:
             Path(title).write_text(text)
+        elif language == "diff":
+            edit(text)
         elif language == "python":
             exec(text, scope)
         elif language == "sql":
-            assert trickwise.Results("results/league").sql(text), text
+            assert trickwise.Results(folder).sql(text), text
         elif language == "sh":
             printed = "".join(map(type_in, text.splitlines()))
+            folder = [folder, *re.findall(r"--out (\S+)", text)][-1]
         elif language == "output":
             assert text in printed
 

@@ -6,15 +6,18 @@ from contextlib import closing
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import NamedTuple
 
 from trickwise.core.errors import UsageError
+from trickwise.core.game import game_named
 from trickwise.core.log import log
 from trickwise.robots.lookup.entrant import Entrant
 from trickwise.robots.lookup.resolve import resolve_all
 from trickwise.tournament.config.deals import Deals, prepare_deals
 from trickwise.tournament.config.options import MAX_BOARDS
 from trickwise.tournament.config.spec import Spec
+from trickwise.tournament.engine.job import PlaySettings
 from trickwise.tournament.entrants.inspector import Inspector
 from trickwise.tournament.process.sandbox.bubblewrap import NoSandbox, check_available
 from trickwise.tournament.process.sandbox.own_files import OwnFiles
@@ -50,6 +53,7 @@ class CheckedSpec(NamedTuple):
 def can_do_without(spec: Spec, entrants: Sequence[Entrant], absent: Collection[str]) -> bool:
     """Whether the robots that are not `absent` still make a tournament."""
     is_needed = spec.schedule.name == "gauntlet" and entrants[0].name in absent
+    is_needed |= spec.is_paired and bool(absent)
     return not is_needed and sum(entrant.name not in absent for entrant in entrants) >= 2
 
 
@@ -94,3 +98,12 @@ def check_spec(spec: Spec) -> CheckedSpec:
     if boards > MAX_BOARDS:
         raise UsageError(f"all stages together may have {MAX_BOARDS:,} boards")
     return checked
+
+
+def warn_if_misleading(checked: CheckedSpec, settings: PlaySettings) -> None:
+    if cautions := game_named(settings.game).robots.cautions:
+        entrants = [each for each in checked.entrants if not each.load_error]
+        for text in resolve_name(cautions)(
+            entrants, settings.rules, settings.move_time, is_assigned=bool(checked.spec.assigner)
+        ):
+            log.warning("%s", text)

@@ -1,22 +1,20 @@
 """A tournament's deals when they are given or filtered, and its assigner of contracts."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from hashlib import sha256
-from itertools import islice
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 
-from trickwise.core.boards import PACKED, pack_deal
-from trickwise.core.deal import GivenDeal, listed_deals
-from trickwise.core.errors import UsageError, brief
-from trickwise.core.game import Game, game_named, games_with
+from trickwise.core.boards import PACKED
+from trickwise.core.errors import UsageError
+from trickwise.core.game import Solved, game_named
+from trickwise.core.given_deals import MAX_DEALS, packed_deals
 from trickwise.core.log import log
-from trickwise.core.rulebook import Rulebook
 from trickwise.core.text.words import counted
 from trickwise.robots.lookup.entrant import Entrant
 from trickwise.tournament.config.spec import Spec
@@ -25,8 +23,8 @@ from trickwise.tournament.engine.job import Shard
 from trickwise.tournament.entrants.inspector import Inspector
 from trickwise.tournament.store.inventory import listed_files
 from trickwise.tournament.store.manifest import is_results_folder, read_manifest
+from trickwise.tournament.store.solved import trick_tables_in
 
-MAX_DEALS = 5_000_000
 STANDARD = "standard"
 
 
@@ -37,6 +35,8 @@ class Deals:
     """The `filter` and the `assigner`, where set. They travel to workers as robots do."""
     seed: str | None = None
     """The seed of the results folder that gave the deals, so that its boards play as before."""
+    solved: Solved = field(default_factory=dict)
+    """What came with the deals. It has been spot-checked if the rules use it."""
 
     @property
     def count(self) -> int:
@@ -47,6 +47,10 @@ class Deals:
 
     def given_for(self, shard: Shard) -> bytes:
         return self.given[(shard.first - 1) * PACKED.size : shard.last * PACKED.size]
+
+    def solved_among(self, given: bytes) -> Solved:
+        keys = (each[:4] for each in PACKED.iter_unpack(given if self.solved else b""))
+        return {hands: self.solved[hands] for hands in keys if hands in self.solved}
 
 
 def prepare_deals(spec: Spec, inspector: Inspector) -> Deals:
@@ -64,25 +68,18 @@ def prepare_deals(spec: Spec, inspector: Inspector) -> Deals:
     if isinstance(spec.deals, str | os.PathLike) and Path(spec.deals).is_dir():
         given = stored_deals(Path(spec.deals), game, rulebook.pack, MAX_DEALS + 1)
         seed = read_manifest(Path(spec.deals)).seed
+        solved = trick_tables_in(Path(spec.deals), rulebook.pack)
     else:
-        given = _packed(spec.deals, game, rulebook)
+        given, solved = packed_deals(spec.deals, game, rulebook)
+    if solved and game.spot_check and game.is_solved(rulebook.rules):
+        solved = resolve_name(game.spot_check)(solved, str(spec.deals))
     if not 0 < len(given) <= MAX_DEALS * PACKED.size:
         raise UsageError(f"give 1 to {MAX_DEALS:,} deals")
     # The first release numbered repeats as boards, and its runs must carry on as they began.
     out = spec.out
     if out and is_results_folder(out) and listed_files(out) and read_manifest(out).may_repeat_deals:
-        return Deals(given, functions, seed)
-    return Deals(_without_repeats(given), functions, seed)
-
-
-def _packed(source: object, game: Game, rulebook: Rulebook) -> bytes:
-    given = bytearray()
-    for place, deal, conditions in islice(_deals(source, game), MAX_DEALS + 1):
-        try:
-            given += pack_deal(rulebook, deal, conditions)
-        except UsageError as error:
-            raise UsageError(f"{place}: {error}") from None
-    return bytes(given)
+        return Deals(given, functions, seed, solved)
+    return Deals(_without_repeats(given), functions, seed, solved)
 
 
 def _without_repeats(given: bytes) -> bytes:
@@ -93,17 +90,3 @@ def _without_repeats(given: bytes) -> bytes:
     if repeats := len(deals) - len(firsts):
         log.warning("A deal counts once: %s will not be played.", counted(repeats, "repeat"))
     return deals[np.sort(firsts)].tobytes()
-
-
-def _deals(source: object, game: Game) -> Iterator[GivenDeal]:
-    if not isinstance(source, str | os.PathLike):
-        if not isinstance(source, Iterable):
-            raise UsageError(f"deals are a file, a results folder or a list, not {brief(source)}")
-        for number, deal in enumerate(source, 1):
-            yield GivenDeal(f"deal {number}", deal)
-    elif game.deals_in:
-        yield from resolve_name(game.deals_in)(Path(source))
-    elif owner := games_with(lambda each: Path(source).suffix.lower() in each.deal_suffixes):
-        raise UsageError(f"{source} is a {owner} file: for {game.name}, give one deal a line")
-    else:
-        yield from listed_deals(Path(source))

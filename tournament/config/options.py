@@ -83,4 +83,10 @@ class Options:
     progress: bool | None = option(None)
 
 
+@dataclass(frozen=True, kw_only=True)
+class MatchOptions(Options):
+    against: str | type[Any] | None = None
+    """A third robot, which both meet on the same deals. The verdict is on the difference."""
+
+
 OPTIONS: dict[str, Declaration] = {o.name: o.metadata["declaration"] for o in fields(Options)}

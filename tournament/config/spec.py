@@ -34,6 +34,8 @@ class Spec(Options):
     """The spec's own file, if it has one."""
     overridden: Collection[str] = ()
     """Settings that the caller put before a spec file's. Their paths are the caller's own."""
+    is_paired: bool = False
+    """Whether the first two robots each meet the third, and are judged by the difference."""
     game: str = DEFAULT_GAME
     seed: str | None = None
     rules: Mapping[str, object] = field(default_factory=dict)
@@ -69,12 +71,14 @@ class Spec(Options):
         if self.deals is not None and self.filter is not None:
             raise SettingError("filter", "deals are either given or filtered, not both")
         rules = self.checked_rules()
-        game_named(self.game).adjudicator(rules)  # Its solver may be missing.
+        game_named(self.game).adjudicator(rules, {})  # Its solver may be missing.
         if self.schedule.is_staged and game_named(self.game).is_field_scored(rules):
             raise SettingError(
                 "format", "scoring against the field needs a round robin or gauntlet"
             )
-        if self.test and (len(self.robots) > 2 or self.schedule.is_staged):
+        if self.is_paired and game_named(self.game).is_field_scored(rules):
+            raise SettingError("against", "a paired match cannot be scored against the field")
+        if self.test and (len(self.robots) > 2 + self.is_paired or self.schedule.is_staged):
             raise SettingError("sprt", "a sequential test is one match between two robots")
 
     def folder_of(self, key: str) -> Path:
@@ -85,6 +89,8 @@ class Spec(Options):
         name, count = str(self.format).lower().replace("-", "_").replace(" ", "_"), len(self.robots)
         if name not in FORMATS:
             raise SettingError("format", unknown("format", name, FORMATS))
+        if self.is_paired and name != FORMATS[0]:
+            raise SettingError("format", "a match against a third robot has no other format")
         owners = {"rounds": "swiss", "qualifiers": "knockout", "knockout_boards": "knockout"}
         for key, owner in owners.items():
             if getattr(self, key) and name != owner:
@@ -99,7 +105,7 @@ class Spec(Options):
             if qualifiers > count or qualifiers.bit_count() > 1:
                 raise SettingError("qualifiers", f"qualifiers must be a power of 2, up to {count}")
             return Schedule(name, 0, qualifiers, self.knockout_boards or 0)
-        return Schedule(name)
+        return Schedule("paired" if self.is_paired else name)
 
     @property
     def test(self) -> Sprt | None:

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from trickwise.core.errors import UsageError, unknown
 from trickwise.core.files import read_text
-from trickwise.robots.lookup.reference import Mention, Parameter, Reference, read_reference
+from trickwise.robots.lookup.reference import Parameter, Reference, read_reference
 from trickwise.robots.lookup.resolve import resolve
 from trickwise.tournament.config.options import OPTIONS
 from trickwise.tournament.config.spec import SettingError, Spec
@@ -91,7 +91,7 @@ def _reference(robot: str | _Robot) -> Reference:
         if parameters and len(reference.mentions) > 1:
             raise UsageError("give two joined robots their parameters in the text: a,x=1+b,y=2")
         first, *rest = reference.mentions
-        first = Mention(first.target, {**first.parameters, **parameters})
+        first = replace(first, parameters={**first.parameters, **parameters})
         alias = reference.alias if robot.name is None else robot.name
         return replace(reference, mentions=(first, *rest), alias=alias)
     except UsageError as error:

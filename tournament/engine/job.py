@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from trickwise.core.errors import TrickwiseError
+from trickwise.core.game import Solved
 from trickwise.core.rules import Rules
 from trickwise.robots.lookup.entrant import Entrant, Needs
 
 DEFAULT_MOVE_TIME = 10.0
+DEFAULT_SETUP_TIME = 600.0
 DEFAULT_MEMORY = 2000
 """How far a playing process may grow, in megabytes."""
 CHANGING = "changing"
@@ -27,6 +29,8 @@ class PlaySettings:
     """Bytes by which a playing process may grow."""
     isolate: bool
     sandbox: bool = False
+    setup_time: float = DEFAULT_SETUP_TIME
+    """The seconds that loading a robot may take."""
 
 
 class Shard(NamedTuple):
@@ -75,6 +79,8 @@ class Job(NamedTuple):
     """Whether the robots are known to need a process each."""
     seconds: float = 2.0
     """The play ends with the board then in progress, so that a kill loses little."""
+    solved: Solved = {}  # noqa: RUF012
+    """What came with the shard's deals."""
 
     @property
     def everyone(self) -> list[Entrant]:

@@ -47,15 +47,15 @@ def seat_pairing(
         )
         for side in range(2)
     ]
-    adjudicator, limit = coded_adjudicator(settings), settings.move_time
+    adjudicator, limit = coded_adjudicator(settings, job), settings.move_time
     referee = Referee(boards, sheet, seatings, lineup, in_python, limit, adjudicator, chargeable)
     if job.batch_size == 1:
         return referee
     from trickwise.tournament.engine.batcher import Batcher  # It brings NumPy.
 
     def lane_seat(table: int, at: int) -> tuple[Robot, Robot]:
-        is_built_in = not job.entrants[seatings[table][at]].bundles
-        return lineup[table][at] if is_built_in else seat(table, at)  # Ours remember nothing.
+        is_ours = job.entrants[seatings[table][at]].is_built_in
+        return lineup[table][at] if is_ours else seat(table, at)  # Ours remember nothing.
 
     methods = {
         (side, phase): make
@@ -100,17 +100,18 @@ def _guarded(
         raise TrickwiseError(f"the {role} failed on the deal {deal}:\n{cause}") from None
 
 
-def coded_adjudicator(settings: PlaySettings) -> Callable[..., object] | None:
+def coded_adjudicator(settings: PlaySettings, job: Job) -> Callable[..., object] | None:
     """The game's adjudicator, taking and giving details as the sheet holds them."""
     game: Game = game_named(settings.game)
-    if not (adjudicate := game.adjudicator(settings.rules)):
+    if not (adjudicate := game.adjudicator(settings.rules, job.solved)):
         return None
     names = list(game.details)
 
     def coded(deal: Deal[Any], tables: Sequence[Sequence[int]]) -> Any:
-        return [
+        rulings, margin = adjudicate(deal, [game.read_details(codes) for codes in tables])
+        return margin, [
             ({names.index(key): code for key, code in each[0].items()}, each[1]) if each else None
-            for each in adjudicate(deal, [game.read_details(codes) for codes in tables])
+            for each in rulings
         ]
 
     return coded

@@ -158,9 +158,9 @@ cdef class Referee:
                     self.report(outcome)
             if cursor.failed[0] or cursor.failed[1]:
                 margin = (cursor.failed[1] - cursor.failed[0]) * self.rulebook.forfeit
+            elif self.adjudicator is not None:
+                margin = self.adjudicate()
             else:
-                if self.adjudicator is not None:
-                    self.adjudicate()
                 margin = self.rulebook.margin(&cursor.totals[0][0])
             self.sheet.close_board(margin)
             if (self.timed[0] or self.timed[1] or self.is_slow) and now() > deadline:
@@ -202,17 +202,17 @@ cdef class Referee:
             dealt.board, dealt.hand_no = board, hand_no
         return 0
 
-    cdef int adjudicate(self) except -1 with gil:
-        """Score the board's unplayed hands. Such a game has one hand a table."""
+    cdef double adjudicate(self) except? -1 with gil:
+        """Score the board's unplayed hands, of which a table has one, and return its margin."""
         cdef int table, first = self.cursor.finished_rows
         self.shuffle(self.cursor.board, 1)
         details = [self.sheet.details_of(first + table) for table in range(self.tables)]
-        rulings = self.adjudicator(deal_of(self.rulebook, &self.current.deal), details)
+        margin, rulings = self.adjudicator(deal_of(self.rulebook, &self.current.deal), details)
         for table in range(self.tables):
             if rulings[table]:
                 self.sheet.amend(first + table, rulings[table][0], rulings[table][1])
                 self.cursor.totals[table] = rulings[table][1]
-        return 0
+        return self.rulebook.margin(&self.cursor.totals[0][0]) if margin is None else margin
 
     cdef inline bint greet(self) noexcept nogil:
         cdef int seat

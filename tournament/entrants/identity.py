@@ -18,7 +18,7 @@ MAY_HAVE_CHANGED = "%s may not be as it was: %s. If so, use a new folder."
 
 def record_of(entrant: Entrant, folder: Path, earlier: RobotRecord | None = None) -> RobotRecord:
     """An entrant's record. With `earlier`, it has today's digests of the files read then."""
-    is_local = any(part.bundle or part.inputs or part.program for part in entrant.parts)
+    is_local = any(p.bundle or p.inputs or p.program or p.tables for p in entrant.parts)
     fingerprints = [_fingerprint(part) for part in entrant.parts]
     for at, old in enumerate(earlier.fingerprints[: len(fingerprints)] if earlier else ()):
         if bundle := entrant.parts[at].bundle:
@@ -45,6 +45,8 @@ def _fingerprint(part: Part) -> Fingerprint:
     files = dict(sorted(bundle.digests.items())) if bundle else {}
     files |= {str(part.parameters[name]): file.digest for name, file in part.inputs.items()}
     files |= part.program.digests if part.program else {}
+    for name, digest in part.tables.digests.items() if part.tables else ():
+        files[str(Path(str(part.parameters["tables"]), name))] = digest
     for path in bundle.likely_weights() if bundle else ():
         assert bundle
         if (name := os.path.relpath(path, bundle.root)) not in files:
@@ -144,6 +146,7 @@ def _changed_files(old: Fingerprint, new: Fingerprint) -> list[str]:
     # A new module within a package may be another robot. Outside it, the robot must import it.
     packages = {name.partition("/")[0] for name in old.files if "/" in name}
     added = [name for name in new.files if name not in old_files and old.loaded is not None]
+    changed += [name for name in added if name.endswith(".bids")]
     return changed + [n for n in added if _is_code(n) and n.partition("/")[0] not in packages]
 
 

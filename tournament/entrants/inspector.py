@@ -176,7 +176,7 @@ def _swapped(parts: Sequence[Part], game: str) -> Iterator[str]:
 
 def _completed(part: Part, info: ClassInfo) -> Part:
     part = _with_files(part, info.files)
-    return replace(part, class_name=info.class_name, revision=info.revision)
+    return replace(part, class_name=info.class_name, revision=info.revision, leaves=info.leaves)
 
 
 def _with_files(part: Part, patterns: Iterable[str]) -> Part:

@@ -31,12 +31,12 @@ def default_store(checked: CheckedSpec) -> Store:
                     stack.pop_all()
                     return store
     try:
-        return Store(_new_folder(results, f"{time.strftime('%Y%m%d-%H%M%S')}-{checked.spec.game}"))
+        return Store(new_folder(results, f"{time.strftime('%Y%m%d-%H%M%S')}-{checked.spec.game}"))
     except OSError as error:
         raise TrickwiseError(f"cannot make a folder in {results}: {error.strerror}") from None
 
 
-def _new_folder(results: Path, stem: str) -> Path:
+def new_folder(results: Path, stem: str) -> Path:
     results.mkdir(exist_ok=True)
     folder, number = results / stem, 1
     while True:

@@ -24,16 +24,17 @@ WAITING_SHARDS = 8
 
 def play_missing(storing: Storing, pool: Pool, field: Field, *, progress: bool) -> None:
     store = storing.store
-    missing, done = store.missing, store.boards
+    missing, done = storing.missing, store.boards
     total = done + sum(shard.boards for shard in missing)
     kinds = {shard.pairing: Job(shard, field.entrants_of(shard), {}) for shard in missing}
     terms = {at: Terms(job.batch_size, job.needs) for at, job in kinds.items()}
-    # Isolated seats must be replaced whenever the pairing changes.
-    queue = ShardQueue(missing, terms, by_pairing=store.manifest.isolate)
+    # Isolated seats must be replaced whenever the pairing changes. But a test needs every pairing.
+    by_pairing = store.manifest.isolate and not store.manifest.sprt
+    queue = ShardQueue(missing, terms, by_pairing=by_pairing)
     pool.expect([each.needs for each in terms.values()])
     started = time.monotonic()
     with closing(Progress(done, total, shown=progress, is_open=bool(store.manifest.sprt))) as bar:
-        while (queue or pool.is_busy) and not storing.is_decided:
+        while (queue or pool.is_busy) and not storing.is_over:
             pool.ask_for_workers(lambda: _work_ahead(store, total, queue.pace))
             workers = pool.workers
             is_held_up = pool.is_busy and storing.waiting > WAITING_SHARDS * workers

@@ -41,7 +41,8 @@ class Field:
     def job_for(self, shard: Shard, seconds: float) -> Job:
         pairing, deals = self._store.manifest.pairings[shard.pairing], self.checked.deals
         entrants, given = self.entrants_of(shard), deals.given_for(shard)
-        return Job(shard, entrants, deals.functions, given, (), pairing.is_apart, seconds)
+        job = Job(shard, entrants, deals.functions, given, (), pairing.is_apart, seconds)
+        return job._replace(solved=deals.solved_among(given))
 
     def entrants_of(self, shard: Shard) -> list[Entrant]:
         return [self._entrants[name] for name in self._store.manifest.pairings[shard.pairing].names]

@@ -158,6 +158,9 @@ def _schedule_changes(checked: CheckedSpec, earlier: Manifest, bound: set[str]) 
     is_on_trial = was.name == "gauntlet" or earlier.sprt
     if is_on_trial and checked.entrants[0].name != earlier.robots[0].name:
         yield f"the robot on trial was {earlier.robots[0].name}, so it must come first"
+    names = [each.name for each in earlier.robots]
+    if was.is_paired and [each.name for each in checked.entrants] != names:
+        yield "it compares {} with {} against {}".format(*names)
     if was.is_staged:
         if (checked.asked_boards or earlier.boards) != earlier.boards:
             yield f"a {was.name} under way keeps its {earlier.boards} boards a match"

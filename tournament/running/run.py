@@ -12,9 +12,9 @@ from msgspec import structs
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.log import log
 from trickwise.core.text.words import counted
-from trickwise.tournament.config.checked_spec import CheckedSpec, check_spec
+from trickwise.tournament.config.checked_spec import CheckedSpec, check_spec, warn_if_misleading
 from trickwise.tournament.config.spec import Spec
-from trickwise.tournament.engine.job import PlaySettings
+from trickwise.tournament.engine.job import PlaySettings, Shard
 from trickwise.tournament.entrants.broken import bound_robots
 from trickwise.tournament.pools import ray_connection
 from trickwise.tournament.pools.local import LocalPool, local_worker
@@ -28,9 +28,10 @@ from trickwise.tournament.running.dispatch import Pool, play_missing
 from trickwise.tournament.running.field import Field
 from trickwise.tournament.running.planning import check_resumable, plan, with_earlier_names
 from trickwise.tournament.running.storing import storing_for
-from trickwise.tournament.schedule.pairing import next_stage, pairings_that_stand
+from trickwise.tournament.schedule.pairing import next_stage, pairings_that_stand, total_boards
 from trickwise.tournament.store.arrow import margins_by_shard
 from trickwise.tournament.store.manifest import Manifest, is_results_folder, read_manifest
+from trickwise.tournament.store.solved import keep_trick_tables
 from trickwise.tournament.store.writer import Store, check_out_folder
 from trickwise.tournament.workers.worker import Worker
 
@@ -115,6 +116,9 @@ def _begin(checked: CheckedSpec, store: Store) -> Field:
         store.discard(at for at in store.shards if not bound.issuperset(earlier.pairings[at].names))
     store.begin(plan(checked, earlier, bound))
     _say_where(store.folder, "Carrying on in" if earlier else "Results go to")
+    boards = Shard(0, 1, total_boards(store.manifest.schedule, store.manifest.boards))
+    keep_trick_tables(store.folder, checked.deals.solved_among(checked.deals.given_for(boards)))
+    warn_if_misleading(checked, store.manifest.settings)
     field = Field(checked, store)
     if store.manifest.schedule.rounds and store.missing:
         _announce(store.manifest)

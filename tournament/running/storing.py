@@ -2,23 +2,29 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from msgspec import structs
+from numpy.typing import NDArray
 
-from trickwise.core.game import game_named
-from trickwise.tournament.engine.job import Played
-from trickwise.tournament.schedule.sprt import SprtState
+from trickwise.tournament.engine.job import Played, Shard
+from trickwise.tournament.schedule.sprt import SprtState, largest_margin
 from trickwise.tournament.store.arrow import margins_by_shard, margins_in
-from trickwise.tournament.store.sections import cut_short
+from trickwise.tournament.store.sections import cut_short, split
 from trickwise.tournament.store.writer import Store
 
 
 class Storing:
-    is_decided = False
+    is_over = False
+    """Whether the play is to stop before all the missing boards are in."""
     waiting = 0
     """Shards that have come in and are not yet stored."""
 
     def __init__(self, store: Store) -> None:
         self.store = store
+
+    @property
+    def missing(self) -> list[Shard]:
+        return self.store.missing
 
     def take(self, arrivals: Sequence[Played]) -> None:
         self.store.add(arrivals)
@@ -28,53 +34,61 @@ class Storing:
 
 
 class SequentialStoring(Storing):
-    """Stores a sequential test's shards in order, and no board beyond the stopping point."""
+    """Stores a sequential test's shards in order, and no board beyond the stopping point.
+
+    With two pairings, the test is on the first one's margins less the second's.
+    """
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         manifest = store.manifest
         assert manifest.sprt
-        most = game_named(manifest.game).rulebook(manifest.settings.rules).forfeit
-        self._test = SprtState(manifest.sprt, most)
-        self._early: dict[int, Played] = {}
+        self._test = SprtState(manifest.sprt, largest_margin(manifest))
+        self._early: dict[Shard, Played] = {}
         self._advance()
 
     def take(self, arrivals: Sequence[Played]) -> None:
         for played in arrivals:
-            [section] = played.sections
             # A copy, so that a shard which must wait does not hold Ray's memory.
-            self._early[section.shard.first] = played._replace(arrow=bytes(played.arrow))
+            for each in split(played._replace(arrow=bytes(played.arrow))):
+                self._early[each.sections[0].shard] = each
         self._advance()
 
     def __str__(self) -> str:
         return str(self._test)
 
     def _advance(self) -> None:
-        test, due = self._test, list[Played]()
+        test, pairings = self._test, self.store.manifest.pairings
         while not test.is_decided:
-            if played := self._early.pop(test.boards + 1, None):
-                test.feed(margins_in(played.arrow))
-                is_cut = test.boards < played.sections[0].shard.last
-                due.append(cut_short(played, test.boards) if is_cut else played)
-            elif not self._feed_stored():
+            ahead = [self._margins_from(at, test.boards + 1) for at in range(len(pairings))]
+            if not (boards := min(map(len, ahead))):
                 break
+            test.feed(ahead[0][:boards] - sum(each[:boards] for each in ahead[1:]))
+        due = []
+        for shard in sorted(self._early):
+            if shard.last <= test.boards:
+                due.append(self._early.pop(shard))
+            elif test.is_decided and shard.first <= test.boards:
+                due.append(cut_short(self._early.pop(shard), test.boards))
         self.store.add(due)
-        self.is_decided, self.waiting = test.is_decided, len(self._early)
+        self.is_over, self.waiting = test.is_decided, len(self._early)
         if test.is_decided:
-            [pairing] = self.store.manifest.pairings
             # An earlier release may have needed more boards than this one.
-            last = max([test.boards, *(shard.last for shard in self.store.shards.get(0, ()))])
-            pairings = [structs.replace(pairing, last=last)]
+            stored = (shard.last for shards in self.store.shards.values() for shard in shards)
+            last = max([test.boards, *stored])
+            pairings = [structs.replace(pairing, last=last) for pairing in pairings]
             self.store.revise(structs.replace(self.store.manifest, pairings=pairings))
 
-    def _feed_stored(self) -> bool:
-        due = self._test.boards + 1
-        for held, file in self.store.shards.get(0, {}).items():
-            if held.first <= due <= held.last:
-                margins = dict(margins_by_shard(file.path.read_bytes(), file.shards))[held]
-                self._test.feed(margins[due - held.first :])
-                return True
-        return False
+    def _margins_from(self, pairing: int, board: int) -> NDArray[np.float64]:
+        """The margins from a board to the end of its shard, or none if it has not been played."""
+        for shard, played in self._early.items():
+            if shard.pairing == pairing and shard.first <= board <= shard.last:
+                return margins_in(played.arrow)[board - shard.first :]
+        for shard, file in self.store.shards.get(pairing, {}).items():
+            if shard.first <= board <= shard.last:
+                margins = dict(margins_by_shard(file.path.read_bytes(), file.shards))[shard]
+                return margins[board - shard.first :]
+        return np.empty(0)
 
 
 def storing_for(store: Store) -> Storing:

@@ -33,7 +33,7 @@ def stages_of(schedule: Schedule) -> list[str]:
         return [f"round {number}" for number in range(1, schedule.rounds + 1)]
     sizes = [2**power for power in range(schedule.qualifiers.bit_length() - 1, 0, -1)]
     names = {2: "final", 4: "semifinal", 8: "quarterfinal"}
-    opening = "gauntlet" if schedule.name == "gauntlet" else "round robin"
+    opening = schedule.name if schedule.name in ("gauntlet", "paired", "ladder") else "round robin"
     return [opening, *(names.get(size, f"round of {size}") for size in sizes)]
 
 
@@ -49,6 +49,8 @@ def stages_begun(manifest: Manifest) -> int:
 def opening_pairs(schedule: Schedule, robots: Sequence[str]) -> list[Pair]:
     if schedule.name == "gauntlet":
         return [(robots[0], rival) for rival in robots[1:]]
+    if schedule.is_paired:
+        return [(robots[0], robots[2]), (robots[1], robots[2])]
     if schedule.name == "swiss":
         return list(zip(robots[::2], robots[1::2], strict=False))
     return list(combinations(robots, 2))

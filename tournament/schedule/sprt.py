@@ -10,10 +10,17 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from trickwise.tournament.store.manifest import Sprt
+from trickwise.core.game import game_named
+from trickwise.tournament.store.manifest import Manifest, Sprt
 
 LEAST_UNTIED = 100
 """The untied boards needed to estimate the variance. Versions of one robot tie most boards."""
+
+
+def largest_margin(manifest: Manifest) -> float:
+    """The most by which a board can favour one of a test's two robots."""
+    forfeit = game_named(manifest.game).rulebook(manifest.settings.rules).forfeit
+    return forfeit * len(manifest.pairings)
 
 
 def bounds(test: Sprt) -> tuple[float, float]:
@@ -65,7 +72,7 @@ class SprtState:
         """Take margins up to the one that decides the test, if one does."""
         values = np.asarray(margins, float)
         boards = self.boards + np.arange(1, len(values) + 1)
-        # Margins are multiples of an eighth, so these sums do not depend on how they are cut up.
+        # Margins are multiples of a 64th, so these sums do not depend on how they are cut up.
         total, squares = self.total + values.cumsum(), self.squares + (values**2).cumsum()
         untied = self.untied + (values != 0).cumsum()
         ratio, ends = evidence(self.test, self.most, boards, total, squares, untied)

@@ -76,6 +76,11 @@ class Schedule(Struct, frozen=True):
     def is_staged(self) -> bool:
         return self.name in ("swiss", "knockout")
 
+    @property
+    def is_paired(self) -> bool:
+        """Whether the first two robots each meet the third."""
+        return self.name == "paired"
+
 
 class Sprt(Struct, frozen=True):
     """A test of a true margin of `high` against one of `low`, with its two error rates."""

@@ -65,6 +65,18 @@ def merge(contents: Sequence[Content], keep: Callable[[Shard], bool] = bool) -> 
     return _file_of(table, sections)
 
 
+def split(played: Played) -> list[Played]:
+    """A file for each shard."""
+    if len(played.sections) == 1:
+        return [played]
+    content = content_of(played.arrow, played.sections[0].shard)
+    first, *rest = (
+        _file_of(content.table.slice(start, each.rows), [each])
+        for each, start in zip(content.sections, content.starts, strict=True)
+    )
+    return [first._replace(log=played.log), *rest]
+
+
 def cut_short(played: Played, last_board: int) -> Played:
     """A file of one shard, without the boards after `last_board`."""
     table, [was] = content_of(played.arrow, played.sections[0].shard)

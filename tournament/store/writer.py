@@ -31,6 +31,8 @@ SMALL_FILE = 1 << 18
 MERGE_FILES = 8
 MERGE_BYTES = 1 << 20
 """About the most that is merged into one file."""
+MOST_NAMES = 127
+"""The robots that one file's labels can name."""
 WRITERS = 8
 LOCK, SCRATCH, _PARTIAL = ".lock", ".import", ".partial"
 
@@ -177,9 +179,14 @@ class Store:
     def _merge(self, parts: Sequence[Played | ShardFile]) -> None:
         """Leave these new and old files on the disk as few. Neighbouring shards go together."""
         group: list[Played | ShardFile] = []
-        size = 0
+        size, names = 0, set[str]()
         ordered = sorted(parts, key=_first_shard)
         for part in ordered:
+            own = {name for at in _pairings_in(part) for name in self.manifest.pairings[at].names}
+            if group and len(names := names | own) > MOST_NAMES:
+                self._join(group)
+                group, size = [], 0
+            names = names if group else own
             group.append(part)
             size += len(part.arrow) if isinstance(part, Played) else part.size
             if size >= MERGE_BYTES or part is ordered[-1]:
@@ -259,3 +266,8 @@ class Store:
 
 def _first_shard(part: Played | ShardFile) -> Shard:
     return part.sections[0].shard if isinstance(part, Played) else part.shards[0]
+
+
+def _pairings_in(part: Played | ShardFile) -> set[int]:
+    shards = [each.shard for each in part.sections] if isinstance(part, Played) else part.shards
+    return {shard.pairing for shard in shards}

@@ -9,6 +9,7 @@ from trickwise.core.bridge.files.pbn_syntax import PbnGame, games_in
 from trickwise.core.bridge.files.record import HOLDS_DEAL, UNKNOWN, Loss, Problem, Record, on_board
 from trickwise.core.bridge.files.replay import Replay
 from trickwise.core.bridge.files.score_table import BOARD_TAGS, ROW_TAG, WaitingRows, rows_of
+from trickwise.core.bridge.solved import PBN_TAGS
 from trickwise.core.errors import NotationError, brief
 from trickwise.core.seats import SEATS
 
@@ -52,9 +53,16 @@ def _placed(game: PbnGame, problem: Problem) -> Problem:
 def _read(game: PbnGame, replay: Replay | None) -> Record | Problem:
     """A game's record or, without a `replay`, just its deal."""
     try:
-        return full_record(replay, game) if replay else dealt_record(game)
+        return full_record(replay, game) if replay else _with_solution(dealt_record(game), game)
     except UnsoundError as error:
         return _placed(game, Problem(game.lines.get(error.part, game.line), str(error)))
+
+
+def _with_solution(record: Record, game: PbnGame) -> Record:
+    for name in PBN_TAGS:
+        if name in game.tags:
+            record.tags[name] = "\n".join([game.tags[name], *game.sections.get(name, ())])
+    return record
 
 
 def _with_rows(

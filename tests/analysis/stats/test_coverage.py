@@ -98,3 +98,17 @@ def test_the_intervals_are_students():
     for freedom in [1, 2, 5, 6, 9, 30, 1000]:
         [row] = results.sql(f"SELECT stored.t95({freedom}) AS t")
         assert row["t"] == pytest.approx(stats.t.ppf(0.975, freedom), abs=0.001)
+
+
+def test_a_paired_interval_covers_95_in_100():
+    """Real boards, cut into short matches. The truth is the mean of them all."""
+    options = {"against": "passive", "boards": 200_000, "seed": "coverage", "workers": 0}
+    whole = trickwise.match("bbs+basic", "bbs", **options)
+    connection = dataset_of(trickwise.Results(whole.folder)).connection
+    [(share,)] = connection.execute(f"""
+        CREATE TABLE short AS SELECT * REPLACE ('run ' || (board - 1) // 100 AS robot)
+        FROM stored.paired_margins;
+        SELECT avg(({whole.mean} BETWEEN low AND high)::INT)
+        FROM stored.matches_in('short') WHERE robot LIKE 'run %'
+    """).fetchall()
+    assert 0.935 <= share <= 0.965

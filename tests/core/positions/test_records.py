@@ -110,7 +110,7 @@ def test_an_edited_record_is_read_or_refused(at, cut, insert):
 
 def test_a_record_cannot_start_a_program(caplog):
     text = record("bridge").replace("robots: sayc", "robots: bluechip,command=touch%20x")
-    assert "North (sayc+basic)" in str(Table.from_position(text))
+    assert "North (sayc+heuristic)" in str(Table.from_position(text))
     assert "stands in" in caplog.text
 
 

@@ -1,0 +1,1 @@
+"""Files of positions with the answers that are accepted or forbidden."""
