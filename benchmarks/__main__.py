@@ -16,6 +16,7 @@ from benchmarks import (
     entrants,
     files,
     growth,
+    ladder,
     learning,
     overheads,
     queries,
@@ -41,6 +42,8 @@ GROUPS = {
     "search": search.spades_search,
     "learning": learning.stepping,
     "bridge": card_play.speeds,
+    "ladder": ladder.large_ladder,
+    "order": ladder.choosing,
 }
 ON_REQUEST = {"strength": strength.matches, "cards": card_play.card_play}
 """Each of these takes up to half an hour of one core."""

@@ -59,7 +59,7 @@ def large_ladder() -> None:
         finally:
             server.terminate()
     print(
-        f"  The leaderboard's page: {median(times):.3f} s, at worst {max(times):.2f} s, target 1 s\n"
+        f"  Its page on the site: {median(times):.3f} s, at worst {max(times):.2f} s, target 1 s\n"
         f"    meanwhile the boards went from {min(boards):,} to {max(boards):,}, "
         f"in {len(boards) - 1} steps"
     )
@@ -75,7 +75,9 @@ def _round_robin(_: Pairs) -> list[Match]:
     return [Match(one, other, 12) for one, other in combinations(range(FIELD), 2)]
 
 
-def _misordered(choose: Callable[[Pairs], list[Match]], seed: int, marks: np.ndarray) -> list[float]:
+def _misordered(
+    choose: Callable[[Pairs], list[Match]], seed: int, marks: np.ndarray
+) -> list[float]:
     """The share of pairs in the wrong order, once each number of boards has been played."""
     rng, totals = np.random.default_rng(seed), np.zeros((2, FIELD, FIELD))
     truth, shares = rng.normal(0, SPREAD, FIELD), []

@@ -37,7 +37,7 @@ def test_every_view_gives_what_it_gave(folder, caplog):
     for view, (columns, expected) in released.items():
         assert summary(results, view, columns) == expected, view
     assert "Board 1" in results.show(1)
-    assert not caplog.text
+    assert all("no board has been solved yet" in message for message in caplog.messages)
 
 
 def test_every_format_has_fixtures():
@@ -102,14 +102,16 @@ def test_a_released_sequential_test_is_resumed_to_the_same_end():
 
 
 def test_a_released_knockout_is_resumed(caplog):
-    """The fixture lacks its Python robot's source, so the copy is told of another."""
+    """The fixture lacks its Python robot's source and has an older sayc, so the copy is edited."""
     manifest = copy_of("knockout")
     write_robot("shaky.py", "class Shaky(BridgeRobot): pass")
     options = {"format": "knockout", "out": "knockout"}
-    with pytest.raises(trickwise.UsageError, match=r"shaky\.py differs\Z"):
+    with pytest.raises(trickwise.UsageError, match=r"py differs\n.*sayc was revision 1"):
         run_as(manifest, **options)
     digest = sha256(Path("shaky.py").read_bytes()).hexdigest()
     manifest["robots"][0]["fingerprints"][0]["files"]["shaky.py"] = digest
+    [sayc] = [robot for robot in manifest["robots"] if robot["name"] == "sayc"]
+    sayc["fingerprints"][0] |= {"files": {}, "revision": 2}
     rewrite("knockout", manifest)
     shard_files("knockout")[-1].unlink()
     run_as(manifest, **options)

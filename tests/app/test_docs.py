@@ -34,8 +34,9 @@ def edit(diff):
     """Make the change that a page shows: a file's name, and then lines to take out and put in."""
     name, *lines = diff.splitlines(keepends=True)
     old, new = ("".join(line[1:] for line in lines if line[0] == sign) for sign in "-+")
-    assert old in (text := (path := Path(name.strip())).read_text())
-    path.write_text(text.replace(old, new))
+    path = Path(name.strip())
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ def test_the_manuals_example_tries_both_ends():
     with serving(*serve.split()) as (server, _, port):
         listed = as_json("connect", *connect.split(), "--port", port)
         verdict = ending(server)
-    assert (verdict["robots"], verdict["faults"]) == (["guest", "bbs+basic"], [0, 0])
+    assert (verdict["robots"], verdict["faults"]) == (["guest", "bbs+heuristic"], [0, 0])
     assert len(listed) == 4 * verdict["boards"]
 
 

@@ -117,3 +117,8 @@ def logged(folder):
     """The lines of robots.log, each without its robot's name."""
     path = Path(folder, "robots.log")
     return [line.partition(": ")[2] for line in path.read_text().splitlines()]
+
+
+def other_warnings(text):
+    """The lines of a log, less the one that any match of bidders with weak card play gets."""
+    return [line for line in text.splitlines() if "the timid bidder gains" not in line]

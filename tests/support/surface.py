@@ -8,6 +8,8 @@ from pathlib import Path
 import click
 
 import trickwise
+import trickwise.openspiel
+import trickwise.pettingzoo
 import trickwise.robots
 from trickwise.commands.main import SUMMARIES, command_named
 from trickwise.tournament.config.options import OPTIONS
@@ -75,6 +77,7 @@ def surface():
     """Each public thing, with its members, parameters or flags."""
     found = [*python_names(trickwise), ("options of match and run", [*OPTIONS])]
     found += [*python_names(trickwise.robots), *cimports(), *struct_fields()]
+    found += [*python_names(trickwise.openspiel), *python_names(trickwise.pettingzoo)]
     found += [
         each for name in SUMMARIES for each in flags(command_named(name), f"trickwise {name}")
     ]

@@ -265,7 +265,10 @@ def test_each_deal_of_a_file_comes_once(caplog):
     turned = game(Board=9, Dealer="E", Vulnerable="EW", Deal=f"E:{HANDS}")
     other = game(Dealer="S", Deal=OTHER_DEAL, Vulnerable=None)
     path = saved(game(Vulnerable="NS") + game(Deal="N:AK") + other + turned)
-    assert [each[1:] for each in deals_in(path)] == [(Deal(DEAL), 1), (Deal(OTHER_DEAL, "S"), None)]
+    assert [each[1:3] for each in deals_in(path)] == [
+        (Deal(DEAL), 1),
+        (Deal(OTHER_DEAL, "S"), None),
+    ]
     assert ":9: board 1" in caplog.text
     for path, cause in ((saved("hello"), "holds no deal"), ("absent.pbn", "cannot read")):
         with pytest.raises(UsageError, match=cause):

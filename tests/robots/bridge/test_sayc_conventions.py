@@ -36,7 +36,9 @@ AGREEMENTS = {
         1D P 1S P | K2.KQ2.AQJ2.KJ32 | 2NT
         1D P 1S P | KJ32.32.AQ32.K32 | 2S
         1D P 1S P | KQ32.32.AKJ32.K2 | 3S
-        1D P 1S P | AKJ2.2.AKJ32.K32 | 4S
+        1D P 1S P | AKJ2.2.AKJ32.K32 | 4H
+        1D P 1S P | AKJ2.32.AKJ32.K2 | 4S
+        1C 1D 1H P | 6.QJ6.AQT6.AQJT8 | 2C
         1D P 1S P | 32.K2.AQJ432.Q32 | 2D
         1D P 1S P | 32.A2.AKQ432.K32 | 3D
         1D P 1S P | 2.AQ32.AKJ32.K32 | 2H

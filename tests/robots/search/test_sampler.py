@@ -9,7 +9,7 @@ from scipy.stats import chisquare
 
 from support.tables import FRENCH_PACK, SEATS, act, boards, new_table, play_spades_hand, table_with
 from trickwise.core.errors import IllegalActionError
-from trickwise.robots import Deal, Hand, Suit, sample_worlds
+from trickwise.robots import BridgeRobot, ConventionCard, Deal, Hand, Suit, sample_worlds
 from trickwise.robots.bridge.sayc.robot import SAYC
 
 SETTINGS = [
@@ -157,8 +157,8 @@ def test_an_unannounced_sie_is_known():
     assert {world.hands[0] for world in sample_worlds(table.view(), 20)} == {table.deal["N"]}
 
 
-def share(view, seat, is_so, weighted=True):
-    worlds = sample_worlds(view, 500, random.Random(4), weighted=weighted)
+def share(view, seat, is_so, **options):
+    worlds = sample_worlds(view, 500, random.Random(4), **options)
     return sum(is_so(world.deal[seat]) for world in worlds) / 500
 
 
@@ -177,7 +177,7 @@ def test_bids_shape_the_sample(game, calls, is_so):
     table = new_table(game)
     table.start(Deal(table.deal.hands, "W"))
     view = act(table, calls).view()
-    assert share(view, "N", is_so) > 0.8
+    assert share(view, "N", is_so, bidders="sayc" if game == "bridge" else None) > 0.8
     assert share(view, "N", is_so, weighted=False) < 0.7
 
 
@@ -209,7 +209,10 @@ def test_weighted_frequencies_match_enumeration():
     exact = Counter()
     for points, weight in by_size[13].items():
         exact[min(18, max(14, points))] += weight * doubt(points, *shown.hcp, 0.05, 0.3)
-    seen = Counter(min(18, max(14, world.hands[0].hcp)) for world in sample_worlds(view, 4000))
+    bidder = BridgeRobot()
+    bidder.convention_card = ConventionCard("SAYC")
+    worlds = sample_worlds(view, 4000, bidders=bidder)
+    seen = Counter(min(18, max(14, world.hands[0].hcp)) for world in worlds)
     expected = [4000 * exact[points] / exact.total() for points in range(14, 19)]
     assert chisquare([seen[points] for points in range(14, 19)], expected).pvalue > 1e-4
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import trickwise
-from support.commands import all_rows, command, shard_files, write_robot
+from support.commands import all_rows, command, other_warnings, shard_files, write_robot
 
 OPTIONS = {"seed": "s", "workers": 0, "boards": 30}
 SOUND = ["sayc+basic", "bbs+basic", "bbs"]
@@ -58,7 +58,7 @@ def test_it_can_be_added_to_a_folder_with_a_sound_one_and_then_dropped(how, capl
     run_with_mine_set_aside([*SOUND[:2], "mine.py", SOUND[2]])
     caplog.clear()
     results = trickwise.run([*SOUND, "basic"], out="out", **OPTIONS | {"boards": 40})
-    assert not caplog.text
+    assert not other_warnings(caplog.text)
     assert results.robots == [*SOUND, "basic"]
     assert all_rows("out") == all_rows(fresh([*SOUND, "basic"], boards=40).folder)
     write_robot("mine.py", MENDED)

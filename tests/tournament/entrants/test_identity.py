@@ -10,7 +10,7 @@ from textwrap import dedent
 import pytest
 
 import trickwise
-from support.commands import all_rows, as_json, command, refusal, write_robot
+from support.commands import all_rows, as_json, command, other_warnings, refusal, write_robot
 
 OPTIONS = {"seed": "s", "workers": 0}
 OPENER = """
@@ -84,7 +84,7 @@ def test_another_robot_added_to_a_package_changes_nothing(caplog):
     trickwise.match("pkg/a.py:Bot", "bbs", boards=5, out="out", **OPTIONS)
     write_robot("pkg/b.py", OPENER.format(call="1NT"))
     assert trickwise.match("pkg/a.py:Bot", "bbs", boards=9, out="out", **OPTIONS).boards == 9
-    assert not caplog.text
+    assert not other_warnings(caplog.text)
 
 
 def test_classes_that_one_function_made_play_as_themselves():
@@ -161,7 +161,7 @@ def test_a_robots_own_scratch_files_are_no_part_of_it(caplog):
     write_robot("scribbler.py", source)
     for boards in (3, 6):
         trickwise.match("scribbler.py", "bbs", boards=boards, out="out", **OPTIONS)
-    assert not caplog.text
+    assert not other_warnings(caplog.text)
 
 
 @pytest.mark.parametrize(
@@ -228,7 +228,7 @@ def trainee(monkeypatch):
 def test_a_class_that_is_as_its_file_has_it_is_that_robot(trainee, caplog):
     trickwise.match(trainee.Mine, "bbs", boards=5, out="out", **OPTIONS)
     assert trickwise.match("trainee.py:Mine", "bbs", boards=9, out="out", **OPTIONS).boards == 9
-    assert not caplog.text
+    assert not other_warnings(caplog.text)
 
 
 def test_values_changed_in_memory_are_used_and_count_as_a_change(trainee):
@@ -324,7 +324,7 @@ def test_a_newer_checkpoint_in_a_folder_that_the_robot_searches_is_mentioned(cap
     Path("runs/1").write_text("Pass")
     for _ in range(2):
         trickwise.match("bot.py", "bbs", boards=3, out="out", **OPTIONS)
-    assert not caplog.text
+    assert not other_warnings(caplog.text)
     Path("runs/2").write_text("Pass")
     trickwise.match("bot.py", "bbs", boards=3, out="out", **OPTIONS)
     assert "it looks for files in runs/, which now holds others" in caplog.text
@@ -365,7 +365,7 @@ def test_a_value_that_differs_at_each_import_does_not_stop_a_resume():
         if __name__ == "__main__":
             trickwise.match(Bot, "bbs", boards=3, out="out", workers=0)
     """
-    assert not run_script(script, check=True).stderr
+    assert not other_warnings(run_script(script, check=True).stderr)
     assert "CHANCE differs at each import" in run_script(script, check=True).stderr
 
 

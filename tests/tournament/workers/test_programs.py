@@ -98,7 +98,7 @@ def test_the_manuals_examples_start_programs(monkeypatch):
         f"runpy.run_path({chip_client.__file__!r}, run_name='__main__')\n"
     )
     results = trickwise.run("spec.toml", boards=2, workers=0)
-    assert (results.robots, results.sql("FROM faults")) == (["mine", "sayc+basic"], [])
+    assert (results.robots, results.sql("FROM faults")) == (["mine", "sayc+heuristic"], [])
     Path("client").write_text(f'#!/bin/sh\nexec {START.partition(" {")[0]} "$@"\n')
     Path("client").chmod(0o755)
     words = shlex.split(re.search("^trickwise (match .*)", page, re.MULTILINE)[1])
