@@ -38,7 +38,7 @@ from trickwise.robots.bridge.sayc.system cimport FORCING
 cdef Book YELLOW_CARD = yellow_card()
 cdef enum:
     TOP_LEVEL = 6
-    FEWEST_WORLDS = 32  # At level 1. Each further level doubles them.
+    FEWEST_WORLDS = 128  # At level 1. Each further level doubles them.
 
 
 cdef replay(auction, bridge_t* bridge):

@@ -32,17 +32,16 @@ from trickwise.robots.bridge.sayc.system cimport (
 from trickwise.robots.search.sampler cimport sample_hands, sampler_t
 
 
-import os
-cdef int K_X = int(os.environ.get("K_X", 20)), K_EARLY = int(os.environ.get("K_EARLY", 0))
 cdef enum:
     ROUND = 16  # Worlds between one weeding of the calls and the next.
     STRIDE = 48
     LUCKS = 4
+    POINTS_TO_DOUBLE = 23
 
 # The means of a logistic distribution's quarters, which stand for the estimate's error.
 cdef double[LUCKS] LUCK = [-2.25, -0.52, 0.52, 2.25]
 cdef book_t* YELLOW_CARD = &(<Book>yellow_card()).book
-cdef double LEAST_GAIN = float(os.environ.get('K_G', 0.35))  # In IMPs, beyond the standard error. A call misleads partner too.
+cdef double LEAST_GAIN = 0.25  # In IMPs, beyond the standard error. A call misleads partner too.
 
 ctypedef struct world_t:
     cardset_t hands[4]
@@ -154,7 +153,7 @@ cdef cardset_t calls_to_try(
     cdef node_t spare
     cdef const node_t* node
     cdef int other, tags
-    if bridge.bid == PASS or not (knows_them or K_EARLY or have_finished(&bridge)):
+    if bridge.bid == PASS or not (knows_them or have_finished(&bridge)):
         return 0
     node = borrow(book, &bridge, view.dealer, &spare)
     cdef position_t position = node.position
@@ -177,7 +176,7 @@ cdef cardset_t calls_to_try(
     cdef cardset_t rest = natural_calls(view, &position) | bit(bid_of(4, NOTRUMP)) & view.legal
     cdef cardset_t calls = 0
     # A double is a bet on their hands, so against strangers our own must justify it.
-    if not knows_them and hcp(view.hand) + least(&partner.shown, HCP) < K_X:
+    if not knows_them and hcp(view.hand) + least(&partner.shown, HCP) < POINTS_TO_DOUBLE:
         rest &= ~bit(DOUBLE)
     if position.bid and not (position.bidder ^ position.turn) & 1:
         is_forced |= (partner.once_said | sitting(&position, ME).once_said) & GAME_FORCE != 0 and (
