@@ -12,7 +12,9 @@ import pytest
 from xxhash import xxh3_64_hexdigest
 
 import trickwise
-from support.commands import all_rows, shard_files, write_robot
+from support.commands import all_rows, as_json, shard_files, write_robot
+from support.ladders import ladder, leaders
+from trickwise.analysis.ladder.ladder import Ladder
 from trickwise.core.game import GAME_NAMES
 from trickwise.tournament.store.arrow import FORMAT_VERSION
 
@@ -115,7 +117,10 @@ def test_a_released_knockout_is_resumed(caplog):
     rewrite("knockout", manifest)
     shard_files("knockout")[-1].unlink()
     run_as(manifest, **options)
-    assert all_rows("knockout") == all_rows(FIXTURES / "format-1" / "knockout")
+    final = run_as(manifest | {"robots": manifest["robots"][1:], "boards": 12}).folder
+    for view, rows in all_rows("knockout").items():
+        kept = [row for row in all_rows(FIXTURES / "format-1/knockout")[view] if row["board"] <= 6]
+        assert rows == kept + [row for row in all_rows(final)[view] if row["board"] > 6]
     assert "shaky.py may not be as it was: Trickwise 0.1.0 did not record" in caplog.text
 
 
@@ -156,3 +161,18 @@ def test_a_folder_of_format_2_is_resumed_and_extended(caplog):
     run_as(manifest, out="field", boards=12)
     assert all_rows("field") == all_rows(run_as(manifest, boards=12).folder)
     assert not caplog.text
+
+
+def test_a_ladder_of_format_1_opens_and_plays_on():
+    shutil.copytree(FIXTURES / "ladder-1/club", "club")
+    results = trickwise.Results("club")
+    for view, (columns, expected) in json.loads(
+        (FIXTURES / "ladder-1/club.json").read_text()
+    ).items():
+        assert summary(results, view, columns) == expected, view
+    before = leaders()
+    assert set(before) == {"Ann", "house"}
+    assert Ladder(Path("club")).owner_of("Ann's token") == "Ann"
+    ladder("run", "club", "--boards=10", "--workers=0")
+    assert leaders()["Ann"]["boards"] == before["Ann"]["boards"] + 10
+    assert [row["version"] for row in as_json("ladder", "history", "club", "Ann")] == [1, 2]

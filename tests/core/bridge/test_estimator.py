@@ -41,7 +41,7 @@ def test_estimates_are_the_same_on_every_processor():
         for _ in boards(table, 200)
         for strain in ("C", "S", "NT")
     ]
-    assert sha256(repr(figures).encode()).hexdigest()[:12] == "ESTIMATES"
+    assert sha256(repr(figures).encode()).hexdigest()[:12] == "8dd98acb8b53"
 
 
 def test_turning_the_table_changes_no_estimate():
