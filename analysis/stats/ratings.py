@@ -63,7 +63,7 @@ class Pairs:
         links = np.zeros((self.size, self.size))
         np.add.at(links, (self.one, self.other), weights)
         links += links.T
-        return np.diag(links.sum(axis=1)) - links
+        return np.asarray(np.diag(links.sum(axis=1)) - links, float)
 
     def by_robot(self, values: Floats, sign: int = 1) -> Floats:
         """Each robot's sum of the values. Those where it is `other` are multiplied by `sign`."""

@@ -165,7 +165,8 @@ cdef class LearningTables(Lanes):
         """Fresh memory is costly, so this reuses any that the caller has let go of."""
         cdef Py_ssize_t size = <Py_ssize_t>self.count * self.encoder.width
         for spare in self.spares:
-            if references(<PyObject*>spare) == 2 and len(spare) == 4 * size:  # The list and `spare`.
+            # Two references are the list's and `spare`.
+            if references(<PyObject*>spare) == 2 and len(spare) == 4 * size:
                 break
         else:
             spare = bytearray(4 * size)

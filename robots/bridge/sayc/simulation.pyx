@@ -99,6 +99,7 @@ cdef void finish_auction(
     world_t* world, const view_t* view, const bidders_t* bidders, int call, bridge_t* bridge
 ) noexcept nogil:
     cdef int seat = view.seat
+    cdef book_t* book
     bridge[0] = bridge_of(view)[0]
     while True:
         add_call(bridge, seat, call)
@@ -106,7 +107,8 @@ cdef void finish_auction(
             return
         seat = (seat + 1) & 3
         if not (seat ^ view.seat) & 1 or bidders.systems[seat] == SAYC_TABLES:
-            call = next_call(<book_t*>bidders.books[seat], bridge, view.dealer, world.measures[seat])
+            book = <book_t*>bidders.books[seat]
+            call = next_call(book, bridge, view.dealer, world.measures[seat])
         elif bidders.systems[seat] == BBS_RULES:
             call = bbs_call(bridge, world.hands[seat], bridge.length)
         else:

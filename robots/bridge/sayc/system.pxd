@@ -30,7 +30,8 @@ cdef enum:
 # The ways to name suits. The first four are the suits themselves.
 cdef enum:
     EACH = 4
-    PARTNERS_SUIT, OWN_SUIT, AGREED_SUIT, THEIR_SUITS, UNBID_SUITS, UNBID_MAJORS, NO_SUIT, SUIT_NAMES
+    PARTNERS_SUIT, OWN_SUIT, AGREED_SUIT, THEIR_SUITS, UNBID_SUITS, UNBID_MAJORS, NO_SUIT
+    SUIT_NAMES
 
 # Whose cards a condition counts.
 cdef enum:
