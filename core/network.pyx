@@ -9,6 +9,10 @@ from cpython.mem cimport PyMem_Malloc
 
 cdef extern from * nogil:
     """
+    #include <stdint.h>
+    #ifdef __SSE2__
+    #include <emmintrin.h>
+    #endif
     /* Wider instructions add the same numbers in the same order, so they change only the speed. */
     #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
     #define TW_WIDE __attribute__((target_clones("avx2", "default")))
@@ -32,19 +36,27 @@ cdef extern from * nogil:
         TW_EACH(TW_STORE)
     }
 
-    TW_WIDE static void tw_add_layer(float* sums, const float* layer, const float* inputs) {
-        unsigned char active[64];
-        int count = 0;
-        for (int at = 0; at < 64; at++) {
-            active[count] = at;
-            count += inputs[at] > 0;
+    /* A bit for each input that is above zero. */
+    static inline uint64_t tw_active(const float* inputs) {
+        uint64_t active = 0;
+        #ifdef __SSE2__
+        for (int at = 60; at >= 0; at -= 4) {
+            __m128 is_active = _mm_cmpgt_ps(_mm_loadu_ps(inputs + at), _mm_setzero_ps());
+            active = active << 4 | _mm_movemask_ps(is_active);
         }
+        #else
+        for (int at = 63; at >= 0; at--) active = active << 1 | (inputs[at] > 0);
+        #endif
+        return active;
+    }
+
+    TW_WIDE static void tw_add_layer(float* sums, const float* layer, const float* inputs) {
         #define TW_START(k) tw_eight sum##k = ((tw_eight*)sums)[k] + ((tw_eight*)layer)[512 + k];
         #define TW_ADD_TIMES(k) sum##k += row[k] * input;
         TW_EACH(TW_START)
-        for (int at = 0; at < count; at++) {
-            const tw_eight* row = (const tw_eight*)(layer + 64 * active[at]);
-            float input = inputs[active[at]];
+        for (uint64_t rest = tw_active(inputs); rest; rest &= rest - 1) {
+            const tw_eight* row = (const tw_eight*)(layer + 64 * __builtin_ctzll(rest));
+            float input = inputs[__builtin_ctzll(rest)];
             TW_EACH(TW_ADD_TIMES)
         }
         TW_EACH(TW_STORE)

@@ -1,3 +1,6 @@
+from typing import final
+
+@final
 class Book:
     @property
     def text(self) -> str: ...
