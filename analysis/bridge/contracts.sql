@@ -20,8 +20,8 @@ SELECT board, table_no::INTEGER AS table_no,
     CASE WHEN level >= 6 THEN 'slam' WHEN stored.is_game(contract) THEN 'game' ELSE 'partscore' END
         AS zone,
     declarer, stored.is_vulnerable(bid.vulnerable, declarer) AS vulnerable,
-    tricks::INTEGER AS tricks, (tricks - 6 - level)::INTEGER AS overtricks,
-    tricks >= 6 + level AS made, scores[place + 1] AS score,
+    stored.tricks(bid.tricks) AS tricks, stored.tricks(bid.tricks) - 6 - level AS overtricks,
+    stored.tricks(bid.tricks) >= 6 + level AS made, scores[place + 1] AS score,
     4 * stored.rank_count(cards, 12) + 3 * stored.rank_count(cards, 11)
         + 2 * stored.rank_count(cards, 10) + stored.rank_count(cards, 9) AS hcp,
     CASE WHEN strain = 'NT' THEN greatest(

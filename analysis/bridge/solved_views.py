@@ -16,13 +16,26 @@ from trickwise.core.log import log
 from trickwise.tournament.store.arrow import rows_at, strings
 from trickwise.tournament.store.solved import COSTS, PAR
 
+UNSOLVED_TIES = (
+    "A contract that both tables reached was not solved, so it has no tricks and the others are no "
+    "fair sample. After `trickwise solve`, the view against_par has them all."
+)
 
-def add_solved_views(connection: Connection, folders: Sequence[Path]) -> None:
+
+def add_solved_views(connection: Connection, folders: Sequence[Path], *, skips_ties: bool) -> None:
+    """`skips_ties` says that a contract which both tables reached was given no tricks."""
     deals, costs = PAR.read(folders), COSTS.read(folders)
     command = f"trickwise solve {shlex.quote(str(folders[0]))}"
     no_par = f"no board has been solved yet: run `{command}`"
     _add_reminder(connection, "par", f"The view par is empty, since {no_par}.")
     _add_reminder(connection, "cost", f"No card has a cost until you run `{command} --cards`.")
+    _add_reminder(connection, "tricks", UNSOLVED_TIES)
+    connection.execute(f"""
+        CREATE MACRO stored.tricks(tricks) AS if(
+            {skips_ties} AND tricks IS NULL AND getvariable('stored_quiet') IS NULL,
+            if(stored_no_tricks(tricks IS NULL), 0, NULL), tricks
+        )::INTEGER
+    """)
     connection.register("stored_solved", deals)
     connection.register("stored_costs", costs)
     connection.register("stored_scores", _scores())

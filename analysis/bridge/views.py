@@ -31,7 +31,8 @@ def add_views(connection: Connection, sources: Sequence[ResultsFolder], computed
         CREATE MACRO imps(points) AS (sign(points) * ({scale}))::INTEGER;
         CREATE VIEW statistics AS SELECT * RENAME (side AS robot) FROM stored.statistics;
     """)
-    add_solved_views(connection, [source.folder for source in sources])
+    skips_ties = sources[0].manifest.rules.get("play") == "double_dummy"
+    add_solved_views(connection, [source.folder for source in sources], skips_ties=skips_ties)
 
 
 def _advice(low: Any, high: Any) -> Any:

@@ -50,6 +50,7 @@ def add_views(
         CREATE MACRO stored.side(table_no, seat) AS
             {[list(row) for row in game.seatings]}[table_no][seat + 1];
         CREATE MACRO stored.is_imported() AS {bool(manifest.imported)};
+        CREATE MACRO stored.has_assigner() AS {manifest.has_assigner};
         CREATE MACRO stored.keeps_turn(code) AS code IN {same_seat};
         CREATE MACRO stored.cost(cost) AS cost::INTEGER;
         CREATE VIEW stored.played AS SELECT *{contract}, NULL::INTEGER[] AS costs FROM stored.rows;

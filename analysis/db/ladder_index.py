@@ -21,7 +21,7 @@ SCHEMA = f"""
     CREATE TABLE entrants (
         name TEXT PRIMARY KEY, likeness TEXT UNIQUE, is_withdrawn INTEGER DEFAULT 0, token TEXT
     );
-    -- An entrant's current version is the good one with the highest `turn`.
+    -- An entrant's current version is the good one with the highest `turn`, and then `id`.
     CREATE TABLE versions (
         id INTEGER PRIMARY KEY, entrant TEXT, number INTEGER, digest TEXT, reference TEXT,
         is_sandboxed INTEGER, state TEXT, submitted REAL, turn INTEGER,
@@ -97,9 +97,20 @@ class Index:
         return {version.entrant: version for version in ordered}
 
     def files_of(self, version: Version) -> Path:
-        return self.folder.absolute() / ENTRIES / version.digest / "files"
+        return self.files_in(version.digest)
+
+    def files_in(self, digest: str) -> Path:
+        return self.folder.absolute() / ENTRIES / digest / "files"
 
     def set_state(self, version: Version, state: str, error: str = "") -> None:
         with self.transaction() as database:
             database.execute("UPDATE versions SET state = ? WHERE id = ?", (state, version.id))
             database.execute("REPLACE INTO notes VALUES (?, 'error', ?)", (version.id, error))
+            if state == GOOD:
+                bring_back(database, version.entrant)
+
+
+def bring_back(database: sqlite3.Connection, entrant: str) -> bool:
+    """Undo a withdrawal, and return whether there was one."""
+    statement = "UPDATE entrants SET is_withdrawn = 0 WHERE name = ? AND is_withdrawn"
+    return bool(database.execute(statement, [entrant]).rowcount)

@@ -50,7 +50,7 @@ def failure_of(terms: Manifest, files: Path, reference: str, *, is_sandboxed: bo
         except subprocess.TimeoutExpired:
             return f"Loading it and playing {BOARDS} boards took more than {SECONDS} s."
         said = done.stderr.decode(errors="replace")
-        if done.returncode < 0 or said.endswith("The same command carries on.\n"):
+        if done.returncode < 0 or ("Interrupted." in said and "Error: " not in said):
             raise TrickwiseError("the check was interrupted")
         if done.returncode:
             return _shown(said.partition("Error: ")[2] or said, files)

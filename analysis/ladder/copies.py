@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
@@ -15,16 +16,30 @@ from trickwise.core.game import game_named
 from trickwise.robots.lookup.bundle import digest_of
 from trickwise.robots.lookup.entrant import Entrant, Part
 from trickwise.robots.lookup.reference import Mention, Reference
+from trickwise.robots.lookup.resolve import resolve
 
 
 def copy_robot(entrant: Entrant, game: str, folder: Path) -> str:
     """Copy a robot's files into a folder, and return the text that enters it from there."""
+    has_two = sum(bool(part.bundle or part.program) for part in entrant.parts) > 1
     places = ["bidder", "player"] if entrant.parts[1:] else ["robot"]
-    parts = zip(entrant.parts, places, strict=True)
-    return str(Reference(tuple(_copy_part(part, game, folder, place) for part, place in parts)))
+    mentions = (
+        _copy_part(part, game, folder, place, Path(place if has_two else ""))
+        for part, place in zip(entrant.parts, places, strict=True)
+    )
+    return str(Reference(tuple(mentions)))
 
 
-def _copy_part(part: Part, game: str, folder: Path, place: str) -> Mention:
+def entrant_in(files: Path, reference: str, game: str) -> Entrant:
+    """The robot in a copy, which is also its working folder."""
+    entrant = resolve(reference, game, files)
+    parts = (replace(p, bundle=p.bundle and p.bundle.working_in(files)) for p in entrant.parts)
+    return replace(entrant, parts=tuple(parts))
+
+
+def _copy_part(part: Part, game: str, folder: Path, place: str, home: Path) -> Mention:
+    """Its own files go in `home`, and its parameters' in folders named after its `place`."""
+
     def copy(source: str | Path, name: str) -> str:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(source, folder / name)
@@ -36,19 +51,19 @@ def _copy_part(part: Part, game: str, folder: Path, place: str) -> Mention:
     target = built_in.get(target, target)
     if part.bundle:
         for name in part.bundle.digests:
-            copy(Path(part.bundle.root, name), f"{place}/{name}")
+            copy(Path(part.bundle.root, name), str(home / name))
         stem = part.module.replace(".", "/")
         sources = [f"{stem}{end}" for end in (".py", ".pyx", "/__init__.py")]
         if not (source := next((each for each in sources if each in part.bundle.digests), None)):
             raise UsageError(f"a ladder needs the source of {part.module}, as a .py or .pyx file")
-        target = f"{place}/{source}" + f":{part.class_name}" * bool(part.class_name)
+        target = str(home / source) + f":{part.class_name}" * bool(part.class_name)
     elif part.program:
         if outside := [n for n in part.program.digests if Path(n).is_absolute() or n[:2] == ".."]:
             raise UsageError(f"{outside[0]} must be named from within the program's folder")
-        (folder / place).mkdir(parents=True)
+        (folder / home).mkdir(exist_ok=True)
         for name in part.program.digests:
-            copy(part.program.path_of(name), f"{place}/{name}")
-        parameters["folder"] = place
+            copy(part.program.path_of(name), str(home / name))
+        parameters["folder"] = str(home)
     for name, file in part.inputs.items():
         parameters[name] = copy(file.path, f"{place}-{name}/{Path(file.path).name}")
     if part.tables:

@@ -34,7 +34,7 @@ from trickwise.tournament.store.writer import Store
 
 DEFAULT_MOVE_TIME = 2.0
 MAX_NAME = 40
-MAX_VERSIONS = 3000
+MAX_VERSIONS, MAX_OWN_VERSIONS = 3000, 200
 UPLOADS_AN_HOUR = 12
 
 
@@ -89,13 +89,15 @@ class Ladder:
     def submit(self, name: str, robot: str, *, is_sandboxed: bool) -> tuple[Version, bool]:
         """Copy and check a robot. Returns its version, and whether that is any change."""
         _check_name(name)
+        self._check_room()
         entrant = resolve(robot, self.terms.game)
         with suppress(UsageError):  # The check will say what is wrong with it.
             entrant = admit(entrant, self.terms.game, is_sandboxed=is_sandboxed)
         with copies.new_copy(self.folder) as files:
             reference = copies.copy_robot(entrant, self.terms.game, files)
-            failure = failure_of(self.terms, files, reference, is_sandboxed=is_sandboxed)
             digest = copies.keep(files)
+        kept = self.index.files_in(digest)
+        failure = failure_of(self.terms, kept, reference, is_sandboxed=is_sandboxed)
         with self.index.transaction() as database:
             state = FAILED if failure else GOOD
             version, is_new = _record(database, name, digest, reference, is_sandboxed, state)
@@ -112,6 +114,9 @@ class Ladder:
 
     def upload(self, name: str, content: bytes, file_name: str, robot: str) -> Version:
         """Keep a stranger's file. The runner will check it, and always in a sandbox."""
+        self._check_room()
+        if len(self.index.versions("entrant = ?", name)) >= MAX_OWN_VERSIONS:
+            raise UsageError(f"an entrant may upload {MAX_OWN_VERSIONS} versions in all")
         with self.index.transaction() as database:
             database.execute("DELETE FROM uploads WHERE time < ?", [time.time() - 3600])
             recent = database.execute("SELECT * FROM uploads WHERE entrant = ?", [name]).fetchall()
@@ -128,14 +133,8 @@ class Ladder:
     def renew(self, version: Version) -> None:
         """Make a new version of the same files, since an upgrade has changed how they play."""
         with self.index.transaction() as database:
-            _add_version(
-                database,
-                version.entrant,
-                version.digest,
-                version.reference,
-                version.is_sandboxed,
-                GOOD,
-            )
+            # It takes the old one's turn, so that an upload that is waiting still comes after it.
+            _add_version(database, version.entrant, *version[3:6], GOOD, version.turn)
 
     def withdraw(self, name: str) -> None:
         self._check_entrant(name)
@@ -157,6 +156,10 @@ class Ladder:
     def owner_of(self, token: str) -> str | None:
         found = self.index.rows("SELECT name FROM entrants WHERE token = ?", _hashed(token.strip()))
         return found[0][0] if found else None
+
+    def _check_room(self) -> None:
+        if len(self.index.versions()) >= MAX_VERSIONS:
+            raise UsageError(f"a ladder holds {MAX_VERSIONS:,} versions in all: start a new one")
 
     def _check_entrant(self, name: str) -> None:
         _check_name(name)
@@ -203,15 +206,11 @@ def _record(
 ) -> tuple[Version, bool]:
     """Make this an entrant's latest version. One that it had before returns with its boards."""
     _add_entrant(database, name)
-    query = "SELECT * FROM versions WHERE entrant = ? ORDER BY turn"
+    query = "SELECT * FROM versions WHERE entrant = ? ORDER BY turn, id"
     versions = [Version(*row) for row in database.execute(query, [name])]
     same = [each for each in versions if each[3:6] == (digest, reference, is_sandboxed)]
-    is_back = (
-        state != FAILED
-        and database.execute(
-            "UPDATE entrants SET is_withdrawn = 0 WHERE name = ? AND is_withdrawn", [name]
-        ).rowcount
-    )
+    is_good = state == GOOD or (state == WAITING and same and same[-1].state == GOOD)
+    is_back = is_good and ladder_index.bring_back(database, name)
     if not same:
         return _add_version(database, name, digest, reference, is_sandboxed, state), True
     if same[-1].state == GOOD and state == FAILED:
@@ -232,13 +231,12 @@ def _add_version(
     reference: str,
     is_sandboxed: bool,
     state: str,
+    turn: int | None = None,
 ) -> Version:
-    [(count, turn, number)] = database.execute(
+    [(count, last_turn, number)] = database.execute(
         "SELECT count(*), max(turn), max(number * (entrant = ?)) FROM versions", [name]
     )
-    if count >= MAX_VERSIONS:
-        raise UsageError(f"a ladder holds {MAX_VERSIONS:,} versions in all: start a new one")
     facts = digest, reference, is_sandboxed, state, time.time()
-    version = Version(count + 1, name, (number or 0) + 1, *facts, (turn or 0) + 1, 0)
+    version = Version(count + 1, name, (number or 0) + 1, *facts, turn or (last_turn or 0) + 1, 0)
     database.execute("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", version)
     return version

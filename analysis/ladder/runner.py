@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
@@ -13,6 +14,7 @@ from msgspec import structs
 from trickwise.analysis.db.ladder_index import FAILED, GOOD, HOUSE, RESULTS, WAITING, Version
 from trickwise.analysis.ladder.checking import SETUP_SECONDS, admit, failure_of
 from trickwise.analysis.ladder.choosing import Match, choose_matches
+from trickwise.analysis.ladder.copies import entrant_in
 from trickwise.analysis.ladder.ladder import Ladder
 from trickwise.analysis.ladder.tallying import RoundStoring, close_matches
 from trickwise.analysis.stats.ladder_standings import Standings
@@ -20,7 +22,6 @@ from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.log import log, only_new_warnings
 from trickwise.core.text.words import counted, visible
 from trickwise.robots.lookup.entrant import Entrant, Needs
-from trickwise.robots.lookup.resolve import resolve
 from trickwise.tournament.config.checked_spec import CheckedSpec
 from trickwise.tournament.config.deals import Deals
 from trickwise.tournament.config.spec import Spec
@@ -38,7 +39,7 @@ from trickwise.tournament.store.writer import Store
 ROUND_SECONDS = 5.0
 """What a round is planned to take. It is cut short at three times that."""
 MOST_MATCHES = 32
-CHECKS_AT_ONCE = 3
+CHECKS_AT_ONCE = CHECK_TRIES = 3
 BOARD_SECONDS, SANDBOXED_BOARD_SECONDS = 2e-5, 2e-3
 """What a robot's side of a board costs, besides its thinking."""
 LAST_BOARD = 2**31 - 1
@@ -61,6 +62,7 @@ class Runner:
         self._ladder, self._index, self._store, self._ray = ladder, ladder.index, store, ray
         self._entrants: dict[int, Entrant] = {}
         self._checks: dict[Version, Future[None]] = {}
+        self._interrupted = Counter[int]()
         self.checkers = ThreadPoolExecutor(CHECKS_AT_ONCE)
 
     def run(self, boards: int | None = None, *, until_settled: bool = False) -> None:
@@ -104,8 +106,11 @@ class Runner:
             failure = failure_of(terms, files, version.reference, is_sandboxed=True)
         except NoSandbox:
             raise
-        except TrickwiseError:  # It was interrupted, and waits for another.
-            return
+        except TrickwiseError as error:  # It was interrupted, which may not be its own doing.
+            self._interrupted[version.id] += 1
+            if self._interrupted[version.id] < CHECK_TRIES:
+                return
+            failure = f"Each of {CHECK_TRIES} times, {error}."
         self._index.set_state(version, FAILED if failure else GOOD, failure or "")
 
     def _play_round(self, most_boards: float, must_play: bool) -> bool:
@@ -153,7 +158,7 @@ class Runner:
             return True
         game, files = self._ladder.terms.game, self._index.files_of(version)
         try:
-            entrant = replace(resolve(version.reference, game, files), name=version.robot)
+            entrant = replace(entrant_in(files, version.reference, game), name=version.robot)
             entrant = admit(entrant, game, is_sandboxed=version.is_sandboxed)
         except NoSandbox:
             raise

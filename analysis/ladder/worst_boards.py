@@ -55,8 +55,13 @@ def _partings(tables: list[StoredTable], robot: str, opponent: str) -> Iterator[
             if own != other
         )
         for hand, move, seat, *actions in islice(differences, 1):
-            ours, theirs = actions if table.names[seat] == robot else actions[::-1]
-            yield {"table_no": table.number, "hand": hand, "move": move, "seat": seat} | {
+            is_own = table.names[seat] == robot
+            ours, theirs = actions if is_own else actions[::-1]
+            yield {
+                "table_no": (table if is_own else mirror).number,
+                "hand": hand,
+                "move": move,
+                "seat": seat,
                 "robot": robot,
                 "opponent": opponent,
                 "robot_action": ours,

@@ -66,8 +66,8 @@ def explained(manifest: Manifest, tables: Sequence[StoredTable]) -> list[StoredT
 
 @contextmanager
 def _seated(entrant: Entrant, game: Game, rules: Rules) -> Iterator[Player]:
-    """The robot in this process, unless it needs another Python."""
-    if not entrant.python:
+    """The robot in this process, unless it needs another Python or working folder."""
+    if not (entrant.python or entrant.working_folder):
         yield seated(entrant, game)
         return
     with closing(RemotePlayers(game, rules, [entrant] * 4, clock.move_time)) as company:

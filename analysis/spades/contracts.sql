@@ -16,7 +16,8 @@ WITH sides AS (
 )
 SELECT board, table_no, hand, side, if(place = 0, north, east) AS robot,
     if(place = 0, east, north) AS opponent, bid::INTEGER AS bid, counted::INTEGER AS tricks,
-    counted >= bid AS made, len(nil_bidders)::INTEGER AS nils,
+    if(bid > 0, counted >= bid, pair[1].tricks + pair[2].tricks = 0) AS made,
+    len(nil_bidders)::INTEGER AS nils,
     if(scores IS NULL, NULL, len(list_filter(nil_bidders, lambda seat: seat.tricks = 0)))::INTEGER
         AS nils_made,
     scores[place + 1] AS score

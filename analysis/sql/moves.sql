@@ -35,7 +35,7 @@ CREATE MACRO shape(cards) AS list_reverse_sort([
 CREATE VIEW calls AS
 WITH auctions AS (
     SELECT *, list_filter(auction, lambda code: code < 64 AND NOT stored.keeps_turn(code)) AS codes
-    FROM stored.rows
+    FROM stored.rows WHERE NOT stored.has_assigner()  -- Nobody bid an assigned contract.
 ), turns AS (
     SELECT *, unnest(codes) AS code, unnest(range(len(codes))) AS turn,
         stored.seat_no(dealer) + stored.opener() AS opener

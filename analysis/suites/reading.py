@@ -21,6 +21,8 @@ __all__ = ["read_suite"]
 MAX_CASES = 10_000
 DEFAULTS = {"game": DEFAULT_GAME, "rules": "", "dealer": "N", "vulnerable": "None"}
 _SETTING = re.compile(r"([a-z]+)\s*:([^|]*)", re.IGNORECASE)
+_CASE = re.compile(r"\||\b(accept|forbid|questioned)\s*:", re.IGNORECASE)
+"""Marks a line as part of a case, however broken."""
 
 
 def read_suite(*files: str | os.PathLike[str]) -> list[Case]:
@@ -33,7 +35,7 @@ def _cases_in(path: Path) -> list[Case]:
     if len(pieces) > MAX_CASES:
         raise UsageError(f"{path} is too large: a suite may have {MAX_CASES:,} cases")
     records = [piece for piece in pieces if START.match(piece[1])]
-    if len(records) == 1 and not any(text.count("|") > 1 for _, text in set(pieces) - {*records}):
+    if len(records) == 1 and not any(map(_CASE.search, (t for _, t in set(pieces) - {*records}))):
         pieces = records  # A player's question may come in the midst of a letter.
     cases, settings = [], dict(DEFAULTS)
     for line, text in pieces:

@@ -23,6 +23,7 @@ from trickwise.analysis.tuning.space import Values, Varied, values_at
 from trickwise.analysis.tuning.state import Round, State, Trial
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.log import log, only_new_warnings
+from trickwise.robots.loader.reads import stamp_of
 from trickwise.robots.lookup.reference import Parameter, Reference
 from trickwise.robots.lookup.resolve import as_reference, resolve
 from trickwise.tournament.config.checked_spec import check_spec
@@ -58,6 +59,7 @@ class Tuner:
         self._spec, self._space, self._rounds, self._seconds = spec, space, rounds, seconds
         self._start, self._opponent = map(as_reference, spec.robots)
         self._entrants = check_spec(spec).entrants
+        self._first_versions = self._versions()
         with closing(Inspector(in_process=False)) as inspector:
             self._halves = {each.name: self._half_taking(each, inspector) for each in space}
         records = [record_of(each, spec.folder) for each in self._entrants]
@@ -206,7 +208,18 @@ class Tuner:
         spec = replace(self._spec, robots=robots, boards=boards, seed=seed, out=out, **more)
         with suppress(SetAsideError):
             run_tournament(replace(spec, progress=False))
+        if self._versions() != self._first_versions:
+            shutil.rmtree(out)
+            raise UsageError(
+                "a robot's files have changed during the tuning: undo that to carry on"
+            )
         return out
+
+    def _versions(self) -> object:
+        """A value that changes with any edit of the two robots, which each round loads afresh."""
+        found = [resolve(each, self._spec.game) for each in (self._start, self._opponent)]
+        stamps = [stamp_of(file.path) for each in self._entrants for file in each.data_files]
+        return [each.identity for each in found], stamps
 
 
 def _merit(trial: Trial) -> float:

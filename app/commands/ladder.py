@@ -49,6 +49,10 @@ def submit(place: str, robot: str, name: str | None, token: str | None, sandbox:
     if place.lower().startswith(("http://", "https://")):
         from trickwise.ladder_site.client import upload
 
+        if sandbox:
+            raise click.UsageError(
+                "packing ROBOT runs it here, so upload a stranger's in a browser"
+            )
         if not token:
             raise click.UsageError("give the --token that the organiser issued")
         click.echo(visible(upload(place, robot, token.strip(), name)), err=True)

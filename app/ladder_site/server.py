@@ -38,7 +38,7 @@ def serving(ladder: Ladder, host: str, port: int, names: tuple[str, ...]) -> Ite
         address, port = listener.getsockname()[:2]
         # Any site can point a name of its own at loopback, so there only known names are served.
         is_local = ipaddress.ip_address(address).is_loopback
-        known = {address, "localhost", *map(str.lower, names)} if is_local else None
+        known = {address, "localhost", *map(str.lower, names)} if is_local or names else None
         app = application(ladder, known, takes_uploads=takes_uploads)
         most = uploads.MAX_BYTES + FORM_BYTES
         server = create_server(app, sockets=[listener], threads=8, max_request_body_size=most)

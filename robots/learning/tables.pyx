@@ -217,7 +217,7 @@ cdef class LearningTables(Lanes):
                 for seat in range(4):
                     rewards[seat] = earned[seat]
                 return 0
-            board += self.count
+            board += 1 if self.cycle else self.count  # A cycle could return to the same deal.
         with gil:
             raise UsageError(f"the learner had no decision in {<int>MOST_SKIPPED:,} boards")
 

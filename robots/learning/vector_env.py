@@ -87,6 +87,8 @@ class VectorEnv:
         self._robots = self._seated(robots or {}, bidder, player)
         if all(all(halves[: 2 - is_unplayed]) for halves in self._robots):
             raise UsageError("robots make every move, so nothing is left for the learner")
+        if duplicate is not None and self._game.is_field_scored(self._rulebook.rules):
+            raise UsageError("duplicate needs a scoring in which two tables make a margin")
         self._others: Any = None if duplicate is None else self._seated(duplicate, None, None)
         if self._others and not all(map(all, self._others)):
             raise UsageError("duplicate needs a robot in each of the other table's four seats")
@@ -100,10 +102,7 @@ class VectorEnv:
 
     def step(self, actions: ArrayLike) -> Step:
         """Take each row's action, a column of `legal`. If any is wrong, nothing changes."""
-        try:
-            columns = np.asarray(actions)
-        except (ValueError, TypeError):
-            columns = np.asarray(None)
+        columns = _array(actions)
         if columns.shape != (self.tables,) or columns.dtype.kind not in "iu":
             raise UsageError(self._misshapen(actions, columns))
         return Step(*self._tables.step(np.ascontiguousarray(columns, np.int64)))
@@ -147,7 +146,7 @@ class VectorEnv:
         if not 0 < (count := len(given) // PACKED.size) <= MAX_DEALS:
             raise UsageError(f"give 1 to {MAX_DEALS:,} deals")
         if tricks is not None:
-            tables = np.asarray(tricks)
+            tables = _array(tricks)
             if tables.shape != (count, 5, 4) or not np.isin(tables, range(14)).all():
                 raise UsageError(f"tricks must be 0 to 13, in the shape ({count}, 5, 4)")
             pairs = zip(PACKED.iter_unpack(given), tables.astype(np.uint8), strict=True)
@@ -188,6 +187,14 @@ class VectorEnv:
             raise UsageError(f"only built-in robots can take a seat here, and {name} is not one")
         infos = [inspect_class(part, self._game.name) for part in entrant.parts]
         return replace(entrant, convention_card=infos[0].convention_card)
+
+
+def _array(values: ArrayLike) -> NDArray[Any]:
+    """A ragged list becomes an array with no shape, for the caller to refuse."""
+    try:
+        return np.asarray(values)
+    except (ValueError, TypeError):
+        return np.asarray(None)
 
 
 def _whole_number(what: str, value: Any, most: int, least: int = 1) -> int:

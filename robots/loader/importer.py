@@ -9,6 +9,7 @@ import builtins
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import chdir, nullcontext
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import module_from_spec, spec_from_file_location
@@ -42,7 +43,8 @@ def import_from(bundle: Bundle, module: str) -> ModuleType:
             sys.path.append(bundle.root)  # For imports whose names are computed.
             added_to_path.add(bundle.root)
     finder = _finders[bundle.place]
-    with reads.attributed_to(bundle):
+    folder = bundle.working_folder
+    with reads.attributed_to(bundle), chdir(folder) if folder else nullcontext():
         if bundle.changes and not finder.has_changes:
             from trickwise.robots.loader.live_state import apply  # Few robots need it.
 

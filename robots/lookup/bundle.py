@@ -50,6 +50,19 @@ class Bundle:
     """Values changed in the caller's memory, by `module:name` or `module:Class.name`."""
     entry: str = ""
     """A digest of the text that entered the robot, so that two entries do not share globals."""
+    home: str | None = None
+    """In a copy, the folder that stands for its author's working folder, relative to `root`."""
+
+    @property
+    def working_folder(self) -> str | None:
+        """Where it must run so that `open("book.txt")` finds its own copy, if it has any data."""
+        has_data = self.home and len(self.digests) > len(self.code)
+        return os.path.normpath(f"{self.root}/{self.home}") if has_data else None
+
+    def working_in(self, folder: Path) -> "Bundle":
+        """This bundle, with the files that its code names from another working folder."""
+        empty = replace(self, code={}, digests={}, home=os.path.relpath(folder, self.root))
+        return empty.with_files(Path(self.root, name) for name in self.digests)
 
     @cached_property
     def key(self) -> str:
@@ -77,7 +90,7 @@ class Bundle:
 
     def with_files(self, paths: Iterable[Path]) -> "Bundle":
         """This bundle, with more files and whatever their code refers to."""
-        root = Path(self.root)
+        root, here = Path(self.root), Path(self.root, self.home) if self.home else Path()
         code, digests = dict(self.code), dict(self.digests)
         pending, size = list(paths), 0
         while pending:
@@ -90,8 +103,10 @@ class Bundle:
                 if path.suffix in CODE_SUFFIXES:
                     code[name] = path.read_bytes()
                     digests[name] = sha256(code[name]).hexdigest()
-                    find = _referred_to if path.suffix == ".py" else _cimported
-                    pending += find(code[name], path, root)
+                    if path.suffix == ".py":
+                        pending += _referred_to(code[name], path, root, here)
+                    else:
+                        pending += _cimported(code[name], path, root)
                 else:
                     digests[name] = digest_of(path)
         return replace(self, code=code, digests=digests)
@@ -166,8 +181,8 @@ def _cimported(source: bytes, file: Path, root: Path) -> Iterator[Path]:
             yield path
 
 
-def _referred_to(source: bytes, file: Path, root: Path) -> Iterator[Path]:
-    """Neighbours that the code imports, and files that it names in a string."""
+def _referred_to(source: bytes, file: Path, root: Path, here: Path) -> Iterator[Path]:
+    """Neighbours that the code imports, and files that it names from its folder or `here`."""
     try:
         tree = ast.parse(source)
     except (SyntaxError, ValueError, RecursionError):
@@ -185,7 +200,7 @@ def _referred_to(source: bytes, file: Path, root: Path) -> Iterator[Path]:
                 yield from _neighbour(root, module)
         elif isinstance(node, ast.Constant | ast.BinOp) and (name := _path_text(node)):
             is_output = Path(name).name in written or Path(name).suffix in OUTPUT_SUFFIXES
-            for folder in () if is_output or Path(name).is_absolute() else (file.parent, Path()):
+            for folder in () if is_output or Path(name).is_absolute() else (file.parent, here):
                 with suppress(OSError, ValueError):
                     path = Path(os.path.normpath(folder.absolute() / name))
                     if path.is_relative_to(root) and path.is_file():

@@ -126,6 +126,11 @@ class Entrant:
         return next((part.python for part in self.parts if part.python), None)
 
     @property
+    def working_folder(self) -> str | None:
+        """The folder that it needs to run in, and so in a process of its own, if any."""
+        return next(filter(None, (bundle.working_folder for bundle in self.bundles)), None)
+
+    @property
     def data_files(self) -> list[InputFile]:
         """The robot's data files, whose content is not in a bundle's snapshot of the code."""
         files = [file for part in self.parts for file in part.inputs.values()]

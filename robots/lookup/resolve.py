@@ -27,7 +27,7 @@ from trickwise.robots.lookup.interpreters import installed_at, interpreter, name
 from trickwise.robots.lookup.program_files import program_files
 from trickwise.robots.lookup.reference import Mention, Reference, read_reference
 from trickwise.robots.lookup.registry import look_up
-from trickwise.robots.lookup.revisions import at_revision, commit_of
+from trickwise.robots.lookup.revisions import at_revision, commit_of, is_kept
 from trickwise.robots.lookup.table_files import read_table_files, table_paths
 
 RobotName = str | type[Robot] | Reference
@@ -182,8 +182,17 @@ def _part(mention: Mention, folder: Path, entry: str) -> Part:
         path = folder / Path(name).expanduser()
         return at_revision(path, mention.revision) if mention.revision else path
 
+    def as_it_was(name: str) -> Path:
+        """A parameter's file at the revision. If git did not keep it, there is only the one."""
+        if mention.revision and is_kept(folder / name, mention.revision):
+            return found(name)
+        return folder.absolute() / name
+
     if place.endswith((".py", ".pyx")):
-        module, bundle = _from_file(found(place))
+        module, bundle = _from_file(file := found(place))
+        if mention.revision:
+            home = file.parent / os.path.relpath(Path.cwd(), (folder / place).resolve().parent)
+            bundle = bundle.working_in(home if home.is_dir() else file.parent)
     elif place.startswith("trickwise."):
         module, bundle = place, None
     else:
@@ -204,7 +213,7 @@ def _part(mention: Mention, folder: Path, entry: str) -> Part:
             tables = read_table_files(found(str(value)))
             continue
         with suppress(OSError, ValueError):
-            if isinstance(value, str) and value and (path := folder.absolute() / value).exists():
+            if isinstance(value, str) and value and (path := as_it_was(value)).exists():
                 if _is_input(value, path):
                     inputs[name] = InputFile(str(path), digest_of(path))
                 else:

@@ -23,6 +23,13 @@ def commit_of(path: Path, revision: str) -> str:
     return commit
 
 
+def is_kept(path: Path, revision: str) -> bool:
+    """Whether a revision has this file."""
+    folder = _nearest_folder(path)
+    name = f"{revision}:./{path.resolve().relative_to(folder).as_posix()}"
+    return _git(folder, "cat-file", "-t", "--end-of-options", name) == "blob"
+
+
 def at_revision(path: Path, revision: str) -> Path:
     """A copy of a file, among its neighbours and within its package, or of a folder."""
     commit, folder = commit_of(path, revision), _nearest_folder(path)

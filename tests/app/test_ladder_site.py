@@ -68,7 +68,8 @@ def test_the_whole_story_in_a_browser(club, page, screen):  # noqa: F811
         assert "house" in page.inner_text("#head-to-head")
         board = page.locator("[data-place]").last
         board.click()
-        assert board.inner_text().split("Board ")[1].split()[0] in page.inner_text("#viewer")
+        assert board.get_attribute("aria-pressed") == "true"
+        assert f"{ODD_NAME}@3 calls Pass" in page.inner_text("#viewer")
         assert page.locator("#viewer .tw-card").count() >= 52
         assert_fits(page)
         assert screen == WIDE or not small_targets(page)
@@ -87,7 +88,7 @@ def test_nobody_sees_or_acts_as_another(club):
         assert "my secret" in said
         wait_for(lambda: "my secret" in site.json("own.json", ann)["versions"][1]["log"])
         code = zipfile.ZipFile(io.BytesIO(site.ask("code?version=1", ann)[1]))
-        assert b"my secret" in code.read("robot/mine.py")
+        assert b"my secret" in code.read("mine.py")
 
         public = ["", "leaderboard.json", "entrant?name=Ann", "entrant.json?name=Ann&version=2"]
         for path in (*public, "entrant.json?name=Ann", "submit.json", "own.json?name=Ann"):

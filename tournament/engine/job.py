@@ -93,6 +93,11 @@ class Job(NamedTuple):
         return self.entrants[0].python or self.entrants[1].python
 
     @property
+    def needs_folders(self) -> bool:
+        """Whether a robot has a working folder of its own, and so cannot share a process."""
+        return any(entrant.working_folder for entrant in self.entrants)
+
+    @property
     def needs(self) -> Needs:
         return self.entrants[0].needs.beside(self.entrants[1].needs)
 

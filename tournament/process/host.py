@@ -2,6 +2,7 @@
 
 import mmap
 import operator
+import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -74,6 +75,8 @@ class Host:
         """Take some seats for one robot, and answer `decide` for them from now on."""
         game, clock.move_time = game_named(name), move_time
         rulebook = game.rulebook(rules)
+        if entrant.working_folder:
+            os.chdir(entrant.working_folder)
         take_seat = seater(entrant, game, rulebook)
         self._bidder = maker(entrant, entrant.parts[0], game)
         self._servers = [SeatServer(rulebook, *take_seat(cards)) for cards in seats]

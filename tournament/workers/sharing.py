@@ -26,7 +26,7 @@ class SharingWorker(Worker):
 
     def seat(self, job: Job) -> None:
         is_known = job.is_apart or job.shard.pairing in self._kept_apart
-        self.is_apart = is_known or not self.can_host(job)
+        self.is_apart = is_known or job.needs_folders or not self.can_host(job)
         if self.is_apart or not self._seat_together(job):
             self._separate(job)
 

@@ -65,7 +65,8 @@ class Worker(ABC):
             if self.sheet.board > job.shard.first:
                 seconds.append(time.monotonic() - start)
                 sections.append(section_on(self.sheet, job, self.first_row))
-                apart += [job.shard.pairing] * (self.is_apart and not job.python)
+                is_expected = job.python or job.needs_folders
+                apart += [job.shard.pairing] * (self.is_apart and not is_expected)
             is_spent = self.sheet.rows >= MANY_ROWS or running_time() > deadline
             if is_spent or self.sheet.board <= job.shard.last:
                 break

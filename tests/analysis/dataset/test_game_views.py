@@ -3,7 +3,7 @@
 import pytest
 
 import trickwise
-from support.commands import as_json, refusal
+from support.commands import as_json, refusal, write_robot
 from support.outside import shared_file
 from trickwise.analysis.results import dataset_of
 from trickwise.robots import Contract, Deal, Hand, Seat, imps
@@ -125,3 +125,23 @@ def test_spades_ratings_read_as_win_rates():
             assert row["low"] < row["win_rate"] < row["high"]
         assert rows(results, "avg(win_rate), count(*)", "win_rates") == [(pytest.approx(0.5), 6)]
     assert "won or lost" in refusal("leaderboard", played(*RUNS[2], 1).folder, "--win-rates")
+
+
+def test_nobody_is_credited_with_the_calls_of_an_assigned_contract():
+    results = trickwise.run(["basic", "heuristic"], assigner="standard", boards=5, workers=0)
+    assert results.sql("FROM contracts") and not results.sql("FROM calls")
+
+
+def test_contracts_left_unsolved_are_pointed_out(caplog):
+    pytest.importorskip("endplay")
+    results = trickwise.run(["bbs", "bbs"], rules={"play": "double_dummy"}, boards=5, workers=0)
+    assert results.sql("SELECT level FROM contracts") and not caplog.text
+    assert results.sql("SELECT count(made) AS known FROM contracts") == [{"known": 0}]
+    assert "no fair sample" in caplog.text
+
+
+def test_two_nils_are_made_only_if_both_are():
+    write_robot("nil.py", "class Nil(SpadesRobot):\n    def bid(self, view): return 'Nil'")
+    results = trickwise.run(["nil.py", "heuristic"], game="spades", boards=5, workers=0)
+    rows = results.sql("SELECT made, nils_made FROM contracts WHERE nils = 2")
+    assert rows and all(row["made"] == (row["nils_made"] == 2) for row in rows)

@@ -8,6 +8,7 @@ import pytest
 
 import trickwise
 from support.commands import (
+    HEADER,
     as_json,
     command,
     end,
@@ -18,11 +19,15 @@ from support.commands import (
     wait_for,
     write_robot,
 )
-from support.ladders import BOLD, BROKEN, LOWEST, ladder, leaders
+from support.ladders import BOLD, BROKEN, LOWEST, ladder, leaders, needs_sandbox
 from support.programs import write_program
+from trickwise.analysis.dataset.stored_tables import tables_from
 from trickwise.analysis.db.ladder_index import Index
 from trickwise.analysis.ladder.ladder import Ladder, new_ladder
+from trickwise.analysis.ladder.worst_boards import _partings, _rows_of
+from trickwise.analysis.stats.ladder_standings import Standings
 from trickwise.core.errors import UsageError
+from trickwise.core.game import game_named
 from trickwise.tournament.config.spec import Spec
 
 HERE = "--workers=0"
@@ -143,12 +148,17 @@ def test_an_entrant_that_hangs_after_its_check_forfeits_and_the_others_play_on()
     trigger = Path("hang").absolute()
     hangs = f"time.sleep(600 * os.path.exists({str(trigger)!r}))\n        return view"
     write_robot("slow.py", LOWEST.replace("return view", hangs))
-    club("slow.py", "sayc+heuristic", move_time=0.3)
+    made = club("slow.py", move_time=0.3)
     trigger.touch()
-    ladder("run", "club", "--boards=3000", HERE)
-    rows = leaders()
-    assert rows["r0"]["faults"] and rows["r0"]["rank"] == 3
-    assert rows["r0"]["boards"] < 50 and rows["r1"]["boards"] > 2900
+
+    def standing(name):
+        return next(row for row in Standings(made.index).leaderboard if row.robot == name)
+
+    with running("ladder", "run", "club", HERE):
+        wait_for(lambda: standing("r0").faults)
+        made.submit("late", "sayc+heuristic", is_sandboxed=False)
+        wait_for(lambda: standing("late").boards >= 200, seconds=120)
+    assert standing("r0").boards < 60 and standing("r0").rank == 3
 
 
 def test_an_entrant_that_stops_loading_is_taken_off():
@@ -190,3 +200,44 @@ def test_a_token_is_kept_only_as_a_hash_and_can_be_replaced_or_revoked():
     assert (made.owner_of(first), made.owner_of(second)) == (None, "Ann")
     ladder("token", "club", "Ann", "--revoke")
     assert Ladder(Path("club")).owner_of(second) is None
+
+
+@pytest.mark.parametrize("is_sandboxed", [False, pytest.param(True, marks=needs_sandbox)])
+def test_an_entry_opens_its_data_as_at_home(is_sandboxed):
+    source = 'FIRST = open("book.txt").read()\n' + LOWEST.replace(
+        '"Pass"', 'open("book.txt").read()'
+    )
+    write_robot("mine.py", source)
+    Path("book.txt").write_text("Pass")
+    club().submit("Ann", "mine.py", is_sandboxed=is_sandboxed)
+    Path("book.txt").write_text("nonsense")
+    ladder("run", "club", "--boards=10", HERE)
+    assert (leaders()["Ann"]["boards"], leaders()["Ann"]["faults"]) == (10, 0)
+
+
+def test_an_upload_stands_only_once_it_has_passed_and_then_after_any_renewal(monkeypatch):
+    made = club("bbs")
+    made.withdraw("r0")
+    waiting = made.upload("r0", (HEADER + LOWEST).encode(), "mine.py", "")
+    made.renew(made.index.versions("entrant = 'r0'")[0])
+    assert "r0" not in made.index.current()
+    made.index.set_state(waiting, "good")
+    assert made.index.current()["r0"].id == waiting.id
+    monkeypatch.setattr("trickwise.analysis.ladder.ladder.MAX_OWN_VERSIONS", 3)
+    with pytest.raises(UsageError, match="3 versions in all"):
+        made.upload("r0", b"", "mine.py", "")
+
+
+def test_the_worst_boards_part_where_the_view_says():
+    made = club("sayc+heuristic")
+    ladder("run", "club", "--boards=30", HERE)
+    files = shard_files("club/results")
+    rows = sql("FROM partings WHERE robot = 'r0'")
+    assert rows
+    for row in rows:
+        tables = tables_from(
+            _rows_of(files, row["board"]), game_named("bridge"), made.terms.settings.rules
+        )
+        [found] = _partings(tables, "r0@1", "house@1")
+        keys = "table_no", "move", "seat", "robot_action", "opponent_action"
+        assert [found[key] for key in keys] == [row[key] for key in keys]

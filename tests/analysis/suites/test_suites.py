@@ -120,3 +120,12 @@ def test_suites_run_under_pytest():
     done = subprocess.run([sys.executable, "-m", "pytest"], capture_output=True, text=True)
     assert "1 failed, 2 passed" in done.stdout
     assert "a.suite, line 5: sayc chose 2D; expected 2H or 3H" in done.stdout
+
+
+@pytest.mark.parametrize(
+    "broken",
+    ["KQ3.AJ3.KQ32.J32 | 1NT", LEAD.format("accept: SA").replace("position 1", "positon 1")],
+)
+def test_a_broken_case_beside_one_record_is_not_taken_for_a_letter(broken):
+    name = suite(LEAD.format("accept: SA") + broken)
+    assert "a.suite, line 3" in refusal("suite", "heuristic", name)

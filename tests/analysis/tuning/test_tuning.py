@@ -84,3 +84,11 @@ def test_what_the_robot_refuses_is_said_before_any_play(planted):
     assert "unknown parameter 'y'" in refusal("tune", planted, "--vary=y=0:1")
     assert "level must be from 0 to 6" in refusal("tune", "sayc+heuristic", "--vary=level=0:9")
     assert not Path("results").exists()
+
+
+def test_an_edit_during_the_tuning_stops_it(planted):
+    with running("tune", planted, "--vary=x=0.0:1.0", "--boards=150", "--out=t", *QUICK) as process:
+        wait_for(Path("t/round-2").exists)
+        write_robot("planted.py", PLANTED.replace("0.7", "0.2"))
+        assert process.wait(60)
+        assert "changed during the tuning" in process.stderr.read()

@@ -234,3 +234,18 @@ def test_it_imports_neither_ray_nor_duckdb():
         "print({'ray', 'duckdb', 'pyarrow'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_a_given_deal_with_no_decision_gives_way_to_the_next():
+    flat = "N:AKQJ.432.765.T98 432.765.T98.AKQJ 765.T98.AKQJ.432 T98.AKQJ.432.765"
+    opened = "N:AKQJT.A32.765.T9 432.765.T98.AKQJ 765.T98.AKQJ.432 98.KQJ4.432.8765"
+    env = VectorEnv("bridge", 2, bidder="sayc", deals=[opened, flat])
+    assert env.reset().board.tolist() == [1, 1]
+
+
+def test_ragged_tricks_and_margins_against_the_field_are_refused():
+    deal = "N:AKQJ.432.765.T98 432.765.T98.AKQJ 765.T98.AKQJ.432 T98.AKQJ.432.765"
+    with pytest.raises(trickwise.UsageError, match="in the shape"):
+        VectorEnv("bridge", 1, "x", {"play": "double_dummy"}, deals=[deal], tricks=[[1], [1, 2]])
+    with pytest.raises(trickwise.UsageError, match="two tables"):
+        VectorEnv("bridge", 1, "x", {"scoring": "cross_imps"}, duplicate="sayc")

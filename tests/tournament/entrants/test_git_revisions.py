@@ -103,3 +103,36 @@ def test_a_wrong_revision_is_named(repository, robot, message):
 )
 def test_a_reference_reads_back(text):
     assert str(read_reference(text)) == text
+
+
+READER = """
+class Reader(BridgeRobot):
+    def __init__(self, book=None):
+        self.book = book
+
+    def bid(self, view):
+        call = open(self.book or {name!r}).read()
+        return call if call in view.legal else "Pass"
+"""
+
+
+@pytest.mark.parametrize("folder", ["", "bots/"])
+@pytest.mark.parametrize("is_parameter", [False, True])
+def test_a_revision_reads_its_own_data(repository, folder, is_parameter):
+    book = Path(f"{folder}book.txt")
+    write_robot(f"{folder}reader.py", READER.format(name="" if is_parameter else str(book)))
+    book.write_text("1C")
+    commit()
+    book.write_text("2D")
+    new, old = (f"{folder}reader.py{at}" + f",book={book}" * is_parameter for at in ("", "@HEAD"))
+    assert [trickwise.ask(robot, hand=HAND) for robot in (new, old)] == ["2D", "1C"]
+    results = trickwise.run([f"new={new}", f"old={old}"], boards=4, workers=0)
+    openings = results.sql("SELECT DISTINCT robot, call FROM calls WHERE call_no = 1 ORDER BY 1")
+    assert [row["call"] for row in openings] == ["2D", "1C"]
+
+
+def test_a_parameters_file_that_git_does_not_keep_is_taken_as_it_is(repository):
+    write_robot("reader.py", READER.format(name=""))
+    commit()
+    Path("book.txt").write_text("2D")
+    assert trickwise.ask("reader.py@HEAD,book=book.txt", hand=HAND) == "2D"
