@@ -19,8 +19,9 @@ install: build/installed .venv/with-dds
 quick: install .venv/with-test
 	$(BIN)/pytest -n 2 --dist loadfile $(QUICK_TESTS) $(ARGS)
 
+# Many tests wait on other processes, so three at once suit two cores.
 test: install .venv/with-test
-	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 # The tests of Ray itself, with the oldest supported release ahead of the installed one.
 oldest-ray: install .venv/with-test build/ray-$(OLDEST_RAY)

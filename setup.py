@@ -66,6 +66,7 @@ class BuildExtensions(build_ext):
             include_path=[str(PXD_TREE)],
             compiler_directives=DIRECTIVES,
             nthreads=JOBS,
+            cache=os.environ.get("CYTHON_CACHE_DIR"),
         )
         for extension, in_c in zip(self.extensions, translated, strict=True):
             extension.sources = in_c.sources

@@ -1,5 +1,6 @@
 """The `trickwise` command."""
 
+import atexit
 import gc
 import os
 import signal
@@ -13,6 +14,7 @@ def main() -> None:
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, signal.SIGTERM])
     _fix_hash_seed()
     gc.set_threshold(50_000)  # Imports make much that is never garbage.
+    atexit.register(gc.freeze)  # Nor is it worth a last collection.
     from trickwise.commands.main import trickwise
 
     trickwise(prog_name="trickwise")

@@ -8,6 +8,7 @@ import trickwise
 from benchmarks.measuring import report
 from trickwise.core.bridge.double_dummy import costly_cards
 from trickwise.core.positions.record import read_record
+from trickwise.robots import Deal, Seat, Strain, estimate_tricks
 
 PLAYERS = (("basic", 150, None), ("heuristic", 1000, 1.8), ("pimc", 300, 0.7))
 
@@ -57,10 +58,19 @@ def speeds() -> None:
         trickwise.run(robots, rules=rules, boards=boards, seed="speed", workers=0).close()
         return (time.process_time() - start) / boards
 
-    tables = 2 / seconds("sayc+heuristic", "bbs+heuristic", boards=30_000)
+    seconds("sayc", "bbs", boards=1)  # The first run pays for the imports.
+    tables = 2 / seconds("sayc+heuristic", "bbs+heuristic", boards=100_000)
     print(f"  heuristic in every seat: {tables:,.0f} tables a core-second, target 10,000")
     solved = seconds("sayc", "bbs", boards=200, play="double_dummy")
     estimated = seconds("sayc", "bbs", boards=100_000, play="estimated")
     report("A bidding match, estimated against solved", [solved / estimated], "1,000x")
+    with trickwise.run(["bbs", "passive"], boards=10_000, seed="speed", workers=0) as results:
+        deals = [Deal(row["deal"]) for row in results.sql("SELECT DISTINCT deal FROM results")]
+    start = time.process_time()
+    for deal in deals:
+        for strain in Strain:
+            estimate_tricks(deal, strain, Seat.SOUTH)
+    each = (time.process_time() - start) / len(deals) / len(Strain)
+    print(f"  An estimate, called from Python: {each * 1e6:.1f} microseconds")
     level = seconds("sayc,level=3", "bbs", boards=300, play="estimated") / 2
     print(f"  sayc,level=3 in two seats: {level:.3f} s a table, target 0.1")

@@ -5,14 +5,15 @@ import trickwise
 DOUBLE_DUMMY = {"play": "double_dummy"}
 MATCHES = (
     ("bridge", "sayc", "bbs", 2000, DOUBLE_DUMMY),
-    ("bridge", "sayc+pimc", "sayc+basic", 40, {}),
+    ("bridge", "sayc,level=3", "sayc", 2000, DOUBLE_DUMMY),
+    ("bridge", "sayc+heuristic", "sayc+basic", 2000, {}),
+    ("bridge", "sayc+pimc", "sayc+heuristic", 200, {}),
     ("spades", "heuristic", "random", 10_000, {}),
     ("spades", "ismcts", "heuristic", 60, {}),
     ("spades", "ismcts", "ismcts,level=1", 80, {}),
     ("schafkopf", "heuristic", "random", 10_000, {}),
     ("schafkopf", "ismcts", "heuristic", 400, {}),
     ("schafkopf", "ismcts", "ismcts,level=1", 800, {}),
-    ("bridge", "sayc+pimc", "sayc+pimc,level=1", 100, {}),
 )
 
 

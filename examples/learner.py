@@ -152,24 +152,25 @@ def reinforce(network, env, seconds, rng):
 
 
 def countdown(seconds):
-    """The share of the time that is left, again and again, until none is."""
-    end, left = time.monotonic() + seconds, 1
+    """The share of this thread's time that is left, again and again, until none is."""
+    end, left = time.thread_time() + seconds, 1
     while left > 0:
         yield left
-        left = (end - time.monotonic()) / seconds
+        left = (end - time.thread_time()) / seconds
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=25, help="of training")
     parser.add_argument("--boards", type=int, default=150_000, help="of sayc's, to imitate")
+    parser.add_argument("--width", type=int, default=256, help="of each hidden layer")
     parser.add_argument("--out", default="learner.npz")
     options, rng = parser.parse_args(), np.random.default_rng(0)
     env = trickwise.VectorEnv(
         "bridge", 2048, "reinforce", BIDDING, robots={"EW": "sayc"}, duplicate="sayc"
     )
     decisions = decisions_of_sayc(options.boards, env.layout)
-    network = Network.untrained([decisions[0].shape[1], 256, 256, 256, CALLS + 1], rng)
+    network = Network.untrained([decisions[0].shape[1], *[options.width] * 3, CALLS + 1], rng)
     imitate(network, *decisions, 60 * options.minutes * 0.15, rng)
     np.savez(options.out.replace(".npz", "-imitated.npz"), *network.weights)
     reinforce(network, env, 60 * options.minutes * 0.85, rng)

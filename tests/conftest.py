@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import settings
 
@@ -33,3 +35,10 @@ def shared_ray():
 
 def pytest_addoption(parser):
     parser.addoption("--thorough", action="store_true", help="solve all 100 of DDS's listed deals")
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files go first, so that none of them is left running alone at the end."""
+    first = ["tournament", "app", "analysis"]
+    folders = {item: item.path.relative_to(Path(__file__).parent).parts[0] for item in items}
+    items.sort(key=lambda item: [*first, folders[item]].index(folders[item]))

@@ -25,6 +25,7 @@ def folder(tmp_path_factory):
 def test_a_match_ends_in_a_sentence_and_names_its_folder():
     done = command(*MATCH)
     sentence = r"bbs\+basic beats passive by [\d.]+ IMPs a board \(95%: [\d.]+ to [\d.]+\)\."
+    sentence += r" They differed on \d+ boards, where bbs\+basic leads by [\d.]+ \(95%: .*\)\."
     assert re.fullmatch(sentence, done.stdout.splitlines()[-1])
     assert trickwise.Results(re.search(r"results/\S+", done.stderr)[0]).seed == "s"
 

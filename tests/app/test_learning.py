@@ -159,7 +159,7 @@ def test_an_openspiel_state_fits_the_view_and_holds_no_hidden_card(game):
 
 def test_the_example_learns_something_in_seconds():
     example = CHECKOUT / "examples/learner.py"
-    words = [sys.executable, example, "--minutes=0.25", "--boards=2000"]
+    words = [sys.executable, example, "--minutes=0.25", "--boards=2000", "--width=32"]
     assert "IMPs against sayc" in subprocess.check_output(words, text=True)
     options = {"rules": {"play": "estimated"}, "boards": 500, "seed": "learned", "workers": 0}
     result = trickwise.match(f"{example},weights=learner.npz", "passive", **options)

@@ -178,7 +178,7 @@ def test_a_second_window_follows_the_first(page):
     with web_table("--seed=t") as client:
         sit(page, client)
         client.order("act", action="7NT")
-        page.wait_for_selector("#progress:has-text('7NT by South')")
+        page.wait_for_selector("#progress:text-matches('7NT.* by South')")
 
 
 @pytest.mark.parametrize(

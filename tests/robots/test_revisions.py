@@ -53,7 +53,7 @@ def test_a_revision_keeps_its_play(game, robot):
 
 def test_saycs_revision_keeps_its_simulated_calls_too():
     assert revisions_in("bridge")["SAYC"] == 2
-    assert hash_of_play("bridge", ["sayc,level=1", "sayc", "bbs"], 100) == "b28664b1b41a"
+    assert hash_of_play("bridge", ["sayc,level=1", "sayc", "bbs"], 100) == "0397ddc4e011"
 
 
 @pytest.mark.parametrize("game", GAME_NAMES)

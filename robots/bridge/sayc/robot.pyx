@@ -38,7 +38,7 @@ from trickwise.robots.bridge.sayc.system cimport FORCING
 cdef Book YELLOW_CARD = yellow_card()
 cdef enum:
     TOP_LEVEL = 6
-    FEWEST_WORLDS = 128  # At level 1. Each further level doubles them.
+    FEWEST_WORLDS = 32  # At level 1. Each further level has four times as many.
 
 
 cdef replay(auction, bridge_t* bridge):
@@ -114,7 +114,7 @@ cdef class SAYC(BridgeRobot):
     def __init__(self, level=0, tables=None, **numbers):
         if type(level) is not int or not 0 <= level <= TOP_LEVEL:
             raise ValueError(f"level must be from 0 to {TOP_LEVEL}, not {brief(level)}")
-        self.worlds = level and FEWEST_WORLDS << level - 1
+        self.worlds = level and FEWEST_WORLDS << 2 * (level - 1)
         card = _card_for_tables(tables, numbers)
         if self.card.tables:
             raise TypeError("a robot keeps its tables: make another")  # A thread may be in them.

@@ -56,7 +56,7 @@ def assert_the_index_agrees_with_the_boards():
 
 
 def test_a_season_of_entries_versions_and_withdrawals():
-    ladder("new", "club", "--seed=s")
+    ladder("new", "club", "--seed=s", "--rule=play=estimated")
     write_robot("mine.py", BOLD)
     ladder("submit", "club", "mine.py", "--name=Ann")
     ladder("submit", "club", "bbs+heuristic", "--name=Bo")

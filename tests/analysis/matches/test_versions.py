@@ -75,9 +75,11 @@ def test_a_paired_match_is_the_difference_of_two_plain_ones():
 
 
 def test_a_paired_test_stops_alike_however_it_is_played(shared_ray):
+    bidding = PAIRED | {"rules": {"play": "estimated"}}
+
     def play(out, **more):
-        options = PAIRED | {"sprt": (0, 1), "out": out} | more
-        return trickwise.match("sayc+heuristic", "bbs+heuristic", **options)
+        options = bidding | {"sprt": (0, 1), "out": out} | more
+        return trickwise.match("sayc", "bbs", **options)
 
     alone = play("alone")
     assert alone.passed and alone.boards < 5000
@@ -89,7 +91,7 @@ def test_a_paired_test_stops_alike_however_it_is_played(shared_ray):
         assert other.sprt == alone.sprt
         assert all_rows(other.folder) == all_rows("alone")
     with pytest.raises(trickwise.UsageError, match="it compares"):
-        trickwise.match("bbs+heuristic", "sayc+heuristic", sprt=(0, 1), out="alone", **PAIRED)
+        trickwise.match("bbs", "sayc", sprt=(0, 1), out="alone", **bidding)
 
 
 def test_a_fault_counts_against_its_robot_in_a_paired_match():

@@ -209,9 +209,11 @@ def test_weighted_frequencies_match_enumeration():
     exact = Counter()
     for points, weight in by_size[13].items():
         exact[min(18, max(14, points))] += weight * doubt(points, *shown.hcp, 0.05, 0.3)
-    bidder = BridgeRobot()
-    bidder.convention_card = ConventionCard("SAYC")
-    worlds = sample_worlds(view, 4000, bidders=bidder)
+
+    class Stranger(BridgeRobot):
+        convention_card = ConventionCard("SAYC")
+
+    worlds = sample_worlds(view, 4000, bidders=Stranger())
     seen = Counter(min(18, max(14, world.hands[0].hcp)) for world in worlds)
     expected = [4000 * exact[points] / exact.total() for points in range(14, 19)]
     assert chisquare([seen[points] for points in range(14, 19)], expected).pvalue > 1e-4

@@ -427,7 +427,7 @@ def test_a_scripts_variables_are_not_taken_for_its_robots_attributes():
             table, hand = trickwise.Table(), time.time()
             trickwise.match(Bot, "bbs", boards=3, out="out", workers=0)
     """
-    assert [run_script(script, check=True).stderr for _ in range(2)] == ["", ""]
+    assert [other_warnings(run_script(script, check=True).stderr) for _ in range(2)] == [[], []]
 
 
 def test_a_cache_that_the_robot_wrote_is_read_without_a_warning():

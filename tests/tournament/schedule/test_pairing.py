@@ -55,9 +55,9 @@ def test_a_swiss_pairs_by_points_on_fresh_boards_and_may_go_on(monkeypatch):
     assert len({(row["robot"], row["opponent"]) for row in matches}) == len(matches) == 5 * 6
     assert max(row["board"] for row in results.sql("FROM swings")) == 200
     first = {row["robot"]: row["points"] for row in matches if row["stage"] == "round 1"}
-    leaders = set(sorted(first, key=first.get)[-2:])
+    leaders = {robot for robot in first if first[robot] >= sorted(first.values())[-2]}
     assert any(
-        {row["robot"], row["opponent"]} == leaders for row in matches if row["stage"] == "round 2"
+        {row["robot"], row["opponent"]} <= leaders for row in matches if row["stage"] == "round 2"
     )
     for row in results.sql("FROM standings"):
         own = [match["points"] for match in matches if match["robot"] == row["robot"]]
