@@ -87,7 +87,7 @@ def _misordered(
         rows = [(*at, boards[at], sums[at] / boards[at], boards[at] - 1, boards[at]) for at in met]
         pairs = pairs_of(FIELD, rows)
         while len(shares) < len(marks) and boards.sum() >= marks[len(shares)]:
-            ratings = fitted(pairs, on_own_deals(pairs)).ratings
+            ratings = fitted(pairs, *on_own_deals(pairs)).ratings
             wrong = np.subtract.outer(ratings, ratings) * np.subtract.outer(truth, truth) < 0
             shares.append(wrong.sum() / FIELD / (FIELD - 1))
         for *robots, count in choose(pairs):

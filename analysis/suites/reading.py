@@ -99,7 +99,7 @@ def _short_case(text: str, settings: dict[str, str]) -> Position:
     auction, hand, answers, comment = [*columns, ""][:4]
     facts: dict[str, Any] = _facts(settings)
     position = position_with(hand_text=hand, auction=auction, comment=comment, **facts)
-    is_negated = answers.lower().startswith("not ")
-    calls = read_calls(position.game.call, re.sub(r"(?i)^not |\bor\b", " ", answers))
+    is_negated = answers.lower().split()[:1] == ["not"]
+    calls = read_calls(position.game.call, re.sub(r"(?i)^not\s|\bor\b", " ", answers))
     legal = legal_answers(position.table(), "the answer", calls)
     return replace(position, forbidden=legal) if is_negated else replace(position, accepted=legal)

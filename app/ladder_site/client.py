@@ -10,11 +10,12 @@ from urllib.error import HTTPError
 from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
-from trickwise.analysis.db.ladder_index import FAILED, WAITING
+from trickwise.analysis.db.ladder_index import FAILED, GOOD, WAITING
 from trickwise.analysis.ladder import uploads
 from trickwise.analysis.ladder.copies import copy_robot
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.log import log
+from trickwise.core.text.words import counted, visible
 from trickwise.tournament.entrants.inspector import admitted
 
 PATIENCE = 300
@@ -29,15 +30,13 @@ def upload(url: str, robot: str, token: str, name: str | None) -> str:
     page = ask("own.json")
     if name not in (None, page["name"]):
         raise UsageError(f"that token is for {page['name']}, not {name}")
-    with tempfile.TemporaryDirectory(prefix="trickwise-") as folder:
-        reference = copy_robot(
-            admitted(robot, page["game"], in_process=False), page["game"], Path(folder)
-        )
-        if len(content := uploads.zipped(Path(folder))) > uploads.MAX_BYTES:
-            raise UsageError(uploads.TOO_LARGE)
+    content, reference = _packed(robot, page["game"])
     page = ask(f"submit.json?{urlencode({'robot': reference})}", content)
+    known = {each["version"] for each in page["versions"] if each["state"] == GOOD}
     number, deadline = page["submitted"], time.monotonic() + PATIENCE
     title = f"Version {number} of {page['name']}"
+    if number in known:
+        return f"{title} has these very files, so it stands and keeps its boards."
     log.info("%s is accepted, and is being checked.", title)
     while time.monotonic() < deadline:
         [version] = [each for each in page["versions"] if each["version"] == number]
@@ -48,6 +47,21 @@ def upload(url: str, robot: str, token: str, name: str | None) -> str:
         time.sleep(0.5)
         page = ask("own.json")
     return f"{title} is still waiting for its check."
+
+
+def _packed(robot: str, game: str) -> tuple[bytes, str]:
+    """A zip of the robot's files and the text that enters it, which a ready zip goes without."""
+    if robot.lower().endswith(".zip") and Path(robot).is_file():
+        if Path(robot).stat().st_size > uploads.MAX_BYTES:
+            raise UsageError(uploads.TOO_LARGE)
+        return Path(robot).read_bytes(), ""
+    with tempfile.TemporaryDirectory(prefix="trickwise-") as folder:
+        reference = copy_robot(admitted(robot, game, in_process=False), game, Path(folder))
+        names = sorted(str(p.relative_to(folder)) for p in Path(folder).rglob("*") if p.is_file())
+        log.info("Sending %s: %s", counted(len(names), "file"), visible(", ".join(names[:20])))
+        if len(content := uploads.zipped(Path(folder))) > uploads.MAX_BYTES:
+            raise UsageError(uploads.TOO_LARGE)
+    return content, reference
 
 
 def _ask(url: str, token: str, body: bytes | None) -> Any:

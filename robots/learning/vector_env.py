@@ -84,6 +84,8 @@ class VectorEnv:
         is_unplayed = self._game.adjudicator(self._rulebook.rules, {}) is not None
         rewards = resolve_name(self._game.robots.unplayed_rewards or "") if is_unplayed else Rewards
         self._rewards = rewards(self._rulebook, solved)
+        if isinstance(robots, str):
+            raise UsageError(f'name the seats, as in robots={{"EW": {brief(robots)}}}')
         self._robots = self._seated(robots or {}, bidder, player)
         if all(all(halves[: 2 - is_unplayed]) for halves in self._robots):
             raise UsageError("robots make every move, so nothing is left for the learner")

@@ -27,6 +27,7 @@ WEIGHTS += (".onnx", ".pkl", ".pt", ".pth", ".safetensors")
 MAX_WATCHED = 100
 IMPORTERS = {"import_module", "__import__"}
 WRITERS = {"write_text", "write_bytes", "touch", "mkdir", "makedirs", "unlink", "FileHandler"}
+_READS = re.compile(rb"(open|read\w*|load\w*|glob)\(")
 
 
 class Change(NamedTuple):
@@ -53,11 +54,13 @@ class Bundle:
     home: str | None = None
     """In a copy, the folder that stands for its author's working folder, relative to `root`."""
 
-    @property
+    @cached_property
     def working_folder(self) -> str | None:
-        """Where it must run so that `open("book.txt")` finds its own copy, if it has any data."""
-        has_data = self.home and len(self.digests) > len(self.code)
-        return os.path.normpath(f"{self.root}/{self.home}") if has_data else None
+        """Where it must run so that `open("book.txt")` finds its own copy, if it may read any."""
+        if not self.home:
+            return None
+        may_read = len(self.digests) > len(self.code) or any(map(_READS.search, self.code.values()))
+        return os.path.normpath(f"{self.root}/{self.home}") if may_read else None
 
     def working_in(self, folder: Path) -> "Bundle":
         """This bundle, with the files that its code names from another working folder."""

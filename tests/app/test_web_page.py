@@ -10,7 +10,7 @@ import pytest
 
 import trickwise
 from support.browser import PHONE, WIDE, chromium, cut_texts, page, small_targets  # noqa: F401
-from support.commands import write_robot
+from support.commands import wait_for, write_robot
 from support.web import web_table
 from trickwise.core.positions.record import load_record
 
@@ -178,7 +178,7 @@ def test_a_second_window_follows_the_first(page):
     with web_table("--seed=t") as client:
         sit(page, client)
         client.order("act", action="7NT")
-        page.wait_for_selector("#progress:text-matches('7NT.* by South')")
+        wait_for(lambda: offered(page) == {"Pass", "XX"})  # It has been doubled.
 
 
 @pytest.mark.parametrize(

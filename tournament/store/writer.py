@@ -182,7 +182,7 @@ class Store:
         size, names = 0, set[str]()
         ordered = sorted(parts, key=_first_shard)
         for part in ordered:
-            own = {name for at in _pairings_in(part) for name in self.manifest.pairings[at].names}
+            own = self._names_in(part)
             if group and len(names := names | own) > MOST_NAMES:
                 self._join(group)
                 group, size = [], 0
@@ -236,8 +236,14 @@ class Store:
         self.boards, self._has_boards = self.boards + file.boards, True
         for shard in file.shards:
             self.shards.setdefault(shard.pairing, {})[shard] = file
-        if file.size < SMALL_FILE:
+        # In a huge field, a file of many names fits no other, and would be tried for ever.
+        is_huge = len(self.manifest.robots) > MOST_NAMES
+        is_full = is_huge and len(self._names_in(file)) > MOST_NAMES // 2
+        if file.size < SMALL_FILE and not is_full:
             self._small[file.path] = file
+
+    def _names_in(self, part: Played | ShardFile) -> set[str]:
+        return {name for at in _pairings_in(part) for name in self.manifest.pairings[at].names}
 
     def _forget(self, file: ShardFile) -> None:
         self.boards -= file.boards

@@ -131,6 +131,14 @@ def test_a_revision_reads_its_own_data(repository, folder, is_parameter):
     assert [row["call"] for row in openings] == ["2D", "1C"]
 
 
+def test_a_revision_reads_its_own_data_by_a_computed_name(repository):
+    write_robot("reader.py", READER.format(name="@").replace("'@'", "f'book{1}.txt'"))
+    Path("book1.txt").write_text("1C")
+    commit()
+    Path("book1.txt").write_text("2D")
+    assert trickwise.match("reader.py", "reader.py@HEAD", boards=4, workers=0).differed == 4
+
+
 def test_a_parameters_file_that_git_does_not_keep_is_taken_as_it_is(repository):
     write_robot("reader.py", READER.format(name=""))
     commit()
