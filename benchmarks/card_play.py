@@ -58,7 +58,7 @@ def speeds() -> None:
         trickwise.run(robots, rules=rules, boards=boards, seed="speed", workers=0).close()
         return (time.process_time() - start) / boards
 
-    seconds("sayc", "bbs", boards=1)  # The first run pays for the imports.
+    seconds("sayc", "bbs", boards=1, play="estimated")  # The first run pays for the imports.
     tables = 2 / seconds("sayc+heuristic", "bbs+heuristic", boards=100_000)
     print(f"  heuristic in every seat: {tables:,.0f} tables a core-second, target 10,000")
     solved = seconds("sayc", "bbs", boards=200, play="double_dummy")

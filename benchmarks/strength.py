@@ -2,25 +2,22 @@
 
 import trickwise
 
-DOUBLE_DUMMY = {"play": "double_dummy"}
 MATCHES = (
-    ("bridge", "sayc", "bbs", 2000, DOUBLE_DUMMY),
-    ("bridge", "sayc,level=3", "sayc", 2000, DOUBLE_DUMMY),
-    ("bridge", "sayc+heuristic", "sayc+basic", 2000, {}),
-    ("bridge", "sayc+pimc", "sayc+heuristic", 200, {}),
-    ("spades", "heuristic", "random", 10_000, {}),
-    ("spades", "ismcts", "heuristic", 60, {}),
-    ("spades", "ismcts", "ismcts,level=1", 80, {}),
-    ("schafkopf", "heuristic", "random", 10_000, {}),
-    ("schafkopf", "ismcts", "heuristic", 400, {}),
-    ("schafkopf", "ismcts", "ismcts,level=1", 800, {}),
+    ("bridge", "sayc+heuristic", "sayc+basic", 2000),
+    ("bridge", "sayc+pimc", "sayc+heuristic", 200),
+    ("spades", "heuristic", "random", 10_000),
+    ("spades", "ismcts", "heuristic", 60),
+    ("spades", "ismcts", "ismcts,level=1", 80),
+    ("schafkopf", "heuristic", "random", 10_000),
+    ("schafkopf", "ismcts", "heuristic", 400),
+    ("schafkopf", "ismcts", "ismcts,level=1", 800),
 )
 
 
 def matches() -> None:
-    for game, robot, opponent, boards, rules in MATCHES:
+    for game, robot, opponent, boards in MATCHES:
         result = trickwise.match(
-            robot, opponent, game=game, boards=boards, rules=rules, seed="strength", progress=False
+            robot, opponent, game=game, boards=boards, seed="strength", progress=False
         )
         details = "".join(f"; {name} {pair}" for name, pair in result.details.items())
         print(f"  {game}, {boards:,} boards, faults {result.faults}{details}")

@@ -84,9 +84,8 @@ def test_nobody_sees_or_acts_as_another(club):
     with site_of() as site:
         said = ladder("submit", site.url, "mine.py", f"--token={ann}").stderr
         assert "Version 1 of Ann is on the ladder" in said
-        Path("same.zip").write_bytes(zip_of({"mine.py": Path("mine.py").read_text()}))
         assert "Sending 1 file: mine.py" in said
-        assert "keeps its boards" in ladder("submit", site.url, "same.zip", f"--token={ann}").stderr
+        assert "keeps its boards" in ladder("submit", site.url, "mine.py", f"--token={ann}").stderr
         said = ladder("submit", site.url, "broken.py", f"--token={ann}", status=1).stderr
         assert "my secret" in said
         wait_for(lambda: "my secret" in site.json("own.json", ann)["versions"][1]["log"])
@@ -107,6 +106,8 @@ def test_nobody_sees_or_acts_as_another(club):
             assert site.ask("own.json", token)[0] == site.ask("code?version=1", token)[0] == 403
         assert site.ask("", headers={"Host": "elsewhere.test"})[0] == 403
         assert [len(club.index.versions("entrant = ?", name)) for name in ("Ann", "Bo")] == [2, 0]
+        Path("bo.zip").write_bytes(zip_of({"mine.py": HEADER + LOWEST}))
+        assert "Bo is on the ladder" in ladder("submit", site.url, "bo.zip", f"--token={bo}").stderr
 
 
 @needs_sandbox

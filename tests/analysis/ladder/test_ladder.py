@@ -56,7 +56,7 @@ def assert_the_index_agrees_with_the_boards():
 
 
 def test_a_season_of_entries_versions_and_withdrawals():
-    ladder("new", "club", "--seed=s", "--rule=play=estimated")
+    ladder("new", "club", "--seed=our secret", "--rule=play=estimated")
     write_robot("mine.py", BOLD)
     ladder("submit", "club", "mine.py", "--name=Ann")
     ladder("submit", "club", "bbs+heuristic", "--name=Bo")
@@ -86,7 +86,7 @@ def test_a_season_of_entries_versions_and_withdrawals():
     assert names == {"Ann", "Ann@1", "Bo@1", "house"}
     assert_the_index_agrees_with_the_boards()
     command("report", "club", "--out=club.html")
-    assert "Ann" in Path("club.html").read_text()
+    assert "Ann" in (report := Path("club.html").read_text()) and "our secret" not in report
 
     ladder("submit", "club", "bbs+heuristic", "--name=Bo")
     assert leaders()["Bo"]["boards"] == first["Bo"]["boards"]
