@@ -35,6 +35,7 @@ class NodeFiles:
         remove_unheld()
         try:
             self._stack.enter_context(watchdog(__name__))
+            self._stack.callback(remove_unheld)  # Under the watchdog, since Ray may kill it midway.
             self._stack.enter_context(_held(self._folder))
             self._make(self._copy_of(driver_folder))
         except OSError as error:
@@ -52,7 +53,6 @@ class NodeFiles:
 
     def close(self) -> None:
         self._stack.close()
-        remove_unheld()
 
     def _part(self, part: Part, fetch: Callable[[str], bytes]) -> Part:
         def write(original: str, digest: str, code: bytes | None = None) -> str:

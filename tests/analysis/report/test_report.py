@@ -10,7 +10,7 @@ import pytest
 import trickwise
 from support.bridge_files import AUCTION, PLAY, game, imported, room
 from support.browser import PHONE, WIDE, chromium, cut_texts, page, small_targets  # noqa: F401
-from support.commands import command, refusal, shard_files, write_robot
+from support.commands import command, refusal, shard_files, wait_for, write_robot
 from support.players import BEST_BUILT_IN, PYTHON_ROBOTS
 from trickwise.core.game import GAME_NAMES
 
@@ -201,7 +201,7 @@ def test_a_championship_has_its_bracket_and_claims_no_unsupported_order(visit):
     match = results.match(*(row.robot for row in results.leaderboard()[::3]))
     assert cells.nth(3).inner_text().startswith(f"{match.mean:+.2f}")
     cells.nth(3).click()
-    assert tab.inner_text(".pair:visible .verdict") == match.verdict
+    wait_for(lambda: tab.inner_text(".pair:visible .verdict") == match.verdict, 10)
     ending = tab.locator(".pair:visible img").first.get_attribute("alt")
     assert f"ends at {match.mean * match.boards:+,.0f} IMPs" in ending
 
