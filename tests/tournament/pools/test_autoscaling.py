@@ -64,9 +64,13 @@ def launches(host):
     return re.findall(r"Adding (\d+) node\(s\) of type (\w+)", monitor_log(host))
 
 
+def status_of(host):
+    return monitor_log(host).rpartition("Autoscaler status")[2]
+
+
 def requested(host):
     """What the autoscaler was being asked for when it last said."""
-    status = monitor_log(host).rpartition("Autoscaler status")[2]
+    status = status_of(host)
     return (
         re.findall(r"(\{.*\}): (\d+) from request_resources", status)
         if "Demands" in status
@@ -92,14 +96,18 @@ def test_a_run_asks_for_its_full_width_at_once_and_then_lets_go():
             slow.unlink()
             _, messages = driver.communicate(timeout=200)
         assert driver.returncode == 0, messages
-        assert launches(head) == [("3", "gpu")]
+        # While slow nodes start, Ray may count from stale figures and add spares of its own.
+        assert launches(head)[0] == ("3", "gpu")
         assert all_rows("out") == all_rows("local")
         wait_for(lambda: requested(head) == [], 10)
         wait_for(lambda: monitor_log(head).count("Terminating the node") >= 3)
+        wait_for(lambda: "Demands" in (status := status_of(head)) and "gpu" not in status)
 
+        before = len(launches(head))
         with subprocess.Popen(head.line("trickwise", "solve", "out", "--workers=4")) as driver:
-            wait_for(lambda: launches(head)[1:])
-            assert launches(head)[1:] == [("2", "plain")]
-            assert [count for _, count in wait_for(lambda: requested(head))] == ["4"]
-            end(family(driver)[1:2])
+            try:
+                assert wait_for(lambda: launches(head)[before:])[0] == ("2", "plain")
+                assert [count for _, count in wait_for(lambda: requested(head))] == ["4"]
+            finally:
+                end(family(driver)[1:2])
         wait_for(lambda: requested(head) == [])
