@@ -59,13 +59,14 @@ class _Commands(click.Group):
 
         from trickwise.core.log import log
         from trickwise.core.text.words import visible
-        from trickwise.tournament.process.signals import interrupt_on, was_interrupted
+        from trickwise.tournament.process import signals
 
         log.handlers, log.propagate = [logging.StreamHandler()], False
         log.setLevel(logging.INFO)
-        interrupt_on(signal.SIGTERM)
+        sys.unraisablehook = signals.repeat_if_dropped
+        signals.interrupt_on(signal.SIGTERM)
         if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # Else it is ignored.
-            interrupt_on(signal.SIGINT)
+            signals.interrupt_on(signal.SIGINT)
         for stream in (sys.stdout, sys.stderr):
             if hasattr(stream, "reconfigure"):
                 stream.reconfigure(errors="backslashreplace")
@@ -74,8 +75,7 @@ class _Commands(click.Group):
             try:
                 result = super().invoke(ctx)
             except (ImportError, SystemError):
-                if was_interrupted():
-                    raise KeyboardInterrupt from None
+                signals.raise_if_interrupted()
                 raise
             sys.stdout.flush()
             return result

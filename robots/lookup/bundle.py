@@ -27,7 +27,12 @@ WEIGHTS += (".onnx", ".pkl", ".pt", ".pth", ".safetensors")
 MAX_WATCHED = 100
 IMPORTERS = {"import_module", "__import__"}
 WRITERS = {"write_text", "write_bytes", "touch", "mkdir", "makedirs", "unlink", "FileHandler"}
-_READS = re.compile(rb"(open|read\w*|load\w*|glob)\(")
+# Code that imports only these has no way to read a file but `open`.
+NO_FILES = {"trickwise", "__future__", "abc", "bisect", "collections", "copy", "cython", "enum"}
+NO_FILES |= {"dataclasses", "functools", "heapq", "itertools", "math", "operator", "random", "re"}
+NO_FILES |= {"statistics", "time", "typing", "libc.math", "libc.stdint", "libc.string"}
+_MAY_READ = re.compile(rb"\b(open|eval|exec|extern|__import__)\b")
+_IMPORTED = re.compile(rb"\bfrom +([\w.]+) +c?import\b|\bc?import +([\w., ]+)")
 
 
 class Change(NamedTuple):
@@ -57,10 +62,21 @@ class Bundle:
     @cached_property
     def working_folder(self) -> str | None:
         """Where it must run so that `open("book.txt")` finds its own copy, if it may read any."""
-        if not self.home:
+        if not (self.home and self._may_read_files()):
             return None
-        may_read = len(self.digests) > len(self.code) or any(map(_READS.search, self.code.values()))
-        return os.path.normpath(f"{self.root}/{self.home}") if may_read else None
+        return os.path.normpath(f"{self.root}/{self.home}")
+
+    def _may_read_files(self) -> bool:
+        """False only if that is certain, since a wrong guess would read another version's file."""
+        source = b"\n".join(self.code.values())
+        harmless = NO_FILES | {"", *(module_name(name).partition(".")[0] for name in self.code)}
+        lists = (b"".join(found).decode() for found in _IMPORTED.findall(source))
+        modules = (words.split()[0] for each in lists for words in each.split(",") if words.strip())
+        return (
+            len(self.digests) > len(self.code)
+            or bool(_MAY_READ.search(source))
+            or not all({module, module.partition(".")[0]} & harmless for module in modules)
+        )
 
     def working_in(self, folder: Path) -> "Bundle":
         """This bundle, with the files that its code names from another working folder."""

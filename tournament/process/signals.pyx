@@ -1,10 +1,11 @@
 """Ctrl-C and SIGTERM, even while a compiled robot hangs where Python cannot act on them."""
 
 import signal
+import sys
 import threading
 from contextlib import contextmanager
 
-from libc.signal cimport SIGALRM, signal as set_handler
+from libc.signal cimport SIGALRM, raise_, signal as set_handler
 from posix.signal cimport sigaction, sigaction_t
 from posix.unistd cimport _exit, alarm, write
 
@@ -15,7 +16,7 @@ cdef enum:
 ctypedef void (*handler_t)(int) noexcept nogil
 
 cdef handler_t tell_python
-cdef bint has_interrupted = False
+cdef int received = 0
 
 
 def interrupt_on(int number):
@@ -26,6 +27,14 @@ def interrupt_on(int number):
     sigaction(number, NULL, &action)
     tell_python, action.sa_handler = <handler_t>action.sa_handler, start_waiting
     sigaction(number, &action, NULL)
+
+
+def repeat_if_dropped(unraisable):
+    """A `sys.unraisablehook`. Python drops an interrupt that lands in a finaliser or a callback."""
+    if received and unraisable.exc_type is KeyboardInterrupt:
+        raise_(received)  # This is compiled, so Python acts on it only after the finaliser.
+    else:
+        sys.__unraisablehook__(unraisable)
 
 
 @contextmanager
@@ -49,14 +58,15 @@ def uninterrupted():
             signal.raise_signal(held[0])
 
 
-def was_interrupted():
-    """An extension module that is being imported may turn the interrupt into another error."""
-    return has_interrupted
+def raise_if_interrupted():
+    """A robot or a library may have caught the interrupt, or turned it into another error."""
+    if received:
+        raise KeyboardInterrupt from None
 
 
 def _interrupt(number, frame):
-    global has_interrupted
-    has_interrupted = True
+    global received
+    received = number
     alarm(0)
     raise KeyboardInterrupt
 

@@ -8,6 +8,7 @@ from trickwise.core.text.words import counted
 from trickwise.tournament.engine.job import Job, LoadFailure, Played
 from trickwise.tournament.pools.local import LocalPool
 from trickwise.tournament.pools.ray_pool import RayPool
+from trickwise.tournament.process.signals import raise_if_interrupted
 from trickwise.tournament.progress import Progress
 from trickwise.tournament.running.field import Field
 from trickwise.tournament.running.shard_queue import ShardQueue, Terms, task_seconds
@@ -61,6 +62,7 @@ def _work_ahead(store: Store, total: int, pace: float | None) -> tuple[int, floa
 def _collect(storing: Storing, pool: Pool, field: Field, queue: ShardQueue) -> int:
     """Deal with all the answers that the pool has, and return the number of boards in them."""
     answers = pool.collect()
+    raise_if_interrupted()  # A robot that caught Ctrl-C may have made another move for it.
     for _, answer in answers:
         if isinstance(answer, LoadFailure):
             field.set_aside_unloadable(answer)

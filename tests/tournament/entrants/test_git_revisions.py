@@ -8,6 +8,7 @@ import pytest
 import trickwise
 from support.commands import command, write_robot
 from trickwise.robots.lookup.reference import read_reference
+from trickwise.robots.lookup.resolve import resolve
 from trickwise.scaffold import write_tables
 
 HAND = "KQ3.AJ3.Q432.J32"
@@ -137,6 +138,37 @@ def test_a_revision_reads_its_own_data_by_a_computed_name(repository):
     commit()
     Path("book1.txt").write_text("2D")
     assert trickwise.match("reader.py", "reader.py@HEAD", boards=4, workers=0).differed == 4
+
+
+@pytest.mark.parametrize(
+    ("imports", "reading"),
+    [
+        ("import math, numpy as np", "np.fromfile(NAME, 'S2')[0].decode()"),
+        ("from linecache import getline", "getline(NAME, 1).strip()"),
+        ("reader = open", "next(reader(NAME))"),
+    ],
+)
+def test_a_revision_reads_its_own_data_by_any_means(repository, imports, reading):
+    Path("reader.py").write_text(
+        f"{imports}\nfrom trickwise.robots import BridgeRobot\nNAME = f'book{{1}}.txt'\n"
+        "class Reader(BridgeRobot):\n"
+        f"    def bid(self, view): return {reading} if not view.auction else 'Pass'"
+    )
+    Path("book1.txt").write_text("1C")
+    commit()
+    Path("book1.txt").write_text("2D")
+    results = trickwise.run(["new=reader.py", "old=reader.py@HEAD"], boards=4, workers=0)
+    openings = results.sql("SELECT DISTINCT robot, call FROM calls WHERE call_no = 1 ORDER BY 1")
+    assert [row["call"] for row in openings] == ["2D", "1C"]
+
+
+def test_a_revision_that_cannot_read_files_shares_a_process(repository):
+    Path("bots/mine.py").write_text(
+        "import math, random as r\nfrom trickwise.robots import BridgeRobot\n"
+        + ROBOT.format(module="calls")
+    )
+    commit()
+    assert resolve("bots/mine.py@HEAD", "bridge").working_folder is None
 
 
 def test_a_parameters_file_that_git_does_not_keep_is_taken_as_it_is(repository):

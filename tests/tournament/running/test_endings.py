@@ -12,7 +12,16 @@ import psutil
 import pytest
 
 import trickwise
-from support.commands import alive, family, running, shard_files, wait_for, write_robot
+from support.commands import (
+    alive,
+    all_rows,
+    command,
+    family,
+    running,
+    shard_files,
+    wait_for,
+    write_robot,
+)
 from support.nodes import loopback_cluster
 from trickwise.core.bridge.game import BridgeRules
 from trickwise.tournament.engine.job import PlaySettings
@@ -89,6 +98,46 @@ def test_a_signal_in_the_first_moments_gets_the_usual_line(number):
             _, messages = process.communicate(timeout=60)
         assert messages.endswith(CARRIES_ON)
         assert "Traceback" not in messages
+
+
+SWALLOWER = """
+class Finalised:
+    def __del__(self):
+        signal_and_wait()
+
+def caught():
+    try:
+        signal_and_wait()
+    except:
+        pass
+
+def signal_and_wait():
+    os.kill(os.getpid(), {number})
+    time.sleep(0.1)
+
+class Swallower(BridgeRobot):
+    def bid(self, view):
+        if Path("signal").exists():
+            Path("signal").unlink()
+            {swallow}()
+            return view.legal[-1]
+        return "Pass"
+"""
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("swallow", ["Finalised", "caught"])
+def test_a_swallowed_signal_still_stops_the_run_and_changes_no_board(number, swallow):
+    write_robot("swallower.py", SWALLOWER.format(number=int(number), swallow=swallow))
+    match = "match", "swallower.py", "bbs", "--boards=50", "--seed=s", "--workers=0"
+    command(*match, "--out=calm")
+    Path("signal").touch()
+    with running(*match, "--out=out") as process:
+        _, messages = process.communicate(timeout=60)
+    assert messages.endswith(CARRIES_ON)
+    assert "Traceback" not in messages
+    command(*match, "--out=out")
+    assert all_rows("out") == all_rows("calm")
 
 
 @pytest.mark.parametrize("workers", [0, 1])
