@@ -20,7 +20,7 @@ cdef class Robot:
     cdef int choose_other(self, const view_t* view, rng_t* rng) noexcept nogil
 
     # Is told the table's convention cards, by seat, or None, before it chooses there.
-    cdef see_cards(self, tuple convention_cards)
+    cdef see_conventions(self, tuple convention_cards)
     # Why the last choice was not legal: a kind of fault, and its detail.
     cdef tuple failure(self, int choice, View view)
     # The compiled choice, for a caller in Python.

@@ -49,11 +49,11 @@ cdef class Robot:
     cdef int choose_other(self, const view_t* view, rng_t* rng) noexcept nogil:
         return pick(rng, view.legal)
 
-    cdef see_cards(self, tuple convention_cards):
+    cdef see_conventions(self, tuple convention_cards):
         pass
 
     def _seated_with(self, tuple convention_cards):
-        self.see_cards(convention_cards)
+        self.see_conventions(convention_cards)
         return self
 
     cdef tuple failure(self, int choice, View view):
@@ -71,7 +71,7 @@ cdef class Robot:
         if not is_compiled(type(self)) and hasattr(self, f"{method}_batch"):
             from trickwise.robots.encoder import _answer_one  # It brings NumPy.
             return _answer_one(getattr(self, f"{method}_batch"), self.game, seen)
-        self.see_cards(seen.convention_cards)
+        self.see_conventions(seen.convention_cards)
         cdef int choice = choose(self, &seen.data, &seen.rng.rng)
         if raised:
             raise take_raised()

@@ -11,7 +11,6 @@ from training.network import Network, train
 from training.solving import records
 from trickwise.core.bridge.deal_features import _features
 
-WEIGHTS = Path(__file__).parents[1] / "core/bridge/estimator.weights"
 BY_ROLE, POOLED, TRUMPS, IN_CONTEXT, CONTEXT, LAST, LAYERS = 0, 3, 4, 5, 8, 9, 10
 BATCH = 256
 HELD_OUT = 20
@@ -70,7 +69,7 @@ def in_order(contracts: Contracts) -> Contracts:
 @click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--steps", default=15_000)
 @click.option("--decay", default=0.15)
-@click.option("--out", default=WEIGHTS, type=Path)
+@click.option("--out", required=True, type=Path)
 def main(files: tuple[Path, ...], steps: int, decay: float, out: Path) -> None:
     torch.manual_seed(0)
     torch.set_num_threads(1)

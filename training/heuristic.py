@@ -13,7 +13,6 @@ from training.network import Network, train
 from training.solving import records
 from trickwise.robots.bridge.card_features import _features
 
-WEIGHTS = Path(__file__).parents[1] / "robots/bridge/heuristic.weights"
 POOLED, TRUMPS, CONTEXT, OWN_SUIT, LAST, LAYERS = range(6)
 BATCH = 256
 HELD_OUT = 25
@@ -90,7 +89,7 @@ def judge(network: Network, known: Decisions, rows: Tensor) -> tuple[Tensor, Ten
 @click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--steps", default=10_000)
 @click.option("--decay", default=0.15)
-@click.option("--out", default=WEIGHTS, type=Path)
+@click.option("--out", required=True, type=Path)
 def main(files: tuple[Path, ...], steps: int, decay: float, out: Path) -> None:
     torch.manual_seed(0)
     torch.set_num_threads(1)

@@ -50,6 +50,6 @@ def train(
         optimiser.zero_grad()
         loss_of_batch(done).backward()
         optimiser.step()
-        if step % (steps // 5) == 0:
+        if step % max(steps // 5, 1) == 0:
             with torch.no_grad():
                 print(f"Step {step:,}: {report()}", flush=True)

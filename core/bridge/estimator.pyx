@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from trickwise.core.bridge.calls import Contract, Strain
+from trickwise.core.bridge.scoring import check_vulnerable
 from trickwise.core.errors import UsageError, brief
 from trickwise.core.game import Rulings
 from trickwise.core.seats import Seat
@@ -173,9 +174,10 @@ def estimate_tricks(deal, strain, declarer):
     return estimate(hands, Strain(strain).code, Seat(declarer).code).tricks
 
 
-def estimate_score(deal, contract, declarer, *, bint vulnerable):
+def estimate_score(deal, contract, declarer, *, vulnerable):
     """Declarer's mean score with perfect play, allowing for the error of the estimate."""
     cdef outcomes_t outcomes
+    check_vulnerable(vulnerable)
     list_outcomes(deal, Contract(contract), declarer, vulnerable, &outcomes)
     return mean_score(&outcomes) * (-1 if Seat(declarer).code & 1 else 1)
 

@@ -49,7 +49,14 @@ cdef int imps_for(int difference) noexcept nogil:
     return won if difference > 0 else -won
 
 
-def declarer_score(int level, int strain, int doubled, bint vulnerable, tricks):
+def check_vulnerable(vulnerable):
+    """A board's vulnerability is text, which would count as true even if it is "None"."""
+    if isinstance(vulnerable, str):
+        raise UsageError(f"vulnerable is True or False for declarer, not {str(vulnerable)!r}")
+
+
+def declarer_score(int level, int strain, int doubled, vulnerable, tricks):
+    check_vulnerable(vulnerable)
     if tricks not in range(14):
         raise UsageError(f"declarer wins 0 to 13 tricks, not {tricks!r}")
     return contract_score(level, strain, doubled & 3, vulnerable, tricks)

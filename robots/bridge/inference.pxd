@@ -9,4 +9,4 @@ cdef void start_sampler(sampler_t* sampler, const view_t* view, bint weighted) n
 # Before the first sample, read each seat's calls by its card: give it a robot's `&self.bidders`.
 cdef void read_bidders(sampler_t* sampler, const bidders_t* bidders) noexcept nogil
 # The same from a view's convention cards. Keep what it returns for as long as the sampler.
-cdef object see_cards(sampler_t* sampler, tuple convention_cards)
+cdef object see_conventions(sampler_t* sampler, tuple convention_cards)

@@ -11,7 +11,7 @@ from trickwise.core.view cimport PLAY, view_t
 from trickwise.robots.bridge.bbs cimport bbs_call
 from trickwise.robots.bridge.loose_reading cimport read_loosely, shown_t
 from trickwise.robots.bridge.robot cimport (
-    BBS_RULES, NO_CARD, OTHER_SYSTEM, SAYC_TABLES, YELLOW_CARD, bidders_t, read_cards
+    BBS_RULES, NO_CARD, OTHER_SYSTEM, SAYC_TABLES, YELLOW_CARD, bidders_t, read_conventions
 )
 from trickwise.robots.bridge.sayc.auctions cimport (
     Book, book_t, borrow, calls_missed, give_back, node_t, yellow_card
@@ -25,11 +25,11 @@ from trickwise.robots.search.sampler cimport NOTE_WORDS, sampler_t
 assert 4 * sizeof(shown_t) <= 8 * NOTE_WORDS
 
 INFERENCE = inference_by(start_sampler)
-(<Inference>INFERENCE).see_cards = see_cards
+(<Inference>INFERENCE).see_conventions = see_conventions
 
 cdef book_t* BOOK = &(<Book>yellow_card()).book
 cdef bidders_t NO_CARDS
-read_cards(None, &NO_CARDS)
+read_conventions(None, &NO_CARDS)
 cdef double MISFIT = 1e-7  # The weight of a hand with which a known bidder would call otherwise.
 
 
@@ -158,8 +158,8 @@ cdef void read_bidders(sampler_t* sampler, const bidders_t* bidders) noexcept no
             sampler.least_weight = 10 * MISFIT
 
 
-cdef object see_cards(sampler_t* sampler, tuple convention_cards):
+cdef object see_conventions(sampler_t* sampler, tuple convention_cards):
     cdef bidders_t bidders
-    books = read_cards(convention_cards, &bidders)
+    books = read_conventions(convention_cards, &bidders)
     read_bidders(sampler, &bidders)
     return books

@@ -16,7 +16,7 @@ cdef inline void suggest(shown_t* shown, int suit, int cards, int bluffs) noexce
 
 cdef void read_bid(const bridge_t* bridge, int at, shown_t* shown) noexcept nogil:
     cdef int call = bridge.calls[at], suit = strain_of(call), level = level_of(call)
-    cdef int before, latest = PASS, ours = 0, bidders = 0, named_by = 0
+    cdef int each, before, latest = PASS, ours = 0, bidders = 0, named_by = 0
     for before in range(at):
         if bridge.calls[before] >= FIRST_BID:
             latest = bridge.calls[before]
@@ -29,8 +29,8 @@ cdef void read_bid(const bridge_t* bridge, int at, shown_t* shown) noexcept nogi
     if suit == NOTRUMP:
         if is_opening and level == 1:
             shown.min_hcp, shown.max_hcp = 12, 18
-            for suit in range(4):
-                suggest(shown, suit, 2, 5)
+            for each in range(4):
+                suggest(shown, each, 2, 5)
     elif named_by & 1:
         suggest(shown, suit, 3 if named_by & 0b100 else 5, 15)
     elif named_by & 0b100:

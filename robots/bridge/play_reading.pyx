@@ -10,7 +10,7 @@ from trickwise.core.rulebook cimport state_t
 from trickwise.core.view cimport PLAY, View, view_t
 from trickwise.robots.bridge.card_features cimport list_choices, play_features_t
 from trickwise.robots.bridge.heuristic cimport judge_choices
-from trickwise.robots.bridge.inference cimport see_cards, start_sampler
+from trickwise.robots.bridge.inference cimport see_conventions, start_sampler
 from trickwise.robots.search.sampler cimport sample_hands, sampler_t
 
 
@@ -66,7 +66,7 @@ def weighed_hands(view, int samples):
     cdef sampler_t sampler
     cdef cardset_t hands[4]
     start_sampler(&sampler, in_play(view), True)
-    _kept = see_cards(&sampler, (<View>view).convention_cards)
+    _kept = see_conventions(&sampler, (<View>view).convention_cards)
     sampler.stride = STRIDE
     cdef rng_t rng = rng_t(state=next_word(&(<View>view).rng.rng))
     chances, weights = {}, {}

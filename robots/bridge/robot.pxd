@@ -22,4 +22,4 @@ cdef class BridgeRobot(Robot):
 
 
 # Returns what must be kept for as long as `bidders` is used.
-cdef object read_cards(tuple convention_cards, bidders_t* bidders)
+cdef object read_conventions(tuple convention_cards, bidders_t* bidders)

@@ -1,5 +1,7 @@
 """The base of bridge robots, and the placeholder."""
 
+from functools import lru_cache
+
 from trickwise.core.bridge.views import BidView, PlayView
 from trickwise.core.errors import UsageError
 from trickwise.robots.bridge.systems import BBS_CARD, SAYC_CARD
@@ -10,7 +12,7 @@ from trickwise.core.view cimport view_t
 from trickwise.robots.base cimport Robot
 
 
-cdef object read_cards(tuple convention_cards, bidders_t* bidders):
+cdef object read_conventions(tuple convention_cards, bidders_t* bidders):
     cdef int seat
     kept = ()
     for seat in range(4):
@@ -22,7 +24,7 @@ cdef object read_cards(tuple convention_cards, bidders_t* bidders):
             bidders.systems[seat] = SAYC_TABLES
         elif card == BBS_CARD:
             bidders.systems[seat] = BBS_RULES
-        elif card.tables and (book := book_on(card)) is not None:
+        elif card.tables and (book := _book_if_sound(card.tables)) is not None:
             bidders.systems[seat], bidders.books[seat] = SAYC_TABLES, <void*><size_t>book.address
             kept += (book,)
         else:
@@ -31,11 +33,12 @@ cdef object read_cards(tuple convention_cards, bidders_t* bidders):
     return kept
 
 
-cdef object book_on(card):
+@lru_cache(maxsize=8)
+def _book_if_sound(tables):
     from trickwise.robots.bridge.sayc.auctions import book_of  # Most robots start without it.
 
     try:
-        return book_of(card.tables)
+        return book_of(tables)
     except UsageError:  # Another robot's bad card must not be this one's fault.
         return None
 
@@ -46,8 +49,8 @@ cdef class BridgeRobot(Robot):
     game = "bridge"
     convention_card = None
 
-    cdef see_cards(self, tuple convention_cards):
-        self.books = read_cards(convention_cards, &self.bidders)
+    cdef see_conventions(self, tuple convention_cards):
+        self.books = read_conventions(convention_cards, &self.bidders)
 
     cdef int choose_call(self, const view_t* view, rng_t* rng) noexcept nogil:
         return PASS

@@ -14,7 +14,7 @@ from trickwise.core.boards cimport Boards
 from trickwise.core.chance cimport Random
 from trickwise.core.rulebook cimport state_t
 from trickwise.core.sets cimport CardSet
-from trickwise.core.view cimport MAX_PHASES, PLAY, is_legal, view_t
+from trickwise.core.view cimport MAX_PHASES, PLAY, View, is_legal, view_t
 from trickwise.robots.base cimport Robot, choose
 from trickwise.robots.encoder cimport address
 from trickwise.robots.lanes cimport Lanes, lane_t
@@ -113,14 +113,16 @@ cdef class LearningTables(Lanes):
             self.is_busy = False
         return arrays
 
-    def view(self, int lane):
+    def view(self, int lane, tuple convention_cards):
         if not self.is_started:
             raise UsageError("call reset() first")
         if not 0 <= lane < self.count:
             raise UsageError(f"there is no row {lane}")
         cdef const lane_t* own = &self.lanes[lane]
         random = Random(own.streams.rng[own.state.actor][own.state.view.phase == PLAY].state)
-        return self.rulebook.view_of(&own.state.view, random)
+        cdef View view = self.rulebook.view_of(&own.state.view, random)
+        view.convention_cards = convention_cards
+        return view
 
     cdef int checked(self, int lane, int64_t column) except -1:
         """The code of the action in a column, if that is legal at this table."""

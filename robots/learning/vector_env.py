@@ -11,10 +11,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from trickwise.core.boards import PACKED, Boards
+from trickwise.core.conventions import ConventionCard, check_partners
 from trickwise.core.deal import Deal
 from trickwise.core.errors import UsageError, brief
 from trickwise.core.game import DEFAULT_GAME, Solved, game_named
 from trickwise.core.given_deals import MAX_DEALS, packed_deals
+from trickwise.core.log import log
 from trickwise.core.seats import SEATS, Seat, read_seats
 from trickwise.robots.base import Robot
 from trickwise.robots.encoder import encoder_of
@@ -31,7 +33,7 @@ MAX_TABLES = 100_000
 Seating = str | Mapping[str, str]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
 class Step:
     """A row for each table. The arrays are the caller's: no later step changes them."""
 
@@ -81,17 +83,19 @@ class VectorEnv:
         self.actions: tuple[str, ...] = encoder.actions
         self.layout, self.width = encoder.layout, encoder.width
         self._given, solved = self._read_deals(deals, tricks)
-        is_unplayed = self._game.adjudicator(self._rulebook.rules, {}) is not None
+        self._is_unplayed = is_unplayed = (
+            self._game.adjudicator(self._rulebook.rules, {}) is not None
+        )
         rewards = resolve_name(self._game.robots.unplayed_rewards or "") if is_unplayed else Rewards
         self._rewards = rewards(self._rulebook, solved)
         if isinstance(robots, str):
             raise UsageError(f'name the seats, as in robots={{"EW": {brief(robots)}}}')
-        self._robots = self._seated(robots or {}, bidder, player)
+        self._robots, self._cards = self._seated(robots or {}, bidder, player)
         if all(all(halves[: 2 - is_unplayed]) for halves in self._robots):
             raise UsageError("robots make every move, so nothing is left for the learner")
         if duplicate is not None and self._game.is_field_scored(self._rulebook.rules):
             raise UsageError("duplicate needs a scoring in which two tables make a margin")
-        self._others: Any = None if duplicate is None else self._seated(duplicate, None, None)
+        self._others: Any = None if duplicate is None else self._seated(duplicate)[0]
         if self._others and not all(map(all, self._others)):
             raise UsageError("duplicate needs a robot in each of the other table's four seats")
         self._deal_from(secrets.token_hex(16) if seed is None else seed)
@@ -100,18 +104,18 @@ class VectorEnv:
         """Start again from the first boards, or from those of another seed."""
         if seed is not None:
             self._deal_from(seed)
-        return Step(*self._tables.start(self._first_board))
+        return _step_of(self._tables.start(self._first_board))
 
     def step(self, actions: ArrayLike) -> Step:
         """Take each row's action, a column of `legal`. If any is wrong, nothing changes."""
         columns = _array(actions)
         if columns.shape != (self.tables,) or columns.dtype.kind not in "iu":
             raise UsageError(self._misshapen(actions, columns))
-        return Step(*self._tables.step(np.ascontiguousarray(columns, np.int64)))
+        return _step_of(self._tables.step(np.ascontiguousarray(columns, np.int64)))
 
     def view(self, row: int) -> Any:
         """The view of a row's decision, as a robot would be given it."""
-        return self._tables.view(_whole_number("a row", row, self.tables - 1, 0))
+        return self._tables.view(_whole_number("a row", row, self.tables - 1, 0), self._cards)
 
     def __repr__(self) -> str:
         return f"<VectorEnv of {self._game.name}, with {self.tables:,} tables>"
@@ -161,9 +165,9 @@ class VectorEnv:
         return given, solved
 
     def _seated(
-        self, seating: Seating, bidder: str | None, player: str | None
-    ) -> list[list[Robot | None]]:
-        """For each seat, a bidder and a player. None leaves that half to the learner."""
+        self, seating: Seating, bidder: str | None = None, player: str | None = None
+    ) -> tuple[list[list[Robot | None]], tuple[ConventionCard | None, ...]]:
+        """For each seat a bidder and a player, or None for the learner, and then the cards."""
         if not isinstance(seating, str | Mapping):
             raise UsageError(f'seat robots as in {{"EW": "name"}}, not {brief(seating)}')
         names: dict[Seat, str] = {}
@@ -174,13 +178,21 @@ class VectorEnv:
         wanted = [[names.get(seat, stand_in) for stand_in in (bidder, player)] for seat in SEATS]
         entrants = [[None if n is None else self._built_in(n) for n in each] for each in wanted]
         cards = tuple(first.convention_card if first else None for first, _ in entrants)
-        return [
+        bidders = [(halves[0] or "", card) for halves, card in zip(wanted, cards, strict=True)]
+        for side in (0, 1):
+            check_partners(*bidders[side::2])
+        players = {each.name: each.parts[-1] for _, each in entrants if each}
+        for name, part in () if self._is_unplayed else players.items():
+            if part.leaves == "play":
+                log.warning("%s only bids, so its cards are random: join it to +heuristic.", name)
+        robots = [
             [
                 seater(each, self._game, self._rulebook)(cards)[at] if each else None
                 for at, each in enumerate(halves)
             ]
             for halves in entrants
         ]
+        return robots, cards
 
     def _built_in(self, name: str) -> Entrant:
         """One object serves a seat at every table, which suits only robots with no memory."""
@@ -188,7 +200,12 @@ class VectorEnv:
         if not entrant.is_built_in:
             raise UsageError(f"only built-in robots can take a seat here, and {name} is not one")
         infos = [inspect_class(part, self._game.name) for part in entrant.parts]
-        return replace(entrant, convention_card=infos[0].convention_card)
+        parts = (replace(p, leaves=i.leaves) for p, i in zip(entrant.parts, infos, strict=True))
+        return replace(entrant, parts=tuple(parts), convention_card=infos[0].convention_card)
+
+
+def _step_of(arrays: Iterable[Any]) -> Step:
+    return Step(**dict(zip(Step.__slots__, arrays, strict=True)))
 
 
 def _array(values: ArrayLike) -> NDArray[Any]:

@@ -86,7 +86,7 @@ cdef class PythonSeat(Proxy):
     cdef int call_method(self, const view_t* view, rng_t* rng) except? -1:
         if self.is_stale:
             self.robot = self.make()
-            self.robot.see_cards(self.convention_cards)
+            self.robot.see_conventions(self.convention_cards)
             self.robot.new_table()
             self.methods = [name and getattr(self.robot, name) for name in self.names]
             self.is_stale = False

@@ -13,13 +13,13 @@ cdef enum:
 
 ctypedef void (*start_t)(sampler_t* sampler, const view_t* view, bint weighted) noexcept nogil
 # Returns what must be kept for as long as the sampler.
-ctypedef object (*see_cards_t)(sampler_t* sampler, tuple convention_cards)
+ctypedef object (*see_conventions_t)(sampler_t* sampler, tuple convention_cards)
 
 
 # Lets Python reach a game's `start_sampler` without loading the other games'.
 cdef class Inference:
     cdef start_t start
-    cdef see_cards_t see_cards  # It may be NULL.
+    cdef see_conventions_t see_conventions  # It may be NULL.
 
 
 cdef Inference inference_by(start_t start)

@@ -1,14 +1,17 @@
 """The robots that play a sampled world out."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
+from pathlib import Path
 from pkgutil import resolve_name
 
 from trickwise.core.errors import UsageError, brief, unknown
 from trickwise.core.game import game_named
 from trickwise.robots.base import Robot
 from trickwise.robots.loader.instances import check_parameters, prepare
+from trickwise.robots.loader.reads import stamp_of
 from trickwise.robots.lookup.reference import read_reference
+from trickwise.robots.lookup.table_files import table_paths
 
 
 def seat_players(game: str, robots: object) -> list[tuple[Robot, Robot]]:
@@ -22,7 +25,7 @@ def seat_players(game: str, robots: object) -> list[tuple[Robot, Robot]]:
 
 def _bidder_and_player(game: str, robot: object) -> tuple[Robot, Robot]:
     if isinstance(robot, str):
-        return _built_in(game, robot)
+        return _built_in(game, robot, _tables_stamp(robot) if "tables" in robot else None)
     if not isinstance(robot, Robot):
         raise UsageError(f"{brief(robot)} is not a robot: give an instance, or a built-in's name")
     if robot.game != game:
@@ -30,8 +33,15 @@ def _bidder_and_player(game: str, robot: object) -> tuple[Robot, Robot]:
     return robot, robot
 
 
-@cache
-def _built_in(game: str, text: str) -> tuple[Robot, Robot]:
+def _tables_stamp(text: str) -> object:
+    """Changes whenever the bidding tables that a robot names are edited."""
+    folders = (str(each.parameters.get("tables")) for each in read_reference(text).mentions)
+    paths = (path for folder in folders for path in table_paths(Path(folder).expanduser()))
+    return tuple((path.absolute(), stamp_of(str(path))) for path in paths)
+
+
+@lru_cache(maxsize=64)
+def _built_in(game: str, text: str, _stamp: object) -> tuple[Robot, Robot]:
     """A registered name is refused, since the robot that used it could change unseen."""
     known, robots = game_named(game).robots.built_in, []
     for mention in read_reference(text).mentions:

@@ -91,6 +91,7 @@ cdef class World(HandInPlay):
         while self.state.view.phase != OVER:
             robot = <Robot?>players[self.state.actor][self.state.view.phase == PLAY]
             if is_compiled(type(robot)):
+                robot.see_conventions(self.convention_cards)
                 action = choose(robot, &self.state.view, &self.random.rng)
                 if not is_legal(&self.state.view, action):
                     raise IllegalActionError(robot.failure(action, self.view())[1])
@@ -143,8 +144,8 @@ cdef tuple start_from(object view, bint weighted, sampler_t* sampler, bidders=No
     if bidders is not None:
         players = seat_players((<Rulebook>rulebook).game, bidders)
         cards = tuple([getattr(bidder, "convention_card", None) for bidder, _ in players])
-    if (<Inference>inference).see_cards:
-        return rulebook, (<Inference>inference).see_cards(sampler, cards)
+    if (<Inference>inference).see_conventions:
+        return rulebook, (<Inference>inference).see_conventions(sampler, cards)
     return rulebook, None
 
 

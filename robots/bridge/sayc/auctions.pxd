@@ -13,7 +13,6 @@ from trickwise.robots.bridge.sayc.system cimport System, system_t
 ctypedef struct node_t:
     uint32_t after[CALLS]  # Where in the tree each call leads, or 0 if not worked out yet.
     position_t position
-    int row  # That which gives the latest call its meaning, or -1.
     bint is_by_the_book  # Some hand makes the latest call.
     options_t options  # Last, because a node in the tree keeps only the items in use.
 

@@ -74,7 +74,7 @@ cdef inline int from_dealer(const bridge_t* bridge, int dealer) noexcept nogil:
 
 cdef void start(const book_t* book, int vulnerable, node_t* node) noexcept nogil:
     start_auction(&node.position, vulnerable)
-    node.row, node.is_by_the_book = -1, True
+    node.is_by_the_book = True
     list_options(book.system, &node.position, &node.options)
 
 
@@ -83,7 +83,7 @@ cdef void follow(const book_t* book, const node_t* node, int call, node_t* after
     cdef reading_t reading
     read_call(book.system, &node.position, &node.options, call, &reading)
     after.position = node.position
-    after.row, after.is_by_the_book = reading.row, reading.row >= 0 and not reading.is_heard
+    after.is_by_the_book = reading.row >= 0 and not reading.is_heard
     make_call(&after.position, call, &reading)
     list_options(book.system, &after.position, &after.options)
 

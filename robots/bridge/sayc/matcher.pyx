@@ -148,6 +148,8 @@ cdef inline bint find_hands(const scene_t* scene, const row_t* row, ranges_t* ha
     for at in range(row.conditions.start, row.conditions.stop):
         condition = &scene.system.conditions[at]
         suits = scene.suits[condition.suit]
+        if not suits and condition.low and condition.suit < THEIR_SUITS:
+            return False  # No hand holds cards in a suit that nobody has bid.
         while suits:
             which = condition.measure + first(suits)
             suits &= suits - 1

@@ -1,7 +1,8 @@
-"""Reads the tables. docs/sayc.md describes what they may say."""
+"""Reads the tables. docs/tables.md describes what they may say."""
 
 import re
 from collections.abc import Iterable
+from difflib import get_close_matches
 from functools import cache
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ from trickwise.core.errors import NotationError
 
 UNLIMITED = 63  # As in measures.pxd.
 MOST_TAGS = 64
+MOST_ROWS = 10_000
+EFFECTS = ("forcing", "game-force", "artificial")
 
 _SUIT = "(?P<suit>[CDHSxMmpoatuU])"
 _RANGE = r"(?P<range>\d\d?(?:\+|-\d\d?)?)"
@@ -85,8 +88,9 @@ class Section(NamedTuple):
 def read_tables(tables: Iterable[tuple[str, str]]) -> list[Section]:
     """The sections of some tables, each given as its name and its text."""
     sections: list[Section] = []
-    given = {"forcing", "game-force", "artificial"}
-    asked: dict[str, str] = {}  # Where each tag is first asked about.
+    given = dict.fromkeys(EFFECTS, "")  # Where each tag is first given, and first asked about.
+    asked: dict[str, str] = {}
+    rows = 0
     for name, text in tables:
         first = len(sections)
         for number, line in enumerate(map(str.strip, text.split("\n")), 1):
@@ -101,17 +105,26 @@ def read_tables(tables: Iterable[tuple[str, str]]) -> list[Section]:
                     raise NotationError("a row needs a 'when' line above it")
                 else:
                     sections[-1].rows.append(row := _row(line))
-                    situation = row.situation
-                    given.update(row.tags)
+                    situation, rows = row.situation, rows + 1
+                    given = dict.fromkeys(row.tags, place) | given
                 if len(given) > MOST_TAGS:
                     raise NotationError(f"the tables may use at most {MOST_TAGS} tags")
+                if rows > MOST_ROWS:
+                    raise NotationError(f"the tables may have at most {MOST_ROWS:,} rows")
             except NotationError as error:
                 raise NotationError(f"{place}: {error}") from None
-            for test in situation:
-                asked = dict.fromkeys(test.tags, place) | asked
+            for tag in (tag for test in situation for tag in test.tags):
+                asked.setdefault(tag, place)
+    _check_tags(given, asked)
+    return sections
+
+
+def _check_tags(given: dict[str, str], asked: dict[str, str]) -> None:
     if missing := sorted(asked.keys() - given):
         raise NotationError(f"{asked[missing[0]]}: no row is tagged {missing[0]}")
-    return sections
+    for tag in sorted(given.keys() - {*asked, *EFFECTS}):
+        for meant in get_close_matches(tag, [*EFFECTS, *asked], 1, cutoff=0.8):
+            raise NotationError(f"{given[tag]}: nothing uses the tag {tag}. Did you mean {meant}?")
 
 
 def _phrases(text: str) -> list[str]:
@@ -141,8 +154,22 @@ def _row(line: str) -> Row:
     variable = "".join(suits & _STRAINS.keys())
     if len(variable) > 1:
         raise NotationError("a row may use only one of x, M and m")
+    if not _is_possible(hand):
+        raise NotationError(f"no hand can have {columns[2]!r}")
     tags = sorted(set((meaning[2] or "").split()))
     return Row(call[3] or "", strain, situation, hand, meaning[1], tags, variable, bool(call[1]))
+
+
+def _is_possible(hand: list[Condition]) -> bool:
+    """False if two conditions plainly clash, or if they need more than thirteen cards."""
+    least = dict.fromkeys("CDHS", 0)
+    spans: dict[object, range] = {}
+    for measure, suit, whose, low, high in hand:
+        span = spans.get((measure, suit, whose), range(UNLIMITED + 1))
+        spans[measure, suit, whose] = range(max(low, span.start), min(high + 1, span.stop))
+        if measure == "length" and suit in least and not whose:
+            least[suit] = max(least[suit], low)
+    return sum(least.values()) <= 13 and all(spans.values())
 
 
 def _parts(patterns: list[re.Pattern[str]], phrase: str, what: str) -> dict[str, str]:
@@ -176,7 +203,9 @@ def _calls(word: str) -> list[Call | None]:
         return [None]
     if word[1:] in _STRAINS:
         return [Call(word[0] + suit) for suit in _STRAINS[word[1:]]]
-    start, _, end = word.partition("-")
+    start, dash, end = word.partition("-")
+    if dash and not end:
+        raise NotationError(f"{word} needs a call to end at, such as 7NT")
     if Call(end or start) < start:
         raise NotationError(f"{word} runs downwards")
     return [Call._members[code] for code in range(Call(start).code, Call(end or start).code + 1)]

@@ -24,9 +24,12 @@ from trickwise.core.bridge.auction cimport (
     FIRST_BID, add_call, auction_is_over, bridge_of, bridge_t, legal_calls
 )
 from trickwise.core.chance cimport rng_t
-from trickwise.core.view cimport view_t
+from trickwise.core.view cimport View, view_t
 from trickwise.robots.bridge.robot cimport BridgeRobot
-from trickwise.robots.bridge.sayc.auctions cimport Book, next_call, read_last_call, yellow_card
+from trickwise.robots.bridge.sayc.auctions cimport (
+    Book, borrow, give_back, node_t, read_last_call, yellow_card
+)
+from trickwise.robots.bridge.sayc.matcher cimport MAX_OPTIONS, choose_option, option_t
 from trickwise.robots.bridge.sayc.measures cimport (
     HCP, LENGTH, MEASURES, either, measure, ranges_t
 )
@@ -39,6 +42,7 @@ cdef Book YELLOW_CARD = yellow_card()
 cdef enum:
     TOP_LEVEL = 6
     FEWEST_WORLDS = 32  # At level 1. Each further level has four times as many.
+    TOO_MANY_ROWS = 63  # In place of a call.
 
 
 cdef replay(auction, bridge_t* bridge):
@@ -88,7 +92,8 @@ def _card_for_tables(tables, numbers):
 
 def _as_played_by(robot_class, card):
     """A subclass with calls of its own cannot promise to make the tables' calls."""
-    if robot_class.bid is SAYC.bid and robot_class.__init__ is SAYC.__init__:
+    has_own_calls = robot_class.bid is not SAYC.bid or hasattr(robot_class, "bid_batch")
+    if not has_own_calls and robot_class.__init__ is SAYC.__init__:
         return card
     return ConventionCard(card.system, card.accepts, f"{card.notes}, with changes of its own")
 
@@ -132,11 +137,23 @@ cdef class SAYC(BridgeRobot):
 
     cdef int choose_call(self, const view_t* view, rng_t* rng) noexcept nogil:
         cdef uint8_t measures[MEASURES]
+        cdef node_t spare
         measure(view.hand, measures)
-        cdef int call = next_call(&self.book.book, bridge_of(view), view.dealer, measures)
+        cdef const node_t* node = borrow(&self.book.book, bridge_of(view), view.dealer, &spare)
+        cdef const option_t* option = choose_option(&node.options, measures)
+        cdef bint is_cut_short = option.row < 0 and node.options.count == MAX_OPTIONS
+        cdef int call = option.call
+        give_back(&self.book.book, node, &spare)
+        if is_cut_short:
+            return TOO_MANY_ROWS
         if not self.worlds:
             return call
         return simulate(&self.book.book, view, self.bidders, call, self.worlds, rng)
+
+    cdef tuple failure(self, int choice, View view):
+        if choice != TOO_MANY_ROWS:
+            return BridgeRobot.failure(self, choice, view)
+        return "illegal", f"more than {MAX_OPTIONS - 1} of its rows apply to this auction"
 
     def explain(self, auction):
         """What the auction's last call means at any vulnerability, or None if it has no meaning."""

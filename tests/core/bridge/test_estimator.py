@@ -8,7 +8,7 @@ import pytest
 import trickwise
 from support.outside import shared_file
 from support.tables import boards, new_table
-from trickwise.robots import Contract, Deal, Seat, estimate_score, estimate_tricks
+from trickwise.robots import Contract, Deal, Seat, Vulnerability, estimate_score, estimate_tricks
 
 SOLID = Deal("N:AKQJT98765432... .AKQJT98765432.. ..AKQJT98765432. ...AKQJT98765432")
 
@@ -103,3 +103,11 @@ def test_estimated_margins_follow_solved_ones():
         margins.append([row["margin"] for row in rows])
     misses = [one - other for one, other in zip(*margins, strict=True)]
     assert sum(miss**2 for miss in misses) < 0.5 * sum(margin**2 for margin in margins[1])
+
+
+@pytest.mark.parametrize("vulnerable", ["None", Vulnerability.NONE, Vulnerability.EW])
+def test_a_boards_vulnerability_is_not_taken_for_true(vulnerable):
+    with pytest.raises(trickwise.UsageError, match="True or False for declarer"):
+        estimate_score(SOLID, "4S", "N", vulnerable=vulnerable)
+    with pytest.raises(trickwise.UsageError, match="True or False for declarer"):
+        Contract("4S").score(10, vulnerable=vulnerable)

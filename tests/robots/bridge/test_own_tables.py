@@ -74,6 +74,12 @@ def test_a_new_file_comes_first_and_may_name_the_system(weak):
     [
         ("{low + 2}", "{high}", "", r"weak/openings.bids, line 5: unknown number 'high'"),
         ("{low + 2}", "{low - 2}", "", r"line 5: 12-10 is not a range"),
+        ("{low + 2}", "{low + 2}, hcp 15+", "", r"line 5: no hand can have"),
+        ("{low + 2}", "{low + 2}, C 7+, D 7+", "", r"line 5: no hand can have"),
+        ("[notrump]", "[notrmp]", "", r"line 5: nothing uses the tag notrmp. Did you mean notrump"),
+        ("[notrump]", "[forcng]", "", r"line 5: nothing uses the tag forcng. Did you mean forcing"),
+        ("last bid nothing", "last bid 2H-", "", r"line 3: 2H- needs a call to end at"),
+        ("let", "X | | hcp 9+ | A\n" * 10_001 + "let", "", "line 10004: .* at most 10,000 rows"),
         ("{low + 2}", "{}", "", r"line 5: cannot read"),
         ("low = 12", "low = x", "", r"line 4: write `let name = 12`"),
         ("low = 12", "level = 1", "", r"line 4: the name level is taken"),
@@ -81,11 +87,42 @@ def test_a_new_file_comes_first_and_may_name_the_system(weak):
         ("", "", ",low=1.5", "low must be a whole number"),
         ("", "", "x", "there is no folder of tables weakx"),
     ],
+    ids=lambda text: text[:30],
 )
 def test_a_mistake_has_its_file_and_line(weak, old, new, robot, message):
     edit(old, new)
     with pytest.raises(trickwise.UsageError, match=message):
         trickwise.match(weak + robot, "sayc", **ESTIMATED)
+
+
+@pytest.mark.parametrize(
+    ("hand", "call"), [("p 3+", "1D"), ("fit a 3+", "1D"), ("o 0-2", "7NT"), ("stopper t", "7NT")]
+)
+def test_a_hand_holds_nothing_in_a_suit_that_nobody_has_bid(weak, hand, call):
+    Path("weak/mine.bids").write_text(f"when last bid nothing\n7NT | | {hand} | Hopeful")
+    assert trickwise.ask(f"{weak},low=15", hand=WEAK) == call
+
+
+def test_a_row_beyond_those_that_can_be_tried_is_a_fault_and_no_pass(weak):
+    rows = "when last bid nothing\n" + "2x | | hcp 30+ | Huge\n" * 50 + "1S | | | Any"
+    Path("weak/mine.bids").write_text(rows)
+    with pytest.raises(trickwise.TrickwiseError, match="more than 191 of its rows apply"):
+        trickwise.ask(weak, hand=WEAK)
+
+
+def test_asking_with_a_view_follows_an_edit(weak):
+    table = trickwise.Table()
+    table.start_board(dealer="N")
+    for call in ("7S", "7NT"):
+        Path("weak/mine.bids").write_text(f"when last bid nothing\n{call} | | | Hopeful")
+        assert trickwise.ask(weak, table.view()) == call
+
+
+def test_a_subclass_that_bids_in_batches_does_not_claim_the_tables():
+    class Batched(SAYC):
+        def bid_batch(self, batch): ...
+
+    assert Batched.convention_card != SAYC.convention_card
 
 
 def test_a_subclass_and_a_borrower_bid_as_sayc_does(weak):

@@ -90,3 +90,23 @@ def test_simulation_copes_with_any_auction_and_keeps_the_openings():
 def test_levels_are_checked(level):
     with pytest.raises(ValueError, match="level must be from 0 to 6"):
         SAYC(level)
+
+
+def test_a_strangers_notrump_that_is_passed_suggests_no_suit():
+    table = trickwise.Table(seed="reading")
+    table.start_board(dealer="N")
+    for call in ("1NT", "Pass", "Pass"):
+        table.step(call)
+    hands = [world.hands[Seat.NORTH] for world in sample_worlds(table.view(), 400, Random(1))]
+    lengths = [[len(suit) for suit in str(hand).split(".")] for hand in hands]
+    assert all(sum(suit) / 400 < 3.8 for suit in zip(*lengths, strict=True))
+
+
+def test_a_world_is_played_out_by_its_own_convention_cards():
+    robot, (table, *_) = "sayc,level=1+heuristic", tables_after(0, "sayc", "sayc", 1)
+    worlds = sample_worlds(table.view(), 30, Random(1))
+    scores = []
+    for other in ("bbs", "sayc"):
+        trickwise.ask(robot, next(tables_after(0, other, other, 1)).view())
+        scores.append([world.copy().play_out(robot) for world in worlds])
+    assert scores[0] == scores[1]

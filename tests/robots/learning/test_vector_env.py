@@ -249,3 +249,22 @@ def test_ragged_tricks_and_margins_against_the_field_are_refused():
         VectorEnv("bridge", 1, "x", {"play": "double_dummy"}, deals=[deal], tricks=[[1], [1, 2]])
     with pytest.raises(trickwise.UsageError, match="two tables"):
         VectorEnv("bridge", 1, "x", {"scoring": "cross_imps"}, duplicate="sayc")
+
+
+@pytest.mark.parametrize(
+    "seats", [{"robots": {"EW": "sayc"}}, {"player": "sayc"}, {"duplicate": "sayc"}]
+)
+def test_a_bidder_that_would_play_random_cards_gets_a_warning(seats, caplog):
+    VectorEnv("bridge", 1, rules={"play": "estimated"}, **seats)
+    VectorEnv("bridge", 1, bidder="sayc")
+    assert not caplog.text
+    VectorEnv("bridge", 1, **seats)
+    assert "sayc only bids, so its cards are random" in caplog.text
+
+
+def test_seated_robots_show_their_convention_cards_and_must_agree():
+    env = VectorEnv("bridge", 1, robots={"EW": "bbs+heuristic"})
+    env.reset()
+    assert [bool(env.view(0).convention_card(seat)) for seat in "NESW"] == [False, True] * 2
+    with pytest.raises(trickwise.UsageError, match="sayc cannot partner bbs"):
+        VectorEnv("bridge", 1, robots={"N": "sayc", "S": "bbs"})
