@@ -65,6 +65,15 @@ class Pairs:
         links += links.T
         return np.asarray(np.diag(links.sum(axis=1)) - links, float)
 
+    def linked(self) -> NDArray[np.bool_]:
+        """By two robots, whether a chain of matches links them."""
+        one, other = self.one[self.boards > 0], self.other[self.boards > 0]
+        groups = np.arange(self.size)
+        while (groups[one] != groups[other]).any():
+            np.minimum.at(groups, one, groups[other])
+            np.minimum.at(groups, other, groups[one])
+        return np.equal.outer(groups, groups)
+
     def by_robot(self, values: Floats, sign: int = 1) -> Floats:
         """Each robot's sum of the values. Those where it is `other` are multiplied by `sign`."""
         own, other = (np.bincount(side, values, self.size) for side in (self.one, self.other))
@@ -79,7 +88,6 @@ class Fit:
     ratings: Floats
     covariance: Floats
     linked: NDArray[np.bool_]
-    """By two robots, whether a chain of matches links them."""
     boards: Floats
     untied: Floats
     freedom: int
@@ -122,14 +130,16 @@ def rate(
 
 
 def fitted(pairs: Pairs, scatter: Floats, deals: int) -> Fit:
-    laplacian = pairs.laplacian(pairs.boards)
-    inverse = np.asarray(np.linalg.pinv(laplacian, 1e-12, hermitian=True), float)
+    linked, boards = pairs.linked(), pairs.by_robot(pairs.boards)
+    # L is singular only in each linked group's mean. Filling that in is far quicker than `pinv`.
+    means, scale = linked / linked.sum(axis=1), boards.max(initial=1)
+    inverse = np.linalg.inv(pairs.laplacian(pairs.boards) + scale * means) - means / scale
     ratings = inverse @ pairs.by_robot(pairs.boards * pairs.means, -1)
     return Fit(
         ratings=np.round(ratings, 12) + 0.0,  # So that equals tie, and zero has no sign.
         covariance=inverse @ scatter @ inverse * deals / max(deals - 1, 1),
-        linked=np.abs(inverse @ laplacian) > 1e-6,  # L⁺L has a zero for two that are not.
-        boards=pairs.by_robot(pairs.boards),
+        linked=linked,
+        boards=boards,
         untied=pairs.by_robot(pairs.untied),
         freedom=deals - 1,
     )

@@ -20,6 +20,7 @@ class Pages:
         game, rules = game_named(ladder.terms.game), ladder.terms.settings.rules
         self.about: Page = {"game": game.name, "unit": game.unit(rules), "rules": rules.as_dict()}
         self.about["move_time"] = ladder.terms.move_time
+        self._standings()  # So that the first visitor does not wait for it.
 
     def leaderboard(self) -> Page:
         standings = self._standings()
