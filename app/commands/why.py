@@ -14,6 +14,8 @@ CAUSE = ("cause", "boards", "gained", "conceded", "mean", "low", "high")
 SWING: tuple[str, ...] = ("board", "margin", "cause", "table_no", "hand", "move", "seat")
 SWING += ("robot_action", "opponent_action")
 
+MOST_NAMED = 20
+
 
 @click.command()
 @folder_argument
@@ -36,7 +38,9 @@ def why(folder: Path, robots: tuple[str, ...], swings: int, form: str) -> None:
     dataset = Dataset(folder)
     names = robots or dataset.robots
     if len(names) != 2:
-        raise UsageError(f"name two of the robots in {folder}: {', '.join(dataset.robots[:20])}")
+        rest = len(dataset.robots) - MOST_NAMED
+        names = ", ".join(dataset.robots[:MOST_NAMED]) + f" and {rest:,} more" * (rest > 0)
+        raise UsageError(f"name two of the robots in {folder}: {names}")
     if third := (match := match_between(dataset, *names)).against:
         raise UsageError(f"{names[0]} and {names[1]} each met {third}: name one of them, and it")
     [pair] = analyse_matches(dataset, [match], swings)

@@ -11,6 +11,7 @@ def cautions(
     entrants: Sequence[Entrant], rules: BridgeRules, move_time: float, *, is_assigned: bool
 ) -> Iterator[str]:
     if rules.play != "cards":
+        yield from _unplayed(entrants, rules.play, is_assigned=is_assigned)
         return
     weak = [each for each in entrants if _bids(each.parts[0]) and _plays_badly(each.parts[-1])]
     for one, other in () if is_assigned else combinations(weak, 2):
@@ -31,6 +32,18 @@ def cautions(
                     f"{entrant.name} may need more than {move_time:g} s for a hard opening lead, "
                     f"and would forfeit that board. Give it --move-time {2 * seconds:g}."
                 )
+
+
+def _unplayed(entrants: Sequence[Entrant], play: str, *, is_assigned: bool) -> Iterator[str]:
+    for one, other in combinations(entrants, 2):
+        bidders = one.parts[0], other.parts[0]
+        bid_alike = bidders[0].source == bidders[1].source or not any(map(_bids, bidders))
+        if (is_assigned or bid_alike) and one.parts[-1].source != other.parts[-1].source:
+            yield (
+                f"{one.name} and {other.name} differ only in their card play, "
+                f"and with play={play} no cards are played."
+            )
+            return
 
 
 def _is_built_in(part: Part, *classes: str) -> bool:

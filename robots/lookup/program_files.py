@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from trickwise.core.errors import UsageError, brief
@@ -29,6 +30,10 @@ MAX_SCRIPT = 1 << 22
 """The bytes of a script that are searched for the names of other files."""
 _QUOTED = re.compile(r"""["'`]([\w.][\w./-]{0,200})["'`]""")
 _SHELL_WORD = re.compile(r"[\w.][\w./-]{0,200}")
+_WRITTEN = re.compile(
+    rf"(?i)(?:write|append)\w{{0,20}}\( *{_QUOTED.pattern}|{_QUOTED.pattern}, *[\"'][wa]b?[\"']"
+)
+_SHELL_WRITTEN = re.compile(rf"(>|\btee |\btouch ) *[\"']?({_SHELL_WORD.pattern})")
 
 
 @dataclass(frozen=True)
@@ -80,6 +85,8 @@ class ProgramFiles:
             return
         if "/" not in word and os.access(self.path_of(word), os.X_OK):
             raise UsageError(f"write ./{word} to run the program in {self.working_folder}")
+        if word.endswith((".c", ".cc", ".cpp", ".go", ".rs")):
+            raise UsageError(f"{word} is source code: compile it, and name the executable")
         if "/" in word and os.path.isfile(word):  # noqa: PTH113
             raise UsageError(f"{word} is not executable: use chmod +x, or name its interpreter")
         raise UsageError(f"there is no program {brief(word, 200)} to run")
@@ -188,11 +195,14 @@ def _named_in(script: Path, folder: Path) -> Iterator[str]:
     if not (is_shell or script.suffix.lower() in SCRIPTS):
         return
     with script.open(errors="replace") as source:
-        texts = {*(_SHELL_WORD if is_shell else _QUOTED).findall(source.read(MAX_SCRIPT))}
+        code = source.read(MAX_SCRIPT)
+    texts = {*(_SHELL_WORD if is_shell else _QUOTED).findall(code)}
+    written = {*chain.from_iterable((_SHELL_WRITTEN if is_shell else _WRITTEN).findall(code))}
     texts |= {"package.json"} if script.suffix in (".js", ".ts") else set()
     for text in sorted(texts):
         names = text, text + script.suffix, f"{text}/index{script.suffix}"
         for path in (*(script.parent / name for name in names), folder / text):
-            is_wanted = _is_code_or_weights(path) or path.suffix == ".json"
+            is_data = text not in written and path.suffix not in ("", *OUTPUT_SUFFIXES)
+            is_wanted = is_data or _is_code_or_weights(path) or path.suffix == ".json"
             if (is_wanted or (is_shell and shutil.which(path))) and path.is_file():
                 yield os.path.relpath(path, script.parent)

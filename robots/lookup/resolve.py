@@ -95,6 +95,8 @@ def resolve(robot: object, game: str | None, folder: Path = Path()) -> Entrant:
         parts = tuple(_part(*each, entry) for each in _spelled_out(reference, game, folder, ()))
     except OSError as error:
         raise UsageError(f"robot {reference}: {error.filename}: {error.strerror}") from None
+    if parts[0].bundle and not parts[-1].bundle and "python" in parts[-1].parameters:
+        raise UsageError(f"robot {reference}: python= belongs before the +, with your own robot")
     if len({part.python for part in parts if part.bundle}) > 1:
         raise UsageError(f"robot {reference}: two joined robots must run on the same Python")
     pinned = Reference(tuple(_pinned(each, game, folder) for each in reference.mentions))

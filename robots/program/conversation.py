@@ -21,6 +21,8 @@ MAX_LOGGED = 1 << 16
 PING = b'{"type":"ping"}\n'
 TICK = 0.01
 LOOKS = 20
+WATCHED_TABLES = 3
+"""By its third seating a program has had every kind of message."""
 PATIENCE = 0.5
 """How long each step may take in finding out why a program is silent."""
 
@@ -54,7 +56,7 @@ class Conversation(Program):
         self._events.register(self._output, select.POLLIN)
         self._events.register(self._errors, select.POLLIN)
         self._heard = self._last_words = b""
-        self._logged, self._is_closed = 0, False
+        self._logged, self._tables, self._is_closed = 0, 0, False
 
     def greet(self, message: bytes, seconds: float) -> None:
         """Send a first message, and wait for the program to have started and read it."""
@@ -108,6 +110,13 @@ class Conversation(Program):
         if is_slow and running_time() - start > clock.move_time:
             raise SeatFault("timeout", f"{_too_slow()}, and then replied: {shown(line)}")
         return line
+
+    def wait_for_strays(self) -> None:
+        """After a table's first reply, a program that answers every message is still writing."""
+        self._tables += 1
+        if self._tables <= WATCHED_TABLES and not self._heard:
+            self._reads_within(PATIENCE)
+            self._listen(2 * TICK)
 
     def check_quiet(self) -> None:
         if self._heard.strip():

@@ -115,6 +115,8 @@ class ProgramSeat:
                 opening = _MOVE % (news, self._keys, phase.encode(), view.rng.random())
                 reply = conversation.ask(line.writer._line(opening, view))
                 line.has_replied = True
+                if news:
+                    conversation.wait_for_strays()
                 action = _action_in(reply, view)
                 conversation.check_quiet()
             except BaseException as error:

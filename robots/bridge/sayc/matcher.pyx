@@ -13,9 +13,9 @@ from trickwise.robots.bridge.sayc.position cimport (
     bidder_t, game_in, game_reached, in_game_force, least, most, position_t, reading_t, sitting
 )
 from trickwise.robots.bridge.sayc.system cimport (
-    AGREED, AGREED_SUIT, ALONE, BALANCING, BIDS, CALLED, CHEAPEST, DEMANDS, DOUBLED, EACH, FACTS,
-    FORCED, FORCING, GAME, GAME_REACHED, I_HAVE, IN_GAME_FORCE, LAST_BID, LEVEL, LHO, ME, MY_HCP,
-    NO_BID, NO_SUIT, ONCE_SAID, OURS, OWN_SUIT, PARTNER, PARTNER_HAS, PARTNER_MAY_HAVE,
+    AGREED, AGREED_SUIT, ALONE, ARTIFICIAL, BALANCING, BIDS, CALLED, CHEAPEST, DEMANDS, DOUBLED,
+    EACH, FACTS, FORCED, FORCING, GAME, GAME_REACHED, I_HAVE, IN_GAME_FORCE, LAST_BID, LEVEL, LHO,
+    ME, MY_HCP, NO_BID, NO_SUIT, ONCE_SAID, OURS, OWN_SUIT, PARTNER, PARTNER_HAS, PARTNER_MAY_HAVE,
     PARTNERS_HCP, PARTNERS_MOST_HCP, PARTNERS_SUIT, PLAYING, REVERSE, RHO, SAID, STEP, SUIT_NAMES,
     THEIR_BIDS, THEIR_FIT, THEIR_SUITS, THEIRS, THEY_ARE_VULNERABLE, UNBID, UNBID_COUNT,
     UNBID_MAJORS, UNBID_SUITS, VULNERABLE, WITH_PARTNERS_LEAST, condition_t, row_t, section_t,
@@ -39,7 +39,7 @@ cdef void set_suits(const position_t* position, scene_t* scene) noexcept nogil:
     cdef const bidder_t* me = sitting(position, ME)
     cdef const bidder_t* partner = sitting(position, PARTNER)
     cdef int ours = me.suits | partner.suits
-    cdef int theirs = sitting(position, LHO).suits | sitting(position, RHO).suits
+    cdef int theirs = (sitting(position, LHO).suits | sitting(position, RHO).suits) & ~ours
     cdef int suit, unbid = 15 & ~(ours | theirs)
     cdef int playing = strain_of(position.bid) if position.bid else NOTRUMP
     cdef int fit, their_fit = 0, best_fit = 0
@@ -70,6 +70,15 @@ cdef void set_suits(const position_t* position, scene_t* scene) noexcept nogil:
     scene.suits[NO_SUIT] = 1  # So that a fact or measure of no suit is found at its own place.
 
 
+cdef inline bint is_artificial(const position_t* position) noexcept nogil:
+    """Whether the last bid is in a suit that its bidder does not mean to play in."""
+    cdef const bidder_t* bidder = &position.bidders[position.bidder]
+    cdef int playable = bidder.suits | position.bidders[position.bidder ^ 2].suits | bit(NOTRUMP)
+    if bidder.call != position.bid or holds(playable, strain_of(position.bid)):
+        return False
+    return bidder.said & ARTIFICIAL != 0
+
+
 cdef void set_scene(
     const system_t* system, const position_t* position, scene_t* scene
 ) noexcept nogil:
@@ -89,7 +98,10 @@ cdef void set_scene(
     scene.facts[THEIR_BIDS] = bit(sitting(position, LHO).bids + sitting(position, RHO).bids)
     scene.facts[OURS] = bit(ours)
     scene.facts[DOUBLED] = bit(position.doubled != 0)
-    scene.facts[FORCED] = bit(quiet and partner.said & FORCING != 0 or game_force and ours)
+    scene.facts[FORCED] = bit(
+        quiet and (partner.said & FORCING != 0 or ours and is_artificial(position))
+        or game_force and ours
+    )
     scene.facts[IN_GAME_FORCE] = bit(game_force)
     scene.facts[GAME_REACHED] = bit(game_reached(position))
     scene.facts[BALANCING] = bit(quiet and partner.call == PASS)

@@ -6,6 +6,7 @@ from hashlib import sha256
 import pytest
 
 import trickwise
+from support.commands import command
 from support.outside import shared_file
 from support.tables import boards, new_table
 from trickwise.robots import Contract, Deal, Seat, Vulnerability, estimate_score, estimate_tricks
@@ -111,3 +112,24 @@ def test_a_boards_vulnerability_is_not_taken_for_true(vulnerable):
         estimate_score(SOLID, "4S", "N", vulnerable=vulnerable)
     with pytest.raises(trickwise.UsageError, match="True or False for declarer"):
         Contract("4S").score(10, vulnerable=vulnerable)
+
+
+def test_an_estimated_match_is_exported_with_results_that_can_be_read_back(caplog):
+    options = {"rules": {"play": "estimated"}, "boards": 50, "workers": 0}
+    with trickwise.run(["sayc", "bbs"], **options) as results:
+        results.export("pbn", "out.pbn")
+        tables = results.sql(query := "SELECT contract, tricks FROM results ORDER BY ALL")
+    assert "likeliest result" in caplog.text
+    command("import", "out.pbn", "--out", "back")
+    assert trickwise.Results("back").sql(query) == tables
+
+
+@pytest.mark.parametrize(
+    ("robots", "is_warned"),
+    [("sayc+heuristic sayc+basic", True), ("heuristic basic", True), ("sayc+basic bbs", False)],
+)
+def test_card_players_are_not_compared_in_silence_where_no_cards_are_played(
+    robots, is_warned, caplog
+):
+    trickwise.match(*robots.split(), rules={"play": "estimated"}, boards=2, workers=0)
+    assert ("differ only in their card play" in caplog.text) == is_warned

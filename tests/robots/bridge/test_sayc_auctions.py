@@ -65,6 +65,44 @@ def test_a_forcing_call_is_not_passed_out():
     assert forced > 1000
 
 
+def test_no_cue_bid_of_the_opponents_opening_or_overcall_is_passed():
+    table, cues = new_table("bridge", "cues"), 0
+    for _ in boards(table, 6000):
+        while "Pass" in table.legal:
+            view = table.view()
+            bids = [(at, call) for at, call in enumerate(view.auction) if call.is_bid]
+            if (
+                len(bids) == 2
+                and (bids[1][0] - bids[0][0]) % 2
+                and bids[0][1].strain != bids[1][1].strain
+            ):
+                [(at, theirs)] = [each for each in bids if (len(view.auction) - each[0]) % 2]
+                if theirs.strain.suit in ROBOT.explain(view.auction[: at + 1]).lengths:
+                    table.apply(next(c for c in view.legal if c.strain == theirs.strain))
+                    table.apply("Pass")
+                    assert ROBOT.bid(table.view()) != "Pass", table.view().auction
+                    cues += 1
+                    break
+            table.apply(ROBOT.bid(view))
+    assert cues > 2000
+
+
+def test_no_side_is_left_in_an_artificial_bid():
+    rules = {"play": "estimated"}
+    with trickwise.run(
+        ["a=sayc", "b=sayc"], boards=30_000, seed="a", rules=rules, workers=0
+    ) as run:
+        assert not run.sql("FROM contracts WHERE strain <> 'NT' AND level > 1 AND fit <= 3")
+        shortest = (
+            "FROM contracts JOIN results USING (board, table_no) WHERE strain <> 'NT' AND fit < 6"
+        )
+        for row in run.sql(f"SELECT auction {shortest}"):
+            calls = list(row["auction"])
+            last = max(at for at, call in enumerate(calls) if call[0].isdigit())
+            text = ROBOT.explain(calls[: last + 1]).text
+            assert not text.startswith(("Landy", "Michaels", "Splinter", "Cue", "Control")), calls
+
+
 def test_threads_and_earlier_auctions_change_no_call():
     def calls(_):
         return [call for _, call in turns(1500, "threads", "EW")]

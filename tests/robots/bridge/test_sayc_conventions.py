@@ -175,6 +175,27 @@ AGREEMENTS = {
         1NT | KQJ32.AJ32.432.2 | 2C
         1NT 2C P | 32.Q432.J432.432 | 2H
     """,
+    "asks and doubles after a two-suiter": """
+        1NT 2C X P P | JT987.A873.Q4.AT | 2S
+        1H 2H X P P | KQJ87.3.KJ842.72 | 2S
+        1S 2NT X P P | 3.72.KQJ87.KJ842 | 3D
+        1NT 2C P 2D P | KQJ87.KJ84.A3.72 | 2S
+        1C 2C P 3C P | KQJ87.KJ842.3.72 | 3S
+        1C 2C P 2NT P | KQJ87.KJ842.3.72 | 3S
+        2D 4D P | 842.8743.J73.872 | 4H
+    """,
+    "conventions in less usual places": """
+        1H P 3C P 3S P 4NT P 5D P | KQ.63.AK98.AKT96 | 6NT
+        1D P 1S P 4H P | QJ542.AT4.73.972 | 4S
+        1C X P P XX P | 842.8743.J73.872 | 1H
+        1NT 2S 3C P | AQ8.KJ7.K732.A87 | 3NT
+        1NT 3C 4C P | Q82.KJ7.AK32.A87 | 4D
+        1NT P 2C P 2D P 4C P | AQ8.KJ7.K732.A87 | 4S
+        1NT P 4C 4H | AQ8.KJ7.K732.A87 | 4S
+        1NT P 2D P 2H P 4NT P | AQ8.KJ7.K732.A87 | 6H
+        1D P P 1NT P 2C P | AQ8.Q97.KJ32.987 | 2D
+        1H X 2NT P | K4.AQJ85.872.Q72 | 3H
+    """,
     "more over notrump": """
         1NT P | KQ432.AJ32.32.32 | 2C
         1NT P 2C P 2D P | KQ432.AJ32.32.32 | 3S
@@ -211,6 +232,7 @@ def test_textbook_hands(auction, hand, call):
         ("1NT Pass 3H Pass", "AQ8.KJ7.K732.A87"),
         ("2S Pass 3D Pass", "KQJ874.84.K73.87"),
         ("1S Pass 2S Pass 3C Pass", "K32.A432.5432.32"),
+        ("1S 3H 4D Pass", "AQJ85.K4.A83.872"),
         ("1D 1S 2S Pass", "32.KQ2.AJ32.K432"),
         ("1H Pass 3H Pass 4C Pass", "K432.A432.K32.32"),
     ],

@@ -1,6 +1,6 @@
 """A program's failure costs it that board, with the cause, and costs nobody anything else."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pyarrow as pa
 import pytest
@@ -137,3 +137,16 @@ def test_two_entries_of_one_command_have_a_process_each():
     program = write_program("bot.py", start="print(os.getpid(), file=sys.stderr)")
     trickwise.match(f"sayc+{program}", f"bbs+{program}", boards=3, seed="s", workers=0, out="out")
     assert len(set(logged("out"))) == 2
+
+
+@pytest.mark.parametrize("kinds", ["hello new_table hand_over", "new_table", "hand_over"])
+def test_a_reply_that_was_not_asked_for_is_never_taken_for_a_move(kinds):
+    chatty = write_program("chatty.py", f"if view['type'] in {kinds!r}: reply('Pass')")
+    terms = {"boards": 8, "seed": "s", "workers": 0, "rules": {"play": "estimated"}}
+    trickwise.match(f"it={write_program('good.py')}", "passive", out="good", **terms)
+    with suppress(trickwise.TrickwiseError):  # It may be found broken.
+        trickwise.match(f"it={chatty}", "passive", out="out", **terms)
+    query = "SELECT board, table_no, auction FROM results"
+    sound = trickwise.Results("out").sql(f"{query} ANTI JOIN faults USING (board)")
+    assert all(row in trickwise.Results("good").sql(query) for row in sound)
+    assert "not asked for" in str(trickwise.Results("out").sql("FROM faults"))

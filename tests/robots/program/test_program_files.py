@@ -17,7 +17,8 @@ from trickwise.robots.lookup.resolve import resolve
 def test_its_files_are_those_that_the_command_and_its_scripts_name():
     files = {
         "bot/main.js": 'require("./lib/cards"); read("net.onnx"); write("notes.txt")',
-        "bot/lib/cards.js": "import data from '../table.json'",
+        "bot/lib/cards.js": "import data from '../table.json'; write(read('leads.csv'))",
+        "leads.csv": "",
         "bot/table.json": "",
         "bot/net.onnx": "",
         "bot/package.json": "",
@@ -63,11 +64,13 @@ def test_a_registered_program_runs_from_anywhere_and_sits_with_a_person(monkeypa
 def test_a_shell_script_brings_the_engine_that_it_starts():
     Path("bot").mkdir()
     Path("bot/run").write_text('#!/bin/sh\nexec "$(dirname "$0")/engine" bot/net.bin notes')
-    for name in ("run", "engine", "net.bin", "notes"):
+    with Path("bot/run").open("a") as script:
+        script.write(" bot/book.txt 2> bot/errors.txt")
+    for name in ("run", "engine", "net.bin", "notes", "book.txt", "errors.txt"):
         Path("bot", name).touch()
         Path("bot", name).chmod(0o755 if name in ("run", "engine") else 0o644)
     [part] = resolve("program,command=bot/run", "bridge").parts
-    assert set(part.program.digests) == {"bot/run", "bot/engine", "bot/net.bin"}
+    assert set(part.program.digests) == {"bot/run", "bot/engine", "bot/net.bin", "bot/book.txt"}
 
 
 def test_a_python_robots_file_may_be_named_from_the_working_folder():
