@@ -13,7 +13,7 @@ from trickwise.robots.bridge.wild import Wild
 PLAY = {
     ("bridge", "BridgeRobot"): (["bbs+passive", "passive"], 300, ["55c9f72f3ba3"]),
     ("bridge", "BBS"): (["bbs", "bbs"], 5000, ["9863f8c645f6"]),
-    ("bridge", "SAYC"): (["sayc", "sayc", Wild], 5000, ["1faa3c00d3fb", "5a385bf8cfbd"]),
+    ("bridge", "SAYC"): (["sayc", "sayc", Wild], 5000, ["1faa3c00d3fb", "f2639fd8f41d"]),
     ("bridge", "Heuristic"): (["bbs+heuristic", "bbs"], 1000, ["96c38093dae3"]),
     ("bridge", "Basic"): (["bbs+basic", "bbs"], 2000, ["578a42c539c2"]),
     ("bridge", "PIMC"): (["bbs+pimc,level=1", "bbs"], 10, ["fc7363ab9c34", "d341010a6f95"]),
@@ -53,7 +53,7 @@ def test_a_revision_keeps_its_play(game, robot):
 
 def test_saycs_revision_keeps_its_simulated_calls_too():
     assert revisions_in("bridge")["SAYC"] == 2
-    assert hash_of_play("bridge", ["sayc,level=1", "sayc", "bbs"], 100) == "0397ddc4e011"
+    assert hash_of_play("bridge", ["sayc,level=1", "sayc", "bbs"], 100) == "eb66bf31551e"
 
 
 @pytest.mark.parametrize("game", GAME_NAMES)

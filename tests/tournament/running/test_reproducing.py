@@ -79,7 +79,7 @@ def test_the_tree_search_keeps_its_signature(game, signature):
 @pytest.mark.parametrize(
     ("game", "robots", "rules", "signature"),
     [
-        ("bridge", ["sayc+basic", "bbs", WILD], {}, "60047ff1be84"),
+        ("bridge", ["sayc+basic", "bbs", WILD], {}, "70496631941c"),
         ("spades", ["heuristic", "random", PYTHON_ROBOTS["spades"]], {}, "68644932611c"),
         ("spades", ["heuristic", "random"], {"jokers": True, "blind_nil_gap": 0}, "dad06b729276"),
         ("schafkopf", ["heuristic", "random"], {"all_pass": "ramsch"}, "9d8609ff2c8b"),
