@@ -13,7 +13,7 @@ from libc.string cimport memset
 
 from trickwise.core.bits cimport cardset_t, count
 from trickwise.core.bridge.auction cimport (
-    NOTRUMP, PASS, bid_of, bridge_t, is_vulnerable, level_of, strain_of
+    FIRST_BID, NOTRUMP, PASS, bridge_t, is_vulnerable, level_of, strain_of
 )
 from trickwise.core.bridge.deal_features cimport deal_features_t, describe_deal, role_of
 from trickwise.core.bridge.scoring cimport contract_score, imps_for
@@ -116,15 +116,17 @@ cdef void foresee(
     found.likeliest, found.suit_and_side = <int>(guess.tricks + 0.5), 2 * strain + (declarer & 1)
 
 
-cdef void list_outcomes(deal, contract, declarer, bint vulnerable, outcomes_t* found) except *:
-    cdef cardset_t hands[4]
+cdef void list_outcomes(
+    const cardset_t* hands, contract, int declarer, int vulnerable, outcomes_t* found
+) except *:
+    """`contract` is None for a hand passed out, and `vulnerable` has a bit for each side."""
     cdef bridge_t bridge
-    read_hands(deal, hands)
+    cdef int code
     bridge.bid = PASS
-    if contract != "Pass":
-        contract = Contract(contract)
-        bridge.bid, bridge.doubled = bid_of(contract.level, contract.strain.code), contract.doubled
-        bridge.declarer, bridge.vulnerable = Seat(declarer).code, 3 * vulnerable
+    if contract is not None:
+        code = contract.code
+        bridge.bid, bridge.doubled = FIRST_BID + code // 3, code % 3
+        bridge.declarer, bridge.vulnerable = declarer & 3, vulnerable
     foresee(hands, &bridge, -1, found)
 
 
@@ -176,25 +178,32 @@ def estimate_tricks(deal, strain, declarer):
 
 def estimate_score(deal, contract, declarer, *, vulnerable):
     """Declarer's mean score with perfect play, allowing for the error of the estimate."""
+    cdef cardset_t hands[4]
     cdef outcomes_t outcomes
     check_vulnerable(vulnerable)
-    list_outcomes(deal, Contract(contract), declarer, vulnerable, &outcomes)
-    return mean_score(&outcomes) * (-1 if Seat(declarer).code & 1 else 1)
+    read_hands(deal, hands)
+    cdef int seat = Seat(declarer).code
+    list_outcomes(hands, Contract(contract), seat, 3 * bool(vulnerable), &outcomes)
+    return mean_score(&outcomes) * (-1 if seat & 1 else 1)
 
 
 def _adjudicate(int top, deal, tables):
     """Each table's likeliest tricks and mean score, and the mean margin of a board of two."""
     cdef outcomes_t outcomes[2]
     cdef outcomes_t* found
+    cdef cardset_t hands[4]
     cdef int at, score
+    read_hands(deal, hands)
     rulings = []
     for at, table in enumerate(tables):
-        found, declarer = &outcomes[at & 1], table["declarer"]
-        vulnerable = declarer is not None and declarer in table["vulnerable"]
-        list_outcomes(deal, table["contract"], declarer, vulnerable, found)
+        found, contract = &outcomes[at & 1], table["contract"]
+        if not isinstance(contract, Contract):
+            list_outcomes(hands, None, 0, 0, found)
+            rulings.append(None)
+            continue
+        list_outcomes(hands, contract, table["declarer"].code, table["vulnerable"].code, found)
         score = <int>floor(mean_score(found) + 0.5)
-        ruling = {"tricks": found.likeliest}, [score, -score, score, -score]
-        rulings.append(None if table["contract"] == "Pass" else ruling)
+        rulings.append(({"tricks": found.likeliest}, [score, -score, score, -score]))
     if len(rulings) != 2:
         return Rulings(rulings)
     return Rulings(rulings, mean_margin(&outcomes[0], &outcomes[1], top))

@@ -190,7 +190,7 @@ cdef bint add_section(scene_t* scene, const section_t* section, options_t* optio
     cdef option_t* option
     for at in range(section.rows.start, section.rows.stop):
         row = &scene.system.rows[at]
-        suits = row.each
+        suits = row.each if passes(scene, row.common_tests) else 0
         while suits and options.count < MAX_OPTIONS - 1:
             scene.suits[EACH] = bit(last(suits))
             suits ^= scene.suits[EACH]
@@ -270,7 +270,7 @@ cdef void read_heard(scene_t* scene, int call, reading_t* reading) noexcept nogi
             continue
         for at in range(section.rows.start, section.rows.stop):
             row = &scene.system.rows[at]
-            for suit in range(4):
+            for suit in range(4 * passes(scene, row.common_tests)):
                 scene.suits[EACH] = row.each & bit(suit)
                 if scene.suits[EACH] and call_of(scene, row) == call and passes(scene, row.tests):
                     reading.row, reading.tags, reading.is_heard = at, row.tags, True

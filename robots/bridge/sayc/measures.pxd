@@ -1,9 +1,9 @@
 # A hand as a row of small numbers, and a set of hands as a range for each number.
 
-from libc.stdint cimport uint8_t
+from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memset
 
-from trickwise.core.bits cimport cardset_t, count, length, rank_cards
+from trickwise.core.bits cimport cardset_t, count, first, length, rank_cards
 from trickwise.core.hand cimport ACE, JACK, KING, QUEEN, TEN, hcp, is_stopped
 
 
@@ -121,6 +121,21 @@ cdef extern from * nogil:
         return (((tw_words)found)[0] | ((tw_words)found)[1]) != 0;
     }
 
+    /* A bit for each measure in which `ranges` reach beyond `limits`. Both are lows, then highs. */
+    static inline uint64_t tw_beyond(const uint8_t* ranges, const uint8_t* limits, int size) {
+        const tw_bytes bits = {1, 2, 4, 8, 16, 32, 64, -128, 1, 2, 4, 8, 16, 32, 64, -128};
+        uint64_t found = 0;
+        for (int at = 0; at < size / 16; at++) {
+            tw_words marks = (tw_words)(bits & (
+                (TW_BYTES(ranges, at) < TW_BYTES(limits, at))
+                | (TW_BYTES(ranges + size, at) > TW_BYTES(limits + size, at))
+            ));
+            for (int half = 0; half < 2; half++)  /* The product's top byte sums the eight. */
+                found |= (marks[half] * 0x0101010101010101u >> 56) << (16 * at + 8 * half);
+        }
+        return found;
+    }
+
     static inline void tw_sort_pairs(
         const uint8_t* one, const uint8_t* other, uint8_t* lesser, uint8_t* greater, int size
     ) {
@@ -132,6 +147,7 @@ cdef extern from * nogil:
     }
     """
     bint any_below "tw_any_below"(const uint8_t* one, const uint8_t* other, int size)
+    uint64_t beyond "tw_beyond"(const uint8_t* ranges, const uint8_t* limits, int size)
     void sort_pairs "tw_sort_pairs"(
         const uint8_t* one, const uint8_t* other, uint8_t* lesser, uint8_t* greater, int size
     )
@@ -163,14 +179,10 @@ cdef inline ranges_t either(const ranges_t* one, const ranges_t* other) noexcept
 
 cdef inline bint exclude(ranges_t* ranges, const ranges_t* denied) noexcept nogil:
     """Take away the `denied` hands, where ranges can express that. False if no hand is left."""
-    cdef int each, at = -1
-    for each in range(MEASURES):
-        if ranges.low[each] < denied.low[each] or ranges.high[each] > denied.high[each]:
-            if at >= 0:
-                return True
-            at = each
-    if at < 0:
-        return False
+    cdef uint64_t outside = beyond(<const uint8_t*>ranges, <const uint8_t*>denied, MEASURES)
+    if not outside or outside & (outside - 1):
+        return outside != 0
+    cdef int at = first(outside)
     if denied.low[at] <= ranges.low[at] <= denied.high[at]:
         ranges.low[at] = denied.high[at] + 1
     elif denied.low[at] <= ranges.high[at] <= denied.high[at]:

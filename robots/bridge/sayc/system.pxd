@@ -63,6 +63,7 @@ ctypedef struct span_t:
 
 ctypedef struct row_t:
     uint64_t tags
+    span_t common_tests  # Those that are the same for each suit and call, and so come first.
     span_t tests, conditions
     uint8_t level
     # A way to name a suit, or NO_SUIT for notrump. With NO_BID the call, and with STEP a count.

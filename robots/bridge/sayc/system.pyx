@@ -128,7 +128,9 @@ cdef class System:
         cdef row_t* row = &self.tables.rows[len(self.texts)]
         self.texts.append(source.text)
         row.tags = sum([self.tags[tag] for tag in source.tags])
-        row.tests = self.add_tests(source.situation)
+        own = [t for t in source.situation if SUIT_CODES[t.suit] == EACH or t.fact == "level"]
+        row.common_tests = self.add_tests([test for test in source.situation if test not in own])
+        row.tests = self.add_tests(own)
         row.conditions = self.add_conditions(source.hand)
         row.each, row.is_last = EACH_CODES[source.variable], source.is_last
         if source.level:
