@@ -74,7 +74,7 @@ class _Commands(click.Group):
             signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT, signal.SIGTERM])
             try:
                 result = super().invoke(ctx)
-            except (ImportError, SystemError):
+            except Exception:
                 signals.raise_if_interrupted()
                 raise
             sys.stdout.flush()

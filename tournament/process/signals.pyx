@@ -10,6 +10,9 @@ from posix.signal cimport sigaction, sigaction_t
 from posix.unistd cimport _exit, alarm, write
 
 
+cdef extern from "Python.h":
+    int PyErr_SetInterruptEx(int number)
+
 cdef enum:
     PATIENCE_SECONDS = 5
 
@@ -66,6 +69,9 @@ def raise_if_interrupted():
 
 def _interrupt(number, frame):
     global received
+    if frame is not None and frame.f_code.co_filename.startswith("<frozen importlib"):
+        PyErr_SetInterruptEx(number)  # Raising here could leave an import lock held for good.
+        return
     received = number
     alarm(0)
     raise KeyboardInterrupt

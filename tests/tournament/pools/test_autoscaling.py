@@ -89,12 +89,15 @@ def test_a_run_asks_for_its_full_width_at_once_and_then_lets_go():
         start_autoscaler(head)
         line = head.line("trickwise", *match, "--workers=3", "--out=out", GPUS=1)
         with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as driver:
-            assert "0 CPUs on 1 node, with up to 3 workers" in driver.stderr.readline()
-            [(shape, count)] = wait_for(lambda: requested(head))
-            assert ("GPU" in shape, count) == (True, "3")
-            wait_for(lambda: launches(head))
-            slow.unlink()
-            _, messages = driver.communicate(timeout=200)
+            try:
+                assert "0 CPUs on 1 node, with up to 3 workers" in driver.stderr.readline()
+                [(shape, count)] = wait_for(lambda: requested(head))
+                assert ("GPU" in shape, count) == (True, "3")
+                wait_for(lambda: launches(head))
+                slow.unlink()
+                _, messages = driver.communicate(timeout=200)
+            finally:
+                end(family(driver) if driver.poll() is None else [])
         assert driver.returncode == 0, messages
         # While slow nodes start, Ray may count from stale figures and add spares of its own.
         assert launches(head)[0] == ("3", "gpu")
