@@ -154,7 +154,8 @@ def rankings(
     robots: Sequence[str], fit: Fit, faults: Mapping[str, int], t95: float | None
 ) -> list[Ranking]:
     ratings, boards = fit.ratings, fit.boards
-    reaches = (t95 or 0) * np.sqrt(np.maximum(np.diag(fit.covariance), 0))
+    # Rounded as the ratings are, so that the order of the robots changes no digit.
+    reaches = np.round((t95 or 0) * np.sqrt(np.maximum(np.diag(fit.covariance), 0)), 12)
     is_known = (fit.untied >= LEAST_UNTIED) & (boards > 0)
     comparable = fit.linked & is_known & is_known[:, None]
     beats = _surely_better(ratings, fit.covariance, comparable, fit.freedom)

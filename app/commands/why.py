@@ -39,8 +39,8 @@ def why(folder: Path, robots: tuple[str, ...], swings: int, form: str) -> None:
     names = robots or dataset.robots
     if len(names) != 2:
         rest = len(dataset.robots) - MOST_NAMED
-        listed = ", ".join(dataset.robots[:MOST_NAMED]) + f" and {rest:,} more" * (rest > 0)
-        raise UsageError(f"name two of the robots in {folder}: {listed}")
+        choice = ", ".join(dataset.robots[:MOST_NAMED]) + f" and {rest:,} more" * (rest > 0)
+        raise UsageError(f"name two of the robots in {folder}: {choice}")
     if third := (match := match_between(dataset, *names)).against:
         raise UsageError(f"{names[0]} and {names[1]} each met {third}: name one of them, and it")
     [pair] = analyse_matches(dataset, [match], swings)

@@ -31,7 +31,7 @@ def is_reproduced(world, view, ns, ew):
 def test_known_bidders_would_make_the_very_calls_heard(ns, ew):
     fits = [
         is_reproduced(world, table.view(), ns, ew)
-        for table in tables_after(7, ns, ew, 40)
+        for table in tables_after(7, ns, ew, 60)
         for world in sample_worlds(table.view(), 5)
     ]
     assert sum(fits) > 0.97 * len(fits) > 100
@@ -72,11 +72,11 @@ def test_bidders_may_be_named_in_place_of_the_cards():
 
 def test_simulating_gains_and_repeats():
     def match(opponent):
-        options = {"rules": {"play": "estimated"}, "boards": 500, "seed": "levels", "workers": 0}
+        options = {"rules": {"play": "estimated"}, "boards": 1500, "seed": "levels", "workers": 0}
         return trickwise.match("sayc,level=1", opponent, **options)
 
     assert match("sayc").low > 0
-    assert match("twin=sayc,level=1").tied == 500
+    assert match("twin=sayc,level=1").tied == 1500
 
 
 def test_simulation_copes_with_any_auction_and_keeps_the_openings():

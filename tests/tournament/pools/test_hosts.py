@@ -47,9 +47,8 @@ def test_a_submitted_job_outlives_its_hosts_and_leaves_no_files(private_home):
         dashboard = {"RAY_ADDRESS": f"http://{head.address}:8265", "cwd": "project"}
         assert "ray job submit" in laptop.run("trickwise", *MATCH, status=2, **dashboard)
 
-        line = laptop.line(
-            "ray", "job", "submit", "--working-dir=.", "--", "trickwise", *MATCH, **dashboard
-        )
+        submit = "ray", "job", "submit", "--working-dir=.", "--", "trickwise", *MATCH
+        line = laptop.line(*submit, PYTHONUNBUFFERED=1, **dashboard)  # So that it is seen at once.
         with subprocess.Popen(line, stdout=subprocess.PIPE, text=True) as job:
             first = next(line for line in job.stdout if "Playing" in line or "Error" in line)
             assert f"Ray cluster at {cluster}, which now has 3 CPUs on 3 nodes" in first
