@@ -3,7 +3,7 @@ BIN := .venv/bin
 FOLDERS := app core robots tournament analysis
 FILES := $(sort $(shell find $(FOLDERS) -type f ! -name '*.pyc' ! -name '*.so' ! -name '.*'))
 COMPILED := $(filter %.pyx %.pxd,$(FILES))
-STUBBED := $(subst /,.,$(patsubst %.pyi,trickwise/%,$(filter %.pyi,$(FILES:app/%=%))))
+STUBBED := $(subst /,.,$(patsubst %.pyi,trickwise/%,$(filter-out __init__.pyi,$(filter %.pyi,$(FILES:app/%=%)))))
 QUICK_TESTS := tests/core tests/robots
 CHECKED_TESTS := tests/core tests/robots tests/analysis/bridge tests/tournament/engine
 OLDEST_RAY := $(shell sed -n 's/.*"ray>=\([0-9.]*\),.*/\1/p' pyproject.toml)

@@ -1,6 +1,9 @@
 """Build the five source folders as one package, `trickwise`."""
 
+import gc
 import os
+import subprocess
+import sysconfig
 from pathlib import Path
 from runpy import run_path
 
@@ -11,16 +14,33 @@ from setuptools.command.build_ext import build_ext
 FOLDERS = {"trickwise": "app"} | {
     f"trickwise.{name}": name for name in ("core", "robots", "tournament", "analysis")
 }
-PXD_TREE = Path("build/pxd")
+PXD_TREE, HEADER = Path("build/pxd"), Path("build/headers/Python.h")
+SUPPORT = "trickwise.core.cython_support"
+"""Cython's own helper functions, which it would otherwise compile into every module."""
 JOBS = os.cpu_count() or 1
 
 CHECKED = os.environ.get("TRICKWISE_CHECKED") == "1"  # Set by `make checked`.
 SANITIZER = ["-fsanitize=address,bounds", "-fno-sanitize-recover=all"] if CHECKED else []
 # Pairing a table's fields in vector registers only delays the next move.
 OPTIMISED = ["-O2", "-g0", "-fno-tree-vectorize"]
+# GCC spends most of -O2 on the Python glue that Cython writes. With just these of its passes, play
+# is as fast and the build is far quicker. Code that runs once, on import, is not optimised at all.
+GCC_PASSES = """inline-small-functions indirect-inlining ipa-sra ipa-ra caller-saves peephole2
+    expensive-optimizations optimize-sibling-calls reorder-blocks-algorithm=stc
+    align-functions align-loops align-jumps"""
+FOR_GCC = ["-O1", "-pipe", *(f"-f{name}" for name in GCC_PASSES.split())]
+FOR_GCC += ['-DCYTHON_SMALL_CODE=__attribute__((cold, optimize("O0")))']
+LEAN_PYTHON_H = """
+#include_next <Python.h>
+/* Mostly on the paths of errors, where a call is fast enough and far less to compile. */
+#undef Py_XDECREF
+#define Py_XDECREF(object) Py_DecRef((PyObject*)(object))
+"""
+# These shortcuts are copied into every function that handles a Python number or string.
+LESS_GLUE = ["-DCYTHON_USE_PYLONG_INTERNALS=0", "-DCYTHON_USE_UNICODE_INTERNALS=0"]
 # On ARM, fused multiplication and an unsigned `char` would give other play from the same seed.
 EXACT = ["-fno-strict-aliasing", "-ffp-contract=off", "-fsigned-char"]
-FLAGS = [*(["-O1", "-g"] if CHECKED else OPTIMISED), *EXACT, *SANITIZER]
+FLAGS = [*(["-O1", "-g"] if CHECKED else OPTIMISED), *LESS_GLUE, *EXACT, *SANITIZER]
 DIRECTIVES = {
     "language_level": 3,
     "boundscheck": CHECKED,
@@ -60,11 +80,14 @@ class BuildExtensions(build_ext):
 
     def run(self) -> None:
         mirror_declarations()
+        gc.set_threshold(200_000)  # Otherwise a third of Cython's time goes on collecting.
         translated = cythonize(
             self.extensions,
             build_dir="build/c",
             include_path=[str(PXD_TREE)],
             compiler_directives=DIRECTIVES,
+            shared_utility_qualified_name=SUPPORT,
+            shared_utility_features_disabled=["MemoryView"],
             nthreads=JOBS,
             cache=os.environ.get("CYTHON_CACHE_DIR"),
         )
@@ -72,8 +95,24 @@ class BuildExtensions(build_ext):
             extension.sources = in_c.sources
         super().run()
 
+    def build_extensions(self) -> None:
+        compiler = self.compiler.compiler_so
+        macros = subprocess.check_output([*compiler, "-dM", "-E", "-xc", os.devnull])
+        if b"__clang__" not in macros and not CHECKED:
+            flags = [*FLAGS, *FOR_GCC, "-DPY_SSIZE_T_CLEAN="]
+            HEADER.parent.mkdir(parents=True, exist_ok=True)
+            HEADER.write_text(LEAN_PYTHON_H)
+            # GCC looks for a header's compiled form first, so it parses this only once.
+            real = f"-I{sysconfig.get_path('include')}"
+            subprocess.call([*compiler, *flags, real, HEADER, "-o", f"{HEADER}.gch"])
+            for extension in self.extensions:
+                extension.extra_compile_args = flags
+                extension.include_dirs.append(str(HEADER.parent))
+        super().build_extensions()
+
 
 if __name__ == "__main__":  # Cython's helper processes may import this file.
+    modules = {name: [str(path)] for name, path in sources("*.pyx").items()}
     setup(
         version=run_path("core/version.py")["VERSION"],
         package_dir=FOLDERS,
@@ -81,8 +120,8 @@ if __name__ == "__main__":  # Cython's helper processes may import this file.
         package_data={"": DATA},
         include_package_data=False,
         ext_modules=[
-            Extension(name, [str(path)], extra_compile_args=FLAGS, extra_link_args=SANITIZER)
-            for name, path in sources("*.pyx").items()
+            Extension(name, files, extra_compile_args=FLAGS, extra_link_args=SANITIZER)
+            for name, files in (modules | {SUPPORT: []}).items()
         ],
         cmdclass={"build_ext": BuildExtensions},
         options={"build_ext": {"parallel": JOBS}, "editable_wheel": {"mode": "strict"}},

@@ -1,78 +1,31 @@
 """Duplicate tournaments for card-playing robots.
 
-Names load on first use, so that a process that only plays never imports Ray, Arrow or DuckDB.
+The public names are listed in __init__.pyi. Each loads on first use, so that a process that only
+plays never imports Ray, Arrow or DuckDB.
 """
 
+import re
+from functools import cache
 from importlib import import_module
 
-TYPE_CHECKING = False  # Importing `typing` for this would slow every start.
-if TYPE_CHECKING:
-    from trickwise.analysis.results import Results
-    from trickwise.analysis.stats.ratings import Ranking
-    from trickwise.analysis.stats.verdict import MatchResult, SequentialTest
-    from trickwise.analysis.study.study import Choice, Option, Rollouts, Study
-    from trickwise.analysis.suites.case import Case
-    from trickwise.analysis.suites.reading import read_suite
-    from trickwise.api import import_files, match, run
-    from trickwise.asking import ask
-    from trickwise.core.errors import IllegalActionError, NotationError, TrickwiseError, UsageError
-    from trickwise.core.statistics import Statistic
-    from trickwise.core.version import __version__
-    from trickwise.robots.encoder import encode
-    from trickwise.robots.learning.vector_env import Step, VectorEnv
-    from trickwise.robots.table.table import Table
 
-__all__ = [
-    "Case",
-    "Choice",
-    "IllegalActionError",
-    "MatchResult",
-    "NotationError",
-    "Option",
-    "Ranking",
-    "Results",
-    "Rollouts",
-    "SequentialTest",
-    "Statistic",
-    "Step",
-    "Study",
-    "Table",
-    "TrickwiseError",
-    "UsageError",
-    "VectorEnv",
-    "__version__",
-    "ask",
-    "encode",
-    "import_files",
-    "match",
-    "read_suite",
-    "run",
-]
+@cache
+def _modules() -> dict[str, str]:
+    """The module of each public name."""
+    with open(f"{__path__[0]}/__init__.pyi", encoding="utf-8") as stub:  # noqa: PTH123
+        return {
+            name: module for module, name in re.findall(r"from (\S+) import (\w+)", stub.read())
+        }
 
-_HOMES = {
-    "core.errors": ("IllegalActionError", "NotationError", "TrickwiseError", "UsageError"),
-    "core.statistics": ("Statistic",),
-    "core.version": ("__version__",),
-    "robots.encoder": ("encode",),
-    "robots.learning.vector_env": ("Step", "VectorEnv"),
-    "robots.table.table": ("Table",),
-    "analysis.results": ("Results",),
-    "analysis.stats.ratings": ("Ranking",),
-    "analysis.stats.verdict": ("MatchResult", "SequentialTest"),
-    "analysis.study.study": ("Choice", "Option", "Rollouts", "Study"),
-    "analysis.suites.case": ("Case",),
-    "analysis.suites.reading": ("read_suite",),
-    "asking": ("ask",),
-    "api": ("import_files", "match", "run"),
-}
 
-if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> object:
-        for module, names in _HOMES.items():
-            if name in names:
-                return getattr(import_module(f"trickwise.{module}"), name)
+def __getattr__(name: str) -> object:
+    if name == "__all__":
+        return __dir__()
+    if name not in _modules():
         raise AttributeError(f"module 'trickwise' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(_modules()[name]), name)
+    return globals()[name]
 
-    def __dir__() -> list[str]:
-        return __all__
+
+def __dir__() -> list[str]:
+    return sorted(_modules())

@@ -10,14 +10,32 @@ _RUN_ROBOTS = ("match", "run", "debug", "robots", "ask", "play", "study", "conne
 
 
 def main() -> None:
-    # These wait until the command is ready for them, also across the new start below.
+    # Signals wait until the command can answer them. The block lasts through `os.execve`.
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, signal.SIGTERM])
     _fix_hash_seed()
-    gc.set_threshold(50_000)  # Imports make much that is never garbage.
-    atexit.register(gc.freeze)  # Nor is it worth a last collection.
+    gc.set_threshold(50_000)  # Imports make many objects, and none of them is garbage.
+    atexit.register(gc.freeze)  # This skips a slow and useless collection at exit.
     from trickwise.commands.main import trickwise
 
-    trickwise(prog_name="trickwise")
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    trickwise(prog_name="trickwise", obj=_take_over_signals)
+
+
+def _take_over_signals(message: str) -> None:
+    from trickwise.tournament.signals import interrupt_on
+
+    sys.unraisablehook = _report_unless_interrupt
+    interrupt_on(signal.SIGTERM, f"{message}\n".encode())
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # Else it is ignored.
+        interrupt_on(signal.SIGINT, f"{message}\n".encode())
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT, signal.SIGTERM])
+
+
+def _report_unless_interrupt(unraisable: "sys.UnraisableHookArgs") -> None:
+    if unraisable.exc_type is not KeyboardInterrupt:
+        sys.__unraisablehook__(unraisable)
 
 
 def _fix_hash_seed() -> None:

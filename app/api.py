@@ -3,23 +3,19 @@
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import closing
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec
 
-from trickwise.analysis.dataset.dataset import Dataset
-from trickwise.analysis.matches.head_to_head import match_between
-from trickwise.analysis.results import Results
+from trickwise.analysis.matches.head_to_head import match_in
 from trickwise.analysis.stats.verdict import MatchResult
 from trickwise.core.errors import UsageError, brief, unknown
+from trickwise.results import Results
 from trickwise.robots.base import Robot
 from trickwise.tournament.config.options import OPTIONS, MatchOptions, Options
 from trickwise.tournament.config.spec import Spec
 from trickwise.tournament.config.spec_file import read_spec
 from trickwise.tournament.running.run import run_tournament
-
-__all__ = ["import_files", "match", "run"]
 
 P = ParamSpec("P")
 _Robot = str | type[Robot]
@@ -40,10 +36,10 @@ def _as_run(_: Callable[P, object]) -> Callable[[Any], Callable[Concatenate[_Ent
 @_as_match(MatchOptions)
 def match(robot: _Robot, opponent: _Robot, /, **options: Any) -> MatchResult:
     """Play two robots against each other, or each `against` a third, from the first one's side."""
-    third = [each for each in [options.pop("against", None)] if each is not None]
-    folder, names = _play([robot, opponent, *third], options, is_paired=bool(third))
-    with closing(Dataset(folder, lean=True)) as dataset:
-        return match_between(dataset, *names[:2])
+    third = options.pop("against", None)
+    robots = [robot, opponent] if third is None else [robot, opponent, third]
+    folder, names = _play(robots, options, is_paired=third is not None)
+    return match_in(folder, *names[:2])
 
 
 @_as_run(Options)

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.game import GAME_NAMES, Game, game_named
-from trickwise.robots.lookup import registry
-from trickwise.robots.lookup.entrant import Entrant, Part
-from trickwise.robots.lookup.reference import Mention, Reference, read_reference
-from trickwise.robots.lookup.resolve import PROGRAM, RobotName, as_reference, rebased, resolve
-from trickwise.tournament.entrants.inspector import Inspector, naming
+from trickwise.robots.loading import registry
+from trickwise.robots.loading.entrant import Entrant, Part
+from trickwise.robots.loading.reference import Mention, Reference, read_reference
+from trickwise.robots.loading.resolve import PROGRAM, RobotName, as_reference, rebased, resolve
+from trickwise.tournament.workers.inspector import Inspector, naming
 
 
 class Listing(NamedTuple):

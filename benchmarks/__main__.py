@@ -11,6 +11,7 @@ import psutil
 
 from benchmarks import (
     authors,
+    build,
     card_play,
     driver,
     entrants,
@@ -43,6 +44,7 @@ GROUPS = {
     "learning": learning.stepping,
     "bridge": card_play.speeds,
     "ladder": ladder.large_ladder,
+    "build": build.building,
     "order": ladder.choosing,
 }
 ON_REQUEST = {"strength": strength.matches, "cards": card_play.card_play}

@@ -24,12 +24,13 @@ from benchmarks.speed import IN_PYTHON, clocked
 from trickwise.core.bridge.game import BridgeRules
 from trickwise.tournament.config.spec import Spec
 from trickwise.tournament.engine.job import Job, Played, PlaySettings, Section, Shard
-from trickwise.tournament.entrants.inspector import admitted
-from trickwise.tournament.pools import ray_pool
+from trickwise.tournament.pools.ray import pool
 from trickwise.tournament.running import run as driver
 from trickwise.tournament.store.arrow import write
 from trickwise.tournament.store.sections import content_of
 from trickwise.tournament.workers.in_process import InProcess
+from trickwise.tournament.workers.inspector import admitted
+from trickwise.tournament.workers.process_settings import ProcessSettings
 
 ROUNDS = 3
 SLEEPERS = 36
@@ -45,7 +46,7 @@ class Recording:
         found = [admitted(each, "bridge", in_process=True) for each in robots]
         entrants = [replace(each, name=name) for each, name in zip(found, "ab", strict=True)]
         job = Job(Shard(0, 1, LARGEST), entrants, {}, seconds=100)
-        with closing(InProcess(settings)) as worker:
+        with closing(InProcess(settings, ProcessSettings())) as worker:
             worker.play(job._replace(shard=Shard(0, 1, 1000)))
             started = time.process_time()
             played = worker.play(job)
@@ -81,7 +82,7 @@ class Recording:
 def cores_fed(recording: Recording, workers: int, seconds: float, out: Path) -> float:
     """The workers' seconds that the driver handles in one, in a run that would last `seconds`."""
 
-    class Replay(ray_pool.RayPool):
+    class Replay(pool.RayPool):
         """Each task goes through Ray and does nothing. Its answer is then made up."""
 
         @property
@@ -98,7 +99,7 @@ def cores_fed(recording: Recording, workers: int, seconds: float, out: Path) -> 
     boards, recording.cutting_seconds = int(workers * seconds / recording.pace), 0.0
     with (
         patch.object(driver, "RayPool", Replay),
-        patch.object(ray_pool, "_play", operator.is_),
+        patch.object(pool, "_play", operator.is_),
         clocked(driver, "play_missing") as playing,
     ):
         driver.run_tournament(Spec(robots=["a=bbs", "b=basic"], boards=boards, out=out))

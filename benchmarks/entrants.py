@@ -8,7 +8,7 @@ from statistics import median
 
 import trickwise
 from benchmarks.measuring import ROBOTS, report
-from trickwise.scaffold import write_program
+from trickwise.workbench.new import write_program
 
 PROGRAM = "program,command=./start"
 SEED = "the benchmark's seed"

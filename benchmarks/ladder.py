@@ -13,9 +13,9 @@ from urllib.request import urlopen
 import numpy as np
 
 from benchmarks.measuring import measured, report
-from trickwise.analysis.ladder.choosing import Match, choose_matches
-from trickwise.analysis.ladder.ladder import Ladder, _record
 from trickwise.analysis.stats.ratings import Pairs, fitted, on_own_deals, pairs_of
+from trickwise.ladder.ladder import Ladder, _record
+from trickwise.ladder.matchmaking import Match, choose_matches
 
 COMMAND = [sys.executable, "-P", "-m", "trickwise"]
 ENTRANTS, VERSIONS, BOARDS = 200, ("passive", "bbs", "bbs+basic", "sayc", "sayc+basic"), 10_000_000

@@ -9,7 +9,7 @@ from statistics import median
 
 import psutil
 
-from trickwise.tournament.pools.ray_local import local_ray
+from trickwise.tournament.pools.ray.local_ray import local_ray
 
 ROBOTS = Path(__file__).with_name("players.py")
 

@@ -14,8 +14,9 @@ import trickwise
 from benchmarks.measuring import ROBOTS, measured, report, started_ray
 from trickwise.core.bridge.game import BridgeRules
 from trickwise.tournament.engine.job import Job, PlaySettings, Shard
-from trickwise.tournament.entrants.inspector import admitted
 from trickwise.tournament.workers.in_process import InProcess
+from trickwise.tournament.workers.inspector import admitted
+from trickwise.tournament.workers.process_settings import ProcessSettings
 from trickwise.tournament.workers.supervisor import Supervisor
 
 
@@ -27,8 +28,8 @@ def supervision() -> None:
     ):
         entrants = [replace(admitted(robot, "bridge", in_process=True), name=n) for n in "ab"]
         ratios = []
-        with closing(Supervisor(conditions)) as supervisor:
-            workers = InProcess(conditions), supervisor
+        with closing(Supervisor(conditions, ProcessSettings())) as supervisor:
+            workers = InProcess(conditions, ProcessSettings()), supervisor
             for _ in range(41):
                 costs = []
                 for worker in workers:

@@ -3,7 +3,7 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from trickwise.core.bits cimport cardset_t
-from trickwise.core.chance cimport rng_t
+from trickwise.core.randomness cimport rng_t
 
 
 ctypedef struct deal_t:

@@ -11,7 +11,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from trickwise.core.bits cimport bit, cardset_t, count, nth
-from trickwise.core.chance cimport high_product
+from trickwise.core.randomness cimport high_product
 
 
 ctypedef struct keystream_t:

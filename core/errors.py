@@ -1,6 +1,6 @@
 """Errors whose message is meant for the user. The command line prints them with no traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 class TrickwiseError(Exception):
@@ -28,6 +28,12 @@ def brief(value: object, limit: int = 80) -> str:
     return text if len(text) <= limit else f"{text[: limit - 3]}..."
 
 
+def listed(names: Sequence[str], most: int = 100) -> str:
+    """Names for a message. A long list is cut short."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
 def unknown(what: str, name: str, known: Iterable[str]) -> str:
     """The message for a name that is not among `known`, with the nearest one."""
     import difflib  # Only errors need it, and robots' processes should start fast.
@@ -35,5 +41,5 @@ def unknown(what: str, name: str, known: Iterable[str]) -> str:
     names = list(known)
     near = difflib.get_close_matches(name[:100].lower(), names, n=1)
     hint = f" Did you mean {near[0]!r}?" if near else ""
-    choice = f"Choose from: {', '.join(names)}" if names else "There are none"
+    choice = f"Choose from: {listed(names)}" if names else "There are none"
     return f"unknown {what} {brief(name)}.{hint} {choice}."

@@ -71,8 +71,6 @@ class GameRobots(NamedTuple):
     """By class name. A robot's number goes up whenever its play changes."""
     encoder: str
     inference: str
-    folder: Path
-    """It holds the templates new_robot.py.tmpl and new_robot.pyx.tmpl."""
     placeholder: str
     """The robot that makes the moves for which another has no method."""
     usual: str
@@ -87,9 +85,7 @@ class GameRobots(NamedTuple):
     """The names of classes that leave the other half of the game to the placeholder."""
     guests: Sequence[str] = ()
     """The modules of robots that stand for outside programs, which no record can bring back."""
-    unplayed_rewards: str | None = None
-    """The `Rewards` of a vector environment, under rules that leave the cards unplayed."""
-    cautions: str | None = None
+    warnings: str | None = None
     """A function of the entrants, rules and move time that warns of a misleading tournament."""
 
 
@@ -102,7 +98,6 @@ class GameAnalysis(NamedTuple):
     """Adds the views that Python computes."""
     exports: Mapping[str, str] = {}
     """The writer of each of the game's own file formats."""
-    solve: str | None = None
     sides: str | None = None
     """Says who sits North-South and who East-West, at each imported table of a board."""
 
@@ -119,8 +114,9 @@ class Display(NamedTuple):
     """From a view of the play, what seats are known to be, such as declarer."""
     goal: Callable[[Any], str] = lambda rules: ""
     """What ends a game of several hands."""
-    questions: Mapping[str, str] = {}
-    """What a person is asked in each phase that is the game's own."""
+    phases: Mapping[str, Mapping[str, str]] = {}
+    """For each phase that is the game's own: the `question` that a person is asked, what another
+    player is about `to_do`, and what that player `does` when the move itself is hidden."""
     bids_tricks: bool = False
     """Whether each seat's bid is a number of tricks for itself."""
     bidding_box: Mapping[str, Sequence[str]] = {}
@@ -151,7 +147,7 @@ class Game:
     """From any view, a text of what a player should know besides the cards and calls."""
     outcome: Callable[[Mapping[str, Any], Sequence[int], Say], str]
     """A finished hand's result as text, from its details and scores."""
-    account: Callable[[Any, Mapping[str, Any]], Iterable[ScoreLine]]
+    score_lines: Callable[[Any, Mapping[str, Any]], Iterable[ScoreLine]]
     """How a finished table's score comes about, from the table and its details."""
     progress: Callable[[Any, Say], str]
     """From any view, a text of how the hand stands."""

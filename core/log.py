@@ -9,6 +9,19 @@ log = logging.getLogger("trickwise")
 
 
 @contextmanager
+def logging_to_stderr() -> Iterator[None]:
+    """For a command, which prints news as well as warnings."""
+    handlers, propagate, level = log.handlers, log.propagate, log.level
+    log.handlers, log.propagate = [logging.StreamHandler()], False
+    log.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        log.handlers, log.propagate = handlers, propagate
+        log.setLevel(level)
+
+
+@contextmanager
 def only_new_warnings() -> Iterator[None]:
     """For work that is many tournaments, each of which would report and repeat its warnings."""
     said: set[str] = set()

@@ -4,7 +4,7 @@ from libc.stdint cimport int8_t, uint8_t, uint32_t
 from libc.string cimport memcpy, memset
 
 from trickwise.core.bits cimport bit, cardset_t
-from trickwise.core.chance cimport Random, rng_t
+from trickwise.core.randomness cimport Random, rng_t
 from trickwise.core.dealing cimport deal_t
 from trickwise.core.sets cimport ActionSet
 from trickwise.core.tricks cimport add_card, ranking_t, start_play

@@ -3,7 +3,7 @@
 from cpython.object cimport Py_TPFLAGS_HEAPTYPE
 from libc.stdint cimport int8_t, uint32_t
 
-from trickwise.core.chance cimport Random
+from trickwise.core.randomness cimport Random
 from trickwise.core.dealing cimport deal_t
 from trickwise.core.sets cimport ActionSet
 from trickwise.core.view cimport BID, PLAY, View, view_t

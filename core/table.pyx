@@ -11,7 +11,7 @@ from libc.string cimport memset
 
 from trickwise.core.bits cimport holds
 from trickwise.core.boards cimport Boards, deal_of, read_deal
-from trickwise.core.chance cimport Random
+from trickwise.core.randomness cimport Random
 from trickwise.core.dealing cimport deal_t, streams_t
 from trickwise.core.rulebook cimport MAX_DETAILS, Rulebook, state_t
 from trickwise.core.sets cimport ActionSet

@@ -3,7 +3,7 @@
 from libc.stdint cimport uint64_t
 
 from trickwise.core.bits cimport cardset_t
-from trickwise.core.chance cimport Random
+from trickwise.core.randomness cimport Random
 from trickwise.core.sets cimport ActionSet
 from trickwise.core.tricks cimport tricks_t
 

@@ -1,7 +1,7 @@
 from typing import Any, Generic, TypeVar
 
-from trickwise.core.chance import Random
 from trickwise.core.notation import Term
+from trickwise.core.randomness import Random
 from trickwise.core.rules import Rules
 from trickwise.core.seats import Seat
 from trickwise.core.sets import ActionSet, CardSet

@@ -35,7 +35,7 @@ def result_text(game: Game, table: TableState, say: Say = str) -> str:
 
 def score_lines(game: Game, table: TableState) -> list[ScoreLine]:
     """How the hand's score comes about. Nothing while it is being played."""
-    return [*game.account(table, finished_hand(game, table).details)] if table.is_over else []
+    return [*game.score_lines(table, finished_hand(game, table).details)] if table.is_over else []
 
 
 def scores_text(game: Game, scores: Sequence[int], say: Say = str) -> str:

@@ -2,15 +2,16 @@
 
 from trickwise.core.bridge.assigner import assign_contract
 from trickwise.core.bridge.calls import Call, Contract, Strain, Vulnerability
-from trickwise.core.bridge.estimator import estimate_score, estimate_tricks
+from trickwise.core.bridge.estimator import estimate_tricks
 from trickwise.core.bridge.game import BridgeRules
+from trickwise.core.bridge.mean_scores import estimate_score
 from trickwise.core.bridge.scoring import imps
 from trickwise.core.bridge.views import BidView, PlayView
 from trickwise.core.cards import Card, Rank, Suit
-from trickwise.core.chance import Random
 from trickwise.core.conventions import ConventionCard
 from trickwise.core.deal import Deal
 from trickwise.core.hand import Hand
+from trickwise.core.randomness import Random
 from trickwise.core.schafkopf.cards import GermanCard, GermanRank, GermanSuit, SchafkopfCall
 from trickwise.core.schafkopf.game import SchafkopfRules
 from trickwise.core.schafkopf.hand import GermanHand

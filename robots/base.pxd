@@ -3,9 +3,9 @@
 # Each `choose_` method returns the code of a member of `view.legal`. The table checks it, and
 # anything else is a fault. `view` is valid only during the call.
 
-from trickwise.core.chance cimport rng_t
+from trickwise.core.randomness cimport rng_t
 from trickwise.core.view cimport BID, PLAY, View, view_t
-from trickwise.robots.swallowed cimport raised
+from trickwise.robots.compiled_errors cimport raised
 
 
 cdef class Robot:

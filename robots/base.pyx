@@ -6,9 +6,9 @@ from trickwise.robots.runtime.faults import describe_exception
 from cpython.object cimport Py_TPFLAGS_HEAPTYPE, PyTypeObject
 from cpython.type cimport PyType_Modified
 
-from trickwise.core.chance cimport pick, rng_t
+from trickwise.core.randomness cimport pick, rng_t
 from trickwise.core.view cimport View, is_legal, view_t
-from trickwise.robots.swallowed cimport raised, take_raised
+from trickwise.robots.compiled_errors cimport raised, take_raised
 
 
 def is_compiled(robot_class):

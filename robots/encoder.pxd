@@ -1,7 +1,7 @@
 from libc.stdint cimport int8_t, uint8_t
 
 from trickwise.core.bits cimport cardset_t
-from trickwise.core.chance cimport rng_t
+from trickwise.core.randomness cimport rng_t
 from trickwise.core.sets cimport ActionSet
 from trickwise.core.view cimport view_t
 
@@ -39,7 +39,3 @@ cdef class Encoder:
 cdef inline int relative(const view_t* view, int seat) noexcept nogil:
     """0 for the seat on turn, then clockwise."""
     return (seat - view.seat) & 3
-
-
-# The start of a writable array's memory. The caller keeps the array.
-cdef void* address(array) except NULL

@@ -11,13 +11,13 @@ from trickwise.core.errors import UsageError, brief
 from trickwise.core.game import game_named, game_with
 from trickwise.robots.batch import Batch
 
-from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from cpython.object cimport PyObject
 from libc.stdint cimport uint8_t
 from libc.string cimport memset
 
 from trickwise.core.bits cimport bit, cardset_t, count, first, nth
-from trickwise.core.chance cimport fraction
+from trickwise.core.buffers cimport address, sized_address
+from trickwise.core.randomness cimport fraction
 from trickwise.core.sets cimport ActionSet, CardSet
 from trickwise.core.view cimport View, view_t
 
@@ -79,21 +79,22 @@ cdef class Encoder:
             mask[self.call_columns + self.column[first(rest)] if of_cards else first(rest)] = True
             rest &= rest - 1
 
-    def fill(self, View view not None, float[::1] observation, unsigned char[::1] legal):
+    def fill(self, View view not None, observation, legal):
         """Write a view into a row of each kind, both of which start as zeros."""
-        if len(observation) != self.width or len(legal) != len(self.actions):
-            raise ValueError("these rows are not of this game's widths")
+        cdef float* numbers = <float*>sized_address(observation, sizeof(float) * self.width, True)
+        cdef uint8_t* mask = <uint8_t*>sized_address(legal, len(self.actions), True)
         if view.rules is None or encoder_for(type(view.rules)) is not self:
             raise TypeError("not a view of this game")
-        self.encode(&view.data, &observation[0])
-        self.put_legal(&view.data, isinstance(view.no_actions, CardSet), &legal[0])
+        self.encode(&view.data, numbers)
+        self.put_legal(&view.data, isinstance(view.no_actions, CardSet), mask)
 
     cdef object blank_rows(self, int size):
         """Rows of zeros. Fresh memory is costly, so the last are reused unless a robot has them."""
         if self.spare is None or len(self.spare) < size or references(<PyObject*>self.spare) > 1:
             self.spare = np.empty((size, self.width), np.float32)
-        memset(address(self.spare), 0, sizeof(float) * size * self.width)
-        return self.spare[:size]
+        rows = self.spare[:size]
+        memset(address(rows), 0, rows.nbytes)
+        return rows
 
     cdef object ask(self, method, ActionSet kind, bint of_cards, question_t* rows, int size):
         """Put the questions to `method`, fill in their choices, and return its own answer."""
@@ -122,13 +123,6 @@ cdef class Encoder:
         for i in range(size):
             rows[i].choice = code_of(choices[i], kind, offered)
         return answer
-
-
-cdef void* address(array) except NULL:
-    cdef Py_buffer buffer
-    PyObject_GetBuffer(array, &buffer, PyBUF_WRITABLE)
-    PyBuffer_Release(&buffer)
-    return buffer.buf
 
 
 cdef int code_of(choice, ActionSet kind, cardset_t offered) except -2:
@@ -167,7 +161,7 @@ def encode(view):
         raise UsageError(f"{brief(view)} is not a view from a table")
     cdef Encoder encoder = encoder_for(type((<View>view).rules))
     observation, legal = np.zeros(encoder.width, np.float32), np.zeros(len(encoder.actions), bool)
-    encoder.fill(view, observation, legal.view(np.uint8))
+    encoder.fill(view, observation, legal)
     return observation, legal
 
 

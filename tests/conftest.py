@@ -1,9 +1,13 @@
+import os
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-from trickwise.tournament.pools.ray_local import local_ray
+from support.commands import forgetting_robots
+from trickwise.tournament.pools.ray import local_ray
+from trickwise.tournament.pools.ray.internals import QUIET_RAY
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -21,15 +25,28 @@ def private_home(tmp_path_factory):
         yield home
 
 
+@pytest.fixture(scope="session", autouse=True)
+def start_shared_ray(private_home):
+    """The first run in this process that needs Ray starts it, and later ones use the same."""
+    start_own = local_ray.local_ray
+
+    def start(cpus=2, gpus=0):
+        assert not gpus, "a run with GPUs needs a process of its own"
+        if not local_ray.is_running():
+            stack.enter_context(start_own(2, 0))
+            for name in QUIET_RAY:  # A command in its own process must set these for itself.
+                del os.environ[name]
+        return nullcontext()
+
+    with ExitStack() as stack, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(local_ray, "local_ray", start)
+        yield start
+
+
 @pytest.fixture(autouse=True)
 def scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture(scope="module")
-def shared_ray():
-    """One local Ray for a module's runs from Python, since each start takes seconds."""
-    with local_ray(2, 0):
+    with forgetting_robots():
         yield
 
 

@@ -1,4 +1,4 @@
-"""Bridge's own analysis: its views, PBN and LIN files, and double-dummy solving."""
+"""Bridge's own analysis: its views, and PBN and LIN files."""
 
 from pathlib import Path
 
@@ -9,5 +9,4 @@ ANALYSIS = GameAnalysis(
     add_views=f"{__name__}.views:add_views",
     exports={"pbn": f"{__name__}.exporting:to_pbn", "lin": f"{__name__}.exporting:to_lin"},
     sides=f"{__name__}.records:sides_at",
-    solve=f"{__name__}.solving:solve_folder",
 )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TextIO
 
 from trickwise.analysis.bridge.records import stored_records
-from trickwise.analysis.dataset.dataset import Dataset
+from trickwise.analysis.database.dataset import Dataset
 from trickwise.core.bridge.files.lin_writer import loses_contract, loses_play, write_lin
 from trickwise.core.bridge.files.pbn_writer import HEADER, write_pbn
 from trickwise.core.bridge.files.record import Record

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from trickwise.analysis.dataset.stored_tables import UNNAMED, StoredTable
+from trickwise.analysis.database.stored_tables import UNNAMED, StoredTable
 from trickwise.core.bridge.files.codes import PACK
 from trickwise.core.bridge.files.matching import Sides, matches_among, sides_of
 from trickwise.core.bridge.files.record import Record

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 from duckdb.sqltypes import BOOLEAN
 
-from trickwise.analysis.db.statements import Connection, quoted
+from trickwise.analysis.database.statements import Connection, quoted
 from trickwise.core.bridge.calls import Contract
 from trickwise.core.log import log
 from trickwise.tournament.store.arrow import rows_at, strings
@@ -51,7 +51,7 @@ def add_solved_views(connection: Connection, folders: Sequence[Path], *, skips_t
         CREATE VIEW par AS FROM stored.par;
     """)
     if deals["ns_score"].null_count == len(deals):
-        # The released view `par` must go on answering. Later ones can refuse.
+        # Before solving, `par` is empty with a reminder. Figures built on it are refused.
         empty = "SELECT 0 AS board, ns_score, contracts, tricks FROM stored_solved LIMIT 0"
         row = f"FROM (SELECT NULL) LEFT JOIN ({empty}) ON true WHERE"
         connection.execute(f"""

@@ -9,8 +9,8 @@ import pyarrow as pa
 from duckdb.sqltypes import SMALLINT, UBIGINT
 
 from trickwise.analysis.bridge.solved_views import add_solved_views
-from trickwise.analysis.db.folders import ResultsFolder
-from trickwise.analysis.db.statements import Computed, Connection, add_computed_view, quoted
+from trickwise.analysis.database.folders import ResultsFolder
+from trickwise.analysis.database.statements import Computed, Connection, add_computed_view, quoted
 from trickwise.core.bridge.assigner import assign_many, read_assignment
 from trickwise.core.bridge.calls import Contract, Vulnerability
 from trickwise.core.bridge.scoring import imps

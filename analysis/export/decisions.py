@@ -12,8 +12,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from trickwise.analysis.dataset.dataset import Dataset
-from trickwise.analysis.dataset.stored_tables import StoredTable, tables_from
+from trickwise.analysis.database.dataset import Dataset
+from trickwise.analysis.database.stored_tables import StoredTable, tables_from
 from trickwise.core.errors import UsageError, unknown
 from trickwise.core.seats import Seat
 from trickwise.core.table import TableState

@@ -11,8 +11,8 @@ from typing import TextIO
 
 import duckdb
 
-from trickwise.analysis.dataset.dataset import Dataset
-from trickwise.analysis.db.statements import cause_of, quoted
+from trickwise.analysis.database.dataset import Dataset
+from trickwise.analysis.database.statements import cause_of, quoted
 from trickwise.analysis.export.csv_json import write_csv
 from trickwise.analysis.export.decisions import write_decisions
 from trickwise.core.errors import TrickwiseError, UsageError, brief, unknown

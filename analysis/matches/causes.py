@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 
-from trickwise.analysis.dataset.dataset import Dataset, Row
-from trickwise.analysis.db.statements import Connection, quoted
+from trickwise.analysis.database.dataset import Dataset, Row
+from trickwise.analysis.database.statements import Connection, quoted
 from trickwise.analysis.stats.verdict import MatchResult, decimals
 
 WINDOW_ROWS = 400_000

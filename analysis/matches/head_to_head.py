@@ -1,11 +1,14 @@
 """The result of a match, from the stored boards."""
 
+from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 from msgspec import structs
 
-from trickwise.analysis.dataset.dataset import Dataset
-from trickwise.analysis.db.statements import quoted
+from trickwise.analysis.database.dataset import Dataset
+from trickwise.analysis.database.folders import open_folders
+from trickwise.analysis.database.statements import quoted
 from trickwise.analysis.stats.verdict import MatchResult, SequentialTest
 from trickwise.core.errors import UsageError
 from trickwise.tournament.schedule import sprt
@@ -52,6 +55,11 @@ def matches_where(dataset: Dataset, condition: str, *, paired: bool = False) -> 
         )
         for row in rows
     ]
+
+
+def match_in(folder: Path, robot: str, opponent: str) -> MatchResult:
+    with closing(Dataset(open_folders([folder]), lean=True)) as dataset:
+        return match_between(dataset, robot, opponent)
 
 
 def match_between(dataset: Dataset, robot: str, opponent: str) -> MatchResult:

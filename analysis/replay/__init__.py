@@ -1,1 +1,1 @@
-"""Going back to one moment of a board: to show it, debug it or ask a robot."""
+"""A stored board told in words, and its moments as positions."""

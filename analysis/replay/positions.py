@@ -1,17 +1,13 @@
-"""A stored table's moments as positions, and its robots as they can be found today."""
+"""A stored table's moments as positions."""
 
 from dataclasses import replace
 from pathlib import Path
 
-from trickwise.analysis.dataset.stored_tables import StoredTable
+from trickwise.analysis.database.stored_tables import StoredTable
 from trickwise.core.errors import UsageError
-from trickwise.core.log import log
 from trickwise.core.positions.position import Position, position_of
-from trickwise.robots.lookup.entrant import Entrant
-from trickwise.robots.lookup.reference import read_reference
-from trickwise.robots.lookup.resolve import rebased
-from trickwise.tournament.entrants.identity import record_of, robot_changes
-from trickwise.tournament.entrants.inspector import admitted
+from trickwise.robots.loading.reference import read_reference
+from trickwise.robots.loading.resolve import rebased
 from trickwise.tournament.store.manifest import Manifest, RobotRecord
 
 
@@ -25,7 +21,7 @@ def position_at(
         raise UsageError(f"that table played {len(stored.hands)} hands, so has no hand {number}")
     table = next(table for table in stored.replayed() if table.hand_no == number)
     records = {
-        robot.name: robot for robot in manifest.robots if not _played_in_sandbox(manifest, robot)
+        robot.name: robot for robot in manifest.robots if not played_in_sandbox(manifest, robot)
     }
     position = position_of(
         stored.game,
@@ -50,7 +46,7 @@ def position_at(
     return replace(position, actions=tuple(earlier), questioned=questioned)
 
 
-def _played_in_sandbox(manifest: Manifest, record: RobotRecord) -> bool:
+def played_in_sandbox(manifest: Manifest, record: RobotRecord) -> bool:
     """Whether a robot has only run in a sandbox, so that a replay must not run it here."""
     is_built_in = not any(
         each.module or "command" in each.parameters for each in record.fingerprints
@@ -58,23 +54,11 @@ def _played_in_sandbox(manifest: Manifest, record: RobotRecord) -> bool:
     return manifest.sandbox and not is_built_in
 
 
-def _folder_of(record: RobotRecord) -> Path:
+def folder_of(record: RobotRecord) -> Path:
     folder = Path(record.folder or "")
     return folder if folder.is_dir() else Path()  # The results may have moved to another machine.
 
 
 def _from_here(record: RobotRecord) -> str:
     """The text that enters the robot from the working folder."""
-    return str(rebased(read_reference(record.reference), _folder_of(record), Path()))
-
-
-def entrant_of(manifest: Manifest, name: str) -> Entrant:
-    """A stored robot as it is today, imported in this process. Any change gets a warning."""
-    record = next(robot for robot in manifest.robots if robot.name == name)
-    if _played_in_sandbox(manifest, record):
-        raise UsageError(f"{name} played in a sandbox, and this would run its code outside one")
-    folder = _folder_of(record)
-    entrant = replace(admitted(record.reference, manifest.game, folder, in_process=True), name=name)
-    for change in robot_changes(record, record_of(entrant, folder, record)):
-        log.warning("Since the run, %s.", change)
-    return entrant
+    return str(rebased(read_reference(record.reference), folder_of(record), Path()))

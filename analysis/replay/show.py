@@ -6,8 +6,8 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
-from trickwise.analysis.dataset.dataset import Dataset
-from trickwise.analysis.dataset.stored_tables import UNNAMED, StoredHand, StoredTable
+from trickwise.analysis.database.dataset import Dataset
+from trickwise.analysis.database.stored_tables import UNNAMED, StoredHand, StoredTable
 from trickwise.core.deal import Deal
 from trickwise.core.game import Game, Say
 from trickwise.core.table import TableState

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from trickwise.analysis.dataset.dataset import Dataset
+from trickwise.analysis.database.dataset import Dataset
 from trickwise.core.text.words import counted
 from trickwise.tournament.store.manifest import Manifest
 

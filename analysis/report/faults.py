@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from trickwise.analysis.dataset.dataset import Dataset, Row
-from trickwise.analysis.db.statements import quoted
+from trickwise.analysis.database.dataset import Dataset, Row
+from trickwise.analysis.database.statements import quoted
 from trickwise.analysis.matches.causes import one_of
 from trickwise.core.text.words import visible
 

@@ -3,7 +3,7 @@
 from contextlib import closing
 from dataclasses import dataclass
 
-from trickwise.analysis.dataset.dataset import Dataset, Row, rows_of
+from trickwise.analysis.database.dataset import Dataset, Row, rows_of
 from trickwise.analysis.matches.causes import among
 from trickwise.analysis.matches.head_to_head import match_between, matches_where
 from trickwise.analysis.report.charts import ranks, signed
@@ -61,7 +61,7 @@ def overview(dataset: Dataset, robot: str | None) -> Overview:
     if rated and len(dataset.groups) > 1:
         notices.append("No chain of matches links everybody, so not all ratings can be compared.")
     match = None
-    if len(rated) == 2 and not dataset.ladder:
+    if len(rated) == 2 and not dataset.is_ladder:
         match = match_between(dataset, *sorted(_in_order(dataset, rated), key=lambda n: n != robot))
     leaders = [row.robot for row in rated[:MAX_GRID]]
     if robot not in leaders and any(row.robot == robot for row in rated):
@@ -121,7 +121,7 @@ def _kind(dataset: Dataset) -> str:
         return "records"
     if dataset.is_combined:
         return "results"
-    if len(dataset.robots) == 2 and not dataset.ladder:
+    if len(dataset.robots) == 2 and not dataset.is_ladder:
         return "match"
     names = {"round_robin": "round robin", "swiss": "Swiss", "knockout": "championship"}
     return names.get(dataset.manifest.schedule.name, dataset.manifest.schedule.name)
@@ -132,7 +132,7 @@ def _is_finished(dataset: Dataset) -> bool:
         source.inventory.missing
         or stages_begun(source.manifest) < len(stages_of(source.manifest.schedule))
         for source in dataset.sources
-        if not source.ladder
+        if not source.is_ladder
     )
 
 

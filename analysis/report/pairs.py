@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from trickwise.analysis.dataset.dataset import Dataset, Row
-from trickwise.analysis.db.statements import quoted
+from trickwise.analysis.database.dataset import Dataset, Row
+from trickwise.analysis.database.statements import quoted
 from trickwise.analysis.matches.causes import MatchAnalysis, analyse_matches, one_of
 from trickwise.analysis.matches.head_to_head import match_between, matches_where
 from trickwise.analysis.report.faults import first_forfeits

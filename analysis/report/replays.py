@@ -5,9 +5,9 @@ from itertools import zip_longest
 from pkgutil import resolve_name
 from typing import Any
 
-from trickwise.analysis.dataset.dataset import Dataset, Row
-from trickwise.analysis.dataset.stored_tables import StoredHand, StoredTable
-from trickwise.analysis.db.statements import quoted
+from trickwise.analysis.database.dataset import Dataset, Row
+from trickwise.analysis.database.statements import quoted
+from trickwise.analysis.database.stored_tables import StoredHand, StoredTable
 from trickwise.analysis.matches.causes import among, robots_of
 from trickwise.analysis.replay.show import heading, outcome
 from trickwise.analysis.report.pairs import Pair
@@ -87,7 +87,9 @@ def scenes_of(tables: list[StoredTable], partings: Sequence[Row] | None) -> Row:
                 continue
             title = f"{SEATS[at].name.title()} alone" if mirror > 1 else f"Hand {number}"
             if not has_mirrors:
-                title = f"Table{'s' * len(places[1:])} {' and '.join(str(p + 1) for p in places)}"
+                title = ("Tables " if places[1:] else "Table ") + " and ".join(
+                    str(p + 1) for p in places
+                )
             parting = marked.get((at, number)) if has_mirrors else None
             described = [
                 {"number": place + 1, "names": tables[place].names, "sides": sides[place]} | hand
@@ -114,7 +116,7 @@ def _hands(stored: StoredTable) -> Iterator[Row]:
             "moves": _moves(stored, hand, table),
             "winners": "".join(trick.winner for trick in view.tricks),
             "outcome": outcome(stored, hand, table, game.spell),
-            "account": [*game.account(table, hand.details)] if hand.scores else [],
+            "account": [*game.score_lines(table, hand.details)] if hand.scores else [],
             "fault": stored.fault.seat if stored.fault and hand is stored.hands[-1] else None,
         }
 
@@ -128,10 +130,10 @@ def _order(stored: StoredTable, table: TableState, view: object) -> str:
 def _moves(stored: StoredTable, hand: StoredHand, table: TableState) -> list[str]:
     """The moves, each as a seat, a letter (c call, g card given, p card played) and the action."""
     game = stored.game
-    kinds = {"play": "p", "pass_card": "g"}
-    moves = [
-        f"{seat}{kinds.get(game.phases[phase], 'c')}{action}" for seat, phase, action in table.moves
-    ]
+    moves = []
+    for seat, phase, action in table.moves:
+        kind = "g" if isinstance(action, game.card) else "c"
+        moves.append(f"{seat}{'p' if game.phases[phase] == 'play' else kind}{action}")
     if hand.recorded_calls is None:
         return moves
     calls = enumerate(hand.recorded_calls, hand.deal.dealer.code)

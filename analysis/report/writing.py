@@ -10,8 +10,8 @@ from urllib.parse import urlencode
 import duckdb
 import jinja2
 
-from trickwise.analysis.dataset.dataset import Dataset
-from trickwise.analysis.db.statements import cause_of
+from trickwise.analysis.database.dataset import Dataset
+from trickwise.analysis.database.statements import cause_of
 from trickwise.analysis.report import charts
 from trickwise.analysis.report.conditions import conditions
 from trickwise.analysis.report.faults import kinds_of_fault
@@ -35,7 +35,7 @@ def write_report(
     path = dataset.folder / "report.html" if out is None else Path(out).expanduser()
     try:
         with new_file(path, _refuse_others) as draft:
-            page = _page(dataset, robot, redact or bool(dataset.ladder))  # Its seed is secret.
+            page = _page(dataset, robot, redact or dataset.is_ladder)  # Its seed is secret.
             draft.write_bytes(BEGINNING + page.encode(errors="backslashreplace"))
     except duckdb.Error as error:
         raise TrickwiseError(f"cannot report on {dataset.folder}: {cause_of(error)}") from None

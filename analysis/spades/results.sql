@@ -1,3 +1,12 @@
+-- A card that is passed goes to partner, two seats on, which flips its holder's high bit.
+CREATE OR REPLACE MACRO stored.holders_after(holders, actions) AS [
+    holders[1],
+    xor(holders[2], list_reduce(
+        list_transform(actions, lambda move: (move // 64 = 1)::UBIGINT << move % 64),
+        lambda passed, card: xor(passed, card), 0::UBIGINT
+    ))
+];
+
 CREATE VIEW results AS
 SELECT board, table_no, hand, north, east, south, west, dealer, hands,
     list_filter(auction, lambda call: call <> 'Look') AS auction,

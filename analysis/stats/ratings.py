@@ -6,14 +6,14 @@ adds a vector g to s; its spread over deals gives the covariance L⁺ (Σ g gᵀ
 about each pairing's own mean.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from trickwise.analysis.db.statements import Connection
-from trickwise.analysis.stats.margins import Margins
+from trickwise.analysis.stats.student_t import t95
 from trickwise.analysis.stats.verdict import LEAST_UNTIED
 from trickwise.core.errors import UsageError
 
@@ -27,6 +27,14 @@ MAX_CELLS = 10_000_000
 Floats = NDArray[np.float64]
 PairTotals = tuple[str, str, int, float, float, int, int]
 """A pairing's two robots, and then its figures in the order of `Pairs`, and its last board."""
+
+
+class MarginReader(Protocol):
+    """Gives the margins of runs of boards. database/margins.py explains the methods."""
+
+    def windows(self, size: int, last_board: int) -> Iterable[int]: ...
+
+    def between(self, first: int, last: int) -> Iterator[Sequence[Any]]: ...
 
 
 @dataclass(frozen=True)
@@ -108,25 +116,17 @@ class Fit:
         return Fit(self.ratings[rows], self.covariance[grid], self.linked[grid], *figures)
 
 
-def pair_totals(connection: Connection) -> list[PairTotals]:
-    """The figures of each pairing. This reads every stored margin."""
-    return connection.execute("""
-        SELECT robot, opponent, boards, total / boards, squares - total * total / boards,
-            won + lost, last_board
-        FROM stored.pairs ORDER BY robot, opponent
-    """).fetchall()
-
-
 def rate(
-    connection: Connection, robots: Sequence[str], totals: Sequence[PairTotals], margins: Margins
+    robots: Sequence[str],
+    faults: Mapping[str, int],
+    totals: Sequence[PairTotals],
+    margins: MarginReader,
 ) -> list[Ranking]:
     if not robots:
         return []
     pairs = _pairs(totals, robots)
     fit = fitted(pairs, *_scatter(pairs, max((row[6] for row in totals), default=0), margins))
-    [(t95,)] = connection.execute(f"SELECT stored.t95({fit.freedom})").fetchall()
-    faults = connection.execute("SELECT robot, count(*) FROM faults GROUP BY robot").fetchall()
-    return rankings(robots, fit, dict(faults), t95)
+    return rankings(robots, fit, faults)
 
 
 def fitted(pairs: Pairs, scatter: Floats, deals: int) -> Fit:
@@ -150,12 +150,12 @@ def on_own_deals(pairs: Pairs) -> tuple[Floats, int]:
     return pairs.laplacian(pairs.squares), int(pairs.boards.sum())
 
 
-def rankings(
-    robots: Sequence[str], fit: Fit, faults: Mapping[str, int], t95: float | None
-) -> list[Ranking]:
+def rankings(robots: Sequence[str], fit: Fit, faults: Mapping[str, int]) -> list[Ranking]:
     ratings, boards = fit.ratings, fit.boards
     # Rounded as the ratings are, so that the order of the robots changes no digit.
-    reaches = np.round((t95 or 0) * np.sqrt(np.maximum(np.diag(fit.covariance), 0)), 12)
+    reaches = np.round(
+        (t95(fit.freedom) or 0) * np.sqrt(np.maximum(np.diag(fit.covariance), 0)), 12
+    )
     is_known = (fit.untied >= LEAST_UNTIED) & (boards > 0)
     comparable = fit.linked & is_known & is_known[:, None]
     beats = _surely_better(ratings, fit.covariance, comparable, fit.freedom)
@@ -163,7 +163,7 @@ def rankings(
     rows = []
     for at, robot in enumerate(robots):
         rating, reach, played = ratings[at], reaches[at], boards[at]
-        has_interval = t95 and played > 1
+        has_interval = fit.freedom > 0 and played > 1
         rows.append(
             Ranking(
                 rank=1 + int((rated > rating).sum() if played else len(rated)),
@@ -212,7 +212,7 @@ def pairs_of(size: int, rows: Sequence[Sequence[float]]) -> Pairs:
     return Pairs(size, one.astype(np.intp), other.astype(np.intp), boards, means, squares, untied)
 
 
-def _scatter(pairs: Pairs, last_board: int, margins: Margins) -> tuple[Floats, int]:
+def _scatter(pairs: Pairs, last_board: int, margins: MarginReader) -> tuple[Floats, int]:
     """The sum Σ g gᵀ that this module's docstring explains, and the number of deals."""
     if len(pairs.one) <= 1:
         return on_own_deals(pairs)

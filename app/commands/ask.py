@@ -38,8 +38,8 @@ def ask(
     form: str,
 ) -> None:
     """Print ROBOT's call for a hand and an auction, then its meaning if the robot tells it."""
-    from trickwise.asking import Question, answer_to
     from trickwise.core.positions.record import record_in
+    from trickwise.workbench.ask import Question, answer_to
 
     asked: object
     if position and not (hand or auction or dealer or vulnerable or game or rules or seed):

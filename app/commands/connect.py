@@ -51,9 +51,9 @@ def connect(
     """Play ROBOT at someone else's table until the session ends, then list the boards."""
     from secrets import token_hex
 
-    from trickwise.robots.bridge.bluechip.client import Outcome, play_seats
-    from trickwise.robots.bridge.bluechip.messages import read_seats
-    from trickwise.tournament.entrants.inspector import admitted
+    from trickwise.robots.protocols.bluechip.messages import read_seats
+    from trickwise.table.bluechip.client import Outcome, play_seats
+    from trickwise.tournament.workers.inspector import admitted
 
     wanted = read_seats(",".join(seats))
     seed = ascii(seed) if seed else token_hex(16)

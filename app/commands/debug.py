@@ -1,5 +1,6 @@
 """`trickwise debug`"""
 
+import signal
 from pathlib import Path
 
 import click
@@ -22,18 +23,19 @@ def debug(folder: Path, board: int | None, robot: str | None) -> None:
     import inspect
     import pdb
 
-    from trickwise.analysis.dataset.dataset import Dataset
-    from trickwise.analysis.replay.debug import moment_of_fault
     from trickwise.core.errors import brief
+    from trickwise.opening import open_dataset
     from trickwise.robots.runtime.faults import describe_exception
+    from trickwise.workbench.debug import moment_of_fault
 
-    moment = moment_of_fault(Dataset(folder), board, robot)
+    moment = moment_of_fault(open_dataset(folder), board, robot)
     fault = moment.fault
     story = (
         f"{moment.position}\n\nThe fault in seat {fault.seat} was {fault.kind}:\n{fault.detail}\n"
     )
     print(visible(story, keep="\n"), flush=True)
     faulthandler.enable()
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # Ctrl-C is the debugger's now.
     try:
         method = moment.find_method()
         if inspect.isbuiltin(method):

@@ -26,7 +26,7 @@ def export(
     folder: Path, to: str, out: str, robots: tuple[str, ...], phases: tuple[str, ...]
 ) -> None:
     """Write a results folder in another format."""
-    from trickwise.analysis.results import Results
+    from trickwise.results import Results
 
     if out == "-" and to in ("parquet", "duckdb", "decisions"):
         raise UsageError(f"{to} is not text: name a file with --out FILE")

@@ -29,7 +29,7 @@ def ladder() -> None:
 @tournament_options("game", "rules", "memory")
 def new(folder: Path, house: str | None, **options: Any) -> None:
     """Make a ladder in a new folder."""
-    from trickwise.analysis.ladder.ladder import new_ladder
+    from trickwise.ladder.ladder import new_ladder
     from trickwise.tournament.config.spec import Spec
 
     house = house or game_named(options["game"] or DEFAULT_GAME).robots.steady
@@ -47,7 +47,7 @@ def new(folder: Path, house: str | None, **options: Any) -> None:
 def submit(place: str, robot: str, name: str | None, token: str | None, sandbox: bool) -> None:
     """Copy and check ROBOT, and make it an entrant's latest version."""
     if place.lower().startswith(("http://", "https://")):
-        from trickwise.ladder_site.client import upload
+        from trickwise.ladder.site.client import upload
 
         if sandbox:
             raise click.UsageError(
@@ -57,7 +57,7 @@ def submit(place: str, robot: str, name: str | None, token: str | None, sandbox:
             raise click.UsageError("give the --token that the organiser issued")
         click.echo(visible(upload(place, robot, token.strip(), name)), err=True)
         return
-    from trickwise.analysis.ladder.ladder import Ladder
+    from trickwise.ladder.ladder import Ladder
 
     if name is None:
         raise click.UsageError("give the entrant's --name")
@@ -71,7 +71,7 @@ def submit(place: str, robot: str, name: str | None, token: str | None, sandbox:
 @click.argument("name")
 def withdraw(folder: Path, name: str) -> None:
     """Take an entrant off the leaderboard. Its history stays, and a submission brings it back."""
-    from trickwise.analysis.ladder.ladder import Ladder
+    from trickwise.ladder.ladder import Ladder
 
     Ladder(folder).withdraw(name)
     click.echo(f"Withdrew {name}.", err=True)
@@ -83,7 +83,7 @@ def withdraw(folder: Path, name: str) -> None:
 @click.option("--revoke", is_flag=True, help="End the entrant's token, and issue none.")
 def token(folder: Path, name: str, revoke: bool) -> None:
     """Print a new token with which NAME can upload. Any earlier one stops working."""
-    from trickwise.analysis.ladder.ladder import Ladder
+    from trickwise.ladder.ladder import Ladder
 
     if revoke:
         Ladder(folder).revoke_token(name)
@@ -98,8 +98,8 @@ def token(folder: Path, name: str, revoke: bool) -> None:
 @format_option
 def history(folder: Path, name: str, form: str) -> None:
     """Print each of an entrant's versions, and whether it beats the one before."""
-    from trickwise.analysis.db.ladder_index import Index
-    from trickwise.analysis.stats.ladder_standings import Standings
+    from trickwise.ladder.index import Index
+    from trickwise.ladder.standings import Standings
 
     standings = Standings(Index(folder))
     if not (rows := standings.history(name)):
@@ -121,13 +121,13 @@ def history(folder: Path, name: str, form: str) -> None:
 @format_option
 def run(folder: Path, boards: int | None, until_settled: bool, form: str, **options: Any) -> None:
     """Play the matches that say most about the order, and rest whenever that is settled."""
-    from trickwise.analysis.dataset.dataset import Dataset
-    from trickwise.analysis.ladder.ladder import Ladder
-    from trickwise.analysis.ladder.runner import running
+    from trickwise.ladder.ladder import Ladder
+    from trickwise.ladder.runner import running
+    from trickwise.opening import open_dataset
 
     with running(Ladder(folder), **options) as runner:
         runner.run(boards, until_settled=until_settled)
-    print_leaderboard(Dataset(folder), form)
+    print_leaderboard(open_dataset(folder), form)
 
 
 @ladder.command()
@@ -140,9 +140,9 @@ def run(folder: Path, boards: int | None, until_settled: bool, form: str, **opti
 @_playing_options
 def serve(folder: Path, host: str, port: int, names: tuple[str, ...], **options: Any) -> None:
     """Run the ladder and its web site, until Ctrl-C."""
-    from trickwise.analysis.ladder.ladder import Ladder
-    from trickwise.analysis.ladder.runner import running
-    from trickwise.ladder_site.server import serving
+    from trickwise.ladder.ladder import Ladder
+    from trickwise.ladder.runner import running
+    from trickwise.ladder.site.server import serving
 
     opened = Ladder(folder)
     with running(opened, **options) as runner, serving(opened, host, port, names) as address:

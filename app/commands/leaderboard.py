@@ -16,10 +16,10 @@ from trickwise.core.game import Game
 @format_option
 def leaderboard(folders: tuple[Path, ...], head_to_head: bool, win_rates: bool, form: str) -> None:
     """Rank the robots of a results folder, or of several together."""
-    from trickwise.analysis.dataset.dataset import Dataset
     from trickwise.commands.sql import print_query
+    from trickwise.opening import open_dataset
 
-    dataset = Dataset(*folders)
+    dataset = open_dataset(*folders)
     if win_rates:
         print_query(dataset.connect(), _win_rates(dataset.game, by_pair=head_to_head), form)
     elif not head_to_head:

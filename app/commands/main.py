@@ -1,7 +1,6 @@
 """The group of commands, and the one place where errors become messages and exit statuses."""
 
 import os
-import signal
 import sys
 from importlib import import_module
 from keyword import iskeyword
@@ -13,6 +12,7 @@ from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.version import VERSION
 
 FAILED, MISUSED = 1, 2
+RESUMABLE = ("match", "run", "serve", "tune", "ladder")
 SUMMARIES = {
     "match": "Play two robots against each other, and give a verdict.",
     "run": "Play a tournament, or carry one on.",
@@ -39,7 +39,7 @@ SUMMARIES = {
 
 def command_named(name: str) -> click.Command:
     """A command, imported from its own module only now that it is needed."""
-    word = name + "_" * iskeyword(name)
+    word = f"{name}_" if iskeyword(name) else name
     command: click.Command = getattr(import_module(f"trickwise.commands.{word}"), word)
     return command
 
@@ -55,27 +55,22 @@ class _Commands(click.Group):
         return name, command_named(name) if name else None, rest
 
     def invoke(self, ctx: click.Context) -> Any:
-        import logging
-
-        from trickwise.core.log import log
+        from trickwise.core.log import logging_to_stderr
         from trickwise.core.text.words import visible
-        from trickwise.tournament.process import signals
+        from trickwise.tournament.signals import raise_if_interrupted
 
-        log.handlers, log.propagate = [logging.StreamHandler()], False
-        log.setLevel(logging.INFO)
-        sys.unraisablehook = signals.repeat_if_dropped
-        signals.interrupt_on(signal.SIGTERM)
-        if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # Else it is ignored.
-            signals.interrupt_on(signal.SIGINT)
-        for stream in (sys.stdout, sys.stderr):
-            if hasattr(stream, "reconfigure"):
-                stream.reconfigure(errors="backslashreplace")
+        name = "".join(sys.argv[1:2])
+        interrupted = (
+            "Interrupted. The same command carries on." if name in RESUMABLE else "Interrupted."
+        )
+        ctx.with_resource(logging_to_stderr())
         try:
-            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT, signal.SIGTERM])
+            if take_over_signals := ctx.obj:  # Only a whole process gives this.
+                take_over_signals(interrupted)
             try:
                 result = super().invoke(ctx)
             except Exception:
-                signals.raise_if_interrupted()
+                raise_if_interrupted()
                 raise
             sys.stdout.flush()
             return result
@@ -83,9 +78,7 @@ class _Commands(click.Group):
             click.echo("Error: " + visible(str(error), keep="\n"), err=True)
             ctx.exit(MISUSED if isinstance(error, UsageError) else FAILED)
         except KeyboardInterrupt:
-            name = ctx.invoked_subcommand or "".join(sys.argv[1:2])
-            resumes = name in ("match", "run", "serve", "tune", "ladder")
-            click.echo(f"Interrupted.{' The same command carries on.' * resumes}", err=True)
+            click.echo(interrupted, err=True)
             ctx.exit(FAILED)
         except BrokenPipeError:  # The reader, such as `head`, has had enough.
             os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

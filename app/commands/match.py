@@ -42,10 +42,10 @@ def match(robot: str, opponent: str, gate: bool, form: str, **options: Any) -> N
 
 
 def print_match(result: MatchResult, form: str) -> None:
-    from trickwise.analysis.dataset.dataset import Dataset
+    from trickwise.opening import open_dataset
 
     if any(result.faults) or result.clean_boards != result.boards:
-        print_faults(Dataset(result.folder), err=form != "table")
+        print_faults(open_dataset(result.folder), err=form != "table")
     facts = asdict(result) | {
         name: getattr(result, name) for name in ("winner", "passed", "boards_needed", "verdict")
     }

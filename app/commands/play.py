@@ -37,15 +37,15 @@ def play(
     """Take a seat against robots, in the terminal or the browser."""
     if not web and (port or no_browser):
         raise click.UsageError("--port and --no-browser go with --web")
-    from trickwise.playing.seating import sit_down
-    from trickwise.playing.terminal import Terminal, read_contract
+    from trickwise.table.new_session import sit_down
+    from trickwise.table.terminal import Terminal, read_contract
 
-    with closing(sit_down(**choices)) as sitting:
+    with closing(sit_down(**choices)) as session:
         if contract is not None:
-            sitting.assign(*read_contract(contract, sitting.person))
+            session.assign(*read_contract(contract, session.person))
         if web:
-            from trickwise.web.server import serve
+            from trickwise.table.browser.server import serve
 
-            serve(sitting, port or 0, open_cards=open_cards, opens_browser=not no_browser)
+            serve(session, port or 0, open_cards=open_cards, opens_browser=not no_browser)
         else:
-            Terminal(sitting, open_cards=open_cards).run()
+            Terminal(session, open_cards=open_cards).run()

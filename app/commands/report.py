@@ -19,6 +19,6 @@ def report(folders: tuple[Path, ...], out: str | None, robot: str | None, redact
 
     Several folders are taken together. It may replace an earlier report, but no other file.
     """
-    from trickwise.analysis.results import Results
+    from trickwise.results import Results
 
     print(Results(*folders).report(out, robot=robot, redact=redact))

@@ -43,8 +43,8 @@ def list_robots(game: str | None, form: str) -> None:
 @click.option("--tables", is_flag=True, help="Copy sayc's bidding tables into the folder NAME.")
 def new(name: str, game: str | None, cython: bool, language: str | None, tables: bool) -> None:
     """Write a working robot: NAME.py with a test, a program in another language, or tables."""
-    from trickwise.robots.lookup.reference import Mention
-    from trickwise.scaffold import language_of, write_program, write_robot, write_tables
+    from trickwise.robots.loading.reference import Mention
+    from trickwise.workbench.new import language_of, write_program, write_robot, write_tables
 
     if tables:
         if cython or language or game not in (None, "bridge"):
@@ -90,7 +90,7 @@ def add(words: tuple[str, ...], game: str | None, replace: bool, python: str | N
 @_own_game
 def remove(name: str, game: str | None) -> None:
     """Forget a registered name. The robot's files stay."""
-    from trickwise.robots.lookup.registry import unregister
+    from trickwise.robots.loading.registry import unregister
 
     unregister(Path(), name, game)
     click.echo(f"Removed {name}.", err=True)
@@ -124,11 +124,11 @@ def check(
     """Look for faults, slow moves, and results that do not repeat. The status is 1 if any show."""
     from contextlib import closing
 
-    from trickwise.analysis.robot_check import RobotCheck, trials_for
     from trickwise.catalogue import entered
     from trickwise.core.positions.record import write_record
     from trickwise.core.text.words import duration
     from trickwise.tournament.progress import Progress
+    from trickwise.workbench.check import RobotCheck, trials_for
 
     entrant, plays = entered(robot, game)
     checkup, trials = RobotCheck(entrant, plays, seed, move_time), trials_for(plays, rules)

@@ -19,8 +19,8 @@ def run(entries: tuple[str, ...], form: str, **options: Any) -> None:
     Options override the spec. The same command again plays only what is missing.
     """
     from trickwise import api
-    from trickwise.analysis.dataset.dataset import Dataset
-    from trickwise.analysis.results import dataset_of
+    from trickwise.opening import open_dataset
+    from trickwise.results import dataset_of
     from trickwise.tournament.running.run import SetAsideError
 
     if len(entries) == 1 and Path(entries[0]).is_dir():
@@ -33,6 +33,6 @@ def run(entries: tuple[str, ...], form: str, **options: Any) -> None:
     try:
         results = api.run(entries[0] if is_spec else entries, progress=True, **options)
     except SetAsideError as error:
-        print_leaderboard(Dataset(error.folder), form)
+        print_leaderboard(open_dataset(error.folder), form)
         raise
     print_leaderboard(dataset_of(results), form)

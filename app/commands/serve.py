@@ -1,6 +1,7 @@
 """`trickwise serve`"""
 
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -76,10 +77,10 @@ def serve(
 
     Without ROBOT, two outside teams meet. The same command again plays only what is missing.
     """
-    from trickwise.analysis.results import Results
-    from trickwise.bluechip_match import Manager
-    from trickwise.robots.bridge.bluechip.teams import Listeners, assign_profiles, outside_teams
-    from trickwise.robots.lookup.reference import read_reference
+    from trickwise.results import Results
+    from trickwise.robots.loading.reference import read_reference
+    from trickwise.table.bluechip.manager import Manager
+    from trickwise.table.bluechip.teams import Listeners, assign_profiles, outside_teams
     from trickwise.tournament.config.spec import Spec
     from trickwise.tournament.running.run import run_tournament
 
@@ -96,5 +97,5 @@ def serve(
         **options,
     )
     with closing(Listeners(teams, host, port, transcript)) as listeners:
-        folder, entered = run_tournament(spec, lambda settings: Manager(settings, listeners, wait))
+        folder, entered = run_tournament(spec, partial(Manager, listeners=listeners, wait=wait))
     print_match(Results(folder).match(*entered), form)

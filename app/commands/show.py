@@ -42,8 +42,8 @@ def show(
         raise click.UsageError("a position record takes no --explain or --format")
     if explain and form != "table":
         raise click.UsageError(f"--explain does not go with --format {form}")
-    from trickwise.analysis.results import Results, dataset_of
     from trickwise.core.positions.record import legal_answers, read_record, write_record
+    from trickwise.results import Results, dataset_of
 
     results = Results(folder)
     if record:

@@ -41,8 +41,8 @@ def solve(
     form: str,
 ) -> None:
     """Find each board's par, and keep it in the folder as the view `par`."""
-    from trickwise.analysis.results import Results, dataset_of
     from trickwise.commands.sql import print_query
+    from trickwise.results import Results, dataset_of
 
     if board is not None and (cards or against_par):
         raise click.UsageError("--cards and --against-par are for the whole folder, not a --board")
@@ -53,9 +53,9 @@ def solve(
         query = AGAINST_PAR if against_par else f"SELECT {columns} FROM par ORDER BY board"
         print_query(results.connect(), query, form)
         return
-    from trickwise.analysis.bridge.hindsight import COSTLY_COLUMNS, hindsight
+    from trickwise.workbench.solve_board import COSTLY_COLUMNS, solve_board
 
-    found = hindsight(dataset_of(results), board)
+    found = solve_board(dataset_of(results), board)
     if form == "json":
         costly = [dict(zip(COSTLY_COLUMNS, row, strict=True)) for row in found.costly_cards]
         print(to_json(found._asdict() | {"costly_cards": costly}))

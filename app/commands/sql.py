@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -15,7 +16,7 @@ from trickwise.commands.output import Row, print_rows
 from trickwise.core.errors import UsageError
 
 if TYPE_CHECKING:
-    from trickwise.analysis.db.statements import Connection
+    from trickwise.analysis.database.statements import Connection
 
 # The columns with which DuckDB acknowledges a statement that asks nothing.
 NO_ANSWER: tuple[list[str], ...] = ([], ["Count"], ["Success"])
@@ -29,7 +30,7 @@ def sql(words: tuple[str, ...], form: str) -> None:
 
     With no QUERY it reads statements from standard input, with a prompt at a terminal.
     """
-    from trickwise.analysis.results import Results
+    from trickwise.results import Results
 
     has_query = len(words) > 1 and not os.path.isdir(words[-1])  # noqa: PTH112
     query = words[-1] if has_query else None
@@ -43,8 +44,8 @@ def sql(words: tuple[str, ...], form: str) -> None:
 def print_query(connection: Connection, query: str, form: str) -> None:
     import duckdb
 
-    from trickwise.analysis.dataset.dataset import distinct
-    from trickwise.analysis.db.statements import cause_of
+    from trickwise.analysis.database.dataset import distinct
+    from trickwise.analysis.database.statements import cause_of
 
     def rows() -> Iterator[Row]:
         while some := connection.fetchmany(2048):
@@ -67,6 +68,7 @@ def _prompt(connection: Connection, form: str) -> None:
     with suppress(ImportError):
         import readline  # noqa: F401 (gives `input` line editing and history)
 
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # Ctrl-C ends only a statement.
     listing = "SELECT view_name FROM duckdb_views WHERE schema_name = 'main' AND NOT temporary"
     views = ", ".join(sorted(name for (name,) in connection.execute(listing).fetchall()))
     click.echo(f"Views: {views}.\nEnd a statement with a semicolon. Ctrl-D leaves.", err=True)

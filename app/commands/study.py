@@ -15,7 +15,7 @@ from trickwise.commands.output import Figure, print_rows, print_table, to_json, 
 from trickwise.commands.summary import signed
 
 if TYPE_CHECKING:
-    from trickwise.analysis.study.study import Study
+    from trickwise.workbench.study.study import Study
 
 _COUNT = click.IntRange(1, 100_000)
 
@@ -62,7 +62,7 @@ def study(
     """
     import secrets
 
-    from trickwise.analysis.study.study import Study
+    from trickwise.workbench.study.study import Study
 
     if redeal and form != "table":
         raise click.UsageError(f"--redeal is played at the terminal, and has no {form} form")
@@ -96,7 +96,7 @@ def _record(
     from trickwise.core.positions.record import load_record, record_in, write_record
 
     if source != "-" and Path(source).is_dir():
-        from trickwise.analysis.results import Results
+        from trickwise.results import Results
 
         if board is None:
             raise click.UsageError("give --board, and --move unless the board has a fault")
@@ -160,8 +160,8 @@ def _rollouts(lab: Study, deals: int, form: str) -> object:
 
 def _play_on(record: str, *, is_pasted: bool) -> None:
     from trickwise.core.positions.record import read_record
-    from trickwise.playing.seating import sitting_at
-    from trickwise.playing.terminal import Terminal
+    from trickwise.table.new_session import session_at
+    from trickwise.table.terminal import Terminal
 
     if is_pasted and not sys.stdin.isatty():
         try:  # The record has used up standard input.
@@ -171,5 +171,5 @@ def _play_on(record: str, *, is_pasted: bool) -> None:
     position = read_record(record)
     seat = position.table().to_act
     assert seat
-    with closing(sitting_at(position, seat, {})) as sitting:
-        Terminal(sitting, open_cards=True).run()
+    with closing(session_at(position, seat, {})) as session:
+        Terminal(session, open_cards=True).run()

@@ -15,7 +15,7 @@ from trickwise.core.errors import UsageError
 from trickwise.core.text.words import counted
 
 if TYPE_CHECKING:
-    from trickwise.analysis.suites.running import Outcome
+    from trickwise.workbench.suite.running import Outcome
 
 
 @click.command()
@@ -36,9 +36,9 @@ def suite(
     form: str,
 ) -> None:
     """Ask ROBOT each position in the FILEs. The status is 1 if any answer fails."""
-    from trickwise.analysis.suites.reading import read_suite
-    from trickwise.analysis.suites.running import Outcome, outcomes_of, since_last_time
-    from trickwise.tournament.entrants.inspector import admitted
+    from trickwise.tournament.workers.inspector import admitted
+    from trickwise.workbench.suite.reading import read_suite
+    from trickwise.workbench.suite.running import Outcome, outcomes_of, since_last_time
 
     cases = [case for case in read_suite(*files) if game in (None, case._position.game.name)]
     if not cases:

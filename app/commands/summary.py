@@ -12,7 +12,7 @@ from trickwise.commands.output import Figure, print_rows, print_table, visible
 from trickwise.core.errors import UsageError
 
 if TYPE_CHECKING:
-    from trickwise.analysis.dataset.dataset import Dataset
+    from trickwise.analysis.database.dataset import Dataset
     from trickwise.analysis.stats.ratings import Ranking
 
 GRID_ROBOTS = 12

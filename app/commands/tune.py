@@ -41,9 +41,9 @@ def tune(
     **options: Any,
 ) -> None:
     """Search for ROBOT's best parameters, then test them against its own on unseen deals."""
-    from trickwise.analysis.tuning.space import read_space
-    from trickwise.analysis.tuning.tuner import Tuner
     from trickwise.tournament.config.spec import Spec
+    from trickwise.workbench.tune.space import read_space
+    from trickwise.workbench.tune.tuner import Tuner
 
     space = read_space(vary)
     settings = {name: value for name, value in options.items() if value is not None}

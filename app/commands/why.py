@@ -7,14 +7,12 @@ import click
 from trickwise.commands.options import folder_argument, format_option
 from trickwise.commands.output import print_rows, print_table, to_json
 from trickwise.commands.summary import signed
-from trickwise.core.errors import UsageError
+from trickwise.core.errors import UsageError, listed
 from trickwise.core.text.words import visible
 
 CAUSE = ("cause", "boards", "gained", "conceded", "mean", "low", "high")
 SWING: tuple[str, ...] = ("board", "margin", "cause", "table_no", "hand", "move", "seat")
 SWING += ("robot_action", "opponent_action")
-
-MOST_NAMED = 20
 
 
 @click.command()
@@ -31,26 +29,24 @@ MOST_NAMED = 20
 @format_option
 def why(folder: Path, robots: tuple[str, ...], swings: int, form: str) -> None:
     """Split A's margin over B by cause, and list A's biggest losses and gains."""
-    from trickwise.analysis.dataset.dataset import Dataset
     from trickwise.analysis.matches.causes import analyse_matches
     from trickwise.analysis.matches.head_to_head import match_between
+    from trickwise.opening import open_dataset
 
-    dataset = Dataset(folder)
+    dataset = open_dataset(folder)
     names = robots or dataset.robots
     if len(names) != 2:
-        rest = len(dataset.robots) - MOST_NAMED
-        choice = ", ".join(dataset.robots[:MOST_NAMED]) + f" and {rest:,} more" * (rest > 0)
-        raise UsageError(f"name two of the robots in {folder}: {choice}")
+        raise UsageError(f"name two of the robots in {folder}: {listed(dataset.robots, 20)}")
     if third := (match := match_between(dataset, *names)).against:
         raise UsageError(f"{names[0]} and {names[1]} each met {third}: name one of them, and it")
     [pair] = analyse_matches(dataset, [match], swings)
     causes = [{name: row[name] for name in CAUSE} for row in pair.causes[::-1]]
-    listed = {"swings": pair.swings[:swings], "losses": pair.losses, "gains": pair.gains}
+    sections = {"swings": pair.swings[:swings], "losses": pair.losses, "gains": pair.gains}
     biggest = {
         title: [
             {key: {**(row["partings"] or [{}])[0], **row}.get(key) for key in SWING} for row in each
         ]
-        for title, each in listed.items()
+        for title, each in sections.items()
     }
     if form == "json":
         print(to_json({"robots": names, "unit": dataset.unit, "causes": causes, **biggest}))

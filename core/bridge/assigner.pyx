@@ -9,6 +9,7 @@ from libc.stdint cimport int16_t, uint64_t
 
 from trickwise.core.bits cimport card_of, cardset_t, holds, length, suit_cards
 from trickwise.core.bridge.auction cimport FIRST_BID, NOTRUMP, bid_of
+from trickwise.core.buffers cimport sized_address
 from trickwise.core.hand cimport (
     ACE, FRENCH_PACK, HEARTS, KING, SPADES, Hand, hcp, is_stopped, is_well_stopped, total_points
 )
@@ -80,13 +81,14 @@ def assign_contract(deal):
     return read_assignment(assignment(hands))
 
 
-def assign_many(
-    const uint64_t[::1] low not None, const uint64_t[::1] high not None, int16_t[::1] codes not None
-):
-    """Fill in `codes` for deals given as the two bits of each card's seat."""
+def assign_many(low_bits, high_bits, answers):
+    """Fill in `answers`, of int16, for deals given as the two bits of each card's seat."""
     cdef cardset_t hands[4]
-    cdef Py_ssize_t i
-    for i in range(min(low.shape[0], high.shape[0], codes.shape[0])):
+    cdef Py_ssize_t i, size = len(answers)
+    cdef const uint64_t* low = <uint64_t*>sized_address(low_bits, 8 * size, False)
+    cdef const uint64_t* high = <uint64_t*>sized_address(high_bits, 8 * size, False)
+    cdef int16_t* codes = <int16_t*>sized_address(answers, 2 * size, True)
+    for i in range(size):
         hands[0] = FRENCH_PACK & ~low[i] & ~high[i]
         hands[1], hands[2], hands[3] = low[i] & ~high[i], ~low[i] & high[i], low[i] & high[i]
         codes[i] = assignment(hands)

@@ -3,6 +3,7 @@
 from libc.stdint cimport uint8_t
 
 from trickwise.core.bits cimport bit, cardset_t, only_if
+from trickwise.core.hand cimport HEARTS
 from trickwise.core.rulebook cimport MAX_OPENING
 from trickwise.core.view cimport view_t
 
@@ -39,6 +40,10 @@ cdef inline int level_of(int bid) noexcept nogil:
 
 cdef inline int strain_of(int bid) noexcept nogil:
     return (bid - FIRST_BID) % 5
+
+
+cdef inline int game_in(int strain) noexcept nogil:
+    return bid_of(3 if strain == NOTRUMP else 4 if strain >= HEARTS else 5, strain)
 
 
 cdef inline int contract_code(const bridge_t* bridge) noexcept nogil:

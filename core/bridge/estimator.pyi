@@ -1,12 +1,6 @@
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from trickwise.core.deal import Deal
-from trickwise.core.game import Rulings
 from trickwise.core.hand import Hand
 
 def estimate_tricks(deal: Deal[Hand] | Sequence[Hand], strain: str, declarer: str) -> float: ...
-def estimate_score(
-    deal: Deal[Hand] | Sequence[Hand], contract: str, declarer: str, *, vulnerable: bool
-) -> float: ...
-def _adjudicate(top: int, deal: Deal[Hand], tables: Sequence[Mapping[str, Any]]) -> Rulings: ...

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from trickwise.core.bridge.account import account, spell
 from trickwise.core.bridge.assigner import assign_contract, assigned_calls, checked_assignment
 from trickwise.core.bridge.calls import Call, Contract, Vulnerability
 from trickwise.core.bridge.rulebook import PHASES, BridgeRulebook
+from trickwise.core.bridge.score_lines import score_lines, spell
 from trickwise.core.bridge.situations import SITUATIONS, side_results
-from trickwise.core.bridge.victory import victory_points
+from trickwise.core.bridge.victory_points import victory_points
 from trickwise.core.bridge.views import BridgeView, PlayView
 from trickwise.core.cards import Card
 from trickwise.core.game import Adjudicator, Assigning, Display, Game, Say, Solved
@@ -90,9 +90,9 @@ def adjudicator(rules: BridgeRules, solved: Solved) -> Adjudicator | None:
     if rules.play == "cards":
         return None
     if rules.play == "estimated":
-        from trickwise.core.bridge import estimator
+        from trickwise.core.bridge import mean_scores
 
-        return partial(estimator._adjudicate, int(BridgeRulebook(rules).top))
+        return partial(mean_scores._adjudicate, int(BridgeRulebook(rules).top))
     from trickwise.core.bridge import dds, double_dummy  # Few processes need them.
 
     dds.require()
@@ -120,7 +120,7 @@ GAME = Game(
     unit=lambda rules: UNITS[rules.scoring],
     situation=situation,
     outcome=outcome,
-    account=account,
+    score_lines=score_lines,
     progress=progress,
     spell=spell,
     faced=faced,
@@ -128,7 +128,7 @@ GAME = Game(
     side_results=side_results,
     assigning=Assigning(assign_contract, checked_assignment, assigned_calls),
     adjudicator=adjudicator,
-    spot_check="trickwise.core.bridge.solved:spot_checked",
+    spot_check="trickwise.core.bridge.trick_tables:spot_checked",
     is_solved=lambda rules: rules.play == "double_dummy",
     match_points=lambda rules: victory_points if rules.scoring == "victory_points" else None,
     is_field_scored=is_field_scored,

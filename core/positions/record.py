@@ -1,7 +1,6 @@
 """A position as text that survives being mailed: no meaning rests on a line end or a space."""
 
 import json
-import quopri
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -68,8 +67,7 @@ def _fields(position: Position) -> Iterator[tuple[str, object]]:
 
 
 def _escaped(text: str) -> str:
-    escaped = quote(text, safe="/:=,+#@\"'", errors="surrogatepass")
-    return re.sub("=(?=3D|$)", "%3D", escaped)  # These would pass for a mail's encoding.
+    return quote(text, safe="/:=,+#@\"'", errors="surrogatepass")
 
 
 def record_in(file: BinaryIO, name: str) -> Position:
@@ -100,7 +98,7 @@ def read_record(text: str) -> Position:
     """The one record in `text`, which may be quoted, re-wrapped and among other words."""
     if not isinstance(text, str) or len(text) > MAX_BYTES:
         raise UsageError(f"a position record is a text of up to 1 MiB, not {brief(text)}")
-    words = " ".join(re.sub(r"(?<!\S)[>|]+", " ", _from_mail(text)).split())
+    words = " ".join(re.sub(r"(?<!\S)[>|]+", " ", text).split())
     if not (start := START.search(words)) or not (end := END.search(words, start.end())):
         raise UsageError('no whole record, from "Trickwise position 1;" to "End of position."')
     position = _read_between(words, start, end)
@@ -120,15 +118,6 @@ def _read_between(words: str, start: re.Match[str], end: re.Match[str]) -> Posit
             raise UsageError(f"the record gives {name} twice")
         fields[name] = value.strip()
     return _position(fields)
-
-
-def _from_mail(text: str) -> str:
-    """The text without a mail's quoted-printable encoding, if the record within shows any."""
-    start = found.start() if (found := START.search(text)) else max(text.find("Trickwise"), 0)
-    within = re.split(r"(?i)End\s+of", text[start:], maxsplit=1)[0]
-    if re.search(r"=3D|=\r?\n", within):
-        return decode(quopri.decodestring(text.encode(errors="replace")))
-    return text
 
 
 @contextmanager

@@ -6,10 +6,10 @@ from typing import Any
 
 from trickwise.core.game import Display, Game, Say
 from trickwise.core.rules import Rules, rule
-from trickwise.core.schafkopf.account import account, spell
 from trickwise.core.schafkopf.cards import GermanCard, SchafkopfCall
 from trickwise.core.schafkopf.hand import GermanHand
 from trickwise.core.schafkopf.rulebook import PHASES, SchafkopfRulebook
+from trickwise.core.schafkopf.score_lines import score_lines, spell
 from trickwise.core.schafkopf.situations import SITUATIONS, side_results
 from trickwise.core.schafkopf.views import SchafkopfPlayView, SchafkopfView
 from trickwise.core.seats import SEATS, Seat
@@ -104,7 +104,7 @@ GAME = Game(
     situation=situation,
     display=Display("german", "HEGS", held_first, has_partners=False, roles=roles, call_columns=3),
     outcome=outcome,
-    account=account,
+    score_lines=score_lines,
     progress=progress,
     spell=spell,
     situations=SITUATIONS,

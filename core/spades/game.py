@@ -9,9 +9,9 @@ from trickwise.core.game import Display, Game, Say
 from trickwise.core.hand import Hand
 from trickwise.core.rules import Rules, rule
 from trickwise.core.seats import SEATS
-from trickwise.core.spades.account import account
 from trickwise.core.spades.calls import SpadesCall
 from trickwise.core.spades.rulebook import PHASES, SpadesRulebook
+from trickwise.core.spades.score_lines import score_lines
 from trickwise.core.spades.situations import SITUATIONS, side_results
 from trickwise.core.spades.views import SpadesView
 
@@ -106,7 +106,7 @@ GAME = Game(
     unit=lambda rules: "points",
     situation=situation,
     outcome=outcome,
-    account=account,
+    score_lines=score_lines,
     progress=progress,
     situations=SITUATIONS,
     side_results=side_results,
@@ -116,9 +116,17 @@ GAME = Game(
     display=Display(
         bids_tricks=True,
         goal=goal,
-        questions={
-            "blind_nil": "Bid blind nil, or look at your cards?",
-            "pass_card": "Pass a card to your partner",
+        phases={
+            "blind_nil": {
+                "question": "Bid blind nil, or look at your cards?",
+                "to_do": "bid",
+                "does": "declines a blind nil",
+            },
+            "pass_card": {
+                "question": "Pass a card to your partner",
+                "to_do": "pass a card",
+                "does": "passes a card",
+            },
         },
     ),
 )

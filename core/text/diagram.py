@@ -78,7 +78,7 @@ def heading(game: Game, table: TableState, say: Say = str, *, is_current: bool =
 
 
 def open_calls(game: Game, table: TableState) -> list[tuple[Seat, Any]]:
-    """Each seat's call as it made it. Declining a blind nil is no call: a bid follows it."""
+    """Each seat's call as it made it. One after which it calls again is left out."""
     calls = [(seat, action) for seat, _, action in table.moves if isinstance(action, game.call)]
     return [
         call for call, after in zip_longest(calls, calls[1:]) if not after or after[0] != call[0]

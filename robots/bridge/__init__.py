@@ -1,7 +1,5 @@
 """Bridge's built-in robots."""
 
-from pathlib import Path
-
 from trickwise.core.game import GameRobots
 
 ROBOTS = GameRobots(
@@ -26,14 +24,12 @@ ROBOTS = GameRobots(
     },
     encoder=f"{__name__}.encoder:GameEncoder",
     inference=f"{__name__}.inference:INFERENCE",
-    folder=Path(__file__).parent,
     placeholder="passive",
     usual="sayc+heuristic",
     steady="sayc+heuristic",
     wild=f"{__name__}.wild:Wild",
     only_bid=("BBS", "SAYC"),
     only_play=("Basic", "Heuristic", "PIMC"),
-    unplayed_rewards=f"{__name__}.rewards:BiddingRewards",
-    cautions=f"{__name__}.cautions:cautions",
-    guests=(f"{__name__}.bluechip.guest",),  # Stored results name it, so it must not move.
+    guests=(f"{__name__}.bluechip.guest",),  # Stored results name this module.
+    warnings=f"{__name__}.warnings:warnings_for",
 )

@@ -1,7 +1,7 @@
 """A beginner's card play."""
 
 from trickwise.core.bits cimport cardset_t, first, lowest, only_if, prefer, rank_cards, suit_cards
-from trickwise.core.chance cimport pick, rng_t
+from trickwise.core.randomness cimport pick, rng_t
 from trickwise.core.view cimport view_t
 from trickwise.robots.bridge.robot cimport BridgeRobot
 

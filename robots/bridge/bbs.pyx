@@ -4,9 +4,9 @@ from trickwise.robots.bridge.systems import BBS_CARD
 
 from trickwise.core.bits cimport cardset_t, length, suit_cards
 from trickwise.core.bridge.auction cimport (
-    FIRST_BID, NOTRUMP, PASS, bid_of, bridge_of, bridge_t, level_of, strain_of
+    FIRST_BID, NOTRUMP, PASS, bid_of, bridge_of, bridge_t, game_in, level_of, strain_of
 )
-from trickwise.core.chance cimport rng_t
+from trickwise.core.randomness cimport rng_t
 from trickwise.core.hand cimport (
     CLUBS, DIAMONDS, HEARTS, SPADES, hcp, is_balanced, is_well_stopped, total_points
 )
@@ -20,10 +20,6 @@ cdef enum:
 
 cdef inline int longer(cardset_t hand, int preferred, int other) noexcept nogil:
     return other if length(hand, other) > length(hand, preferred) else preferred
-
-
-cdef inline int game_in(int strain) noexcept nogil:
-    return bid_of(3 if strain == NOTRUMP else 4 if strain >= HEARTS else 5, strain)
 
 
 cdef inline bint all_well_stopped(cardset_t hand) noexcept nogil:

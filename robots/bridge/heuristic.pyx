@@ -6,7 +6,7 @@ from libc.string cimport memset
 
 from trickwise.core.bits cimport suit_of
 from trickwise.core.bridge.auction cimport NOTRUMP, bridge_of, strain_of
-from trickwise.core.chance cimport rng_t
+from trickwise.core.randomness cimport rng_t
 from trickwise.core.network cimport (
     LAYER_ROWS, add_layer, add_units, embed, load_weights, units_t, weighted_sum
 )

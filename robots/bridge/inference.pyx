@@ -3,7 +3,7 @@
 from trickwise.core.bits cimport bit, cardset_t, length
 from trickwise.core.bridge.auction cimport bridge_of, bridge_t, strain_of
 from trickwise.core.bridge.rulebook cimport open_hand, ranking_of, take_action
-from trickwise.core.chance cimport rng_t
+from trickwise.core.randomness cimport rng_t
 from trickwise.core.dealing cimport deal_t
 from trickwise.core.hand cimport FRENCH_PACK, hcp
 from trickwise.core.rulebook cimport state_t

@@ -4,7 +4,7 @@ from trickwise.core.bridge.views import PlayView
 from trickwise.core.cards import Card
 
 from trickwise.core.bits cimport cardset_t, count, holds
-from trickwise.core.chance cimport next_word, rng_t
+from trickwise.core.randomness cimport next_word, rng_t
 from trickwise.core.network cimport exponential
 from trickwise.core.rulebook cimport state_t
 from trickwise.core.view cimport PLAY, View, view_t

@@ -1,7 +1,7 @@
 """`program`: a robot whose moves are made by a program in any language."""
 
 from trickwise.robots.bridge.robot import BridgeRobot
-from trickwise.robots.program.robot import ProgramSeat
+from trickwise.robots.protocols.json_lines.robot import ProgramSeat
 
 
 class Program(ProgramSeat, BridgeRobot):

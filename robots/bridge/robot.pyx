@@ -7,7 +7,7 @@ from trickwise.core.errors import UsageError
 from trickwise.robots.bridge.systems import BBS_CARD, SAYC_CARD
 
 from trickwise.core.bridge.auction cimport PASS
-from trickwise.core.chance cimport rng_t
+from trickwise.core.randomness cimport rng_t
 from trickwise.core.view cimport view_t
 from trickwise.robots.base cimport Robot
 

@@ -1,11 +1,21 @@
 """The move clock, for robots that wait on another program and so must watch it themselves."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from trickwise.robots.runtime.parent import parent_process
 from trickwise.robots.runtime.pauses import running_time
+
+UNTIMED = 600.0
+"""The seconds that a move may take where no limit has been set."""
+
+
+class WatchesClock:
+    """A robot that needs to know the move limit. Whoever seats it sets `_move_time`."""
+
+    _move_time = UNTIMED
 
 
 class Notice(NamedTuple):
@@ -15,11 +25,6 @@ class Notice(NamedTuple):
     extra: float = 0
     """Further seconds to wait for this move, whose limit the child will enforce itself."""
 
-
-move_time = 600.0
-"""The seconds allowed for a move."""
-notify: Callable[[Notice], object] | None = None
-"""Set where a parent process keeps the time."""
 
 _stops: deque[tuple[float, float]] = deque(maxlen=1000)
 _is_stopped = False
@@ -33,24 +38,26 @@ def stopped() -> Iterator[None]:
         yield
         return
     _is_stopped, start = True, running_time()
-    if notify:
-        notify(Notice(True))
+    _tell_parent()
     try:
         yield
     finally:
         _is_stopped = False
         _stops.append((start, running_time()))
-        if notify:
-            notify(Notice(False))
+        _tell_parent()
 
 
 def allow(seconds: float) -> None:
     """Have a parent wait this much longer for the move, so that we can say why it is late."""
-    if notify:
-        notify(Notice(_is_stopped, seconds))
+    _tell_parent(seconds)
 
 
 def stopped_within(seconds: float) -> float:
     """For how much of the last `seconds` the clock stood still."""
     since = running_time() - seconds
     return sum(end - max(start, since) for start, end in _stops if end > since)
+
+
+def _tell_parent(extra_seconds: float = 0) -> None:
+    if parent := parent_process():
+        parent.send("notice", Notice(_is_stopped, extra_seconds))

@@ -4,7 +4,7 @@ import math
 import sys
 from functools import cache
 
-from trickwise.robots.runtime.audit import listen
+from trickwise.robots.runtime.audit_hooks import listen
 from trickwise.robots.runtime.pauses import running_time
 
 _last_stop = -math.inf

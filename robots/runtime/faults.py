@@ -7,13 +7,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from trickwise.core.errors import TrickwiseError
+from trickwise.robots.runtime.parent import parent_process
 
 PACKAGE = f"{Path(__file__).parents[2]}{os.sep}"
 
-is_child = False
-"""Whether this process only runs robots, for a parent that watches it."""
-python: str | None = None
-"""The interpreter that a robot named, if this process was started on that for its sake."""
 robot_folders: set[str] = set()
 """Where robots were loaded from. Their files are named relative to it."""
 
@@ -48,7 +45,8 @@ def illegal_answer(method: str, answer: str, legal: Iterable[str]) -> SeatFault:
 
 def is_interrupt(error: BaseException | None) -> bool:
     """Whether an error ends the run, as the user's Ctrl-C does. That never reaches a child."""
-    return isinstance(error, ChangedFile) or (isinstance(error, KeyboardInterrupt) and not is_child)
+    is_ctrl_c = isinstance(error, KeyboardInterrupt) and not parent_process()
+    return is_ctrl_c or isinstance(error, ChangedFile)
 
 
 def portable(text: str) -> str:

@@ -9,11 +9,11 @@ from cpython.object cimport PyObject
 from cpython.pythread cimport PyThread_get_thread_ident
 from libc.string cimport memcpy
 
-from trickwise.core.chance cimport Random, rng_t
+from trickwise.core.randomness cimport Random, rng_t
 from trickwise.core.rulebook cimport Rulebook
 from trickwise.core.view cimport MAX_PHASES, OVER, View, is_legal, view_t
 from trickwise.robots.base cimport Proxy, Robot, choose
-from trickwise.robots.swallowed cimport take_raised
+from trickwise.robots.compiled_errors cimport take_raised
 
 
 cdef extern from "Python.h":
@@ -24,7 +24,7 @@ cdef extern from "Python.h":
 cdef size_t VIEW_BYTES = sizeof(view_t)
 
 cdef object running = None
-cdef long running_thread = 0
+cdef unsigned long running_thread = 0
 
 
 def running_robot():

@@ -3,7 +3,7 @@
 from trickwise.core.bits cimport (
     cardset_t, count, either, first, highest, holds, lowest, only_if, prefer, rank_cards
 )
-from trickwise.core.chance cimport rng_t
+from trickwise.core.randomness cimport rng_t
 from trickwise.core.schafkopf.contracts cimport (
     RAMSCH, is_declaring, known_allies, ranking_of, schafkopf_of, schafkopf_t
 )

@@ -1,7 +1,7 @@
 """What a Schafkopf view says about the hidden cards."""
 
 from trickwise.core.bits cimport bit, card_of, cardset_t, count, first, holds, only_if
-from trickwise.core.chance cimport pick, rng_t
+from trickwise.core.randomness cimport pick, rng_t
 from trickwise.core.dealing cimport deal_t
 from trickwise.core.rulebook cimport state_t
 from trickwise.core.schafkopf.contracts cimport (

@@ -3,7 +3,7 @@
 from trickwise.robots.schafkopf.heuristic import Heuristic
 
 from trickwise.core.bits cimport bit, card_of, cardset_t, holds, only_if
-from trickwise.core.chance cimport rng_t
+from trickwise.core.randomness cimport rng_t
 from trickwise.core.rulebook cimport state_t
 from trickwise.core.schafkopf.contracts cimport (
     PASS, RAMSCH, SAUSPIEL, SIE, SOLO, SOLO_TOUT, WENZ, WENZ_TOUT, schafkopf_of, schafkopf_t

@@ -1,6 +1,6 @@
 """`program`: a robot whose moves are made by a program in any language."""
 
-from trickwise.robots.program.robot import ProgramSeat
+from trickwise.robots.protocols.json_lines.robot import ProgramSeat
 from trickwise.robots.schafkopf.robot import SchafkopfRobot
 
 

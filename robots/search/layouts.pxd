@@ -1,7 +1,7 @@
 # The ways to place the hidden cards, given how many each seat holds and which it cannot hold.
 
 from trickwise.core.bits cimport cardset_t
-from trickwise.core.chance cimport rng_t
+from trickwise.core.randomness cimport rng_t
 
 
 cdef enum:

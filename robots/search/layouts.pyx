@@ -5,7 +5,7 @@ them divide, the number of layouts is a product of binomials and a multinomial.
 """
 
 from trickwise.core.bits cimport bit, cardset_t, count
-from trickwise.core.chance cimport fraction, pick, rng_t
+from trickwise.core.randomness cimport fraction, pick, rng_t
 
 
 cdef double[65] RECIPROCALS  # Of the factorials.

@@ -8,10 +8,10 @@ from pkgutil import resolve_name
 from trickwise.core.errors import UsageError, brief, unknown
 from trickwise.core.game import game_named
 from trickwise.robots.base import Robot
-from trickwise.robots.loader.instances import check_parameters, prepare
-from trickwise.robots.loader.reads import stamp_of
-from trickwise.robots.lookup.reference import read_reference
-from trickwise.robots.lookup.table_files import table_paths
+from trickwise.robots.loading.instances import check_parameters, prepare
+from trickwise.robots.loading.reads import stamp_of
+from trickwise.robots.loading.reference import read_reference
+from trickwise.robots.loading.table_files import table_paths
 
 
 def seat_players(game: str, robots: object) -> list[tuple[Robot, Robot]]:

@@ -16,7 +16,7 @@
 from libc.stdint cimport uint64_t
 
 from trickwise.core.bits cimport cardset_t
-from trickwise.core.chance cimport rng_t
+from trickwise.core.randomness cimport rng_t
 from trickwise.core.rulebook cimport state_t
 from trickwise.core.view cimport view_t
 from trickwise.robots.base cimport Robot

@@ -1,7 +1,7 @@
 # Information-set Monte Carlo tree search, for any game that has a sampler.
 
 from trickwise.core.bits cimport cardset_t
-from trickwise.core.chance cimport rng_t
+from trickwise.core.randomness cimport rng_t
 from trickwise.core.rulebook cimport state_t
 from trickwise.core.view cimport view_t
 from trickwise.robots.base cimport Robot

@@ -11,7 +11,7 @@ from libc.stdint cimport uint8_t, uint64_t
 from libc.stdlib cimport calloc, free, malloc
 
 from trickwise.core.bits cimport cardset_t, first, holds
-from trickwise.core.chance cimport next_word, rng_t
+from trickwise.core.randomness cimport next_word, rng_t
 from trickwise.core.rulebook cimport state_t
 from trickwise.core.view cimport OVER, PLAY, view_t
 from trickwise.robots.base cimport Robot, choose

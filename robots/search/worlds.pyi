@@ -2,8 +2,8 @@ import random
 from collections.abc import Sequence
 from typing import Any, final
 
-from trickwise.core.chance import Random
 from trickwise.core.notation import Term
+from trickwise.core.randomness import Random
 from trickwise.core.sets import ActionSet
 from trickwise.core.table import HandInPlay
 from trickwise.core.view import View

@@ -13,7 +13,7 @@ cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 
 from trickwise.core.bits cimport cardset_t, first
-from trickwise.core.chance cimport Random, next_word, pick, rng_t
+from trickwise.core.randomness cimport Random, next_word, pick, rng_t
 from trickwise.core.rulebook cimport PASSED_CARD, Rulebook
 from trickwise.core.sets cimport ActionSet
 from trickwise.core.table cimport HandInPlay

@@ -1,7 +1,5 @@
 """The built-in robots of Spades."""
 
-from pathlib import Path
-
 from trickwise.core.game import GameRobots
 
 ROBOTS = GameRobots(
@@ -14,7 +12,6 @@ ROBOTS = GameRobots(
     revisions={"SpadesRobot": 1, "Heuristic": 1, "ISMCTS": 1},
     encoder=f"{__name__}.encoder:GameEncoder",
     inference=f"{__name__}.inference:INFERENCE",
-    folder=Path(__file__).parent,
     placeholder="random",
     usual="ismcts",
     steady="heuristic",

@@ -3,7 +3,7 @@
 from trickwise.core.bits cimport (
     card_of, cardset_t, count, first, highest, last, lowest, only_if, prefer, suit_cards
 )
-from trickwise.core.chance cimport rng_t
+from trickwise.core.randomness cimport rng_t
 from trickwise.core.hand cimport NINE, SPADES
 from trickwise.core.spades.bids cimport (
     NIL, contract_of, contract_tricks, is_nil, ranking_of, spades_of, spades_t, tricks_bid

@@ -3,7 +3,7 @@
 from trickwise.core.bits cimport (
     bit, card_of, cardset_t, first, highest, holds, lowest, prefer, suit_cards, suit_of
 )
-from trickwise.core.chance cimport pick, rng_t
+from trickwise.core.randomness cimport pick, rng_t
 from trickwise.core.dealing cimport deal_t
 from trickwise.core.hand cimport ACE, NINE, SPADES
 from trickwise.core.rulebook cimport state_t

@@ -5,7 +5,7 @@ from trickwise.robots.spades.heuristic import Heuristic
 from libc.math cimport sqrt
 
 from trickwise.core.bits cimport bit, cardset_t, only_if
-from trickwise.core.chance cimport rng_t
+from trickwise.core.randomness cimport rng_t
 from trickwise.core.rulebook cimport state_t
 from trickwise.core.spades.bids cimport (
     BLIND_NIL, NIL, game_goes_on, ranking_of, spades_of, spades_t

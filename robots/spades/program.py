@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from trickwise.robots.program.robot import ProgramSeat
+from trickwise.robots.protocols.json_lines.robot import ProgramSeat
 from trickwise.robots.spades.robot import SpadesRobot
 
 

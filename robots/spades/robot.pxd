@@ -1,4 +1,4 @@
-from trickwise.core.chance cimport rng_t
+from trickwise.core.randomness cimport rng_t
 from trickwise.core.view cimport view_t
 from trickwise.robots.base cimport Robot
 

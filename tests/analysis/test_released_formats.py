@@ -14,8 +14,8 @@ from xxhash import xxh3_64_hexdigest
 import trickwise
 from support.commands import all_rows, as_json, shard_files, write_robot
 from support.ladders import ladder, leaders
-from trickwise.analysis.ladder.ladder import Ladder
 from trickwise.core.game import GAME_NAMES
+from trickwise.ladder.ladder import Ladder
 from trickwise.tournament.store.arrow import FORMAT_VERSION
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -121,7 +121,7 @@ def test_a_released_knockout_is_resumed(caplog):
     for view, rows in all_rows("knockout").items():
         kept = [row for row in all_rows(FIXTURES / "format-1/knockout")[view] if row["board"] <= 6]
         assert rows == kept + [row for row in all_rows(final)[view] if row["board"] > 6]
-    assert "shaky.py may not be as it was: Trickwise 0.1.0 did not record" in caplog.text
+    assert "shaky.py may not be as it was: it was stored by Trickwise 0.1.0" in caplog.text
 
 
 def test_a_released_import_gives_its_deals_and_takes_no_boards():

@@ -101,7 +101,8 @@ def test_show_knows_every_game(game, tables):
 
 def test_help_and_robots_load_no_heavy_library():
     code = (
-        "import sys, trickwise.commands.main, trickwise.robots, trickwise.tournament.process.child;"
+        "import sys, trickwise.commands.main, trickwise.robots;"
+        "import trickwise.tournament.workers.child_main;"
         "print(*{'ray', 'pyarrow', 'duckdb', 'numpy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-P", "-c", code]).strip() == b""

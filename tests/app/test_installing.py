@@ -28,9 +28,14 @@ def test_a_wheel_built_from_the_sdist_plays_a_match():
     call(sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--target=site", wheel)
     site = Path("site").absolute()
     assert {path.name.partition("-")[0] for path in site.iterdir()} == {"bin", "trickwise"}
-    for name in ("py.typed", "robots/base.pxd", "robots/base.pyi", "analysis/sql/common.sql"):
+    for name in (
+        "py.typed",
+        "robots/base.pxd",
+        "robots/base.pyi",
+        "analysis/database/sql/common.sql",
+    ):
         assert (site / "trickwise" / name).is_file()
-    assert (site / "trickwise/web/page/index.html").is_file()
+    assert (site / "trickwise/table/browser/page/index.html").is_file()
     environment = os.environ | {"PYTHONPATH": str(site)}
     where = call(sys.executable, "-c", "import trickwise; print(trickwise)", env=environment)
     assert str(site) in where

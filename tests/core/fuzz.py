@@ -67,7 +67,7 @@ def attempt(function, *arguments):
 
 
 def compiled_members():
-    for package in map(import_module, ("trickwise.core", "trickwise.robots")):
+    for package in map(import_module, ("trickwise.core", "trickwise.robots", "trickwise.learning")):
         for found in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             if find_spec(found.name).origin.endswith(tuple(EXTENSION_SUFFIXES)):
                 for member in vars(import_module(found.name)).values():

@@ -1,17 +1,22 @@
-"""Runs the command line as a user does, in a process of its own."""
+"""Runs the command line as a user does."""
 
 import json
 import signal
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+import warnings
+from contextlib import chdir, contextmanager, suppress
 from pathlib import Path
 from textwrap import dedent
 
 import psutil
+from click.testing import CliRunner
 
 import trickwise
+from trickwise.commands import main
+from trickwise.robots.loading import importer, instances, reads
+from trickwise.tournament.workers import side_effects
 
 COMMAND = [sys.executable, "-P", "-m", "trickwise"]
 HEADER = """\
@@ -21,17 +26,43 @@ from trickwise.robots import *
 """
 
 
-def command(*arguments, status=0, stdin="", **options):
-    done = subprocess.run(
-        [*COMMAND, *map(str, arguments)],
-        input=stdin,
-        capture_output=True,
-        text=True,
-        timeout=300,
-        **options,
-    )
+def command(*arguments, status=0, stdin="", cwd=".", own_process=False, **options):
+    """Run a command in this process, unless it is given `own_process` or options for one."""
+    words = list(map(str, arguments))
+    if own_process or options:
+        streams = {"input": stdin, "capture_output": True, "text": True}
+        done = subprocess.run([*COMMAND, *words], cwd=cwd, timeout=300, **streams, **options)
+    else:
+        with chdir(cwd), forgetting_robots(), warnings.catch_warnings(record=True) as warned:
+            ended = CliRunner(catch_exceptions=False).invoke(
+                main.trickwise, words, stdin, prog_name="trickwise"
+            )
+        stderr = ended.stderr + "".join(f"{each.message}\n" for each in warned)
+        done = subprocess.CompletedProcess(words, ended.exit_code, ended.stdout, stderr)
     assert done.returncode == status, done.stderr
     return done
+
+
+@contextmanager
+def forgetting_robots():
+    """Undo the import of any robots, as the end of a command's own process would."""
+    path, finders = list(sys.path), list(sys.meta_path)
+    records = [importer._finders, importer.added_to_path, reads.noted, reads.unpicklers]
+    records += [reads._written, instances._prepared, side_effects.needs_own_process]
+    before, modules = [each.copy() for each in records], set(sys.modules)
+    for record in records:
+        record.clear()
+    try:
+        yield
+    finally:
+        roots = tuple(finder.bundle.root for finder in importer._finders.values())
+        for name in sys.modules.keys() - modules:
+            if str(vars(sys.modules[name]).get("__file__")).startswith(roots):
+                del sys.modules[name]
+        sys.path[:], sys.meta_path[:] = path, finders
+        for record, earlier in zip(records, before, strict=True):
+            record.clear()
+            record.update(earlier)
 
 
 def as_json(*arguments, **options):

@@ -13,7 +13,7 @@ from support.commands import end, family
 SERVE = """
 import json, os, sys
 from unittest.mock import patch
-from trickwise.tournament.pools.ray_internals import on_loopback
+from trickwise.tournament.pools.ray.internals import on_loopback
 
 with on_loopback():
     from ray.cluster_utils import Cluster

@@ -12,16 +12,16 @@ from typing import NamedTuple
 from trickwise.core.errors import UsageError
 from trickwise.core.game import game_named
 from trickwise.core.log import log
-from trickwise.robots.lookup.entrant import Entrant
-from trickwise.robots.lookup.resolve import resolve_all
+from trickwise.robots.loading.entrant import Entrant
+from trickwise.robots.loading.resolve import resolve_all
 from trickwise.tournament.config.deals import Deals, prepare_deals
 from trickwise.tournament.config.options import MAX_BOARDS
 from trickwise.tournament.config.spec import Spec
 from trickwise.tournament.engine.job import PlaySettings
-from trickwise.tournament.entrants.inspector import Inspector
-from trickwise.tournament.process.sandbox.bubblewrap import NoSandbox, check_available
-from trickwise.tournament.process.sandbox.own_files import OwnFiles
 from trickwise.tournament.schedule.pairing import stages_of, total_boards
+from trickwise.tournament.workers.inspector import Inspector
+from trickwise.tournament.workers.sandbox.bubblewrap import NoSandbox, check_available
+from trickwise.tournament.workers.sandbox.own_files import OwnFiles
 
 DEFAULT_BOARDS = 1000
 DEFAULT_SEQUENTIAL_CAP = 1_000_000
@@ -101,9 +101,9 @@ def check_spec(spec: Spec) -> CheckedSpec:
 
 
 def warn_if_misleading(checked: CheckedSpec, settings: PlaySettings) -> None:
-    if cautions := game_named(settings.game).robots.cautions:
+    if warnings := game_named(settings.game).robots.warnings:
         entrants = [each for each in checked.entrants if not each.load_error]
-        for text in resolve_name(cautions)(
+        for text in resolve_name(warnings)(
             entrants, settings.rules, settings.move_time, is_assigned=bool(checked.spec.assigner)
         ):
             log.warning("%s", text)

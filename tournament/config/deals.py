@@ -16,14 +16,14 @@ from trickwise.core.game import Solved, game_named
 from trickwise.core.given_deals import MAX_DEALS, packed_deals
 from trickwise.core.log import log
 from trickwise.core.text.words import counted
-from trickwise.robots.lookup.entrant import Entrant
+from trickwise.robots.loading.entrant import Entrant
 from trickwise.tournament.config.spec import Spec
 from trickwise.tournament.config.stored_deals import PACKED_DEAL, stored_deals
 from trickwise.tournament.engine.job import Shard
-from trickwise.tournament.entrants.inspector import Inspector
 from trickwise.tournament.store.inventory import listed_files
 from trickwise.tournament.store.manifest import is_results_folder, read_manifest
 from trickwise.tournament.store.solved import trick_tables_in
+from trickwise.tournament.workers.inspector import Inspector
 
 STANDARD = "standard"
 
@@ -75,7 +75,7 @@ def prepare_deals(spec: Spec, inspector: Inspector) -> Deals:
         solved = resolve_name(game.spot_check)(solved, str(spec.deals))
     if not 0 < len(given) <= MAX_DEALS * PACKED.size:
         raise UsageError(f"give 1 to {MAX_DEALS:,} deals")
-    # The first release numbered repeats as boards, and its runs must carry on as they began.
+    # A stored run that gave repeats their own boards must carry on with the same numbers.
     out = spec.out
     if out and is_results_folder(out) and listed_files(out) and read_manifest(out).may_repeat_deals:
         return Deals(given, functions, seed, solved)

@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 from trickwise.core.errors import UsageError, brief, unknown
 from trickwise.core.game import DEFAULT_GAME, game_named
 from trickwise.core.rules import Rules
-from trickwise.robots.lookup.resolve import RobotName
+from trickwise.robots.loading.resolve import RobotName
 from trickwise.tournament.config.options import MAX_ROBOTS, OPTIONS, Options
 from trickwise.tournament.store.manifest import Schedule, Sprt
 

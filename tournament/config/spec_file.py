@@ -11,8 +11,8 @@ from msgspec import Struct
 
 from trickwise.core.errors import UsageError, unknown
 from trickwise.core.files import read_text
-from trickwise.robots.lookup.reference import Parameter, Reference, read_reference
-from trickwise.robots.lookup.resolve import resolve
+from trickwise.robots.loading.reference import Parameter, Reference, read_reference
+from trickwise.robots.loading.resolve import resolve
 from trickwise.tournament.config.options import OPTIONS
 from trickwise.tournament.config.spec import SettingError, Spec
 

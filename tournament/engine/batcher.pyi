@@ -3,7 +3,7 @@ from typing import final
 
 from trickwise.core.boards import Boards
 from trickwise.robots.base import Robot
-from trickwise.robots.lanes import Lanes
+from trickwise.robots.parallel_tables import Lanes
 from trickwise.tournament.engine.referee import Referee
 from trickwise.tournament.engine.sheet import Sheet
 

@@ -14,13 +14,13 @@ from libc.stdint cimport uint32_t
 from libc.string cimport memset
 
 from trickwise.core.boards cimport Boards
-from trickwise.core.chance cimport Random, rng_t
+from trickwise.core.randomness cimport Random, rng_t
 from trickwise.core.rulebook cimport state_t
 from trickwise.core.sets cimport ActionSet, CardSet
 from trickwise.core.view cimport MAX_PHASES, PLAY, is_legal, view_t
 from trickwise.robots.base cimport Proxy, Robot, choose
 from trickwise.robots.encoder cimport question_t
-from trickwise.robots.lanes cimport Lanes, lane_t
+from trickwise.robots.parallel_tables cimport Lanes, lane_t
 from trickwise.tournament.engine.sheet cimport Sheet, cursor_t
 
 

@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 from trickwise.core.errors import TrickwiseError
 from trickwise.core.game import Solved
 from trickwise.core.rules import Rules
-from trickwise.robots.lookup.entrant import Entrant, Needs
+from trickwise.robots.loading.entrant import Entrant, Needs
 
 DEFAULT_MOVE_TIME = 10.0
-DEFAULT_SETUP_TIME = 600.0
 DEFAULT_MEMORY = 2000
 """How far a playing process may grow, in megabytes."""
 CHANGING = "changing"
@@ -29,8 +28,6 @@ class PlaySettings:
     """Bytes by which a playing process may grow."""
     isolate: bool
     sandbox: bool = False
-    setup_time: float = DEFAULT_SETUP_TIME
-    """The seconds that loading a robot may take."""
 
 
 class Shard(NamedTuple):
@@ -49,7 +46,7 @@ class Task(tuple[Shard, ...]):
     """The shards that a worker is given at once."""
 
     def __str__(self) -> str:
-        more = f" and {len(self) - 1} more shards" * (len(self) > 1)
+        more = f" and {len(self) - 1} more shards" if len(self) > 1 else ""
         return f"boards {self[0].first} to {self[0].last}{more}"
 
 

@@ -11,8 +11,8 @@ from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.game import Game, game_named
 from trickwise.core.notation import Term
 from trickwise.robots.base import Robot
-from trickwise.robots.loader.instances import batch_methods, load_function, seater
-from trickwise.robots.lookup.entrant import Entrant
+from trickwise.robots.loading.entrant import Entrant
+from trickwise.robots.loading.instances import batch_methods, load_function, seater
 from trickwise.robots.runtime.faults import describe_exception
 from trickwise.robots.runtime.python_seat import PythonSeat
 from trickwise.tournament.engine.job import Job, PlaySettings
@@ -29,7 +29,7 @@ def seat_pairing(
     """Seat two robots, in this process, at all the tables of a board."""
     game, boards = game_named(settings.game), boards_of(settings, job)
     seatings = job.seatings or game.seatings
-    seaters = [seater(entrant, game, boards.rulebook) for entrant in job.entrants]
+    seaters = [seater(each, game, boards.rulebook, settings.move_time) for each in job.entrants]
     cards = [cards_at(row, job.entrants) for row in seatings]
 
     def seat(table: int, at: int) -> tuple[Robot, Robot]:

@@ -11,13 +11,13 @@ from libc.stdint cimport int8_t, uint32_t
 from libc.string cimport memcpy, memset
 
 from trickwise.core.boards cimport Boards, deal_of
-from trickwise.core.chance cimport Random, rng_t
+from trickwise.core.randomness cimport Random, rng_t
 from trickwise.core.dealing cimport deal_t, streams_t
 from trickwise.core.rulebook cimport MAX_TABLES, Rulebook, choose_t, players_t, state_t
 from trickwise.core.view cimport OVER, PLAY, View, is_legal, view_t
 from trickwise.robots.base cimport Robot, choose
 from trickwise.robots.runtime.pauses cimport count_pauses, now, paused_seconds
-from trickwise.robots.swallowed cimport raised
+from trickwise.robots.compiled_errors cimport raised
 from trickwise.tournament.engine.sheet cimport Sheet, cursor_t
 
 

@@ -6,7 +6,7 @@ cimport cython
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
 
-from trickwise.core.chance cimport Random, rng_t
+from trickwise.core.randomness cimport Random, rng_t
 from trickwise.core.rulebook cimport Rulebook
 from trickwise.core.view cimport OVER, PLAY, View, is_legal, view_t
 from trickwise.robots.base cimport Proxy, Robot, choose

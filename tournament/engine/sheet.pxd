@@ -51,7 +51,7 @@ ctypedef struct columns_t:
 
 
 cdef class Sheet:
-    cdef unsigned char[::1] memory
+    cdef object memory
     cdef cursor_t* cursor
     cdef columns_t* columns
 

@@ -5,6 +5,7 @@ from libc.stdint cimport int8_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from trickwise.core.bits cimport count
+from trickwise.core.buffers cimport sized_address
 from trickwise.core.rulebook cimport MAX_DETAILS, MAX_OPENING, MAX_TABLES, Rulebook, state_t
 from trickwise.core.view cimport OVER, view_t
 
@@ -19,11 +20,9 @@ cdef uint8_t PADDING = 255
 cdef class Sheet:
     """Rows of results over `memory`, a writable buffer of `SHEET_BYTES`."""
 
-    def __cinit__(self, unsigned char[::1] memory not None):
-        if memory.shape[0] != SHEET_BYTES:
-            raise ValueError(f"a sheet needs {SHEET_BYTES} bytes")
-        self.memory = memory
-        self.cursor = <cursor_t*>&memory[0]
+    def __cinit__(self, memory):
+        self.memory = memoryview(memory)  # While this view lasts, the memory cannot be freed.
+        self.cursor = <cursor_t*>sized_address(self.memory, SHEET_BYTES, True)
         self.columns = <columns_t*>(self.cursor + 1)
 
     def start(self, uint32_t board, int kept_rows=0):
@@ -104,7 +103,7 @@ cdef class Sheet:
             starts[f"seat{i}"] = <size_t>at.seats[i]
         for i in range(MAX_DETAILS):
             starts[f"detail{i}"] = <size_t>at.details[i]
-        whole = memoryview(self.memory)
+        whole = self.memory
         return {name: whole[start - <size_t>self.cursor:] for name, start in starts.items()}
 
     cdef bint has_room(self, int rows) noexcept nogil:
@@ -181,18 +180,19 @@ cdef class Sheet:
         cursor.table = cursor.failed[0] = cursor.failed[1] = 0
 
 
-def validity(const unsigned char[::1] indexes not None):
+def validity(indexes):
     """Arrow's bitmap of the signed bytes that are not negative, or None if all are so."""
-    cdef Py_ssize_t i, size = indexes.shape[0]
+    cdef Py_ssize_t i, size = len(indexes)
+    cdef const uint8_t* signs = <uint8_t*>sized_address(indexes, size, False)
     cdef bytearray bitmap = bytearray((size + 7) // 8)
     cdef uint8_t* bits = bitmap
     cdef uint64_t eight, any_null = 0
     for i in range(0, size, 8):
         eight = 0
         if i + 8 <= size:
-            memcpy(&eight, &indexes[i], 8)
+            memcpy(&eight, signs + i, 8)
         else:
-            memcpy(&eight, &indexes[i], size - i)
+            memcpy(&eight, signs + i, size - i)
         eight &= 0x8080808080808080ULL
         any_null |= eight
         bits[i >> 3] = ~(eight * 0x0002040810204081ULL >> 56)  # Gathers the eight signs.

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 
-from trickwise.robots.lookup.entrant import Needs
+from trickwise.robots.loading.entrant import Needs
 from trickwise.robots.runtime.programs import end_programs
 from trickwise.tournament.engine.job import Job, LoadFailure, Played, PlaySettings, Task
 from trickwise.tournament.workers.in_process import InProcess
-from trickwise.tournament.workers.isolator import Isolator
+from trickwise.tournament.workers.process_settings import ProcessSettings
+from trickwise.tournament.workers.separate_processes import SeparateWorker
 from trickwise.tournament.workers.worker import Worker
 
 
-def local_worker(settings: PlaySettings) -> Worker:
-    return (Isolator if settings.isolate else InProcess)(settings)
+def local_worker(settings: PlaySettings, process_settings: ProcessSettings) -> Worker:
+    kind = SeparateWorker if settings.isolate else InProcess
+    return kind(settings, process_settings)
 
 
 class LocalPool:
@@ -30,10 +32,10 @@ class LocalPool:
         return bool(self._waiting)
 
     def expect(self, mix: Sequence[Needs]) -> None:
-        """This process has what it has."""
+        """Nothing to plan: resources are not counted in this process."""
 
     def ask_for_workers(self, work_left: object) -> None:
-        """There are no more to be had."""
+        """Nothing to ask: this process is the only worker."""
 
     def play(self, jobs: Sequence[Job]) -> None:
         self._waiting = jobs

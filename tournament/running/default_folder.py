@@ -7,8 +7,8 @@ from pathlib import Path
 from trickwise.core.errors import TrickwiseError
 from trickwise.tournament.config.checked_spec import CheckedSpec
 from trickwise.tournament.engine.job import DEFAULT_MEMORY, DEFAULT_MOVE_TIME
-from trickwise.tournament.entrants.broken import bound_robots
-from trickwise.tournament.pools.ray_job import lasting
+from trickwise.tournament.pools.ray.job_results import lasting
+from trickwise.tournament.running.broken_robots import bound_robots
 from trickwise.tournament.running.planning import differences
 from trickwise.tournament.schedule.pairing import stages_begun, stages_of
 from trickwise.tournament.store.inventory import claimed_shards, listed_files

@@ -7,12 +7,12 @@ from trickwise.core.log import log
 from trickwise.core.text.words import counted
 from trickwise.tournament.engine.job import Job, LoadFailure, Played
 from trickwise.tournament.pools.local import LocalPool
-from trickwise.tournament.pools.ray_pool import RayPool
-from trickwise.tournament.process.signals import raise_if_interrupted
+from trickwise.tournament.pools.ray.pool import RayPool
 from trickwise.tournament.progress import Progress
 from trickwise.tournament.running.field import Field
 from trickwise.tournament.running.shard_queue import ShardQueue, Terms, task_seconds
 from trickwise.tournament.running.storing import Storing
+from trickwise.tournament.signals import raise_if_interrupted
 from trickwise.tournament.store.sections import content_of, merge
 from trickwise.tournament.store.writer import Store
 

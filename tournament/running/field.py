@@ -8,7 +8,7 @@ from msgspec import structs
 from trickwise.core.errors import TrickwiseError
 from trickwise.core.log import log
 from trickwise.core.text.words import visible
-from trickwise.robots.lookup.entrant import Entrant
+from trickwise.robots.loading.entrant import Entrant
 from trickwise.tournament.config.checked_spec import CheckedSpec, can_do_without
 from trickwise.tournament.engine.job import (
     CHANGING,
@@ -19,8 +19,8 @@ from trickwise.tournament.engine.job import (
     Section,
     Shard,
 )
-from trickwise.tournament.entrants import broken
-from trickwise.tournament.entrants.identity import MAY_HAVE_CHANGED, with_readings
+from trickwise.tournament.running import broken_robots
+from trickwise.tournament.store.fingerprints import MAY_HAVE_CHANGED, with_readings
 from trickwise.tournament.store.manifest import RobotRecord
 from trickwise.tournament.store.writer import Store
 
@@ -80,7 +80,7 @@ class Field:
         early = [
             each
             for each in sections
-            if each.shard.first < pairings[each.shard.pairing].first + broken.BOARDS
+            if each.shard.first < pairings[each.shard.pairing].first + broken_robots.BOARDS
         ]
         self._suspects.update(name for each in early if each.faults for name in each.names)
         self._judge(sorted(self._suspects & {name for each in early for name in each.names}))
@@ -94,7 +94,7 @@ class Field:
     def _judge(self, names: Iterable[str]) -> None:
         store = self._store
         for name in names:
-            if found := broken.failure_of(store, name, store.shards):
+            if found := broken_robots.failure_of(store, name, store.shards):
                 failure, fault = found
                 if not self._can_do_without(name):
                     raise TrickwiseError(f"{failure}, so the run has stopped. {fault}")
@@ -119,7 +119,7 @@ class Field:
         now = with_readings(was, read[was.name])
         entrant = self._entrants.get(was.name) or self.checked.deals.functions[was.name]
         for part, old, new in zip(entrant.parts, was.fingerprints, now.fingerprints, strict=False):
-            for file, digest in (new.loaded or {}).items() - (old.loaded or {}).items():
+            for file, digest in new.loaded.items() - old.loaded.items():
                 path = Path(part.bundle.root if part.bundle else "", file)
                 if digest == CHANGING:
                     log.warning("%s has changed while %s plays, which reads it.", file, was.name)

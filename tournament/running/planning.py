@@ -10,14 +10,14 @@ from msgspec import structs
 from trickwise.core.errors import UsageError
 from trickwise.core.log import log
 from trickwise.core.version import VERSION
-from trickwise.robots.lookup.entrant import Entrant
-from trickwise.robots.lookup.resolve import as_reference
+from trickwise.robots.loading.entrant import Entrant
+from trickwise.robots.loading.resolve import as_reference
 from trickwise.tournament.config.checked_spec import CheckedSpec
 from trickwise.tournament.config.spec import Spec
 from trickwise.tournament.engine.job import DEFAULT_MEMORY, DEFAULT_MOVE_TIME
-from trickwise.tournament.entrants import identity
-from trickwise.tournament.entrants.identity import record_of
 from trickwise.tournament.schedule.pairing import opening_pairs, stages_of, total_boards
+from trickwise.tournament.store import fingerprints
+from trickwise.tournament.store.fingerprints import record_of
 from trickwise.tournament.store.manifest import Manifest, Pairing, RobotRecord, Schedule
 
 
@@ -103,8 +103,8 @@ def check_resumable(checked: CheckedSpec, earlier: Manifest, bound: set[str], ou
         listed = "".join(f"\n  {difference}" for difference in found[:10])
         raise UsageError(f"{out} holds another tournament, so choose a new folder:{listed}")
     for was, now in _then_and_now(checked, earlier, bound):
-        for doubt in dict.fromkeys(identity.robot_doubts(was, now)):
-            log.warning(identity.MAY_HAVE_CHANGED, was.name, doubt)
+        for doubt in dict.fromkeys(fingerprints.robot_doubts(was, now)):
+            log.warning(fingerprints.MAY_HAVE_CHANGED, was.name, doubt)
 
 
 def _then_and_now(
@@ -140,7 +140,7 @@ def differences(checked: CheckedSpec, earlier: Manifest, bound: set[str]) -> Ite
     for name in sorted(bound - earlier.absent - {*entered}):
         yield f"the robot {name} played there, and is not among {', '.join(entered)}"
     for was, now in _then_and_now(checked, earlier, bound):
-        for change in identity.robot_changes(was, now):
+        for change in fingerprints.robot_changes(was, now):
             yield change.replace("robot ", "", was in earlier.deal_functions)
 
 

@@ -15,14 +15,12 @@ from trickwise.core.text.words import counted
 from trickwise.tournament.config.checked_spec import CheckedSpec, check_spec, warn_if_misleading
 from trickwise.tournament.config.spec import Spec
 from trickwise.tournament.engine.job import PlaySettings, Shard
-from trickwise.tournament.entrants.broken import bound_robots
-from trickwise.tournament.pools import ray_connection
 from trickwise.tournament.pools.local import LocalPool, local_worker
-from trickwise.tournament.pools.ray_connection import RayConnection
-from trickwise.tournament.pools.ray_internals import is_submitted_job
-from trickwise.tournament.pools.ray_job import lasting, lasting_place
-from trickwise.tournament.pools.ray_pool import RayPool, greatest_needs
-from trickwise.tournament.process.output import whole_process
+from trickwise.tournament.pools.ray.connection import RayConnection, running_ray
+from trickwise.tournament.pools.ray.internals import is_submitted_job
+from trickwise.tournament.pools.ray.job_results import lasting, lasting_place
+from trickwise.tournament.pools.ray.pool import RayPool, greatest_needs
+from trickwise.tournament.running.broken_robots import bound_robots
 from trickwise.tournament.running.default_folder import default_store
 from trickwise.tournament.running.dispatch import Pool, play_missing
 from trickwise.tournament.running.field import Field
@@ -33,6 +31,8 @@ from trickwise.tournament.store.arrow import margins_by_shard
 from trickwise.tournament.store.manifest import Manifest, is_results_folder, read_manifest
 from trickwise.tournament.store.solved import keep_trick_tables
 from trickwise.tournament.store.writer import Store, check_out_folder
+from trickwise.tournament.workers.output import whole_process
+from trickwise.tournament.workers.process_settings import ProcessSettings
 from trickwise.tournament.workers.worker import Worker
 
 
@@ -43,7 +43,7 @@ class SetAsideError(TrickwiseError):
 
 
 def run_tournament(
-    spec: Spec, worker_for: Callable[[PlaySettings], Worker] = local_worker
+    spec: Spec, worker_for: Callable[[PlaySettings, ProcessSettings], Worker] = local_worker
 ) -> tuple[Path, list[str]]:
     """Play what is missing. Returns the results folder, and the robots' names in order of entry.
 
@@ -54,8 +54,9 @@ def run_tournament(
         spec = _keeping_sandbox(spec, spec.out)
     with ExitStack() as stack:
         with whole_process:
-            if spec.workers == 0 or not ray_connection.running_ray():
+            if spec.workers == 0 or not running_ray():
                 stack.enter_context(whole_process)
+        process_settings = ProcessSettings()
         checked = check_spec(spec)
         ray = None
         if spec.workers != 0:
@@ -69,8 +70,8 @@ def run_tournament(
 
         @cache
         def pool() -> Pool:
-            settings = store.manifest.settings
-            made = RayPool(ray, settings) if ray else LocalPool(worker_for(settings))
+            settings = store.manifest.settings, process_settings
+            made = RayPool(ray, *settings) if ray else LocalPool(worker_for(*settings))
             stack.callback(made.close)
             return made
 

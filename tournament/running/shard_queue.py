@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
-from trickwise.robots.lookup.entrant import Needs
+from trickwise.robots.loading.entrant import Needs
 from trickwise.tournament.engine.job import Shard
 
 TASK_SECONDS = 1.0

@@ -33,7 +33,26 @@ class Storing:
         return ""
 
 
-class SequentialStoring(Storing):
+class OrderedStoring(Storing):
+    """Holds shards back until a subclass says that they are due, so that no gap is stored."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._early: dict[Shard, Played] = {}
+
+    def take(self, arrivals: Sequence[Played]) -> None:
+        for played in arrivals:
+            # A copy, so that a shard which must wait does not hold Ray's memory.
+            for each in split(played._replace(arrow=bytes(played.arrow))):
+                self._early[each.sections[0].shard] = each
+        self._advance()
+
+    def _advance(self) -> None:
+        """Store the early shards that are now due."""
+        raise NotImplementedError
+
+
+class SequentialStoring(OrderedStoring):
     """Stores a sequential test's shards in order, and no board beyond the stopping point.
 
     With two pairings, the test is on the first one's margins less the second's.
@@ -44,14 +63,6 @@ class SequentialStoring(Storing):
         manifest = store.manifest
         assert manifest.sprt
         self._test = SprtState(manifest.sprt, largest_margin(manifest))
-        self._early: dict[Shard, Played] = {}
-        self._advance()
-
-    def take(self, arrivals: Sequence[Played]) -> None:
-        for played in arrivals:
-            # A copy, so that a shard which must wait does not hold Ray's memory.
-            for each in split(played._replace(arrow=bytes(played.arrow))):
-                self._early[each.sections[0].shard] = each
         self._advance()
 
     def __str__(self) -> str:
@@ -73,7 +84,7 @@ class SequentialStoring(Storing):
         self.store.add(due)
         self.is_over, self.waiting = test.is_decided, len(self._early)
         if test.is_decided:
-            # An earlier release may have needed more boards than this one.
+            # Boards that a resumed folder holds beyond the stopping point are kept.
             stored = (shard.last for shards in self.store.shards.values() for shard in shards)
             last = max([test.boards, *stored])
             pairings = [structs.replace(pairing, last=last) for pairing in pairings]

@@ -11,7 +11,7 @@ from xxhash import xxh3_64_hexdigest
 from trickwise.core.errors import TrickwiseError, UsageError, brief
 from trickwise.core.game import game_named
 from trickwise.core.rules import RuleValue
-from trickwise.robots.lookup.reference import Parameter
+from trickwise.robots.loading.reference import Parameter
 from trickwise.tournament.engine.job import PlaySettings, Shard
 from trickwise.tournament.store.arrow import FORMAT_VERSION
 from trickwise.tournament.store.migration import upgraded
@@ -28,12 +28,12 @@ class Fingerprint(Struct, frozen=True):
     watched: dict[str, str] = {}
     """The size and time of each path that the robot may read."""
     module: str = ""
-    """The class's module. It is empty for a built-in robot, and for some that 0.1.0 stored."""
+    """The class's module. It is empty for a built-in robot, or if it is not known."""
     revision: int = 1
     changes: dict[str, str] = {}
     """The digest of each value that had been changed in memory."""
-    loaded: dict[str, str] | None = None
-    """The digests of other files that the robot was seen to read, or None if unwatched."""
+    loaded: dict[str, str] = {}
+    """The digests of other files that the robot was seen to read."""
     unseen: list[str] = []
     """Ways in which the robot may have read files unseen, such as by starting a program."""
 
@@ -114,7 +114,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
     imported: list[str] = []
     """The files whose records these are, if they were not played here."""
     has_distinct_deals: bool = False
-    """Whether repeats were taken out of given deals. Release 0.1.0 played them all."""
+    """Whether repeats were taken out of given deals. If not, they keep their board numbers."""
     set_aside: dict[str, str] = {}
     """By name, why each broken robot has been taken out of the tournament."""
     dropped: list[str] = []

@@ -8,8 +8,8 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from trickwise.core.errors import UsageError
-from trickwise.robots.lookup.bundle import module_name
-from trickwise.robots.lookup.reference import read_reference
+from trickwise.robots.loading.bundle import module_name
+from trickwise.robots.loading.reference import read_reference
 
 # That release knew a built-in robot by the digests of its source. Each of these stands for one
 # such set, whose play is that robot's revision 1.
@@ -27,21 +27,29 @@ FIRST_REVISIONS = {
     "Heuristic": ["fc9004d0b4101ac1", "1de8d62e7810d2b7", "6e2413b5fd1b0421"],
     "ISMCTS": ["324b4a7dce4a4cd8", "000b72162e6f5caa"],
 }
+UNWATCHED = "was stored by Trickwise 0.1.0"
 
 
 def upgraded(manifest: dict[str, Any]) -> dict[str, Any]:
     for record in (*manifest["robots"], *manifest.get("aides", ())):
         for at, part in enumerate(record["fingerprints"]):
-            if "revision" in part:
-                continue
-            sources = {n: d for n, d in part["files"].items() if n.startswith("built-in ")}
-            digest = sha256(json.dumps(sources, sort_keys=True).encode()).hexdigest()[:16]
-            if not sources:
-                part["module"] = _module_named_by(record, at)
-            elif digest in FIRST_REVISIONS.get(part["class_name"], ()):
-                part["files"] = {n: d for n, d in part["files"].items() if n not in sources}
-                part["loaded"] = {}
+            if "revision" not in part:
+                _identify(record, at)
+            if part.get("loaded") is None:
+                part["loaded"], part["unseen"] = {}, [*part.get("unseen", ()), UNWATCHED]
     return manifest
+
+
+def _identify(record: dict[str, Any], at: int) -> None:
+    """Give a part its module or, if it is built in, drop the digests of its source."""
+    part = record["fingerprints"][at]
+    sources = {n: d for n, d in part["files"].items() if n.startswith("built-in ")}
+    digest = sha256(json.dumps(sources, sort_keys=True).encode()).hexdigest()[:16]
+    if not sources:
+        part["module"] = _module_named_by(record, at)
+    elif digest in FIRST_REVISIONS.get(part["class_name"], ()):
+        part["files"] = {n: d for n, d in part["files"].items() if n not in sources}
+        part["loaded"] = {}
 
 
 def _module_named_by(record: dict[str, Any], at: int) -> str:
@@ -55,5 +63,5 @@ def _module_named_by(record: dict[str, Any], at: int) -> str:
     if place and not place.endswith((".py", ".pyx")):
         return place
     path = normpath(PurePosixPath("/", record["folder"] or "", place))
-    named = [name for name in files if path.endswith(f"/{name}")] or files * (len(files) == 1)
+    named = files if len(files) == 1 else [name for name in files if path.endswith(f"/{name}")]
     return module_name(max(named, key=len, default=""))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 from xxhash import xxh3_64_hexdigest
 
-from trickwise.core.bridge.solved import Hands, by_strain, from_strains
+from trickwise.core.bridge.trick_tables import Hands, by_strain, from_strains
 from trickwise.core.errors import TrickwiseError
 from trickwise.core.log import log
 from trickwise.tournament.store.arrow import hands_in

@@ -1,6 +1,5 @@
 """The one writer of a results folder. A kill at any moment leaves the folder sound."""
 
-import fcntl
 import math
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import Self
 
 import pyarrow as pa
+from filelock import BaseFileLock, FileLock, Timeout
 from msgspec import structs
 from xxhash import xxh3_64_intdigest
 
@@ -35,6 +35,18 @@ MOST_NAMES = 127
 """The robots that one file's labels can name."""
 WRITERS = 8
 LOCK, SCRATCH, _PARTIAL = ".lock", ".import", ".partial"
+
+
+def lock_of(folder: Path) -> BaseFileLock:
+    """The lock of a folder's one writer. Taking it raises `Timeout` if another has it."""
+    # A lock that is only a file's presence would outlast a kill, and bar the resumed run.
+    return FileLock(
+        folder / LOCK,
+        blocking=False,
+        thread_local=False,
+        fallback_to_soft=False,
+        preserve_lock_file=True,
+    )
 
 
 def check_out_folder(folder: Path) -> None:
@@ -67,14 +79,12 @@ class Store:
         with self._writing():
             check_out_folder(folder)
             folder.mkdir(parents=True, exist_ok=True)
-            self._lock = os.open(folder / LOCK, os.O_RDWR | os.O_CREAT, 0o666)
+        self._lock = lock_of(folder)
         try:
-            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            os.close(self._lock)
+            self._lock.acquire()
+        except Timeout:
             raise TrickwiseError(f"another run is writing to {folder}") from None
         except OSError as error:
-            os.close(self._lock)
             with suppress(OSError):
                 if not is_results_folder(folder):
                     (folder / LOCK).unlink()
@@ -89,7 +99,7 @@ class Store:
         return self
 
     def __exit__(self, *_: object) -> None:
-        os.close(self._lock)
+        self._lock.release()
 
     def earlier_manifest(self) -> Manifest | None:
         """The manifest of the run being resumed, or None if no run here has stored boards."""

@@ -1,1 +1,1 @@
-"""Plays one job, with the robots in one process or in several, and assigns faults."""
+"""Workers that play jobs, and the child processes in which they run robots."""

@@ -9,10 +9,10 @@ from trickwise.core.game import game_named
 from trickwise.robots.runtime.pauses import running_time
 from trickwise.tournament.engine.job import Job
 from trickwise.tournament.engine.sheet import SHEET_BYTES, Sheet
-from trickwise.tournament.process.host import DISTURBED, Doubt, open_sheet
-from trickwise.tournament.process.output import scratch_file
-from trickwise.tournament.process.parent import Child, Death
-from trickwise.tournament.workers.sharing import SharingWorker
+from trickwise.tournament.workers.child_process import Child, Death
+from trickwise.tournament.workers.loaded_robots import DISTURBED, Doubt, open_sheet
+from trickwise.tournament.workers.output import scratch_file
+from trickwise.tournament.workers.shared_process import SharingWorker
 
 MAX_BLAMELESS_DEATHS = 5
 
@@ -20,7 +20,7 @@ MAX_BLAMELESS_DEATHS = 5
 class Supervisor(SharingWorker):
     child: Child | None = None
     child_since = -1
-    """The board on which the child process began while it is in its first shard, and else -1."""
+    """The board for which the child was started, or -1 once it has moved on to another shard."""
     has_programs = False
     """Whether the child has started programs, which may grow on anyone's turn."""
 
@@ -30,7 +30,7 @@ class Supervisor(SharingWorker):
         os.ftruncate(self.sheet_file, SHEET_BYTES)
         return open_sheet(self.sheet_file)
 
-    def can_host(self, job: Job) -> bool:
+    def can_share(self, job: Job) -> bool:
         if not job.python:
             return True
         # An adjudicator needs packages that the robot's Python may lack.
@@ -45,7 +45,7 @@ class Supervisor(SharingWorker):
         if not child or child.process.poll() is not None or child.python != job.python:
             self.discard_process()
             files = self.sheet_file, self.read_log.file.descriptor
-            child = self.child = Child(self.output, *files, job.python)
+            child = self.child = Child(self.process_settings, self.output, *files, job.python)
             self.child_since = self.sheet.board
         self._chargeable = self.chargeable(job)
         self.has_programs |= any(entrant.has_program for entrant in job.entrants)
@@ -83,7 +83,7 @@ class Supervisor(SharingWorker):
         if self.child:
             self.child.close()
         self.child, self.has_programs = None, False
-        self.hosted.clear()
+        self.loaded.clear()
         return True
 
     def _play(self, job: Job, seconds: float) -> Doubt | None:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from xxhash import xxh3_64_intdigest
 
-from trickwise.robots.lookup.entrant import Entrant
+from trickwise.robots.loading.entrant import Entrant
 from trickwise.robots.runtime.pauses import running_time
 from trickwise.robots.runtime.printing import named_lines
 from trickwise.tournament.engine.job import (
@@ -19,11 +19,11 @@ from trickwise.tournament.engine.job import (
     Section,
 )
 from trickwise.tournament.engine.sheet import Sheet
-from trickwise.tournament.process import parent
-from trickwise.tournament.process.host import open_sheet
-from trickwise.tournament.process.output import OutputFile
-from trickwise.tournament.process.read_log import ReadLog
 from trickwise.tournament.store.arrow import MAX_FILE_BYTES, encode, section_on
+from trickwise.tournament.workers.loaded_robots import open_sheet
+from trickwise.tournament.workers.output import OutputFile
+from trickwise.tournament.workers.process_settings import ProcessSettings
+from trickwise.tournament.workers.read_log import ReadLog
 
 MANY_ROWS = 1 << 15
 """A file with this many rows takes no further shard, so that reading one pairing stays cheap."""
@@ -36,8 +36,8 @@ class Worker(ABC):
     first_row = 0
     """Where the latest job begins on the sheet."""
 
-    def __init__(self, settings: PlaySettings) -> None:
-        self.settings, parent.setup_time = settings, settings.setup_time
+    def __init__(self, settings: PlaySettings, process_settings: ProcessSettings) -> None:
+        self.settings, self.process_settings = settings, process_settings
         self.output, self.read_log = OutputFile(), ReadLog()
         self.sheet = self.new_sheet()
         # Fresh memory for each file would cost about half as much as compressing it.
@@ -65,8 +65,8 @@ class Worker(ABC):
             if self.sheet.board > job.shard.first:
                 seconds.append(time.monotonic() - start)
                 sections.append(section_on(self.sheet, job, self.first_row))
-                is_expected = job.python or job.needs_folders
-                apart += [job.shard.pairing] * (self.is_apart and not is_expected)
+                if self.is_apart and not (job.python or job.needs_folders):
+                    apart.append(job.shard.pairing)
             is_spent = self.sheet.rows >= MANY_ROWS or running_time() > deadline
             if is_spent or self.sheet.board <= job.shard.last:
                 break

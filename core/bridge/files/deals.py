@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from trickwise.core.bridge import solved
+from trickwise.core.bridge import trick_tables
 from trickwise.core.bridge.files.reading import BridgeFile
 from trickwise.core.deal import Deal, GivenDeal, listed_deals
 from trickwise.core.errors import UsageError
@@ -22,7 +22,7 @@ def deals_in(path: Path) -> Iterator[GivenDeal]:
     for record in file:
         if (identity := record.identity) not in seen:
             seen.add(identity)
-            table = solved.from_pbn(record.tags) if record.tags else None
+            table = trick_tables.from_pbn(record.tags) if record.tags else None
             yield GivenDeal(f"{path}, line {record.line}", record.deal, record.vulnerable, table)
     if not file.is_recognised:
         yield from _listed(path)
@@ -46,7 +46,7 @@ def _listed(path: Path) -> Iterator[GivenDeal]:
         elif str(text).startswith("PBN"):
             raise UsageError(f"{place}: write `PBN`, four numbers and the deal in quotes")
         elif str(text).startswith("TABLE") and deals:
-            deals[-1] = deals[-1]._replace(solved=solved.from_dds(str(text)))
+            deals[-1] = deals[-1]._replace(solved=trick_tables.from_dds(str(text)))
     yield from deals
 
 
@@ -58,5 +58,7 @@ def _from_north(given: GivenDeal) -> GivenDeal:
         return given._replace(deal=" ".join(named[seat] for seat in "NESW"))
     if found := _WEST_FIRST.fullmatch(line):
         west, *others = found[1].split()
-        return given._replace(deal=" ".join([*others, west]), solved=solved.from_gib(found[2]))
+        return given._replace(
+            deal=" ".join([*others, west]), solved=trick_tables.from_gib(found[2])
+        )
     return given

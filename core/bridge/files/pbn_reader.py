@@ -9,7 +9,7 @@ from trickwise.core.bridge.files.pbn_syntax import PbnGame, games_in
 from trickwise.core.bridge.files.record import HOLDS_DEAL, UNKNOWN, Loss, Problem, Record, on_board
 from trickwise.core.bridge.files.replay import Replay
 from trickwise.core.bridge.files.score_table import BOARD_TAGS, ROW_TAG, WaitingRows, rows_of
-from trickwise.core.bridge.solved import PBN_TAGS
+from trickwise.core.bridge.trick_tables import PBN_TAGS
 from trickwise.core.errors import NotationError, brief
 from trickwise.core.seats import SEATS
 

@@ -7,9 +7,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import lru_cache
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 from trickwise.core.bridge.files.lin_reader import read_lin
 from trickwise.core.bridge.files.links import BY_SEATS
@@ -18,7 +17,7 @@ from trickwise.core.bridge.files.pbn_reader import read_pbn
 from trickwise.core.bridge.files.record import Loss, Problem, Record
 from trickwise.core.bridge.game import GAME
 from trickwise.core.errors import UsageError
-from trickwise.core.files import decode, encoding_of
+from trickwise.core.files import encoding_of
 from trickwise.core.log import log
 from trickwise.core.text.words import visible
 
@@ -30,7 +29,6 @@ _FORMAT = re.compile(
     rf'(?i)(?P<pbn>\[\s*\w+\s*["“]|^% *PBN)|\b(?:md|pn|qx|vg)(?:\||%7c)|{BY_SEATS}'
 )
 _CHARSET = re.compile(rb"(?im)^%.*charset=((?:windows-|cp|iso-8859-|koi8-|euc-|gb|big|shift.)\w+)")
-_ACCENTED = re.compile(rb"[\x80-\xff]+")
 
 
 class BridgeFile:
@@ -76,11 +74,18 @@ def _opened(path: Path) -> Iterator[tuple[str, TextIO]]:
     """The start of a file's text, and a stream of all of it, which may be too large to hold."""
     with io.BufferedReader(io.FileIO(path), BLOCK) as raw:
         start = raw.peek(BLOCK)
-        encoding = _declared_charset(start) or encoding_of(start)
-        stream: Any = raw
-        if encoding in ("utf-8", "utf-8-sig", "windows-1252"):
-            stream, encoding = _Pasted(raw), "utf-8-sig"
-        yield start.decode(encoding, "replace"), io.TextIOWrapper(stream, encoding, "replace")
+        encoding = _declared_charset(start) or encoding_of(start + _first_accents(raw))
+        yield start.decode(encoding, "replace"), io.TextIOWrapper(raw, encoding, "replace")
+
+
+def _first_accents(file: "io.BufferedReader[io.FileIO]") -> bytes:
+    """If a large file starts in plain ASCII, its first lines that do not keep to that."""
+    if not (file.seekable() and file.peek(BLOCK).isascii()):
+        return b""
+    blocks = iter(lambda: file.read(BLOCK) + file.readline(BLOCK), b"")
+    found = next((block for block in blocks if not block.isascii()), b"")
+    file.seek(0)
+    return found
 
 
 def _declared_charset(start: bytes) -> str | None:
@@ -89,19 +94,3 @@ def _declared_charset(start: bytes) -> str | None:
         if (found := _CHARSET.search(start[:1000])) and found[1].lower() != b"iso-8859-1":
             return codecs.lookup(found[1].decode()).name
     return None
-
-
-class _Pasted(io.BufferedIOBase):
-    """A file as UTF-8. Several programs' files are often pasted into one, so words may differ."""
-
-    def __init__(self, raw: io.BufferedIOBase) -> None:
-        self._raw, self._recoded = raw, lru_cache(4096)(lambda word: decode(word).encode())
-
-    def readable(self) -> bool:
-        return True
-
-    def read1(self, size: int = -1) -> bytes:
-        block = self._raw.read(BLOCK)
-        while not block[-1:].isascii() and len(block) < 2 * BLOCK and (more := self._raw.read(1)):
-            block += more
-        return block if block.isascii() else _ACCENTED.sub(lambda at: self._recoded(at[0]), block)

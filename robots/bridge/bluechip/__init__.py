@@ -1,1 +1,1 @@
-"""The Blue Chip table manager protocol, version 18, from both ends."""
+"""Robots whose moves are made by programs that speak Blue Chip."""

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from trickwise.core.bridge.views import BidView, BridgeView, PlayView
 from trickwise.core.errors import UsageError
-from trickwise.robots.bridge.bluechip.lobby import Chair
-from trickwise.robots.bridge.bluechip.session import Session
 from trickwise.robots.bridge.robot import BridgeRobot
+from trickwise.robots.protocols.bluechip.lobby import Chair
+from trickwise.robots.protocols.bluechip.session import Session
 from trickwise.robots.runtime import clock
 from trickwise.robots.runtime.faults import SeatFault
 

@@ -13,13 +13,14 @@ from typing import ClassVar
 from trickwise.core.bridge.views import BidView, BridgeView, PlayView
 from trickwise.core.errors import UsageError, brief, unknown
 from trickwise.core.seats import Seat
-from trickwise.robots.bridge.bluechip.lobby import LOOPBACK, Chair, Lobby
-from trickwise.robots.bridge.bluechip.messages import name
-from trickwise.robots.bridge.bluechip.profiles import profile_named
-from trickwise.robots.bridge.bluechip.session import NOT_ITS_OWN, Session
 from trickwise.robots.bridge.robot import BridgeRobot
+from trickwise.robots.protocols.bluechip.lobby import LOOPBACK, Chair, Lobby
+from trickwise.robots.protocols.bluechip.messages import name
+from trickwise.robots.protocols.bluechip.profiles import profile_named
+from trickwise.robots.protocols.bluechip.session import NOT_ITS_OWN, Session
 from trickwise.robots.runtime import clock
 from trickwise.robots.runtime.faults import SeatFault
+from trickwise.robots.runtime.parent import parent_process
 from trickwise.robots.runtime.pauses import running_time
 from trickwise.robots.runtime.programs import Program
 
@@ -31,7 +32,7 @@ _PLACEHOLDER = re.compile(r"(?<!\$)\{(\w+)\}")
 _PLACEHOLDERS = ("host", "port", "seat", "seat_letter", "file")
 
 
-class BlueChip(BridgeRobot):
+class BlueChip(clock.WatchesClock, BridgeRobot):
     """An outside program that speaks the Blue Chip protocol. `command` starts one for a seat."""
 
     _words: ClassVar[list[str]]
@@ -65,16 +66,21 @@ class BlueChip(BridgeRobot):
             self._ready_session(view.seat).begin(view, _usual_number(view))
             self._seat = view.seat
         with self._turn() as session:
-            return session.ask(view, _move_time())
+            return session.ask(view, self._patience)
 
     def play(self, view: PlayView) -> str:
         with self._turn() as session:
-            return session.ask(view, _move_time())
+            return session.ask(view, self._patience)
 
     def _see_ending(self, view: BridgeView) -> None:
         if self._seat is not None:  # Otherwise another robot has bid for it.
             with self._turn() as session:
-                session.finish(view, clock.move_time)
+                session.finish(view, self._move_time)
+
+    @property
+    def _patience(self) -> float:
+        """The wait for a move. It is longer under a parent, which should report a timeout."""
+        return self._move_time + 1 if parent_process() else self._move_time
 
     @contextmanager
     def _turn(self) -> Iterator[Session]:
@@ -134,11 +140,6 @@ class BlueChip(BridgeRobot):
         if status is None:
             self._false_starts.append(fault)
         raise fault
-
-
-def _move_time() -> float:
-    """A second longer if a parent process keeps the time, so that it reports a timeout first."""
-    return clock.move_time + bool(clock.notify)
 
 
 def _usual_number(view: BridgeView) -> int:

@@ -39,7 +39,10 @@ cdef const node_t* borrow(
 ) noexcept nogil
 cdef void give_back(book_t* book, const node_t* node, const node_t* spare) noexcept nogil
 
-# The call that a hand with these measures makes next. It is always legal.
+cdef enum:
+    TOO_MANY_ROWS = 63
+
+# The legal call that a hand with these measures makes next, or else TOO_MANY_ROWS.
 cdef int next_call(
     book_t* book, const bridge_t* bridge, int dealer, const uint8_t* measures
 ) noexcept nogil

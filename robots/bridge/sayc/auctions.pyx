@@ -144,7 +144,9 @@ cdef int next_call(
 ) noexcept nogil:
     cdef node_t spare
     cdef const node_t* node = borrow(book, bridge, dealer, &spare)
-    cdef int call = choose_option(&node.options, measures).call
+    cdef const option_t* option = choose_option(&node.options, measures)
+    cdef bint is_cut_short = option.row < 0 and node.options.count == MAX_OPTIONS
+    cdef int call = TOO_MANY_ROWS if is_cut_short else option.call
     give_back(book, node, &spare)
     return call
 

@@ -4,13 +4,13 @@ from libc.stdint cimport uint8_t, uint64_t
 
 from trickwise.core.bits cimport bit, cardset_t, count, first, holds, last
 from trickwise.core.bridge.auction cimport (
-    CALLS, FIRST_BID, NOTRUMP, PASS, bid_of, bridge_t, legal_calls, level_of, strain_of
+    CALLS, FIRST_BID, NOTRUMP, PASS, bid_of, bridge_t, legal_calls, game_in, level_of, strain_of
 )
 from trickwise.robots.bridge.sayc.measures cimport (
     HCP, LENGTH, UNLIMITED, allow_any_hand, both, deduce, either, exclude, is_empty, ranges_t
 )
 from trickwise.robots.bridge.sayc.position cimport (
-    bidder_t, game_in, game_reached, in_game_force, least, most, position_t, reading_t, sitting
+    bidder_at, bidder_t, game_reached, in_game_force, least, most, position_t, reading_t
 )
 from trickwise.robots.bridge.sayc.system cimport (
     AGREED, AGREED_SUIT, ALONE, ARTIFICIAL, BALANCING, BIDS, CALLED, CHEAPEST, DEMANDS, DOUBLED,
@@ -36,10 +36,10 @@ ctypedef struct scene_t:
 
 
 cdef void set_suits(const position_t* position, scene_t* scene) noexcept nogil:
-    cdef const bidder_t* me = sitting(position, ME)
-    cdef const bidder_t* partner = sitting(position, PARTNER)
+    cdef const bidder_t* me = bidder_at(position, ME)
+    cdef const bidder_t* partner = bidder_at(position, PARTNER)
     cdef int ours = me.suits | partner.suits
-    cdef int theirs = (sitting(position, LHO).suits | sitting(position, RHO).suits) & ~ours
+    cdef int theirs = (bidder_at(position, LHO).suits | bidder_at(position, RHO).suits) & ~ours
     cdef int suit, unbid = 15 & ~(ours | theirs)
     cdef int playing = strain_of(position.bid) if position.bid else NOTRUMP
     cdef int fit, their_fit = 0, best_fit = 0
@@ -49,8 +49,8 @@ cdef void set_suits(const position_t* position, scene_t* scene) noexcept nogil:
         if fit >= 8 and me.shown.low[LENGTH + suit] >= 2 <= partner.shown.low[LENGTH + suit]:
             if suit >= 2 > last(scene.suits[AGREED_SUIT] | 1) or fit >= best_fit:  # Majors first.
                 scene.suits[AGREED_SUIT], best_fit = bit(suit), fit
-        fit = sitting(position, LHO).shown.low[LENGTH + suit]
-        their_fit = max(their_fit, fit + sitting(position, RHO).shown.low[LENGTH + suit])
+        fit = bidder_at(position, LHO).shown.low[LENGTH + suit]
+        their_fit = max(their_fit, fit + bidder_at(position, RHO).shown.low[LENGTH + suit])
         scene.suits[suit] = bit(suit)
         scene.facts[UNBID + suit] = bit(holds(unbid, suit))
         scene.facts[THEIRS + suit] = bit(holds(theirs, suit))
@@ -85,17 +85,17 @@ cdef void set_scene(
     cdef int where
     cdef const bidder_t* bidder
     for where in range(4):
-        bidder = sitting(position, where)
+        bidder = bidder_at(position, where)
         scene.facts[CALLED + where] = bit(bidder.call)
         scene.facts[SAID + where] = bidder.said
         scene.facts[ONCE_SAID + where] = bidder.once_said
         scene.facts[BIDS + where] = bit(bidder.bids)
-    cdef const bidder_t* partner = sitting(position, PARTNER)
+    cdef const bidder_t* partner = bidder_at(position, PARTNER)
     cdef bint ours = position.bid != PASS and not (position.bidder ^ position.turn) & 1
-    cdef bint quiet = sitting(position, RHO).call == PASS
+    cdef bint quiet = bidder_at(position, RHO).call == PASS
     cdef bint game_force = in_game_force(position, position.turn)
     scene.facts[LAST_BID] = bit(position.bid or CALLS)
-    scene.facts[THEIR_BIDS] = bit(sitting(position, LHO).bids + sitting(position, RHO).bids)
+    scene.facts[THEIR_BIDS] = bit(bidder_at(position, LHO).bids + bidder_at(position, RHO).bids)
     scene.facts[OURS] = bit(ours)
     scene.facts[DOUBLED] = bit(position.doubled != 0)
     scene.facts[FORCED] = bit(
@@ -107,12 +107,12 @@ cdef void set_scene(
     scene.facts[BALANCING] = bit(quiet and partner.call == PASS)
     scene.facts[VULNERABLE] = bit(position.vulnerable >> (position.turn & 1) & 1)
     scene.facts[THEY_ARE_VULNERABLE] = bit(position.vulnerable >> (~position.turn & 1) & 1)
-    scene.facts[MY_HCP] = bit(least(&sitting(position, ME).shown, HCP))
+    scene.facts[MY_HCP] = bit(least(&bidder_at(position, ME).shown, HCP))
     scene.facts[PARTNERS_HCP] = bit(least(&partner.shown, HCP))
     scene.facts[PARTNERS_MOST_HCP] = bit(partner.shown.high[HCP])
     scene.system, scene.must_bid = system, ours and scene.facts[FORCED] == bit(True)
     set_suits(position, scene)
-    scene.own = &sitting(position, ME).shown
+    scene.own = &bidder_at(position, ME).shown
     scene.partner = &partner.shown
     scene.bid = position.bid
 
@@ -287,7 +287,7 @@ cdef void read_call(
     reading_t* reading,
 ) noexcept nogil:
     cdef scene_t scene
-    cdef const ranges_t* before = &sitting(position, ME).shown
+    cdef const ranges_t* before = &bidder_at(position, ME).shown
     cdef const option_t* option
     cdef ranges_t hands
     cdef bint found = False

@@ -3,10 +3,7 @@
 from libc.stdint cimport uint8_t, uint64_t
 
 from trickwise.core.bits cimport bit
-from trickwise.core.bridge.auction cimport (
-    CALLS, FIRST_BID, NOTRUMP, PASS, bid_of, strain_of
-)
-from trickwise.core.hand cimport HEARTS
+from trickwise.core.bridge.auction cimport CALLS, FIRST_BID, NOTRUMP, PASS, game_in, strain_of
 from trickwise.robots.bridge.sayc.measures cimport (
     HCP, LENGTH, POINTS, SUPPORT, allow_any_hand, ranges_t
 )
@@ -64,13 +61,9 @@ cdef inline void make_call(position_t* position, int call, const reading_t* read
     position.turn = (position.turn + 1) & 3
 
 
-cdef inline const bidder_t* sitting(const position_t* position, int where) noexcept nogil:
+cdef inline const bidder_t* bidder_at(const position_t* position, int where) noexcept nogil:
     """ME, LHO, PARTNER or RHO, as seen by the seat whose turn it is."""
     return &position.bidders[(position.turn + where) & 3]
-
-
-cdef inline int game_in(int strain) noexcept nogil:
-    return bid_of(3 if strain == NOTRUMP else 4 if strain >= HEARTS else 5, strain)
 
 
 cdef inline bint game_reached(const position_t* position) noexcept nogil:

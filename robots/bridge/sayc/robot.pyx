@@ -13,8 +13,8 @@ from trickwise.robots.bridge.meaning import MOST_CARDS, MOST_HCP, Meaning
 from trickwise.robots.bridge.sayc.auctions import book_of
 from trickwise.robots.bridge.sayc.sources import checked_source
 from trickwise.robots.bridge.systems import SAYC_CARD, describe_openings
-from trickwise.robots.loader.instances import parameters_of
-from trickwise.robots.lookup.table_files import TableFiles, read_table_files
+from trickwise.robots.loading.instances import parameters_of
+from trickwise.robots.loading.table_files import TableFiles, read_table_files
 
 from libc.stdint cimport uint8_t
 from libc.string cimport memset
@@ -23,13 +23,13 @@ from trickwise.core.bits cimport holds
 from trickwise.core.bridge.auction cimport (
     FIRST_BID, add_call, auction_is_over, bridge_of, bridge_t, legal_calls
 )
-from trickwise.core.chance cimport rng_t
+from trickwise.core.randomness cimport rng_t
 from trickwise.core.view cimport View, view_t
 from trickwise.robots.bridge.robot cimport BridgeRobot
 from trickwise.robots.bridge.sayc.auctions cimport (
-    Book, borrow, give_back, node_t, read_last_call, yellow_card
+    TOO_MANY_ROWS, Book, next_call, read_last_call, yellow_card
 )
-from trickwise.robots.bridge.sayc.matcher cimport MAX_OPTIONS, choose_option, option_t
+from trickwise.robots.bridge.sayc.matcher cimport MAX_OPTIONS
 from trickwise.robots.bridge.sayc.measures cimport (
     HCP, LENGTH, MEASURES, either, measure, ranges_t
 )
@@ -42,7 +42,6 @@ cdef Book YELLOW_CARD = yellow_card()
 cdef enum:
     TOP_LEVEL = 6
     FEWEST_WORLDS = 32  # At level 1. Each further level has four times as many.
-    TOO_MANY_ROWS = 63  # In place of a call.
 
 
 cdef replay(auction, bridge_t* bridge):
@@ -137,16 +136,9 @@ cdef class SAYC(BridgeRobot):
 
     cdef int choose_call(self, const view_t* view, rng_t* rng) noexcept nogil:
         cdef uint8_t measures[MEASURES]
-        cdef node_t spare
         measure(view.hand, measures)
-        cdef const node_t* node = borrow(&self.book.book, bridge_of(view), view.dealer, &spare)
-        cdef const option_t* option = choose_option(&node.options, measures)
-        cdef bint is_cut_short = option.row < 0 and node.options.count == MAX_OPTIONS
-        cdef int call = option.call
-        give_back(&self.book.book, node, &spare)
-        if is_cut_short:
-            return TOO_MANY_ROWS
-        if not self.worlds:
+        cdef int call = next_call(&self.book.book, bridge_of(view), view.dealer, measures)
+        if call == TOO_MANY_ROWS or not self.worlds:
             return call
         return simulate(&self.book.book, view, self.bidders, call, self.worlds, rng)
 

@@ -11,21 +11,21 @@ from libc.string cimport memset
 from trickwise.core.bits cimport bit, cardset_t, first, holds, length, only_if
 from trickwise.core.bridge.auction cimport (
     CALLS, DOUBLE, FIRST_BID, NOTRUMP, PASS, add_call, auction_is_over, bid_of, bridge_of,
-    bridge_t, is_vulnerable, legal_calls, level_of, strain_of,
+    bridge_t, game_in, is_vulnerable, legal_calls, level_of, strain_of,
 )
 from trickwise.core.bridge.estimator cimport estimate, estimate_t
 from trickwise.core.bridge.scoring cimport contract_score, imps_for
-from trickwise.core.chance cimport below, fraction, rng_t
+from trickwise.core.randomness cimport below, fraction, rng_t
 from trickwise.core.hand cimport hcp
 from trickwise.core.view cimport view_t
 from trickwise.robots.bridge.bbs cimport bbs_call
 from trickwise.robots.bridge.inference cimport read_bidders, start_sampler
 from trickwise.robots.bridge.robot cimport BBS_RULES, SAYC_TABLES, bidders_t
 from trickwise.robots.bridge.sayc.auctions cimport (
-    Book, book_t, borrow, give_back, next_call, node_t, yellow_card
+    TOO_MANY_ROWS, Book, book_t, borrow, give_back, next_call, node_t, yellow_card
 )
 from trickwise.robots.bridge.sayc.measures cimport HCP, LENGTH, MEASURES, measure
-from trickwise.robots.bridge.sayc.position cimport bidder_t, game_in, least, position_t, sitting
+from trickwise.robots.bridge.sayc.position cimport bidder_at, bidder_t, least, position_t
 from trickwise.robots.bridge.sayc.system cimport (
     ARTIFICIAL, FORCING, GAME_FORCE, LHO, ME, PARTNER, RHO
 )
@@ -109,6 +109,7 @@ cdef void finish_auction(
         if not (seat ^ view.seat) & 1 or bidders.systems[seat] == SAYC_TABLES:
             book = <book_t*>bidders.books[seat]
             call = next_call(book, bridge, view.dealer, world.measures[seat])
+            call = PASS if call == TOO_MANY_ROWS else call
         elif bidders.systems[seat] == BBS_RULES:
             call = bbs_call(bridge, world.hands[seat], bridge.length)
         else:
@@ -124,7 +125,7 @@ cdef bint have_finished(const bridge_t* bridge) noexcept nogil:
 cdef cardset_t natural_calls(const view_t* view, const position_t* position) noexcept nogil:
     """Passing, doubling, and the cheapest bid, game and slam in each strain that may suit."""
     cdef const bridge_t* bridge = bridge_of(view)
-    cdef const bidder_t* partner = sitting(position, PARTNER)
+    cdef const bidder_t* partner = bidder_at(position, PARTNER)
     cdef uint8_t own[MEASURES]
     cdef cardset_t bids, calls = bit(PASS) | only_if(bridge.bid >= bid_of(2, 0), bit(DOUBLE))
     cdef int strain, level, cards
@@ -160,10 +161,10 @@ cdef cardset_t calls_to_try(
     node = borrow(book, &bridge, view.dealer, &spare)
     cdef position_t position = node.position
     give_back(book, node, &spare)
-    cdef const bidder_t* partner = sitting(&position, PARTNER)
-    cdef bint is_forced = partner.said & FORCING and sitting(&position, RHO).call == PASS
-    cdef bint is_opening_round = bridge.length < 4 and sitting(&position, LHO).call == CALLS
-    if is_opening_round or not (partner.bids or sitting(&position, ME).bids or bridge.length > 2):
+    cdef const bidder_t* partner = bidder_at(&position, PARTNER)
+    cdef bint is_forced = partner.said & FORCING and bidder_at(&position, RHO).call == PASS
+    cdef bint is_opening_round = bridge.length < 4 and bidder_at(&position, LHO).call == CALLS
+    if is_opening_round or not (partner.bids or bidder_at(&position, ME).bids or bridge.length > 2):
         return 0
     if is_forced and partner.said & ARTIFICIAL and partner.call < bid_of(5, 0):
         return 0
@@ -181,9 +182,8 @@ cdef cardset_t calls_to_try(
     if not knows_them and hcp(view.hand) + least(&partner.shown, HCP) < POINTS_TO_DOUBLE:
         rest &= ~bit(DOUBLE)
     if position.bid and not (position.bidder ^ position.turn) & 1:
-        is_forced |= (partner.once_said | sitting(&position, ME).once_said) & GAME_FORCE != 0 and (
-            position.bid < game_in(strain_of(position.bid))
-        )
+        if (partner.once_said | bidder_at(&position, ME).once_said) & GAME_FORCE:
+            is_forced |= position.bid < game_in(strain_of(position.bid))
     rest &= ~only_if(is_forced and position.bid < bid_of(5, 0) and call != PASS, bit(PASS))
     while rest:
         other = first(rest)

@@ -7,11 +7,11 @@ import pytest
 import trickwise
 from support.commands import as_json
 from support.outside import shared_file
-from trickwise.analysis.bridge.hindsight import hindsight
-from trickwise.analysis.results import dataset_of
-from trickwise.core.bridge import double_dummy, solved, trick_cache
+from trickwise.core.bridge import double_dummy, trick_cache, trick_tables
 from trickwise.core.bridge.files.deals import deals_in
+from trickwise.results import dataset_of
 from trickwise.robots import Deal, imps
+from trickwise.workbench.solve_board import solve_board
 
 pytest.importorskip("endplay")
 
@@ -36,7 +36,7 @@ def test_each_format_gives_the_solvers_table():
     Path("rows.pbn").write_text(rows.replace("DoubleDummyTricks", "Other"))
     for path in ("gib.txt", "digits.pbn", "rows.pbn", shared_file("bridge/dds_list100.txt")):
         given = next(deals_in(Path(path)))
-        assert solved.by_strain(given.solved) == double_dummy.trick_table(Deal(given.deal))
+        assert trick_tables.by_strain(given.solved) == double_dummy.trick_table(Deal(given.deal))
 
 
 def test_given_tables_score_a_match_and_are_handed_on(solved_afresh, caplog):
@@ -94,6 +94,6 @@ def test_each_cards_cost_is_kept(caplog):
             SELECT table_no, trick, seat, card, cost FROM cards WHERE board = 1 AND cost > 0
             ORDER BY table_no, trick, position
         """)
-        expected = hindsight(dataset_of(results), 1).costly_cards
+        expected = solve_board(dataset_of(results), 1).costly_cards
         assert [tuple(row.values()) for row in rows] == [(e[0], *e[3:7]) for e in expected] != []
         assert not results.sql("FROM cards WHERE cost IS NULL")

@@ -74,7 +74,7 @@ def test_a_paired_match_is_the_difference_of_two_plain_ones():
     assert "name one of them" in refusal("why", result.folder, *result.robots)
 
 
-def test_a_paired_test_stops_alike_however_it_is_played(shared_ray):
+def test_a_paired_test_stops_alike_however_it_is_played():
     bidding = PAIRED | {"rules": {"play": "estimated"}}
 
     def play(out, **more):

@@ -8,9 +8,9 @@ import pytest
 from scipy import stats
 
 import trickwise
-from trickwise.analysis.results import dataset_of
-from trickwise.analysis.stats.margins import Margins
-from trickwise.analysis.stats.ratings import pair_totals, rate
+from trickwise.analysis.database.margins import Margins, pair_totals
+from trickwise.analysis.stats.ratings import rate
+from trickwise.results import dataset_of
 
 
 @pytest.fixture
@@ -61,7 +61,7 @@ def round_robin(simulate, rng, strengths, boards=60):
         ),
     )
     return sorted(
-        rate(connection, names, pair_totals(connection), Margins(connection, names)),
+        rate(names, {}, pair_totals(connection), Margins(connection, names)),
         key=lambda row: names.index(row.robot),
     )
 
@@ -88,7 +88,7 @@ def test_robots_that_no_match_links_are_not_ordered(simulate):
         opponent=["b"] * 20 + ["d"] * 20,
         margin=[9.0, 10.0] * 10 + [1.0, 2.0] * 10,
     )
-    rows = rate(connection, "abcd", pair_totals(connection), Margins(connection, "abcd"))
+    rows = rate("abcd", {}, pair_totals(connection), Margins(connection, "abcd"))
     ranges = {row.robot: (row.best_rank, row.worst_rank) for row in rows}
     assert ranges == {"a": (1, 3), "b": (2, 4), "c": (1, 3), "d": (2, 4)}
 

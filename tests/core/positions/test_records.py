@@ -40,7 +40,6 @@ def quoted_twice(text):
         lambda text: f"Title\n=====\n{text}\n=3D",
         lambda text: f"Subject: Trickwise position from today=\n\n{text}",
         lambda text: text.replace(" ", "\xa0"),
-        lambda text: quopri.encodestring(f"= {text}".encode()).decode(),
     ],
 )
 def test_a_record_survives_the_mail(game, mangle):
@@ -48,6 +47,12 @@ def test_a_record_survives_the_mail(game, mangle):
     position = read_record(mangle(text))
     assert write_record(position) == text
     assert (position.comment, position.seed) == (COMMENT, "a seed; 100% = odd")
+
+
+@pytest.mark.parametrize("game", GAME_NAMES)
+def test_the_raw_source_of_a_mail_is_refused_and_not_misread(game):
+    with pytest.raises(UsageError):
+        read_record(quopri.encodestring(record(game).encode()).decode())
 
 
 def test_a_seed_can_stand_for_the_deal():

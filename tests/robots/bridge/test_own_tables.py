@@ -7,7 +7,7 @@ import pytest
 import trickwise
 from support.commands import command, refusal, write_robot
 from trickwise.robots import SAYC, sample_worlds
-from trickwise.scaffold import write_tables
+from trickwise.workbench.new import write_tables
 
 WEAK = "KQ3.AJ3.Q432.J32"
 ESTIMATED = {"rules": {"play": "estimated"}, "boards": 300, "seed": "tables", "workers": 0}

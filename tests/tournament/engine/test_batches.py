@@ -67,7 +67,7 @@ def test_a_batch_never_holds_a_deal_twice():
         ("time.sleep(9)", "timeout"),
     ],
 )
-def test_a_failed_batch_is_replayed_singly_to_find_the_board(failure, kind, shared_ray):
+def test_a_failed_batch_is_replayed_singly_to_find_the_board(failure, kind):
     table = trickwise.Table(seed="s")
     table.start_board(13)
     hand = [13 * card.suit.code + card.rank.code for card in table.deal["E"]]

@@ -25,6 +25,7 @@ from support.commands import (
 from support.nodes import loopback_cluster
 from trickwise.core.bridge.game import BridgeRules
 from trickwise.tournament.engine.job import PlaySettings
+from trickwise.tournament.workers.process_settings import ProcessSettings
 from trickwise.tournament.workers.supervisor import Supervisor
 
 CARRIES_ON = "Interrupted. The same command carries on.\n"
@@ -198,5 +199,7 @@ def test_a_connection_outlives_the_results_that_were_dropped():
 
 def test_a_supervisor_leaves_no_descriptor():
     before = held()[0]
-    Supervisor(PlaySettings("bridge", BridgeRules(), "s", 1, 10**9, False)).close()
+    Supervisor(
+        PlaySettings("bridge", BridgeRules(), "s", 1, 10**9, False), ProcessSettings()
+    ).close()
     assert held()[0] <= before

@@ -3,7 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from trickwise.robots.lookup.entrant import Needs
+from trickwise.robots.loading.entrant import Needs
 from trickwise.tournament.engine.job import Shard
 from trickwise.tournament.running.shard_queue import ShardQueue, Terms
 

@@ -9,7 +9,7 @@ import pytest
 import trickwise
 from support.commands import all_rows, as_json, command, shard_files, write_robot
 from support.outside import CHECKOUT
-from trickwise.core.bridge.victory import victory_points
+from trickwise.core.bridge.victory_points import victory_points
 from trickwise.robots import imps
 
 FIELD = ["sayc+basic", "passive", "bbs+basic", "bbs", "sayc", "basic", "twin=basic"]

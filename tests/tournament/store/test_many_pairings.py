@@ -9,7 +9,7 @@ import pytest
 
 import trickwise
 from support.commands import all_rows, command, shard_files, write_robot
-from trickwise.analysis.db.scanning import StoredRows
+from trickwise.analysis.database.scanning import StoredRows
 from trickwise.tournament.engine.job import Shard
 from trickwise.tournament.store import writer
 from trickwise.tournament.store.inventory import take_inventory
@@ -52,7 +52,6 @@ def recut(source, folder, seed):
         store.add([merge(pieces[at::11]) for at in range(11)])
 
 
-@pytest.mark.usefixtures("shared_ray")
 @pytest.mark.parametrize("workers", [0, 2])
 def test_a_large_field_has_few_files_and_each_pairings_own_rows(workers):
     results = trickwise.run(FIELD, boards=20, **OPTIONS | {"workers": workers})
@@ -170,8 +169,8 @@ def test_ctrl_c_within_a_query_is_not_taken_for_an_error(monkeypatch):
         raise KeyboardInterrupt
 
     results = trickwise.run(FIELD[:2], boards=5, **OPTIONS)
-    monkeypatch.setattr("trickwise.analysis.db.decoding.hands_in", interrupt)
-    monkeypatch.setattr("trickwise.analysis.db.scanning._mirrors", interrupt)
+    monkeypatch.setattr("trickwise.analysis.database.decoding.hands_in", interrupt)
+    monkeypatch.setattr("trickwise.analysis.database.scanning._mirrors", interrupt)
     for view in ("results", "partings"):
         with pytest.raises(KeyboardInterrupt):
             results.sql(f"FROM {view}")

@@ -25,7 +25,6 @@ from support.commands import (
     wait_for,
     write_robot,
 )
-from trickwise.tournament.pools.ray_local import local_ray
 
 SOUND = """
 import string
@@ -86,7 +85,7 @@ def write_vandal(setup, move, path="vandal.py"):
 def one_ray(tmp_path_factory):
     """Ray's workers stay in the folder where it started, so that has the book too."""
     (folder := tmp_path_factory.mktemp("ray")).joinpath("book.txt").write_text("1NT")
-    with chdir(folder), local_ray(2, 0):
+    with chdir(folder):
         yield
 
 

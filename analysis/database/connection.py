@@ -1,0 +1,85 @@
+"""A DuckDB connection with the documented views over folders' Arrow files."""
+
+import secrets
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import duckdb
+
+from trickwise.analysis.database.combining import combine
+from trickwise.analysis.database.decoding import add_decoders
+from trickwise.analysis.database.folders import ResultsFolder
+from trickwise.analysis.database.scanning import MirroredRows, OrderedRows, StoredRows
+from trickwise.analysis.database.statements import Connection, add_table, quoted, run_script
+from trickwise.analysis.stats.student_t import T95_MACRO
+from trickwise.core.game import game_named
+from trickwise.core.notation import Term
+from trickwise.tournament.store.arrow import may_hold_faults, thinking_in
+
+
+def connect(sources: Sequence[ResultsFolder], *, lean: bool, in_order: bool = False) -> Connection:
+    """A connection with the views that every figure rests on. views.py adds the rest."""
+    manifest = sources[0].manifest
+    game, rules = game_named(manifest.game), manifest.settings.rules
+    connection = duckdb.connect(
+        config={
+            "autoinstall_known_extensions": False,  # It would download them.
+            "temp_directory": str(Path(tempfile.gettempdir(), f"trickwise-{secrets.token_hex(8)}")),
+        }
+    )
+    for at, source in enumerate(sources):
+        rows = OrderedRows if in_order else StoredRows
+        connection.register(f"stored_rows_{at}", rows(source.inventory, lean=lean))
+        if not manifest.imported:
+            connection.register(f"stored_mirrored_{at}", MirroredRows(source.inventory, lean=True))
+    connection.execute("SET enable_progress_bar = false; CREATE SCHEMA stored")
+    connection.execute(T95_MACRO)
+    connection.execute(f"CREATE MACRO stored.pack() AS {game.rulebook(rules).pack}::UBIGINT")
+    add_decoders(connection, game.card, game.rulebook(rules).pack)
+    combine(connection, sources)
+    schemas = (schema for source in sources for schema in source.schemas.values())
+    connection.execute(f"""
+        CREATE MACRO stored.card(code) AS {_names(game.card)}[code + 1];
+        CREATE MACRO stored.call(code) AS {_names(game.call)}[code + 1];
+        CREATE MACRO stored.any_faults() AS {any(map(may_hold_faults, schemas))};
+        CREATE VIEW stored.margins AS
+        SELECT board, robot, opponent, margin::DOUBLE AS margin
+        FROM stored.rows WHERE margin IS NOT NULL;
+    """)
+    if game.is_field_scored(rules):
+        # Scores are multiples of ten, and beyond 4,000 a difference is worth no more.
+        worth = [game.rulebook(rules).margin_of([[lead] * 4]) for lead in range(-4000, 4001, 10)]
+        lookup = f"{worth}::DOUBLE[])[least(greatest(lead, -4000), 4000) // 10 + 401]"
+        connection.execute(f"CREATE MACRO stored.worth(lead) AS ({lookup}")
+        run_script(connection, "field.sql")
+    add_table(
+        connection,
+        "stored.thinking",
+        "robot VARCHAR, moves BIGINT, seconds DOUBLE",
+        _thinking(sources),
+    )
+    if manifest.imported:
+        run_script(connection, "imported.sql")
+    run_script(connection, "common.sql")
+    if manifest.schedule.is_paired and len(sources) == 1:
+        names = ", ".join(quoted(robot.name) for robot in manifest.robots)
+        connection.execute(f"CREATE MACRO stored.paired(place) AS [{names}][place]")
+        run_script(connection, "paired.sql")
+    run_script(connection, "results.sql", game.analysis.folder)
+    return connection
+
+
+def _names(kind: type[Term]) -> str:
+    members = [kind._members.get(code) for code in range(64)]
+    return f"[{', '.join(quoted(member) if member else 'NULL' for member in members)}]"
+
+
+def _thinking(sources: Sequence[ResultsFolder]) -> list[tuple[str, int, float]]:
+    """Each file's robots with their moves and seconds. A file in two folders counts once."""
+    files = {name: (each, schema) for each in sources for name, schema in each.schemas.items()}
+    return [
+        (source.names.get(name, name), int(moves), float(seconds))
+        for source, schema in files.values()
+        for name, (moves, seconds) in thinking_in(schema).items()
+    ]

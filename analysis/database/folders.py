@@ -1,0 +1,130 @@
+"""Opens results folders, checks that they can be combined, and names their robots."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import count
+from pathlib import Path
+
+import pyarrow as pa
+
+from trickwise.core.errors import UsageError
+from trickwise.core.game import game_named
+from trickwise.core.log import log
+from trickwise.core.text.words import counted
+from trickwise.tournament.engine.job import CHANGING
+from trickwise.tournament.store.fingerprints import robot_changes, robot_doubts
+from trickwise.tournament.store.inventory import Inventory, take_inventory
+from trickwise.tournament.store.manifest import Manifest, RobotRecord
+
+MAX_FOLDERS = 200
+
+
+@dataclass
+class ResultsFolder:
+    folder: Path
+    inventory: Inventory
+    names: dict[str, str] = field(default_factory=dict)
+    """What each of the folder's robots is called in the views."""
+    is_ladder: bool = False
+    """Whether its play never ends. Its seed is then secret."""
+
+    @property
+    def manifest(self) -> Manifest:
+        return self.inventory.manifest
+
+    @cached_property
+    def robots(self) -> list[RobotRecord]:
+        """The robots, without those that were set aside or dropped before they had any board."""
+        pairings = self.manifest.pairings
+        held = {shard.pairing for file in self.inventory.sound for shard in file.shards}
+        played = {name for at in held for name in pairings[at].names}
+        left_out = self.manifest.absent - played
+        return [robot for robot in self.manifest.robots if robot.name not in left_out]
+
+    @cached_property
+    def schemas(self) -> dict[str, pa.Schema]:
+        """Each file's schema, which carries its metadata, by file name."""
+        files = self.inventory.sound.items()
+        return {file.path.name: pa.ipc.open_file(handle).schema for file, handle in files}
+
+
+def open_folders(folders: Sequence[Path]) -> list[ResultsFolder]:
+    if len(folders) > MAX_FOLDERS:
+        raise UsageError(f"up to {MAX_FOLDERS} folders can be combined")
+    sources = [_open(folder) for folder in folders]
+    for source in sources if len(sources) > 1 else ():
+        _check_comparable(sources[0], source)
+    _name_robots(sources)
+    return sources
+
+
+def _open(folder: Path) -> ResultsFolder:
+    inventory = take_inventory(folder)
+    is_imported = inventory.manifest.imported
+    remedy = "import again" if is_imported else "run again to replay it"
+    for path in inventory.damaged:
+        log.warning("%s fails its checksum and is left out: %s.", path, remedy)
+    missing = sum(shard.boards for shard in inventory.missing)
+    if missing and is_imported:
+        log.warning("%s has lost %s.", folder, counted(missing, "record"))
+    elif missing:
+        log.warning("%s is unfinished, with %s to play.", folder, counted(missing, "board"))
+    if names := inventory.manifest.set_aside:
+        log.warning("Set aside in %s, for failing: %s.", folder, ", ".join(names))
+    for robot in inventory.manifest.robots:
+        loaded = [each for part in robot.fingerprints for each in part.loaded.items()]
+        if files := ", ".join(name for name, digest in loaded if digest == CHANGING):
+            log.warning(
+                "%s may hold several versions of %s: %s changed.", folder, robot.name, files
+            )
+    return ResultsFolder(folder, inventory)
+
+
+def _check_comparable(first: ResultsFolder, other: ResultsFolder) -> None:
+    def measure(manifest: Manifest) -> tuple[str, int]:
+        game, rules = game_named(manifest.game), manifest.settings.rules
+        return game.unit(rules), game.rulebook(rules).pack
+
+    one, two = first.manifest, other.manifest
+    if two.imported:
+        raise UsageError(f"{other.folder} was imported: to combine files, import them together")
+    if one.game != two.game:
+        raise UsageError(f"{first.folder} holds {one.game}, and {other.folder} {two.game}")
+    differences = [name for name in one.rules if one.rules[name] != two.rules.get(name)]
+    if one.has_assigner != two.has_assigner:
+        differences.append("assigner")
+    if rules := ", ".join(differences):
+        problem = f"{first.folder} and {other.folder} differ in their rules ({rules})"
+        if measure(one) != measure(two):
+            raise UsageError(f"{problem}, and cannot be combined")
+        log.warning("%s.", problem)
+
+
+def _name_robots(sources: Sequence[ResultsFolder]) -> None:
+    """Name the robots in the views. A later version of a name gets a number, as in `mine@2`."""
+    known: dict[str, list[RobotRecord]] = {}
+    for source in sources:
+        for robot in source.robots:
+            taken = {each.name for each in source.manifest.robots} - {robot.name}
+            name = next(
+                name
+                for name in _versions(robot.name)
+                if name not in taken
+                and not any(any(robot_changes(was, robot)) for was in known.get(name, ()))
+            )
+            if name != robot.name and name not in known:
+                log.warning(
+                    "%s is another robot in %s: there it is %s.", robot.name, source.folder, name
+                )
+            for was in known.get(name, ())[:1]:
+                for doubt in dict.fromkeys(robot_doubts(was, robot)):
+                    log.warning("%s may be another robot in %s: %s.", name, source.folder, doubt)
+            if robot not in known.setdefault(name, []):
+                known[name].append(robot)
+            source.names[robot.name] = name
+
+
+def _versions(name: str) -> Iterator[str]:
+    yield name
+    yield from (f"{name}@{number}" for number in count(2))

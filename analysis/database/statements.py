@@ -1,0 +1,60 @@
+"""Helpers that run SQL scripts, quote text, and add tables and views to a connection."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any, get_args
+
+import duckdb
+
+Connection = duckdb.DuckDBPyConnection
+Computed = Callable[[Callable[[Connection], Iterable[Any]]], Callable[[], Iterable[Any]]]
+"""Turns work that needs a connection of its own into what a computed view calls."""
+SHARED_SQL = Path(__file__).parent / "sql"
+_TYPES: dict[object, str] = {int: "BIGINT", float: "DOUBLE", str: "VARCHAR"}
+
+
+def run_script(connection: Connection, name: str, folder: Path = SHARED_SQL) -> None:
+    connection.execute((folder / name).read_text("utf-8"))
+
+
+def add_table(
+    connection: Connection, name: str, columns: str, rows: Iterable[Sequence[str | float | None]]
+) -> None:
+    connection.execute(f"CREATE TABLE {name} ({columns})")
+    texts = [", ".join(_literal(v) for v in row) for row in rows]
+    if texts:
+        connection.execute(f"INSERT INTO {name} VALUES ({'), ('.join(texts)})")
+
+
+def add_computed_view(
+    connection: Connection, name: str, row_class: Any, compute: Callable[[], Iterable[Any]]
+) -> None:
+    """A view of dataclass rows, which are computed only when a query reads it."""
+    kinds = {each.name: (*get_args(each.type), each.type)[0] for each in fields(row_class)}
+    columns = ", ".join(f'"{column}" {_TYPES[kind]}' for column, kind in kinds.items())
+    function = f"stored_{name.rpartition('.')[2]}"
+    connection.create_function(
+        function,
+        lambda: [asdict(row) for row in compute()],
+        [],
+        duckdb.sqltype(f"STRUCT({columns})[]"),
+        side_effects=True,
+    )
+    connection.execute(f"CREATE VIEW {name} AS SELECT unnest({function}(), recursive := true)")
+
+
+def cause_of(error: Exception) -> str:
+    """The text of DuckDB's error. A Ctrl-C that struck in our own functions is raised again."""
+    if re.search(r"(?s)Python exception.*\bKeyboardInterrupt\b", text := str(error)):
+        raise KeyboardInterrupt from None
+    return text
+
+
+def quoted(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def _literal(value: str | float | None) -> str:
+    return quoted(value) if isinstance(value, str) else "NULL" if value is None else str(value)

@@ -1,1 +1,0 @@
-"""Results folders as a DuckDB connection with the basic views."""

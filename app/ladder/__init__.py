@@ -1,0 +1,1 @@
+"""A standing ladder: its index, entries, runner, standings and site."""

@@ -1,0 +1,81 @@
+"""Uploads a robot to a ladder's site, and waits for its check."""
+
+import json
+import tempfile
+import time
+from http.client import HTTPException
+from pathlib import Path
+from typing import Any
+from urllib.error import HTTPError
+from urllib.parse import urlencode
+from urllib.request import Request, urlopen
+
+from trickwise.core.errors import TrickwiseError, UsageError
+from trickwise.core.log import log
+from trickwise.core.text.words import counted, visible
+from trickwise.ladder import uploads
+from trickwise.ladder.entry_files import copy_robot
+from trickwise.ladder.index import FAILED, GOOD, WAITING
+from trickwise.tournament.workers.inspector import admitted
+
+PATIENCE = 300
+
+
+def upload(url: str, robot: str, token: str, name: str | None) -> str:
+    """Returns a sentence on how it went, or raises if the robot was refused or failed its check."""
+
+    def ask(path: str, body: bytes | None = None) -> Any:
+        return _ask(f"{url.rstrip('/')}/{path}", token, body)
+
+    page = ask("own.json")
+    if name not in (None, page["name"]):
+        raise UsageError(f"that token is for {page['name']}, not {name}")
+    content, reference = _packed(robot, page["game"])
+    page = ask(f"submit.json?{urlencode({'robot': reference})}", content)
+    known = {each["version"] for each in page["versions"] if each["state"] == GOOD}
+    number, deadline = page["submitted"], time.monotonic() + PATIENCE
+    title = f"Version {number} of {page['name']}"
+    if number in known:
+        return f"{title} has these very files, so it stands and keeps its boards."
+    log.info("%s is accepted, and is being checked.", title)
+    while time.monotonic() < deadline:
+        [version] = [each for each in page["versions"] if each["version"] == number]
+        if version["state"] == FAILED:
+            raise TrickwiseError(f"{title} failed its check:\n{version['error']}")
+        if version["state"] != WAITING:
+            return f"{title} is on the ladder."
+        time.sleep(0.5)
+        page = ask("own.json")
+    return f"{title} is still waiting for its check."
+
+
+def _packed(robot: str, game: str) -> tuple[bytes, str]:
+    """A zip of the robot's files and the text that enters it, which a ready zip goes without."""
+    if robot.lower().endswith(".zip") and Path(robot).is_file():
+        if Path(robot).stat().st_size > uploads.MAX_BYTES:
+            raise UsageError(uploads.TOO_LARGE)
+        return Path(robot).read_bytes(), ""
+    with tempfile.TemporaryDirectory(prefix="trickwise-") as folder:
+        reference = copy_robot(admitted(robot, game, in_process=False), game, Path(folder))
+        names = sorted(str(p.relative_to(folder)) for p in Path(folder).rglob("*") if p.is_file())
+        log.info("Sending %s: %s", counted(len(names), "file"), visible(", ".join(names[:20])))
+        if len(content := uploads.zipped(Path(folder))) > uploads.MAX_BYTES:
+            raise UsageError(uploads.TOO_LARGE)
+    return content, reference
+
+
+def _ask(url: str, token: str, body: bytes | None) -> Any:
+    if not (token.isascii() and token.isprintable()):
+        raise UsageError("that is not a token")
+    try:
+        request = Request(url, body, {"Content-Type": "application/zip"} if body else {})
+        request.add_unredirected_header("Authorization", f"Bearer {token}")
+        try:
+            with urlopen(request, timeout=120) as response:
+                return dict(json.load(response))
+        except HTTPError as error:
+            raise TrickwiseError(f"the ladder refused: {json.load(error)['error']}") from None
+    except OSError as error:
+        raise TrickwiseError(f"cannot reach {url}: {getattr(error, 'reason', error)}") from None
+    except (HTTPException, ValueError, KeyError, TypeError):
+        raise TrickwiseError(f"{url} does not answer as a ladder would") from None

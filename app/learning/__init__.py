@@ -1,0 +1,1 @@
+"""For training robots: `VectorEnv`, and the adapters for PettingZoo and OpenSpiel."""

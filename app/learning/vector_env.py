@@ -1,0 +1,219 @@
+"""Thousands of tables that a learner steps at once."""
+
+import os
+import secrets
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from trickwise.core.boards import PACKED, Boards
+from trickwise.core.conventions import ConventionCard, check_partners
+from trickwise.core.deal import Deal
+from trickwise.core.errors import UsageError, brief
+from trickwise.core.game import DEFAULT_GAME, Solved, game_named
+from trickwise.core.given_deals import MAX_DEALS, packed_deals
+from trickwise.core.log import log
+from trickwise.core.seats import SEATS, Seat, read_seats
+from trickwise.learning.rewards import BiddingRewards, Rewards
+from trickwise.learning.tables import LearningTables
+from trickwise.robots.base import Robot
+from trickwise.robots.encoder import encoder_of
+from trickwise.robots.loading.admission import admitted_here
+from trickwise.robots.loading.entrant import Entrant
+from trickwise.robots.loading.instances import seater
+from trickwise.robots.loading.resolve import resolve
+
+MAX_TABLES = 100_000
+Seating = str | Mapping[str, str]
+
+
+@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
+class Step:
+    """A row for each table. The arrays are the caller's: no later step changes them."""
+
+    observations: NDArray[np.float32]
+    legal: NDArray[np.bool_]
+    seat: NDArray[np.int8]
+    """Who decides, from 0 for North. In bridge, declarer decides for dummy."""
+    rewards: NDArray[np.float32]
+    """By seat, what the last action and any robots' moves after it have brought."""
+    done: NDArray[np.bool_]
+    """Whether the table has finished a board. The row's decision is then on its next one."""
+    board: NDArray[np.uint32]
+    is_playing: NDArray[np.bool_]
+    """Whether the decision is a card to a trick."""
+
+
+class VectorEnv:
+    """Row i plays board `first_board` + i of a tournament with this seed, then each `tables`-th.
+
+    `robots` gives seats to built-in robots, as in `{"EW": "sayc"}`. A `bidder` or a `player` does
+    that half for the learner. With `duplicate`, which says who sits at a second table, rewards are
+    margins over that table. `deals` are played in a cycle, and `tricks` are their solved tables.
+    """
+
+    def __init__(
+        self,
+        game: str = DEFAULT_GAME,
+        tables: int = 1024,
+        seed: str | int | None = None,
+        rules: Mapping[str, object] | None = None,
+        *,
+        robots: Mapping[str, str] | None = None,
+        bidder: str | None = None,
+        player: str | None = None,
+        duplicate: Seating | None = None,
+        deals: str | os.PathLike[str] | Iterable[Deal[Any] | str] | None = None,
+        tricks: ArrayLike | None = None,
+        first_board: int = 1,
+    ) -> None:
+        self._game = game_named(game)
+        if not isinstance(rules or {}, Mapping):
+            raise UsageError(f"rules must be a dict of names and values, not {brief(rules)}")
+        self._rulebook = self._game.rulebook(self._game.rules.read(rules or {}))
+        self.tables = _whole_number("tables", tables, MAX_TABLES)
+        self._first_board = _whole_number("first_board", first_board, 2**31)
+        encoder = encoder_of(game)
+        self.actions: tuple[str, ...] = encoder.actions
+        self.layout, self.width = encoder.layout, encoder.width
+        self._given, solved = self._read_deals(deals, tricks)
+        self._is_unplayed = self._game.adjudicator(self._rulebook.rules, {}) is not None
+        self._rewards = (BiddingRewards if self._is_unplayed else Rewards)(self._rulebook, solved)
+        if isinstance(robots, str):
+            raise UsageError(f'name the seats, as in robots={{"EW": {brief(robots)}}}')
+        self._robots, self._cards = self._seated(robots or {}, bidder, player)
+        if all(bids and (plays or self._is_unplayed) for bids, plays in self._robots):
+            raise UsageError("robots make every move, so nothing is left for the learner")
+        if duplicate is not None and self._game.is_field_scored(self._rulebook.rules):
+            raise UsageError("duplicate needs a scoring in which two tables make a margin")
+        self._others: Any = None if duplicate is None else self._seated(duplicate)[0]
+        if self._others and not all(map(all, self._others)):
+            raise UsageError("duplicate needs a robot in each of the other table's four seats")
+        self._deal_from(secrets.token_hex(16) if seed is None else seed)
+
+    def reset(self, seed: str | int | None = None) -> Step:
+        """Start again from the first boards, or from those of another seed."""
+        if seed is not None:
+            self._deal_from(seed)
+        return _step_of(self._tables.start(self._first_board))
+
+    def step(self, actions: ArrayLike) -> Step:
+        """Take each row's action, a column of `legal`. If any is wrong, nothing changes."""
+        columns = _array(actions)
+        if columns.shape != (self.tables,) or columns.dtype.kind not in "iu":
+            raise UsageError(self._misshapen(actions, columns))
+        return _step_of(self._tables.step(np.ascontiguousarray(columns, np.int64)))
+
+    def view(self, row: int) -> Any:
+        """The view of a row's decision, as a robot would be given it."""
+        return self._tables.view(_whole_number("a row", row, self.tables - 1, 0), self._cards)
+
+    def __repr__(self) -> str:
+        return f"<VectorEnv of {self._game.name}, with {self.tables:,} tables>"
+
+    def __reduce__(self) -> Any:
+        raise TypeError("a VectorEnv cannot be pickled: make it in the process that steps it")
+
+    def _misshapen(self, actions: Any, columns: NDArray[Any]) -> str:
+        wanted = f"give one whole number for each of the {self.tables:,} rows"
+        is_list = isinstance(actions, list | tuple) and len(actions) == self.tables
+        for row, each in enumerate(actions if is_list or columns.shape == (self.tables,) else ()):
+            if isinstance(each, bool) or not isinstance(each, int | np.integer):
+                return f"row {row}: {brief(each)} is not a column's number: {wanted}"
+        return f"{wanted}, not {brief(actions, 40)}, of shape {columns.shape}"
+
+    def _deal_from(self, seed: str | int) -> None:
+        if not isinstance(seed, str | int | np.integer):
+            raise UsageError(f"a seed is text or a whole number, not {brief(seed)}")
+        self.seed = str(seed)
+        boards = Boards(self._rulebook, self.seed, self._given)
+        cycle = len(self._given) // PACKED.size
+        parts = self._rewards, self._robots, self._others
+        self._tables = LearningTables(boards, self.tables, cycle, *parts)
+
+    def _read_deals(self, deals: object, tricks: ArrayLike | None) -> tuple[bytes, Solved]:
+        game, is_solved = self._game, self._game.is_solved(self._rulebook.rules)
+        if tricks is not None and (deals is None or not is_solved):
+            raise UsageError("tricks go with deals, and with the rule play=double_dummy")
+        if deals is None:
+            return b"", {}
+        given, solved = packed_deals(deals, game, self._rulebook)
+        if not 0 < (count := len(given) // PACKED.size) <= MAX_DEALS:
+            raise UsageError(f"give 1 to {MAX_DEALS:,} deals")
+        if tricks is not None:
+            tables = _array(tricks)
+            if tables.shape != (count, 5, 4) or not np.isin(tables, range(14)).all():
+                raise UsageError(f"tricks must be 0 to 13, in the shape ({count}, 5, 4)")
+            pairs = zip(PACKED.iter_unpack(given), tables.astype(np.uint8), strict=True)
+            solved = {deal[:4]: table.tobytes() for deal, table in pairs}
+        if not (solved and is_solved and game.spot_check):
+            return given, {}
+        source = deals if isinstance(deals, str | os.PathLike) else "the given deals"
+        if not resolve_name(game.spot_check)(solved, str(source)):  # Solving would take days.
+            raise UsageError(f"the double-dummy tables of {source} fail a spot check")
+        return given, solved
+
+    def _seated(
+        self, seating: Seating, bidder: str | None = None, player: str | None = None
+    ) -> tuple[list[list[Robot | None]], tuple[ConventionCard | None, ...]]:
+        """For each seat a bidder and a player, or None for the learner, and then the cards."""
+        if not isinstance(seating, str | Mapping):
+            raise UsageError(f'seat robots as in {{"EW": "name"}}, not {brief(seating)}')
+        names: dict[Seat, str] = {}
+        for seats, name in ({"NESW": seating} if isinstance(seating, str) else seating).items():
+            if twice := names.keys() & read_seats(seats):
+                raise UsageError(f"the seat {min(twice)} is given twice")
+            names |= dict.fromkeys(read_seats(seats), name)
+        wanted = [[names.get(seat, stand_in) for stand_in in (bidder, player)] for seat in SEATS]
+        entrants = [[None if n is None else self._built_in(n) for n in each] for each in wanted]
+        cards = tuple(first.convention_card if first else None for first, _ in entrants)
+        bidders = [(halves[0] or "", card) for halves, card in zip(wanted, cards, strict=True)]
+        for side in (0, 1):
+            check_partners(*bidders[side::2])
+        players = {each.name: each.parts[-1] for _, each in entrants if each}
+        for name, part in () if self._is_unplayed else players.items():
+            if part.leaves == "play":
+                log.warning("%s only bids, so its cards are random: join it to +heuristic.", name)
+        robots = [
+            [
+                seater(each, self._game, self._rulebook)(cards)[at] if each else None
+                for at, each in enumerate(halves)
+            ]
+            for halves in entrants
+        ]
+        return robots, cards
+
+    def _built_in(self, name: str) -> Entrant:
+        """One object serves a seat at every table, which suits only robots with no memory."""
+        entrant = resolve(name, self._game.name)
+        if not entrant.is_built_in:
+            raise UsageError(f"only built-in robots can take a seat here, and {name} is not one")
+        return admitted_here(entrant, self._game.name)
+
+
+def _step_of(arrays: Iterable[Any]) -> Step:
+    return Step(**dict(zip(Step.__slots__, arrays, strict=True)))
+
+
+def _array(values: ArrayLike) -> NDArray[Any]:
+    """A ragged list becomes an array with no shape, for the caller to refuse."""
+    try:
+        return np.asarray(values)
+    except (ValueError, TypeError):
+        return np.asarray(None)
+
+
+def _whole_number(what: str, value: Any, most: int, least: int = 1) -> int:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, int | np.integer)
+        or not least <= value <= most
+    ):
+        raise UsageError(
+            f"{what} must be a whole number from {least} to {most:,}, not {brief(value)}"
+        )
+    return int(value)

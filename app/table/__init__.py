@@ -1,0 +1,1 @@
+"""Tables that are stepped move by move: from Python, a terminal, a browser or Blue Chip."""

@@ -1,0 +1,1 @@
+"""`serve` and `connect`: whole matches with outside programs, over Blue Chip."""

@@ -1,0 +1,145 @@
+"""The one table of a server, which every tab shows. Orders are carried out one at a time."""
+
+import secrets
+from collections import Counter
+from itertools import count
+from pathlib import Path
+from threading import RLock
+from typing import Any
+
+import click
+
+from trickwise.core.errors import UsageError
+from trickwise.core.text.words import visible
+from trickwise.core.visibility import finished_hand
+from trickwise.table.browser import requests
+from trickwise.table.browser.menu import menu, new_session
+from trickwise.table.browser.page_state import page_state
+from trickwise.table.new_session import ReadyRobot, ready_robots
+from trickwise.table.play_session import Fault, NoHintError, PlaySession
+
+FAILINGS = {
+    "exception": "raised an exception",
+    "illegal": "chose an illegal action",
+    "timeout": "ran out of time",
+    "crash": "crashed",
+}
+
+
+class StaleError(UsageError):
+    """The order came from a page that showed an earlier state."""
+
+
+class Room:
+    """A session, and the state that the browser is shown of it. Close it afterwards."""
+
+    def __init__(self, session: PlaySession, *, open_cards: bool) -> None:
+        self._session, self._open_cards = session, open_cards
+        self._lock = RLock()
+        self._robots: list[ReadyRobot] = []
+        self._faults: Counter[str] = Counter()
+        self._comparison: dict[str, int] | None = None
+        self._saved: str | None = None
+        self._publish({})
+
+    def menu(self) -> dict[str, Any]:
+        with self._lock:
+            self._robots = list(ready_robots())
+            return menu(self._robots, self._session)
+
+    def obey(self, order: requests.AnyOrder) -> dict[str, Any]:
+        """Carry out an order, and return the new state."""
+        with self._lock:
+            if order.version != self.state["version"]:
+                raise StaleError("the table had moved on, so nothing was done")
+            self._publish(self._carry_out(order))
+            return self.state
+
+    def close(self) -> None:
+        self._session.close()
+
+    def _carry_out(self, order: requests.AnyOrder) -> dict[str, str]:
+        """Carry out an order, and return any news that only the next state is to hold."""
+        session = self._session
+        match order:
+            case requests.Step():
+                self._step()
+            case requests.Act():
+                session.act(order.action)
+            case requests.Hint():
+                return self._hint()
+            case requests.Question():
+                self._saved = _save(session.record(order.comment, order.move))
+            case requests.Undo():
+                session.undo()
+                self._comparison = None
+            case requests.Assign():
+                session.assign(order.contract, order.declarer)
+                self._start_afresh()
+            case requests.Deal():
+                session.deal_next()
+                self._start_afresh()
+            case requests.Sit():
+                self._robots = self._robots or list(ready_robots())
+                self._session = new_session(order, self._robots, session)
+                session.close()
+                self._start_afresh()
+        return {}
+
+    def _start_afresh(self) -> None:
+        self._comparison = self._saved = None
+        self._faults.clear()
+
+    def _step(self) -> None:
+        session = self._session
+        if not self.state["waiting"]:
+            raise UsageError("no robot is due to move")
+        sequel = "so a stand-in moved"
+        if not session.robot_moves():
+            yours = finished_hand(session.game, session.table).scores[session.person.code]
+            self._comparison = {"you": yours, "adviser": session.advisers_score()}
+            sequel = "so a stand-in moved in the robots' replay"
+        for fault in session.take_notices():
+            self._report(fault, sequel)
+
+    def _hint(self) -> dict[str, str]:
+        try:
+            return {"hint": self._session.hint()}
+        except NoHintError as error:
+            self._report(error.fault, "so there is no hint")
+            return {}
+
+    def _report(self, fault: Fault, sequel: str) -> None:
+        """Report a fault. Its detail may quote hidden cards, so only the terminal gets that."""
+        text = f"{fault.robot} ({fault.seat.name.title()}) {FAILINGS[fault.kind]}, {sequel}."
+        self._faults[text] += 1
+        click.echo(visible(f"{text}\n{fault.detail}", keep="\n"), err=True)
+
+    def _publish(self, news: dict[str, str]) -> None:
+        session = self._session
+        self.state: dict[str, Any] = {
+            # Random, so that a tab left from an earlier server on this port cannot match it.
+            "version": secrets.token_hex(8),
+            **page_state(session, open_cards=self._open_cards),
+            "waiting": not (session.is_my_turn or self._comparison),
+            "comparison": self._comparison,
+            "faults": list(self._faults.items()),
+            "saved": self._saved,
+            **news,
+        }
+
+
+def _save(record: str) -> str:
+    """Save a record in a new file in the working folder, and return the file's name."""
+    for number in count(1):
+        path = Path(f"question-{number}.txt")
+        try:
+            with path.open("x", encoding="utf-8") as file:
+                file.write(record + "\n")
+            break
+        except FileExistsError:
+            continue
+        except OSError as error:
+            raise UsageError(f"cannot save {path}: {error.strerror}") from None
+    click.echo(f"Saved {visible(str(path.absolute()))}", err=True)
+    return path.name

@@ -1,1 +1,0 @@
-# Compiled code alone uses this module: see payment.pxd.

@@ -1,6 +1,0 @@
-from typing import final
-
-from trickwise.robots.learning.rewards import Rewards
-
-@final
-class BiddingRewards(Rewards): ...

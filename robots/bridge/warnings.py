@@ -1,0 +1,58 @@
+"""Warnings about bridge tournaments whose results would mislead."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from trickwise.core.bridge.game import BridgeRules
+from trickwise.robots.loading.entrant import Entrant, Part
+
+
+def warnings_for(
+    entrants: Sequence[Entrant], rules: BridgeRules, move_time: float, *, is_assigned: bool
+) -> Iterator[str]:
+    if rules.play != "cards":
+        yield from _unplayed(entrants, rules.play, is_assigned=is_assigned)
+        return
+    weak = [each for each in entrants if _bids(each.parts[0]) and _plays_badly(each.parts[-1])]
+    for one, other in () if is_assigned else combinations(weak, 2):
+        if one.parts[0].source != other.parts[0].source:
+            yield (
+                f"{one.name} and {other.name} bid differently, but `basic` and random card play "
+                "lose so many tricks that the timid bidder gains. To compare bidders, join each "
+                "to +heuristic, or use --rule play=estimated."
+            )
+            break
+    for entrant in entrants:
+        if _is_built_in(player := entrant.parts[-1], "PIMC"):
+            from trickwise.robots.bridge.pimc import DEFAULT_LEVEL, slowest_move
+
+            seconds = slowest_move(int(player.parameters.get("level", DEFAULT_LEVEL)))
+            if seconds > move_time:
+                yield (
+                    f"{entrant.name} may need more than {move_time:g} s for a hard opening lead, "
+                    f"and would forfeit that board. Give it --move-time {2 * seconds:g}."
+                )
+
+
+def _unplayed(entrants: Sequence[Entrant], play: str, *, is_assigned: bool) -> Iterator[str]:
+    for one, other in combinations(entrants, 2):
+        bidders = one.parts[0], other.parts[0]
+        bid_alike = bidders[0].source == bidders[1].source or not any(map(_bids, bidders))
+        if (is_assigned or bid_alike) and one.parts[-1].source != other.parts[-1].source:
+            yield (
+                f"{one.name} and {other.name} differ only in their card play, "
+                f"and with play={play} no cards are played."
+            )
+            return
+
+
+def _is_built_in(part: Part, *classes: str) -> bool:
+    return not part.bundle and part.class_name in classes
+
+
+def _bids(part: Part) -> bool:
+    return part.leaves != "bid" and not _is_built_in(part, "BridgeRobot")
+
+
+def _plays_badly(part: Part) -> bool:
+    return part.leaves == "play" or _is_built_in(part, "Basic", "BridgeRobot")

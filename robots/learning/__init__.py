@@ -1,1 +1,0 @@
-"""Tables for training robots."""

@@ -1,7 +1,0 @@
-from typing import Self
-
-from trickwise.core.game import Solved
-from trickwise.core.rulebook import Rulebook
-
-class Rewards:
-    def __new__(cls, rulebook: Rulebook, solved: Solved) -> Self: ...

@@ -1,1 +1,0 @@
-"""Imports robots' code, notes what it reads, and makes instances of it."""

@@ -1,0 +1,1 @@
+"""From a robot's name to a class that is ready to play."""

@@ -1,0 +1,134 @@
+"""What a robot's class says about itself. This imports the robot, and does not set it up."""
+
+import inspect
+import re
+from collections.abc import Iterator, Mapping
+from types import ModuleType
+from typing import NamedTuple
+
+from trickwise.core.conventions import ConventionCard
+from trickwise.core.errors import UsageError
+from trickwise.core.game import Game, game_named
+from trickwise.robots.base import Robot, compiled_base
+from trickwise.robots.loading import instances
+from trickwise.robots.loading.bundle import member
+from trickwise.robots.loading.entrant import Needs, Part
+from trickwise.robots.loading.instances import batched_phases, module_of, overridden_phases
+
+MAX_BATCH = 4096
+
+
+class ClassInfo(NamedTuple):
+    """What a robot's class says about itself."""
+
+    class_name: str
+    revision: int
+    game: str
+    summary: str
+    parameters: str
+    needs: Needs
+    files: tuple[str, ...]
+    convention_card: ConventionCard | None
+    batch_size: int | None
+    doubts: tuple[str, ...]
+    """Warnings about what looks like a slip, but may be meant."""
+    leaves: str | None
+    """`bid` or `play`, if it does just the other and leaves this to the placeholder."""
+
+
+def inspect_class(part: Part, game: str | None, check: bool = True) -> ClassInfo:
+    """Import a robot and check its parameters, without the cost of its set-up."""
+    robot = instances.robot_class(part, game_named(game) if game else None)
+    if check:
+        instances.check_parameters(robot, part.arguments)
+    for name in ("cpus", "gpus", "memory_mb"):
+        amount = getattr(robot, name)
+        if not isinstance(amount, int | float) or not 0 <= amount < 1 << 60:
+            raise UsageError(f"{robot.__name__}.{name} must be a number from 0, not {amount!r}")
+    is_batched = batched_phases(robot, game_named(str(robot.game)))
+    if is_batched and robot.batch_size not in range(1, MAX_BATCH + 1):
+        raise UsageError(f"{robot.__name__}.batch_size must be from 1 to {MAX_BATCH}")
+    card = getattr(robot, "convention_card", None)
+    if check and hasattr(robot, "_card_for"):
+        card = robot._card_for(part.arguments)
+    if card is not None and type(card) is not ConventionCard:
+        raise UsageError(f"{robot.__name__}.convention_card must be a ConventionCard")
+    summary, parameters = _described(robot, part.parameters)
+    return ClassInfo(
+        class_name=_name_within(module_of(part), robot, part.class_name),
+        revision=revision_of(robot),
+        game=str(robot.game),
+        summary=summary,
+        parameters=parameters,
+        needs=Needs(float(robot.cpus), float(robot.gpus), int(robot.memory_mb * 10**6)),
+        files=(robot.files,) if isinstance(robot.files, str) else tuple(map(str, robot.files)),
+        convention_card=card,
+        batch_size=1
+        if hasattr(robot, instances.ENDING)
+        else int(robot.batch_size)
+        if is_batched
+        else None,
+        doubts=tuple(_near_misses(robot, game_named(str(robot.game)))),
+        leaves=_left_half(robot, game_named(str(robot.game))),
+    )
+
+
+def _left_half(robot: type[Robot], game: Game) -> str | None:
+    done = {*overridden_phases(robot, game).values(), *batched_phases(robot, game).values()}
+    if (base := compiled_base(robot)).__base__ is not Robot:
+        is_ours = base.__module__.startswith("trickwise.")
+        halves = {"bid": game.robots.only_play, "play": game.robots.only_bid}
+        done |= {half for half in halves if not (is_ours and base.__name__ in halves[half])}
+    left = {"bid", "play"} - done
+    return left.pop() if len(left) == 1 else None
+
+
+def _name_within(module: ModuleType, robot: type[Robot], given: str) -> str:
+    """The name under which a module holds a class. One made by a function may bear another's."""
+    names = robot.__qualname__, given, *vars(module)
+    return next(name for name in names if member(module, name) is robot)
+
+
+def _near_misses(robot: type[Robot], game: Game) -> Iterator[str]:
+    """Warnings about misspelt methods, which would leave their moves to the placeholder."""
+    if compiled_base(robot).__base__ is not Robot:
+        return
+    answered = {*overridden_phases(robot, game).values(), *batched_phases(robot, game).values()}
+    own = [name for name, value in vars(robot).items() if inspect.isfunction(value)]
+    for method in sorted({*game.phases.values()} - answered):
+        if near := [name for name in own if re.match(rf"([a-z]+_)?{method}", name.lower())]:
+            yield f"{robot.__name__} has {near[0]}() but no {method}(), so the placeholder answers."
+
+
+def _described(robot: type[Robot], given: Mapping[str, object]) -> tuple[str, str]:
+    """The first line of a robot's docstring, and its parameters with their values."""
+    text = inspect.cleandoc(str(robot.__doc__ or ""))
+    values = {name: each.default for name, each in (instances.parameters_of(robot) or {}).items()}
+    # Cython puts a compiled class's signature before its docstring.
+    if signature := re.match(rf"{robot.__name__}\((.*)\)\s*", text):
+        text = text[signature.end() :]
+        found = re.findall(r"(\w+)(?:: [^=,]+)?(?: ?= ?([^,]+))?(?:,|$)", signature[1])
+        values = {name: default or inspect.Parameter.empty for name, default in found}
+    return text.partition("\n")[0], ", ".join(
+        name if value is inspect.Parameter.empty else f"{name}={value}"
+        for name, value in (values | dict(given)).items()
+    )
+
+
+def check_function(part: Part) -> None:
+    instances.load_function(part)  # The function itself cannot be sent back from a child process.
+
+
+def live_digests(part: Part) -> dict[str, str]:
+    """Digests of what a part's class or function holds after a fresh import."""
+    from trickwise.robots.loading.live_state import LiveState  # Few robots need it.
+
+    assert part.bundle
+    return LiveState(member(module_of(part), part.class_name), part.bundle).digests
+
+
+def revision_of(robot: type[Robot]) -> int:
+    """The revision of the built-in robot that this class is, or most nearly inherits from."""
+    revisions = game_named(str(robot.game)).robots.revisions
+    ours = [base.__name__ for base in robot.__mro__ if base.__module__.startswith("trickwise.")]
+    return next((revisions[name] for name in ours if name in revisions), 1)

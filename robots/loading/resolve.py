@@ -1,0 +1,307 @@
+"""From the names that a user gives to entrants. Nothing here imports a robot."""
+
+import os
+import shutil
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from hashlib import sha256
+from importlib.machinery import PathFinder
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from trickwise.core.errors import UsageError, brief
+from trickwise.robots.base import Robot
+from trickwise.robots.loading.bundle import (
+    OUTPUT_SUFFIXES,
+    WEIGHTS,
+    Bundle,
+    digest_of,
+    member,
+    module_files,
+)
+from trickwise.robots.loading.entrant import Entrant, InputFile, Part
+from trickwise.robots.loading.interpreters import installed_at, interpreter, names_python
+from trickwise.robots.loading.program_files import program_files
+from trickwise.robots.loading.reference import Mention, Reference, read_reference
+from trickwise.robots.loading.registry import look_up
+from trickwise.robots.loading.revisions import at_revision, commit_of, is_kept
+from trickwise.robots.loading.table_files import read_table_files, table_paths
+
+RobotName = str | type[Robot] | Reference
+PROGRAM = "program"
+
+
+def as_reference(robot: object) -> Reference:
+    if isinstance(robot, Reference):
+        return robot
+    if isinstance(robot, str):
+        return read_reference(robot)
+    if not (isinstance(robot, type) and issubclass(robot, Robot)):
+        raise UsageError(f"{brief(robot)} is not a robot: give its name or its class")
+    return _reference_to(robot)
+
+
+def _reference_to(named: Any) -> Reference:
+    """The reference by which a worker can import a class or a function."""
+    module, name = getattr(named, "__module__", None) or "", getattr(named, "__qualname__", "<")
+    file = getattr(home := sys.modules.get(module), "__file__", None)
+    # A class made by `type()`, or defined twice, may bear a name that stands for another.
+    if home and member(home, name) is not named:
+        name = next((word for word, value in vars(home).items() if value is named), "<")
+    if not file or not Path(file).is_file() or "<" in name:
+        raise UsageError(
+            f"workers cannot import {getattr(named, '__name__', brief(named))}: "
+            "define it once, at the top level of a .py file"
+        )
+    place = file if file.endswith(".py") and not module.startswith("trickwise.") else module
+    return Reference((Mention(f"{place}:{name}", live=named),))
+
+
+def resolve_all(robots: Sequence[RobotName], game: str, folder: Path) -> list[Entrant]:
+    """Entrants with distinct names. Paths are relative to `folder`."""
+    references = [as_reference(robot) for robot in robots]
+    aliases = [reference.alias for reference in references if reference.alias]
+    if twice := {alias for alias in aliases if aliases.count(alias) > 1}:
+        raise UsageError(f"two robots are named {brief(min(twice))}")
+    entrants: list[Entrant] = []
+    for reference in references:
+        entrant = resolve(reference, game, folder)
+        if not reference.alias:
+            taken = {*aliases, *(each.name for each in entrants)}
+            entrant = replace(entrant, name=_free_name(reference, references, taken))
+        entrants.append(entrant)
+    return entrants
+
+
+def _free_name(reference: Reference, entered: list[Reference], taken: set[str]) -> str:
+    """The short name, or the whole text if another robot would have the same short name."""
+    rivals = {each.alias or each.short for each in entered if each != reference}
+    name = str(reference) if reference.short in rivals else reference.short
+    numbered = (f"{name}#{number}" for number in range(2, len(taken) + 3))
+    return next(each for each in (name, *numbered) if each not in taken)
+
+
+def resolve(robot: object, game: str | None, folder: Path = Path()) -> Entrant:
+    """Find the class, parameters and files of a robot given as text or as a class.
+
+    Paths are relative to `folder`. With no game, a registered name stands for its first robot.
+    """
+    reference = as_reference(robot)
+    try:
+        entry = sha256(str(reference).encode()).hexdigest()[:16]
+        parts = tuple(_part(*each, entry) for each in _spelled_out(reference, game, folder, ()))
+    except OSError as error:
+        raise UsageError(f"robot {reference}: {error.filename}: {error.strerror}") from None
+    if parts[0].bundle and not parts[-1].bundle and "python" in parts[-1].parameters:
+        raise UsageError(f"robot {reference}: python= belongs before the +, with your own robot")
+    if len({part.python for part in parts if part.bundle}) > 1:
+        raise UsageError(f"robot {reference}: two joined robots must run on the same Python")
+    pinned = Reference(tuple(_pinned(each, game, folder) for each in reference.mentions))
+    return Entrant(reference.alias or reference.short, str(pinned), parts)
+
+
+def _pinned(mention: Mention, game: str | None, folder: Path) -> Mention:
+    """The mention with its commit in place of a revision such as HEAD, which will move on."""
+    for each, at in (
+        _spelled_out(Reference((mention,)), game, folder, ()) if mention.revision else ()
+    ):
+        if each.revision and (path := _versioned_path(each)):
+            return replace(mention, revision=commit_of(at / path, each.revision))
+    return mention
+
+
+def _versioned_path(mention: Mention) -> Path | None:
+    """What a revision applies to: the robot's file, or else its folder of bidding tables."""
+    place = mention.target
+    if not place.endswith((".py", ".pyx")):
+        place = place.rpartition(":")[0]
+    if place.endswith((".py", ".pyx")):
+        return Path(place).expanduser()
+    tables = mention.parameters.get("tables")
+    return None if tables is None else Path(str(tables)).expanduser()
+
+
+def resolve_function(role: str, function: object, folder: Path) -> Entrant:
+    """A filter or an assigner, given as a function or as `file.py:function`."""
+    reference = read_reference(function) if isinstance(function, str) else _reference_to(function)
+    if len(reference.mentions) > 1 or _is_name(reference.mentions[0].target):
+        forms = "`standard` or " * (role == "assigner") + "FILE.py:function"
+        raise UsageError(f"the {role} must be {forms}, not {brief(str(reference))}")
+    if (entrant := resolve(reference, None, folder)).python:
+        raise UsageError(f"the {role} runs on Trickwise's own Python: only a robot may name one")
+    return replace(entrant, name=role)
+
+
+def _is_name(target: str) -> bool:
+    return ":" not in target and not target.endswith((".py", ".pyx"))
+
+
+def _spelled_out(
+    reference: Reference, game: str | None, folder: Path, within: tuple[str, ...]
+) -> list[tuple[Mention, Path]]:
+    """The bidder and any other player, with registered names replaced by what they stand for."""
+    sides = []
+    for mention in reference.mentions:
+        if not _is_name(mention.target):
+            sides.append([(mention, folder)])
+            continue
+        if mention.target in within:
+            raise UsageError(f"the robot {mention.target} is registered as itself")
+        entry = look_up(mention.target, game, folder)
+        inner = read_reference(entry.reference)
+        found = _spelled_out(inner, entry.game or game, entry.folder, (*within, entry.name))
+        if mention.parameters and len(found) > 1:
+            raise UsageError(f"{entry.name} joins two robots, so give parameters to those: {inner}")
+        given = [
+            (replace(each, parameters={**each.parameters, **mention.parameters}), at)
+            for each, at in found
+        ]
+        # In a registered join, a revision is meant for the user's own half.
+        is_meant = [len(given) == 1 or bool(_versioned_path(each)) for each, _ in given]
+        sides.append(
+            [
+                (replace(each, revision=mention.revision), at)
+                if mention.revision and (takes_it or not any(is_meant))
+                else (each, at)
+                for (each, at), takes_it in zip(given, is_meant, strict=True)
+            ]
+        )
+    return sides[0] if len(sides) == 1 else [sides[0][0], sides[1][-1]]
+
+
+def _part(mention: Mention, folder: Path, entry: str) -> Part:
+    target = mention.target
+    place, class_name = target, ""  # A file's only robot needs no naming.
+    if not target.endswith((".py", ".pyx")):
+        place, _, class_name = target.rpartition(":")
+    if mention.revision and not _versioned_path(mention):
+        raise UsageError(f"@{mention.revision} needs a robot's file, or sayc with its tables")
+
+    def found(name: str) -> Path:
+        path = folder / Path(name).expanduser()
+        return at_revision(path, mention.revision) if mention.revision else path
+
+    def as_it_was(name: str) -> Path:
+        """A parameter's file at the revision. If git did not keep it, there is only the one."""
+        if mention.revision and is_kept(folder / name, mention.revision):
+            return found(name)
+        return folder.absolute() / name
+
+    if place.endswith((".py", ".pyx")):
+        module, bundle = _from_file(file := found(place))
+        if mention.revision:
+            home = file.parent / os.path.relpath(Path.cwd(), (folder / place).resolve().parent)
+            bundle = bundle.working_in(home if home.is_dir() else file.parent)
+    elif place.startswith("trickwise."):
+        module, bundle = place, None
+    else:
+        module, bundle = place, _from_module(place, folder, mention.parameters.get("python"))
+    if not bundle and place.endswith(f".{PROGRAM}") and "command" in mention.parameters:
+        program = program_files(mention.parameters, folder, entry)
+        watched = _watched_executable(program.installed)
+        return Part(module, class_name, mention.parameters, None, {}, watched, program=program)
+
+    bundle = bundle and replace(bundle, entry=entry)
+    python = mention.parameters.get("python")
+    has_python = bool(bundle and python is not None and names_python(python, bundle.code, folder))
+    inputs, watched, tables = {}, {}, None
+    for name, value in mention.parameters.items():
+        if has_python and name == "python":
+            continue
+        if name == "tables" and (not bundle or table_paths(folder / str(value))):
+            tables = read_table_files(found(str(value)))
+            continue
+        with suppress(OSError, ValueError):
+            if isinstance(value, str) and value and (path := as_it_was(value)).exists():
+                if _is_input(value, path):
+                    inputs[name] = InputFile(str(path), digest_of(path))
+                else:
+                    watched[name] = _stamp(path)
+    part = Part(module, class_name, mention.parameters, bundle, inputs, watched, live=mention.live)
+    part = replace(part, tables=tables)
+    return (
+        replace(part, has_python=True, python=interpreter(python, folder)) if has_python else part
+    )
+
+
+def _stamp(path: Path) -> str:
+    return f"{(facts := path.stat()).st_size} {facts.st_mtime_ns}"
+
+
+def _watched_executable(word: str | None) -> dict[str, str]:
+    return {word: _stamp(Path(found))} if word and (found := shutil.which(word)) else {}
+
+
+def _is_input(value: str, path: Path) -> bool:
+    """Whether a parameter's path is an input, as weights are. Any other may be for output."""
+    if not path.is_file() or path.suffix in OUTPUT_SUFFIXES:
+        return False
+    return path.suffix in WEIGHTS if Path(value).is_absolute() else "." in value or "/" in value
+
+
+def rebased(reference: Reference, source: Path, target: Path) -> Reference:
+    """The reference that means from the folder `target` what this one means from `source`."""
+
+    def moved(path: str) -> str:
+        is_fixed = Path(path).expanduser().is_absolute()
+        return path if is_fixed else os.path.relpath(source / path, target)
+
+    def mention(given: Mention) -> Mention:
+        place, colon, class_name = given.target.partition(":")
+        if place.endswith((".py", ".pyx")):
+            place = moved(place)
+        elif colon and (local := module_files(source, place.replace(".", "/"))):
+            file = local[0] / "__init__.py" if local[0].is_dir() else local[0]
+            place = moved(str(file.relative_to(source)))
+        parameters = dict(given.parameters)
+        if place == PROGRAM and "command" in parameters:
+            if (folder := moved(str(parameters.pop("folder", ".")))) != ".":
+                parameters["folder"] = folder
+            return Mention(place, parameters)
+        for name, value in parameters.items():
+            with suppress(OSError, ValueError):
+                path = source / str(value)
+                is_environment = name == "python" and (path / "bin" / "python").exists()
+                is_folder = is_environment or (name == "tables" and table_paths(path))
+                if isinstance(value, str) and (is_folder or _is_input(value, path)):
+                    parameters[name] = moved(value)
+        return Mention(place + colon + class_name, parameters, revision=given.revision)
+
+    return Reference(tuple(map(mention, reference.mentions)))
+
+
+def _from_file(given: Path) -> tuple[str, Bundle]:
+    if not given.is_file():
+        raise UsageError(f"there is no robot file {given}")
+    path = Path(os.path.normpath(given.absolute()))
+    if "." in path.stem:
+        raise UsageError(f"Python cannot import {given}: its name has a second dot")
+    top = path
+    while (top.parent / "__init__.py").is_file() and top.parent.name.isidentifier():
+        top = top.parent
+    module = ".".join(path.relative_to(top.parent).with_suffix("").parts)
+    return module.removesuffix(".__init__"), Bundle(str(top.parent), {}, {}).with_files([top])
+
+
+def _from_module(module: str, folder: Path, python: object) -> Bundle:
+    top = module.partition(".")[0]
+    root = folder.absolute()
+    if not module_files(root, top):
+        place = ""
+        with suppress(UsageError):  # The parameter may be the robot's own.
+            if python and (other := interpreter(python, folder)):
+                place = installed_at(other, top)
+        if not (place := place or _installed_here(top)) or not Path(place).exists():
+            raise UsageError(f"there is no module {brief(top)}, installed or in {root}")
+        root = Path(place).absolute().parent
+    return Bundle(str(root), {}, {}).with_files(module_files(root, top) or [root / top])
+
+
+def _installed_here(module: str) -> str:
+    with suppress(ImportError, ValueError):
+        if spec := PathFinder.find_spec(module) or find_spec(module):
+            return next(iter(spec.submodule_search_locations or []), spec.origin or "")
+    return ""

@@ -1,1 +1,0 @@
-"""From a robot's name to its class, parameters and files. No robot's code runs here."""

@@ -1,0 +1,184 @@
+"""Writes a view as JSON. msgspec takes seven times as long, which is half a quick move's time."""
+
+import json
+from types import GetSetDescriptorType
+
+cimport cython
+from cpython.object cimport Py_TPFLAGS_HEAPTYPE
+from cpython.unicode cimport PyUnicode_AsUTF8AndSize
+from libc.string cimport memcpy
+
+from trickwise.core.bits cimport cardset_t, first
+from trickwise.core.sets cimport ActionSet, Vocabulary
+from trickwise.core.tricks cimport MAX_TRICKS, tricks_t
+from trickwise.core.view cimport OVER, View
+
+
+cdef enum:
+    MAX_BYTES = 16384  # The longest auction takes a fifth of this.
+    SHORT = 8  # Room for a card, its quotes and a comma.
+
+cdef const char* SEAT_TEXT = b'"N""E""S""W"'
+cdef dict FIELDS = {}
+
+
+cdef list fields_of(type kind):
+    """Each property of a class of view, after the text that comes before its value."""
+    if kind not in FIELDS:
+        FIELDS[kind] = [
+            (f',"{name}":'.encode(), name)
+            for base in kind.__mro__[::-1][1:]
+            for name, member in vars(base).items()
+            if isinstance(member, GetSetDescriptorType) and name not in ("rules", "trick", "tricks")
+        ]
+    return FIELDS[kind]
+
+
+@cython.final
+cdef class ViewWriter:
+    cdef char text[MAX_BYTES]
+    cdef Py_ssize_t size
+    cdef object rules, cards
+    cdef bytes ending
+    cdef Vocabulary pack
+    cdef char card_text[64][SHORT]
+    cdef int card_size[64]
+
+    def _line(self, bytes opening not None, View view not None):
+        """A message: `opening`, which is an unclosed object, and then all that the view shows."""
+        cdef int seat
+        if type(view).__flags__ & Py_TPFLAGS_HEAPTYPE:  # Its properties could be anything.
+            raise TypeError("views come from a table")
+        if view.no_cards.vocabulary is not self.pack:
+            self.spell(view.no_cards.vocabulary)
+        self.size = 0
+        if view.data.phase == OVER:
+            self.add(b',"totals":')
+            self.add_value(tuple([view.data.totals[seat] for seat in range(4)]))
+        else:
+            self.add(b',"legal":')
+            self.add_value(view.legal)
+        for key, name in fields_of(type(view)):
+            self.add(key)
+            self.add_value(getattr(view, name))
+        self.add_tricks(&view.data.tricks)
+        self.add(b',"shown_out":')
+        self.add_value(
+            tuple([view.no_cards.with_bits(view.data.tricks.lacks[seat]) for seat in range(4)])
+        )
+        body = self.text[:self.size]
+        return opening + body + (b"}\n" if view.data.phase == OVER else self.ending_for(view))
+
+    cdef int spell(self, Vocabulary pack) except -1:
+        """Most of a message is cards, so keep their text at hand."""
+        cdef int code
+        for code in range(64):
+            text = f'"{pack.member(code) or ""}",'.encode()[:SHORT]
+            self.card_size[code] = len(text)
+            memcpy(self.card_text[code], <char*>text, len(text))
+        self.pack = pack
+        return 0
+
+    cdef bytes ending_for(self, View view):
+        """The part that seldom changes. Users' text is only here, where `json` escapes it."""
+        if not self.ending or view.rules is not self.rules or view.convention_cards != self.cards:
+            fields = {"rules": view.rules.as_dict()}
+            if hasattr(view, "convention_card"):
+                fields["convention_cards"] = [
+                    card and {"system": card.system, "accepts": card.accepts, "notes": card.notes}
+                    for card in view.convention_cards or [None] * 4
+                ]
+            text = json.dumps(fields, separators=(",", ":"), default=vars)
+            self.rules, self.cards = view.rules, view.convention_cards
+            self.ending = f",{text[1:]}\n".encode()
+        return self.ending
+
+    cdef int add_value(self, value) except -1:
+        if isinstance(value, str):
+            self.add_word(value)
+        elif isinstance(value, ActionSet):
+            self.add_set(value)
+        elif isinstance(value, tuple):
+            self.add_sign(c"[")
+            for member in <tuple>value:
+                self.add_value(member)
+                self.add_sign(c",")
+            self.close_list()
+        elif value is None:
+            self.add(b"null")
+        elif isinstance(value, bool):
+            self.add(b"true" if value else b"false")
+        elif isinstance(value, int):
+            self.add(str(value).encode())
+        else:
+            raise TypeError(f"a view cannot hold a {type(value).__name__}")
+        return 0
+
+    cdef int add_set(self, ActionSet members) except -1:
+        cdef cardset_t rest = members.bits
+        self.add_sign(c"[")
+        while rest:
+            if members.vocabulary is self.pack:
+                self.add_card(first(rest))
+            else:
+                self.add_word(members.vocabulary.member(first(rest)))
+                self.add_sign(c",")
+            rest &= rest - 1
+        return self.close_list()
+
+    cdef int add_tricks(self, const tricks_t* tricks) except -1:
+        cdef int number, finished = min(tricks.count >> 2, <int>MAX_TRICKS)
+        cdef cardset_t rest = tricks.beaten_by & self.pack.everything
+        self.add(b',"trick":')
+        self.open_trick(tricks, finished, tricks.count & 3, tricks.winner)
+        self.add(b',"beaten_by":[')
+        while rest:
+            self.add_card(first(rest))
+            rest &= rest - 1
+        self.close_list()
+        self.add(b'},"tricks":[')
+        for number in range(finished):
+            self.open_trick(tricks, number, 4, tricks.leaders[number + 1])
+            self.add(b"},")
+        return self.close_list()
+
+    cdef int open_trick(self, const tricks_t* tricks, int number, int size, int winner) except -1:
+        cdef int at
+        self.add(b'{"leader":')
+        self.add_letters(SEAT_TEXT + 3 * (tricks.leaders[number] & 3), 3)
+        self.add(b',"cards":[')
+        for at in range(size):
+            self.add_card(tricks.cards[4 * number + at])
+        self.close_list()
+        self.add(b',"winner":')
+        return self.add_letters(SEAT_TEXT + 3 * (winner & 3), 3) if size else self.add(b"null")
+
+    cdef inline int add_card(self, int code) except -1:
+        self.add_letters(self.card_text[code & 63], SHORT)  # A fixed size is copied in one step.
+        self.size -= SHORT - self.card_size[code & 63]
+        return 0
+
+    cdef int add_word(self, word) except -1:
+        """A card, call, seat or the like, none of which needs escaping."""
+        cdef Py_ssize_t size
+        cdef const char* letters = PyUnicode_AsUTF8AndSize(word, &size)
+        self.add_sign(c'"')
+        self.add_letters(letters, size)
+        return self.add_sign(c'"')
+
+    cdef inline int close_list(self) except -1:
+        self.size -= self.text[self.size - 1] == c","
+        return self.add_sign(c"]")
+
+    cdef inline int add(self, bytes text) except -1:
+        return self.add_letters(text, len(text))
+
+    cdef inline int add_sign(self, char sign) except -1:
+        return self.add_letters(&sign, 1)
+
+    cdef inline int add_letters(self, const char* letters, Py_ssize_t size) except -1:
+        if size > MAX_BYTES - self.size:
+            raise OverflowError("the view is too long")
+        memcpy(self.text + self.size, letters, size)
+        self.size += size
+        return 0

@@ -1,0 +1,178 @@
+"""`FILE.py@REV`, in real repositories."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import trickwise
+from support.commands import command, write_robot
+from trickwise.robots.loading.reference import read_reference
+from trickwise.robots.loading.resolve import resolve
+from trickwise.workbench.new import write_tables
+
+HAND = "KQ3.AJ3.Q432.J32"
+ROBOT = """
+from {module} import CALL
+
+class Mine(BridgeRobot):
+    def bid(self, view):
+        return CALL if CALL in view.legal else "Pass"
+"""
+
+
+def git(*words):
+    line = ["git", "-c", "user.name=test", "-c", "user.email=test@localhost", *words]
+    return subprocess.run(line, check=True, capture_output=True, text=True).stdout.strip()
+
+
+def commit():
+    git("add", "-A")
+    git("commit", "-m", "A version")
+
+
+@pytest.fixture
+def repository():
+    """Its robots open 1C at HEAD~1, 1D at HEAD, and 1H in the work tree."""
+    git("init")
+    Path(".gitignore").write_text("results\n__pycache__\n")
+    write_robot("bots/mine.py", ROBOT.format(module="calls"))
+    write_robot("package/inner.py", ROBOT.format(module="package.calls"))
+    Path("package/__init__.py").touch()
+    for call in ("1C", "1D", "1H"):
+        for folder in ("bots", "package"):
+            Path(folder, "calls.py").write_text(f"CALL = {call!r}")
+        if call != "1H":
+            commit()
+
+
+@pytest.mark.parametrize(
+    ("robot", "call"),
+    [
+        ("bots/mine.py", "1H"),
+        ("bots/mine.py@HEAD", "1D"),
+        ("bots/mine.py:Mine@HEAD~1", "1C"),
+        ("old=bots/mine.py@HEAD^:Mine+heuristic", "1C"),
+        ("package/inner.py@HEAD~1", "1C"),
+    ],
+)
+def test_a_revision_brings_its_neighbours_and_leaves_the_work_tree(repository, robot, call):
+    before = git("status", "--porcelain"), Path(".git/index").read_bytes()
+    assert trickwise.ask(robot, hand=HAND) == call
+    assert Path(".git/index").read_bytes() == before[1]
+    assert git("status", "--porcelain") == before[0]
+
+
+def test_two_versions_meet_and_the_commit_is_kept(repository):
+    result = trickwise.match("bots/mine.py", "bots/mine.py@HEAD", boards=5, workers=0)
+    assert (result.robots, result.differed) == (("mine.py", "mine.py@HEAD"), 5)
+    played = git("rev-parse", "HEAD")
+    commit()
+    with trickwise.Results(result.folder) as results:
+        assert f"mine.py@{played}" in results.position(1, move=1)
+    with pytest.raises(trickwise.UsageError, match=r"calls\.py differs"):
+        trickwise.match("bots/mine.py", "bots/mine.py@HEAD", boards=9, workers=0, out=result.folder)
+
+
+def test_a_registered_name_a_deleted_file_and_tables_have_revisions(repository):
+    command("robots", "add", "joined", "bots/mine.py+heuristic")
+    write_tables("own")
+    commit()
+    Path("own/mine.bids").write_text("when last bid nothing\n7NT | | | Hopeful")
+    Path("bots/mine.py").unlink()
+    robots = ("joined@HEAD~1", "sayc@HEAD,tables=own", "sayc,tables=own")
+    assert [trickwise.ask(robot, hand=HAND) for robot in robots] == ["1D", "1D", "7NT"]
+
+
+@pytest.mark.parametrize(
+    ("robot", "message"),
+    [
+        ("bots/mine.py@nowhere", "has no revision 'nowhere'"),
+        ("bots/mine.py@--help", "has no revision '--help'"),
+        ("bots/other.py@HEAD", "git has no bots/other.py at HEAD"),
+        ("sayc@HEAD", "needs a robot's file"),
+        ("../outside.py@HEAD", "not in a git repository"),
+    ],
+)
+def test_a_wrong_revision_is_named(repository, robot, message):
+    with pytest.raises(trickwise.UsageError, match=message):
+        trickwise.ask(robot, hand=HAND)
+
+
+@pytest.mark.parametrize(
+    "text", ["a.py@HEAD,x=1+b.py:B@origin/main", "me@work/a.py", "a.py@HEAD@{1}"]
+)
+def test_a_reference_reads_back(text):
+    assert str(read_reference(text)) == text
+
+
+READER = """
+class Reader(BridgeRobot):
+    def __init__(self, book=None):
+        self.book = book
+
+    def bid(self, view):
+        call = open(self.book or {name!r}).read()
+        return call if call in view.legal else "Pass"
+"""
+
+
+@pytest.mark.parametrize("folder", ["", "bots/"])
+@pytest.mark.parametrize("is_parameter", [False, True])
+def test_a_revision_reads_its_own_data(repository, folder, is_parameter):
+    book = Path(f"{folder}book.txt")
+    write_robot(f"{folder}reader.py", READER.format(name="" if is_parameter else str(book)))
+    book.write_text("1C")
+    commit()
+    book.write_text("2D")
+    new, old = (f"{folder}reader.py{at}" + f",book={book}" * is_parameter for at in ("", "@HEAD"))
+    assert [trickwise.ask(robot, hand=HAND) for robot in (new, old)] == ["2D", "1C"]
+    results = trickwise.run([f"new={new}", f"old={old}"], boards=4, workers=0)
+    openings = results.sql("SELECT DISTINCT robot, call FROM calls WHERE call_no = 1 ORDER BY 1")
+    assert [row["call"] for row in openings] == ["2D", "1C"]
+
+
+def test_a_revision_reads_its_own_data_by_a_computed_name(repository):
+    write_robot("reader.py", READER.format(name="@").replace("'@'", "f'book{1}.txt'"))
+    Path("book1.txt").write_text("1C")
+    commit()
+    Path("book1.txt").write_text("2D")
+    assert trickwise.match("reader.py", "reader.py@HEAD", boards=4, workers=0).differed == 4
+
+
+@pytest.mark.parametrize(
+    ("imports", "reading"),
+    [
+        ("import math, numpy as np", "np.fromfile(NAME, 'S2')[0].decode()"),
+        ("from linecache import getline", "getline(NAME, 1).strip()"),
+        ("reader = open", "next(reader(NAME))"),
+    ],
+)
+def test_a_revision_reads_its_own_data_by_any_means(repository, imports, reading):
+    Path("reader.py").write_text(
+        f"{imports}\nfrom trickwise.robots import BridgeRobot\nNAME = f'book{{1}}.txt'\n"
+        "class Reader(BridgeRobot):\n"
+        f"    def bid(self, view): return {reading} if not view.auction else 'Pass'"
+    )
+    Path("book1.txt").write_text("1C")
+    commit()
+    Path("book1.txt").write_text("2D")
+    results = trickwise.run(["new=reader.py", "old=reader.py@HEAD"], boards=4, workers=0)
+    openings = results.sql("SELECT DISTINCT robot, call FROM calls WHERE call_no = 1 ORDER BY 1")
+    assert [row["call"] for row in openings] == ["2D", "1C"]
+
+
+def test_a_revision_that_cannot_read_files_shares_a_process(repository):
+    Path("bots/mine.py").write_text(
+        "import math, random as r\nfrom trickwise.robots import BridgeRobot\n"
+        + ROBOT.format(module="calls")
+    )
+    commit()
+    assert resolve("bots/mine.py@HEAD", "bridge").working_folder is None
+
+
+def test_a_parameters_file_that_git_does_not_keep_is_taken_as_it_is(repository):
+    write_robot("reader.py", READER.format(name=""))
+    commit()
+    Path("book.txt").write_text("2D")
+    assert trickwise.ask("reader.py@HEAD,book=book.txt", hand=HAND) == "2D"

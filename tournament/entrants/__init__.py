@@ -1,1 +1,0 @@
-"""Checks on entered robots: that they load, are unchanged, and are not broken."""

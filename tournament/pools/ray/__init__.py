@@ -1,0 +1,1 @@
+"""Everything that uses Ray. Only internals.py uses its private names."""

@@ -1,1 +1,0 @@
-"""Child processes that run robots' code, and the parent that watches each."""

@@ -1,0 +1,100 @@
+"""Seats robots in a process and plays them: in a child process, or here with 0 workers."""
+
+import mmap
+import operator
+import os
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from trickwise.core.conventions import ConventionCard
+from trickwise.core.errors import TrickwiseError
+from trickwise.core.game import game_named
+from trickwise.core.rules import Rules
+from trickwise.robots.loading.entrant import Entrant
+from trickwise.robots.loading.importer import imported_places, may_get_anothers_module
+from trickwise.robots.loading.instances import explanation, maker, seater
+from trickwise.robots.runtime.faults import describe_exception
+from trickwise.tournament.engine.job import Job, PlaySettings
+from trickwise.tournament.engine.lineup import seat_pairing
+from trickwise.tournament.engine.referee import Unconfirmed
+from trickwise.tournament.engine.relay import SeatServer
+from trickwise.tournament.engine.sheet import SHEET_BYTES, Sheet
+from trickwise.tournament.workers.side_effects import current_folder
+
+Cards = tuple[ConventionCard | None, ...]
+"""The convention cards at a table, by seat."""
+
+
+class Doubt(NamedTuple):
+    """A fault in a shared process. It counts only if it recurs with each robot in its own."""
+
+    side: int
+    kind: str
+
+
+DISTURBED = Doubt(-1, "")
+"""One robot may have changed what another reads, with no fault to show for it."""
+
+
+def open_sheet(descriptor: int = -1) -> Sheet:
+    return Sheet(mmap.mmap(descriptor, SHEET_BYTES))
+
+
+class LoadedRobots:
+    """The robots seated in one process. A parent calls these methods in its child, by name."""
+
+    call: Any = staticmethod(operator.call)
+    """For any work that needs no seat, such as inspecting a class."""
+
+    def __init__(self, sheet: Sheet | None = None) -> None:
+        self.sheet, self._folder = sheet, current_folder()
+
+    def seat_pairing(self, settings: PlaySettings, job: Job, chargeable: Sequence[bool]) -> bool:
+        """Seat a job's two robots, and return whether they can safely share this process."""
+        assert self.sheet
+        self._bundles = [bundle for entrant in job.everyone for bundle in entrant.bundles]
+        self.referee = seat_pairing(settings, job, self.sheet, chargeable)
+        return not self._is_disturbed()
+
+    def play(self, last_board: int, seconds: float) -> Doubt | None:
+        doubt = None
+        try:
+            self.referee.play(last_board, seconds)
+        except Unconfirmed as fault:
+            doubt = Doubt(*fault.args)
+        return DISTURBED if self._is_disturbed() else doubt
+
+    def forfeit(self, kind: str, detail: str) -> None:
+        self.referee.forfeit(kind, detail)
+
+    def seat_alone(
+        self, name: str, rules: Rules, move_time: float, entrant: Entrant, seats: Sequence[Cards]
+    ) -> None:
+        """Take some seats for one robot, and answer `decide` for them from now on."""
+        game = game_named(name)
+        rulebook = game.rulebook(rules)
+        if entrant.working_folder:
+            os.chdir(entrant.working_folder)
+        take_seat = seater(entrant, game, rulebook, move_time)
+        self._bidder = maker(entrant, entrant.parts[0], game)
+        self._servers = [SeatServer(rulebook, *take_seat(cards)) for cards in seats]
+        if entrant.bundles:  # A sandbox won't stop the clock for it later, so start up now.
+            for part in entrant.parts:
+                if part.program:
+                    program: Any = maker(entrant, part, game)()
+                    program._start_early()
+
+    def decide(self, seat: int, is_new_table: bool, view: bytes, rng_state: int) -> object:
+        return self._servers[seat]._decide(is_new_table, view, rng_state)
+
+    def explain(self, auction: Sequence[str]) -> str | None:
+        try:
+            return explanation(self._bidder(), auction)
+        except Exception as error:
+            raise TrickwiseError(f"explain() failed:\n{describe_exception(error)}") from None
+
+    def _is_disturbed(self) -> bool:
+        is_shared = len(self._bundles) > 1 or len(imported_places()) > 1
+        if not (self._bundles and is_shared):
+            return False
+        return current_folder() != self._folder or any(map(may_get_anothers_module, self._bundles))

@@ -1,0 +1,24 @@
+"""How the processes that run robots are started."""
+
+import os
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from trickwise.robots.loading.importer import added_to_path
+
+
+def _callers_search_path() -> tuple[str, ...]:
+    folders = (folder for folder in sys.path if folder not in added_to_path)
+    return tuple(map(os.path.abspath, folders))
+
+
+@dataclass(frozen=True)
+class ProcessSettings:
+    """By default, as this process is now. Make it before a robot's code can change that."""
+
+    search_path: tuple[str, ...] = field(default_factory=_callers_search_path)
+    environment: Mapping[str, str] = field(default_factory=os.environ.copy, repr=False)
+    working_folder: str = field(default_factory=os.getcwd)
+    setup_time: float = 600.0
+    """The seconds that loading a robot may take."""

@@ -1,0 +1,101 @@
+"""A process that holds one robot, and answers for some of its seats."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from trickwise.core.errors import TrickwiseError
+from trickwise.robots.loading.entrant import Entrant
+from trickwise.robots.runtime.faults import ChangedFile
+from trickwise.tournament.engine.job import LoadFailure, PlaySettings
+from trickwise.tournament.workers.child_process import Child, Death
+from trickwise.tournament.workers.loaded_robots import Cards
+from trickwise.tournament.workers.output import OutputFile
+from trickwise.tournament.workers.process_settings import ProcessSettings
+from trickwise.tournament.workers.sandbox.bubblewrap import NoSandbox
+from trickwise.tournament.workers.sandbox.process import SandboxedChild
+
+Answer = tuple[int, int, tuple[Literal["exception", "illegal", "timeout", "crash"], str] | None]
+"""The choice, the random state after it, and the kind and detail of any fault."""
+
+
+class RobotProcess:
+    """A process with one robot, told only the rules and its views. After a death it starts anew."""
+
+    def __init__(
+        self,
+        settings: PlaySettings,
+        process_settings: ProcessSettings,
+        entrant: Entrant,
+        seats: Sequence[Cards],
+        output: OutputFile,
+        read_log: int = -1,
+    ) -> None:
+        self.settings, self.entrant, self._seats = settings, entrant, seats
+        self._process_settings, self._output, self._read_log = process_settings, output, read_log
+        self._is_sandboxed = settings.sandbox and not entrant.is_built_in
+        self._memory = settings.memory + entrant.needs.memory
+        self.child: Child | None = None
+        self.outgrew_memory = False
+        """Whether the process was killed for its size during the latest move."""
+
+    def start(self) -> Child:
+        if not self.child:
+            try:
+                self.child = self._new_child()
+                self._take_seats(self.child)
+            except (NoSandbox, ChangedFile):
+                raise
+            except TrickwiseError as error:
+                self.close()
+                raise LoadFailure(self.entrant.name, error) from None
+        return self.child
+
+    def reseat(self, seats: Sequence[Cards]) -> None:
+        """Take other seats, without a second set-up if the process still lives."""
+        self._seats = seats
+        try:
+            if self.child:
+                self._take_seats(self.child)
+        except TrickwiseError:
+            self.close()
+        self.start()
+
+    def ask(self, *question: object, seat: int = 0) -> Answer:
+        self.outgrew_memory = False
+        child, limits = self.start(), (self.settings.move_time, self._memory)
+        try:
+            choice, state, fault = child.call("decide", (seat, *question), *limits, returns=Answer)
+        except Death as death:
+            self.child, self.outgrew_memory = None, death.bloated
+            return -1, 0, ("timeout" if death.kind == "timeout" else "crash", death.detail)
+        except TrickwiseError as error:
+            if not self._is_sandboxed:
+                raise
+            self.close()
+            return -1, 0, ("exception", str(error))  # A stranger may not stop the run.
+        if fault and self.entrant.has_program and not child.heeds_notices:
+            self.close()  # Only a new set-up can start the program off the clock.
+        return choice if 0 <= choice < 64 else -1, state % 2**64, fault
+
+    def explain(self, auction: Sequence[str]) -> str | None:
+        what, work = f"{self.entrant.name} failed", ("explain", auction)
+        meaning: str | None = self.start().prepare(what, self._memory, *work, returns=str | None)
+        return meaning
+
+    def close(self) -> None:
+        if self.child:
+            self.child.close()
+        self.child = None
+
+    def _new_child(self) -> Child:
+        settings = self._process_settings
+        if self._is_sandboxed:
+            return SandboxedChild(settings, self._output, self.entrant, self._memory)
+        return Child(settings, self._output, read_log=self._read_log, python=self.entrant.python)
+
+    def _take_seats(self, child: Child) -> None:
+        entrant = child.entrant if isinstance(child, SandboxedChild) else self.entrant
+        # Only these settings: the seed would give every deal away.
+        settings = self.settings
+        seating = settings.game, settings.rules, settings.move_time, entrant, self._seats
+        child.prepare(f"loading {self.entrant.name}", self._memory, "seat_alone", *seating)
