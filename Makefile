@@ -38,7 +38,7 @@ cross: $(CROSS_TARGETS:%=cross-%)
 cross-%: .venv/with-cross FORCE
 	export CC="$(CURDIR)/$(BIN)/python -m ziglang cc -target $*"; \
 	LDSHARED="$$CC -shared $(if $(findstring macos,$*),-undefined dynamic_lookup)" \
-	CFLAGS="-Werror=implicit-function-declaration -DNDEBUG" SETUPTOOLS_EXT_SUFFIX=.so \
+	CFLAGS="-DNDEBUG" SETUPTOOLS_EXT_SUFFIX=.so \
 		$(BIN)/python setup.py --quiet build_ext --build-lib build/$* --build-temp build/$*/objects
 
 lint: install .venv/with-lint

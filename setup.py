@@ -40,7 +40,9 @@ LEAN_PYTHON_H = """
 LESS_GLUE = ["-DCYTHON_USE_PYLONG_INTERNALS=0", "-DCYTHON_USE_UNICODE_INTERNALS=0"]
 # On ARM, fused multiplication and an unsigned `char` would give other play from the same seed.
 EXACT = ["-fno-strict-aliasing", "-ffp-contract=off", "-fsigned-char"]
-FLAGS = [*(["-O1", "-g"] if CHECKED else OPTIMISED), *LESS_GLUE, *EXACT, *SANITIZER]
+# A function that is missing would otherwise show only when its module is imported.
+STRICT = ["-Werror=implicit-function-declaration"]
+FLAGS = [*(["-O1", "-g"] if CHECKED else OPTIMISED), *LESS_GLUE, *EXACT, *STRICT, *SANITIZER]
 DIRECTIVES = {
     "language_level": 3,
     "boundscheck": CHECKED,

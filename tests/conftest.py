@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from support.commands import forgetting_robots
+from support.skips import pytest_make_collect_report, pytest_runtest_makereport  # noqa: F401
 from trickwise.tournament.pools.ray import local_ray
 from trickwise.tournament.pools.ray.internals import QUIET_RAY
 
@@ -52,6 +53,7 @@ def scratch_folder(tmp_path, monkeypatch):
 
 def pytest_addoption(parser):
     parser.addoption("--thorough", action="store_true", help="solve all 100 of DDS's listed deals")
+    parser.addoption("--strict-skips", action="store_true", help="fail on an unexpected skip")
 
 
 def pytest_collection_modifyitems(items):

@@ -27,9 +27,11 @@ from trickwise.robots import *
 
 
 def command(*arguments, status=0, stdin="", cwd=".", own_process=False, **options):
-    """Run a command in this process, unless it is given `own_process` or options for one."""
+    """Run a command in this process, unless it needs its own or is given options for one."""
     words = list(map(str, arguments))
-    if own_process or options:
+    # A debugger takes over the process, and a cluster could not displace the tests' shared Ray.
+    needs_process = "debug" in words[:1] or any(word.startswith("--address") for word in words)
+    if own_process or needs_process or options:
         streams = {"input": stdin, "capture_output": True, "text": True}
         done = subprocess.run([*COMMAND, *words], cwd=cwd, timeout=300, **streams, **options)
     else:

@@ -5,10 +5,11 @@ from pathlib import Path
 import pytest
 
 CHECKOUT = Path(__file__).parents[2]
+SHARED = CHECKOUT.parent / "shared" / "data"
 
 
 def shared_file(name):
-    path = CHECKOUT.parent / "shared" / "data" / name
+    path = SHARED / name
     if not path.exists():
         pytest.skip(f"../shared/data/{name} is absent")
     return path

@@ -1,8 +1,12 @@
-"""Lists what is public, a line for each name. Run it to rewrite tests/fixtures/public.txt."""
+"""Lists what is public, a line for each name. Run it to rewrite the list of unreleased names.
+
+A release's list is never rewritten. To freeze a new one, give its number as an argument.
+"""
 
 import dataclasses
 import inspect
 import re
+import sys
 from pathlib import Path
 
 import click
@@ -14,7 +18,8 @@ import trickwise.robots
 from trickwise.commands.main import SUMMARIES, command_named
 from trickwise.tournament.config.options import OPTIONS
 
-RELEASED = Path(__file__).parents[1] / "fixtures" / "public.txt"
+UNRELEASED = Path(__file__).parents[1] / "fixtures" / "public" / "unreleased.txt"
+RELEASES = sorted(UNRELEASED.parent.glob("[0-9]*.txt"))
 STRUCTS = "view_t", "tricks_t", "bridge_t", "spades_t", "options_t", "schafkopf_t", "tariff_t"
 
 
@@ -84,11 +89,29 @@ def surface():
     return dict(found)
 
 
-def released():
-    lines = (line.partition(":") for line in RELEASED.read_text().splitlines())
+def listed(path):
+    lines = (line.partition(":") for line in path.read_text().splitlines())
     return {name: parts.split() for name, _, parts in lines}
 
 
+def as_text(names):
+    return "".join(" ".join([f"{name}:", *parts]) + "\n" for name, parts in names.items())
+
+
+def unreleased():
+    """What is public now, and is in no release's list."""
+    releases = list(map(listed, RELEASES))
+    new = {}
+    for name, parts in surface().items():
+        earlier = [release[name] for release in releases if name in release]
+        added = [part for part in parts if not any(part in each for each in earlier)]
+        if added or not earlier:
+            new[name] = added
+    return new
+
+
 if __name__ == "__main__":
-    lines = [" ".join([f"{name}:", *parts]) for name, parts in surface().items()]
-    RELEASED.write_text("\n".join(lines) + "\n")
+    if sys.argv[1:]:
+        with UNRELEASED.with_name(f"{sys.argv[1]}.txt").open("x") as file:
+            file.write(as_text(surface()))
+    UNRELEASED.write_text("" if sys.argv[1:] else as_text(unreleased()))

@@ -79,7 +79,7 @@ def read_plain_lines(readline, Py_ssize_t number, game, list section, dict names
 
 def read_plain_words(list words not None, dict codes not None):
     """The words' codes, and each `=1=` after the number of codes before it. Or else None."""
-    cdef bytearray listed = bytearray()
+    cdef list listed = []
     cdef list marks = []
     cdef str word
     for word in words:

@@ -81,20 +81,12 @@ def write_vandal(setup, move, path="vandal.py"):
     write_robot(path, VANDAL.format(setup=setup, move=move))
 
 
-@pytest.fixture(autouse=True, scope="module")
-def one_ray(tmp_path_factory):
-    """Ray's workers stay in the folder where it started, so that has the book too."""
-    (folder := tmp_path_factory.mktemp("ray")).joinpath("book.txt").write_text("1NT")
-    with chdir(folder):
-        yield
-
-
 def play(*robots, out="out", **options):
     """The number of each robot's faults. A vandal is never let into the tests' own process."""
     if options.get("workers") != 0:
         return list(trickwise.match(*robots, seed="s", out=str(out), **options).faults)
     flags = [f"--{name}" + f"={value}" * (value is not True) for name, value in options.items()]
-    return as_json("match", *robots, *flags, "--seed=s", "--out", out)["faults"]
+    return as_json("match", *robots, *flags, "--seed=s", "--out", out, own_process=True)["faults"]
 
 
 def is_apart():
@@ -182,9 +174,9 @@ def test_importing_a_debugger_does_not_stop_the_clock_and_using_one_does():
     """
     line = "match", "slow.py", "bbs", "--boards=1", "--workers=0", "--move-time=0.2"
     write_robot("slow.py", source.format(wait="time.sleep(0.4)"))
-    assert as_json(*line)["faults"] == [1, 0]
+    assert as_json(*line, own_process=True)["faults"] == [1, 0]
     write_robot("slow.py", source.format(wait="breakpoint()"))
-    assert as_json(*line, stdin="time.sleep(0.4)\ncontinue\n")["faults"] == [0, 0]
+    assert as_json(*line, stdin="time.sleep(0.4)\ncontinue\n", own_process=True)["faults"] == [0, 0]
 
 
 def test_the_verdict_also_gives_the_margin_on_the_boards_without_a_fault():

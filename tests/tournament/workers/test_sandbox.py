@@ -191,7 +191,7 @@ class Payload:
         return Path.touch, (Path(%r),)
 
 def forge(text):
-    os.write(int(sys.argv[-5]), text)
+    os.write(int(sys.argv[-4]), text)
     time.sleep(60)
 
 def swarm():
