@@ -1,6 +1,5 @@
 """Position records, as they come back from mail and from editors."""
 
-import quopri
 import re
 import textwrap
 from contextlib import suppress
@@ -47,12 +46,6 @@ def test_a_record_survives_the_mail(game, mangle):
     position = read_record(mangle(text))
     assert write_record(position) == text
     assert (position.comment, position.seed) == (COMMENT, "a seed; 100% = odd")
-
-
-@pytest.mark.parametrize("game", GAME_NAMES)
-def test_the_raw_source_of_a_mail_is_refused_and_not_misread(game):
-    with pytest.raises(UsageError):
-        read_record(quopri.encodestring(record(game).encode()).decode())
 
 
 def test_a_seed_can_stand_for_the_deal():

@@ -7,7 +7,7 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import chdir, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
