@@ -54,9 +54,9 @@ cdef object deal_of(Rulebook rulebook, const deal_t* deal):
 
 @cython.final
 cdef class Boards:
-    """A source of deals. `given` has packed ones from board `first_given`, and `keep` filters.
+    """A source of deals: `given` holds packed deals from board `first_given`; `keep` is a filter.
 
-    Both choose a board's first hand only. `opening` gives a deal's assigned actions.
+    Both apply only to a board's first hand. `opening` gives a deal's assigned calls.
     """
 
     def __cinit__(
@@ -96,7 +96,7 @@ cdef class Boards:
         return 0 if self.opening is None else assign(self, state, deal)
 
 
-# Apart from its caller, which would otherwise take the GIL for every hand.
+# Separate from `start_hand`, which would otherwise take the GIL for every hand.
 cdef int assign(Boards boards, state_t* state, const deal_t* deal) except -1 with gil:
     cdef int code
     for action in boards.opening(deal_of(boards.rulebook, deal)):

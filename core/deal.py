@@ -50,7 +50,7 @@ class Deal(Generic[H]):
 
     @classmethod
     def _unchecked(cls, hands: tuple[H, H, H, H], dealer: Seat) -> "Deal[H]":
-        """Make a deal without checking it, for the core's own: a filter may look at millions."""
+        """Skip the checks for a deal that the dealer made, since a filter may look at millions."""
         deal = object.__new__(cls)
         vars(deal).update(hands=hands, dealer=dealer)
         return deal
@@ -80,7 +80,7 @@ class GivenDeal(NamedTuple):
     """A `Deal`, or what should make one."""
     conditions: int | None = None
     solved: bytes | None = None
-    """What perfect play makes of it, if that came with it."""
+    """Its double-dummy table, if the file gave one."""
 
 
 def listed_deals(path: Path) -> Iterator[GivenDeal]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from trickwise.core.errors import TrickwiseError, UsageError
 
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-"""A few accented names are too little to tell other code pages from Windows-1252."""
+"""The candidates for detection. A few accented names cannot tell other code pages from cp1252."""
 UNSUPPORTED = (errno.EINVAL, errno.EBADF, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP)
 """The ways in which a file system says that it lacks a feature."""
 
@@ -56,7 +56,7 @@ def sync(path: Path) -> None:
 
 @contextmanager
 def replacing(path: Path, draft: Path | None = None) -> Iterator[Path]:
-    """Give a draft to write. It takes the name `path` once it is whole, or else is removed."""
+    """Yield a temporary path, which is renamed to `path` on success and removed on failure."""
     draft = draft or path.absolute().with_name(f".trickwise-{os.urandom(8).hex()}")
     try:
         yield draft

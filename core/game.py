@@ -37,9 +37,9 @@ class Rulings(NamedTuple):
 
 
 Adjudicator = Callable[[Deal[Any], Sequence[Mapping[str, Any]]], Rulings]
-"""Is given a deal and each table's details."""
+"""Scores a board whose cards are not played, from its deal and each table's details."""
 Solved = Mapping[tuple[int, ...], bytes]
-"""By the masks of a deal's hands, what perfect play makes of it."""
+"""Double-dummy tables, by the masks of a deal's hands."""
 Say = Callable[[Any], str]
 """Writes a seat, card, call or contract: `str` for its code, or a game's `spell`."""
 
@@ -66,7 +66,7 @@ class GameRobots(NamedTuple):
     """A game's part of `trickwise.robots`."""
 
     built_in: Mapping[str, str]
-    """Each robot's class, by the name that enters it."""
+    """Each robot's class, by the name that users give."""
     revisions: Mapping[str, int]
     """By class name. A robot's number goes up whenever its play changes."""
     encoder: str
@@ -74,7 +74,7 @@ class GameRobots(NamedTuple):
     placeholder: str
     """The robot that makes the moves for which another has no method."""
     usual: str
-    """The robot that a person meets, and that stands in for a missing one."""
+    """The default opponent for a person, and the substitute for a missing robot."""
     steady: str
     wild: str
     """`steady` and `wild` are the partners and opponents in `robots check`."""
@@ -84,7 +84,7 @@ class GameRobots(NamedTuple):
     only_play: Sequence[str] = ()
     """The names of classes that leave the other half of the game to the placeholder."""
     guests: Sequence[str] = ()
-    """The modules of robots that stand for outside programs, which no record can bring back."""
+    """The modules of robots that proxy outside programs, and so cannot be rebuilt from a record."""
     warnings: str | None = None
     """A function of the entrants, rules and move time that warns of a misleading tournament."""
 
@@ -93,7 +93,7 @@ class GameAnalysis(NamedTuple):
     """A game's part of `trickwise.analysis`."""
 
     folder: Path
-    """It holds results.sql and causes.sql."""
+    """The folder of the game's results.sql, contracts.sql and causes.sql."""
     add_views: str | None = None
     """Adds the views that Python computes."""
     exports: Mapping[str, str] = {}
@@ -170,7 +170,7 @@ class Game:
     carried: str | None = None
     """The name of what goes from hand to hand besides the score, if anything does."""
     match_points: Callable[[Any], Callable[[float, int], float] | None] = lambda rules: None
-    """Under rules that count matches, what a whole margin over so many boards is worth."""
+    """Under victory-point scoring, a function from a match's margin and boards to its points."""
     is_field_scored: Callable[[Any], bool] = lambda rules: False
     """Whether each table is compared with all the others of its board."""
     deals_in: str | None = None
@@ -182,7 +182,7 @@ class Game:
     is_solved: Callable[[Any], bool] = lambda rules: False
     """Whether the rules score by perfect play."""
     spot_check: str | None = None
-    """Is given `Solved` deals and where they are from, and returns those that can be trusted."""
+    """A function of `Solved` tables and their source that returns those that can be trusted."""
 
     @cached_property
     def robots(self) -> GameRobots:

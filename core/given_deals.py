@@ -18,13 +18,14 @@ MAX_DEALS = 5_000_000
 def packed_deals(
     source: object, game: Game, rulebook: Rulebook
 ) -> tuple[bytes, dict[tuple[int, ...], bytes]]:
-    """The deals as `Boards` takes them, and what perfect play makes of those that say."""
+    """The deals as `Boards` takes them, and the double-dummy tables that came with them."""
     given, solved = bytearray(), {}
     for place, deal, conditions, solution in islice(_deals(source, game), MAX_DEALS + 1):
         try:
-            given += (packed := pack_deal(rulebook, deal, conditions))
+            packed = pack_deal(rulebook, deal, conditions)
         except UsageError as error:
             raise UsageError(f"{place}: {error}") from None
+        given += packed
         if solution:
             solved[PACKED.unpack(packed)[:4]] = solution
     return bytes(given), solved

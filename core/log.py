@@ -1,4 +1,4 @@
-"""The logger that takes all of Trickwise's warnings and news. Its name is public."""
+"""The logger that takes all of Trickwise's warnings and progress messages. Its name is public."""
 
 import logging
 import re
@@ -10,7 +10,7 @@ log = logging.getLogger("trickwise")
 
 @contextmanager
 def logging_to_stderr() -> Iterator[None]:
-    """For a command, which prints news as well as warnings."""
+    """For a command, which prints INFO messages as well as warnings."""
     handlers, propagate, level = log.handlers, log.propagate, log.level
     log.handlers, log.propagate = [logging.StreamHandler()], False
     log.setLevel(logging.INFO)
@@ -23,7 +23,7 @@ def logging_to_stderr() -> Iterator[None]:
 
 @contextmanager
 def only_new_warnings() -> Iterator[None]:
-    """For work that is many tournaments, each of which would report and repeat its warnings."""
+    """Drop INFO messages, and warnings that repeat but for numbers, while many tournaments run."""
     said: set[str] = set()
 
     def is_news(record: logging.LogRecord) -> bool:

@@ -1,5 +1,5 @@
 # The innermost loop of a run. Each game compiles its own copy, a whole trick long, in which the
-# only calls are to the robots. Cimport it from a rulebook's .pyx alone: it makes `inline` an order.
+# only calls are to the robots. Cimport it only in a rulebook's .pyx: it forces all inlining there.
 
 from trickwise.core.rulebook cimport players_t, state_t
 from trickwise.core.view cimport PLAY, is_legal

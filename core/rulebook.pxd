@@ -17,7 +17,7 @@ cdef enum:
     MAX_TABLES = 8
     MAX_DETAILS = 8
 
-# One table. A copy of it is a table too.
+# The whole state of one table. It can be copied by assignment.
 ctypedef struct state_t:
     view_t view  # Kept current for the seat on turn.
     int actor  # The seat whose robot decides.
@@ -37,10 +37,10 @@ ctypedef struct players_t:
     void* robot[4]
     choose_t choose_card[4]
     rng_t rng[4]
-    int* deciding  # Gets the seat before each call, so that a crash has an owner.
-    const int* raised  # All ones once a robot has raised, which voids its choice.
+    int* deciding  # Set to the seat before each call, so that a crash can be blamed on it.
+    const int* raised  # -1 once a robot has raised an exception, making its choice illegal.
     uint8_t moves[4]
-    int choice  # The one that was not legal, if the play stopped short.
+    int choice  # The illegal choice, if the play stopped early.
 
 
 cdef class Rulebook:
@@ -54,7 +54,7 @@ cdef class Rulebook:
 
     # Set the dealer and conditions of a freshly shuffled deal.
     cdef void draw_conditions(self, deal_t* deal, uint32_t board) noexcept nogil
-    # Begin a hand. At a new table `hand_no` and `totals` are zero; else all is as the last left it.
+    # Begin a hand. At a new table `hand_no` and `totals` are zero; otherwise they carry over.
     cdef void start_hand(self, state_t* state, const deal_t* deal) noexcept nogil
     # Take an action, which the caller has found in `state.view.legal`.
     cdef void apply(self, state_t* state, int action) noexcept nogil
@@ -64,7 +64,7 @@ cdef class Rulebook:
     cdef void show(self, const state_t* state, int seat, view_t* view) noexcept nogil
     # After a hand: whether the table deals another.
     cdef bint plays_on(self, const state_t* state) noexcept nogil
-    # What goes from hand to hand besides the score, and setting a table as such a hand finds it.
+    # Read and restore what carries between hands besides the score, such as the bags of Spades.
     cdef tuple carried(self, const view_t* view)
     cdef carry_in(self, view_t* view, int dealer, tuple carried)
     # Fill in the game's stored columns, where known: see `Game.details`.

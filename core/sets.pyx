@@ -14,7 +14,7 @@ from libc.stdint cimport uint8_t
 
 from trickwise.core.bits cimport bit, cardset_t, count, first, highest, holds, lowest, nth
 
-# By a member's address, the code that was last found there. It spares most lookups.
+# A cache of codes, indexed by a hash of the member's address. It avoids most dict lookups.
 cdef uint8_t GUESSES[4096]
 
 

@@ -47,23 +47,18 @@ class Tally:
             for situation in situations:
                 self._sums[side, situation, "boards"] += times
                 self._sums[side, situation, "score"] += times * score
-                self._sums[side, situation, "tries"] += times * (success is not None)
-                self._sums[side, situation, "successes"] += times * bool(success)
+                if success is not None:
+                    self._sums[side, situation, "successes" if success else "failures"] += times
 
     def rows(self) -> list[Statistic]:
-        sums = self._sums
-        return [
-            Statistic(
-                side,
-                situation,
-                boards,
-                boards / sums[side, self._order[0], "boards"],
-                sums[side, situation, "successes"] / tries
-                if (tries := sums[side, situation, "tries"])
-                else None,
-                sums[side, situation, "score"] / boards,
-            )
-            for side in dict.fromkeys(side for side, _, _ in sums)
-            for situation in self._order
-            if (boards := sums[side, situation, "boards"])
-        ]
+        rows = []
+        for side in dict.fromkeys(side for side, _, _ in self._sums):
+            for situation in self._order:
+                if boards := self._sums[side, situation, "boards"]:
+                    share = boards / self._sums[side, self._order[0], "boards"]
+                    successes = self._sums[side, situation, "successes"]
+                    tries = successes + self._sums[side, situation, "failures"]
+                    rate = successes / tries if tries else None
+                    mean = self._sums[side, situation, "score"] / boards
+                    rows.append(Statistic(side, situation, boards, share, rate, mean))
+        return rows

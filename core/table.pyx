@@ -19,7 +19,7 @@ from trickwise.core.view cimport OVER, PLAY, View, view_t
 
 
 cdef class HandInPlay:
-    """Whose turn it is, what is legal, and what each seat sees, at a table or in a world."""
+    """Whose turn it is, what is legal, and what each seat sees, at a table or in a search."""
 
     def __cinit__(self):
         if type(self) is HandInPlay or type(self).__flags__ & Py_TPFLAGS_HEAPTYPE:
@@ -115,7 +115,7 @@ cdef class TableState(HandInPlay):
         return TableState(self.rulebook, "", self)
 
     def take_randoms(self, TableState other not None, seat):
-        """Carry one seat's random numbers on from where they stand at another table."""
+        """Copy the state of one seat's random generators from another table."""
         cdef int at = 2 * Seat(seat).code
         self.randoms[at:at + 2] = other.copy_randoms()[at:at + 2]
 
@@ -143,7 +143,7 @@ cdef class TableState(HandInPlay):
         self.begin(&given, board)
 
     def resume(self, deal, conditions, uint32_t board, hand_no, totals, carried):
-        """Start on a given deal, with the game as `standing` once described it."""
+        """Start on a given deal, restoring the game's state from a saved `standing`."""
         cdef deal_t given = self.given(deal, conditions, board)
         cdef view_t view
         if not 1 <= hand_no <= self.rulebook.max_hands:
@@ -210,7 +210,7 @@ cdef class TableState(HandInPlay):
 
     @property
     def moves(self):
-        """This hand's actions, secret ones too, each after its seat and its phase."""
+        """This hand's actions, secret ones too, as (seat, phase, action)."""
         return tuple(self.taken)
 
     @property

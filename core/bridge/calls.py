@@ -69,7 +69,7 @@ class Contract(Term, example="3NT, 4HX or 2CXX"):
 
 
 def shortest_auction(dealer: int, contract: int, declarer: int) -> bytes:
-    """The calls that stand for a contract which nobody is known to have bid, all as codes."""
+    """The shortest auction that reaches a contract. The arguments and the calls are codes."""
     bid, doubled = divmod(contract, 3)
     calls = bytes([Call("1C").code + bid, Call("X").code, Call("XX").code][: 1 + doubled])
     return bytes((declarer - dealer) % 4) + calls + bytes(3)

@@ -20,7 +20,7 @@ _STRAINS = (Strain.SPADES, Strain.HEARTS, Strain.DIAMONDS, Strain.CLUBS, Strain.
 _VULNERABILITIES = (Vulnerability.NONE, Vulnerability.ALL, Vulnerability.NS, Vulnerability.EW)
 _DECLARERS = ("N", "E", "S", "W", "NS", "EW")
 _ONE_CARD, _EVERY_CARD = 1, 3
-_turn = threading.Lock()
+_lock = threading.Lock()
 
 
 class Par(NamedTuple):
@@ -53,7 +53,7 @@ def _solve(
     for at, card in enumerate(trick):
         position.currentTrickSuit[at] = 3 - card.suit.code
         position.currentTrickRank[at] = int(card.rank)
-    with _turn:
+    with _lock:
         dds.SolveBoard(position, -1, wanted, 1, answer, 0)
     return answer
 
@@ -84,11 +84,11 @@ def par(tricks: dict[Strain, list[int]], dealer: Seat, vulnerable: Vulnerability
     table, answer = dds.ddTableResults(), dds.parResultsMaster()
     for at, strain in enumerate(_STRAINS):
         table.resTable[at][:] = tricks[strain]
-    with _turn:
+    with _lock:
         dds.DealerParBin(table, answer, dealer.code, _VULNERABILITIES.index(vulnerable))
     contracts = [
-        # Here, and only here, notrump comes first.
-        (Contract(f"{c.level}{_STRAINS[c.denom - 1]}{'X' * bool(c.underTricks)}"), c.seats)
+        # Unlike the rest of DDS, `denom` numbers notrump as 0.
+        (Contract(f"{c.level}{_STRAINS[c.denom - 1]}{'X' if c.underTricks else ''}"), c.seats)
         for c in answer.contracts[: answer.number if answer.score else 0]
     ]
     return Par(answer.score, tuple(f"{bid} {_DECLARERS[seats]}" for bid, seats in contracts))

@@ -1,4 +1,4 @@
-"""What perfect play makes of a deal. Each result is solved once on a machine, and then cached."""
+"""Double-dummy results of a deal. Each result is solved once on a machine, and then cached."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ from trickwise.core.positions.position import Position
 from trickwise.core.seats import SEATS, Seat
 
 Given = Mapping[tuple[int, ...], bytes]
-"""Tables that came with their deals, as in solved.py."""
+"""Double-dummy tables that came with their deals, by the hands' masks. See trick_tables.py."""
 NONE_GIVEN: Given = {}
 
 

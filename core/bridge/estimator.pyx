@@ -78,7 +78,8 @@ cdef double chance_of(estimate_t guess, int tricks) noexcept nogil:
 cdef void read_hands(deal, cardset_t* hands) except *:
     cdef cardset_t pack = 0
     cdef int seat = 0
-    for hand in deal if hasattr(deal, "__iter__") else ():
+    given = deal if hasattr(deal, "__iter__") else ()
+    for hand in given:
         if seat > 3 or not isinstance(hand, Hand) or count((<Hand>hand).bits) != 13:
             pack = 0
             break

@@ -84,7 +84,7 @@ cdef double margin_in_order(outcomes_t one, outcomes_t other, int top) noexcept 
 
 
 cdef double mean_margin(const outcomes_t* one, const outcomes_t* other, int top) noexcept nogil:
-    # A fixed order gives swapped robots the very opposite, and 64ths add up exactly.
+    # A fixed order makes swapping the tables negate the margin exactly. 64ths sum without error.
     if one.suit_and_side > other.suit_and_side:
         return 0 - mean_margin(other, one, top)
     return rint(64 * margin_in_order(one[0], other[0], top)) / 64 + 0.0

@@ -21,7 +21,7 @@ def score_lines(_: object, details: Mapping[str, Any]) -> Iterator[ScoreLine]:
     contract, declarer, tricks = details["contract"], details["declarer"], details["tricks"]
     if contract == "Pass" or None in (contract, declarer, tricks, details["vulnerable"]):
         return
-    is_vulnerable = bool(details["vulnerable"].code >> declarer.code % 2 & 1)
+    is_vulnerable = declarer in details["vulnerable"]
     state, needed = "vulnerable" if is_vulnerable else "not vulnerable", 6 + contract.level
     score, doubling = contract.score(tricks, vulnerable=is_vulnerable), _DOUBLING[contract.doubled]
     if tricks < needed:
@@ -36,10 +36,13 @@ def score_lines(_: object, details: Mapping[str, Any]) -> Iterator[ScoreLine]:
 
 def _making(contract: Contract, over: int, is_vulnerable: bool, state: str) -> Iterator[ScoreLine]:
     level, doubling = contract.level, _DOUBLING[contract.doubled]
-    each, first = 20 if contract.strain in "CD" else 30, 10 * (contract.strain == "NT")
-    bid = (level * each + first) << contract.doubled
-    price = f"at {each}{', and 10 more for notrump' * bool(first)}{',' * bool(doubling)}{doubling}"
-    yield ScoreLine(f"{counted(level, 'trick')} bid {price}", bid)
+    each = 20 if contract.strain in "CD" else 30
+    bid, text = level * each, f"{counted(level, 'trick')} bid at {each}"
+    if contract.strain == "NT":
+        bid += 10
+        text += ", and 10 more for notrump"
+    bid <<= contract.doubled
+    yield ScoreLine(f"{text},{doubling}" if doubling else text, bid)
     if bid < 100:
         yield ScoreLine("Partscore bonus", 50)
     else:

@@ -62,7 +62,7 @@ def from_dds(text: str) -> bytes | None:
 
 
 def spot_checked(tables: dict[Hands, bytes], source: str) -> dict[Hands, bytes]:
-    """The tables or, if one proves wrong, none. The least likely results are tried, and others."""
+    """Solve the most surprising results and a random few. Return no tables if any is wrong."""
     from trickwise.core.bridge import dds
     from trickwise.core.bridge.estimator import estimate_tricks
 
@@ -71,10 +71,12 @@ def spot_checked(tables: dict[Hands, bytes], source: str) -> dict[Hands, bytes]:
         deal = [Hand()._with_mask(mask) for mask in hands]
         return abs(estimate_tricks(deal, STRAINS[at // 4], SEATS[at % 4]) - tables[hands][at])
 
+    if not tables:
+        return tables
     rng = random.Random(0)
     deals = rng.sample(list(tables), min(len(tables), SCREENED))
     results = [(hands, at) for hands in deals for at in range(20)]
-    chosen = heapq.nlargest(CHECKED, results, surprise) + rng.sample(results, CHECKED * bool(deals))
+    chosen = heapq.nlargest(CHECKED, results, surprise) + rng.sample(results, CHECKED)
     for hands, at in chosen:
         strain, declarer, said = STRAINS[at // 4], SEATS[at % 4], tables[hands][at]
         if (made := 13 - dds.most_tricks(hands, strain, declarer.left)) != said:
@@ -84,6 +86,5 @@ def spot_checked(tables: dict[Hands, bytes], source: str) -> dict[Hands, bytes]:
                 *(source, deal, declarer, made, strain, said),
             )
             return {}
-    if tables:
-        log.info("Using the %s double-dummy tables of %s.", f"{len(tables):,}", source)
+    log.info("Using the %s double-dummy tables of %s.", f"{len(tables):,}", source)
     return tables

@@ -15,7 +15,7 @@ MAX_TEXT = 5000
 
 
 def read_calls(kind: type[Term], text: str) -> list[Term]:
-    """Calls apart by spaces, commas or dashes. Brackets and alert marks are ignored."""
+    """Calls separated by spaces, commas or dashes. Brackets and alert marks are ignored."""
     if len(text) > MAX_TEXT:
         raise UsageError(f"an auction's text has at most {MAX_TEXT} characters")
     words, calls = re.sub(r"[-\u2013\u2014,;:/()!*?]", " ", text).split(), []
@@ -36,11 +36,8 @@ def position_with(
     game: Game, rules: Rules, hand_text: str, auction: str, dealer: Seat, **more: Any
 ) -> Position:
     """The position after an auction, with this hand to call and the others dealt at random."""
-    hand, calls, pack = (
-        game.hand(hand_text),
-        read_calls(game.call, auction),
-        game.rulebook(rules).pack,
-    )
+    hand, calls = game.hand(hand_text), read_calls(game.call, auction)
+    pack = game.rulebook(rules).pack
 
     def held_by(seat: Seat, actions: list[Term]) -> Position:
         deal, hidden = deal_around({seat: hand}, dealer, game, pack), frozenset(SEATS) - {seat}
@@ -52,7 +49,8 @@ def position_with(
     turns = sum(call not in game.keeps_turn for call in calls)
     position = held_by(SEATS[(opener.code + turns) % 4], calls)
     try:
-        table = (position := fitted(position)).table()
+        position = fitted(position)
+        table = position.table()
     except UsageError as error:
         raise UsageError(f"in the auction, {error}") from None
     if table.is_over or not isinstance(table.legal[0], game.call):

@@ -22,10 +22,8 @@ def read_deal(text: str, game: Game, pack: int) -> tuple[Deal[Any], frozenset[Se
     if len(words) != 4 or not any(word in UNKNOWN for word in words):
         return Deal(text), frozenset()
     dealer = Seat(first) if colon else Seat.NORTH
-    seats = [SEATS[(dealer.code + at) % 4] for at in range(4)]
-    known = {
-        s: game.hand(word) for s, word in zip(seats, words, strict=True) if word not in UNKNOWN
-    }
+    listed = zip(_clockwise(dealer), words, strict=True)
+    known = {seat: game.hand(word) for seat, word in listed if word not in UNKNOWN}
     return deal_around(known, dealer, game, pack), frozenset(SEATS) - known.keys()
 
 
@@ -48,10 +46,12 @@ def deal_around(known: dict[Seat, Any], dealer: Seat, game: Game, pack: int) -> 
 def write_deal(position: Position) -> str:
     deal = position.deal
     gap = " / " if "/" in str(deal) else " "
-    seats = [SEATS[(deal.dealer.code + at) % 4] for at in range(4)]
-    return f"{deal.dealer}:" + gap.join(
-        "?" if s in position.hidden else str(deal[s]) for s in seats
-    )
+    hands = ("?" if s in position.hidden else str(deal[s]) for s in _clockwise(deal.dealer))
+    return f"{deal.dealer}:{gap.join(hands)}"
+
+
+def _clockwise(first: Seat) -> tuple[Seat, ...]:
+    return SEATS[first.code :] + SEATS[: first.code]
 
 
 def fitted(position: Position) -> Position:

@@ -32,7 +32,7 @@ class Position:
     board: int = 1
     standing: Standing = Standing()  # noqa: RUF009 (a tuple)
     robots: tuple[str | None, ...] = (None,) * 4
-    """Each seat's robot with its parameters, or None for a person or a stranger."""
+    """Each seat's robot with its parameters, or None for a person or an outside program."""
     actions: tuple[str, ...] = ()
     assigned: int = 0
     """How many of `actions` were no player's choice."""
@@ -46,7 +46,7 @@ class Position:
     """The answers that a suite accepts or forbids here."""
 
     def steps(self) -> Iterator[TableState]:
-        """One table, before each action and then after the last."""
+        """Yield the same table object before each action, and once more after the last."""
         table = TableState(self.game.rulebook(self.rules), self.seed)
         table.resume(self.deal, self.conditions, self.board, *self.standing)
         for number, action in enumerate(self.actions, 1):

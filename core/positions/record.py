@@ -178,7 +178,8 @@ def legal_answers(table: TableState, what: str, texts: Iterable[str]) -> tuple[s
     answers = []
     for text in texts:
         with _placed(what):
-            (twin := table.copy()).apply(text)
+            twin = table.copy()
+            twin.apply(text)
         answers.append(twin.moves[-1][2])
     return tuple(answers)
 

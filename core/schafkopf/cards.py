@@ -63,8 +63,8 @@ def _define() -> None:
     for code, text in enumerate(map(str.strip, _CALLS.split(","))):
         game, *rest = text.split()
         tout = "Tout" in rest
-        named = GermanSuit(rest[0]) if len(rest) > tout else None
-        in_full = [f"{game} {named.name}{' Tout' * tout}"] if named else []
+        named = GermanSuit(rest[0]) if rest and rest[0] != "Tout" else None
+        in_full = [f"{game} {named.name}{' Tout' if tout else ''}"] if named else []
         SchafkopfCall._define(code, text, *in_full, game=game, suit=named, tout=tout)
 
 

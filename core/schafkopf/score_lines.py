@@ -13,7 +13,7 @@ from trickwise.core.text.words import counted
 
 def spell(term: object) -> str:
     if isinstance(term, SchafkopfCall) and term.suit:
-        return f"{term.game} {term.suit.name.title()}{' Tout' * term.tout}"
+        return f"{term.game} {term.suit.name.title()}{' Tout' if term.tout else ''}"
     return spelled(term)
 
 
@@ -37,9 +37,8 @@ def _parts(
     who = " and ".join(map(spelled, side))
     if contract == "Sie":
         price = 8 if in_points else 4 * (rules.solo + 8 * rules.bonus)
-        yield ScoreLine(
-            f"{who} held every Ober and Unter: four times a Solo with 8 Laufende", price
-        )
+        text = f"{who} held every Ober and Unter: four times a Solo with 8 Laufende"
+        yield ScoreLine(text, price)
         return
     needed = f"{counted(tricks, 'trick')} of 8" if contract.tout else f"{points} points, needing 61"
     yield ScoreLine(f"{who} {'won' if is_won else 'lost'} with {needed}")
@@ -47,7 +46,9 @@ def _parts(
         price = 1 if in_points else rules.sauspiel
     else:
         price = (6 if contract.tout else 2) if in_points else rules.solo
-    yield ScoreLine(contract.game + " Tout" * (contract.tout and in_points), price)
+    yield ScoreLine(
+        f"{contract.game} Tout" if contract.tout and in_points else contract.game, price
+    )
     bonus = 1 if in_points else rules.bonus
     if not contract.tout and not 30 < points <= 90:
         yield ScoreLine(f"Schneider: the losers have {min(points, 120 - points)} points", bonus)
@@ -58,20 +59,20 @@ def _parts(
     run, are_held = _laufende(table, view, side)
     if run:
         holders = who if are_held else "the opponents"
-        yield ScoreLine(
-            f"{run} Laufende at {bonus}: the top trumps, held by {holders}", run * bonus
-        )
+        text = f"{run} Laufende at {bonus}: the top trumps, held by {holders}"
+        yield ScoreLine(text, run * bonus)
     if contract.tout:
         yield ScoreLine("Tout doubles it", price + run * bonus)
 
 
 def _laufende(table: Any, view: Any, side: list[Seat]) -> tuple[int, bool]:
-    """How many are paid for, and whether the declaring side was dealt them."""
+    """The paid Laufende (top trumps in a row), and whether the declaring side was dealt them."""
     trumps = sorted(view.trumps, key=view.strength, reverse=True)
     held = [any(card in table.deal[seat] for seat in side) for card in trumps]
     counting = held if view.contract.game == "Sauspiel" else held[:8]
     run = len([*takewhile(lambda each: each == held[0], counting)])
-    return run * (run >= (2 if view.contract.game == "Wenz" else 3)), held[0]
+    least = 2 if view.contract.game == "Wenz" else 3
+    return run if run >= least else 0, held[0]
 
 
 def _ramsch(view: Any, scores: tuple[int, ...]) -> Iterator[ScoreLine]:
@@ -80,7 +81,7 @@ def _ramsch(view: Any, scores: tuple[int, ...]) -> Iterator[ScoreLine]:
     yield ScoreLine(f"Points: {points}")
     payer = max(SEATS, key=lambda seat: (abs(scores[seat.code]), view.points_won[seat]))
     has_swept = rules.ramsch_sweep and view.tricks_won[payer] == 8
-    tie = ", and the highest trump of those who tie" * (view.points_won.count(most) > 1)
+    tie = ", and the highest trump of those who tie" if view.points_won.count(most) > 1 else ""
     reason = "won by taking every trick" if has_swept else f"lost with the most points{tie}"
     yield ScoreLine(f"{spelled(payer)} {reason}")
     price = 1 if rules.scoring == "points" else rules.ramsch_price

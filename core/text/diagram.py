@@ -14,15 +14,12 @@ from trickwise.core.text.spelling import SIGNS
 from trickwise.core.tricks import Trick
 
 INDENT = 22
-LEGEND = "> led, * won"
 
 
 def hand_lines(hand: CardSet[Any]) -> list[str]:
     if isinstance(hand, Hand):
-        holdings = str(hand).split(".")
-        return [
-            f"{sign} {ranks or '-'}" for sign, ranks in zip(SIGNS.values(), holdings, strict=True)
-        ]
+        holdings = zip(SIGNS.values(), str(hand).split("."), strict=True)
+        return [f"{sign} {ranks or '-'}" for sign, ranks in holdings]
     cards = str(hand).split()
     return [" ".join(cards[at : at + 4]) for at in range(0, len(cards), 4)]
 
@@ -36,9 +33,8 @@ def compass(hands: Mapping[Seat, CardSet[Any]], names: Sequence[str] = ()) -> st
         ]
         for seat in SEATS
     )
-    across = [
-        f"{left + ' ':{2 * INDENT}}{right}" for left, right in zip_longest(west, east, fillvalue="")
-    ]
+    sides = zip_longest(west, east, fillvalue="")
+    across = [f"{left + ' ':{2 * INDENT}}{right}" for left, right in sides]
     above, below = ([" " * INDENT + line for line in lines] for lines in (north, south))
     return "\n".join(line.rstrip() for line in (*above, *across, *below))
 
@@ -61,7 +57,7 @@ def tricks_grid(tricks: Iterable[Trick[Any, Any]]) -> str:
             cells[winner.code - leader] += "*"
         cells += [""] * (4 - len(cells))
         rows.append(cells[-leader:] + cells[:-leader])
-    rows[0].append(f"({LEGEND})")
+    rows[0].append("(> led, * won)")
     return _grid(["Trick", *map(str, range(1, len(rows)))], rows, 7) if len(rows) > 1 else ""
 
 
@@ -78,7 +74,7 @@ def heading(game: Game, table: TableState, say: Say = str, *, is_current: bool =
 
 
 def open_calls(game: Game, table: TableState) -> list[tuple[Seat, Any]]:
-    """Each seat's call as it made it. One after which it calls again is left out."""
+    """The calls as (seat, call), without any that the same seat follows, such as Spades' Look."""
     calls = [(seat, action) for seat, _, action in table.moves if isinstance(action, game.call)]
     return [
         call for call, after in zip_longest(calls, calls[1:]) if not after or after[0] != call[0]
@@ -99,8 +95,8 @@ def board_text(
 ) -> str:
     """One hand of a board. By default it has every call, every card passed and all the tricks."""
     view, passed = table.view(), defaultdict(list)
-    for seat, phase, action in table.moves if shows_passes else ():
-        if isinstance(action, game.card) and game.phases[phase] != "play":
+    for seat, phase, action in table.moves:
+        if shows_passes and isinstance(action, game.card) and game.phases[phase] != "play":
             passed[seat].append(action)
     played = tricks_grid([*view.tricks, view.trick]).splitlines()
     calls = [call for _, call in open_calls(game, table)] if calls is None else calls

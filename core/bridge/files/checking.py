@@ -1,4 +1,4 @@
-"""Holds what a file says of a table against the laws and against itself, and scores it."""
+"""Checks that a table's record is legal and consistent, and scores it."""
 
 from trickwise.core.bridge.calls import shortest_auction
 from trickwise.core.bridge.files import codes
@@ -69,7 +69,7 @@ def use_score(replay: Replay, record: Record, side: int | None, points: float) -
             said = f"{_SIDES[side]}{points:g}"
             raise UnsoundError("Score", f"the score is given as '{said}', not NS {record.score}")
         return True
-    if not points or points % 10:  # It stands in for no score, or is not in points.
+    if not points or points % 10:  # A placeholder for a missing score, or not in points.
         return False
     if contract is None:
         record.score = None if side is None else int(meant[0])
@@ -98,9 +98,8 @@ def _bid(replay: Replay, calls: bytes) -> bytes:
         made += bytes(replay.call(bytes(4)))
     if rest and replay.is_bidding:
         call = codes.CALLS[rest[0]]
-        raise UnsoundError(
-            "Auction", f"{seat_name(replay.seat)} may not make call {taken + 1}, {call}"
-        )
+        player = seat_name(replay.seat)
+        raise UnsoundError("Auction", f"{player} may not make call {taken + 1}, {call}")
     if rest := rest.lstrip(b"\0" + codes.ALL_PASS):  # A pass too many does no harm.
         raise UnsoundError("Auction", f"{codes.CALLS[rest[0]]} comes after the auction's end")
     return made
@@ -120,9 +119,8 @@ def _contract(replay: Replay, stated: Stated) -> tuple[int | None, int | None]:
     contract, declarer = reached or (PASSED_OUT, None)
     if stated.contract not in (None, contract):
         said, bid = contract_name(stated.contract or 0), contract_name(contract)
-        raise UnsoundError(
-            "Contract", f"the contract is given as {said}, but the auction ends in {bid}"
-        )
+        cause = f"the contract is given as {said}, but the auction ends in {bid}"
+        raise UnsoundError("Contract", cause)
     if declarer is not None and stated.is_swapped and stated.declarer == declarer ^ 2:
         return contract, stated.declarer
     if declarer is not None and stated.declarer is not None and stated.declarer != declarer:
@@ -146,7 +144,8 @@ def _in_their_columns(record: Record, cards: bytes, leader: int) -> bytes:
     for at, card in enumerate(cards):
         if card != NO_CARD[0]:
             seat = ((east | west) >> card & 1) + 2 * ((south | west) >> card & 1)
-            if listed[place := (at & ~3) + (seat - leader) % 4] != NO_CARD[0]:
+            place = (at & ~3) + (seat - leader) % 4
+            if listed[place] != NO_CARD[0]:
                 return b""
             listed[place] = card
     return bytes(listed)
@@ -162,7 +161,8 @@ def _play(
     # Some programs begin each row with its leader, or with another seat.
     if in_columns and (moved := _in_their_columns(record, cards, (reached[1] + 1) % 4)):
         _skip_to_play(replay, record, *reached)
-        record.play, at = replay.play(cards := moved, True)
+        cards = moved
+        record.play, at = replay.play(cards, True)
         if len(record.play) == len(known):
             return
     if cards[at : at + 1].strip(NO_CARD):

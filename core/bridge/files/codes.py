@@ -18,7 +18,7 @@ NO_CARD = b"\xff"
 """In a play: a card that is not known."""
 
 CALL_CODES: dict[str, int] = {text: call.code for text, call in Call._spellings.items()}
-"""Each call's code, by every spelling in upper case without spaces. So are the cards'."""
+"""Each call's code, by every spelling in upper case without spaces. `CARD_CODES` is alike."""
 CALL_CODES |= {"AP": ALL_PASS[0], "ALLPASS": ALL_PASS[0]}
 CARD_CODES: dict[str, int] = {
     text: card.code for text, card in Card._spellings.items() if PACK >> card.code & 1

@@ -17,7 +17,7 @@ _DDS_VULNERABLE = (0, 3, 1, 2)
 
 
 def deals_in(path: Path) -> Iterator[GivenDeal]:
-    """Each deal, in order. A board's second table, even turned, adds none."""
+    """Each deal, in order. Repeats are skipped, even if rotated to other seats."""
     file, seen = BridgeFile(path, deals_only=True), set()
     for record in file:
         if (identity := record.identity) not in seen:
@@ -35,7 +35,7 @@ def _listed(path: Path) -> Iterator[GivenDeal]:
     if not any(_DDS_DEAL.fullmatch(str(each.deal)) for each in lines[:2]):
         yield from map(_from_north, lines)
         return
-    deals: list[GivenDeal] = []  # A list of DDS's has several lines for each.
+    deals: list[GivenDeal] = []  # The format of the DDS solver has several lines for each deal.
     for place, text, *_ in lines:
         if found := _DDS_DEAL.fullmatch(str(text)):
             try:

@@ -72,7 +72,7 @@ class Heading:
 
     def names(self, table: LinTable) -> tuple[str | None, ...]:
         if not (self._is_broadcast or table.values.keys() & {"pn", "qx"}):
-            return (None,) * 4  # A hand record on its own is not the last one's players'.
+            return (None,) * 4  # A standalone hand record inherits no names.
         names = self._names.get(_room(table) or "o", "").split(",")
         names = [*(names[4:] if _room(table) == "c" and len(names) >= 8 else names), "", "", ""]
         return tuple(read_name(names[(seat - SOUTH) % 4].strip()) for seat in range(4))
@@ -85,7 +85,7 @@ class Heading:
         board = board_number(table.values.get("qx"))
         if not (self._first and board and _room(table)):
             return None
-        place = 2 * (board - self._first) + (_room(table) == "c")
+        place = 2 * (board - self._first) + (1 if _room(table) == "c" else 0)
         return place if 0 <= place < len(self._results) else None
 
     def only_listed(self) -> Iterator[LinTable | Problem]:
@@ -101,5 +101,5 @@ class Heading:
             else:
                 lost.append(result.strip())
         if lost:
-            listed = ", ".join(each[:20] for each in lost[:5]) + ", …" * (len(lost) > 5)
+            listed = ", ".join(each[:20] for each in lost[:5]) + (", …" if len(lost) > 5 else "")
             yield Problem(line, f"results with no deal are skipped: {listed}", Loss.PART)

@@ -42,8 +42,13 @@ def read_lin(file: TextIO, *, deals_only: bool = False) -> Iterator[Record | Pro
 
 
 def _only_listed(replay: Replay | None, heading: Heading) -> Iterator[Record | Problem]:
-    for each in heading.only_listed() if replay else ():
-        yield from [each] if isinstance(each, Problem) else _read(replay, each, heading)
+    if not replay:
+        return
+    for each in heading.only_listed():
+        if isinstance(each, Problem):
+            yield each
+        else:
+            yield from _read(replay, each, heading)
 
 
 def _read(replay: Replay | None, table: LinTable, heading: Heading) -> Iterator[Record | Problem]:
@@ -117,15 +122,12 @@ def _played(replay: Replay, record: Record, table: LinTable, heading: Heading) -
     if stated.result and stated.contract not in (None, PASSED_OUT):
         _replay_with_listed_result(replay, record, table, stated, (calls, cards, claim))
     else:
-        replay_and_score(
-            replay, record, stated._replace(result=claim), calls, cards, in_columns=False
-        )
+        stated = stated._replace(result=claim)
+        replay_and_score(replay, record, stated, calls, cards, in_columns=False)
     if claim and record.tricks is None:
         record.comments.append(f"Claimed: {claim}")
     # A note on a card is numbered from the auction's end, which is only now certain.
-    notes = {
-        (at if at > 0 else len(record.auction) - at): text for at, text in record.notes.items()
-    }
+    notes = {at if at > 0 else len(record.auction) - at: text for at, text in record.notes.items()}
     last = len(record.auction) + len(record.play)
     record.notes = {at: notes[at] for at in sorted(notes) if at <= last}
     record.comments += [text for at, text in notes.items() if at > last]
@@ -152,9 +154,8 @@ def _replay_with_listed_result(
 ) -> None:
     """The list of results is corrected from the official scores, so its tricks count."""
     calls, cards, claim = moves
-    replay_and_score(
-        replay, record, stated._replace(result=f"^{stated.result}"), calls, cards, in_columns=False
-    )
+    stated = stated._replace(result=f"^{stated.result}")
+    replay_and_score(replay, record, stated, calls, cards, in_columns=False)
     won, left, listed = replay.won, 13 - len(record.play) // 4, record.tricks or 0
     if not won <= listed <= won + left:
         record.tags["Result"] = f"^{listed}"

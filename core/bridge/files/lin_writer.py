@@ -38,12 +38,14 @@ def write_lin(record: Record) -> str:
     commands.append(("sv", "?" if record.vulnerable is None else "oneb"[record.vulnerable]))
     for move, code in enumerate(bytes(4) if record.contract == PASSED_OUT else record.auction, 1):
         call, note = CALLS[code], record.notes.get(move, "")
-        commands.append(("mb", _LETTERS.get(call, call[:2]) + "!" * note.startswith(ALERT)))
+        alert = "!" if note.startswith(ALERT) else ""
+        commands.append(("mb", _LETTERS.get(call, call[:2]) + alert))
         if (explanation := note.removeprefix(ALERT).strip()) and not is_judgement(note):
             commands.append(("an", _plain(explanation)))
     commands.append(("pg", ""))
     if not loses_contract(record):
-        for played, code in enumerate(b"" if loses_play(record) else record.play, 1):
+        cards = b"" if loses_play(record) else record.play
+        for played, code in enumerate(cards, 1):
             commands.append(("pc", CARDS[code]))
             if played % 4 == 0:
                 commands.append(("pg", ""))

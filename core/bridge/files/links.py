@@ -42,7 +42,7 @@ def _without_prose(query: str, is_alone: bool) -> str:
 
 def _closed(lin: str) -> str:
     lin = _PUNCTUATION.sub("", " ".join(lin.strip().splitlines()))
-    return lin + "|" * (lin.count("|") % 2)
+    return f"{lin}|" if lin.count("|") % 2 else lin
 
 
 def _from_seats(query: str) -> str:

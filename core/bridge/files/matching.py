@@ -50,10 +50,8 @@ def matches_among(tables: Sequence[Record]) -> Iterator[Match]:
     for first, second in (group for group in groups.values() if len(group) == 2):
         one, two = tables[first], tables[second]
         if _are_rooms(one, two, are_alone=len(tables) == 2):
-            sides, is_guess = (
-                _teams(one) or _foursomes(one, two),
-                not _are_rooms(one, two, are_alone=False),
-            )
+            sides = _teams(one) or _foursomes(one, two)
+            is_guess = not _are_rooms(one, two, are_alone=False)
             yield Match(first, second, sides, _margin(one, two), is_guess)
 
 
@@ -81,7 +79,7 @@ def _pairs(record: Record) -> Sides:
 
 
 def _are_rooms(one: Record, two: Record, *, are_alone: bool) -> bool:
-    """Whether two tables whose names do not show a match are yet its open and closed rooms."""
+    """Whether two tables are the open and closed rooms of a match, though no names say so."""
     here, there = ([_players(table, table.dealer + at) for at in (0, 1)] for table in (one, two))
     if here == there and here[0] != here[1]:
         return False

@@ -97,10 +97,8 @@ def _allow_for_unfinished_play(
         # Many programs leave out the * after a concession, which comes late in a hand.
         is_final = len(record.play) >= 26
         taken = "declarer gives up the rest" if is_final else "there is no final result"
-        cause = (
-            f"the play stops without * or +, and Result is the tricks so far: taken that {taken}"
-        )
-        game.problems.append(Problem(line, cause, Loss.NOTHING))
+        cause = "the play stops without * or +, and Result is the tricks so far"
+        game.problems.append(Problem(line, f"{cause}: taken that {taken}", Loss.NOTHING))
         if is_final:
             return
     else:

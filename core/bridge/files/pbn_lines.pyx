@@ -78,7 +78,7 @@ def read_plain_lines(readline, Py_ssize_t number, game, list section, dict names
 
 
 def read_plain_words(list words not None, dict codes not None):
-    """The words' codes, and each `=1=` after the number of codes before it. Or else None."""
+    """The words' codes, and (codes so far, word) for each `=1=`. None if a word is neither."""
     cdef bytearray listed = bytearray()
     cdef list marks = []
     cdef str word

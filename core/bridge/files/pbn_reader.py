@@ -14,7 +14,7 @@ from trickwise.core.errors import NotationError, brief
 from trickwise.core.seats import SEATS
 
 MAX_REMEMBERED = 1000
-"""The most standing tags, and the most boards, that later games can refer to."""
+"""The most `##` tag values, and the most boards, that are kept for later games to inherit."""
 _DEAL_TAGS = frozenset(("Deal", "Dealer", "Vulnerable"))
 
 
@@ -68,7 +68,7 @@ def _with_solution(record: Record, game: PbnGame) -> Record:
 def _with_rows(
     game: PbnGame, record: Record | Problem, replay: Replay, waiting: WaitingRows
 ) -> Iterator[Record | Problem]:
-    """A game's own record, and in time those of the other tables in its ScoreTable."""
+    """A game's own record, and any ScoreTable rows that `waiting` no longer holds back."""
     if isinstance(dealt := _read(game, None), Problem):
         yield record
         return

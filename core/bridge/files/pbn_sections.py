@@ -33,7 +33,7 @@ _WORD_CODES = {
 class Section(NamedTuple):
     codes: bytes = b""
     marks: Sequence[tuple[int, str]] = ()
-    """Annotations, each after the number of calls or cards listed before it."""
+    """Annotations, as (the number of calls or cards before it, its text)."""
     ending: str = ""
     """`*` if nothing more will be given, and `+` if the game is to be continued."""
     skipped: int = 0
@@ -62,7 +62,8 @@ def _read_words(game: PbnGame, name: str, words: list[str]) -> Section:
         if word in ("*", "+"):
             ending, code = "+" if ending == "+" else word, NO_CARD[0] if is_play else None
         elif word == "-" and not is_play and (ending or not listed):
-            skipped += not ending
+            if not ending:
+                skipped += 1
         elif word[0] in "=^(" and (number := word.strip("=^()")).isdecimal():
             marks.append((len(listed), f"={number}="))
         elif word[0] in "$!?" and word != "$":
@@ -73,7 +74,8 @@ def _read_words(game: PbnGame, name: str, words: list[str]) -> Section:
             rest = words[min([*starts[kept:], at]) :]
             game.comments.append(f"Irregular {name.lower()}: {' '.join(rest)}")
             cause = f"{place}: {irregularity}, so the {name.lower()} is kept only as a comment"
-            cause += " from there" * is_play
+            if is_play:
+                cause += " from there"
             game.problems.append(Problem(game.lines[name], cause, Loss.NOTHING))
             marks = [mark for mark in marks if mark[0] <= kept]
             return Section(bytes(listed[:kept]), marks, "*", skipped, is_irregular=True)

@@ -76,9 +76,9 @@ def _tag(name: str, value: str) -> str:
 
 
 def _whole_tag(name: str, value: str) -> str:
-    value, newline, rows = (value if has_section(name) else value.replace("\n", " ")).partition(
-        "\n"
-    )
+    if not has_section(name):
+        value = value.replace("\n", " ")
+    value, newline, rows = value.partition("\n")
     if '"' in value or "\\" in value:
         value = _TO_ESCAPE.sub(r"\\\g<0>", value)
     if value == "#" or value.startswith("##"):  # The space keeps it from meaning "as before".
@@ -135,4 +135,5 @@ def _by_seat(record: Record, words: list[str], leader: int) -> list[str]:
 
 
 def _in_rows(words: list[str], is_whole: bool) -> list[str]:
-    return [" ".join(words[at : at + 4]) for at in range(0, len(words), 4)] + ["*"] * (not is_whole)
+    rows = [" ".join(words[at : at + 4]) for at in range(0, len(words), 4)]
+    return rows if is_whole else [*rows, "*"]

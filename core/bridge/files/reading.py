@@ -63,7 +63,7 @@ class BridgeFile:
     def _report(self, problem: Problem) -> None:
         self.losses[problem.loss] += 1
         if (count := self.losses.total()) <= MAX_WARNINGS:
-            fate = " The record is left out." * (problem.loss is Loss.RECORD)
+            fate = " The record is left out." if problem.loss is Loss.RECORD else ""
             log.warning("%s", visible(f"{self.path}:{problem.line}: {problem.cause}.{fate}"))
         elif count == MAX_WARNINGS + 1:
             log.warning("%s has more problems, which are not listed.", visible(str(self.path)))
@@ -79,7 +79,7 @@ def _opened(path: Path) -> Iterator[tuple[str, TextIO]]:
 
 
 def _first_accents(file: "io.BufferedReader[io.FileIO]") -> bytes:
-    """If a large file starts in plain ASCII, its first lines that do not keep to that."""
+    """If a file starts in ASCII, its first block that is not ASCII, for guessing the encoding."""
     if not (file.seekable() and file.peek(BLOCK).isascii()):
         return b""
     blocks = iter(lambda: file.read(BLOCK) + file.readline(BLOCK), b"")

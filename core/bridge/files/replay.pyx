@@ -6,12 +6,12 @@ from trickwise.core.bridge.rulebook import BridgeRulebook
 cimport cython
 from libc.string cimport memset
 
-from trickwise.core.bits cimport bit, card_of, cardset_t, count, holds
+from trickwise.core.bits cimport bit, card_of, cardset_t, count
 from trickwise.core.bridge.auction cimport PASS, bridge_of, contract_code
 from trickwise.core.dealing cimport deal_t
 from trickwise.core.hand cimport FRENCH_PACK
 from trickwise.core.rulebook cimport Rulebook, state_t
-from trickwise.core.view cimport BID, PLAY
+from trickwise.core.view cimport BID, PLAY, is_legal
 
 
 cdef signed char RANKS[128]
@@ -68,9 +68,7 @@ cdef class Replay:
         self.rulebook.start_hand(&self.state, &deal)
 
     cdef bint take(self, int phase, int action) noexcept:
-        if self.state.view.phase != phase or action > 63:
-            return False
-        if not holds(self.state.view.legal, action):
+        if self.state.view.phase != phase or not is_legal(&self.state.view, action):
             return False
         self.rulebook.apply(&self.state, action)
         return True

@@ -53,7 +53,9 @@ def rows_of(game: PbnGame, dealer: str) -> list[PbnGame]:
 
 
 def _value(found: re.Match[str]) -> str:
-    return found[0] if found[1] is None else "^" * found[0].startswith("^") + found[1].strip()
+    if found[1] is None:
+        return found[0]
+    return ("^" if found[0].startswith("^") else "") + found[1].strip()
 
 
 def _tags(row: dict[str, str]) -> dict[str, str]:
