@@ -19,7 +19,7 @@ WITH tables AS NOT MATERIALIZED (
 ), boards AS NOT MATERIALIZED (
     SELECT board, robot, opponent, margin, CASE
         WHEN a.contract = b.contract AND a.declarer = b.declarer THEN CASE
-            -- Codes from 64 fill up an imported play that stops early.
+            -- Codes of 64 and above pad an imported play that stops early.
             WHEN parting IS NULL OR greatest(play[parting], mirror_play[parting]) >= 64 THEN 'play'
             WHEN parting = 1 THEN 'opening lead'
             WHEN (holders[1] >> play[parting]::UBIGINT & 1 = 0) = a.by_ns THEN 'declarer play'
@@ -31,7 +31,7 @@ WITH tables AS NOT MATERIALIZED (
         WHEN a.zone > 0 THEN 'choice of contract' END AS cause
     FROM (SELECT *, if(a.zone > b.zone, a, b) AS higher FROM tables)
 )
--- Without the join, any filter on the boards reaches the files.
+-- The usual case avoids the join, so that filters can be pushed down to the file scan.
 SELECT board, robot, opponent, margin::DOUBLE AS margin, coalesce(cause, 'unknown') AS cause
 FROM boards WHERE stored.has_own_margins() AND margin IS NOT NULL
 UNION ALL

@@ -14,7 +14,8 @@ from trickwise.core.text.words import counted
 
 def _records(dataset: Dataset) -> Iterator[Record]:
     inventory = dataset.only_folder().inventory
-    if is_estimated := dataset.manifest.rules.get("play") == "estimated":
+    is_estimated = dataset.manifest.rules.get("play") == "estimated"
+    if is_estimated:
         log.warning(
             "The tricks were estimated, so each table is written with its likeliest result."
         )
@@ -27,7 +28,7 @@ def _records(dataset: Dataset) -> Iterator[Record]:
 def to_pbn(dataset: Dataset, file: TextIO) -> None:
     file.write(HEADER)
     for record in _records(dataset):
-        if dataset.manifest.has_assigner:  # Nobody bid the calls that stand for the contract.
+        if dataset.manifest.has_assigner:  # The stored auction is synthetic.
             record.auction = b""
         file.write(write_pbn(record))
 

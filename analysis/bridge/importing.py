@@ -26,7 +26,7 @@ from trickwise.tournament.store.manifest import Manifest
 
 FILE_BATCHES = 16
 MATCHING_WINDOW = 4096
-"""A table's match is sought among this many records of its deal."""
+"""The two tables of a team match must be within one run of this many records of their deal."""
 
 T = TypeVar("T")
 
@@ -80,18 +80,24 @@ def import_into(
             "rooms of a team match.",
             counted(tally["guess"], "board"),
         )
-    reasons = ", ".join(f"{count:,} {reason}" for reason, count in unscored.most_common())
+    flaws = ""
+    if unscored:
+        reasons = ", ".join(f"{count:,} {reason}" for reason, count in unscored.most_common())
+        flaws += f" Not scored: {reasons}."
+    if losses[Loss.RECORD]:
+        flaws += f" Left out: {counted(losses[Loss.RECORD], 'unsound record')}."
+    if losses[Loss.PART]:
+        flaws += f" Not used: {counted(losses[Loss.PART], 'part')} of records."
+    if unread:
+        flaws += f" Not read: {counted(unread, 'file')}."
     log.info(
-        "Imported %s of %s into %s: %s scored, %s.%s%s%s%s",
+        "Imported %s of %s into %s: %s scored, %s.%s",
         counted(tally["record"], "record"),
         counted(tally["board"], "board"),
         folder,
         f"{tally['record'] - unscored.total():,}",
         counted(tally["swing"], "swing"),
-        f" Not scored: {reasons}." * bool(reasons),
-        f" Left out: {counted(losses[Loss.RECORD], 'unsound record')}." * (Loss.RECORD in losses),
-        f" Not used: {counted(losses[Loss.PART], 'part')} of records." * (Loss.PART in losses),
-        f" Not read: {counted(unread, 'file')}." * bool(unread),
+        flaws,
     )
     return folder
 
@@ -136,7 +142,7 @@ def _rows(
     tally: Counter[str],
     unscored: Counter[str],
 ) -> Iterator[Row]:
-    pairings: set[Sides] = set()  # Each one way round, as the views need.
+    pairings: set[Sides] = set()  # The views need each pairing in only one order.
     for board, of_board in groupby(staged, itemgetter(0)):
         tally["board"] += 1
         label = str(board)
@@ -149,12 +155,14 @@ def _rows(
                     sides, margin = (sides[1], sides[0]), margin and -margin
                 pairings.add(sides)
                 if sides in swung:  # The same deal is no new evidence, and files often overlap.
-                    tally["repeat"] += margin is not None
+                    if margin is not None:
+                        tally["repeat"] += 1
                     margin = None
                 elif margin is not None:
                     swung.add(sides)
                     tally["swing"] += 1
-                    tally["guess"] += is_guess
+                    if is_guess:
+                        tally["guess"] += 1
                 matched[first], matched[second] = (sides, margin), (sides, None)
             for at, (_, source, record) in enumerate(piece):
                 sides, margin = matched.get(at) or (sides_of(record), None)

@@ -1,4 +1,4 @@
-"""The views of what `solve` has found. Until it has, they say so."""
+"""Views of the double-dummy results of `trickwise solve`. Before it has run, they warn or fail."""
 
 import shlex
 from collections.abc import Sequence
@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from duckdb.sqltypes import BOOLEAN
 
-from trickwise.analysis.database.statements import Connection, quoted
+from trickwise.analysis.database.statements import Connection, add_arrow_function, quoted
 from trickwise.core.bridge.calls import Contract
 from trickwise.core.log import log
 from trickwise.tournament.store.arrow import rows_at, strings
@@ -60,21 +59,21 @@ def add_solved_views(connection: Connection, folders: Sequence[Path], *, skips_t
             CREATE OR REPLACE VIEW stored.par AS SELECT board, ns_score, contracts, tricks
             {row} if(getvariable('stored_quiet'), false, error({quoted(no_par)}));
         """)
-    connection.execute(
-        """
-        CREATE OR REPLACE VIEW stored.played AS SELECT own.*, costs FROM stored.rows own
-        LEFT JOIN stored_costs ON key = stored.play_key(holders, contract, play)
-        """
-        if len(costs)
-        else """
-        CREATE OR REPLACE MACRO stored.cost(cost) AS
-        if(stored_no_cost(cost IS NULL AND getvariable('stored_quiet') IS NULL), 0, NULL)::INTEGER
-        """
-    )
+    if len(costs):
+        connection.execute("""
+            CREATE OR REPLACE VIEW stored.played AS SELECT own.*, costs FROM stored.rows own
+            LEFT JOIN stored_costs ON key = stored.play_key(holders, contract, play)
+        """)
+    else:
+        connection.execute("""
+            CREATE OR REPLACE MACRO stored.cost(cost) AS if(
+                stored_no_cost(cost IS NULL AND getvariable('stored_quiet') IS NULL), 0, NULL
+            )::INTEGER
+        """)
 
 
 def _add_reminder(connection: Connection, name: str, text: str) -> None:
-    """Define `stored_no_NAME(aloud)`, which is always false, and gives a warning once."""
+    """Define `stored_no_NAME(aloud)`. It returns false, and warns once if `aloud` is true."""
     warn = cache(lambda: log.warning("%s", text))
 
     def remind(aloud: Any) -> Any:
@@ -83,9 +82,8 @@ def _add_reminder(connection: Connection, name: str, text: str) -> None:
         zeros = pa.py_buffer(bytes(len(aloud) // 8 + 1))
         return pa.Array.from_buffers(pa.bool_(), len(aloud), [None, zeros])
 
-    kind: Any = "arrow"
-    connection.create_function(
-        f"stored_no_{name}", remind, [BOOLEAN], BOOLEAN, type=kind, side_effects=name == "par"
+    add_arrow_function(
+        connection, f"stored_no_{name}", remind, ["BOOLEAN"], "BOOLEAN", side_effects=name == "par"
     )
 
 

@@ -9,8 +9,8 @@ from msgspec import msgpack
 from trickwise.core.bridge.files.record import Record
 from trickwise.core.bridge.files.values import board_number
 
-# A deal keeps the number of its first record, unless an earlier deal has it. The others follow the
-# highest kept. Those without a number come first, so that an export reads back to the same boards.
+# A deal keeps its first record's board number, unless an earlier deal took it. Other deals are
+# numbered after the highest kept, unnumbered ones first, so that an export reads back the same.
 _NUMBERING = """
     CREATE INDEX by_deal ON records (deal);
     CREATE TABLE deals AS SELECT deal, min(rowid) AS place, number FROM records GROUP BY deal;
@@ -43,13 +43,11 @@ class Staging:
             (record.identity, board_number(record.tags.get("Board")), source, encode(record))
             for record in records
         )
-        with self._database:
-            return self._database.executemany(
-                "INSERT INTO records VALUES (?, ?, ?, ?)", rows
-            ).rowcount
+        with self._database as database:
+            return database.executemany("INSERT INTO records VALUES (?, ?, ?, ?)", rows).rowcount
 
     def by_board(self) -> Iterator[tuple[int, int, Record]]:
-        """Each record after its board and its source. A board's records keep their order."""
+        """Yield (board, source, record) by board. A board's records keep their order."""
         self._database.executescript(_NUMBERING)
         decode = msgpack.Decoder(Record).decode
         for board, source, record in self._database.execute("""

@@ -6,11 +6,16 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from duckdb.sqltypes import SMALLINT, UBIGINT
 
 from trickwise.analysis.bridge.solved_views import add_solved_views
 from trickwise.analysis.database.folders import ResultsFolder
-from trickwise.analysis.database.statements import Computed, Connection, add_computed_view, quoted
+from trickwise.analysis.database.statements import (
+    Computed,
+    Connection,
+    add_arrow_function,
+    add_computed_view,
+    quoted,
+)
 from trickwise.core.bridge.assigner import assign_many, read_assignment
 from trickwise.core.bridge.calls import Contract, Vulnerability
 from trickwise.core.bridge.scoring import imps
@@ -42,8 +47,7 @@ def _advice(low: Any, high: Any) -> Any:
 
 
 def _statistics(is_imported: bool, connection: Connection) -> list[Statistic]:
-    kind: Any = "arrow"
-    connection.create_function("stored_advice", _advice, [UBIGINT, UBIGINT], SMALLINT, type=kind)
+    add_arrow_function(connection, "stored_advice", _advice, ["UBIGINT", "UBIGINT"], "SMALLINT")
     try:
         # Odd tables have the first robot North-South. An imported one may be turned by a seat.
         is_turned = """(dealer IN ('N', 'S')) <> first(dealer IN ('N', 'S'))

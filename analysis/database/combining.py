@@ -11,7 +11,7 @@ from trickwise.tournament.store.manifest import Fingerprint, Manifest
 
 MAX_BOARD = 2**31 - 1
 BY_DEAL = "by deal"
-"""Begins the origin of folders whose boards are matched by their cards."""
+"""Prefix of the `_origins` key of folders whose boards are matched by cards, not by number."""
 
 
 def combine(connection: Connection, sources: Sequence[ResultsFolder]) -> None:
@@ -51,13 +51,13 @@ def combine(connection: Connection, sources: Sequence[ResultsFolder]) -> None:
 
 
 def _origins(connection: Connection, sources: Sequence[ResultsFolder]) -> list[str]:
-    """A text for each folder, equal for those that share deals, whatever their rules."""
+    """A key for each folder. Folders that share deals get the same key, whatever their rules."""
     manifests = [source.manifest for source in sources]
     origins = [_origin(manifest) for manifest in manifests]
     are_chosen = any(each.deals or _filters(each) for each in manifests)
     if are_chosen and (sources[1:] or manifests[0].may_repeat_deals):
         _list_deals(connection, manifests)
-        # Seeded boards may have been given again, and a filter keeps some that a seed deals.
+        # Origins can overlap: given or filtered deals may also come from another folder's seed.
         meetings = connection.execute("""
             SELECT DISTINCT list_sort(list(DISTINCT source)) FROM stored.deals
             GROUP BY cards HAVING min(source) < max(source)
@@ -80,11 +80,11 @@ def _filters(manifest: Manifest) -> list[list[Fingerprint]]:
 
 def _seed_of_later_hands(manifest: Manifest) -> str:
     rulebook = game_named(manifest.game).rulebook(manifest.settings.rules)
-    return manifest.seed * (rulebook.max_hands > 1)
+    return manifest.seed if rulebook.max_hands > 1 else ""
 
 
 def _list_deals(connection: Connection, manifests: Sequence[Manifest]) -> None:
-    """Each board's `cards`, the same however it is turned, and which time this is in its folder."""
+    """Create `stored.deals`: `cards` ignores rotation, and `nth` numbers a folder's repeats."""
     boards = " UNION ALL ".join(
         f"""SELECT DISTINCT {at} AS source, board, holders[1] AS low, holders[2] AS high,
             {quoted(_seed_of_later_hands(manifest))} AS seed FROM stored_rows_{at} WHERE hand = 1"""
@@ -122,10 +122,11 @@ def _rows(kind: str, source: ResultsFolder, at: int, offset: int | None) -> str:
         repeats = f"SELECT board FROM stored.deals WHERE source = {at} AND nth > 1"
         changes.append(f"if(own.board IN ({repeats}), NULL, margin) AS margin")
     renames = [f"WHEN {quoted(a)} THEN {quoted(b)}" for a, b in source.names.items() if a != b]
-    for column in ("robot", "opponent", *SEAT_COLUMNS) if renames else ():
-        changes.append(f"CASE {column} {' '.join(renames)} ELSE {column} END AS {column}")
-    numbers = f"JOIN (FROM stored.numbers WHERE source = {at}) USING (board)" * (offset is None)
-    return f"SELECT own.* REPLACE ({', '.join(changes)}) FROM stored_{kind}_{at} own {numbers}"
+    if renames:
+        for column in ("robot", "opponent", *SEAT_COLUMNS):
+            changes.append(f"CASE {column} {' '.join(renames)} ELSE {column} END AS {column}")
+    join = f"JOIN (FROM stored.numbers WHERE source = {at}) USING (board)" if offset is None else ""
+    return f"SELECT own.* REPLACE ({', '.join(changes)}) FROM stored_{kind}_{at} own {join}"
 
 
 def _without_repeats(kind: str, at: int, earlier: Sequence[int]) -> str:

@@ -19,9 +19,10 @@ from trickwise.tournament.store.arrow import may_hold_faults, thinking_in
 
 
 def connect(sources: Sequence[ResultsFolder], *, lean: bool, in_order: bool = False) -> Connection:
-    """A connection with the views that every figure rests on. views.py adds the rest."""
+    """A connection with the views that ratings and verdicts need. views.py adds the rest."""
     manifest = sources[0].manifest
     game, rules = game_named(manifest.game), manifest.settings.rules
+    rulebook = game.rulebook(rules)
     connection = duckdb.connect(
         config={
             "autoinstall_known_extensions": False,  # It would download them.
@@ -35,8 +36,8 @@ def connect(sources: Sequence[ResultsFolder], *, lean: bool, in_order: bool = Fa
             connection.register(f"stored_mirrored_{at}", MirroredRows(source.inventory, lean=True))
     connection.execute("SET enable_progress_bar = false; CREATE SCHEMA stored")
     connection.execute(T95_MACRO)
-    connection.execute(f"CREATE MACRO stored.pack() AS {game.rulebook(rules).pack}::UBIGINT")
-    add_decoders(connection, game.card, game.rulebook(rules).pack)
+    connection.execute(f"CREATE MACRO stored.pack() AS {rulebook.pack}::UBIGINT")
+    add_decoders(connection, game.card, rulebook.pack)
     combine(connection, sources)
     schemas = (schema for source in sources for schema in source.schemas.values())
     connection.execute(f"""
@@ -49,16 +50,12 @@ def connect(sources: Sequence[ResultsFolder], *, lean: bool, in_order: bool = Fa
     """)
     if game.is_field_scored(rules):
         # Scores are multiples of ten, and beyond 4,000 a difference is worth no more.
-        worth = [game.rulebook(rules).margin_of([[lead] * 4]) for lead in range(-4000, 4001, 10)]
+        worth = [rulebook.margin_of([[lead] * 4]) for lead in range(-4000, 4001, 10)]
         lookup = f"{worth}::DOUBLE[])[least(greatest(lead, -4000), 4000) // 10 + 401]"
         connection.execute(f"CREATE MACRO stored.worth(lead) AS ({lookup}")
         run_script(connection, "field.sql")
-    add_table(
-        connection,
-        "stored.thinking",
-        "robot VARCHAR, moves BIGINT, seconds DOUBLE",
-        _thinking(sources),
-    )
+    columns = "robot VARCHAR, moves BIGINT, seconds DOUBLE"
+    add_table(connection, "stored.thinking", columns, _thinking(sources))
     if manifest.imported:
         run_script(connection, "imported.sql")
     run_script(connection, "common.sql")

@@ -25,19 +25,19 @@ Row = dict[str, Any]
 
 class Dataset:
     def __init__(self, sources: Sequence[ResultsFolder], *, lean: bool = False) -> None:
-        """With `lean`, queries use flat memory, and run a little more slowly."""
+        """With `lean`, queries use constant memory, and run a little more slowly."""
         self.folder, self.sources, self._is_lean = sources[0].folder, sources, lean
         self.manifest = self.sources[0].manifest
         self.game = game_named(self.manifest.game)
         self.rules = self.manifest.settings.rules
         self.unit = self.game.unit(self.rules)
         self.is_combined, self.is_ladder = len(sources) > 1, sources[0].is_ladder
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
         self._connections: weakref.WeakSet[Connection] = weakref.WeakSet()
         self._is_closed = False
 
     def close(self) -> None:
-        """End every connection, those handed out too, and let go of the files."""
+        """Close the files and every connection, including those that `connect` returned."""
         self._is_closed = True
         for connection in list(self._connections):
             connection.close()
@@ -72,8 +72,10 @@ class Dataset:
     @cached_property
     def groups(self) -> list[set[str]]:
         """The sets of robots that chains of matches link, largest first."""
+        if self.is_ladder:
+            return []
         group_of: dict[str, set[str]] = {}
-        for pair in () if self.is_ladder else (totals[:2] for totals in self.pair_totals):
+        for pair in (totals[:2] for totals in self.pair_totals):
             smaller, larger = sorted((group_of.setdefault(name, {name}) for name in pair), key=len)
             if smaller is not larger:
                 larger |= smaller
@@ -123,7 +125,7 @@ class Dataset:
         """The board's tables that seat all of `robots`. There is at least one."""
         if type(board) is not int:
             raise UsageError(f"a board is a whole number, not {brief(board)}")
-        if not self.manifest.imported:  # There, a player's name will do as well.
+        if not self.manifest.imported:  # Imports also accept a player's name.
             self.check_names(robots)
         # A number in the text, unlike a parameter, lets the scan skip the other boards' files.
         number = f"board = {max(0, min(board, MAX_BOARD))}"
@@ -165,14 +167,15 @@ class Dataset:
 
     def _new_connection(self, *, lean: bool, in_order: bool = False) -> Connection:
         self.check_open()
-        self._connections.add(connection := connect(self.sources, lean=lean, in_order=in_order))
+        connection = connect(self.sources, lean=lean, in_order=in_order)
+        self._connections.add(connection)
         return connection
 
 
 def _with_views(dataset: Dataset, in_order: bool = False) -> Connection:
     def computed(work: Callable[[Connection], Iterable[Any]]) -> Callable[[], list[Any]]:
         def rows() -> list[Any]:
-            with dataset._turn:  # DuckDB may read several computed views at once.
+            with dataset._lock:  # DuckDB may read several computed views at once.
                 return list(work(dataset.connection))
 
         return rows

@@ -4,13 +4,11 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from duckdb.sqltypes import UBIGINT, VARCHAR
 
-from trickwise.analysis.database.statements import Connection, quoted
+from trickwise.analysis.database.statements import Connection, add_arrow_function, quoted
 from trickwise.core.game import Game
 from trickwise.core.notation import Term
 from trickwise.core.rules import Rules
@@ -38,10 +36,8 @@ def add_decoders(connection: Connection, card: type[Term], pack: int) -> None:
         seats = pc.binary_join(_lists(holdings, [4] * (4 * len(low))), dot)
         return pc.binary_join(_lists(seats, [4] * len(low)), space)
 
-    kind: Any = "arrow"
-    nested = duckdb.sqltype("VARCHAR[][]")
-    connection.create_function("stored_hands", hands, [UBIGINT, UBIGINT], nested, type=kind)
-    connection.create_function("stored_pbn", pbn, [UBIGINT, UBIGINT], VARCHAR, type=kind)
+    add_arrow_function(connection, "stored_hands", hands, ["UBIGINT", "UBIGINT"], "VARCHAR[][]")
+    add_arrow_function(connection, "stored_pbn", pbn, ["UBIGINT", "UBIGINT"], "VARCHAR")
 
 
 @cache
@@ -74,9 +70,7 @@ def add_trick_winners(connection: Connection, game: Game, rules: Rules) -> None:
         masks = np.bitwise_or.reduce((codes[..., 3] < 64).astype(np.uint64) << best, axis=1)
         return pa.Array.from_buffers(pa.uint64(), len(masks), [None, pa.py_buffer(masks)])
 
-    kind: Any = "arrow"
-    kinds: Any = [duckdb.sqltype("UTINYINT[]"), UBIGINT]
-    connection.create_function("stored_winners", winners, kinds, UBIGINT, type=kind)
+    add_arrow_function(connection, "stored_winners", winners, ["UTINYINT[]", "UBIGINT"], "UBIGINT")
     labels = ", ".join(quoted(each or "") for each in contracts)
     connection.execute(f"""
         CREATE MACRO stored.winners(play, contract) AS stored_winners(

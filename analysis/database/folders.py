@@ -1,9 +1,9 @@
 """Opens results folders, checks that they can be combined, and names their robots."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 import pyarrow as pa
@@ -27,7 +27,7 @@ class ResultsFolder:
     names: dict[str, str] = field(default_factory=dict)
     """What each of the folder's robots is called in the views."""
     is_ladder: bool = False
-    """Whether its play never ends. Its seed is then secret."""
+    """Whether it belongs to a ladder, which never finishes and keeps its seed secret."""
 
     @property
     def manifest(self) -> Manifest:
@@ -53,8 +53,9 @@ def open_folders(folders: Sequence[Path]) -> list[ResultsFolder]:
     if len(folders) > MAX_FOLDERS:
         raise UsageError(f"up to {MAX_FOLDERS} folders can be combined")
     sources = [_open(folder) for folder in folders]
-    for source in sources if len(sources) > 1 else ():
-        _check_comparable(sources[0], source)
+    if len(sources) > 1:
+        for source in sources:
+            _check_comparable(sources[0], source)
     _name_robots(sources)
     return sources
 
@@ -109,7 +110,7 @@ def _name_robots(sources: Sequence[ResultsFolder]) -> None:
             taken = {each.name for each in source.manifest.robots} - {robot.name}
             name = next(
                 name
-                for name in _versions(robot.name)
+                for name in chain([robot.name], (f"{robot.name}@{n}" for n in count(2)))
                 if name not in taken
                 and not any(any(robot_changes(was, robot)) for was in known.get(name, ()))
             )
@@ -117,14 +118,9 @@ def _name_robots(sources: Sequence[ResultsFolder]) -> None:
                 log.warning(
                     "%s is another robot in %s: there it is %s.", robot.name, source.folder, name
                 )
-            for was in known.get(name, ())[:1]:
-                for doubt in dict.fromkeys(robot_doubts(was, robot)):
+            if name in known:
+                for doubt in dict.fromkeys(robot_doubts(known[name][0], robot)):
                     log.warning("%s may be another robot in %s: %s.", name, source.folder, doubt)
             if robot not in known.setdefault(name, []):
                 known[name].append(robot)
             source.names[robot.name] = name
-
-
-def _versions(name: str) -> Iterator[str]:
-    yield name
-    yield from (f"{name}@{number}" for number in count(2))

@@ -1,4 +1,4 @@
-"""Boards' margins as arrays, some boards at a time, for the ratings."""
+"""Boards' margins as arrays, a window of boards at a time, for the ratings."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -22,7 +22,7 @@ def pair_totals(connection: Connection) -> list[PairTotals]:
 
 
 class Margins:
-    """Reads margins from the view `stored.margins`, whatever lies behind it."""
+    """Reads margins from the view `stored.margins`, which works for any kind of folder."""
 
     def __init__(self, connection: Connection, robots: Sequence[str]) -> None:
         self._connection, self._robots = connection, robots
@@ -33,7 +33,7 @@ class Margins:
         return [first for (first,) in self._connection.execute(query).fetchall()]
 
     def between(self, first: int, last: int) -> Iterator[Sequence[Any]]:
-        """Indexes of boards from `first`, of the robots and of their opponents, then margins."""
+        """Yield columns: board less `first`, robot's index, opponent's index, and margin."""
         names = f"ENUM ({', '.join(map(quoted, self._robots))})"
         found = self._connection.execute(f"""
             SELECT board - {first}, enum_code(robot::{names}) AS one,

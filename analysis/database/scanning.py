@@ -15,9 +15,9 @@ from trickwise.tournament.store.inventory import Inventory, ShardFile
 from trickwise.tournament.store.ordered import BATCH_ROWS, batches_in_order
 
 MIRROR = "mirror_"
-"""Begins the name of each column that holds what happened at the mirror table."""
+"""Prefix of the columns of the mirror table, which plays the same deal with the robots swapped."""
 DIFFERS = "differs"
-"""Says, in each row of a board, whether any move at any of its tables differs from the mirror's."""
+"""The column that is true in all of a board's rows if any move differs from the mirror table's."""
 _FORMAT = ds.IpcFileFormat()
 # Arrow's threads are quicker, but run up to 1 GiB ahead of a slow query.
 _LEAN = {"use_threads": False, "batch_readahead": 2, "fragment_readahead": 2}
@@ -47,9 +47,8 @@ class StoredRows(ds.FileSystemDataset):  # type: ignore[misc]
         for side, column in enumerate(("robot", "opponent")):
             if column in text:
                 names = [each.name for each in self._inventory.manifest.robots]
-                allowed = {
-                    *self._possible(names, [ds.field(column) == n for n in names], condition)
-                }
+                guarantees = [ds.field(column) == name for name in names]
+                allowed = set(self._possible(names, guarantees, condition))
                 fitting = {at for at, each in enumerate(pairings) if each.names[side] in allowed}
                 files = [f for f in files if any(each.pairing in fitting for each in f.shards)]
         if "board" in text:
@@ -66,21 +65,20 @@ class StoredRows(ds.FileSystemDataset):  # type: ignore[misc]
         }
 
     def _possible(
-        self, things: Sequence[Any], facts: Sequence[ds.Expression], condition: ds.Expression
+        self, items: Sequence[Any], guarantees: Sequence[ds.Expression], condition: ds.Expression
     ) -> list[Any]:
-        """The things whose fact leaves the condition open, as Arrow judges it of empty files."""
+        """The items whose guarantee can satisfy `condition`, by Arrow's pruning of dummy files."""
         local = pa.fs.LocalFileSystem()
-        marks = [_FORMAT.make_fragment(f"/{at}", local, fact) for at, fact in enumerate(facts)]
-        return [
-            things[int(each.path[1:])] for each in self._dataset(marks).get_fragments(condition)
-        ]
+        dummies = [_FORMAT.make_fragment(f"/{at}", local, g) for at, g in enumerate(guarantees)]
+        kept = self._dataset(dummies).get_fragments(condition)
+        return [items[int(each.path[1:])] for each in kept]
 
     def _dataset(self, fragments: list[ds.Fragment]) -> ds.Dataset:
         return ds.FileSystemDataset(fragments, self.schema, _FORMAT, pa.fs.LocalFileSystem())
 
 
 class OrderedRows(StoredRows):
-    """The rows by pairing and board, however they fell into files."""
+    """The rows by pairing and board, whichever files hold them."""
 
     def scanner(self, **query: Any) -> ds.Scanner:
         batches = batches_in_order(self._inventory)

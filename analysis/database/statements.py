@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, fields
+from itertools import chain
 from pathlib import Path
 from typing import Any, get_args
 
@@ -10,7 +11,7 @@ import duckdb
 
 Connection = duckdb.DuckDBPyConnection
 Computed = Callable[[Callable[[Connection], Iterable[Any]]], Callable[[], Iterable[Any]]]
-"""Turns work that needs a connection of its own into what a computed view calls."""
+"""Binds a function to a second connection, since a view cannot query the one that is reading it."""
 SHARED_SQL = Path(__file__).parent / "sql"
 _TYPES: dict[object, str] = {int: "BIGINT", float: "DOUBLE", str: "VARCHAR"}
 
@@ -23,9 +24,22 @@ def add_table(
     connection: Connection, name: str, columns: str, rows: Iterable[Sequence[str | float | None]]
 ) -> None:
     connection.execute(f"CREATE TABLE {name} ({columns})")
-    texts = [", ".join(_literal(v) for v in row) for row in rows]
-    if texts:
+    if texts := [", ".join(map(_literal, row)) for row in rows]:
         connection.execute(f"INSERT INTO {name} VALUES ({'), ('.join(texts)})")
+
+
+def add_arrow_function(
+    connection: Connection, name: str, function: Any, takes: Any, gives: Any, **options: Any
+) -> None:
+    """Define an SQL function over Arrow arrays. `takes` and `gives` name its SQL types."""
+    options["type"] = "arrow"
+    connection.create_function(name, function, takes, gives, **options)
+
+
+def streamed(connection: Connection, query: str) -> tuple[list[str], Iterable[Sequence[Any]]]:
+    """A query's column names, and its rows, which are fetched in batches as they are read."""
+    names = [column[0] for column in connection.execute(query).description]
+    return names, chain.from_iterable(iter(lambda: connection.fetchmany(2048), []))
 
 
 def add_computed_view(
@@ -46,7 +60,7 @@ def add_computed_view(
 
 
 def cause_of(error: Exception) -> str:
-    """The text of DuckDB's error. A Ctrl-C that struck in our own functions is raised again."""
+    """The text of DuckDB's error. Re-raises a Ctrl-C that DuckDB caught in a Python function."""
     if re.search(r"(?s)Python exception.*\bKeyboardInterrupt\b", text := str(error)):
         raise KeyboardInterrupt from None
     return text

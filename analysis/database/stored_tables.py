@@ -26,7 +26,7 @@ class StoredHand(NamedTuple):
     details: dict[str, Any]
     scores: Sequence[int] | None
     recorded_calls: list[Term] | None
-    """An imported auction's calls, if they do not lead to its play. `actions` then has others."""
+    """The imported calls, if they do not lead to the play. `actions` then has synthetic ones."""
 
 
 class Fault(NamedTuple):

@@ -9,7 +9,12 @@ from msgspec import structs
 from trickwise.analysis.database import statements
 from trickwise.analysis.database.decoding import add_trick_winners
 from trickwise.analysis.database.folders import ResultsFolder
-from trickwise.analysis.database.statements import Computed, Connection, add_computed_view
+from trickwise.analysis.database.statements import (
+    Computed,
+    Connection,
+    add_computed_view,
+    add_table,
+)
 from trickwise.analysis.stats.ratings import Ranking
 from trickwise.core.game import game_named
 from trickwise.core.table import TableState
@@ -29,12 +34,8 @@ def add_views(
     # Whether each board's margin is the one in its first table's row.
     has_own_margins = not (manifest.imported or game.is_field_scored(manifest.settings.rules))
     stages = {(each.stage, each.first, each.last) for each in manifest.pairings}
-    statements.add_table(
-        connection,
-        "stored.stages",
-        "stage VARCHAR, low BIGINT, high BIGINT",
-        sorted(stages) if len(sources) == 1 and not manifest.imported else (),
-    )
+    rows = sorted(stages) if len(sources) == 1 and not manifest.imported else []
+    add_table(connection, "stored.stages", "stage VARCHAR, low BIGINT, high BIGINT", rows)
     connection.create_function(
         "stored_points",
         lambda margin, boards: match_points(manifest, margin, boards),
@@ -60,9 +61,7 @@ def add_views(
         if isinstance(value, bool):
             connection.execute(f"CREATE MACRO stored.rule_{name}() AS {value}")
     add_computed_view(connection, "leaderboard", Ranking, computed(leaderboard))
-    add_computed_view(
-        connection, "standings", Placing, computed(lambda each: standings(each, sources))
-    )
+    add_computed_view(connection, "standings", Placing, computed(lambda c: standings(c, sources)))
     if game.analysis.add_views:
         resolve_name(game.analysis.add_views)(connection, sources, computed)
     add_trick_winners(connection, game, manifest.settings.rules)

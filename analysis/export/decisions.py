@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from trickwise.analysis.database.dataset import Dataset
+from trickwise.analysis.database.statements import streamed
 from trickwise.analysis.database.stored_tables import StoredTable, tables_from
 from trickwise.core.errors import UsageError, unknown
 from trickwise.core.seats import Seat
@@ -41,8 +42,9 @@ def write_decisions(
     dataset: Dataset, path: Path, robots: Collection[str], phases: Collection[str]
 ) -> None:
     game, encoder = dataset.game, encoder_of(dataset.game.name)
-    for phase in set(phases) - {*game.phases.values()}:
-        raise UsageError(unknown(f"{game.name} phase", str(phase), game.phases.values()))
+    for phase in phases:
+        if phase not in game.phases.values():
+            raise UsageError(unknown(f"{game.name} phase", str(phase), game.phases.values()))
     if not dataset.manifest.imported:
         dataset.check_names(list(robots))
     about = {
@@ -67,7 +69,8 @@ def write_decisions(
             writer.write_batch(batch)
             written += len(batch)
     if not written:
-        raise UsageError(f"{dataset.folder} has no decision{' like that' * bool(robots or phases)}")
+        wanted = "decision like that" if robots or phases else "decision"
+        raise UsageError(f"{dataset.folder} has no {wanted}")
 
 
 def _next_batch(
@@ -107,16 +110,14 @@ def _decisions(
                 robot = stored.names[seat]
                 if (not robots or robot in robots) and (not phases or phase in phases):
                     is_first = robot == stored.pairing[0]
-                    rival = (
-                        stored.pairing[is_first] if stored.tags is None else stored.names[seat.left]
-                    )
+                    rival = stored.pairing[1 if is_first else 0]
+                    if stored.tags is not None:  # Imported tables name people.
+                        rival = stored.names[seat.left]
                     place = stored.board, stored.number, number, move, seat.code, phase
                     gain = margin if is_first or margin is None else 0 - margin
-                    outcome = hand.scores and hand.scores[seat.code], gain
-                    yield (
-                        table.view(),
-                        (column_of[type(action), action], robot, rival, *place, *outcome),
-                    )
+                    score = hand.scores and hand.scores[seat.code]
+                    column = column_of[type(action), action]
+                    yield table.view(), (column, robot, rival, *place, score, gain)
                 table.apply(action)
 
 
@@ -124,9 +125,8 @@ def _tables(dataset: Dataset) -> Iterator[tuple[StoredTable, float | None]]:
     """Each table in order, with its board's margin where the board has one of its own."""
     has_margins = not (dataset.manifest.imported or dataset.game.is_field_scored(dataset.rules))
     with closing(dataset.connect(in_order=True)) as connection:
-        names = [column[0] for column in connection.execute("FROM stored.rows").description]
-        batches = iter(lambda: connection.fetchmany(2048), [])
-        rows = (dict(zip(names, row, strict=True)) for batch in batches for row in batch)
+        names, values = streamed(connection, "FROM stored.rows")
+        rows = (dict(zip(names, row, strict=True)) for row in values)
         for _, group in groupby(rows, itemgetter("board", "robot", "opponent")):
             of_board = list(group)
             margin = of_board[0]["margin"] if has_margins else None

@@ -12,7 +12,7 @@ from typing import TextIO
 import duckdb
 
 from trickwise.analysis.database.dataset import Dataset
-from trickwise.analysis.database.statements import cause_of, quoted
+from trickwise.analysis.database.statements import cause_of, quoted, streamed
 from trickwise.analysis.export.csv_json import write_csv
 from trickwise.analysis.export.decisions import write_decisions
 from trickwise.core.errors import TrickwiseError, UsageError, brief, unknown
@@ -68,9 +68,7 @@ def _refuse_existing(path: Path) -> None:
 
 def _csv(dataset: Dataset, file: TextIO) -> None:
     with closing(dataset.connect(in_order=True)) as connection:
-        names = [column[0] for column in connection.execute("FROM results").description]
-        batches = iter(lambda: connection.fetchmany(2048), [])
-        write_csv(file, names, (row for batch in batches for row in batch))
+        write_csv(file, *streamed(connection, "FROM results"))
 
 
 def _parquet(dataset: Dataset, path: Path) -> None:

@@ -24,7 +24,7 @@ class MatchAnalysis:
     swings: list[Row] = field(default_factory=list)
     """The biggest gains and the biggest losses, without forfeits, the largest first.
 
-    Each has its `board`, `margin`, main `cause` and `partings`.
+    Each has its `board`, `margin`, main `cause` and `partings`: the first moves that differed.
     """
 
     @property
@@ -66,7 +66,7 @@ def among(robots: list[str]) -> str:
 
 
 def _narrow(connection: Connection, condition: str) -> None:
-    """Confine every view to some rows, at once and whatever joins it has."""
+    """Filter the base views, and so every view built on them, even through joins."""
     for view in _NARROWED:
         connection.execute(
             f"CREATE OR REPLACE VIEW stored.{view} AS FROM stored.all_{view} WHERE {condition}"
@@ -74,7 +74,7 @@ def _narrow(connection: Connection, condition: str) -> None:
 
 
 def _gather(connection: Connection, pairs: Pairs, needed: str) -> None:
-    """Keep the pairs' causes and margins in place of the views, whose joins take much memory."""
+    """Replace the views of causes and margins by tables, filled in windows to bound memory."""
     windows = connection.execute(f"""
         WITH blocks AS (
             SELECT board // 16 AS block, count(*) AS hands FROM stored.all_rows
@@ -88,9 +88,8 @@ def _gather(connection: Connection, pairs: Pairs, needed: str) -> None:
     for at, (first, last) in enumerate(windows):
         _narrow(connection, f"board BETWEEN {first} AND {last} AND {needed}")
         for view in _KEPT:
-            into = (
-                f"INSERT INTO stored.kept_{view}" if at else f"CREATE TABLE stored.kept_{view} AS"
-            )
+            table = f"stored.kept_{view}"
+            into = f"INSERT INTO {table}" if at else f"CREATE TABLE {table} AS"
             connection.execute(f"{into} FROM stored.{view} WHERE {either_way}")
     for view in _KEPT:
         connection.execute(f"CREATE OR REPLACE VIEW stored.{view} AS FROM stored.kept_{view}")
@@ -116,9 +115,8 @@ def _add_totals(connection: Connection, pairs: Pairs) -> None:
     """
     for pair, row in _rows(connection, pairs, query):
         pair.running.append(row)
-    for pair, row in _rows(
-        connection, pairs, f"FROM cause_totals WHERE {one_of(pairs)} ORDER BY mean DESC, cause"
-    ):
+    query = f"FROM cause_totals WHERE {one_of(pairs)} ORDER BY mean DESC, cause"
+    for pair, row in _rows(connection, pairs, query):
         pair.causes.append(row)
 
 
@@ -147,9 +145,8 @@ def _add_swings(connection: Connection, pairs: Pairs, most: int) -> None:
         if swing := swings.get((pair.match.robots, row["board"])):
             swing["cause"] = row["cause"]
     _narrow(connection, f"{boards} AND {among(robots_of(pairs))}")
-    for pair, row in _rows(
-        connection, pairs, f"FROM partings WHERE {one_of(pairs)} ORDER BY hand, move, table_no"
-    ):
+    query = f"FROM partings WHERE {one_of(pairs)} ORDER BY hand, move, table_no"
+    for pair, row in _rows(connection, pairs, query):
         if swing := swings.get((pair.match.robots, row["board"])):
             swing["partings"].append(row)
 

@@ -17,7 +17,7 @@ from trickwise.tournament.store.manifest import Sprt
 
 def matches_where(dataset: Dataset, condition: str, *, paired: bool = False) -> list[MatchResult]:
     """Many pairings' margins at once, without faults or details."""
-    kind = "paired_" * paired
+    kind = "paired_" if paired else ""
     whole = f"stored.matches_in('stored.{kind}margins')"
     clean = f"stored.matches_in('stored.clean_{kind}margins')" if dataset.has_faults else "whole"
     rows = dataset.figures(f"""
@@ -69,20 +69,17 @@ def match_between(dataset: Dataset, robot: str, opponent: str) -> MatchResult:
     is_paired = dataset.manifest.schedule.is_paired and not dataset.is_combined
     compares = is_paired and dataset.robots[2] not in (robot, opponent)
     if not (found := matches_where(dataset, ours, paired=compares)):
-        cause = (
-            "share no board that makes a swing"
-            if dataset.manifest.imported
-            else "have played no board"
-        )
+        cause = "have played no board"
+        if dataset.manifest.imported:
+            cause = "share no board that makes a swing"
         raise UsageError(f"{robot} and {opponent} {cause} in {dataset.folder}")
     figures = "FROM stored.match_details"
     if third := found[0].against:
         ours, theirs = pairing_is(robot, third), pairing_is(opponent, third)
         figures += " UNION ALL SELECT robot, opponent, 'own_margin', mean FROM head_to_head"
     query = dataset.connection.execute
-    [faults] = query(
-        f"SELECT count(*) FILTER ({ours}), count(*) FILTER ({theirs}) FROM faults"
-    ).fetchall()
+    counts = f"SELECT count(*) FILTER ({ours}), count(*) FILTER ({theirs}) FROM faults"
+    [faults] = query(counts).fetchall()
     details = query(f"""
         SELECT figure, first(value) FILTER ({ours}), first(value) FILTER ({theirs})
         FROM ({figures}) GROUP BY figure ORDER BY figure
@@ -104,7 +101,7 @@ def _sequential_test(dataset: Dataset, robot: str) -> SequentialTest | None:
         return None
     if robot != dataset.robots[0]:  # The same test, seen from the other side.
         test = Sprt(0 - test.high, 0 - test.low, test.beta, test.alpha)
-    margins = f"stored.{'paired_' * dataset.manifest.schedule.is_paired}margins"
+    margins = "stored.paired_margins" if dataset.manifest.schedule.is_paired else "stored.margins"
     [sums] = dataset.connection.execute(f"""
         SELECT boards, if(robot = {quoted(robot)}, total, -total), squares, won + lost
         FROM stored.pairs_in('{margins}')

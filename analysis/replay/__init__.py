@@ -1,1 +1,1 @@
-"""A stored board told in words, and its moments as positions."""
+"""A stored board as text, and the position at any of its moves."""

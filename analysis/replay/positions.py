@@ -1,4 +1,4 @@
-"""A stored table's moments as positions."""
+"""The position at a given move of a stored table."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -20,15 +20,13 @@ def position_at(
     if not 1 <= number <= len(stored.hands):
         raise UsageError(f"that table played {len(stored.hands)} hands, so has no hand {number}")
     table = next(table for table in stored.replayed() if table.hand_no == number)
-    records = {
-        robot.name: robot for robot in manifest.robots if not played_in_sandbox(manifest, robot)
-    }
+    records = {each.name: each for each in manifest.robots if not played_in_sandbox(manifest, each)}
     position = position_of(
         stored.game,
         table,
         seed=manifest.seed,
         board=stored.board,
-        robots=tuple(_from_here(records[n]) if n in records else None for n in stored.names),
+        robots=tuple(_reference(records[n]) if n in records else None for n in stored.names),
     )
     if manifest.has_assigner or stored.hands[number - 1].recorded_calls is not None:
         calls = sum(isinstance(action, stored.game.call) for action in position.actions)
@@ -59,6 +57,6 @@ def folder_of(record: RobotRecord) -> Path:
     return folder if folder.is_dir() else Path()  # The results may have moved to another machine.
 
 
-def _from_here(record: RobotRecord) -> str:
-    """The text that enters the robot from the working folder."""
+def _reference(record: RobotRecord) -> str:
+    """The robot's reference, with its path made relative to the working folder."""
     return str(rebased(read_reference(record.reference), folder_of(record), Path()))

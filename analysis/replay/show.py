@@ -28,7 +28,7 @@ def describe_board(dataset: Dataset, tables: Sequence[StoredTable]) -> str:
         for stored in pairing:
             title = f"Board {stored.board}, table {stored.number}{_seating(stored.names)}"
             texts.append(f"{title}\n{'=' * min(len(title), 100)}")
-            # In a large field many tables go card for card alike.
+            # Cache the text: in a large field many tables have identical play.
             course = [(hand.deal, *hand.actions, *(hand.scores or ())) for hand in stored.hands]
             key = id(stored) if stored.fault or stored.tags is not None else (shown, *course)
             if key not in told:

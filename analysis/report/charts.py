@@ -5,7 +5,6 @@ import io
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -64,8 +63,8 @@ def leaderboard(rows: Sequence[Ranking], unit: str, places: int, *, wide: bool) 
     bars = [_Bar(row.robot, row.rating, row.low, row.high) for row in rows]
     indent = 16 + 8 * max(len(ranks(row)) for row in rows)
     width, pitch = (WIDE, 34) if wide else (NARROW, 44)
-    left, right = (indent + min(230, 20 + 9 * max(len(row.robot) for row in rows)), 200)
-    left, right = (left, right) if wide else (14, 14)
+    name_width = min(230, 20 + 9 * max(len(row.robot) for row in rows))
+    left, right = (indent + name_width, 200) if wide else (14, 14)
     with _chart(width, pitch * len(rows) + 46, left, right) as axes:
         _intervals(axes, bars, f"{unit} a board", 9 if wide else 5, 0 if wide else 0.2)
         names = [visible(row.robot) for row in rows]
@@ -75,7 +74,7 @@ def leaderboard(rows: Sequence[Ranking], unit: str, places: int, *, wide: bool) 
             name = _shortened(names[at], names, 26 if wide else 24)
             _write(axes, indent, height, name, weight="bold", size=size)
             figure = signed(bar.value, places) or "no boards"
-            end = width - 140 * wide
+            end = width - 140 if wide else width
             _write(axes, end, height, figure, ha="right", weight="bold", size=size)
             if wide and bar.low is not None:
                 span = f"{signed(bar.low, places)} to {signed(bar.high, places)}"
@@ -145,15 +144,13 @@ def _write(axes: Axes, x: float, row: float, text: str, **look: Any) -> None:
 
 
 def _shortened(name: str, names: Sequence[str], most: int) -> str:
-    """A name that is cut to fit, but keeps the part that tells it from the most like it."""
+    """Cut a name to `most` characters, keeping the part that tells it from similar names."""
     if len(name) <= most:
         return name
     others = [other for other in names if other != name]
-    shared = next(
-        at
-        for at in count()
-        if at > len(name) or not any(o[: at + 1] == name[: at + 1] for o in others)
-    )
+    shared = 0
+    while shared < len(name) and any(other.startswith(name[: shared + 1]) for other in others):
+        shared += 1
     if shared < most - 9 or shared >= len(name) - 8:
         return f"{name[: most - 9]}…{name[-8:]}"
     return f"{name[:8]}…{name[shared - 3 :][: most - 10]}…"

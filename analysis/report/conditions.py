@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from trickwise.analysis.database.dataset import Dataset
+from trickwise.core.errors import listed
 from trickwise.core.text.words import counted
 from trickwise.tournament.store.manifest import Manifest
 
@@ -16,12 +17,10 @@ _TAGS = {
 
 def conditions(dataset: Dataset, *, redact: bool) -> dict[str, str]:
     manifest = dataset.manifest
-    each_folders = dict.fromkeys(_rules(source.manifest) for source in dataset.sources)
-    rules = "; or ".join(each_folders)
+    rules = "; or ".join(dict.fromkeys(_rules(source.manifest) for source in dataset.sources))
     if manifest.imported:
-        names = [Path(file).name for file in manifest.imported[:MAX_FILES]]
-        more = len(manifest.imported) - len(names)
-        told = {"Imported from": ", ".join(names) + f" and {more:,} more" * bool(more)}
+        names = [Path(file).name for file in manifest.imported]
+        told = {"Imported from": listed(names, MAX_FILES)}
         told |= {label: text for tag, label in _TAGS.items() if (text := _values_of(dataset, tag))}
         scoring = _values_of(dataset, "Scoring") or "not given"
         return told | {"Scoring in the files": scoring, "Trickwise": manifest.trickwise}
@@ -44,29 +43,25 @@ def _rules(manifest: Manifest) -> str:
 
 def _arrangements(manifest: Manifest) -> dict[str, str]:
     schedule, test = manifest.schedule, manifest.sprt
-    boards = f"{'at most ' * bool(test)}{manifest.boards:,} a match"
-    if schedule.qualifiers:
-        boards += f", and {schedule.knockout_boards or manifest.boards:,} a knockout match"
     formats = {
         "swiss": f"Swiss, {counted(schedule.rounds, 'round')}",
         "knockout": f"round robin, then knockouts for the top {schedule.qualifiers}",
     }
-    told = {
-        "Format": formats.get(schedule.name, schedule.name.replace("_", " "))
-        if len(manifest.robots) > 2 or schedule.is_staged
-        else "",
-        "Boards": boards,
-        "Sequential test": f"{test.low:g} against {test.high:g}, with alpha {test.alpha:g} "
-        f"and beta {test.beta:g}"
-        if test
-        else "",
-        "Deals": "given" if manifest.deals else "from the seed",
-        "Filter or assigner": ", ".join(each.name for each in manifest.deal_functions),
-        "Seed": manifest.seed,
-        "Limits": f"{manifest.move_time:g} s a move, {manifest.memory:,} MB"
-        + f", each seat in its own {'sandbox' if manifest.sandbox else 'process'}"
-        * manifest.isolate,
-    }
+    told = {}
+    if len(manifest.robots) > 2 or schedule.is_staged:
+        told["Format"] = formats.get(schedule.name, schedule.name.replace("_", " "))
+    told["Boards"] = f"{'at most ' if test else ''}{manifest.boards:,} a match"
+    if schedule.qualifiers:
+        told["Boards"] += f", and {schedule.knockout_boards or manifest.boards:,} a knockout match"
+    if test:
+        errors = f"alpha {test.alpha:g} and beta {test.beta:g}"
+        told["Sequential test"] = f"{test.low:g} against {test.high:g}, with {errors}"
+    told["Deals"] = "given" if manifest.deals else "from the seed"
+    told["Filter or assigner"] = ", ".join(each.name for each in manifest.deal_functions)
+    told["Seed"] = manifest.seed
+    told["Limits"] = f"{manifest.move_time:g} s a move, {manifest.memory:,} MB"
+    if manifest.isolate:
+        told["Limits"] += f", each seat in its own {'sandbox' if manifest.sandbox else 'process'}"
     return {name: text for name, text in told.items() if text}
 
 
@@ -75,4 +70,5 @@ def _values_of(dataset: Dataset, tag: str) -> str:
         SELECT DISTINCT left(tags['{tag}'], 80) AS text FROM stored.rows
         WHERE text NOT IN ('', '?') ORDER BY 1 LIMIT {MAX_FILES + 1}
     """)
-    return ", ".join(row["text"] for row in rows[:MAX_FILES]) + ", …" * (len(rows) > MAX_FILES)
+    text = ", ".join(row["text"] for row in rows[:MAX_FILES])
+    return f"{text}, …" if len(rows) > MAX_FILES else text

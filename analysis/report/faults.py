@@ -19,7 +19,7 @@ _LIKENESS = r"""
 
 
 def kinds_of_fault(dataset: Dataset, robot: str | None, *, redact: bool) -> list[Row]:
-    """The commonest kinds, those of `robot` first. With `redact`, only it has any `detail`."""
+    """The commonest kinds, those of `robot` first. `redact` blanks other robots' `detail`."""
     is_own = "robot = ''" if robot is None else f"robot = {quoted(robot)}"
     is_met = "true" if robot is None else f"{quoted(robot)} IN (robot, opponent)"
     rows = dataset.figures(f"""
@@ -44,7 +44,7 @@ def kinds_of_fault(dataset: Dataset, robot: str | None, *, redact: bool) -> list
 
 
 def first_forfeits(dataset: Dataset, pairs: Sequence[tuple[str, str]], most: int) -> list[Row]:
-    """In each pairing, the first `board` with each kind of fault by `robot`, of its `boards`."""
+    """By pairing, the first `board` of each kind of fault. `boards` counts `robot`'s forfeits."""
     if not (pairs and dataset.has_faults):
         return []
     return dataset.figures(f"""

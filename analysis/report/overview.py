@@ -21,7 +21,7 @@ MAX_GRID = 16
 @dataclass(frozen=True)
 class Overview:
     robot: str | None
-    """The robot from whose side all is told, if any."""
+    """The robot that the report is about, if any."""
     game: str
     kind: str
     noun: str
@@ -62,15 +62,15 @@ def overview(dataset: Dataset, robot: str | None) -> Overview:
         notices.append("No chain of matches links everybody, so not all ratings can be compared.")
     match = None
     if len(rated) == 2 and not dataset.is_ladder:
-        match = match_between(dataset, *sorted(_in_order(dataset, rated), key=lambda n: n != robot))
+        # In order of entry, since a sequential test is about the first robot.
+        pair = [row.robot for row in rated] if manifest.imported else dataset.robots
+        match = match_between(dataset, *sorted(pair, key=lambda name: name != robot))
     leaders = [row.robot for row in rated[:MAX_GRID]]
     if robot not in leaders and any(row.robot == robot for row in rated):
         leaders[-1] = str(robot)
-    cells = (
-        {each.robots: each for each in matches_where(dataset, among(leaders))}
-        if not match and rated
-        else {}
-    )
+    cells = {}
+    if rated and not match:
+        cells = {each.robots: each for each in matches_where(dataset, among(leaders))}
     standings, knockouts = _places(dataset) if dataset.has_standings else ([], [])
     reaches = [row.high - (row.rating or 0) for row in rated if row.high is not None]
     places = decimals(max(reaches, default=0))
@@ -109,11 +109,6 @@ def _robot_summary(
             rating = f"{signed(row.rating, places)} {unit} a board"
             return f"{robot} ranks {ranks(row)} of {len(rated):,}, with a rating of {rating}."
     return ""
-
-
-def _in_order(dataset: Dataset, rated: list[Ranking]) -> list[str]:
-    """A match's two robots in order of entry, since a sequential test is about the first."""
-    return [row.robot for row in rated] if dataset.manifest.imported else dataset.robots
 
 
 def _kind(dataset: Dataset) -> str:
@@ -175,14 +170,10 @@ def _places(dataset: Dataset) -> tuple[list[Row], list[Row]]:
         matches = rows_of(connection.execute("FROM matches"))
     knockouts = _knockouts(dataset.manifest, matches, [row["robot"] for row in standings])
     for row in standings:
-        for each in knockouts:
-            if (
-                each["stage"] == row["reached"]
-                and row["robot"] in each["robots"]
-                and each["winner"]
-            ):
-                verb = "won" if each["winner"] == row["robot"] else "lost"
-                row["reached"] = f"{verb} the {each['stage']}"
+        for match in knockouts:
+            stage, winner = match["stage"], match["winner"]
+            if winner and stage == row["reached"] and row["robot"] in match["robots"]:
+                row["reached"] = f"{'won' if winner == row['robot'] else 'lost'} the {stage}"
     return standings, knockouts
 
 
@@ -194,11 +185,9 @@ def _knockouts(manifest: Manifest, matches: list[Row], order: list[str]) -> list
     for each in manifest.pairings:
         if each.stage != stages[0]:
             pair = each.robot, each.opponent
-            row = {"stage": each.stage, "robots": pair, "boards": 0, "margin": 0}
+            row: Row = {"stage": each.stage, "robots": pair, "boards": 0, "margin": 0}
             if found := played.get((each.stage, *pair)):
                 row |= {"boards": found["boards"], "margin": found["total"]}
-            rows.append(
-                row
-                | {"winner": min(pair, key=order.index) if row["boards"] == each.boards else None}
-            )
+            row["winner"] = min(pair, key=order.index) if row["boards"] == each.boards else None
+            rows.append(row)
     return rows

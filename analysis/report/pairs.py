@@ -38,7 +38,7 @@ def chosen_pairs(dataset: Dataset, whole: Overview) -> list[Pair]:
         worst_first = f"robot = {quoted(whole.robot)} ORDER BY mean, opponent LIMIT {MAX_OPPONENTS}"
         found, turned = matches_where(dataset, worst_first), []
     else:
-        found = _foremost(dataset, whole)
+        found = _main_matches(dataset, whole)
         turned = matches_where(dataset, one_of(m.robots[::-1] for m in found)) if found else []
     most = max(2, min(MAX_SWINGS, ALL_SWINGS // max(len(found), 1)))
     sides = {each.match.robots: each for each in analyse_matches(dataset, found + turned, most)}
@@ -52,13 +52,12 @@ def chosen_pairs(dataset: Dataset, whole: Overview) -> list[Pair]:
     ]
 
 
-def _foremost(dataset: Dataset, whole: Overview) -> list[MatchResult]:
-    """The latest knockouts, then the longest that were not all tied, the leaders' first."""
+def _main_matches(dataset: Dataset, whole: Overview) -> list[MatchResult]:
+    """Matches to examine: the latest knockouts first, then those not all tied, longest first."""
     ranks = {row.robot: at for at, row in enumerate(whole.leaderboard)}
     if not ranks:
-        return matches_where(
-            dataset, f"robot < opponent ORDER BY boards DESC, 1, 2 LIMIT {MAX_PAIRS}"
-        )
+        longest = f"robot < opponent ORDER BY boards DESC, 1, 2 LIMIT {MAX_PAIRS}"
+        return matches_where(dataset, longest)
     lateness = {frozenset(row["robots"]): at for at, row in enumerate(whole.knockouts, 1)}
 
     def rank(name: str) -> int:

@@ -37,7 +37,7 @@ def first_boards(dataset: Dataset, robot: str | None) -> dict[int, list[StoredTa
 def replays(
     dataset: Dataset, pairs: Sequence[Pair], unmatched: Mapping[int, list[StoredTable]]
 ) -> Row:
-    """For each pair, and then for the `unmatched`, its boards by number."""
+    """The viewer's data: a group of boards by number for each pair, then one for `unmatched`."""
     listed = [{row["board"]: row for row in (*p.forfeits, *p.sides[0].swings)} for p in pairs]
     wanted = [
         f"[{board}::TEXT, {quoted(robot)}, {quoted(opponent)}]"
@@ -87,9 +87,8 @@ def scenes_of(tables: list[StoredTable], partings: Sequence[Row] | None) -> Row:
                 continue
             title = f"{SEATS[at].name.title()} alone" if mirror > 1 else f"Hand {number}"
             if not has_mirrors:
-                title = ("Tables " if places[1:] else "Table ") + " and ".join(
-                    str(p + 1) for p in places
-                )
+                numbers = " and ".join(str(place + 1) for place in places)
+                title = f"Tables {numbers}" if len(places) > 1 else f"Table {numbers}"
             parting = marked.get((at, number)) if has_mirrors else None
             described = [
                 {"number": place + 1, "names": tables[place].names, "sides": sides[place]} | hand

@@ -172,7 +172,7 @@ var Viewer = (() => {
 
   for (const [id, action] of Object.entries(ACTIONS)) byId(id).addEventListener("click", action);
   byId("step").addEventListener("input", (event) => go(Number(event.target.value)));
-  // The keys are the page's own until the viewer is in sight.
+  // Keys keep their usual effect on the page until the viewer is in sight.
   document.addEventListener("keydown", (event) => {
     const { top, bottom } = byId("viewer").getBoundingClientRect();
     const isTaken = event.altKey || event.ctrlKey || event.metaKey ||

@@ -23,7 +23,7 @@ from trickwise.core.files import new_file
 from trickwise.core.text.words import counted, duration, visible
 
 BEGINNING = b"<!doctype html>\n<!-- A Trickwise report -->\n"
-"""The first bytes of a report, by which an earlier one is known."""
+"""The first bytes of a report, which show that a file is safe to overwrite."""
 
 
 def write_report(
@@ -35,7 +35,7 @@ def write_report(
     path = dataset.folder / "report.html" if out is None else Path(out).expanduser()
     try:
         with new_file(path, _refuse_others) as draft:
-            page = _page(dataset, robot, redact or dataset.is_ladder)  # Its seed is secret.
+            page = _page(dataset, robot, redact or dataset.is_ladder)  # A ladder's seed is secret.
             draft.write_bytes(BEGINNING + page.encode(errors="backslashreplace"))
     except duckdb.Error as error:
         raise TrickwiseError(f"cannot report on {dataset.folder}: {cause_of(error)}") from None
@@ -57,31 +57,25 @@ def _page(dataset: Dataset, robot: str | None, redact: bool) -> str:
     has_swings = any(pair.sides[0].swings for pair in pairs)
     boards = first_boards(dataset, robot) if dataset.manifest.imported and not has_swings else {}
     own, shared = files("trickwise.analysis.report"), files("trickwise.analysis.static")
-    style, script = (
-        "\n".join(path.read_text("utf-8") for path in paths)
-        for paths in (
-            (shared / "cards.css", own / "report.css"),
-            (shared / "cards.js", own / "viewer.js", own / "page.js"),
-        )
-    )
-    return (
-        templates()
-        .get_template("report.html")
-        .render(
-            whole=whole,
-            pairs=pairs,
-            boards=boards,
-            faults=kinds_of_fault(dataset, robot, redact=redact),
-            forfeit=dataset.game.rulebook(dataset.rules).forfeit,
-            conditions=conditions(dataset, redact=redact),
-            unit=dataset.unit,
-            charts=charts,
-            replays=replays(dataset, pairs, boards),
-            style=style,
-            script=script,
-            policy=f"default-src 'none'; img-src data:; style-src '{_digest(style)}'; "
-            f"script-src '{_digest(script)}'; base-uri 'none'; form-action 'none'",
-        )
+    styles = shared / "cards.css", own / "report.css"
+    scripts = shared / "cards.js", own / "viewer.js", own / "page.js"
+    style = "\n".join(path.read_text("utf-8") for path in styles)
+    script = "\n".join(path.read_text("utf-8") for path in scripts)
+    template = templates().get_template("report.html")
+    return template.render(
+        whole=whole,
+        pairs=pairs,
+        boards=boards,
+        faults=kinds_of_fault(dataset, robot, redact=redact),
+        forfeit=dataset.game.rulebook(dataset.rules).forfeit,
+        conditions=conditions(dataset, redact=redact),
+        unit=dataset.unit,
+        charts=charts,
+        replays=replays(dataset, pairs, boards),
+        style=style,
+        script=script,
+        policy=f"default-src 'none'; img-src data:; style-src '{_digest(style)}'; "
+        f"script-src '{_digest(script)}'; base-uri 'none'; form-action 'none'",
     )
 
 

@@ -26,7 +26,7 @@ MAX_CELLS = 10_000_000
 
 Floats = NDArray[np.float64]
 PairTotals = tuple[str, str, int, float, float, int, int]
-"""A pairing's two robots, and then its figures in the order of `Pairs`, and its last board."""
+"""Robot, opponent, then `boards`, `means`, `squares` and `untied` as in `Pairs`, and last board."""
 
 
 class MarginReader(Protocol):
@@ -74,7 +74,7 @@ class Pairs:
         return np.asarray(np.diag(links.sum(axis=1)) - links, float)
 
     def linked(self) -> NDArray[np.bool_]:
-        """By two robots, whether a chain of matches links them."""
+        """A matrix that says, for each two robots, whether a chain of matches links them."""
         one, other = self.one[self.boards > 0], self.other[self.boards > 0]
         groups = np.arange(self.size)
         while (groups[one] != groups[other]).any():
@@ -85,13 +85,12 @@ class Pairs:
     def by_robot(self, values: Floats, sign: int = 1) -> Floats:
         """Each robot's sum of the values. Those where it is `other` are multiplied by `sign`."""
         own, other = (np.bincount(side, values, self.size) for side in (self.one, self.other))
-        sums: Floats = np.asarray(own + sign * other, float)
-        return sums
+        return np.asarray(own + sign * other, float)
 
 
 @dataclass(frozen=True)
 class Fit:
-    """Every robot's rating, with how sure that is."""
+    """The ratings and their covariance. `freedom` is the degrees of freedom."""
 
     ratings: Floats
     covariance: Floats
@@ -112,8 +111,14 @@ class Fit:
 
     def among(self, robots: Sequence[int]) -> "Fit":
         rows, grid = list(robots), np.ix_(robots, robots)
-        figures = self.boards[rows], self.untied[rows], self.freedom
-        return Fit(self.ratings[rows], self.covariance[grid], self.linked[grid], *figures)
+        return Fit(
+            self.ratings[rows],
+            self.covariance[grid],
+            self.linked[grid],
+            self.boards[rows],
+            self.untied[rows],
+            self.freedom,
+        )
 
 
 def rate(
@@ -146,16 +151,15 @@ def fitted(pairs: Pairs, scatter: Floats, deals: int) -> Fit:
 
 
 def on_own_deals(pairs: Pairs) -> tuple[Floats, int]:
-    """As `_scatter`, where no deal is shared, so that the totals are enough."""
+    """`_scatter` for pairings that share no deals, which needs only their totals."""
     return pairs.laplacian(pairs.squares), int(pairs.boards.sum())
 
 
 def rankings(robots: Sequence[str], fit: Fit, faults: Mapping[str, int]) -> list[Ranking]:
     ratings, boards = fit.ratings, fit.boards
+    errors = np.sqrt(np.maximum(np.diag(fit.covariance), 0))
     # Rounded as the ratings are, so that the order of the robots changes no digit.
-    reaches = np.round(
-        (t95(fit.freedom) or 0) * np.sqrt(np.maximum(np.diag(fit.covariance), 0)), 12
-    )
+    reaches = np.round((t95(fit.freedom) or 0) * errors, 12)
     is_known = (fit.untied >= LEAST_UNTIED) & (boards > 0)
     comparable = fit.linked & is_known & is_known[:, None]
     beats = _surely_better(ratings, fit.covariance, comparable, fit.freedom)
@@ -225,7 +229,8 @@ def _scatter(pairs: Pairs, last_board: int, margins: MarginReader) -> tuple[Floa
     for first in margins.windows(window, last_board):
         by_robot, is_played = np.zeros((size, window)), np.zeros(window, bool)
         for deal, one, other, margin in margins.between(first, min(first + window - 1, last_board)):
-            residuals, is_played[deal] = margin - means[one, other], True
+            is_played[deal] = True
+            residuals = margin - means[one, other]
             if isinstance(deal, slice):
                 by_robot[one, deal] += residuals
                 by_robot[other, deal] -= residuals

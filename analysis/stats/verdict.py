@@ -10,7 +10,7 @@ from trickwise.tournament.schedule import sprt
 LEAST_UNTIED = 6
 """The untied boards needed for a verdict. With fewer, a clean sweep is too often chance."""
 SURE_ENOUGH = 1.96 + 0.84
-"""Standard errors in a true lead that a 95% interval detects four times in five."""
+"""The true lead, in standard errors, that a test at the 5% level detects with 80% power."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,8 +99,7 @@ class MatchResult:
 
     @property
     def verdict(self) -> str:
-        claim = self._sequential_verdict(self.sprt) if self.sprt else self._plain_verdict()
-        parts = [claim]
+        parts = [self._sequential_verdict(self.sprt) if self.sprt else self._plain_verdict()]
         if self.differed is not None:
             parts.append(self._differing_part(self.differed))
         if self.clean_boards not in (None, self.boards):
@@ -122,17 +121,17 @@ class MatchResult:
     def _lead(self, mean: float | None, low: float | None, high: float | None) -> str:
         if not mean:
             return "they are level"
-        sign = -1 if mean < 0 else 1
+        leader, sign = (self.robots[1], -1) if mean < 0 else (self.robots[0], 1)
         places, interval = 2, ""
         if low is not None and high is not None:
             places = decimals(high - mean)
             low, high = sorted((sign * low, sign * high))
             interval = f" (95%: {low:z.{places}f} to {high:z.{places}f})"
-        return f"{self.robots[sign < 0]} leads by {sign * mean:.{places}f}{interval}"
+        return f"{leader} leads by {sign * mean:.{places}f}{interval}"
 
     @property
     def _a_board(self) -> str:
-        return f"{self.unit} a board" + f" against {self.against}" * bool(self.against)
+        return f"{self.unit} a board" + (f" against {self.against}" if self.against else "")
 
     def _sequential_verdict(self, test: SequentialTest) -> str:
         first, second = self.robots
@@ -172,5 +171,5 @@ class MatchResult:
 
 
 def decimals(reach: float) -> int:
-    """Enough places to show an interval that reaches this far either way."""
+    """Enough decimal places to show an interval whose half-width is `reach`."""
     return min(6, max(2, 1 - math.floor(math.log10(reach)))) if 0 < reach < 0.05 else 2

@@ -33,7 +33,7 @@ SELECT board, robot, opponent, margin FROM stored.margins
 UNION ALL
 SELECT board, opponent, robot, 0 - margin FROM stored.margins;
 
--- Folders may have a pair either way round. Turning sums costs less than turning rows.
+-- Folders may have a pair either way round. Flipping the sums is cheaper than flipping each row.
 CREATE MACRO stored.pairs_in(margins) AS TABLE
 SELECT least(robot, opponent) AS robot, greatest(robot, opponent) AS opponent,
     sum(boards)::BIGINT AS boards, sum(if(robot < opponent, total, 0 - total)) AS total,

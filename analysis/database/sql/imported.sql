@@ -4,7 +4,7 @@ SELECT board, table_no::INTEGER AS table_no, robot, opponent,
     file, line, tags, notes, comments
 FROM stored.rows;
 
--- As db/scanning.py makes it for played folders. Here a board's tables may be in several files.
+-- The equivalent of `MirroredRows` in scanning.py. An imported board may span files, so it joins.
 CREATE VIEW stored.mirrored AS
 SELECT own.*, COLUMNS(other.*) AS 'mirror_\0',
     own.margin <> 0 OR own.auction <> other.auction OR own.play <> other.play AS differs

@@ -27,7 +27,7 @@ SELECT board, robot, opponent, cause, sum(margin)::DOUBLE AS margin FROM (
 )
 GROUP BY ALL;
 
--- Each side has its own half, so that a filter on a robot reaches the files.
+-- One branch for each side, so that a filter on a robot can be pushed down to the file scan.
 CREATE VIEW causes AS
 FROM stored.shares WHERE margin <> 0
 UNION ALL
@@ -59,6 +59,7 @@ CREATE MACRO stored.moves(auction, play) AS auction || list_transform(
 
 CREATE MACRO stored.action(code) AS if(code < 64, stored.call(code), stored.card(code % 64));
 
+-- A parting is the first move at which a table and its mirror table differ.
 CREATE MACRO stored.partings_for(side) AS TABLE
 WITH mirrored AS (
     SELECT board, robot, opponent, table_no, hand, dealer, holders,

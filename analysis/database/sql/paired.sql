@@ -9,7 +9,7 @@ HAVING count(*) = 2;
 CREATE VIEW stored.clean_paired_margins AS
 FROM stored.paired_margins ANTI JOIN stored.faulted USING (board);
 
--- Like tables of the two pairings cancel out.
+-- Identical tables of the two pairings have equal hashes, which cancel out in the XOR.
 CREATE VIEW stored.paired_differences AS
 SELECT robot, opponent, count(*) AS differed
 FROM stored.paired_margins SEMI JOIN (
