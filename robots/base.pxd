@@ -9,25 +9,25 @@ from trickwise.robots.compiled_errors cimport raised
 
 
 cdef class Robot:
-    # If set, `choose_other` also gets each finished hand, and returns 0. A protocol needs that.
+    # If set, `choose_other` also gets each finished hand, and returns 0. Protocols report these.
     cdef bint sees_endings
 
-    # One object serves a seat at many tables. Forget here what the last table taught it.
+    # One object serves a seat at many tables. Reset any state from the last table here.
     cdef void new_table(self) noexcept nogil
     cdef int choose_call(self, const view_t* view, rng_t* rng) noexcept nogil
     cdef int choose_card(self, const view_t* view, rng_t* rng) noexcept nogil
-    # For a game's own phases. Its base class turns this into methods with better names.
+    # For a game's own phases. The game's base robot dispatches these to named methods.
     cdef int choose_other(self, const view_t* view, rng_t* rng) noexcept nogil
 
-    # Is told the table's convention cards, by seat, or None, before it chooses there.
+    # Receives the table's convention cards (by seat, or None) before the first choice.
     cdef see_conventions(self, tuple convention_cards)
     # Why the last choice was not legal: a kind of fault, and its detail.
     cdef tuple failure(self, int choice, View view)
-    # The compiled choice, for a caller in Python.
+    # Runs the compiled `choose_` method for a caller in Python.
     cdef object answer(self, object view, type view_class, str method)
 
 
-# A robot that passes every decision on, through `choose_other`.
+# A robot that sends every decision to `choose_other`, to be answered elsewhere.
 cdef class Proxy(Robot):
     pass
 

@@ -16,7 +16,7 @@ def is_compiled(robot_class):
 
 
 def compiled_base(robot_class):
-    """The class itself, if it is compiled."""
+    """The nearest compiled class in the MRO, which may be `robot_class` itself."""
     return next(base for base in robot_class.__mro__ if is_compiled(base))
 
 
@@ -35,7 +35,7 @@ cdef class Robot:
 
     @classmethod
     def setup(cls):
-        """Costly preparation, once a process. Keep what it makes on `cls`."""
+        """Costly preparation, run once in each process. Store the results on `cls`."""
 
     cdef void new_table(self) noexcept nogil:
         pass
@@ -69,7 +69,7 @@ cdef class Robot:
         if not seen.data.legal:
             raise IllegalActionError("it is not this seat's turn")
         if not is_compiled(type(self)) and hasattr(self, f"{method}_batch"):
-            from trickwise.robots.encoder import _answer_one  # It brings NumPy.
+            from trickwise.robots.encoder import _answer_one  # NumPy is slow to import.
             return _answer_one(getattr(self, f"{method}_batch"), self.game, seen)
         self.see_conventions(seen.convention_cards)
         cdef int choice = choose(self, &seen.data, &seen.rng.rng)
@@ -89,7 +89,7 @@ cdef class Proxy(Robot):
 
 
 def _check_bases(cls, **options):
-    # Python would allow it, but an object can have only one set of compiled methods.
+    # Python allows two compiled bases, but an object has only one table of compiled methods.
     compiled = [base for base in cls.__mro__ if issubclass(base, Robot) and is_compiled(base)]
     if not all([issubclass(compiled[0], base) for base in compiled]):
         raise TypeError(

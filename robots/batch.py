@@ -25,7 +25,7 @@ class Batch:
     layout: Mapping[str, slice]
     """The columns of `observations`, by field."""
     columns: slice = field(default_factory=lambda: slice(None))
-    """Where `actions` lie among all of the game's, as a `VectorEnv` has them."""
+    """The slice of a `VectorEnv`'s full action list that `actions` covers."""
 
     def __len__(self) -> int:
         return len(self.legal)

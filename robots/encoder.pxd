@@ -27,7 +27,7 @@ cdef class Encoder:
     # For a game's `__cinit__`: name the pack, then add its own fields. `field` gives the offset.
     cdef use_pack(self, cardset_t pack)
     cdef int field(self, str name, int size) except -1
-    # `row` starts as zeros.
+    # `row` must be zeroed first.
     cdef void encode(self, const view_t* view, float* row) noexcept nogil
     cdef void put_cards(self, cardset_t cards, float* row) noexcept nogil
     # `mask` has a column for each of `actions`, and starts as zeros.

@@ -80,7 +80,7 @@ cdef class Encoder:
             rest &= rest - 1
 
     def fill(self, View view not None, observation, legal):
-        """Write a view into a row of each kind, both of which start as zeros."""
+        """Write a view into `observation` and `legal`, which must be zeroed first."""
         cdef float* numbers = <float*>sized_address(observation, sizeof(float) * self.width, True)
         cdef uint8_t* mask = <uint8_t*>sized_address(legal, len(self.actions), True)
         if view.rules is None or encoder_for(type(view.rules)) is not self:
@@ -89,7 +89,7 @@ cdef class Encoder:
         self.put_legal(&view.data, isinstance(view.no_actions, CardSet), mask)
 
     cdef object blank_rows(self, int size):
-        """Rows of zeros. Fresh memory is costly, so the last are reused unless a robot has them."""
+        """Rows of zeros. Allocation is costly, so the array is reused unless a robot kept it."""
         if self.spare is None or len(self.spare) < size or references(<PyObject*>self.spare) > 1:
             self.spare = np.empty((size, self.width), np.float32)
         rows = self.spare[:size]
@@ -97,7 +97,7 @@ cdef class Encoder:
         return rows
 
     cdef object ask(self, method, ActionSet kind, bint of_cards, question_t* rows, int size):
-        """Put the questions to `method`, fill in their choices, and return its own answer."""
+        """Call `method` with `rows` as a batch, set each row's choice, and return its result."""
         cdef cardset_t rest, offered = self.pack if of_cards else kind.vocabulary.everything
         cdef int i, columns = count(offered)
         observations = self.blank_rows(size)
@@ -114,7 +114,8 @@ cdef class Encoder:
                 rest &= rest - 1
         if of_cards not in self.offered:
             self.offered[of_cards] = tuple(kind.with_bits(offered))
-        place = slice(self.call_columns * of_cards, self.call_columns * of_cards + columns)
+        start = self.call_columns if of_cards else 0
+        place = slice(start, start + columns)
         batch = Batch(observations, legal, random, self.offered[of_cards], self.layout, place)
         answer = method(batch)
         choices = answer.tolist() if hasattr(answer, "tolist") else answer
@@ -166,7 +167,7 @@ def encode(view):
 
 
 class Unusable:
-    """Stands for an answer that names no action, so that it cannot pass for one."""
+    """Wraps a batch answer that names no action, so that it is not mistaken for one."""
 
     def __init__(self, answer):
         self.answer = answer

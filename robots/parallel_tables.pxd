@@ -1,4 +1,5 @@
 # Many tables side by side, each of which plays on until it needs an answer from outside.
+# A lane is the slot that holds one table.
 
 from libc.stdint cimport uint32_t
 
@@ -10,7 +11,7 @@ from trickwise.robots.encoder cimport Encoder
 
 ctypedef struct lane_t:
     uint32_t board
-    deal_t deal  # The board's first, which all its tables share.
+    deal_t deal  # The board's first deal, which all its tables share.
     state_t state
     streams_t streams
 
@@ -29,6 +30,6 @@ cdef class Lanes:
     # Play on. True if the table waits for an answer, and false once it is finished.
     cdef int advance(self, int lane) except -1 nogil
 
-    # A subclass's part: make the move that is due, or return false to wait for an answer.
+    # For a subclass to override: make the move that is due, or return false to wait for an answer.
     cdef int move(self, int lane) except -1 nogil
     cdef int end_hand(self, int lane) except -1 nogil

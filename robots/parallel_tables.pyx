@@ -1,4 +1,4 @@
-"""The loop that batches and the vector environment share. lanes.pxd describes it."""
+"""The loop that batches and the vector environment share. See parallel_tables.pxd."""
 
 from trickwise.robots.encoder import encoder_of
 

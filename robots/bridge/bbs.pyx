@@ -1,4 +1,4 @@
-"""The Beginner Bidding System: an opening, a response and a rebid, deaf to the opponents."""
+"""The Beginner Bidding System: an opening, a response and a rebid, ignoring the opponents."""
 
 from trickwise.robots.bridge.systems import BBS_CARD
 

@@ -1,11 +1,11 @@
-# What `heuristic` is told when it is to play a card.
+# The inputs of the network by which `heuristic` plays a card.
 
 from trickwise.core.network cimport features_t
 from trickwise.core.view cimport view_t
 
 
 ctypedef struct choice_t:
-    int card  # It stands for all the cards that touch it.
+    int card  # Represents its whole run of equivalent cards.
     features_t features
 
 ctypedef struct play_features_t:
@@ -15,8 +15,8 @@ ctypedef struct play_features_t:
     choice_t choices[13]  # By suit, and then from the lowest.
 
 
-# Fill in `count` and each choice's `card`. With one choice there is nothing more to ask.
+# Fill in `count` and each choice's `card`. A single choice needs no `describe_play`.
 cdef void list_choices(const view_t* view, play_features_t* features) noexcept nogil
 cdef void describe_play(const view_t* view, play_features_t* features) noexcept nogil
-# How many rows all the features have.
+# The number of embedding rows that the features index.
 cdef int feature_rows() noexcept nogil

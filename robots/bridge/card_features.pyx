@@ -37,7 +37,7 @@ ctypedef struct scene_t:
     int named_by[4]  # By suit, as bits, the seats that bid it.
 
 
-cdef inline int part(cardset_t cards, int suit) noexcept nogil:
+cdef inline int holding_in(cardset_t cards, int suit) noexcept nogil:
     return cards >> 16 * suit & 0x1FFF
 
 
@@ -88,9 +88,9 @@ cdef inline int role_of(const scene_t* scene, int suit) noexcept nogil:
 cdef void describe_suit(
     const view_t* view, const scene_t* scene, int suit, features_t* features
 ) noexcept nogil:
-    cdef int mine = part(view.hand, suit), other = part(scene.other, suit)
-    cdef int unseen = part(scene.unseen, suit), ours = part(scene.on_table[0], suit)
-    cdef int live = mine | other | unseen | ours | part(scene.on_table[1], suit)
+    cdef int mine = holding_in(view.hand, suit), other = holding_in(scene.other, suit)
+    cdef int unseen = holding_in(scene.unseen, suit), ours = holding_in(scene.on_table[0], suit)
+    cdef int live = mine | other | unseen | ours | holding_in(scene.on_table[1], suit)
     cdef int side = scene.side, role = role_of(scene, suit), kind = role + 3 * scene.defends
     cdef int top, holder, seat, voids = 0
     start_features(features, 0)
@@ -101,7 +101,7 @@ cdef void describe_suit(
         holder += 3 * (top & other != 0) + 4 * (top & unseen != 0)
         note(features, holder + 6 * side, 24)
     for seat in range(1, 4):
-        voids = 2 * voids + (part(scene.may_hold[seat], suit) == 0)
+        voids = 2 * voids + (holding_in(scene.may_hold[seat], suit) == 0)
     note(features, voids + 8 * kind, 48)
     note(features, (suit == scene.led) * scene.position + 4 * kind, 24)
     note(features, min(count(mine), 7) + 8 * kind, 48)
@@ -132,11 +132,11 @@ cdef void describe_table(
 cdef inline int threat(const scene_t* scene, int seat, int card) noexcept nogil:
     """What a seat still to play can do to `card`: 0 nothing, 1 go higher, 2 ruff, 3 must win."""
     cdef int led = scene.led if scene.position else suit_of(card)
-    cdef int follows = part(scene.may_hold[seat], led), trumps = 0
+    cdef int follows = holding_in(scene.may_hold[seat], led), trumps = 0
     if scene.position + seat > 3:
         return 0
     if scene.strain != NOTRUMP:
-        trumps = part(scene.may_hold[seat], scene.strain)
+        trumps = holding_in(scene.may_hold[seat], scene.strain)
     if follows:
         if suit_of(card) != led or not follows >> rank_of(card):
             return 0
@@ -150,8 +150,8 @@ cdef void describe_card(
     const view_t* view, const scene_t* scene, int card, features_t* features
 ) noexcept nogil:
     cdef int suit = suit_of(card), rank = rank_of(card)
-    cdef int mine = part(view.hand, suit), other = part(scene.other, suit)
-    cdef int unseen = part(scene.unseen, suit), rest = other | unseen
+    cdef int mine = holding_in(view.hand, suit), other = holding_in(scene.other, suit)
+    cdef int unseen = holding_in(scene.unseen, suit), rest = other | unseen
     cdef int act = LEAD if scene.led < 0 else FOLLOW if suit == scene.led else DISCARD
     if act == DISCARD and suit == scene.strain:
         act = RUFF
@@ -176,7 +176,7 @@ cdef void describe_card(
     note(features, danger + 4 * aid + 16 * standing + 48 * scene.side, 192)
     note(features, threat(scene, 1, best) + 4 * threat(scene, 3, best) + 16 * scene.side, 64)
     # Whether a cheaper card would also take the lead, and how much more this one shuts out.
-    cdef int cheaper = part(view.tricks.beaten_by & view.hand, suit) & (1 << floor) - 1
+    cdef int cheaper = holding_in(view.tricks.beaten_by & view.hand, suit) & (1 << floor) - 1
     cdef int shut_out = count(lower >> last(2 * cheaper + 1))
     note(features, (wins and cheaper != 0) + 2 * min(shut_out, 2) + 6 * scene.position, 24)
 

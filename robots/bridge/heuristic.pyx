@@ -1,4 +1,4 @@
-"""Quick card play, by a network that training/heuristic.py made from solved play."""
+"""Quick card play, by a network that training/heuristic.py fitted to double-dummy play."""
 
 from pathlib import Path
 

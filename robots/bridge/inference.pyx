@@ -65,7 +65,7 @@ cdef double weigh_loosely(const shown_t* shown, cardset_t cards) noexcept nogil:
 
 
 cdef double weigh(const sampler_t* sampler, int seat, cardset_t cards) noexcept nogil:
-    # No hand is ruled out, so a false call only draws the sample towards the nearest truth.
+    # No hand is ruled out, so after a psychic bid the sample favours the hands that fit best.
     cdef const shown_t* shown = <const shown_t*>sampler.notes + seat
     cdef double weight = 1
     cdef int suit, missed
@@ -133,7 +133,7 @@ cdef void find_system(
         shown.book = BOOK
     if shown.system == NO_CARD and partner == sampler.view.seat:
         shown.system = YELLOW_CARD
-    # If the hand opposite is in sight and does not fit its calls, others made this auction.
+    # If partner's hand is visible and does not fit its calls, other bidders made this auction.
     elif shown.system >= SAYC_TABLES and bidders.systems[partner] == shown.system:
         if not sampler.layouts.possible[partner] and misses(&sampler.view, shown, partner, cards):
             shown.system = YELLOW_CARD if shown.system == SAYC_TABLES else OTHER_SYSTEM

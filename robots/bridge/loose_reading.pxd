@@ -1,4 +1,4 @@
-# Reads calls without their system. One bid may be artificial, but a final contract is not.
+# Reads the calls of an unknown system. Any one bid may be artificial, but a final contract is not.
 
 from libc.stdint cimport uint8_t
 

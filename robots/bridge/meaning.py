@@ -28,7 +28,8 @@ class Meaning:
         parts = [] if self.hcp == (0, MOST_HCP) else [f"{_span(*self.hcp, MOST_HCP)} HCP"]
         for suit in sorted(self.lengths, reverse=True):
             cards = _span(*self.lengths[suit], MOST_CARDS)
-            parts.append(f"{cards} {suit.name.lower()[: -1 if cards == '1' else None]}")
+            plural = suit.name.lower()
+            parts.append(f"{cards} {plural.removesuffix('s') if cards == '1' else plural}")
         return f"{self.text}: {', '.join(parts)}" if parts else self.text
 
 

@@ -14,10 +14,10 @@ from trickwise.robots.search.worlds import equivalent_actions
 LEVELS = range(1, 7)
 DEFAULT_LEVEL = 3
 GROWTH = (1, 1.25, 2, 3, 4)
-"""By trick, how many times the opening lead's worlds are solved. Later ones are far quicker."""
-SAMPLES_A_WORLD = 8
-HUNCH = 6
-"""What `heuristic` foresees counts as much as this many solved worlds."""
+"""By trick, the multiplier on the number of worlds. Later tricks are far quicker to solve."""
+SAMPLES_PER_WORLD = 8
+HEURISTIC_WEIGHT = 6
+"""The estimate of `heuristic` counts as much as this many solved worlds."""
 HARD_WORLD_SECONDS = 0.5
 
 dds.require()
@@ -42,26 +42,27 @@ class PIMC(BridgeRobot):
 
     def play(self, view: PlayView) -> Card:
         foreseen = foreseen_costs(view)
-        worth = {card: -HUNCH * cost for card, cost in foreseen.items()}
+        worth = {card: -HEURISTIC_WEIGHT * cost for card, cost in foreseen.items()}
         favourite = max(worth, key=worth.__getitem__)
         if len(equivalent_actions(view)) == 1:
             return favourite
         worlds = int(self._worlds * GROWTH[min(len(view.tricks), len(GROWTH) - 1)])
-        trick, values, is_doubted, done = view.trick, _values(view), False, 0
+        trick, values = view.trick, _values(view)
+        was_beaten, done = False, 0
         for hands, times in Counter(_likely_hands(view, worlds)).items():
             solved = dds.tricks_by_card(hands, view.contract.strain, trick.leader, trick.cards)
             for card in worth:
                 worth[card] += times * values[solved[card]]
-            is_doubted |= solved[favourite] < max(solved.values())
+            was_beaten |= solved[favourite] < max(solved.values())
             done += times
-            if 2 * done >= worlds and not is_doubted:
+            if 2 * done >= worlds and not was_beaten:
                 break
         return max(worth, key=worth.__getitem__)
 
 
 def _likely_hands(view: PlayView, worlds: int) -> Iterator[tuple[int, ...]]:
     """Equally likely deals, taken at even steps through a larger, weighted sample."""
-    weights = weighed_hands(view, SAMPLES_A_WORLD * worlds)
+    weights = weighed_hands(view, SAMPLES_PER_WORLD * worlds)
     totals = list(accumulate(weights.values()))
     taken = 0
     for hands, total in zip(weights, totals, strict=True):
@@ -77,6 +78,6 @@ def _values(view: PlayView) -> list[int]:
         return list(range(left + 1))
     won = view.tricks_won[view.seat] + view.tricks_won[view.seat.opposite]
     needed = (6 + view.contract.level if view.is_declaring else 8 - view.contract.level) - won
-    # Less than the IMPs at stake: so few worlds would otherwise give up sure tricks for flukes.
+    # Less than the IMPs at stake: with few worlds, the full stake trades sure tricks for flukes.
     bonus = 2 if view.contract.score(6 + view.contract.level, vulnerable=False) >= 300 else 1
-    return [more + bonus * (more >= needed) for more in range(left + 1)]
+    return [more + bonus if more >= needed else more for more in range(left + 1)]

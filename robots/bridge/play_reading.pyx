@@ -15,7 +15,7 @@ from trickwise.robots.search.sampler cimport sample_hands, sampler_t
 
 
 cdef double SHARPNESS = 7  # Each seventh of a trick at risk makes a card e times rarer.
-cdef double WHIM = 0.12  # The share of cards that follow no reasoning which we know.
+cdef double NOISE = 0.12  # The share of plays that are taken to be random.
 cdef int STRIDE = 24
 
 
@@ -35,7 +35,7 @@ cdef double chance_of_card(const sampler_t* sampler, const view_t* view, int car
         weight = exponential(SHARPNESS * (least - costs[at]))
         total += weight
         own += weight * holds(equals, features.choices[at].card)
-    return (1 - WHIM) * own / total / count(equals) + WHIM / count(view.legal)
+    return (1 - NOISE) * own / total / count(equals) + NOISE / count(view.legal)
 
 
 cdef double chance_of_play(const sampler_t* sampler, const cardset_t* hands) noexcept nogil:

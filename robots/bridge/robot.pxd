@@ -9,7 +9,7 @@ cdef enum:
     OTHER_SYSTEM
     YELLOW_CARD  # It says that it plays SAYC, with its own judgement.
     SAYC_TABLES  # It bids by `sayc`'s tables, or by others that are on its card.
-    BBS_RULES  # It has the very card of `bbs`, and so makes the same calls.
+    BBS_RULES  # It has exactly the card of `bbs`, and so makes the same calls.
 
 ctypedef struct bidders_t:
     uint8_t systems[4]  # One of the above for each seat, from North.
@@ -21,5 +21,5 @@ cdef class BridgeRobot(Robot):
     cdef object books
 
 
-# Returns what must be kept for as long as `bidders` is used.
+# Returns the books that `bidders` points into. Keep them alive while it is in use.
 cdef object read_conventions(tuple convention_cards, bidders_t* bidders)

@@ -24,7 +24,7 @@ cdef object read_conventions(tuple convention_cards, bidders_t* bidders):
             bidders.systems[seat] = SAYC_TABLES
         elif card == BBS_CARD:
             bidders.systems[seat] = BBS_RULES
-        elif card.tables and (book := _book_if_sound(card.tables)) is not None:
+        elif card.tables and (book := _book_if_valid(card.tables)) is not None:
             bidders.systems[seat], bidders.books[seat] = SAYC_TABLES, <void*><size_t>book.address
             kept += (book,)
         else:
@@ -34,7 +34,8 @@ cdef object read_conventions(tuple convention_cards, bidders_t* bidders):
 
 
 @lru_cache(maxsize=8)
-def _book_if_sound(tables):
+def _book_if_valid(tables):
+    """Unlike `book_of`, this also caches failures, so that bad tables are parsed only once."""
     from trickwise.robots.bridge.sayc.auctions import book_of  # Most robots start without it.
 
     try:

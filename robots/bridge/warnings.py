@@ -14,8 +14,8 @@ def warnings_for(
         yield from _unplayed(entrants, rules.play, is_assigned=is_assigned)
         return
     weak = [each for each in entrants if _bids(each.parts[0]) and _plays_badly(each.parts[-1])]
-    for one, other in () if is_assigned else combinations(weak, 2):
-        if one.parts[0].source != other.parts[0].source:
+    for one, other in combinations(weak, 2):
+        if not is_assigned and one.parts[0].source != other.parts[0].source:
             yield (
                 f"{one.name} and {other.name} bid differently, but `basic` and random card play "
                 "lose so many tricks that the timid bidder gains. To compare bidders, join each "

@@ -50,7 +50,7 @@ def with_files(part: Part, patterns: Iterable[str]) -> Part:
 
 
 def reversed_join(parts: Sequence[Part], game: str) -> Iterator[str]:
-    """Warnings for a join the wrong way round, which would play as the placeholder in silence."""
+    """Warnings for a join the wrong way round, which would silently play as the placeholder."""
     robots = game_named(game).robots
     halves = {"bid": robots.only_play, "play": robots.only_bid}
     for part, (verb, unable) in zip(parts, halves.items(), strict=False):

@@ -18,7 +18,7 @@ from trickwise.core.errors import UsageError
 MAX_BYTES = 1 << 30
 MAX_FILES = 10_000
 CODE_SUFFIXES = (".py", ".pyx", ".pxd")
-# What a robot writes beside itself is no part of it.
+# Files with these suffixes are a robot's output, so they are left out of its bundle.
 OUTPUT_SUFFIXES = (".log", ".pyc", ".tmp", ".lock", ".pid")
 # Other installed packages are dependencies, which each machine installs for itself.
 INSTALLED = ("site-packages", "dist-packages")
@@ -191,9 +191,11 @@ def files_under(path: Path) -> Iterator[Path]:
 def _cimported(source: bytes, file: Path, root: Path) -> Iterator[Path]:
     """As `_referred_to`, for Cython, which `ast` cannot read."""
     text = source.decode(errors="replace")
-    yield from filter(Path.is_file, [file.with_suffix(".pxd")])
+    if (declarations := file.with_suffix(".pxd")).is_file():
+        yield declarations
     for module in re.findall(r"^\s*(?:from|c?import) +(\w+)", text, re.MULTILINE):
-        yield from _neighbour(root, module) if root.name not in INSTALLED else ()
+        if root.name not in INSTALLED:
+            yield from _neighbour(root, module)
     for name in re.findall(r"""["']([\w-][\w./-]{0,200}\.\w+)["']""", text):
         path = Path(os.path.normpath(file.parent / name))
         if path.is_relative_to(root) and path.suffix not in OUTPUT_SUFFIXES and path.is_file():
@@ -219,7 +221,9 @@ def _referred_to(source: bytes, file: Path, root: Path, here: Path) -> Iterator[
                 yield from _neighbour(root, module)
         elif isinstance(node, ast.Constant | ast.BinOp) and (name := _path_text(node)):
             is_output = Path(name).name in written or Path(name).suffix in OUTPUT_SUFFIXES
-            for folder in () if is_output or Path(name).is_absolute() else (file.parent, here):
+            if is_output or Path(name).is_absolute():
+                continue
+            for folder in (file.parent, here):
                 with suppress(OSError, ValueError):
                     path = Path(os.path.normpath(folder.absolute() / name))
                     if path.is_relative_to(root) and path.is_file():

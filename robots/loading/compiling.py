@@ -45,7 +45,7 @@ def compiled(bundle: Bundle, source: str) -> Path:
 
 
 def prebuilt(bundle: Bundle, source: str) -> Path:
-    """Where a sandbox shows the module, which an earlier sandbox has compiled."""
+    """The path, inside a sandbox, of the module that an earlier sandbox compiled."""
     key = sha256(f"{bundle.key} {source} {_declarations()}".encode()).hexdigest()[:20]
     return Path("/trickwise-built", f"{key}.so")
 

@@ -56,7 +56,7 @@ class Part:
     tables: TableFiles | None = None
     """The bidding tables in the folder that the parameter `tables` names."""
     leaves: str | None = None
-    """`bid` or `play`, if the class does just the other."""
+    """`bid` or `play`, if the class leaves that half to the placeholder."""
 
     @property
     def source(self) -> object:

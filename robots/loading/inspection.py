@@ -31,9 +31,9 @@ class ClassInfo(NamedTuple):
     convention_card: ConventionCard | None
     batch_size: int | None
     doubts: tuple[str, ...]
-    """Warnings about what looks like a slip, but may be meant."""
+    """Warnings about likely mistakes, such as a misspelt method."""
     leaves: str | None
-    """`bid` or `play`, if it does just the other and leaves this to the placeholder."""
+    """`bid` or `play`, if the class leaves that half to the placeholder."""
 
 
 def inspect_class(part: Part, game: str | None, check: bool = True) -> ClassInfo:
@@ -54,6 +54,7 @@ def inspect_class(part: Part, game: str | None, check: bool = True) -> ClassInfo
     if card is not None and type(card) is not ConventionCard:
         raise UsageError(f"{robot.__name__}.convention_card must be a ConventionCard")
     summary, parameters = _described(robot, part.parameters)
+    batch_size = int(robot.batch_size) if is_batched else None
     return ClassInfo(
         class_name=_name_within(module_of(part), robot, part.class_name),
         revision=revision_of(robot),
@@ -63,11 +64,7 @@ def inspect_class(part: Part, game: str | None, check: bool = True) -> ClassInfo
         needs=Needs(float(robot.cpus), float(robot.gpus), int(robot.memory_mb * 10**6)),
         files=(robot.files,) if isinstance(robot.files, str) else tuple(map(str, robot.files)),
         convention_card=card,
-        batch_size=1
-        if hasattr(robot, instances.ENDING)
-        else int(robot.batch_size)
-        if is_batched
-        else None,
+        batch_size=1 if hasattr(robot, instances.ENDING) else batch_size,
         doubts=tuple(_near_misses(robot, game_named(str(robot.game)))),
         leaves=_left_half(robot, game_named(str(robot.game))),
     )

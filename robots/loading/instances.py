@@ -107,9 +107,9 @@ def check_parameters(robot: type[Robot], given: Mapping[str, object]) -> None:
     declared = parameters_of(robot)
     try:
         if declared is not None:
-            if not any(each.kind is each.VAR_KEYWORD for each in declared.values()):
-                for name in given.keys() - declared.keys():
-                    raise TypeError(unknown("parameter", name, declared))
+            takes_any = any(each.kind is each.VAR_KEYWORD for each in declared.values())
+            if not takes_any and (extra := given.keys() - declared.keys()):
+                raise TypeError(unknown("parameter", next(iter(extra)), declared))
             inspect.Signature(list(declared.values())).bind(**given)
         if is_compiled(robot) or robot.__module__.startswith("trickwise."):
             robot(**given)  # These check their own values, and cost nothing to make.

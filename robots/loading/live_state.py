@@ -1,4 +1,4 @@
-"""What a class or function holds in memory, so that a change to it need not be lost in silence.
+"""What a class or function holds in memory, so that changes there are not silently lost.
 
 Workers import a robot's file afresh. Values that differ from that import travel with the robot,
 pickled. Code that differs cannot, and is refused.
@@ -150,7 +150,7 @@ class LiveState:
                 self._add(f"{OUTSIDE}{module.__name__}:", data)
         else:
             self._digest(getattr(owner, "__bases__", ()))
-            self._add(name + "." * isinstance(owner, type), list(vars(owner).items()))
+            self._add(f"{name}." if isinstance(owner, type) else name, list(vars(owner).items()))
 
     def _is_outside(self, value: object) -> bool:
         file = isinstance(value, ModuleType) and vars(value).get("__file__")
@@ -251,7 +251,8 @@ def _enclosed(function: FunctionType) -> list[object]:
     values: list[object] = [function.__defaults__, function.__kwdefaults__]
     for cell in function.__closure__ or ():
         with suppress(ValueError):
-            values += [cell.cell_contents] * (cell.cell_contents is not function)
+            if cell.cell_contents is not function:
+                values.append(cell.cell_contents)
     return values
 
 

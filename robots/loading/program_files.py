@@ -106,7 +106,8 @@ def program_files(parameters: Mapping[str, Parameter], base: Path, entry: str) -
     if not (folder := Path(os.path.normpath(given.absolute()))).is_dir():
         raise UsageError(f"the program's folder {folder} does not exist")
     first, *rest = _words(str(parameters["command"]), "command")
-    for script in (Path(word) for word in rest[:1] if word[:1] != "-"):
+    if rest and not rest[0].startswith("-"):
+        script = Path(rest[0])
         if script.suffix.lower() in CODE and not os.path.exists(folder / script):  # noqa: PTH110
             raise UsageError(f"the command names {script}, which is not in {folder}")
     named = [*_arguments(rest, folder)]
@@ -121,7 +122,8 @@ def program_files(parameters: Mapping[str, Parameter], base: Path, entry: str) -
     size = 0
     while named:
         if (name := os.path.normpath(named.pop())) not in digests:
-            size += (path := folder / name).stat().st_size
+            path = folder / name
+            size += path.stat().st_size
             check_size(size, len(digests), path)
             digests[name] = digest_of(path)
             named += [Path(name).parent / other for other in _named_in(path, folder)]
@@ -172,8 +174,8 @@ def _arguments(words: list[str], folder: Path) -> Iterator[Path]:
         if before == "-m" and re.fullmatch(r"\w[\w.]{0,200}", word):
             for module in module_files(folder, word.partition(".")[0]):
                 yield from (path.relative_to(folder) for path in files_under(module))
-        elif _is_code_or_weights(name) or not may_be_output:
-            yield from [name] * os.path.isfile(folder / name)  # noqa: PTH113
+        elif (_is_code_or_weights(name) or not may_be_output) and os.path.isfile(folder / name):  # noqa: PTH113
+            yield name
 
 
 def _matches(patterns: str, folder: Path) -> Iterator[Path]:
@@ -198,7 +200,8 @@ def _named_in(script: Path, folder: Path) -> Iterator[str]:
         code = source.read(MAX_SCRIPT)
     texts = {*(_SHELL_WORD if is_shell else _QUOTED).findall(code)}
     written = {*chain.from_iterable((_SHELL_WRITTEN if is_shell else _WRITTEN).findall(code))}
-    texts |= {"package.json"} if script.suffix in (".js", ".ts") else set()
+    if script.suffix in (".js", ".ts"):
+        texts.add("package.json")
     for text in sorted(texts):
         names = text, text + script.suffix, f"{text}/index{script.suffix}"
         for path in (*(script.parent / name for name in names), folder / text):

@@ -1,4 +1,4 @@
-"""Notes the files that robots really read, whatever way they came by their names."""
+"""Notes the files that robots really read, however they worked out the paths."""
 
 import json
 import os
@@ -72,14 +72,14 @@ def note(bundle: Bundle, path: str, stamp: str) -> None:
         path, stamp = f"reads more than {MAX_READS:,} files", UNSEEN
     if (read := Read(bundle.place, path, stamp)) not in known:
         known[read] = None
-        # A line in a file, unlike a reply, outlasts a crash.
+        # Logged to a file rather than sent to the parent, so that it survives a crash.
         if (parent := parent_process()) and parent.read_log >= 0:
             os.write(parent.read_log, f"{json.dumps(read)}\n".encode())
 
 
 @contextmanager
 def attributed_to(bundle: Bundle | None) -> Iterator[None]:
-    """Name the owner of reads that no frame of a robot's accounts for, as compiled code's."""
+    """Attribute to `bundle` the reads with no robot's frame on the stack, as in compiled code."""
     global _loading
     earlier, _loading = _loading, bundle
     try:

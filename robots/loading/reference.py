@@ -12,7 +12,7 @@ Parameter = bool | int | float | str
 MAX_TEXT = 2000
 MAX_NAME = 100
 
-# A path may hold any sign, so a file is known by its ending.
+# A path may hold any character, so a file is recognised by its suffix.
 _ENDING = r"(?P<class_name>:[\w.]+)?(?:@(?P<revision>[^,+:]+)(?P<late>:[\w.]+)?)?(?=[,+]|$)"
 _PLAIN = re.compile(r"(?P<place>[\w.-]+)" + _ENDING)
 _FILE = re.compile(r"(?P<place>.+?\.pyx?)" + _ENDING)
@@ -40,7 +40,7 @@ class Mention:
 
     def _ending(self) -> str:
         values = (f",{name}={_write(value)}" for name, value in self.parameters.items())
-        return f"@{self.revision}" * bool(self.revision) + "".join(values)
+        return (f"@{self.revision}" if self.revision else "") + "".join(values)
 
 
 @dataclass(frozen=True)

@@ -105,9 +105,9 @@ def resolve(robot: object, game: str | None, folder: Path = Path()) -> Entrant:
 
 def _pinned(mention: Mention, game: str | None, folder: Path) -> Mention:
     """The mention with its commit in place of a revision such as HEAD, which will move on."""
-    for each, at in (
-        _spelled_out(Reference((mention,)), game, folder, ()) if mention.revision else ()
-    ):
+    if not mention.revision:
+        return mention
+    for each, at in _spelled_out(Reference((mention,)), game, folder, ()):
         if each.revision and (path := _versioned_path(each)):
             return replace(mention, revision=commit_of(at / path, each.revision))
     return mention
@@ -128,7 +128,7 @@ def resolve_function(role: str, function: object, folder: Path) -> Entrant:
     """A filter or an assigner, given as a function or as `file.py:function`."""
     reference = read_reference(function) if isinstance(function, str) else _reference_to(function)
     if len(reference.mentions) > 1 or _is_name(reference.mentions[0].target):
-        forms = "`standard` or " * (role == "assigner") + "FILE.py:function"
+        forms = "`standard` or FILE.py:function" if role == "assigner" else "FILE.py:function"
         raise UsageError(f"the {role} must be {forms}, not {brief(str(reference))}")
     if (entrant := resolve(reference, None, folder)).python:
         raise UsageError(f"the {role} runs on Trickwise's own Python: only a robot may name one")
@@ -185,13 +185,14 @@ def _part(mention: Mention, folder: Path, entry: str) -> Part:
         return at_revision(path, mention.revision) if mention.revision else path
 
     def as_it_was(name: str) -> Path:
-        """A parameter's file at the revision. If git did not keep it, there is only the one."""
+        """A parameter's file at the revision. For an untracked file, the current one."""
         if mention.revision and is_kept(folder / name, mention.revision):
             return found(name)
         return folder.absolute() / name
 
     if place.endswith((".py", ".pyx")):
-        module, bundle = _from_file(file := found(place))
+        file = found(place)
+        module, bundle = _from_file(file)
         if mention.revision:
             home = file.parent / os.path.relpath(Path.cwd(), (folder / place).resolve().parent)
             bundle = bundle.working_in(home if home.is_dir() else file.parent)
@@ -228,7 +229,8 @@ def _part(mention: Mention, folder: Path, entry: str) -> Part:
 
 
 def _stamp(path: Path) -> str:
-    return f"{(facts := path.stat()).st_size} {facts.st_mtime_ns}"
+    facts = path.stat()
+    return f"{facts.st_size} {facts.st_mtime_ns}"
 
 
 def _watched_executable(word: str | None) -> dict[str, str]:

@@ -1,1 +1,1 @@
-"""The languages in which outside programs play."""
+"""The protocols by which outside programs play."""

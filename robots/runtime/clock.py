@@ -48,12 +48,12 @@ def stopped() -> Iterator[None]:
 
 
 def allow(seconds: float) -> None:
-    """Have a parent wait this much longer for the move, so that we can say why it is late."""
+    """Have a parent wait this much longer for the move, so the child can diagnose the delay."""
     _tell_parent(seconds)
 
 
 def stopped_within(seconds: float) -> float:
-    """For how much of the last `seconds` the clock stood still."""
+    """How long the move clock was stopped during the last `seconds`."""
     since = running_time() - seconds
     return sum(end - max(start, since) for start, end in _stops if end > since)
 

@@ -1,4 +1,4 @@
-"""Whether a person has held this process up in a debugger, which is no fault of a robot's."""
+"""Detects a debugger, so that time spent in one is not counted as a robot's timeout."""
 
 import math
 import sys
@@ -27,7 +27,7 @@ def was_used_within(seconds: float) -> bool:
 
 @cache
 def watch_for_stops() -> None:
-    """Note each stop in a debugger as it happens, since pdb lets go on `continue`."""
+    """Note each stop in a debugger as it happens, since pdb detaches on `continue`."""
     for event in ("builtins.breakpoint", "sys.settrace"):
         listen(event, _note_stop)
 

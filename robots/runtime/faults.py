@@ -24,7 +24,7 @@ class SeatFault(Exception):
 
 
 class ChangedFile(TrickwiseError):
-    """A robot's file is no longer the one entered. That is no fault of its play: the run stops."""
+    """A robot's file has changed since it was entered. This stops the run, and is no forfeit."""
 
 
 def how_it_ended(status: int) -> str:
@@ -44,7 +44,7 @@ def illegal_answer(method: str, answer: str, legal: Iterable[str]) -> SeatFault:
 
 
 def is_interrupt(error: BaseException | None) -> bool:
-    """Whether an error ends the run, as the user's Ctrl-C does. That never reaches a child."""
+    """Whether an error ends the run, as Ctrl-C does. A real Ctrl-C never reaches a child."""
     is_ctrl_c = isinstance(error, KeyboardInterrupt) and not parent_process()
     return is_ctrl_c or isinstance(error, ChangedFile)
 
@@ -52,7 +52,8 @@ def is_interrupt(error: BaseException | None) -> bool:
 def portable(text: str) -> str:
     """`text` without robots' folders and memory addresses."""
     for folder in sorted(robot_folders, key=len, reverse=True):
-        text = text.replace(folder.rstrip(os.sep) + os.sep, "") if folder != os.sep else text
+        if folder != os.sep:
+            text = text.replace(folder.rstrip(os.sep) + os.sep, "")
     return re.sub(r" at 0x[0-9a-f]+", "", text)
 
 

@@ -1,6 +1,6 @@
 """Tells apart what several robots print to one file.
 
-What a robot writes through Python is put between marks, after its name. What goes straight to the
+Output through Python is framed by control bytes, with the robot's name. What goes straight to the
 file descriptor, as from C, has no marks.
 """
 
@@ -35,7 +35,8 @@ def marked(name: str | None, text: bytes) -> bytes:
 
 class _MarkingFile(io.FileIO):
     def write(self, text: Any) -> int:
-        os.write(self.fileno(), marked(running_robot(), whole := bytes(text)))
+        whole = bytes(text)
+        os.write(self.fileno(), marked(running_robot(), whole))
         return len(whole)
 
 
@@ -50,7 +51,7 @@ def unmarked(output: bytes) -> bytes:
 
 
 def named_lines(output: bytes, others: str) -> bytes:
-    """Each line after its robot's name. Those without marks are put down to `others`."""
+    """Each line prefixed with its robot's name, or with `others` if it has no marks."""
     lines: list[tuple[bytes, bytes]] = []
     unfinished: dict[bytes, bytes] = {}
     for name, text, plain in _MARKED.findall(output):

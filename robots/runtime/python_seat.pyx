@@ -20,7 +20,7 @@ cdef extern from "Python.h":
     Py_ssize_t references "Py_REFCNT"(PyObject* value)
 
 
-# Given a constant size, compilers copy by an instruction that is slow to start.
+# A variable, since compilers inline a `memcpy` of constant size with a slow-starting instruction.
 cdef size_t VIEW_BYTES = sizeof(view_t)
 
 cdef object running = None

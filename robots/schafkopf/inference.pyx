@@ -33,7 +33,7 @@ assert sizeof(notes_t) <= 8 * NOTE_WORDS
 
 INFERENCE = inference_by(start_sampler)
 
-# How readily a game is named, by how far the hand's count falls short of the book's.
+# How readily a game is named, by how far the hand's count falls short of the heuristic's threshold.
 cdef double[5] SAUSPIEL_SHORT = [1, 0.5, 0.15, 0.02, 0.003]
 cdef double[5] SOLO_SHORT = [1, 0.3, 0.02, 0.001, 0.0002]
 

@@ -32,7 +32,7 @@ cdef void payoff(const state_t* world, double* worth) noexcept nogil:
 
 
 cdef cardset_t sane_calls(cardset_t hand) noexcept nogil:
-    """The games worth searching: those near what the heuristic asks. Others mislead a partner."""
+    """The games worth searching: those near the heuristic's thresholds. Others mislead partner."""
     cdef cardset_t calls = bit(PASS) | bit(SIE)
     cdef int suit
     calls |= only_if(sauspiel_count(hand) >= 3, bit(WENZ) - bit(SAUSPIEL))

@@ -12,7 +12,7 @@ cdef enum:
     STRIDE = 384
 
 ctypedef void (*start_t)(sampler_t* sampler, const view_t* view, bint weighted) noexcept nogil
-# Returns what must be kept for as long as the sampler.
+# Returns an object to keep alive while the sampler is in use.
 ctypedef object (*see_conventions_t)(sampler_t* sampler, tuple convention_cards)
 
 

@@ -1,4 +1,4 @@
-"""Uniform layouts of the hidden cards, by counting: voids never make it retry.
+"""Uniform layouts of the hidden cards, drawn by counting, so voids need no rejection sampling.
 
 Call the other seats left, across and right. Once it is settled how the cards open to only two of
 them divide, the number of layouts is a product of binomials and a multinomial.
@@ -14,7 +14,7 @@ for _number in range(1, 65):
     RECIPROCALS[_number] = RECIPROCALS[_number - 1] / _number
 
 
-cdef inline double orders(int cards) noexcept nogil:
+cdef inline double inverse_factorial(int cards) noexcept nogil:
     return RECIPROCALS[cards] if cards >= 0 else 0
 
 
@@ -24,10 +24,12 @@ cdef inline double ways_with(const layouts_t* layouts, int x, int y, int z) noex
     cdef int rest_y = count(layouts.shared[1]) - y
     cdef int rest_z = count(layouts.shared[2]) - z
     return (
-        orders(x) * orders(rest_x) * orders(y) * orders(rest_y) * orders(z) * orders(rest_z)
-        * orders(layouts.needs[0] - x - y)
-        * orders(layouts.needs[1] - rest_x - z)
-        * orders(layouts.needs[2] - rest_y - rest_z)
+        inverse_factorial(x) * inverse_factorial(rest_x)
+        * inverse_factorial(y) * inverse_factorial(rest_y)
+        * inverse_factorial(z) * inverse_factorial(rest_z)
+        * inverse_factorial(layouts.needs[0] - x - y)
+        * inverse_factorial(layouts.needs[1] - rest_x - z)
+        * inverse_factorial(layouts.needs[2] - rest_y - rest_z)
     )
 
 

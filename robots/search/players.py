@@ -42,7 +42,7 @@ def _tables_stamp(text: str) -> object:
 
 @lru_cache(maxsize=64)
 def _built_in(game: str, text: str, _stamp: object) -> tuple[Robot, Robot]:
-    """A registered name is refused, since the robot that used it could change unseen."""
+    """Refuses registered names: their robots are not covered by the caller's fingerprint."""
     known, robots = game_named(game).robots.built_in, []
     for mention in read_reference(text).mentions:
         if mention.target not in known:

@@ -35,7 +35,7 @@ cdef struct sampler_t:
     apply_t apply
     equals_t equals
     # Weighted samples come from a walk that tries this many swaps of two cards between one and the
-    # next. As set, they are as good as independent. Fewer is faster, with the same frequencies in
+    # next. The default makes them nearly independent. Fewer is faster, with the same frequencies in
     # the long run but with neighbours that resemble each other.
     int stride
 
@@ -44,7 +44,7 @@ cdef struct sampler_t:
     layouts_t layouts
     cardset_t played[4]  # By seat.
     bint weighted, is_walking
-    double least_weight  # The walk warms up until each seat's is this high, if it can be.
+    double least_weight  # The walk warms up until each seat's weight reaches this, if it can.
     cardset_t hands[4]
     double weights[4]
     uint64_t notes[NOTE_WORDS]

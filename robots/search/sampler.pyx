@@ -11,11 +11,11 @@ from trickwise.robots.search.layouts cimport draw_layout
 
 
 cdef enum:
-    # The rarest thing that `allows` asks for, an ace that ran away, is about one layout in 100.
+    # The tightest `allows`, running away from the called ace in Schafkopf, passes 1 layout in 100.
     MOST_TRIES = 1_000_000
     WARM_UP = 1024
     MOST_WARM_UPS = 16
-    SWAPS_A_REDEAL = 32
+    SWAPS_PER_REDEAL = 32
 
 
 cdef inline bint is_allowed(const sampler_t* sampler, int seat, cardset_t hand) noexcept nogil:
@@ -82,7 +82,7 @@ cdef void walk(sampler_t* sampler, int steps, rng_t* rng) noexcept nogil:
     if hidden < 2:
         return
     for _ in range(steps):
-        if below(rng, SWAPS_A_REDEAL):
+        if below(rng, SWAPS_PER_REDEAL):
             one = below(rng, hidden)
             other = below(rng, hidden - 1)
             try_swap(sampler, seats[one], seats[other + (other >= one)], rng)

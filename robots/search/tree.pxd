@@ -17,7 +17,7 @@ ctypedef struct plan_t:
     int playouts
 
 
-# Playouts a decision. Raises ValueError for what is not a level.
+# Playouts per decision. Raises ValueError for an invalid level.
 cdef int playouts_at(object level) except -1
 # The best of `choices`, the legal actions worth trying. `guide` is a quick robot, which decides
 # wherever the tree cannot.

@@ -21,12 +21,12 @@ from trickwise.robots.search.sampler cimport sample_world, sampler_t
 cdef enum:
     TOP_LEVEL = 6
     HORIZON = 12  # The tree looks at this many real choices below the root.
-    RIPE = 12  # The visits after which a node tries more than the guide's choice.
+    EXPAND_AFTER = 12  # The visits after which a node tries more than the guide's choice.
     STRIDE = 24  # Many worlds that are a little alike serve better than a few independent ones.
     MOST_BRANCHES = 13
 
 # In the units of a payoff.
-cdef double CURIOSITY = 0.3
+cdef double EXPLORATION = 0.3
 cdef double DISTRUST = 0.05  # How much worse than the guide's an untried action is taken to be,
 cdef double PRIOR_VISITS = 4  # and how firmly.
 cdef double HEAD_START = 1.5  # Of the guide's choice at the root, over all playouts together.
@@ -39,7 +39,7 @@ ctypedef struct node_t:
     int size, visits
     branch_t branches[MOST_BRANCHES]  # The guide's choice comes first.
 
-# A hash table's entry. Until it has a node, a newcomer may take its place.
+# A hash table's entry. Until it has a node, another key may replace it.
 ctypedef struct slot_t:
     uint64_t key
     node_t* node
@@ -81,12 +81,12 @@ cdef branch_t* most_promising(node_t* node) noexcept nogil:
     """The PUCT rule (Rosin, 2011), with each mean drawn towards a little less than the guide's."""
     cdef branch_t* best = node.branches
     cdef branch_t* branch
-    cdef double prior = best.total / best.visits, curiosity = CURIOSITY * sqrt(node.visits)
-    cdef double promise, most = prior + curiosity / (best.visits + PRIOR_VISITS)
+    cdef double prior = best.total / best.visits, exploration = EXPLORATION * sqrt(node.visits)
+    cdef double promise, most = prior + exploration / (best.visits + PRIOR_VISITS)
     cdef int at
     for at in range(1, node.size):
         branch = &node.branches[at]
-        promise = branch.total + PRIOR_VISITS * (prior - DISTRUST) + curiosity
+        promise = branch.total + PRIOR_VISITS * (prior - DISTRUST) + exploration
         promise /= branch.visits + PRIOR_VISITS
         if promise > most:
             best, most = branch, promise
@@ -104,7 +104,7 @@ cdef branch_t* branch_at(
             return NULL
         slot.key = key
         slot.guided = branch_t(total=0, visits=0, action=choose(guide, view, rng))
-    if not slot.node and slot.guided.visits >= RIPE and tree.nodes_left:
+    if not slot.node and slot.guided.visits >= EXPAND_AFTER and tree.nodes_left:
         grow(tree, slot, view)
     return most_promising(slot.node) if slot.node else &slot.guided
 
@@ -112,7 +112,7 @@ cdef branch_t* branch_at(
 cdef double try_action(
     tree_t* tree, state_t* world, int action, Robot guide, rng_t* rng
 ) noexcept nogil:
-    """Play a world out from `action`, teach the tree, and return its worth to the seat on turn."""
+    """Play a world out from `action`, update the tree, and return its worth to the seat on turn."""
     cdef branch_t* path[HORIZON]
     cdef uint8_t seats[HORIZON]
     cdef double worth[4]

@@ -30,7 +30,7 @@ MOST_WORLDS = 100_000
 cdef class World(HandInPlay):
     """One way that the hidden cards may lie, as a table that can be played on."""
 
-    cdef apply_t take_action  # Unlike the rulebook, it goes on to the cards under any rules.
+    cdef apply_t take_action  # Unlike the rulebook's, it plays the cards under any rules.
     cdef Random random
     cdef tuple convention_cards
 

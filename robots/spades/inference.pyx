@@ -144,12 +144,14 @@ cdef void reopen(
 
 cdef cardset_t equals(const view_t* view, int action) noexcept nogil:
     cdef const spades_t* spades = spades_of(view)
-    cdef cardset_t apart = 0
+    cdef cardset_t lowest_club = 0
     if view.phase != PLAY and view.phase != EXCHANGE:
         return bit(action)
     if view.phase == EXCHANGE and spades.options.lowest_club:
-        apart = bit(first(ranking_of(spades).pack))  # The lead goes with it.
-    return apart if holds(apart, action) else touching(view, ranking_of(spades), action) & ~apart
+        lowest_club = bit(first(ranking_of(spades).pack))  # Passing it passes the opening lead.
+    if holds(lowest_club, action):
+        return lowest_club
+    return touching(view, ranking_of(spades), action) & ~lowest_club
 
 
 cdef void start_sampler(sampler_t* sampler, const view_t* view, bint weighted) noexcept nogil:

@@ -1,4 +1,4 @@
-"""A robot whose moves are made by programs that came to a port of their own accord."""
+"""A robot whose moves are made by programs that connect to `trickwise serve`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from trickwise.robots.runtime.faults import SeatFault
 
 @dataclass(eq=False)
 class GuestPlace:
-    """A guest's chair during one board. A program that takes it meanwhile waits for the next."""
+    """A guest's seat for one board. A program that connects mid-board waits for the next."""
 
     chair: Chair
     session: Session | None = None
@@ -23,7 +23,7 @@ class GuestPlace:
     patience: float = 0.0
     """The seconds allowed for a move on a board that has already been forfeited."""
     table: "Sequence[GuestPlace]" = ()
-    """The guests of the table at which this one last took its cards."""
+    """The guests at the table where this guest last began a board."""
 
     def ready_session(self) -> Session:
         if not self.session or self.session.is_closed:
@@ -59,7 +59,7 @@ class Guest(BridgeRobot):
         session.finish(view, move_time)
 
     def _turn(self, view: BridgeView) -> tuple[Session, float]:
-        """This seat's session and its time. The other guests hear the latest moves meanwhile."""
+        """This seat's session and move time. Also sends the other guests the latest moves."""
         if not (place := self.place):
             raise UsageError("this seat was an outside program's, which only `serve` can seat")
         if not self._session:

@@ -27,7 +27,7 @@ from trickwise.robots.runtime.programs import Program
 MAX_START_TIME = 250
 MAX_DELAY = 5
 MAX_FALSE_STARTS = 2
-"""A program that has never connected is given up after so many long waits."""
+"""A program that has never connected is not restarted after this many start-up timeouts."""
 _PLACEHOLDER = re.compile(r"(?<!\$)\{(\w+)\}")
 _PLACEHOLDERS = ("host", "port", "seat", "seat_letter", "file")
 
@@ -63,14 +63,14 @@ class BlueChip(clock.WatchesClock, BridgeRobot):
 
     def bid(self, view: BidView) -> str:
         if self._seat is None:
-            self._ready_session(view.seat).begin(view, _usual_number(view))
+            self._ready_session(view.seat).begin(view, _standard_board_number(view))
             self._seat = view.seat
         with self._turn() as session:
-            return session.ask(view, self._patience)
+            return session.ask(view, self._move_timeout)
 
     def play(self, view: PlayView) -> str:
         with self._turn() as session:
-            return session.ask(view, self._patience)
+            return session.ask(view, self._move_timeout)
 
     def _see_ending(self, view: BridgeView) -> None:
         if self._seat is not None:  # Otherwise another robot has bid for it.
@@ -78,8 +78,8 @@ class BlueChip(clock.WatchesClock, BridgeRobot):
                 session.finish(view, self._move_time)
 
     @property
-    def _patience(self) -> float:
-        """The wait for a move. It is longer under a parent, which should report a timeout."""
+    def _move_timeout(self) -> float:
+        """Seconds to wait for a move. Longer under a parent process, which reports the timeout."""
         return self._move_time + 1 if parent_process() else self._move_time
 
     @contextmanager
@@ -118,8 +118,8 @@ class BlueChip(clock.WatchesClock, BridgeRobot):
         if len(self._false_starts) >= MAX_FALSE_STARTS and not self._has_started:
             raise SeatFault(self._false_starts[-1].kind, self._false_starts[-1].detail)
         chair = Chair(seat, self._profile, delay=self._delay)
-        news: deque[str] = deque(maxlen=1)
-        with closing(Lobby([chair], LOOPBACK, 0, news.append, self._start_time)) as lobby:
+        lobby_reports: deque[str] = deque(maxlen=1)
+        with closing(Lobby([chair], LOOPBACK, 0, lobby_reports.append, self._start_time)) as lobby:
             lobby.open()
             given = LOOPBACK, str(lobby.port), name(seat), seat.value, self._file
             values = dict(zip(_PLACEHOLDERS, given, strict=True))
@@ -136,13 +136,13 @@ class BlueChip(clock.WatchesClock, BridgeRobot):
             kind, cause = "timeout", f"had not taken its seat after {self._start_time:g} s"
         else:
             kind, cause = "crash", f"ended with status {status} before taking its seat"
-        fault = SeatFault(kind, " ".join([f"the program {cause}: see robots.log.", *news]))
+        fault = SeatFault(kind, " ".join([f"the program {cause}: see robots.log.", *lobby_reports]))
         if status is None:
             self._false_starts.append(fault)
         raise fault
 
 
-def _usual_number(view: BridgeView) -> int:
+def _standard_board_number(view: BridgeView) -> int:
     """The board of 1 to 16 with this dealer and vulnerability: no robot is told the real one."""
     return 1 + view.dealer.code + 4 * ((view.vulnerability.code - view.dealer.code) % 4)
 
@@ -153,7 +153,7 @@ def _check_seconds(key: str, value: object, low: float, high: float) -> None:
 
 
 def _check_file(file: str) -> None:
-    """Refuse a missing file. A relative path to one of the robot's files is by now absolute."""
+    """Refuse a missing file. Loading has already made the path of an existing one absolute."""
     if file and not (Path(file).is_absolute() and Path(file).is_file()):
         hint = f": write a name with no ending as ./{file}" if not re.search("[./]", file) else ""
         raise UsageError(f"cannot find the file {brief(file)}{hint}")

@@ -1,4 +1,4 @@
-# Whole auctions in a system's terms. Any thread may call these.
+# Bids and reads whole auctions by a system's tables. Any thread may call these.
 
 from cpython.pythread cimport PyThread_type_lock
 from libc.stdint cimport uint8_t, uint32_t

@@ -1,6 +1,6 @@
 """Follows an auction call by call, remembering the positions that it has worked out.
 
-A position depends only on the vulnerability and the calls, so the memory changes no answer.
+A position depends only on the vulnerability and the calls, so caching changes no answer.
 """
 
 from functools import lru_cache
@@ -31,7 +31,7 @@ from trickwise.robots.bridge.sayc.system cimport System
 
 cdef enum:
     TREE_BYTES = 40 << 20  # Pages cost nothing until they are used.
-    LINE = 64
+    CACHE_LINE = 64
 
 
 @cython.final
@@ -40,7 +40,7 @@ cdef class Book:
 
     def __cinit__(self, str text not None):
         self.text, self.system = text, System(read_tables([("the tables", text)]))
-        self.book.system, self.book.used = &self.system.tables, LINE
+        self.book.system, self.book.used = &self.system.tables, CACHE_LINE
         self.book.tree, self.book.lock = <char*>malloc(TREE_BYTES), PyThread_allocate_lock()
         if self.book.tree == NULL or self.book.lock == NULL:
             raise MemoryError
@@ -91,7 +91,7 @@ cdef void follow(const book_t* book, const node_t* node, int call, node_t* after
 cdef void keep(book_t* book, node_t* node) noexcept nogil:
     memset(node.after, 0, sizeof(node.after))
     cdef size_t size = sizeof(node_t) - (MAX_OPTIONS - node.options.count) * sizeof(option_t)
-    book.used += (size + LINE - 1) & -<size_t>LINE
+    book.used += (size + CACHE_LINE - 1) & -<size_t>CACHE_LINE
 
 
 cdef node_t* first_node(
@@ -103,8 +103,8 @@ cdef node_t* first_node(
         start(book, vulnerable, spare)
         return spare
     # A full tree starts again: the common auctions are soon back in it.
-    if book.used + (bridge.length + 1) * (sizeof(node_t) + LINE) > TREE_BYTES:
-        book.used = LINE
+    if book.used + (bridge.length + 1) * (sizeof(node_t) + CACHE_LINE) > TREE_BYTES:
+        book.used = CACHE_LINE
         memset(book.roots, 0, sizeof(book.roots))
     if not book.roots[vulnerable]:
         book.roots[vulnerable] = book.used

@@ -67,7 +67,7 @@ cdef void set_suits(const position_t* position, scene_t* scene) noexcept nogil:
     scene.suits[THEIR_SUITS] = theirs
     scene.suits[UNBID_SUITS] = unbid
     scene.suits[UNBID_MAJORS] = unbid & 0b1100
-    scene.suits[NO_SUIT] = 1  # So that a fact or measure of no suit is found at its own place.
+    scene.suits[NO_SUIT] = 1  # Bit 0, so that a fact or measure with no suit has offset 0.
 
 
 cdef inline bint is_artificial(const position_t* position) noexcept nogil:

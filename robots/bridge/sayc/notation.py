@@ -45,7 +45,7 @@ _STRAINS = {"x": "CDHS", "M": "HS", "m": "CD"}
 
 
 class Test(NamedTuple):
-    """One thing that must be so of the auction."""
+    """One requirement on the auction."""
 
     fact: str
     suit: str
@@ -57,7 +57,7 @@ class Test(NamedTuple):
 
 
 class Condition(NamedTuple):
-    """One thing that must be so of the hand."""
+    """One requirement on the hand."""
 
     measure: str
     suit: str
@@ -104,7 +104,8 @@ def read_tables(tables: Iterable[tuple[str, str]]) -> list[Section]:
                 elif len(sections) == first:
                     raise NotationError("a row needs a 'when' line above it")
                 else:
-                    sections[-1].rows.append(row := _row(line))
+                    row = _row(line)
+                    sections[-1].rows.append(row)
                     situation, rows = row.situation, rows + 1
                     given = dict.fromkeys(row.tags, place) | given
                 if len(given) > MOST_TAGS:
@@ -123,8 +124,9 @@ def _check_tags(given: dict[str, str], asked: dict[str, str]) -> None:
     if missing := sorted(asked.keys() - given):
         raise NotationError(f"{asked[missing[0]]}: no row is tagged {missing[0]}")
     for tag in sorted(given.keys() - {*asked, *EFFECTS}):
-        for meant in get_close_matches(tag, [*EFFECTS, *asked], 1, cutoff=0.8):
-            raise NotationError(f"{given[tag]}: nothing uses the tag {tag}. Did you mean {meant}?")
+        if close := get_close_matches(tag, [*EFFECTS, *asked], 1, cutoff=0.8):
+            hint = f"Did you mean {close[0]}?"
+            raise NotationError(f"{given[tag]}: nothing uses the tag {tag}. {hint}")
 
 
 def _phrases(text: str) -> list[str]:

@@ -79,12 +79,12 @@ def _card_of(str folder, tuple files, tuple numbers):
 
 def _card_for_tables(tables, numbers):
     if tables is None:
-        for name in numbers:
-            raise UsageError(unknown("parameter", name, ["level", "tables"]))
+        if numbers:
+            raise UsageError(unknown("parameter", next(iter(numbers)), ["level", "tables"]))
         return SAYC_CARD
     if not isinstance(tables, TableFiles):
         tables = read_table_files(Path(tables).expanduser())
-    # With its type, since True and 1.0 would be taken for the 1 of an earlier call.
+    # The cache key includes each type, since True and 1.0 would otherwise match a cached 1.
     typed = tuple([(name, type(value), value) for name, value in numbers.items()])
     return _card_of(str(tables), tables.texts, typed)
 
@@ -118,10 +118,10 @@ cdef class SAYC(BridgeRobot):
     def __init__(self, level=0, tables=None, **numbers):
         if type(level) is not int or not 0 <= level <= TOP_LEVEL:
             raise ValueError(f"level must be from 0 to {TOP_LEVEL}, not {brief(level)}")
-        self.worlds = level and FEWEST_WORLDS << 2 * (level - 1)
+        self.worlds = FEWEST_WORLDS << 2 * (level - 1) if level else 0
         card = _card_for_tables(tables, numbers)
         if self.card.tables:
-            raise TypeError("a robot keeps its tables: make another")  # A thread may be in them.
+            raise TypeError("a robot keeps its tables: make another")  # A thread may be using them.
         self.book, self.card = book_of(card.tables) if card.tables else YELLOW_CARD, card
 
     @classmethod
@@ -154,8 +154,10 @@ cdef class SAYC(BridgeRobot):
         cdef reading_t reading, whole
         cdef bint is_forcing = True
         replay(auction, &bridge)
+        if not bridge.length:
+            return None
         whole.row = -1
-        for bridge.vulnerable in range(4 * (bridge.length > 0)):
+        for bridge.vulnerable in range(4):
             read_last_call(&self.book.book, &bridge, &position, &reading)
             if reading.row < 0 or (whole.row >= 0 and reading.is_heard > whole.is_heard):
                 continue

@@ -4,7 +4,7 @@ from trickwise.robots.bridge.robot cimport bidders_t
 from trickwise.robots.bridge.sayc.auctions cimport book_t
 
 
-# The tables' `call`, or another that does clearly better in up to so many worlds.
+# The tables' `call`, or another that does clearly better over at most `worlds` sampled deals.
 cdef int simulate(
     book_t* book, const view_t* view, bidders_t bidders, int call, int worlds, rng_t* rng
 ) noexcept nogil

@@ -1,7 +1,7 @@
 """Tries other calls than the tables' in worlds that fit the auction, and scores them by estimate.
 
-The tables finish each auction for our side. So they do for opponents who are known to use them.
-Others cannot be foreseen, so nothing is tried until they seem to have finished.
+The tables finish each auction for our side, and for opponents who are known to use them. Other
+opponents cannot be predicted, so nothing is tried until they seem to have finished bidding.
 """
 
 from libc.math cimport sqrt
@@ -33,13 +33,13 @@ from trickwise.robots.search.sampler cimport sample_hands, sampler_t
 
 
 cdef enum:
-    ROUND = 16  # Worlds between one weeding of the calls and the next.
+    ROUND = 16  # Calls that are clearly losing are dropped after every this many worlds.
     STRIDE = 48
-    LUCKS = 4
+    QUARTILES = 4
     POINTS_TO_DOUBLE = 23
 
 # The means of a logistic distribution's quarters, which stand for the estimate's error.
-cdef double[LUCKS] LUCK = [-2.25, -0.52, 0.52, 2.25]
+cdef double[QUARTILES] QUARTILE_MEANS = [-2.25, -0.52, 0.52, 2.25]
 cdef book_t* YELLOW_CARD = &(<Book>yellow_card()).book
 cdef double LEAST_GAIN = 0.25  # In IMPs, beyond the standard error. A call misleads partner too.
 
@@ -65,7 +65,8 @@ cdef int score_in(world_t* world, const bridge_t* bridge, int seat, int luck) no
         return 0
     cdef int strain = strain_of(bridge.bid), declarer = bridge.declarer
     cdef estimate_t guess = estimate_in(world, strain, declarer)
-    cdef double error = guess.spread * LUCK[(luck + world.first_luck[declarer & 1][strain]) % LUCKS]
+    cdef int quartile = (luck + world.first_luck[declarer & 1][strain]) % QUARTILES
+    cdef double error = guess.spread * QUARTILE_MEANS[quartile]
     cdef int tricks = min(max(<int>(guess.tricks + error + 0.5), 0), 13)
     cdef int score = contract_score(
         level_of(bridge.bid), strain, bridge.doubled, is_vulnerable(bridge, declarer), tricks
@@ -178,7 +179,7 @@ cdef cardset_t calls_to_try(
             return 0
     cdef cardset_t rest = natural_calls(view, &position) | bit(bid_of(4, NOTRUMP)) & view.legal
     cdef cardset_t calls = 0
-    # A double is a bet on their hands, so against strangers our own must justify it.
+    # A double is a bet on their hands, so against unknown bidders our own must justify it.
     if not knows_them and hcp(view.hand) + least(&partner.shown, HCP) < POINTS_TO_DOUBLE:
         rest &= ~bit(DOUBLE)
     if position.bid and not (position.bidder ^ position.turn) & 1:
@@ -206,7 +207,7 @@ cdef void draw_world(sampler_t* sampler, rng_t* rng, world_t* world) noexcept no
     for seat in range(4):
         measure(world.hands[seat], world.measures[seat])
     for strain in range(10):
-        world.first_luck[strain & 1][strain >> 1] = below(rng, LUCKS)
+        world.first_luck[strain & 1][strain >> 1] = below(rng, QUARTILES)
     world.boldness = fraction(rng)
 
 
@@ -223,7 +224,7 @@ cdef int simulate(
     cdef world_t world
     cdef bridge_t ending
     cdef tally_t tallies[CALLS]
-    cdef int scores[LUCKS]
+    cdef int scores[QUARTILES]
     cdef int other, luck, done = 0
     cdef double gain, best = LEAST_GAIN
     if not calls:
@@ -240,7 +241,7 @@ cdef int simulate(
     while calls and done < worlds:
         draw_world(&sampler, rng, &world)
         finish_auction(&world, view, &bidders, call, &ending)
-        for luck in range(LUCKS):
+        for luck in range(QUARTILES):
             scores[luck] = score_in(&world, &ending, view.seat, luck)
         done += 1
         rest = calls
@@ -249,10 +250,10 @@ cdef int simulate(
             rest &= rest - 1
             finish_auction(&world, view, &bidders, other, &ending)
             gain = 0
-            for luck in range(LUCKS):
+            for luck in range(QUARTILES):
                 gain += imps_for(score_in(&world, &ending, view.seat, luck) - scores[luck])
-            tallies[other].total += gain / LUCKS
-            tallies[other].squares += (gain / LUCKS) * (gain / LUCKS)
+            tallies[other].total += gain / QUARTILES
+            tallies[other].squares += (gain / QUARTILES) * (gain / QUARTILES)
             if done % ROUND == 0:
                 gain = tallies[other].total / done + 1.5 * standard_error(tallies[other], done)
                 calls &= ~only_if(gain < LEAST_GAIN, bit(other))

@@ -1,4 +1,4 @@
-"""Lines of text over TCP, where the far end can neither hang this one nor fill its memory."""
+"""Lines of text over TCP, with limits on time and length so that a peer cannot hang us."""
 
 import re
 import select
@@ -25,13 +25,13 @@ class Line:
         self.delay = 0.0
         """A pause before each line sent."""
         self.trace: Callable[[bool, str], None] | None = None
-        """A function that is told of each line: whether it was sent from here, and its text."""
+        """Called for each line, with whether it is outgoing and its text."""
         connection.setblocking(False)
         with suppress(OSError):
             connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
     def allow(self, seconds: float) -> None:
-        """Set the time for all reading from now on."""
+        """Set a deadline, `seconds` from now, that all further reads share."""
         self._limit, self._deadline = seconds, running_time() + seconds
 
     def send(self, text: str) -> None:
@@ -66,7 +66,7 @@ class Line:
 
     @property
     def is_dropped(self) -> bool:
-        """Whether the far end has gone, as far as can be told without reading."""
+        """Whether the peer has disconnected, as far as can be told without reading."""
         try:
             return self._poll(_HANG_UP, 0) or not self._socket.recv(1, socket.MSG_PEEK)
         except BlockingIOError:
@@ -75,7 +75,7 @@ class Line:
             return True
 
     def close(self, last_words: str = "") -> None:
-        """Send any last words and hang up. This also wakes a thread that is reading."""
+        """Send `last_words`, if any, and disconnect. This also wakes a thread that is reading."""
         with suppress(OSError):
             if last_words:
                 self._socket.send(last_words.encode(errors="surrogateescape") + b"\r\n")

@@ -1,4 +1,4 @@
-"""Listens on a port and seats the programs that connect. A silent caller delays nobody."""
+"""Listens on a port and seats the programs that connect. A silent client blocks no other."""
 
 import os
 import select
@@ -34,7 +34,7 @@ class Chair:
     line: Line | None = None
     """The connection that has claimed this seat."""
     session: Session | None = None
-    """The talk with the program, once that is ready to start."""
+    """Set once the program has said that it is ready to start."""
 
     @property
     def is_free(self) -> bool:
@@ -79,7 +79,7 @@ class Lobby:
         self._acceptor.start()
 
     def close(self) -> None:
-        """Stop listening. Those who are seated stay."""
+        """Stop listening. Programs that are already seated stay connected."""
         self._is_closed = True
         if self._acceptor.is_alive():
             self._acceptor.join()

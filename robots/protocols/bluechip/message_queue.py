@@ -1,4 +1,4 @@
-"""What is still to be said to a program and heard from it, done in order by a thread of its own."""
+"""A queue of sends to a program and reads from it, run in order on a background thread."""
 
 from collections import deque
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from trickwise.robots.runtime.faults import SeatFault
 
 
 class Steps:
-    """A step that fails stays first, since a program that was late may yet answer."""
+    """A step that fails stays at the head of the queue, since a late program may yet answer."""
 
     def __init__(self, line: Line) -> None:
         self._line = line
@@ -34,7 +34,7 @@ class Steps:
             raise fault
 
     def drop(self) -> None:
-        """Forget the steps that are left, and any time that ran out."""
+        """Discard the remaining steps. A pending fault is raised, unless it is a timeout."""
         self._thread.submit(self._steps.clear).result()
         fault, self._fault = self._fault, None
         if fault and fault.kind != "timeout":

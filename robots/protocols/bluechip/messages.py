@@ -1,4 +1,4 @@
-"""The protocol's sentences: written in one way, and read in all the ways that programs write."""
+"""The protocol's messages: written in one form, and parsed in every form that programs use."""
 
 import re
 
@@ -19,7 +19,7 @@ _REMARK = r"(?:[. !].*)?"  # A full stop, an alert or an explanation.
 
 
 def plain(text: str) -> str:
-    """`text` without the differences that never matter."""
+    """`text` with its case, spacing and final full stop normalised, for comparison."""
     return " ".join(text.lower().split()).rstrip(". ")
 
 

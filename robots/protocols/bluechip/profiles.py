@@ -11,7 +11,7 @@ class Profile(NamedTuple):
     prompts_dummy_by_name: bool = True
     """Whether declarer hears `Dummy to lead`, or its own seat's name."""
     restarts: bool = False
-    """Whether it gives up an open board on hearing that another starts."""
+    """Whether the program abandons an unfinished board when told that another starts."""
 
 
 PROFILES = {

@@ -26,9 +26,9 @@ class SeenBoard:
     plays: list[tuple[Seat, Card]] = field(default_factory=list)
 
     def imagine(self, seed: str = "", board: int = 0) -> TableState:
-        """Play all this on a deal whose hidden cards are made up, which no view can tell.
+        """Replay the moves on a deal with made-up hidden cards. This seat's view is the same.
 
-        Raises `IllegalActionError` if no deal fits. The arguments choose the random numbers.
+        Raises `IllegalActionError` if no deal fits. `seed` and `board` seed the random streams.
         """
         table = TableState(_RULEBOOK, seed)
         try:

@@ -1,4 +1,4 @@
-"""The manager's side of the talk with one seated program.
+"""The table manager's side of the exchange with one seated program.
 
 Before its move, a program is told all that it has not yet heard. Only the move itself is timed.
 """
@@ -23,14 +23,14 @@ from trickwise.robots.runtime.faults import SeatFault
 from trickwise.robots.runtime.pauses import running_time
 
 NOT_ITS_OWN = "a Blue Chip program must have made all of its seat's earlier calls and cards itself"
-LEAST_PATIENCE = 10.0
+MIN_REPLY_SECONDS = 10.0
 """The fewest seconds that a program has for a line that is not a move, such as `ready for deal`."""
-_SMALL_TALK = re.compile(r"\w+ (received dummy|ready to start)")
+_IGNORED = re.compile(r"\w+ (received dummy|ready to start)")
 _MOVE = re.compile(r"\w+ (plays|bids|passes|doubles|redoubles)\b").match
 
 
 class Session:
-    """The talk with a program that believes it sits in `seat`. Other seats' boards are rotated."""
+    """A program that believes it sits in `seat`. If it plays another, the board is rotated."""
 
     def __init__(self, line: Line, seat: Seat, profile: Profile) -> None:
         self.line, self.seat, self._profile = line, seat, profile
@@ -39,7 +39,7 @@ class Session:
         """The open board, as the program knows it once the steps are done."""
         self._steps = Steps(line)
         self._is_restarting = False
-        self._real_seat, self._turns = seat, 0
+        self._real_seat, self._rotation = seat, 0
         self._dummy_line = ""
         self._has_asked_for_dummy = self._has_dummy = False
         self._board_seconds = self._total_seconds = 0.0
@@ -49,21 +49,21 @@ class Session:
         return not self._seen and not self._steps
 
     def begin(self, view: BridgeView, number: int) -> None:
-        self._real_seat, self._turns = view.seat, self.seat.code - view.seat.code
+        self._real_seat, self._rotation = view.seat, self.seat.code - view.seat.code
         self._seen = SeenBoard(view.dealer, view.vulnerability, {view.seat: view.hand})
         self._dummy_line, self._board_seconds = "", 0.0
         self._has_asked_for_dummy = self._has_dummy = False
         vulnerability = view.vulnerability
-        if self._turns % 2 and vulnerability in ("NS", "EW"):
+        if self._rotation % 2 and vulnerability in ("NS", "EW"):
             vulnerability = Vulnerability("EW" if vulnerability == "NS" else "NS")
         self._steps.add(partial(self.line.send, messages.START))
-        board = messages.write_board(number, self._shown(view.dealer), vulnerability)
+        board = messages.write_board(number, self._rotated(view.dealer), vulnerability)
         if self._is_restarting:
             self._steps.add(partial(self._restart, board))
         else:
-            self._offer(board, "deal")
+            self._send_on_request(board, "deal")
         self._is_restarting = False
-        self._offer(messages.write_hand(name(self.seat), view.hand), "cards")
+        self._send_on_request(messages.write_hand(name(self.seat), view.hand), "cards")
 
     def ask(self, view: BidView | PlayView, move_time: float) -> Call | Card:
         """The program's move, which is legal."""
@@ -79,16 +79,16 @@ class Session:
         finally:  # A program that was late to listen will still make its move.
             self._steps.add(partial(self._hear_move, view))
         start = running_time()
-        with self._dismissing():
+        with self._closing_on_fault():
             self._steps.finish(move_time)
         self._board_seconds += running_time() - start
         self._total_seconds += running_time() - start
         return self._seen.plays[-1][1] if isinstance(view, PlayView) else self._seen.calls[-1]
 
     def tell(self, view: BridgeView, move_time: float) -> None:
-        """Begin to tell the program, without waiting for it, the moves that any seat's view has."""
+        """Send the program the new moves in `view`, which may be any seat's, without waiting."""
         if self._seen and not self.is_closed and self._catch_up(view):
-            self._steps.start(max(move_time, LEAST_PATIENCE))
+            self._steps.start(max(move_time, MIN_REPLY_SECONDS))
 
     def finish(self, view: BridgeView, move_time: float) -> None:
         """Tell how the board ended. It stays open if it was not played, or not by this program."""
@@ -103,12 +103,12 @@ class Session:
         The protocol has no way to abandon one, so most programs play it out against made-up cards.
         """
         if self._profile.restarts and self._seen:
-            with self._dismissing():
+            with self._closing_on_fault():
                 self._steps.drop()
-            if self._seen.imagine().is_over:  # It will take one line for the timing.
+            if self._seen.imagine().is_over:  # It will read one line as the timing line.
                 self._steps.add(partial(self.line.send, messages.START))
             self._seen, self._is_restarting = None, True
-        with self._dismissing():
+        with self._closing_on_fault():
             self._steps.finish(seconds)
         if not self._seen:
             return
@@ -128,8 +128,8 @@ class Session:
             self.line.close(last_words)
             self._steps.close()
 
-    def _shown(self, seat: Seat) -> Seat:
-        return SEATS[(seat.code + self._turns) % 4]
+    def _rotated(self, seat: Seat) -> Seat:
+        return SEATS[(seat.code + self._rotation) % 4]
 
     def _catch_up(self, view: BridgeView) -> bool:
         """Queue the moves not yet told. False if one was made in the program's place, or undone."""
@@ -138,10 +138,10 @@ class Session:
         if len(view.auction) < len(seen.calls) or len(view.played) < len(seen.plays):
             return False
         for call in view.auction[len(seen.calls) :]:
-            caller = self._shown(SEATS[(view.dealer.code + len(seen.calls)) % 4])
+            caller = self._rotated(SEATS[(view.dealer.code + len(seen.calls)) % 4])
             if caller == self.seat:
                 return False
-            self._offer(messages.write_move(caller, call), f"{name(caller)}'s bid")
+            self._send_on_request(messages.write_move(caller, call), f"{name(caller)}'s bid")
             seen.calls.append(call)
         if not isinstance(view, PlayView):
             return True
@@ -151,11 +151,11 @@ class Session:
             if at >= len(seen.plays):
                 if self._real_seat == (view.declarer if seat == dummy else seat):
                     return False
-                owners = [name(self._shown(seat))]
+                owners = [name(self._rotated(seat))]
                 if dummy in (seat, self._real_seat):  # Some dummies ask so for every card.
                     owners.insert(0 if seat == dummy else 1, "dummy")
                 requests = [f"{owner}'s card to trick {at // 4 + 1}" for owner in owners]
-                self._offer(messages.write_move(self._shown(seat), card), *requests)
+                self._send_on_request(messages.write_move(self._rotated(seat), card), *requests)
                 seen.plays.append((seat, card))
             if not self._dummy_line and view.dummy is not None:
                 seen.hands[dummy] = view.dummy | [card for by, card in plays if by == dummy]
@@ -164,15 +164,15 @@ class Session:
                     self._steps.add(self._show_dummy)
         return True
 
-    def _offer(self, news: str, *requests: str) -> None:
+    def _send_on_request(self, news: str, *requests: str) -> None:
         self._steps.add(partial(self._answer, news, *requests))
 
     def _finish_telling(self, move_time: float) -> None:
-        with clock.stopped(), self._dismissing():
-            self._steps.finish(max(move_time, LEAST_PATIENCE))
+        with clock.stopped(), self._closing_on_fault():
+            self._steps.finish(max(move_time, MIN_REPLY_SECONDS))
 
     @contextmanager
-    def _dismissing(self) -> Iterator[None]:
+    def _closing_on_fault(self) -> Iterator[None]:
         if self.is_closed:
             raise SeatFault("crash", "had left the table")
         try:
@@ -186,12 +186,12 @@ class Session:
         """Give the next board to a program that was left in the middle of one."""
         wanted = messages.write_request(self.seat, "deal")
         while plain(text := self.line.read(repr(wanted))) != plain(wanted):
-            if _MOVE(plain(text)):  # It took the news for its cue to lead.
+            if _MOVE(plain(text)):  # It mistook "Start of board" for its cue to lead.
                 self.line.send(messages.START)
         self.line.send(board)
 
     def _hear(self, awaited: str) -> str:
-        """The next line that is not small talk. An early request for dummy is met in due course."""
+        """The next line that matters. An early request for dummy is answered once it is known."""
         for_dummy, for_deal = (messages.write_request(self.seat, it) for it in ("dummy", "deal"))
         while True:
             text = self.line.read(awaited)
@@ -204,7 +204,7 @@ class Session:
             elif plain(text) == plain(for_deal) and self._profile.restarts:
                 if awaited == repr(for_deal):  # After a restart, it may ask more than once.
                     return text
-            elif not _SMALL_TALK.fullmatch(plain(text)):
+            elif not _IGNORED.fullmatch(plain(text)):
                 return text
 
     def _expect(self, *requests: str) -> None:
@@ -225,7 +225,7 @@ class Session:
 
     def _hear_move(self, view: BidView | PlayView) -> None:
         assert self._seen
-        seat = self._shown(view.seat)
+        seat = self._rotated(view.seat)
         move: Call | Card
         if isinstance(view, PlayView):
             names = ("dummy", name(self.seat)) if view.is_dummy else ()

@@ -1,4 +1,4 @@
-"""The lines that pass to and from one running program, and what is wrong when they do not."""
+"""Exchanges lines with one running program, and diagnoses why a reply does not come."""
 
 import fcntl
 import os
@@ -20,27 +20,27 @@ MAX_LOGGED = 1 << 16
 """The bytes of a program's stderr that are kept for one move."""
 PING = b'{"type":"ping"}\n'
 TICK = 0.01
-LOOKS = 20
+BUSY_POLLS = 20
 WATCHED_TABLES = 3
-"""By its third seating a program has had every kind of message."""
-PATIENCE = 0.5
+"""Tables at which to wait for stray output. By the third, every kind of message has been sent."""
+DIAGNOSIS_SECONDS = 0.5
 """How long each step may take in finding out why a program is silent."""
 
 
 class Unheard(SeatFault):
-    """A program cannot be heard at all: it reads nothing, or does not flush what it writes."""
+    """The program reads nothing, or does not flush what it writes."""
 
 
 def shown(line: bytes) -> str:
     text = visible(line[:200].decode(errors="replace").strip())
-    return text + "…" * (len(line) > 200)
+    return f"{text}…" if len(line) > 200 else text
 
 
 class Conversation(Program):
     """A program with pipes to its standard streams. After any `SeatFault`, end it."""
 
     def __init__(self, words: Sequence[str], folder: str) -> None:
-        # The far end of its input stays open here, to show how much it has yet to read.
+        # Keep the read end of its stdin open, to measure how much it has yet to read.
         self._unread, self._input = os.pipe()
         self._output, far_output = os.pipe()
         self._errors, far_errors = os.pipe()
@@ -55,7 +55,7 @@ class Conversation(Program):
         # In this order, whatever was logged before a reply is seen with it.
         self._events.register(self._output, select.POLLIN)
         self._events.register(self._errors, select.POLLIN)
-        self._heard = self._last_words = b""
+        self._heard = self._stderr_tail = b""
         self._logged, self._tables, self._is_closed = 0, 0, False
 
     def greet(self, message: bytes, seconds: float) -> None:
@@ -64,19 +64,20 @@ class Conversation(Program):
         if not self._reads_within(seconds):
             self._check_running()
             cause = f"the program had read nothing {seconds:g} s after it was started"
-            raise Unheard("timeout", self._with_last_words(cause))
+            raise Unheard("timeout", self._with_stderr(cause))
 
     def tell(self, message: bytes, move_time: float) -> None:
         deadline = 0.0
         while True:
             try:
-                if not (message := message[os.write(self._input, message) :]):
+                message = message[os.write(self._input, message) :]
+                if not message:
                     return
             except BlockingIOError:
                 pass
             if not deadline:
                 deadline = running_time() + move_time
-                clock.allow(PATIENCE)
+                clock.allow(DIAGNOSIS_SECONDS)
             self._listen(TICK)
             self._check_running()
             if running_time() > deadline:
@@ -90,8 +91,8 @@ class Conversation(Program):
             self.check_quiet()
         start, is_slow = running_time(), False
         self.tell(message, move_time)
-        # Being put to sleep and woken takes longer than a quick program's whole move.
-        for _ in range(LOOKS):
+        # Poll without blocking first: a sleep and wake-up takes longer than a quick move.
+        for _ in range(BUSY_POLLS):
             if self._events.poll(0):
                 break
         self._listen(min(TICK, move_time / 2))
@@ -101,9 +102,9 @@ class Conversation(Program):
                 raise SeatFault("illegal", f"{cause}: {shown(heard)}")
             if not is_slow:
                 is_slow = True
-                clock.allow(4 * PATIENCE)
+                clock.allow(4 * DIAGNOSIS_SECONDS)
             if (left := start + move_time - running_time()) < 0:
-                raise self._silence(move_time)
+                raise self._diagnose_silence(move_time)
             if not self._listen(min(TICK, left)):
                 self._check_running()
         line, _, self._heard = heard.partition(b"\n")
@@ -112,10 +113,10 @@ class Conversation(Program):
         return line
 
     def wait_for_strays(self) -> None:
-        """After a table's first reply, a program that answers every message is still writing."""
+        """Wait briefly for extra output, to catch a program that replies to every message."""
         self._tables += 1
         if self._tables <= WATCHED_TABLES and not self._heard:
-            self._reads_within(PATIENCE)
+            self._reads_within(DIAGNOSIS_SECONDS)
             self._listen(2 * TICK)
 
     def check_quiet(self) -> None:
@@ -130,7 +131,7 @@ class Conversation(Program):
             os.close(self._descriptors.pop())
 
     def _listen(self, seconds: float) -> bool:
-        """Take in what the program has written, and return whether its output had any."""
+        """Read the program's stdout and stderr, and return whether stdout had anything."""
         has_spoken = False
         for descriptor, _ in self._events.poll(1000 * seconds):
             if not (text := os.read(descriptor, MAX_LINE)):
@@ -143,7 +144,7 @@ class Conversation(Program):
         return has_spoken
 
     def _log(self, text: bytes) -> None:
-        self._last_words = (self._last_words + text)[-2000:]
+        self._stderr_tail = (self._stderr_tail + text)[-2000:]
         if self._logged < MAX_LOGGED:
             self._logged += len(text)
             with suppress(OSError, ValueError):
@@ -164,19 +165,19 @@ class Conversation(Program):
         if not self._has_ended() or self._listen(0):
             return
         try:
-            cause = f"the program {how_it_ended(self.process.wait(PATIENCE))}"
+            cause = f"the program {how_it_ended(self.process.wait(DIAGNOSIS_SECONDS))}"
         except subprocess.TimeoutExpired:
             cause = "the program closed its output"
         self._listen(0)
         if self._heard.strip():
             cause += f", having written: {shown(self._heard)}"
-        raise SeatFault("crash", self._with_last_words(cause))
+        raise SeatFault("crash", self._with_stderr(cause))
 
-    def _with_last_words(self, cause: str) -> str:
-        lines = self._last_words.decode(errors="replace").strip().splitlines()[-25:]
-        return "\n".join([cause, *(["The last that it wrote to stderr:", *lines] if lines else [])])
+    def _with_stderr(self, cause: str) -> str:
+        lines = self._stderr_tail.decode(errors="replace").strip().splitlines()[-25:]
+        return "\n".join([cause, "The last that it wrote to stderr:", *lines]) if lines else cause
 
-    def _silence(self, move_time: float) -> SeatFault:
+    def _diagnose_silence(self, move_time: float) -> SeatFault:
         """Tell a slow program from one that is waiting for input, with its reply unsent."""
         if self._heard.strip():
             return SeatFault(
@@ -185,7 +186,7 @@ class Conversation(Program):
         is_idle = self._reads_within(0)
         if is_idle:
             self.tell(PING, move_time)
-            is_idle = self._reads_within(PATIENCE)
+            is_idle = self._reads_within(DIAGNOSIS_SECONDS)
             self._listen(TICK)
         if self._heard.strip():
             return SeatFault(
@@ -196,7 +197,7 @@ class Conversation(Program):
         # Most languages flush when a program ends, as it should when its input does.
         self._descriptors.remove(self._input)
         os.close(self._input)
-        deadline = running_time() + PATIENCE
+        deadline = running_time() + DIAGNOSIS_SECONDS
         while not (self._heard or self._is_closed) and running_time() < deadline:
             self._listen(TICK)
         if self._heard.strip():

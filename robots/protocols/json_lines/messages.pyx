@@ -50,7 +50,7 @@ cdef class ViewWriter:
         if type(view).__flags__ & Py_TPFLAGS_HEAPTYPE:  # Its properties could be anything.
             raise TypeError("views come from a table")
         if view.no_cards.vocabulary is not self.pack:
-            self.spell(view.no_cards.vocabulary)
+            self.cache_card_text(view.no_cards.vocabulary)
         self.size = 0
         if view.data.phase == OVER:
             self.add(b',"totals":')
@@ -69,8 +69,8 @@ cdef class ViewWriter:
         body = self.text[:self.size]
         return opening + body + (b"}\n" if view.data.phase == OVER else self.ending_for(view))
 
-    cdef int spell(self, Vocabulary pack) except -1:
-        """Most of a message is cards, so keep their text at hand."""
+    cdef int cache_card_text(self, Vocabulary pack) except -1:
+        """Cache each card's JSON text, since most of a message is cards."""
         cdef int code
         for code in range(64):
             text = f'"{pack.member(code) or ""}",'.encode()[:SHORT]
@@ -80,7 +80,7 @@ cdef class ViewWriter:
         return 0
 
     cdef bytes ending_for(self, View view):
-        """The part that seldom changes. Users' text is only here, where `json` escapes it."""
+        """The rules and convention cards, cached. Only these hold user text; `json` escapes it."""
         if not self.ending or view.rules is not self.rules or view.convention_cards != self.cards:
             fields = {"rules": view.rules.as_dict()}
             if hasattr(view, "convention_card"):
@@ -99,10 +99,10 @@ cdef class ViewWriter:
         elif isinstance(value, ActionSet):
             self.add_set(value)
         elif isinstance(value, tuple):
-            self.add_sign(c"[")
+            self.add_char(c"[")
             for member in <tuple>value:
                 self.add_value(member)
-                self.add_sign(c",")
+                self.add_char(c",")
             self.close_list()
         elif value is None:
             self.add(b"null")
@@ -116,13 +116,13 @@ cdef class ViewWriter:
 
     cdef int add_set(self, ActionSet members) except -1:
         cdef cardset_t rest = members.bits
-        self.add_sign(c"[")
+        self.add_char(c"[")
         while rest:
             if members.vocabulary is self.pack:
                 self.add_card(first(rest))
             else:
                 self.add_word(members.vocabulary.member(first(rest)))
-                self.add_sign(c",")
+                self.add_char(c",")
             rest &= rest - 1
         return self.close_list()
 
@@ -145,16 +145,16 @@ cdef class ViewWriter:
     cdef int open_trick(self, const tricks_t* tricks, int number, int size, int winner) except -1:
         cdef int at
         self.add(b'{"leader":')
-        self.add_letters(SEAT_TEXT + 3 * (tricks.leaders[number] & 3), 3)
+        self.add_bytes(SEAT_TEXT + 3 * (tricks.leaders[number] & 3), 3)
         self.add(b',"cards":[')
         for at in range(size):
             self.add_card(tricks.cards[4 * number + at])
         self.close_list()
         self.add(b',"winner":')
-        return self.add_letters(SEAT_TEXT + 3 * (winner & 3), 3) if size else self.add(b"null")
+        return self.add_bytes(SEAT_TEXT + 3 * (winner & 3), 3) if size else self.add(b"null")
 
     cdef inline int add_card(self, int code) except -1:
-        self.add_letters(self.card_text[code & 63], SHORT)  # A fixed size is copied in one step.
+        self.add_bytes(self.card_text[code & 63], SHORT)  # A fixed size is copied in one step.
         self.size -= SHORT - self.card_size[code & 63]
         return 0
 
@@ -162,21 +162,21 @@ cdef class ViewWriter:
         """A card, call, seat or the like, none of which needs escaping."""
         cdef Py_ssize_t size
         cdef const char* letters = PyUnicode_AsUTF8AndSize(word, &size)
-        self.add_sign(c'"')
-        self.add_letters(letters, size)
-        return self.add_sign(c'"')
+        self.add_char(c'"')
+        self.add_bytes(letters, size)
+        return self.add_char(c'"')
 
     cdef inline int close_list(self) except -1:
         self.size -= self.text[self.size - 1] == c","
-        return self.add_sign(c"]")
+        return self.add_char(c"]")
 
     cdef inline int add(self, bytes text) except -1:
-        return self.add_letters(text, len(text))
+        return self.add_bytes(text, len(text))
 
-    cdef inline int add_sign(self, char sign) except -1:
-        return self.add_letters(&sign, 1)
+    cdef inline int add_char(self, char character) except -1:
+        return self.add_bytes(&character, 1)
 
-    cdef inline int add_letters(self, const char* letters, Py_ssize_t size) except -1:
+    cdef inline int add_bytes(self, const char* letters, Py_ssize_t size) except -1:
         if size > MAX_BYTES - self.size:
             raise OverflowError("the view is too long")
         memcpy(self.text + self.size, letters, size)

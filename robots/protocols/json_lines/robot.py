@@ -17,12 +17,12 @@ from trickwise.robots.runtime.faults import SeatFault
 PROTOCOL = 1
 MAX_START_TIME = 250
 MAX_UNHEARD = 3
-"""A program that has never been heard is given up after so many long waits."""
+"""A program that has never been heard is not restarted after this many `Unheard` faults."""
 _MOVE = b'%s{"type":"move"%s,"phase":"%s","random":%r'
 
 
-class _Line:
-    """The line to one entry's program. It serves all that entry's seats in this process."""
+class _Connection:
+    """The connection to one entrant's program, shared by all its seats in this process."""
 
     def __init__(self, game: str, files: ProgramFiles, start_time: float) -> None:
         self.game, self._files, self._start_time = game, files, start_time
@@ -60,8 +60,8 @@ class ProgramSeat(clock.WatchesClock):
     """Passes one seat's views to a program. Each game mixes it with its own base robot."""
 
     game: ClassVar[str | None]
-    _line: ClassVar[_Line]
-    _told: Conversation | None = None
+    _line: ClassVar[_Connection]
+    _announced_in: Conversation | None = None
     """The conversation in which this seat's table has been announced."""
     _number: int | None = None
     _keys = b""
@@ -77,7 +77,7 @@ class ProgramSeat(clock.WatchesClock):
     @classmethod
     def setup(cls, files: ProgramFiles, start_time: float) -> None:
         files.check_runnable()
-        cls._line = _Line(str(cls.game), files, start_time)
+        cls._line = _Connection(str(cls.game), files, start_time)
 
     def bid(self, view: Any) -> Any:
         return self._ask("bid", view)
@@ -94,10 +94,10 @@ class ProgramSeat(clock.WatchesClock):
     def _see_ending(self, view: Any) -> None:
         line = self._line
         with line.lock:
-            if self._told and not self._told.was_ended:
+            if self._announced_in and not self._announced_in.was_ended:
                 try:
                     message = line.writer._line(b'{"type":"hand_over"' + self._keys, view)
-                    self._told.tell(message, self._move_time)
+                    self._announced_in.tell(message, self._move_time)
                 except BaseException as error:
                     line.hang_up(error)
                     raise
@@ -108,11 +108,11 @@ class ProgramSeat(clock.WatchesClock):
             try:
                 conversation = line.conversation()
                 news = b""
-                if conversation is not self._told:
+                if conversation is not self._announced_in:
                     if self._number is None:
                         self._number = line.number_for(self)
                     self._keys = b',"game":"%s","player":%d' % (line.game.encode(), self._number)
-                    self._told, news = conversation, b'{"type":"new_table"%s}\n' % self._keys
+                    self._announced_in, news = conversation, b'{"type":"new_table"%s}\n' % self._keys
                 opening = _MOVE % (news, self._keys, phase.encode(), view.rng.random())
                 reply = conversation.ask(line.writer._line(opening, view), self._move_time)
                 line.has_replied = True

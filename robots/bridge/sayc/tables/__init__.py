@@ -1,1 +1,1 @@
-"""The system itself, one file a topic. docs/sayc.md explains the notation."""
+"""The system itself, one file a topic. docs/tables.md explains the notation."""
