@@ -11,8 +11,7 @@ from trickwise.core.errors import UsageError, brief
 from trickwise.core.game import game_named, game_with
 from trickwise.robots.batch import Batch
 
-from cpython.object cimport PyObject
-from libc.stdint cimport uint8_t
+from cpython.ref cimport PyObject, _Py_REFCNT
 from libc.string cimport memset
 
 from trickwise.core.bits cimport bit, cardset_t, count, first, nth
@@ -20,12 +19,6 @@ from trickwise.core.buffers cimport address, sized_address
 from trickwise.core.randomness cimport fraction
 from trickwise.core.sets cimport ActionSet, CardSet
 from trickwise.core.view cimport View, view_t
-
-
-cdef extern from "Python.h":
-    Py_ssize_t references "Py_REFCNT"(PyObject* value)
-
-cdef dict ENCODERS = {}
 
 
 cdef class Encoder:
@@ -90,7 +83,7 @@ cdef class Encoder:
 
     cdef object blank_rows(self, int size):
         """Rows of zeros. Allocation is costly, so the array is reused unless a robot kept it."""
-        if self.spare is None or len(self.spare) < size or references(<PyObject*>self.spare) > 1:
+        if self.spare is None or len(self.spare) < size or _Py_REFCNT(<PyObject*>self.spare) > 1:
             self.spare = np.empty((size, self.width), np.float32)
         rows = self.spare[:size]
         memset(address(rows), 0, rows.nbytes)
@@ -136,19 +129,17 @@ cdef int code_of(choice, ActionSet kind, cardset_t offered) except -2:
     return nth(offered, choice) if 0 <= choice < count(offered) else -1
 
 
+@cache
 def encoder_of(str game not None):
-    cdef Encoder encoder
-    if game not in ENCODERS:
-        found = game_named(game)
-        encoder = resolve_name(found.robots.encoder)()
-        calls, cards = found.call._members, found.card._members
-        encoder.call_columns = len(calls)
-        encoder.actions = (
-            *[calls[code] for code in range(len(calls))],
-            *[cards[nth(encoder.pack, at)] for at in range(encoder.cards)],
-        )
-        ENCODERS[game] = encoder
-    return ENCODERS[game]
+    found = game_named(game)
+    cdef Encoder encoder = resolve_name(found.robots.encoder)()
+    calls, cards = found.call._members, found.card._members
+    encoder.call_columns = len(calls)
+    encoder.actions = (
+        *[calls[code] for code in range(len(calls))],
+        *[cards[nth(encoder.pack, at)] for at in range(encoder.cards)],
+    )
+    return encoder
 
 
 @cache

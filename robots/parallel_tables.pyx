@@ -3,11 +3,8 @@
 from trickwise.robots.encoder import encoder_of
 
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
-from libc.stdint cimport uint32_t
 from libc.string cimport memset
 
-from trickwise.core.boards cimport Boards
-from trickwise.core.dealing cimport deal_t
 from trickwise.core.view cimport OVER
 
 

@@ -10,7 +10,6 @@ from trickwise.core.randomness cimport rng_t
 from trickwise.core.network cimport (
     LAYER_ROWS, add_layer, add_units, embed, load_weights, units_t, weighted_sum
 )
-from trickwise.core.view cimport view_t
 from trickwise.robots.bridge.card_features cimport (
     describe_play, feature_rows, list_choices, play_features_t
 )

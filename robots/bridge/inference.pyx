@@ -14,10 +14,12 @@ from trickwise.robots.bridge.robot cimport (
     BBS_RULES, NO_CARD, OTHER_SYSTEM, SAYC_TABLES, YELLOW_CARD, bidders_t, read_conventions
 )
 from trickwise.robots.bridge.sayc.auctions cimport (
-    Book, book_t, borrow, calls_missed, give_back, node_t, yellow_card
+    BUILT_IN_BOOK, book_t, borrow, calls_missed, give_back, node_t
 )
 from trickwise.robots.bridge.sayc.measures cimport HCP, LENGTH, ranges_t
-from trickwise.robots.search.evidence cimport Inference, inference_by, read_tricks, touching
+from trickwise.robots.search.evidence cimport (
+    Inference, deal_of, inference_by, read_tricks, touching
+)
 from trickwise.robots.search.layouts cimport count_layouts
 from trickwise.robots.search.sampler cimport NOTE_WORDS, sampler_t
 
@@ -27,7 +29,6 @@ assert 4 * sizeof(shown_t) <= 8 * NOTE_WORDS
 INFERENCE = inference_by(start_sampler)
 (<Inference>INFERENCE).see_conventions = see_conventions
 
-cdef book_t* BOOK = &(<Book>yellow_card()).book
 cdef bidders_t NO_CARDS
 read_conventions(None, &NO_CARDS)
 cdef double MISFIT = 1e-7  # The weight of a hand with which a known bidder would call otherwise.
@@ -87,11 +88,8 @@ cdef void reopen(
     const sampler_t* sampler, const cardset_t* cards, rng_t* rng, state_t* world
 ) noexcept nogil:
     cdef const bridge_t* bridge = bridge_of(&sampler.view)
-    cdef deal_t deal
-    cdef int seat, at
-    for seat in range(4):
-        deal.hands[seat] = cards[seat]
-    deal.lot, deal.dealer, deal.conditions = 0, sampler.view.dealer, bridge.vulnerable
+    cdef deal_t deal = deal_of(cards, sampler.view.dealer, bridge.vulnerable)
+    cdef int at
     open_hand(world, &deal)
     for at in range(bridge.length):
         take_action(world, bridge.calls[at])
@@ -130,7 +128,7 @@ cdef void find_system(
     cdef cardset_t cards = sampler.layouts.known[partner] | sampler.played[partner]
     shown.system, shown.book = bidders.systems[seat], bidders.books[seat]
     if shown.book == NULL:
-        shown.book = BOOK
+        shown.book = &BUILT_IN_BOOK.book
     if shown.system == NO_CARD and partner == sampler.view.seat:
         shown.system = YELLOW_CARD
     # If partner's hand is visible and does not fit its calls, other bidders made this auction.

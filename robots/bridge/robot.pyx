@@ -9,7 +9,6 @@ from trickwise.robots.bridge.systems import BBS_CARD, SAYC_CARD
 from trickwise.core.bridge.auction cimport PASS
 from trickwise.core.randomness cimport rng_t
 from trickwise.core.view cimport view_t
-from trickwise.robots.base cimport Robot
 
 
 cdef object read_conventions(tuple convention_cards, bidders_t* bidders):

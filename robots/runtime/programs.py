@@ -6,11 +6,18 @@ from collections.abc import Sequence
 from contextlib import suppress
 from threading import Thread
 
+from trickwise.core.errors import UsageError, brief
 from trickwise.robots.runtime.launcher import ProcessGroup
 from trickwise.robots.runtime.printing import marked
 from trickwise.robots.runtime.python_seat import running_robot
 
 _running: set["Program"] = set()
+
+
+def check_seconds(key: str, value: object, low: float = 0.1, high: float = 250) -> None:
+    """Check a parameter in seconds. The default range is that of `start_time`."""
+    if not isinstance(value, int | float) or not low <= value <= high:
+        raise UsageError(f"{key} must be from {low} to {high} seconds, not {brief(value)}")
 
 
 class Program:

@@ -5,8 +5,8 @@ from trickwise.robots.base import compiled_base
 from trickwise.robots.runtime.faults import fault_from, illegal_answer, is_interrupt, portable
 
 cimport cython
-from cpython.object cimport PyObject
 from cpython.pythread cimport PyThread_get_thread_ident
+from cpython.ref cimport PyObject, _Py_REFCNT
 from libc.string cimport memcpy
 
 from trickwise.core.randomness cimport Random, rng_t
@@ -14,10 +14,6 @@ from trickwise.core.rulebook cimport Rulebook
 from trickwise.core.view cimport MAX_PHASES, OVER, View, is_legal, view_t
 from trickwise.robots.base cimport Proxy, Robot, choose
 from trickwise.robots.compiled_errors cimport take_raised
-
-
-cdef extern from "Python.h":
-    Py_ssize_t references "Py_REFCNT"(PyObject* value)
 
 
 # A variable, since compilers inline a `memcpy` of constant size with a slow-starting instruction.
@@ -100,11 +96,11 @@ cdef class PythonSeat(Proxy):
             return 0
         cdef View seen = self.views[view.phase]
         # Only this list and `seen` refer to the last view, unless the robot has kept it.
-        if seen is None or references(<PyObject*>seen) > 2:
+        if seen is None or _Py_REFCNT(<PyObject*>seen) > 2:
             seen = self.views[view.phase] = self.rulebook.blank_view(view.phase, self.random)
             seen.convention_cards = self.convention_cards
         memcpy(&seen.data, view, VIEW_BYTES)
-        if references(<PyObject*>seen.legal) > 1:  # Likewise, the last set of actions is reused.
+        if _Py_REFCNT(<PyObject*>seen.legal) > 1:  # Likewise, the last set of actions is reused.
             seen.legal = seen.no_actions.with_bits(0)
         seen.legal.bits = view.legal
         self.random.rng = rng[0]

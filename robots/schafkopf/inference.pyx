@@ -17,7 +17,9 @@ from trickwise.core.view cimport PLAY, view_t
 from trickwise.robots.schafkopf.heuristic_bidding cimport (
     best_sauspiel, best_solo_suit, sauspiel_count, solo_count, wenz_count
 )
-from trickwise.robots.search.evidence cimport inference_by, player_of, read_tricks, touching
+from trickwise.robots.search.evidence cimport (
+    deal_of, inference_by, player_of, read_tricks, touching
+)
 from trickwise.robots.search.layouts cimport count_layouts
 from trickwise.robots.search.sampler cimport NOTE_WORDS, sampler_t
 
@@ -113,11 +115,7 @@ cdef void reopen(
     const sampler_t* sampler, const cardset_t* cards, rng_t* rng, state_t* world
 ) noexcept nogil:
     cdef const schafkopf_t* game = schafkopf_of(&sampler.view)
-    cdef deal_t deal
-    cdef int seat
-    for seat in range(4):
-        deal.hands[seat] = cards[seat]
-    deal.lot, deal.dealer, deal.conditions = 0, sampler.view.dealer, 0
+    cdef deal_t deal = deal_of(cards, sampler.view.dealer, 0)
     open_hand(world, &deal, &game.tariff)
     for _ in range(game.length):
         take_action(world, guess_call(sampler, &world.view, rng))

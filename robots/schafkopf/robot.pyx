@@ -2,8 +2,6 @@
 
 from trickwise.core.schafkopf.views import SchafkopfBidView, SchafkopfPlayView
 
-from trickwise.robots.base cimport Robot
-
 
 cdef class SchafkopfRobot(Robot):
     """Bids and plays at random."""

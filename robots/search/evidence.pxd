@@ -1,8 +1,9 @@
 # What each game's `inference` module builds on.
 
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from trickwise.core.bits cimport bit, cardset_t, count, first, holds, only_if
+from trickwise.core.dealing cimport deal_t
 from trickwise.core.tricks cimport ranking_t, tricks_t
 from trickwise.core.view cimport view_t
 from trickwise.robots.search.sampler cimport sampler_t
@@ -54,6 +55,13 @@ cdef inline void read_tricks(
     for seat in range(4):
         sampler.layouts.sizes[seat] = count(pack) // 4 - count(sampler.played[seat])
         sampler.layouts.barred[seat] = view.tricks.lacks[seat]
+
+
+cdef inline deal_t deal_of(const cardset_t* cards, int dealer, int conditions) noexcept nogil:
+    cdef deal_t deal
+    memcpy(deal.hands, cards, sizeof(deal.hands))
+    deal.lot, deal.dealer, deal.conditions = 0, dealer, conditions
+    return deal
 
 
 cdef inline cardset_t touching(

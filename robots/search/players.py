@@ -42,7 +42,7 @@ def _tables_stamp(text: str) -> object:
 
 @lru_cache(maxsize=64)
 def _built_in(game: str, text: str, _stamp: object) -> tuple[Robot, Robot]:
-    """Refuses registered names: their robots are not covered by the caller's fingerprint."""
+    """Refuses registered names, whose robots could change without the caller's files changing."""
     known, robots = game_named(game).robots.built_in, []
     for mention in read_reference(text).mentions:
         if mention.target not in known:

@@ -4,7 +4,6 @@ from libc.string cimport memcpy, memset
 
 from trickwise.core.bits cimport bit, cardset_t
 from trickwise.core.randomness cimport below, fraction, pick, rng_t
-from trickwise.core.rulebook cimport state_t
 from trickwise.core.view cimport OVER, is_legal
 from trickwise.robots.base cimport Robot, choose
 from trickwise.robots.search.layouts cimport draw_layout

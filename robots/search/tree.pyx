@@ -12,7 +12,6 @@ from libc.stdlib cimport calloc, free, malloc
 
 from trickwise.core.bits cimport cardset_t, first, holds
 from trickwise.core.randomness cimport next_word, rng_t
-from trickwise.core.rulebook cimport state_t
 from trickwise.core.view cimport OVER, PLAY, view_t
 from trickwise.robots.base cimport Robot, choose
 from trickwise.robots.search.sampler cimport sample_world, sampler_t

@@ -13,9 +13,10 @@ from trickwise.core.spades.bids cimport (
 )
 from trickwise.core.spades.rulebook cimport open_hand, take_action
 from trickwise.core.view cimport PLAY, view_t
-from trickwise.robots.search.evidence cimport inference_by, player_of, read_tricks, touching
+from trickwise.robots.search.evidence cimport (
+    deal_of, inference_by, player_of, read_tricks, touching
+)
 from trickwise.robots.search.layouts cimport count_layouts
-from trickwise.robots.search.sampler cimport sampler_t
 from trickwise.robots.spades.heuristic_bidding cimport expected_tricks, nil_chance
 
 
@@ -117,15 +118,12 @@ cdef void reopen(
 ) noexcept nogil:
     cdef const spades_t* spades = spades_of(&sampler.view)
     cdef cardset_t[4] passed = [0, 0, 0, 0]
-    cdef deal_t deal
+    cdef deal_t deal = deal_of(cards, sampler.view.dealer, 0)
     cdef int seat, turn, card
-    for seat in range(4):
-        deal.hands[seat] = cards[seat]
     for seat in range(4):
         if passes_of(sampler)[seat] and is_nil(spades.bids[seat]):
             passed[seat ^ 2] = take_back(sampler, seat ^ 2, deal.hands, rng)
             passed[seat] = take_back(sampler, seat, deal.hands, rng)
-    deal.lot, deal.dealer, deal.conditions = 0, sampler.view.dealer, 0
     open_hand(world, &deal, deal.dealer, &spades.options, spades.bags)
     for turn in range(1, 5):
         seat = (deal.dealer + turn) & 3

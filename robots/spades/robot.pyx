@@ -4,8 +4,6 @@ from trickwise.core.spades.views import SpadesBidView, SpadesPassView, SpadesPla
 
 from trickwise.core.randomness cimport pick, rng_t
 from trickwise.core.spades.bids cimport BLIND, BLIND_NIL, LOOK
-from trickwise.core.view cimport view_t
-from trickwise.robots.base cimport Robot
 
 
 cdef class SpadesRobot(Robot):

@@ -6,7 +6,7 @@ import shutil
 import time
 from collections import deque
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import ClassVar
 
@@ -22,9 +22,8 @@ from trickwise.robots.runtime import clock
 from trickwise.robots.runtime.faults import SeatFault
 from trickwise.robots.runtime.parent import parent_process
 from trickwise.robots.runtime.pauses import running_time
-from trickwise.robots.runtime.programs import Program
+from trickwise.robots.runtime.programs import Program, check_seconds
 
-MAX_START_TIME = 250
 MAX_DELAY = 5
 MAX_FALSE_STARTS = 2
 """A program that has never connected is not restarted after this many start-up timeouts."""
@@ -55,8 +54,8 @@ class BlueChip(clock.WatchesClock, BridgeRobot):
     @classmethod
     def setup(cls, command: str, profile: str, file: str, start_time: float, delay: float) -> None:
         profile_named(profile)
-        _check_seconds("start_time", start_time, 0.1, MAX_START_TIME)
-        _check_seconds("delay", delay, 0, MAX_DELAY)
+        check_seconds("start_time", start_time)
+        check_seconds("delay", delay, 0, MAX_DELAY)
         _check_file(str(file))
         cls._words = _read_command(str(command), str(file))
         cls._seated, cls._false_starts, cls._has_started = {}, [], False
@@ -96,8 +95,12 @@ class BlueChip(clock.WatchesClock, BridgeRobot):
     def _ready_session(self, seat: Seat) -> Session:
         if seat in self._seated:
             program, session = self._seated[seat]
-            if not program.was_ended and self._end_open_board(session):
-                return session
+            if not program.was_ended:
+                with suppress(SeatFault):  # A program that cannot finish its board is replaced.
+                    if not session.is_between_boards:
+                        with clock.stopped():
+                            session.end_open_board(self._start_time)
+                    return session
             session.close()
             program.end()
             del self._seated[seat]
@@ -105,18 +108,9 @@ class BlueChip(clock.WatchesClock, BridgeRobot):
             self._seated[seat] = self._start(seat)
         return self._seated[seat][1]
 
-    def _end_open_board(self, session: Session) -> bool:
-        if not session.is_between_boards:
-            with clock.stopped():
-                try:
-                    session.end_open_board(self._start_time)
-                except SeatFault:
-                    return False
-        return True
-
     def _start(self, seat: Seat) -> tuple[Program, Session]:
         if len(self._false_starts) >= MAX_FALSE_STARTS and not self._has_started:
-            raise SeatFault(self._false_starts[-1].kind, self._false_starts[-1].detail)
+            raise SeatFault(*self._false_starts[-1].facts)
         chair = Chair(seat, self._profile, delay=self._delay)
         lobby_reports: deque[str] = deque(maxlen=1)
         with closing(Lobby([chair], LOOPBACK, 0, lobby_reports.append, self._start_time)) as lobby:
@@ -145,11 +139,6 @@ class BlueChip(clock.WatchesClock, BridgeRobot):
 def _standard_board_number(view: BridgeView) -> int:
     """The board of 1 to 16 with this dealer and vulnerability: no robot is told the real one."""
     return 1 + view.dealer.code + 4 * ((view.vulnerability.code - view.dealer.code) % 4)
-
-
-def _check_seconds(key: str, value: object, low: float, high: float) -> None:
-    if not isinstance(value, int | float) or not low <= value <= high:
-        raise UsageError(f"{key} must be from {low} to {high} seconds, not {brief(value)}")
 
 
 def _check_file(file: str) -> None:

@@ -31,7 +31,7 @@ cdef class Book:
     cdef readonly str text
 
 
-cdef Book yellow_card()
+cdef Book BUILT_IN_BOOK  # The Yellow Card.
 
 # The node after an auction, which is valid until `give_back`.
 cdef const node_t* borrow(

@@ -13,12 +13,9 @@ from cpython.pythread cimport (
     NOWAIT_LOCK, PyThread_acquire_lock, PyThread_allocate_lock, PyThread_free_lock,
     PyThread_release_lock,
 )
-from libc.stdint cimport uint8_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memset
 
-from trickwise.core.bits cimport cardset_t
-from trickwise.core.bridge.auction cimport bridge_t
 from trickwise.robots.bridge.sayc.matcher cimport (
     MAX_OPTIONS, choose_option, list_options, option_t, read_call
 )
@@ -26,7 +23,6 @@ from trickwise.robots.bridge.sayc.measures cimport MEASURES, measure
 from trickwise.robots.bridge.sayc.position cimport (
     make_call, position_t, reading_t, start_auction
 )
-from trickwise.robots.bridge.sayc.system cimport System
 
 
 cdef enum:
@@ -55,16 +51,12 @@ cdef class Book:
             PyThread_free_lock(self.book.lock)
 
 
-cdef Book YELLOW_CARD = Book(built_in_text())
-
-
-cdef Book yellow_card():
-    return YELLOW_CARD
+cdef Book BUILT_IN_BOOK = Book(built_in_text())
 
 
 @lru_cache(maxsize=8)
 def book_of(str text not None):
-    return YELLOW_CARD if text == YELLOW_CARD.text else Book(text)
+    return BUILT_IN_BOOK if text == BUILT_IN_BOOK.text else Book(text)
 
 
 cdef inline int from_dealer(const bridge_t* bridge, int dealer) noexcept nogil:

@@ -77,9 +77,9 @@ cdef inline void measure(cardset_t hand, uint8_t* measures) noexcept nogil:
         extra += max(0, size - 4)
         shortness += max(0, 3 - size)
         ruffs += size <= 1
-        quick[suit] = quick_half_tricks(hand >> 16 * suit & 0xFFFF, size)
-        halves += quick[suit]
         holding = hand >> 16 * suit & 0xFFFF
+        quick[suit] = quick_half_tricks(holding, size)
+        halves += quick[suit]
         wasted += size <= 2 and holding >> JACK != 0 and holding >> ACE + 1 - size == 0
         measures[LOSERS] += losers(holding, size)
     # With trumps, aces are worth more than their points, and queens and jacks less.

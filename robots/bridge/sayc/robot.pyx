@@ -27,7 +27,7 @@ from trickwise.core.randomness cimport rng_t
 from trickwise.core.view cimport View, view_t
 from trickwise.robots.bridge.robot cimport BridgeRobot
 from trickwise.robots.bridge.sayc.auctions cimport (
-    TOO_MANY_ROWS, Book, next_call, read_last_call, yellow_card
+    BUILT_IN_BOOK, TOO_MANY_ROWS, Book, next_call, read_last_call
 )
 from trickwise.robots.bridge.sayc.matcher cimport MAX_OPTIONS
 from trickwise.robots.bridge.sayc.measures cimport (
@@ -38,7 +38,6 @@ from trickwise.robots.bridge.sayc.simulation cimport simulate
 from trickwise.robots.bridge.sayc.system cimport FORCING
 
 
-cdef Book YELLOW_CARD = yellow_card()
 cdef enum:
     TOP_LEVEL = 6
     FEWEST_WORLDS = 32  # At level 1. Each further level has four times as many.
@@ -70,7 +69,7 @@ cdef meaning_of(str text, const ranges_t* shown, int suits, bint is_forcing):
 @lru_cache(maxsize=32)
 def _card_of(str folder, tuple files, tuple numbers):
     name, text = checked_source(folder, files, {name: value for name, _, value in numbers})
-    if text == YELLOW_CARD.text and name is None:
+    if text == BUILT_IN_BOOK.text and name is None:
         return SAYC_CARD
     cdef SAYC bidder = SAYC()
     bidder.book = book_of(text)
@@ -113,7 +112,7 @@ cdef class SAYC(BridgeRobot):
     convention_card = _Card()
 
     def __cinit__(self):
-        self.book, self.card = YELLOW_CARD, SAYC_CARD
+        self.book, self.card = BUILT_IN_BOOK, SAYC_CARD
 
     def __init__(self, level=0, tables=None, **numbers):
         if type(level) is not int or not 0 <= level <= TOP_LEVEL:
@@ -122,7 +121,7 @@ cdef class SAYC(BridgeRobot):
         card = _card_for_tables(tables, numbers)
         if self.card.tables:
             raise TypeError("a robot keeps its tables: make another")  # A thread may be using them.
-        self.book, self.card = book_of(card.tables) if card.tables else YELLOW_CARD, card
+        self.book, self.card = book_of(card.tables) if card.tables else BUILT_IN_BOOK, card
 
     @classmethod
     def _card_for(cls, arguments):

@@ -17,12 +17,11 @@ from trickwise.core.bridge.estimator cimport estimate, estimate_t
 from trickwise.core.bridge.scoring cimport contract_score, imps_for
 from trickwise.core.randomness cimport below, fraction, rng_t
 from trickwise.core.hand cimport hcp
-from trickwise.core.view cimport view_t
 from trickwise.robots.bridge.bbs cimport bbs_call
 from trickwise.robots.bridge.inference cimport read_bidders, start_sampler
 from trickwise.robots.bridge.robot cimport BBS_RULES, SAYC_TABLES, bidders_t
 from trickwise.robots.bridge.sayc.auctions cimport (
-    TOO_MANY_ROWS, Book, book_t, borrow, give_back, next_call, node_t, yellow_card
+    BUILT_IN_BOOK, TOO_MANY_ROWS, book_t, borrow, give_back, next_call, node_t
 )
 from trickwise.robots.bridge.sayc.measures cimport HCP, LENGTH, MEASURES, measure
 from trickwise.robots.bridge.sayc.position cimport bidder_at, bidder_t, least, position_t
@@ -40,7 +39,6 @@ cdef enum:
 
 # The means of a logistic distribution's quarters, which stand for the estimate's error.
 cdef double[QUARTILES] QUARTILE_MEANS = [-2.25, -0.52, 0.52, 2.25]
-cdef book_t* YELLOW_CARD = &(<Book>yellow_card()).book
 cdef double LEAST_GAIN = 0.25  # In IMPs, beyond the standard error. A call misleads partner too.
 
 ctypedef struct world_t:
@@ -235,7 +233,7 @@ cdef int simulate(
         if not (other ^ view.seat) & 1:
             bidders.books[other] = book
         elif bidders.books[other] == NULL:
-            bidders.books[other] = YELLOW_CARD
+            bidders.books[other] = &BUILT_IN_BOOK.book
     read_bidders(&sampler, &bidders)
     sampler.stride = STRIDE
     while calls and done < worlds:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple
 
 from trickwise.core.errors import NotationError, UsageError, brief, unknown
 from trickwise.robots.bridge.sayc.notation import UNLIMITED, read_tables
@@ -29,20 +28,17 @@ _LET = re.compile(r"let\s+([a-z][a-z0-9_]*)\s*=\s*([0-9]{1,2})")
 _SUM = re.compile(r"\{([^{}]*)\}")
 
 
-class Source(NamedTuple):
-    name: str | None
-    text: str
-    """Every `when` line and row, in order, with numbers in place of their names."""
-
-
 def built_in_text() -> str:
     return _rows([(FOLDER / f"{topic}.bids").read_text("utf-8") for topic in TOPICS])
 
 
 def checked_source(
     folder: str, files: Iterable[tuple[str, str]], given: Mapping[str, object]
-) -> Source:
-    """The system in some files, each a name and a text. `given` overrides their numbers."""
+) -> tuple[str | None, str]:
+    """The system's name, and its `when` lines and rows with the named numbers filled in.
+
+    Each of `files` is a name and a text. `given` overrides their numbers.
+    """
     ranks = {f"{topic}.bids": at for at, topic in enumerate(TOPICS)}
     lines = {
         str(Path(folder, name)): [line.strip() for line in text.split("\n")]
@@ -63,7 +59,7 @@ def checked_source(
     }
     if not any(section.rows for section in read_tables(texts.items())):
         raise NotationError(f"the tables in {folder} have no rows")
-    return Source(system, _rows(texts.values()))
+    return system, _rows(texts.values())
 
 
 def _take_declarations(lines: Mapping[str, list[str]]) -> tuple[str | None, dict[str, int]]:

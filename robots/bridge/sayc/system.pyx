@@ -4,7 +4,6 @@ from trickwise.core.bridge.calls import Call
 
 cimport cython
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
-from libc.stdint cimport uint64_t
 
 from trickwise.core.bridge.auction cimport CALLS
 from trickwise.robots.bridge.sayc.measures cimport (

@@ -97,7 +97,7 @@ cdef class ViewWriter:
         if isinstance(value, str):
             self.add_word(value)
         elif isinstance(value, ActionSet):
-            self.add_set(value)
+            self.add_set((<ActionSet>value).vocabulary, (<ActionSet>value).bits)
         elif isinstance(value, tuple):
             self.add_char(c"[")
             for member in <tuple>value:
@@ -114,28 +114,23 @@ cdef class ViewWriter:
             raise TypeError(f"a view cannot hold a {type(value).__name__}")
         return 0
 
-    cdef int add_set(self, ActionSet members) except -1:
-        cdef cardset_t rest = members.bits
+    cdef int add_set(self, Vocabulary vocabulary, cardset_t rest) except -1:
         self.add_char(c"[")
         while rest:
-            if members.vocabulary is self.pack:
+            if vocabulary is self.pack:
                 self.add_card(first(rest))
             else:
-                self.add_word(members.vocabulary.member(first(rest)))
+                self.add_word(vocabulary.member(first(rest)))
                 self.add_char(c",")
             rest &= rest - 1
         return self.close_list()
 
     cdef int add_tricks(self, const tricks_t* tricks) except -1:
         cdef int number, finished = min(tricks.count >> 2, <int>MAX_TRICKS)
-        cdef cardset_t rest = tricks.beaten_by & self.pack.everything
         self.add(b',"trick":')
         self.open_trick(tricks, finished, tricks.count & 3, tricks.winner)
-        self.add(b',"beaten_by":[')
-        while rest:
-            self.add_card(first(rest))
-            rest &= rest - 1
-        self.close_list()
+        self.add(b',"beaten_by":')
+        self.add_set(self.pack, tricks.beaten_by & self.pack.everything)
         self.add(b'},"tricks":[')
         for number in range(finished):
             self.open_trick(tricks, number, 4, tricks.leaders[number + 1])

@@ -7,15 +7,14 @@ from threading import Lock
 from typing import Any, ClassVar
 from weakref import WeakValueDictionary
 
-from trickwise.core.errors import UsageError, brief
 from trickwise.robots.loading.program_files import ProgramFiles
 from trickwise.robots.protocols.json_lines.conversation import Conversation, Unheard, shown
 from trickwise.robots.protocols.json_lines.messages import ViewWriter
 from trickwise.robots.runtime import clock
 from trickwise.robots.runtime.faults import SeatFault
+from trickwise.robots.runtime.programs import check_seconds
 
 PROTOCOL = 1
-MAX_START_TIME = 250
 MAX_UNHEARD = 3
 """A program that has never been heard is not restarted after this many `Unheard` faults."""
 _MOVE = b'%s{"type":"move"%s,"phase":"%s","random":%r'
@@ -70,9 +69,7 @@ class ProgramSeat(clock.WatchesClock):
     def __init__(
         self, command: str, folder: str = ".", files: str = "", start_time: float = 30
     ) -> None:
-        if not isinstance(start_time, int | float) or not 0.1 <= start_time <= MAX_START_TIME:
-            limits = f"from 0.1 to {MAX_START_TIME} seconds"
-            raise UsageError(f"start_time must be {limits}, not {brief(start_time)}")
+        check_seconds("start_time", start_time)
 
     @classmethod
     def setup(cls, files: ProgramFiles, start_time: float) -> None:
@@ -112,7 +109,8 @@ class ProgramSeat(clock.WatchesClock):
                     if self._number is None:
                         self._number = line.number_for(self)
                     self._keys = b',"game":"%s","player":%d' % (line.game.encode(), self._number)
-                    self._announced_in, news = conversation, b'{"type":"new_table"%s}\n' % self._keys
+                    self._announced_in = conversation
+                    news = b'{"type":"new_table"%s}\n' % self._keys
                 opening = _MOVE % (news, self._keys, phase.encode(), view.rng.random())
                 reply = conversation.ask(line.writer._line(opening, view), self._move_time)
                 line.has_replied = True
