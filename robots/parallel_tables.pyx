@@ -1,13 +1,10 @@
-"""The loop that batches and the vector environment share. lanes.pxd describes it."""
+"""The loop that batches and the vector environment share. See parallel_tables.pxd."""
 
 from trickwise.robots.encoder import encoder_of
 
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
-from libc.stdint cimport uint32_t
 from libc.string cimport memset
 
-from trickwise.core.boards cimport Boards
-from trickwise.core.dealing cimport deal_t
 from trickwise.core.view cimport OVER
 
 

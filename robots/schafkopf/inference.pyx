@@ -17,7 +17,9 @@ from trickwise.core.view cimport PLAY, view_t
 from trickwise.robots.schafkopf.heuristic_bidding cimport (
     best_sauspiel, best_solo_suit, sauspiel_count, solo_count, wenz_count
 )
-from trickwise.robots.search.evidence cimport inference_by, player_of, read_tricks, touching
+from trickwise.robots.search.evidence cimport (
+    deal_of, inference_by, player_of, read_tricks, touching
+)
 from trickwise.robots.search.layouts cimport count_layouts
 from trickwise.robots.search.sampler cimport NOTE_WORDS, sampler_t
 
@@ -33,7 +35,7 @@ assert sizeof(notes_t) <= 8 * NOTE_WORDS
 
 INFERENCE = inference_by(start_sampler)
 
-# How readily a game is named, by how far the hand's count falls short of the book's.
+# How readily a game is named, by how far the hand's count falls short of the heuristic's threshold.
 cdef double[5] SAUSPIEL_SHORT = [1, 0.5, 0.15, 0.02, 0.003]
 cdef double[5] SOLO_SHORT = [1, 0.3, 0.02, 0.001, 0.0002]
 
@@ -113,11 +115,7 @@ cdef void reopen(
     const sampler_t* sampler, const cardset_t* cards, rng_t* rng, state_t* world
 ) noexcept nogil:
     cdef const schafkopf_t* game = schafkopf_of(&sampler.view)
-    cdef deal_t deal
-    cdef int seat
-    for seat in range(4):
-        deal.hands[seat] = cards[seat]
-    deal.lot, deal.dealer, deal.conditions = 0, sampler.view.dealer, 0
+    cdef deal_t deal = deal_of(cards, sampler.view.dealer, 0)
     open_hand(world, &deal, &game.tariff)
     for _ in range(game.length):
         take_action(world, guess_call(sampler, &world.view, rng))

@@ -13,9 +13,10 @@ from trickwise.core.spades.bids cimport (
 )
 from trickwise.core.spades.rulebook cimport open_hand, take_action
 from trickwise.core.view cimport PLAY, view_t
-from trickwise.robots.search.evidence cimport inference_by, player_of, read_tricks, touching
+from trickwise.robots.search.evidence cimport (
+    deal_of, inference_by, player_of, read_tricks, touching
+)
 from trickwise.robots.search.layouts cimport count_layouts
-from trickwise.robots.search.sampler cimport sampler_t
 from trickwise.robots.spades.heuristic_bidding cimport expected_tricks, nil_chance
 
 
@@ -117,15 +118,12 @@ cdef void reopen(
 ) noexcept nogil:
     cdef const spades_t* spades = spades_of(&sampler.view)
     cdef cardset_t[4] passed = [0, 0, 0, 0]
-    cdef deal_t deal
+    cdef deal_t deal = deal_of(cards, sampler.view.dealer, 0)
     cdef int seat, turn, card
-    for seat in range(4):
-        deal.hands[seat] = cards[seat]
     for seat in range(4):
         if passes_of(sampler)[seat] and is_nil(spades.bids[seat]):
             passed[seat ^ 2] = take_back(sampler, seat ^ 2, deal.hands, rng)
             passed[seat] = take_back(sampler, seat, deal.hands, rng)
-    deal.lot, deal.dealer, deal.conditions = 0, sampler.view.dealer, 0
     open_hand(world, &deal, deal.dealer, &spades.options, spades.bags)
     for turn in range(1, 5):
         seat = (deal.dealer + turn) & 3
@@ -144,12 +142,14 @@ cdef void reopen(
 
 cdef cardset_t equals(const view_t* view, int action) noexcept nogil:
     cdef const spades_t* spades = spades_of(view)
-    cdef cardset_t apart = 0
+    cdef cardset_t lowest_club = 0
     if view.phase != PLAY and view.phase != EXCHANGE:
         return bit(action)
     if view.phase == EXCHANGE and spades.options.lowest_club:
-        apart = bit(first(ranking_of(spades).pack))  # The lead goes with it.
-    return apart if holds(apart, action) else touching(view, ranking_of(spades), action) & ~apart
+        lowest_club = bit(first(ranking_of(spades).pack))  # Passing it passes the opening lead.
+    if holds(lowest_club, action):
+        return lowest_club
+    return touching(view, ranking_of(spades), action) & ~lowest_club
 
 
 cdef void start_sampler(sampler_t* sampler, const view_t* view, bint weighted) noexcept nogil:

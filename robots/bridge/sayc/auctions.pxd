@@ -1,4 +1,4 @@
-# Whole auctions in a system's terms. Any thread may call these.
+# Bids and reads whole auctions by a system's tables. Any thread may call these.
 
 from cpython.pythread cimport PyThread_type_lock
 from libc.stdint cimport uint8_t, uint32_t
@@ -31,7 +31,7 @@ cdef class Book:
     cdef readonly str text
 
 
-cdef Book yellow_card()
+cdef Book BUILT_IN_BOOK  # The Yellow Card.
 
 # The node after an auction, which is valid until `give_back`.
 cdef const node_t* borrow(

@@ -1,6 +1,6 @@
 """Follows an auction call by call, remembering the positions that it has worked out.
 
-A position depends only on the vulnerability and the calls, so the memory changes no answer.
+A position depends only on the vulnerability and the calls, so caching changes no answer.
 """
 
 from functools import lru_cache
@@ -13,12 +13,9 @@ from cpython.pythread cimport (
     NOWAIT_LOCK, PyThread_acquire_lock, PyThread_allocate_lock, PyThread_free_lock,
     PyThread_release_lock,
 )
-from libc.stdint cimport uint8_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memset
 
-from trickwise.core.bits cimport cardset_t
-from trickwise.core.bridge.auction cimport bridge_t
 from trickwise.robots.bridge.sayc.matcher cimport (
     MAX_OPTIONS, choose_option, list_options, option_t, read_call
 )
@@ -26,12 +23,11 @@ from trickwise.robots.bridge.sayc.measures cimport MEASURES, measure
 from trickwise.robots.bridge.sayc.position cimport (
     make_call, position_t, reading_t, start_auction
 )
-from trickwise.robots.bridge.sayc.system cimport System
 
 
 cdef enum:
     TREE_BYTES = 40 << 20  # Pages cost nothing until they are used.
-    LINE = 64
+    CACHE_LINE = 64
 
 
 @cython.final
@@ -40,7 +36,7 @@ cdef class Book:
 
     def __cinit__(self, str text not None):
         self.text, self.system = text, System(read_tables([("the tables", text)]))
-        self.book.system, self.book.used = &self.system.tables, LINE
+        self.book.system, self.book.used = &self.system.tables, CACHE_LINE
         self.book.tree, self.book.lock = <char*>malloc(TREE_BYTES), PyThread_allocate_lock()
         if self.book.tree == NULL or self.book.lock == NULL:
             raise MemoryError
@@ -55,16 +51,12 @@ cdef class Book:
             PyThread_free_lock(self.book.lock)
 
 
-cdef Book YELLOW_CARD = Book(built_in_text())
-
-
-cdef Book yellow_card():
-    return YELLOW_CARD
+cdef Book BUILT_IN_BOOK = Book(built_in_text())
 
 
 @lru_cache(maxsize=8)
 def book_of(str text not None):
-    return YELLOW_CARD if text == YELLOW_CARD.text else Book(text)
+    return BUILT_IN_BOOK if text == BUILT_IN_BOOK.text else Book(text)
 
 
 cdef inline int from_dealer(const bridge_t* bridge, int dealer) noexcept nogil:
@@ -91,7 +83,7 @@ cdef void follow(const book_t* book, const node_t* node, int call, node_t* after
 cdef void keep(book_t* book, node_t* node) noexcept nogil:
     memset(node.after, 0, sizeof(node.after))
     cdef size_t size = sizeof(node_t) - (MAX_OPTIONS - node.options.count) * sizeof(option_t)
-    book.used += (size + LINE - 1) & -<size_t>LINE
+    book.used += (size + CACHE_LINE - 1) & -<size_t>CACHE_LINE
 
 
 cdef node_t* first_node(
@@ -103,8 +95,8 @@ cdef node_t* first_node(
         start(book, vulnerable, spare)
         return spare
     # A full tree starts again: the common auctions are soon back in it.
-    if book.used + (bridge.length + 1) * (sizeof(node_t) + LINE) > TREE_BYTES:
-        book.used = LINE
+    if book.used + (bridge.length + 1) * (sizeof(node_t) + CACHE_LINE) > TREE_BYTES:
+        book.used = CACHE_LINE
         memset(book.roots, 0, sizeof(book.roots))
     if not book.roots[vulnerable]:
         book.roots[vulnerable] = book.used

@@ -27,7 +27,7 @@ from trickwise.core.randomness cimport rng_t
 from trickwise.core.view cimport View, view_t
 from trickwise.robots.bridge.robot cimport BridgeRobot
 from trickwise.robots.bridge.sayc.auctions cimport (
-    TOO_MANY_ROWS, Book, next_call, read_last_call, yellow_card
+    BUILT_IN_BOOK, TOO_MANY_ROWS, Book, next_call, read_last_call
 )
 from trickwise.robots.bridge.sayc.matcher cimport MAX_OPTIONS
 from trickwise.robots.bridge.sayc.measures cimport (
@@ -38,7 +38,6 @@ from trickwise.robots.bridge.sayc.simulation cimport simulate
 from trickwise.robots.bridge.sayc.system cimport FORCING
 
 
-cdef Book YELLOW_CARD = yellow_card()
 cdef enum:
     TOP_LEVEL = 6
     FEWEST_WORLDS = 32  # At level 1. Each further level has four times as many.
@@ -70,7 +69,7 @@ cdef meaning_of(str text, const ranges_t* shown, int suits, bint is_forcing):
 @lru_cache(maxsize=32)
 def _card_of(str folder, tuple files, tuple numbers):
     name, text = checked_source(folder, files, {name: value for name, _, value in numbers})
-    if text == YELLOW_CARD.text and name is None:
+    if text == BUILT_IN_BOOK.text and name is None:
         return SAYC_CARD
     cdef SAYC bidder = SAYC()
     bidder.book = book_of(text)
@@ -79,12 +78,12 @@ def _card_of(str folder, tuple files, tuple numbers):
 
 def _card_for_tables(tables, numbers):
     if tables is None:
-        for name in numbers:
-            raise UsageError(unknown("parameter", name, ["level", "tables"]))
+        if numbers:
+            raise UsageError(unknown("parameter", next(iter(numbers)), ["level", "tables"]))
         return SAYC_CARD
     if not isinstance(tables, TableFiles):
         tables = read_table_files(Path(tables).expanduser())
-    # With its type, since True and 1.0 would be taken for the 1 of an earlier call.
+    # The cache key includes each type, since True and 1.0 would otherwise match a cached 1.
     typed = tuple([(name, type(value), value) for name, value in numbers.items()])
     return _card_of(str(tables), tables.texts, typed)
 
@@ -113,16 +112,16 @@ cdef class SAYC(BridgeRobot):
     convention_card = _Card()
 
     def __cinit__(self):
-        self.book, self.card = YELLOW_CARD, SAYC_CARD
+        self.book, self.card = BUILT_IN_BOOK, SAYC_CARD
 
     def __init__(self, level=0, tables=None, **numbers):
         if type(level) is not int or not 0 <= level <= TOP_LEVEL:
             raise ValueError(f"level must be from 0 to {TOP_LEVEL}, not {brief(level)}")
-        self.worlds = level and FEWEST_WORLDS << 2 * (level - 1)
+        self.worlds = FEWEST_WORLDS << 2 * (level - 1) if level else 0
         card = _card_for_tables(tables, numbers)
         if self.card.tables:
-            raise TypeError("a robot keeps its tables: make another")  # A thread may be in them.
-        self.book, self.card = book_of(card.tables) if card.tables else YELLOW_CARD, card
+            raise TypeError("a robot keeps its tables: make another")  # A thread may be using them.
+        self.book, self.card = book_of(card.tables) if card.tables else BUILT_IN_BOOK, card
 
     @classmethod
     def _card_for(cls, arguments):
@@ -154,8 +153,10 @@ cdef class SAYC(BridgeRobot):
         cdef reading_t reading, whole
         cdef bint is_forcing = True
         replay(auction, &bridge)
+        if not bridge.length:
+            return None
         whole.row = -1
-        for bridge.vulnerable in range(4 * (bridge.length > 0)):
+        for bridge.vulnerable in range(4):
             read_last_call(&self.book.book, &bridge, &position, &reading)
             if reading.row < 0 or (whole.row >= 0 and reading.is_heard > whole.is_heard):
                 continue
