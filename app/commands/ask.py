@@ -1,7 +1,7 @@
 """`trickwise ask`"""
 
 import faulthandler
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import click
 
@@ -25,27 +25,16 @@ from trickwise.commands.output import print_record, visible
     help="A position record in place of all these, or - to paste one. It may be in the play.",
 )
 @format_option
-def ask(
-    robot: str,
-    hand: str | None,
-    auction: str,
-    dealer: str | None,
-    vulnerable: str | None,
-    game: str | None,
-    rules: dict[str, str],
-    seed: str,
-    position: BinaryIO | None,
-    form: str,
-) -> None:
+def ask(robot: str, position: BinaryIO | None, form: str, **question: Any) -> None:
     """Print ROBOT's call for a hand and an auction, then its meaning if the robot tells it."""
     from trickwise.core.positions.record import record_in
     from trickwise.workbench.ask import Question, answer_to
 
     asked: object
-    if position and not (hand or auction or dealer or vulnerable or game or rules or seed):
+    if position and not any(question.values()):
         asked = record_in(position, position.name)
-    elif hand is not None and not position:
-        asked = Question(hand, auction, dealer, vulnerable, game, rules, seed)
+    elif question["hand"] is not None and not position:
+        asked = Question(**question)
     else:
         raise click.UsageError("give --hand with its options, or --position alone")
     faulthandler.enable()  # A compiled robot's crash would otherwise say nothing.

@@ -6,10 +6,13 @@ from typing import Any
 import click
 
 from trickwise.commands.options import Seconds, folder_argument, format_option, tournament_options
-from trickwise.commands.output import print_rows, visible
-from trickwise.commands.summary import print_leaderboard, signed
+from trickwise.commands.output import print_rows, signed, visible
+from trickwise.commands.summary import print_leaderboard
 from trickwise.core.errors import UsageError, unknown
 from trickwise.core.game import DEFAULT_GAME, game_named
+from trickwise.ladder.ladder import Ladder, new_ladder
+from trickwise.opening import open_dataset
+from trickwise.tournament.config.spec import Spec
 
 _playing_options = tournament_options("workers", "address")
 
@@ -29,8 +32,6 @@ def ladder() -> None:
 @tournament_options("game", "rules", "memory")
 def new(folder: Path, house: str | None, **options: Any) -> None:
     """Make a ladder in a new folder."""
-    from trickwise.ladder.ladder import new_ladder
-    from trickwise.tournament.config.spec import Spec
 
     house = house or game_named(options["game"] or DEFAULT_GAME).robots.steady
     settings = {name: value for name, value in options.items() if value is not None}
@@ -57,7 +58,6 @@ def submit(place: str, robot: str, name: str | None, token: str | None, sandbox:
             raise click.UsageError("give the --token that the organiser issued")
         click.echo(visible(upload(place, robot, token.strip(), name)), err=True)
         return
-    from trickwise.ladder.ladder import Ladder
 
     if name is None:
         raise click.UsageError("give the entrant's --name")
@@ -71,8 +71,6 @@ def submit(place: str, robot: str, name: str | None, token: str | None, sandbox:
 @click.argument("name")
 def withdraw(folder: Path, name: str) -> None:
     """Take an entrant off the leaderboard. Its history stays, and a submission brings it back."""
-    from trickwise.ladder.ladder import Ladder
-
     Ladder(folder).withdraw(name)
     click.echo(f"Withdrew {name}.", err=True)
 
@@ -83,8 +81,6 @@ def withdraw(folder: Path, name: str) -> None:
 @click.option("--revoke", is_flag=True, help="End the entrant's token, and issue none.")
 def token(folder: Path, name: str, revoke: bool) -> None:
     """Print a new token with which NAME can upload. Any earlier one stops working."""
-    from trickwise.ladder.ladder import Ladder
-
     if revoke:
         Ladder(folder).revoke_token(name)
         click.echo(f"{name} has no token now.", err=True)
@@ -121,9 +117,7 @@ def history(folder: Path, name: str, form: str) -> None:
 @format_option
 def run(folder: Path, boards: int | None, until_settled: bool, form: str, **options: Any) -> None:
     """Play the matches that say most about the order, and rest whenever that is settled."""
-    from trickwise.ladder.ladder import Ladder
     from trickwise.ladder.runner import running
-    from trickwise.opening import open_dataset
 
     with running(Ladder(folder), **options) as runner:
         runner.run(boards, until_settled=until_settled)
@@ -140,7 +134,6 @@ def run(folder: Path, boards: int | None, until_settled: bool, form: str, **opti
 @_playing_options
 def serve(folder: Path, host: str, port: int, names: tuple[str, ...], **options: Any) -> None:
     """Run the ladder and its web site, until Ctrl-C."""
-    from trickwise.ladder.ladder import Ladder
     from trickwise.ladder.runner import running
     from trickwise.ladder.site.server import serving
 

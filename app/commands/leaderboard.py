@@ -5,8 +5,10 @@ from pathlib import Path
 import click
 
 from trickwise.commands.options import format_option
+from trickwise.commands.sql import print_query
 from trickwise.commands.summary import print_grid, print_leaderboard
 from trickwise.core.game import Game
+from trickwise.opening import open_dataset
 
 
 @click.command()
@@ -16,9 +18,6 @@ from trickwise.core.game import Game
 @format_option
 def leaderboard(folders: tuple[Path, ...], head_to_head: bool, win_rates: bool, form: str) -> None:
     """Rank the robots of a results folder, or of several together."""
-    from trickwise.commands.sql import print_query
-    from trickwise.opening import open_dataset
-
     dataset = open_dataset(*folders)
     if win_rates:
         print_query(dataset.connect(), _win_rates(dataset.game, by_pair=head_to_head), form)

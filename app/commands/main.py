@@ -65,7 +65,7 @@ class _Commands(click.Group):
         )
         ctx.with_resource(logging_to_stderr())
         try:
-            if take_over_signals := ctx.obj:  # Only a whole process gives this.
+            if take_over_signals := ctx.obj:  # Set by `__main__`, and not when run in-process.
                 take_over_signals(interrupted)
             try:
                 result = super().invoke(ctx)
@@ -80,7 +80,7 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             click.echo(interrupted, err=True)
             ctx.exit(FAILED)
-        except BrokenPipeError:  # The reader, such as `head`, has had enough.
+        except BrokenPipeError:  # The reader, such as `head`, has closed the pipe.
             os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
             ctx.exit(0)
         except OSError as error:

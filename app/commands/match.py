@@ -1,20 +1,18 @@
 """`trickwise match`"""
 
-from __future__ import annotations
-
 import sys
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from trickwise import api
+from trickwise.analysis.stats.verdict import MatchResult
 from trickwise.commands.options import SPRT, format_option, tournament_options
 from trickwise.commands.output import print_record
 from trickwise.commands.summary import print_faults
 from trickwise.core.text.words import counted
-
-if TYPE_CHECKING:
-    from trickwise.analysis.stats.verdict import MatchResult
+from trickwise.opening import open_dataset
 
 
 @click.command()
@@ -33,8 +31,6 @@ def match(robot: str, opponent: str, gate: bool, form: str, **options: Any) -> N
     A robot is a name such as bbs, FILE.py:Class or MODULE:Class. Put ,NAME=VALUE after it for a
     parameter, and ALIAS= before it for a name. BIDDER+PLAYER joins two.
     """
-    from trickwise import api
-
     result = api.match(robot, opponent, progress=True, **options)
     print_match(result, form)
     if gate and not result.passed:
@@ -42,7 +38,6 @@ def match(robot: str, opponent: str, gate: bool, form: str, **options: Any) -> N
 
 
 def print_match(result: MatchResult, form: str) -> None:
-    from trickwise.opening import open_dataset
 
     if any(result.faults) or result.clean_boards != result.boards:
         print_faults(open_dataset(result.folder), err=form != "table")
@@ -54,8 +49,10 @@ def print_match(result: MatchResult, form: str) -> None:
     else:
         first, second = result.robots
         each = f" that each played against {result.against}" if result.against else ""
+        if any(result.faults):
+            print()
         print(
-            "\n" * any(result.faults) + f"Of {counted(result.boards, 'board')}{each}, "
+            f"Of {counted(result.boards, 'board')}{each}, "
             f"{first} won {result.won:,}, tied {result.tied:,} and lost {result.lost:,}."
         )
         for figure, values in result.details.items():

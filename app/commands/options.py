@@ -65,13 +65,14 @@ def tournament_option(name: str) -> Callable[[F], F]:
     if name == "rules":
         return rule_option
     option = OPTIONS[name]
+    default_note = "" if option.default is None else f"  [default: {option.default}]"
     return click.option(
         f"--{name.replace('_', '-')}",
         type=_FLAG_TYPES.get(option.kind),
         is_flag=option.kind is bool or None,
         default=None,
         metavar=option.metavar,
-        help=option.help + f"  [default: {option.default}]" * (option.default is not None),
+        help=option.help + default_note,
     )
 
 
@@ -81,12 +82,12 @@ SPRT = ("sprt", "alpha", "beta")
 
 
 def moment_options(command: F) -> F:
-    for name, text in (
-        ("move", "The hand's action, from 1, counting calls and cards alike."),
-        ("hand", "In a game of several hands.  [default: 1]"),
-        ("table", "Of the board's tables.  [default: 1]"),
+    """Add the flags that choose a move of a stored board. They are listed last to first."""
+    for flag, name, text in (
+        ("--move", "move", "The hand's action, from 1, counting calls and cards alike."),
+        ("--hand-no", "hand", "In a game of several hands.  [default: 1]"),
+        ("--table", "table", "Of the board's tables.  [default: 1]"),
     ):
-        flag = "--hand-no" if name == "hand" else f"--{name}"  # In `ask`, --hand is cards.
         command = click.option(flag, name, type=int, metavar="N", help=text)(command)
     return command
 

@@ -18,15 +18,18 @@ ROWS_MEASURED = 1000
 def print_rows(form: str, names: Sequence[str], rows: Iterable[Row]) -> None:
     if form == "csv":
         write_csv(sys.stdout, names, rows)
+    elif form == "json":
+        _print_json(names, rows)
     else:
-        {"table": print_table, "json": _print_json}[form](names, rows)
+        print_table(names, rows)
 
 
 def print_record(form: str, record: dict[str, object]) -> None:
     """Print one record as a JSON object, or as a row of CSV."""
-    print(to_json(record)) if form == "json" else print_rows(
-        form, list(record), [[*record.values()]]
-    )
+    if form == "json":
+        print(to_json(record))
+    else:
+        print_rows(form, list(record), [list(record.values())])
 
 
 def print_table(names: Sequence[str], rows: Iterable[Row]) -> None:
@@ -46,6 +49,10 @@ def print_table(names: Sequence[str], rows: Iterable[Row]) -> None:
 
 class Figure(str):
     """A number already formatted, which a table still aligns to the right."""
+
+
+def signed(value: float | None, places: int) -> Figure:
+    return Figure("" if value is None else f"{value:+z.{places}f}")
 
 
 def _print_json(names: Sequence[str], rows: Iterable[Row]) -> None:

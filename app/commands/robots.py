@@ -9,6 +9,7 @@ import click
 from trickwise.commands.options import format_option, game_option, rule_option
 from trickwise.commands.output import print_rows, visible
 from trickwise.core.game import DEFAULT_GAME
+from trickwise.core.text.words import counted, duration
 
 _own_game = click.option("--game", metavar="GAME", help="Only needed if the name has several.")
 
@@ -49,7 +50,8 @@ def new(name: str, game: str | None, cython: bool, language: str | None, tables:
     if tables:
         if cython or language or game not in (None, "bridge"):
             raise click.UsageError("--tables is for bridge, and takes no language")
-        edited = shlex.quote(str(Mention("sayc", {"tables": str(folder := write_tables(name))})))
+        folder = write_tables(name)
+        edited = shlex.quote(str(Mention("sayc", {"tables": str(folder)})))
         step = f"trickwise match {edited} sayc --rule play=estimated"
         click.echo(f"Wrote sayc's tables to {folder}. Edit them, and then:\n  {step}", err=True)
         return
@@ -126,7 +128,6 @@ def check(
 
     from trickwise.catalogue import entered
     from trickwise.core.positions.record import write_record
-    from trickwise.core.text.words import duration
     from trickwise.tournament.progress import Progress
     from trickwise.workbench.check import RobotCheck, trials_for
 
@@ -144,11 +145,12 @@ def check(
         print_rows(form, ("kind", "trial", "times", "detail", "position"), rows)
     else:
         for kind, trial_name, times, detail, record in rows:
-            title = f"{kind.capitalize()}, {times} time{'s' * (times > 1)}, first in {trial_name}:"
+            noun = "time" if times == 1 else "times"
+            title = f"{kind.capitalize()}, {times} {noun}, first in {trial_name}:"
             print(visible(f"{title}\n{detail}\n\n{record}\n", keep="\n"))
         pace = duration(checkup.seconds / max(checkup.moves, 1))
-        found = f"{len(rows) or 'no'} problem{'s' * (len(rows) != 1)}"
+        found = counted(len(rows), "problem") if rows else "no problems"
         print(f"{entrant.name}: {found} in {checkup.moves:,} moves, at {pace} a move.")
         if rows:
             print("To meet one again, paste its position into: trickwise ask ROBOT --position -")
-    sys.exit(bool(rows))
+    sys.exit(1 if rows else 0)

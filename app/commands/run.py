@@ -5,8 +5,12 @@ from typing import Any
 
 import click
 
+from trickwise import api
 from trickwise.commands.options import format_option, tournament_options
 from trickwise.commands.summary import print_leaderboard
+from trickwise.opening import open_dataset
+from trickwise.results import dataset_of
+from trickwise.tournament.running.run import SetAsideError
 
 
 @click.command()
@@ -18,17 +22,11 @@ def run(entries: tuple[str, ...], form: str, **options: Any) -> None:
 
     Options override the spec. The same command again plays only what is missing.
     """
-    from trickwise import api
-    from trickwise.opening import open_dataset
-    from trickwise.results import dataset_of
-    from trickwise.tournament.running.run import SetAsideError
-
     if len(entries) == 1 and Path(entries[0]).is_dir():
         raise click.UsageError(f"to carry {entries[0]} on, repeat the command that began it")
-    is_spec = len(entries) == 1 and entries[0].lower().endswith(".toml")
-    if not is_spec and any(
-        entry.lower().endswith(".toml") and "=" not in entry for entry in entries
-    ):
+    specs = [entry for entry in entries if entry.lower().endswith(".toml")]
+    is_spec = len(entries) == len(specs) == 1
+    if not is_spec and any("=" not in entry for entry in specs):
         raise click.UsageError("give one spec or some robots, not both")
     try:
         results = api.run(entries[0] if is_spec else entries, progress=True, **options)

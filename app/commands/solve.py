@@ -1,6 +1,7 @@
 """`trickwise solve`"""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -32,13 +33,7 @@ AGAINST_PAR = """
 @address_option
 @format_option
 def solve(
-    folder: Path,
-    board: int | None,
-    cards: bool,
-    against_par: bool,
-    workers: int | None,
-    address: str | None,
-    form: str,
+    folder: Path, board: int | None, cards: bool, against_par: bool, form: str, **pool: Any
 ) -> None:
     """Find each board's par, and keep it in the folder as the view `par`."""
     from trickwise.commands.sql import print_query
@@ -48,7 +43,7 @@ def solve(
         raise click.UsageError("--cards and --against-par are for the whole folder, not a --board")
     results = Results(folder)
     if board is None:
-        results.solve(workers=workers, address=address, progress=True, cards=cards)
+        results.solve(progress=True, cards=cards, **pool)
         columns = "board, ns_score, contracts" if form == "table" else "*"
         query = AGAINST_PAR if against_par else f"SELECT {columns} FROM par ORDER BY board"
         print_query(results.connect(), query, form)

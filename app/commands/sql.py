@@ -1,22 +1,19 @@
 """`trickwise sql`"""
 
-from __future__ import annotations
-
 import os
 import signal
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 import click
+import duckdb
 
+from trickwise.analysis.database.dataset import distinct
+from trickwise.analysis.database.statements import Connection, cause_of
 from trickwise.commands.options import format_option
 from trickwise.commands.output import Row, print_rows
 from trickwise.core.errors import UsageError
-
-if TYPE_CHECKING:
-    from trickwise.analysis.database.statements import Connection
 
 # The columns with which DuckDB acknowledges a statement that asks nothing.
 NO_ANSWER: tuple[list[str], ...] = ([], ["Count"], ["Success"])
@@ -33,8 +30,8 @@ def sql(words: tuple[str, ...], form: str) -> None:
     from trickwise.results import Results
 
     has_query = len(words) > 1 and not os.path.isdir(words[-1])  # noqa: PTH112
-    query = words[-1] if has_query else None
-    connection = Results(*words[: len(words) - has_query]).connect()
+    folders, query = (words[:-1], words[-1]) if has_query else (words, None)
+    connection = Results(*folders).connect()
     if query is None and sys.stdin.isatty():
         _prompt(connection, form)
     else:
@@ -42,11 +39,6 @@ def sql(words: tuple[str, ...], form: str) -> None:
 
 
 def print_query(connection: Connection, query: str, form: str) -> None:
-    import duckdb
-
-    from trickwise.analysis.database.dataset import distinct
-    from trickwise.analysis.database.statements import cause_of
-
     def rows() -> Iterator[Row]:
         while some := connection.fetchmany(2048):
             yield from some

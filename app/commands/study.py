@@ -1,21 +1,18 @@
 """`trickwise study`"""
 
-from __future__ import annotations
-
+import secrets
 import sys
 from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from trickwise.commands.options import address_option, format_option, moment_options, robots_option
-from trickwise.commands.output import Figure, print_rows, print_table, to_json, visible
-from trickwise.commands.summary import signed
-
-if TYPE_CHECKING:
-    from trickwise.workbench.study.study import Study
+from trickwise.commands.output import Figure, print_rows, print_table, signed, to_json, visible
+from trickwise.core.positions.record import load_record, read_record, record_in, write_record
+from trickwise.workbench.study.study import Study
 
 _COUNT = click.IntRange(1, 100_000)
 
@@ -60,40 +57,34 @@ def study(
 
     Unless some are chosen, it runs --repeat, --beliefs and --rollouts.
     """
-    import secrets
-
-    from trickwise.workbench.study.study import Study
-
     if redeal and form != "table":
         raise click.UsageError(f"--redeal is played at the terminal, and has no {form} form")
     record = _record(source, board, robots, moment)
     seed = seed or (secrets.token_hex(8) if redeal else "study")
-    lab = Study(record, robot=robot, seed=seed, workers=workers, progress=True, address=address)
+    subject = Study(record, robot=robot, seed=seed, workers=workers, progress=True, address=address)
     if not (repeat or beliefs or rollouts or redeal):
         repeat, beliefs, rollouts = (None, False, 200) if form == "csv" else (100, True, 200)
     if form == "csv" and sum(map(bool, (repeat, beliefs, rollouts))) > 1:
         raise click.UsageError("CSV holds one table: choose --repeat, --beliefs or --rollouts")
     if form == "table" and (repeat or beliefs or rollouts):
-        print(visible(str(lab), keep="\n"), flush=True)
+        print(visible(str(subject), keep="\n"), flush=True)
     found: dict[str, Any] = {}
-    for name, size, section in (
-        ("repeat", repeat, _repeat),
-        ("beliefs", beliefs, _beliefs),
-        ("rollouts", rollouts, _rollouts),
-    ):
-        if size:
-            found[name] = section(lab, size, form)
-            sys.stdout.flush()
+    if repeat:
+        found["repeat"] = _repeat(subject, repeat, form)
+    if beliefs:
+        found["beliefs"] = _beliefs(subject, form)
+    if rollouts:
+        found["rollouts"] = _rollouts(subject, rollouts, form)
+    sys.stdout.flush()
     if form == "json":
         print(to_json(found))
     if redeal:
-        _play_on(lab.redeal(), is_pasted=source == "-")
+        _play_on(subject.redeal(), is_pasted=source == "-")
 
 
 def _record(
     source: str, board: int | None, robots: tuple[str, ...], moment: dict[str, int | None]
 ) -> str:
-    from trickwise.core.positions.record import load_record, record_in, write_record
 
     if source != "-" and Path(source).is_dir():
         from trickwise.results import Results
@@ -118,10 +109,11 @@ def _show(form: str, title: str, rows: list[dict[str, Any]], cells: list[list[ob
     elif form == "table":
         print(f"\n{title}\n")
         print_table([str(name) for name in cells[0]], cells[1:])
+    sys.stdout.flush()
 
 
-def _repeat(lab: Study, times: int, form: str) -> object:
-    choices = lab.repeat(times)
+def _repeat(subject: Study, times: int, form: str) -> object:
+    choices = subject.repeat(times)
     rows, asked = list(map(asdict, choices)), sum(choice.times for choice in choices)
     cells: list[list[object]] = [
         [" ".join(c.actions) or f"fault: {c.fault}", c.times] for c in choices
@@ -130,8 +122,8 @@ def _repeat(lab: Study, times: int, form: str) -> object:
     return rows
 
 
-def _beliefs(lab: Study, _: int, form: str) -> object:
-    beliefs = lab.beliefs()
+def _beliefs(subject: Study, form: str) -> object:
+    beliefs = subject.beliefs()
     rows: list[dict[Any, Any]] = [{"card": card, **seats} for card, seats in beliefs.items()]
     cells: list[list[object]] = [
         [card, *(Figure(f"{chance:.0%}") for chance in seats.values())]
@@ -142,8 +134,8 @@ def _beliefs(lab: Study, _: int, form: str) -> object:
     return rows
 
 
-def _rollouts(lab: Study, deals: int, form: str) -> object:
-    found = lab.rollouts(deals)
+def _rollouts(subject: Study, deals: int, form: str) -> object:
+    found = subject.rollouts(deals)
     cells: list[list[object]] = [
         [" ".join(o.actions), *(signed(x, 1) for x in (o.mean, o.difference, o.low, o.high))]
         for o in found.options
@@ -159,7 +151,6 @@ def _rollouts(lab: Study, deals: int, form: str) -> object:
 
 
 def _play_on(record: str, *, is_pasted: bool) -> None:
-    from trickwise.core.positions.record import read_record
     from trickwise.table.new_session import session_at
     from trickwise.table.terminal import Terminal
 

@@ -1,11 +1,8 @@
 """`trickwise suite`"""
 
-from __future__ import annotations
-
 import sys
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -13,9 +10,9 @@ from trickwise.commands.options import Seconds, format_option
 from trickwise.commands.output import print_rows, visible
 from trickwise.core.errors import UsageError
 from trickwise.core.text.words import counted
-
-if TYPE_CHECKING:
-    from trickwise.workbench.suite.running import Outcome
+from trickwise.tournament.workers.inspector import admitted
+from trickwise.workbench.suite.reading import read_suite
+from trickwise.workbench.suite.running import Outcome, outcomes_of, since_last_time
 
 
 @click.command()
@@ -36,17 +33,13 @@ def suite(
     form: str,
 ) -> None:
     """Ask ROBOT each position in the FILEs. The status is 1 if any answer fails."""
-    from trickwise.tournament.workers.inspector import admitted
-    from trickwise.workbench.suite.reading import read_suite
-    from trickwise.workbench.suite.running import Outcome, outcomes_of, since_last_time
-
     cases = [case for case in read_suite(*files) if game in (None, case._position.game.name)]
     if not cases:
         raise UsageError(f"no case is of {game}")
 
     def ask_all(name: str) -> list[Outcome]:
         entrant_for = cache(partial(admitted, name, in_process=False))
-        for each in {case._position.game.name for case in cases}:  # Refuse before any waiting.
+        for each in {case._position.game.name for case in cases}:  # Fail before any case runs.
             entrant_for(each)
         return list(outcomes_of(cases, entrant_for, move_time))
 
@@ -72,7 +65,6 @@ def _print_outcomes(found: list[Outcome], since: str) -> None:
         verb = "passes" if each.passed else "fails"
         print(visible(f"Changed: {each.case}: {each.before} is now {each.answer}, which {verb}"))
     passed = f"{len(found) - len(failed):,} of {counted(len(found), 'case')} passed"
-    is_compared = any(each.before for each in found)
-    print(
-        visible(f"{passed}, and {len(changed):,} changed {since}." if is_compared else f"{passed}.")
-    )
+    if any(each.before for each in found):
+        passed += f", and {len(changed):,} changed {since}"
+    print(visible(f"{passed}."))

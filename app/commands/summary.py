@@ -1,19 +1,16 @@
 """What is printed when a tournament ends: the standings, and any faults."""
 
-from __future__ import annotations
-
 import shlex
 from dataclasses import astuple, fields
-from typing import TYPE_CHECKING
 
 import click
 
-from trickwise.commands.output import Figure, print_rows, print_table, visible
+from trickwise.analysis.database.dataset import Dataset
+from trickwise.analysis.stats.ratings import Ranking
+from trickwise.analysis.stats.verdict import decimals
+from trickwise.commands.output import Figure, print_rows, print_table, signed, visible
 from trickwise.core.errors import UsageError
-
-if TYPE_CHECKING:
-    from trickwise.analysis.database.dataset import Dataset
-    from trickwise.analysis.stats.ratings import Ranking
+from trickwise.core.text.words import counted
 
 GRID_ROBOTS = 12
 MAX_GRID = 100
@@ -21,9 +18,6 @@ NO_MATCHES = "Nobody is rated: no board was played at both tables of a match."
 
 
 def print_leaderboard(dataset: Dataset, form: str) -> None:
-    from trickwise.analysis.stats.ratings import Ranking
-    from trickwise.analysis.stats.verdict import decimals
-
     standings = dataset.leaderboard
     if not standings:
         click.echo(NO_MATCHES, err=True)
@@ -48,7 +42,9 @@ def print_leaderboard(dataset: Dataset, form: str) -> None:
     print(f"Ratings in {dataset.unit} a board, with 95% intervals and the ranks that they allow\n")
     for number, rows_of_group in enumerate(_in_groups(dataset), 1):
         if len(dataset.groups) > 1:
-            print("\n" * (number > 1) + f"Group {number}, which met no other\n")
+            if number > 1:
+                print()
+            print(f"Group {number}, which met no other\n")
         _print_ratings(rows_of_group, digits, has_ranks=len(dataset.groups) < 2)
     if len(standings) <= GRID_ROBOTS:
         print()
@@ -60,7 +56,7 @@ def print_leaderboard(dataset: Dataset, form: str) -> None:
 
 
 def _in_groups(dataset: Dataset) -> list[list[Ranking]]:
-    """The leaderboard, apart for robots that no chain of matches links. The unrated come last."""
+    """The leaderboard, split into groups that no chain of matches links. The unrated come last."""
     number_of = {name: at for at, group in enumerate(dataset.groups) for name in group}
     groups: list[list[Ranking]] = [[] for _ in dataset.groups] or [[]]
     for row in dataset.leaderboard:
@@ -80,7 +76,8 @@ def _print_ratings(rankings: list[Ranking], digits: int, *, has_ranks: bool) -> 
         ]
         for row in rankings
     ]
-    print_table(names[not has_ranks :], [row[not has_ranks :] for row in rows])
+    first = 0 if has_ranks else 1
+    print_table(names[first:], [row[first:] for row in rows])
 
 
 def _print_standings(dataset: Dataset) -> None:
@@ -97,14 +94,15 @@ def _print_standings(dataset: Dataset) -> None:
         print()
     if dataset.has_standings:
         print(f"Standings, with points in {'victory points' if counts_matches else dataset.unit}\n")
-        names = ["place", "robot", "points", *["reached"] * bool(manifest.schedule.qualifiers)]
+        names = ["place", "robot", "points"]
+        if manifest.schedule.qualifiers:
+            names.append("reached")
         rows = dataset.query("SELECT * REPLACE (points::DECIMAL(18, 2) AS points) FROM standings")
         print_table(names, [[row[name] for name in names] for row in rows])
         print()
 
 
 def print_grid(dataset: Dataset, view: str = "head_to_head", title: str = "Head to head") -> None:
-    from trickwise.analysis.stats.verdict import decimals
 
     names = [row.robot for row in dataset.leaderboard]
     if not names:
@@ -138,13 +136,9 @@ def print_faults(dataset: Dataset, *, err: bool) -> None:
         command = ["trickwise", "debug", str(dataset.folder), "--board", str(row["board"])]
         robot = visible(row["robot"] or "?")
         click.echo(
-            f"\n{robot} had {row['faults']:,} fault{'s' * (row['faults'] > 1)}. "
+            f"\n{robot} had {counted(row['faults'], 'fault')}. "
             f"The first, on board {row['board']}, was {row['kind']}: {cause}",
             err=err,
         )
         if not (dataset.manifest.imported or dataset.manifest.sandbox or dataset.is_combined):
             click.echo(f"To reproduce it: {shlex.join([*command, '--robot', robot])}", err=err)
-
-
-def signed(value: float | None, places: int) -> Figure:
-    return Figure("" if value is None else f"{value:+z.{places}f}")
