@@ -10,7 +10,7 @@ _RUN_ROBOTS = ("match", "run", "debug", "robots", "ask", "play", "study", "conne
 
 
 def main() -> None:
-    # Signals wait until the command can answer them. The block lasts through `os.execve`.
+    # Block signals until their handlers are installed. The mask survives `os.execve`.
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, signal.SIGTERM])
     _fix_hash_seed()
     gc.set_threshold(50_000)  # Imports make many objects, and none of them is garbage.
@@ -28,7 +28,7 @@ def _take_over_signals(message: str) -> None:
 
     sys.unraisablehook = _report_unless_interrupt
     interrupt_on(signal.SIGTERM, f"{message}\n".encode())
-    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # Else it is ignored.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # Not if it is ignored.
         interrupt_on(signal.SIGINT, f"{message}\n".encode())
     signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT, signal.SIGTERM])
 
@@ -39,7 +39,7 @@ def _report_unless_interrupt(unraisable: "sys.UnraisableHookArgs") -> None:
 
 
 def _fix_hash_seed() -> None:
-    """Start again with the hash seed of the workers, so that sets iterate as they do there."""
+    """Restart with the workers' PYTHONHASHSEED, so that a robot's sets iterate in one order."""
     is_debugged = sys.gettrace() or "bdb" in sys.modules or "pydevd" in sys.modules
     runs_robots = sys.argv[1:2] and sys.argv[1] in _RUN_ROBOTS
     is_command = sys.orig_argv[-len(sys.argv) + 1 :] == sys.argv[1:]

@@ -67,8 +67,8 @@ def import_files(
 def _play(
     entry: object, options: Mapping[str, Any], *, is_paired: bool = False
 ) -> tuple[Path, list[str]]:
-    for name in options.keys() - OPTIONS.keys():
-        raise UsageError(unknown("option", name, sorted(OPTIONS)))
+    if unknown_names := options.keys() - OPTIONS.keys():
+        raise UsageError(unknown("option", unknown_names.pop(), sorted(OPTIONS)))
     settings: dict[str, Any] = {key: value for key, value in options.items() if value is not None}
     settings.setdefault("progress", sys.stderr.isatty())
     if type(settings.get("seed")) is int:

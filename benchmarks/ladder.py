@@ -32,7 +32,7 @@ def _enter_everybody(ladder: Ladder, robot: str) -> None:
     first, _ = ladder.submit("entrant 0", robot, is_sandboxed=False)
     with ladder.index.transaction() as database:
         for number in range(1, ENTRANTS):
-            _record(database, f"entrant {number}", *first[3:7])
+            _record(database, f"entrant {number}", first.entry, first.state)
 
 
 def large_ladder() -> None:

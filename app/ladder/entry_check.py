@@ -1,4 +1,4 @@
-"""The check of a new version: a short match, in a process of its own so that it can be ended."""
+"""Checks a new version with a short match, in a subprocess that is killed if it hangs."""
 
 import subprocess
 import sys
@@ -34,7 +34,7 @@ def admit(entrant: Entrant, game: str, *, is_sandboxed: bool) -> Entrant:
 
 
 def failure_of(terms: Manifest, files: Path, reference: str, *, is_sandboxed: bool) -> str | None:
-    """Why the robot in a copy's folder cannot join, if it cannot."""
+    """Why the robot stored in `files` cannot join the ladder, or None if it can."""
     if is_sandboxed:
         check_available()
     with tempfile.TemporaryDirectory(prefix="trickwise-") as scratch:

@@ -31,14 +31,14 @@ def copy_robot(entrant: Entrant, game: str, folder: Path) -> str:
 
 
 def entrant_in(files: Path, reference: str, game: str) -> Entrant:
-    """The robot in a copy, which is also its working folder."""
+    """The robot stored in `files`, with that as its working folder."""
     entrant = resolve(reference, game, files)
     parts = (replace(p, bundle=p.bundle and p.bundle.working_in(files)) for p in entrant.parts)
     return replace(entrant, parts=tuple(parts))
 
 
 def _copy_part(part: Part, game: str, folder: Path, place: str, home: Path) -> Mention:
-    """Its own files go in `home`, and its parameters' in folders named after its `place`."""
+    """Copy a part's files to `home`, and files that its parameters name to `<place>-<name>/`."""
 
     def copy(source: str | Path, name: str) -> str:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -56,7 +56,9 @@ def _copy_part(part: Part, game: str, folder: Path, place: str, home: Path) -> M
         sources = [f"{stem}{end}" for end in (".py", ".pyx", "/__init__.py")]
         if not (source := next((each for each in sources if each in part.bundle.digests), None)):
             raise UsageError(f"a ladder needs the source of {part.module}, as a .py or .pyx file")
-        target = str(home / source) + f":{part.class_name}" * bool(part.class_name)
+        target = str(home / source)
+        if part.class_name:
+            target += f":{part.class_name}"
     elif part.program:
         if outside := [n for n in part.program.digests if Path(n).is_absolute() or n[:2] == ".."]:
             raise UsageError(f"{outside[0]} must be named from within the program's folder")
@@ -87,7 +89,7 @@ def new_copy(ladder: Path) -> Iterator[Path]:
 
 
 def keep(files: Path) -> str:
-    """Put a new copy on the disk under its digest, and return that."""
+    """Sync a folder from `new_copy`, rename it to its content's digest, and return the digest."""
     paths = sorted(path for path in files.rglob("*") if path.is_file())
     listing = [
         (p.relative_to(files).as_posix(), digest_of(p), os.access(p, os.X_OK)) for p in paths

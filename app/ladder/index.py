@@ -40,18 +40,30 @@ SCHEMA = f"""
 """
 
 
+class Entry(NamedTuple):
+    """What was submitted. Submitting the same entry again makes no new version."""
+
+    digest: str
+    reference: str
+    is_sandboxed: bool
+
+
 class Version(NamedTuple):
     id: int
     entrant: str
     number: int
     digest: str
     reference: str
-    """The text that enters the robot, from the folder of its copy."""
+    """The robot as a command line names it, relative to the folder of its stored files."""
     is_sandboxed: bool
     state: str
     submitted: float
     turn: int
     board_seconds: float
+
+    @property
+    def entry(self) -> Entry:
+        return Entry(self.digest, self.reference, self.is_sandboxed)
 
     @property
     def robot(self) -> str:
@@ -64,7 +76,7 @@ def is_ladder(folder: Path) -> bool:
 
 
 class Index:
-    """Each use is a transaction on a connection of its own, so any thread or process may."""
+    """Each transaction opens its own connection, so threads and processes can share an index."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -91,7 +103,7 @@ class Index:
         return [Version(*row) for row in self.rows(query, *values)]
 
     def current(self) -> dict[str, Version]:
-        """The version that stands for each entrant that has not withdrawn."""
+        """The current version of each entrant that has not withdrawn."""
         standing = "state = ? AND entrant IN (SELECT name FROM entrants WHERE NOT is_withdrawn)"
         ordered = sorted(self.versions(standing, GOOD), key=lambda version: version.turn)
         return {version.entrant: version for version in ordered}

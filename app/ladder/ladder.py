@@ -23,6 +23,7 @@ from trickwise.ladder.index import (
     RESULTS,
     SCHEMA,
     WAITING,
+    Entry,
     Index,
     Version,
     bring_back,
@@ -76,7 +77,7 @@ def new_ladder(folder: Path, spec: Spec) -> "Ladder":
         closing(sqlite3.connect(draft)) as database,
     ):
         database.executescript(SCHEMA)
-        _record(database, HOUSE, digest, reference, False, GOOD)
+        _record(database, HOUSE, Entry(digest, reference, False), GOOD)
         database.commit()
     sync(folder)
     return Ladder(folder)
@@ -86,12 +87,12 @@ class Ladder:
     def __init__(self, folder: Path) -> None:
         self.folder, self.index = folder, Index(folder)
         self.terms = read_manifest(folder / RESULTS)
-        """The manifest as it was on opening, for what never changes."""
+        """The manifest when the ladder was opened. Use it only for the fixed terms of play."""
 
     def submit(self, name: str, robot: str, *, is_sandboxed: bool) -> tuple[Version, bool]:
-        """Copy and check a robot. Returns its version, and whether that is any change."""
+        """Copy and check a robot. Returns its version, and whether the ladder changed."""
         _check_name(name)
-        self._check_room()
+        self._check_version_limit()
         entrant = resolve(robot, self.terms.game)
         with suppress(UsageError):  # The check will say what is wrong with it.
             entrant = admit(entrant, self.terms.game, is_sandboxed=is_sandboxed)
@@ -102,21 +103,20 @@ class Ladder:
         failure = failure_of(self.terms, kept, reference, is_sandboxed=is_sandboxed)
         with self.index.transaction() as database:
             state = FAILED if failure else GOOD
-            version, is_new = _record(database, name, digest, reference, is_sandboxed, state)
+            version, is_new = _record(database, name, Entry(digest, reference, is_sandboxed), state)
         if failure:
             if version.state == FAILED:
                 self.index.set_state(version, FAILED, failure)
-            raise TrickwiseError(f"{self.fate_of_failure(version)}\n{failure}")
+            standing = self.index.current().get(name)
+            stands = f", so version {standing.number} stands" if standing else ""
+            raise TrickwiseError(
+                f"version {version.number} of {name} failed its check{stands}:\n{failure}"
+            )
         return version, is_new
-
-    def fate_of_failure(self, version: Version) -> str:
-        standing = self.index.current().get(version.entrant)
-        kept = f", so version {standing.number} stands" if standing else ""
-        return f"version {version.number} of {version.entrant} failed its check{kept}:"
 
     def upload(self, name: str, content: bytes, file_name: str, robot: str) -> Version:
         """Keep a stranger's file. The runner will check it, and always in a sandbox."""
-        self._check_room()
+        self._check_version_limit()
         if len(self.index.versions("entrant = ?", name)) >= MAX_OWN_VERSIONS:
             raise UsageError(f"an entrant may upload {MAX_OWN_VERSIONS} versions in all")
         with self.index.transaction() as database:
@@ -130,13 +130,13 @@ class Ladder:
             reference = uploads.reference_in(files, robot, self.terms.game)
             digest = entry_files.keep(files)
         with self.index.transaction() as database:
-            return _record(database, name, digest, reference, True, WAITING)[0]
+            return _record(database, name, Entry(digest, reference, True), WAITING)[0]
 
     def renew(self, version: Version) -> None:
         """Make a new version of the same files, since an upgrade has changed how they play."""
         with self.index.transaction() as database:
-            # It takes the old one's turn, so that an upload that is waiting still comes after it.
-            _add_version(database, version.entrant, *version[3:6], GOOD, version.turn)
+            # Keeping the old `turn` lets an upload that awaits its check supersede this version.
+            _add_version(database, version.entrant, version.entry, GOOD, version.turn)
 
     def withdraw(self, name: str) -> None:
         self._check_entrant(name)
@@ -159,7 +159,7 @@ class Ladder:
         found = self.index.rows("SELECT name FROM entrants WHERE token = ?", _hashed(token.strip()))
         return found[0][0] if found else None
 
-    def _check_room(self) -> None:
+    def _check_version_limit(self) -> None:
         if len(self.index.versions()) >= MAX_VERSIONS:
             raise UsageError(f"a ladder holds {MAX_VERSIONS:,} versions in all: start a new one")
 
@@ -181,40 +181,37 @@ def _check_name(name: str) -> None:
         raise UsageError(
             f"{brief(name)} cannot be a name: use 1 to {MAX_NAME} signs, but not @ or :"
         )
-    if _likeness(name) == HOUSE:
+    if _folded(name) == HOUSE:
         raise UsageError("the house robot stays for good, since every rating is measured from it")
 
 
-def _likeness(name: str) -> str:
+def _folded(name: str) -> str:
+    """A name in a normal form, so that two entrants' names cannot look alike."""
     return unicodedata.normalize("NFKC", name).casefold()
 
 
 def _add_entrant(database: sqlite3.Connection, name: str) -> None:
-    database.execute(
-        "INSERT OR IGNORE INTO entrants VALUES (?, ?, 0, NULL)", (name, _likeness(name))
-    )
-    [(known,)] = database.execute("SELECT name FROM entrants WHERE likeness = ?", [_likeness(name)])
+    database.execute("INSERT OR IGNORE INTO entrants VALUES (?, ?, 0, NULL)", (name, _folded(name)))
+    [(known,)] = database.execute("SELECT name FROM entrants WHERE likeness = ?", [_folded(name)])
     if known != name:
         raise UsageError(f"{name} is too like the name {known}")
 
 
 def _record(
-    database: sqlite3.Connection,
-    name: str,
-    digest: str,
-    reference: str,
-    is_sandboxed: bool,
-    state: str,
+    database: sqlite3.Connection, name: str, entry: Entry, state: str
 ) -> tuple[Version, bool]:
-    """Make this an entrant's latest version. One that it had before returns with its boards."""
+    """Make `entry` an entrant's latest version. Returns that, and whether anything has changed.
+
+    An entry that was submitted before keeps its version number and its boards.
+    """
     _add_entrant(database, name)
     query = "SELECT * FROM versions WHERE entrant = ? ORDER BY turn, id"
     versions = [Version(*row) for row in database.execute(query, [name])]
-    same = [each for each in versions if each[3:6] == (digest, reference, is_sandboxed)]
+    same = [each for each in versions if each.entry == entry]
     is_good = state == GOOD or (state == WAITING and same and same[-1].state == GOOD)
     is_back = is_good and bring_back(database, name)
     if not same:
-        return _add_version(database, name, digest, reference, is_sandboxed, state), True
+        return _add_version(database, name, entry, state), True
     if same[-1].state == GOOD and state == FAILED:
         return same[-1], False
     state = GOOD if same[-1].state == GOOD else state
@@ -227,18 +224,12 @@ def _record(
 
 
 def _add_version(
-    database: sqlite3.Connection,
-    name: str,
-    digest: str,
-    reference: str,
-    is_sandboxed: bool,
-    state: str,
-    turn: int | None = None,
+    database: sqlite3.Connection, name: str, entry: Entry, state: str, turn: int | None = None
 ) -> Version:
     [(count, last_turn, number)] = database.execute(
         "SELECT count(*), max(turn), max(number * (entrant = ?)) FROM versions", [name]
     )
-    facts = digest, reference, is_sandboxed, state, time.time()
-    version = Version(count + 1, name, (number or 0) + 1, *facts, turn or (last_turn or 0) + 1, 0)
+    turn = turn or (last_turn or 0) + 1
+    version = Version(count + 1, name, (number or 0) + 1, *entry, state, time.time(), turn, 0)
     database.execute("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", version)
     return version

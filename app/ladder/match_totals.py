@@ -66,7 +66,7 @@ class RoundStoring(OrderedStoring):
 
 
 def close_matches(store: Store, index: Index, storing: RoundStoring | None = None) -> None:
-    """End each match at its last stored board, and tally any that the index does not have right."""
+    """End each match at its last stored board, and recount any whose indexed totals are stale."""
     pairings = list(store.manifest.pairings)
     for at, pairing in enumerate(pairings):
         last = max((shard.last for shard in store.shards.get(at, ())), default=pairing.first - 1)
@@ -136,10 +136,9 @@ def _tally(
             )""",
             [side.id],
         )
-        for fault in failures[-1:]:
-            text = visible(
-                "Board {board}, {fault_kind}:\n{fault_detail}".format_map(fault), keep="\n"
-            )
+        if failures:
+            latest = "Board {board}, {fault_kind}:\n{fault_detail}".format_map(failures[-1])
+            text = visible(latest, keep="\n")
             database.execute("REPLACE INTO notes VALUES (?, 'fault', ?)", (side.id, text))
     return [sum(fault["fault_kind"] == "timeout" for fault in each) for each in own]
 

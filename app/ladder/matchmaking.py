@@ -13,11 +13,11 @@ import numpy as np
 from trickwise.analysis.stats.ratings import Floats, Pairs
 
 SURE = 3.0
-"""Standard errors that settle which of two is ahead."""
+"""A gap of this many standard errors settles which of two robots is ahead."""
 LEVEL = 0.01
-"""Two count as level once their gap's standard error is this share of a board's."""
+"""Two robots count as level once their gap's standard error is this share of one board's."""
 LEAST_BOARDS = 200
-"""With fewer, a robot's place is in doubt however far apart it seems."""
+"""A robot with fewer boards counts as unplaced, however large its gaps to the others."""
 FIRST_BOARDS, GROWTH, MOST_BOARDS = 10, 4, 5000
 
 
@@ -49,7 +49,8 @@ def choose_matches(
         return []
     ratings, covariance = _estimate(pairs, active, house)
     gaps = np.abs(ratings[:, None] - ratings)
-    pace, fewest = np.add.outer(*[seconds[active]] * 2), np.minimum.outer(*[played[active]] * 2)
+    pace = np.add.outer(seconds[active], seconds[active])
+    fewest = np.minimum.outer(played[active], played[active])
     boards = np.minimum(budget / pace, GROWTH * fewest).clip(2, MOST_BOARDS).astype(int)
     matches: list[Match] = []
     is_free = ~np.eye(len(active), dtype=bool)

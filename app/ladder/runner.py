@@ -67,7 +67,7 @@ class Runner:
         self.checkers = ThreadPoolExecutor(CHECKS_AT_ONCE)
 
     def run(self, boards: int | None = None, *, until_settled: bool = False) -> None:
-        """Play so many more boards, or else for good, resting whenever the order is settled."""
+        """Play `boards` more boards, or indefinitely, resting whenever the order is settled."""
         goal, is_resting = self._store.boards + (boards or math.inf), False
         rested_on = None
         while self._store.boards < goal:
@@ -77,14 +77,10 @@ class Runner:
                     rested_on, is_resting = None, False
                     continue
                 rested_on = current
-            if (
-                (boards or until_settled)
-                and not self._checks
-                and self._index.current() == rested_on
-            ):
-                log.info(
-                    "The order is settled." if len(current) > 1 else "There is nobody to play."
-                )
+            may_stop = (boards or until_settled) and not self._checks
+            if may_stop and self._index.current() == rested_on:
+                has_rivals = len(current) > 1
+                log.info("The order is settled." if has_rivals else "There is nobody to play.")
                 return
             if not (is_resting or self._checks):
                 log.info("The order is settled. Resting until there is a new entry.")
@@ -97,7 +93,7 @@ class Runner:
                 self._checks.pop(version).result()
         busy = {version.entrant for version in self._checks}
         for version in self._index.versions("state = ?", WAITING):
-            if version.entrant not in busy:  # So that one entrant cannot fill every place.
+            if version.entrant not in busy:  # One check at a time for each entrant.
                 busy.add(version.entrant)
                 self._checks[version] = self.checkers.submit(self._check, version)
 
@@ -107,7 +103,7 @@ class Runner:
             failure = failure_of(terms, files, version.reference, is_sandboxed=True)
         except NoSandbox:
             raise
-        except TrickwiseError as error:  # It was interrupted, which may not be its own doing.
+        except TrickwiseError as error:  # An interrupt, which the robot may not have caused.
             self._interrupted[version.id] += 1
             if self._interrupted[version.id] < CHECK_TRIES:
                 return
@@ -135,7 +131,7 @@ class Runner:
             if failure := self._store.manifest.set_aside.get(version.robot):
                 self._suspend(version, failure)
         played = counted(self._store.boards - before, "board")
-        log.info("Played %s in %d match%s.", played, len(matches), "es" * (len(matches) > 1))
+        log.info("Played %s in %d match%s.", played, len(matches), "es" if len(matches) > 1 else "")
         return True
 
     def _chosen(self, standings: Standings, boards: int, must_play: bool) -> list[Match]:
@@ -191,9 +187,8 @@ class Runner:
             records[version.robot] = record_of(self._entrants[version.id], folder)
         pairings, last = list(manifest.pairings), manifest.boards
         for one, other, boards in matches:
-            pairings.append(
-                Pairing(one.robot, other.robot, last + 1, last := last + boards, "ladder")
-            )
+            pairings.append(Pairing(one.robot, other.robot, last + 1, last + boards, "ladder"))
+            last += boards
         if last > LAST_BOARD:
             raise TrickwiseError(f"a ladder has {LAST_BOARD:,} boards, and this one has dealt them")
         is_sandboxed = manifest.sandbox or any(version.is_sandboxed for version in versions)
@@ -207,24 +202,27 @@ class Runner:
         isolate = sandbox or not (self._ray or all(each.is_built_in for each in entrants))
         settings = self._store.manifest.settings
         settings = replace(settings, sandbox=sandbox, isolate=isolate)
-        terms = settings, ProcessSettings(setup_time=SETUP_SECONDS)
+        processes = ProcessSettings(setup_time=SETUP_SECONDS)
         spec = Spec(robots=[each.name for each in entrants], game=settings.game)
         field = _Field(CheckedSpec(spec, entrants, Deals(b"", {})), self._store)
-        pool = RayPool(self._ray, *terms) if self._ray else LocalPool(local_worker(*terms))
+        pool = (
+            RayPool(self._ray, settings, processes)
+            if self._ray
+            else LocalPool(local_worker(settings, processes))
+        )
         with closing(pool):
             play_missing(storing, pool, field, progress=False)
 
 
 def _board_seconds(version: Version) -> float:
-    return version.board_seconds + (
-        SANDBOXED_BOARD_SECONDS if version.is_sandboxed else BOARD_SECONDS
-    )
+    overhead = SANDBOXED_BOARD_SECONDS if version.is_sandboxed else BOARD_SECONDS
+    return version.board_seconds + overhead
 
 
 @contextmanager
 def running(ladder: Ladder, workers: int | None, address: str | None) -> Iterator[Runner]:
     """The ladder's one runner. What an earlier one left unfinished is closed first."""
-    Spec(robots=["", ""], workers=workers, address=address)  # It checks these two.
+    Spec(robots=["", ""], workers=workers, address=address)  # Only to validate both options.
     with Store(ladder.folder / RESULTS) as store, ExitStack() as stack:
         store.earlier_manifest()
         store.begin(store.manifest)

@@ -13,7 +13,7 @@ from trickwise.ladder.index import Index, Version
 
 Row = dict[str, Any]
 ANCHOR = 0
-"""The place of the house's first version, whose rating is zero for good."""
+"""The array index of the house robot's first version, whose rating is fixed at zero."""
 
 _PAIRS = """
     SELECT min(one, other) - 1, max(one, other) - 1, sum(boards),
@@ -33,7 +33,7 @@ class Standings:
     """The ladder at one moment. A version's place in every array is its id less one."""
 
     def __init__(self, index: Index) -> None:
-        # In this order, so that `versions` has all that the others name.
+        # Read `versions` last, so that it includes every version that the other queries mention.
         totals, faults, self.current = index.rows(_PAIRS), index.rows(_FAULTS), index.current()
         self.versions = index.versions()
         self.pairs = pairs_of(len(self.versions), totals)
@@ -66,10 +66,10 @@ class Standings:
             row["verdict"] = None
             if before and gain[1] is not None and gain[2] is not None:
                 is_known = min(self._fit.untied[[at, before.id - 1]]) >= LEAST_UNTIED
-                word = "Beats" if gain[1] > 0 else "Loses to" if gain[2] < 0 else None
-                row["verdict"] = (
-                    f"{(is_known and word) or 'Not yet told from'} version {before.number}"
-                )
+                word = "Not yet told from"
+                if is_known and (gain[1] > 0 or gain[2] < 0):
+                    word = "Beats" if gain[1] > 0 else "Loses to"
+                row["verdict"] = f"{word} version {before.number}"
             rows.append(row)
             before = version if boards else before
         return rows

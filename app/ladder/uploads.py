@@ -3,6 +3,7 @@
 import io
 import re
 import shlex
+import shutil
 import stat
 import zipfile
 import zlib
@@ -55,8 +56,7 @@ def _extract(archive: zipfile.ZipFile, folder: Path) -> None:
             raise UsageError(f"{brief(name)} must be compressed by the usual method, deflate")
         path.parent.mkdir(parents=True, exist_ok=True)
         with archive.open(member) as source, path.open("xb") as file:
-            while block := source.read(1 << 20):
-                file.write(block)
+            shutil.copyfileobj(source, file)
         path.chmod(0o755 if mode & 0o100 else 0o644)
 
 
@@ -71,7 +71,7 @@ def _inside(folder: Path, name: str) -> Path:
 
 
 def reference_in(folder: Path, given: str, game: str) -> str:
-    """The text that enters an upload: the entrant's own, or else what its files suggest."""
+    """The reference to an upload's robot: `given`, or if that is empty, a guess from its files."""
     reference = read_reference(given.strip() or _evident_robot(folder))
     for mention in reference.mentions:
         _check_confined(mention, folder, game)
@@ -110,7 +110,8 @@ def _check_confined(mention: Mention, folder: Path, game: str) -> None:
 
 
 def zipped(folder: Path) -> bytes:
-    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
         for path in sorted(folder.rglob("*")):
             if path.is_file() and "__pycache__" not in path.parts:
                 archive.write(path, path.relative_to(folder))

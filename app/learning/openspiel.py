@@ -71,7 +71,11 @@ class _Adapter:
             return agent.step(state)
         chances = agent.action_probabilities(state)
         left = view.rng.random() * sum(chances.values())
-        return next((a for a, p in chances.items() if (left := left - p) < 0), None)
+        for action, chance in chances.items():
+            left -= chance
+            if left < 0:
+                return action
+        return None
 
 
 class OpenSpielBridge(_Adapter, BridgeRobot):

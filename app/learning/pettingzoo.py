@@ -23,7 +23,7 @@ except ModuleNotFoundError as error:
 AGENTS = ("player_0", "player_1", "player_2", "player_3")
 """North, East, South and West."""
 LARGEST = 1000
-"""No observation goes beyond this, either way."""
+"""A bound on the absolute value of every observation."""
 
 
 def env(

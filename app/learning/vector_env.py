@@ -121,9 +121,10 @@ class VectorEnv:
     def _misshapen(self, actions: Any, columns: NDArray[Any]) -> str:
         wanted = f"give one whole number for each of the {self.tables:,} rows"
         is_list = isinstance(actions, list | tuple) and len(actions) == self.tables
-        for row, each in enumerate(actions if is_list or columns.shape == (self.tables,) else ()):
-            if isinstance(each, bool) or not isinstance(each, int | np.integer):
-                return f"row {row}: {brief(each)} is not a column's number: {wanted}"
+        if is_list or columns.shape == (self.tables,):
+            for row, each in enumerate(actions):
+                if not _is_whole(each):
+                    return f"row {row}: {brief(each)} is not a column's number: {wanted}"
         return f"{wanted}, not {brief(actions, 40)}, of shape {columns.shape}"
 
     def _deal_from(self, seed: str | int) -> None:
@@ -132,8 +133,9 @@ class VectorEnv:
         self.seed = str(seed)
         boards = Boards(self._rulebook, self.seed, self._given)
         cycle = len(self._given) // PACKED.size
-        parts = self._rewards, self._robots, self._others
-        self._tables = LearningTables(boards, self.tables, cycle, *parts)
+        self._tables = LearningTables(
+            boards, self.tables, cycle, self._rewards, self._robots, self._others
+        )
 
     def _read_deals(self, deals: object, tricks: ArrayLike | None) -> tuple[bytes, Solved]:
         game, is_solved = self._game, self._game.is_solved(self._rulebook.rules)
@@ -160,7 +162,7 @@ class VectorEnv:
     def _seated(
         self, seating: Seating, bidder: str | None = None, player: str | None = None
     ) -> tuple[list[list[Robot | None]], tuple[ConventionCard | None, ...]]:
-        """For each seat a bidder and a player, or None for the learner, and then the cards."""
+        """For each seat a bidder and a player, or None for the learner, and a convention card."""
         if not isinstance(seating, str | Mapping):
             raise UsageError(f'seat robots as in {{"EW": "name"}}, not {brief(seating)}')
         names: dict[Seat, str] = {}
@@ -175,8 +177,8 @@ class VectorEnv:
         for side in (0, 1):
             check_partners(*bidders[side::2])
         players = {each.name: each.parts[-1] for _, each in entrants if each}
-        for name, part in () if self._is_unplayed else players.items():
-            if part.leaves == "play":
+        for name, part in players.items():
+            if part.leaves == "play" and not self._is_unplayed:
                 log.warning("%s only bids, so its cards are random: join it to +heuristic.", name)
         robots = [
             [
@@ -207,12 +209,12 @@ def _array(values: ArrayLike) -> NDArray[Any]:
         return np.asarray(None)
 
 
+def _is_whole(value: object) -> bool:
+    return isinstance(value, int | np.integer) and not isinstance(value, bool)
+
+
 def _whole_number(what: str, value: Any, most: int, least: int = 1) -> int:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, int | np.integer)
-        or not least <= value <= most
-    ):
+    if not (_is_whole(value) and least <= value <= most):
         raise UsageError(
             f"{what} must be a whole number from {least} to {most:,}, not {brief(value)}"
         )

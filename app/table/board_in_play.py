@@ -1,4 +1,4 @@
-"""A board in progress with its four players. It can go back as well as on."""
+"""A board in progress with its four players. Moves can be undone."""
 
 from contextlib import suppress
 from typing import Any
@@ -18,8 +18,8 @@ class BoardInPlay:
         """The table before each choice of this board."""
         self.earlier_hands: list[TableState] = []
         self._opening = table.copy()
-        self._behind = set(SEATS)
-        """Seats whose robots have yet to be brought up to this moment."""
+        self._stale_seats = set(SEATS)
+        """Seats whose robots must replay their earlier turns before they are asked to move."""
         self.show_cards()
 
     @classmethod
@@ -28,12 +28,12 @@ class BoardInPlay:
     ) -> "BoardInPlay":
         """The board at a position. Unless `is_exact`, stateless robots skip their earlier moves."""
         in_play = cls(position.game, next(position.steps()), players, position.seed)
-        position.table()  # It names an action that is wrong.
+        position.table()  # Raises an error that names any illegal action.
         in_play.table.assign(position.actions[: position.assigned])
         for action in position.actions[position.assigned :]:
             in_play.take(action)
         if not is_exact:
-            in_play._behind = {seat for seat in SEATS if players[seat].remembers}
+            in_play._stale_seats = {seat for seat in SEATS if players[seat].remembers}
         return in_play
 
     def position(self, **more: Any) -> Position:
@@ -41,7 +41,7 @@ class BoardInPlay:
         return position_of(self.game, self.table, **{"seed": self.seed, "robots": robots} | more)
 
     def reseat(self, seat: Seat) -> None:
-        self._behind.add(seat)
+        self._stale_seats.add(seat)
         self.show_cards()
 
     def show_cards(self) -> None:
@@ -56,9 +56,9 @@ class BoardInPlay:
     def catch_up(self) -> Player:
         """The player of the seat to act, with the memory and random numbers of this moment."""
         seat = self.seat_to_act()
-        if seat in self._behind:
-            self.table.take_randoms(self._rehearse(self.players[seat], seat), seat)
-            self._behind.remove(seat)
+        if seat in self._stale_seats:
+            self.table.take_randoms(self._replay_turns(self.players[seat], seat), seat)
+            self._stale_seats.remove(seat)
         return self.players[seat]
 
     def ask(self, *, checked: bool = False) -> tuple[Any, TableState]:
@@ -69,16 +69,23 @@ class BoardInPlay:
 
     def advice(self, adviser: Player) -> Any:
         """What a robot would do now, had it sat in this seat all along. Nothing changes."""
-        return self._decision(adviser, self._rehearse(adviser, self.seat_to_act()))
+        return self._decision(adviser, self._replay_turns(adviser, self.seat_to_act()))
+
+    def hint(self, adviser: Player) -> Any:
+        """`advice` as a legal action. A robot may answer otherwise, as with a bool to blind nil."""
+        twin = self.table.copy()
+        twin.apply(self.advice(adviser))
+        return twin.moves[-1][2]
 
     def take(self, action: object, before: TableState | None = None) -> Any:
         """Take an action. `before` is from `ask`, since asking a robot uses up random numbers."""
         before = before or self.table.copy()
         self.table.apply(action)
         self.history.append(before)
-        for seat in SEATS if self.table.is_over else ():
-            if self.players[seat].sees_endings and seat not in self._behind:
-                self.players[seat].see_ending(self.table.view(seat))
+        if self.table.is_over:
+            for seat in SEATS:
+                if self.players[seat].sees_endings and seat not in self._stale_seats:
+                    self.players[seat].see_ending(self.table.view(seat))
         return self.table.moves[-1][2]
 
     def next_hand(self) -> None:
@@ -91,18 +98,18 @@ class BoardInPlay:
             raise UsageError("there is nothing to undo")
         self.table = self.history.pop()
         self.earlier_hands = [t for t in self.earlier_hands if t.hand_no < self.table.hand_no]
-        self._behind |= {seat for seat in SEATS if self.players[seat].remembers}
+        self._stale_seats |= {seat for seat in SEATS if self.players[seat].remembers}
 
     def assign(self, answer: object) -> None:
         """Start the board again, with a contract in place of its auction."""
         table = self._opening.copy()
         table.assign(self.game.checked_assigning().calls(table.deal, answer))
-        self.table, self.history, self._behind = table, [], set(SEATS)
+        self.table, self.history, self._stale_seats = table, [], set(SEATS)
 
     def _decision(self, player: Player, table: TableState) -> Any:
         return player.decide(self.game.phases[table.phase], table.view())
 
-    def _rehearse(self, player: Player, seat: Seat) -> TableState:
+    def _replay_turns(self, player: Player, seat: Seat) -> TableState:
         """Ask a new robot the seat's earlier moves, to restore its memory and random numbers."""
         player.new_table()
         turns = [past for past in self.history if past.to_act == seat and player.is_replayable]
@@ -116,7 +123,7 @@ class BoardInPlay:
                     if hand.hand_no == latest.hand_no:
                         player.see_ending(hand.view(seat))
             if past is not self.table:
-                with suppress(Exception):  # Only the move now due is its own to answer for.
+                with suppress(Exception):  # A failure on a replayed turn is not a fault.
                     self._decision(player, twin)
             latest = twin
         assert latest

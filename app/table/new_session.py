@@ -1,4 +1,4 @@
-"""From a person's choices to a session."""
+"""Makes a `PlaySession` from a person's choice of game, seat and robots."""
 
 import secrets
 from collections.abc import Iterator, Mapping
@@ -81,7 +81,7 @@ def sit_down(
     position = load_record(resume) if resume else first_position(game, rules, seed, board)
     vacant = [each for each in SEATS if position.robots[each] is None]
     person = Seat(seat) if seat else vacant[0] if len(vacant) == 1 else Seat.SOUTH
-    if person in vacant:  # A record names no adviser.
+    if person in vacant:  # A record names no adviser, so the partner's robot gives hints.
         seated = list(position.robots)
         seated[person] = seated[person.opposite]
         position = replace(position, robots=tuple(seated))

@@ -54,13 +54,13 @@ class PlaySession:
         for pair in (self._entrants[0::2], self._entrants[1::2]):
             if all(each is not self._entrants[person] for each in pair):
                 check_partners(*((each.name, each.convention_card) for each in pair))
-        self._company = RemotePlayers(self.game, start.rules, self._entrants, move_time)
-        players = list(self._company.players)
+        self._remote = RemotePlayers(self.game, start.rules, self._entrants, move_time)
+        players = list(self._remote.players)
         self.adviser, players[person] = players[person], Player("you", [])
         self._play = BoardInPlay.at(
             replace(start, seed=start.seed or secrets.token_hex(8)), players
         )
-        self._banked: tuple[int, ...] = (0, 0, 0, 0)
+        self._earlier_score: tuple[int, ...] = (0, 0, 0, 0)
         self.earlier_games: list[tuple[int, ...]] = []
         """The final scores of the games of several hands that have been finished."""
         self._notices: list[Fault] = []
@@ -75,7 +75,7 @@ class PlaySession:
 
     @property
     def references(self) -> tuple[str, ...]:
-        """By seat, the text that enters each robot. The person's seat has the adviser's."""
+        """By seat, each robot's reference. The person's seat has the adviser's."""
         return tuple(entrant.reference for entrant in self._entrants)
 
     @property
@@ -90,7 +90,7 @@ class PlaySession:
     def running_score(self) -> tuple[int, ...]:
         """Each seat's score over the session or, where a game has several hands, in this game."""
         hand = finished_hand(self.game, self.table).scores if self.table.is_over else (0,) * 4
-        return tuple(map(sum, zip(self._banked, self.table.standing[1], hand, strict=True)))
+        return tuple(map(sum, zip(self._earlier_score, self.table.standing[1], hand, strict=True)))
 
     def take_notices(self) -> list[Fault]:
         """What has gone wrong with robots since the last call."""
@@ -106,16 +106,14 @@ class PlaySession:
 
     def act(self, action: object) -> None:
         self._check_turn()
-        self._play.take(action, self.table.copy())
+        self._play.take(action)
 
     def hint(self) -> Any:
         self._check_turn()
-        twin = self.table.copy()
         try:
-            twin.apply(self._play.advice(self.adviser))  # It may answer a blind nil with a bool.
+            return self._play.hint(self.adviser)
         except (SeatFault, TrickwiseError) as error:
             raise NoHintError(Fault.of(self.adviser.name, self.person, error)) from None
-        return twin.moves[-1][2]
 
     def undo(self) -> None:
         """Go back to the person's last turn."""
@@ -129,7 +127,7 @@ class PlaySession:
         """Start the deal again in a contract. If it has been played, that score stands too."""
         score = self.running_score
         self._play.assign((contract, declarer))
-        self._banked = score
+        self._earlier_score = score
 
     def deal_next(self) -> None:
         """The game's next hand or, after its last or in the middle of one, the next board."""
@@ -137,7 +135,7 @@ class PlaySession:
             self._play.next_hand()
             return
         if self.table.rulebook.max_hands == 1:
-            self._banked = self.running_score
+            self._earlier_score = self.running_score
         elif self.table.is_over:
             self.earlier_games.append(self.running_score)
         table = self.table.copy()
@@ -155,7 +153,7 @@ class PlaySession:
         replay = BoardInPlay.at(start, players)
         while not replay.table.is_over:
             self._move(replay)
-        for seat in SEATS:  # They have been at another table meanwhile.
+        for seat in SEATS:  # The replay has changed the robots' memory.
             self._play.reseat(seat)
         return finished_hand(self.game, replay.table).scores[self.person.code]
 
@@ -179,7 +177,7 @@ class PlaySession:
         return max(chosen, default=0)
 
     def close(self) -> None:
-        self._company.close()
+        self._remote.close()
 
     def _check_turn(self) -> None:
         if not self.is_my_turn:

@@ -50,8 +50,8 @@ class Player:
 
     def see_ending(self, view: Any) -> None:
         """Tell a program how a hand has ended. If it has failed, its next move starts it anew."""
-        for robot in self._robots.values() if self.sees_endings else ():
-            if hasattr(robot, ENDING):
+        for robot in self._robots.values():
+            if self.sees_endings and hasattr(robot, ENDING):
                 with suppress(SeatFault):
                     getattr(robot, ENDING)(view)
 
@@ -111,8 +111,6 @@ def player_for(robot: object, game: Game) -> Player:
 def _of_class(robot: type[Robot]) -> Player:
     player = Player(robot.__name__, [instance_maker(cast(Any, robot))])
     player.convention_card = getattr(robot, "convention_card", None)
-    try:
+    with suppress(UsageError):  # A class from a notebook or a function has no reference.
         player.reference = str(as_reference(robot))
-    except UsageError:
-        player.reference = None  # It was defined in a notebook or a function.
     return player

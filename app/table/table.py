@@ -90,8 +90,9 @@ class Table:
             pair = players[seat], players[seat.opposite]
             check_partners(*((each.name, each.convention_card) for each in pair))
         self._players[:] = players
-        for seat in chosen if self._current else ():
-            self._in_play.reseat(seat)
+        if self._current:
+            for seat in chosen:
+                self._current.reseat(seat)
 
     def convention_card(self, seat: str) -> ConventionCard | None:
         return self._players[Seat(seat)].convention_card
@@ -108,7 +109,7 @@ class Table:
 
         Without `dealer`, the dealer of a given deal is the first seat that its text names.
         """
-        if board is None:  # A look at a new table has dealt board 1, and not used it up.
+        if board is None:  # Inspecting a new table deals board 1, which is then still next.
             is_used = self._current and not (self._is_first_look and not self._current.history)
             board = self.board + 1 if is_used else 1
         if type(board) is not int or not 1 <= board < 1 << 32:
@@ -175,10 +176,7 @@ class Table:
 
     def hint(self, robot: object) -> Any:
         """What `robot` would do in the seat to act. The table does not change."""
-        answer = self._in_play.advice(player_for(robot, self._game))
-        twin = self._table.copy()
-        twin.apply(answer)
-        return twin.moves[-1][2]
+        return self._in_play.hint(player_for(robot, self._game))
 
     @property
     def board(self) -> int:
@@ -273,7 +271,9 @@ class Table:
         return self._in_play.ask() if action is None else (action, None)
 
     def _count(self, tally: Tally) -> Tally:
-        for table in (*self._current.earlier_hands, self._table) if self._current else ():
+        if not self._current:
+            return tally
+        for table in (*self._current.earlier_hands, self._table):
             if table.is_over:
                 tally.add(self._game.side_results(finished_hand(self._game, table, self._assigner)))
         return tally

@@ -38,7 +38,7 @@ class Terminal:
     def __init__(self, session: PlaySession, *, open_cards: bool) -> None:
         self._session = session
         self._viewer = None if open_cards else session.person
-        self._untold: list[Fault] = []
+        self._undisclosed: list[Fault] = []
         self._colours = COLOURS[session.game.display.pattern]
         self._commands: dict[str, Callable[[str], bool | None]] = {
             "help": lambda _: self._say(HELP),
@@ -62,11 +62,11 @@ class Terminal:
                 while self._session.robot_moves():
                     pass
                 self._show()
-                while not self._obey(input(self._prompt()).strip()):
+                while not self._handle(input(self._prompt()).strip()):
                     pass
         click.echo()
 
-    def _obey(self, line: str) -> bool:
+    def _handle(self, line: str) -> bool:
         """Carry out a typed line, and return whether the table has changed."""
         word, _, rest = line.partition(" ")
         if word.lower() in ("quit", "exit"):
@@ -107,11 +107,11 @@ class Terminal:
             self._say(
                 f"\n{fault.robot} in seat {fault.seat} failed ({fault.kind}): a stand-in moved."
             )
-            self._untold.append(fault)
+            self._undisclosed.append(fault)
         if table.is_over or not self._viewer:  # A fault's text may give hidden cards away.
-            for fault in self._untold:
+            for fault in self._undisclosed:
                 self._say(f"\nThe fault in seat {fault.seat}: {fault.detail}")
-            self._untold.clear()
+            self._undisclosed.clear()
         tricks = 14 if table.is_over else 2
         self._say(f"\n{table_text(session.game, table, self._viewer, session.names, tricks)}")
         if table.is_over:
@@ -124,7 +124,7 @@ class Terminal:
     def _show_score(self) -> None:
         session, table = self._session, self._session.table
         for text, points, is_total in score_lines(session.game, table):
-            self._say(f"{'' if points is None else points:>6}  {'= ' * is_total}{text}")
+            self._say(f"{'' if points is None else points:>6}  {'= ' if is_total else ''}{text}")
         scores = zip(SEATS, session.running_score, strict=True)
         running = ", ".join(f"{seat} {score:+}" for seat, score in scores)
         self._say(
@@ -135,11 +135,11 @@ class Terminal:
 
     def _say(self, text: str) -> None:
         def coloured(found: re.Match[str]) -> str:
-            return click.style(
-                found[0], fg=self._colours.get(found[found.lastindex or 0]), bold=True
-            )
+            suit = found[found.lastindex or 0]
+            return click.style(found[0], fg=self._colours.get(suit), bold=True)
 
-        click.echo(_SUITED.sub(coloured, visible(text, keep="\n")), color=_colour_choice())
+        colour = False if os.environ.get("NO_COLOR") else None
+        click.echo(_SUITED.sub(coloured, visible(text, keep="\n")), color=colour)
 
     def _tricks(self, _: str) -> None:
         view = self._session.table.view(self._session.person)
@@ -179,7 +179,3 @@ def read_contract(text: str, declarer: str) -> tuple[str, str]:
     """The contract and declarer in `4H`, `4H S` or `4HX by South`."""
     contract, *rest = [word for word in text.split() if word.lower() != "by"] or [""]
     return contract, " ".join(rest) or declarer
-
-
-def _colour_choice() -> bool | None:
-    return False if os.environ.get("NO_COLOR") else None

@@ -1,4 +1,4 @@
-"""Asking a robot for one move. A robot may do so itself, so this starts with few imports."""
+"""Asks a robot for one move. Robots call this too, so heavy imports are deferred."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -67,5 +67,8 @@ def answer_to(robot: str | type[Robot], asked: Any) -> Any:
     if asked.vulnerable and not game.conditions:
         raise UsageError(f"nobody is vulnerable in {game.name}")
     conditions = game.conditions_code({"vulnerable": asked.vulnerable or "None"})
-    facts = game.rules.read(asked.rules or {}), asked.hand, asked.auction, Seat(asked.dealer or "N")
-    return consult(entrant, position_with(game, *facts, conditions=conditions, seed=asked.seed))
+    rules, dealer = game.rules.read(asked.rules or {}), Seat(asked.dealer or "N")
+    position = position_with(
+        game, rules, asked.hand, asked.auction, dealer, conditions=conditions, seed=asked.seed
+    )
+    return consult(entrant, position)

@@ -68,10 +68,12 @@ class RobotCheck:
     def run(self, trial: Trial, boards: int, tick: Callable[[], object]) -> None:
         self._trial = trial
         self._entrants = [self.entrant, admitted(trial.others, self.game.name, in_process=True)]
-        self._given = _freaks(self.game, trial.rules, self.seed, boards * trial.has_freaks)
+        self._given = b""
+        if trial.has_freaks:
+            self._given = _freaks(self.game, trial.rules, self.seed, boards)
         tables = self._first_pass(boards, tick)
         if any(each.fault and each.fault.kind in ("timeout", "crash") for each in tables):
-            return  # Meeting it twice more would be slow, and tell nothing new.
+            return  # The two replays below would only repeat that slow fault.
         boards = tables[-1].board
         backwards = [Shard(0, board, board) for board in range(boards, 0, -1)]
         when = "in a batch or a fresh process" if self.entrant.batch_size else "in a fresh process"
@@ -96,8 +98,8 @@ class RobotCheck:
         return tables
 
     def _supervisor(self) -> Supervisor:
-        limits = self.move_time, DEFAULT_MEMORY * 10**6
-        settings = PlaySettings(self.game.name, self._trial.rules, self.seed, *limits, False)
+        name, rules, memory = self.game.name, self._trial.rules, DEFAULT_MEMORY * 10**6
+        settings = PlaySettings(name, rules, self.seed, self.move_time, memory, isolate=False)
         return Supervisor(settings, ProcessSettings())
 
     def _play(self, worker: Supervisor, shard: Shard, entrants: list[Entrant]) -> list[StoredTable]:
@@ -138,7 +140,8 @@ class RobotCheck:
         """Record a problem that arose after so many `actions` of a hand: by default, all."""
         # One example for each line that raises, and for each other kind.
         places = [line for line in detail.splitlines() if line.startswith("  File ")]
-        key = kind, places[-1] if places else detail.partition("(")[0] * (kind == "illegal")
+        method = detail.partition("(")[0] if kind == "illegal" else ""
+        key = kind, places[-1] if places else method
         if key in self.problems:
             self.problems[key].times += 1
             return

@@ -85,8 +85,8 @@ def _seated(entrant: Entrant, game: Game, rules: Rules) -> Iterator[Player]:
     if not (entrant.python or entrant.working_folder):
         yield seated(entrant, game)
         return
-    with closing(RemotePlayers(game, rules, [entrant] * 4, clock.UNTIMED)) as company:
-        yield company.players[0]
+    with closing(RemotePlayers(game, rules, [entrant] * 4, clock.UNTIMED)) as remote:
+        yield remote.players[0]
 
 
 @contextmanager

@@ -66,7 +66,7 @@ def _moment(manifest: Manifest, stored: StoredTable, fault: Fault) -> FaultMomen
 
 
 def _players(manifest: Manifest, stored: StoredTable, fault: Fault) -> list[Player]:
-    """The table's players. Only the failed robot is set up: the others just show their cards."""
+    """The table's players. Only the failed robot is set up: the rest need only convention cards."""
     entrants = {name: entrant_of(manifest, name) for name in stored.pairing}
     players = [Player(name, []) for name in stored.names]
     for player in players:

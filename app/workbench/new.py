@@ -28,7 +28,8 @@ def language_of(name: str, given: str | None) -> str:
 
 def write_program(name: str, game: str, language: str) -> tuple[Path, list[str]]:
     """Write a program, overwriting nothing. Returns it, and the commands that register it."""
-    given = Path(name.removesuffix(suffix := SUFFIXES[language]))
+    suffix = SUFFIXES[language]
+    given = Path(name.removesuffix(suffix))
     if not re.fullmatch(r"[A-Za-z][\w-]{0,60}", given.name, re.ASCII):
         raise UsageError(f"{brief(name)} cannot name a robot: use letters, digits and _")
     if given.name in game_named(game).robots.built_in:

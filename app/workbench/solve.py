@@ -1,9 +1,8 @@
 """Double-dummy analysis of a folder's boards and cards, which is kept beside the results."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -41,15 +40,22 @@ def solve_folder(
     folder, pack = dataset.folder, dataset.game.rulebook(dataset.rules).pack
     if (kept := lasting(folder, folder.name)) != folder:
         log.info("Solved deals go to %s", kept)
-    work = partial(_solve_all, folder, workers, address, progress)
+
+    def solve_all(
+        files: SolvedFiles, solve: Callable[[Row], Row], due: list[Row], unit: str
+    ) -> None:
+        tasks = [(solve, due[at : at + IN_A_TASK]) for at in range(0, len(due), IN_A_TASK)]
+        with closing(Progress(0, len(due), shown=progress, unit=unit)) as bar:
+            _store(ray_map(_solve_some, tasks, workers, address), files, folder, bar)
+
     boards = _due(dataset, PAR, pack, "holders[1] AS low, holders[2] AS high, dealer, vulnerable")
     given = _given_tables(dataset, pack, {board["hands"] for board in boards})
     PAR.add(folder, [_par(board, given) for board in boards if board["hands"] in given])
-    work(PAR, _par, [board for board in boards if board["hands"] not in given], "boards")
+    solve_all(PAR, _par, [board for board in boards if board["hands"] not in given], "boards")
     if cards:
         key = "stored.play_key(holders, contract, play) AS key"
         columns = f"{key}, rtrim(contract, 'X') AS contract, play"
-        work(COSTS, _costs, _due(dataset, COSTS, pack, columns, "play[1] < 64"), "tables")
+        solve_all(COSTS, _costs, _due(dataset, COSTS, pack, columns, "play[1] < 64"), "tables")
 
 
 def _due(
@@ -81,29 +87,19 @@ def _given_tables(dataset: Dataset, pack: int, wanted: set[Hands]) -> dict[Hands
     return trick_tables.spot_checked(tables, str(dataset.folder))
 
 
-def _solve_all(
-    folder: Path,
-    workers: int | None,
-    address: str | None,
-    progress: bool,
-    files: SolvedFiles,
-    solve: Callable[[Row], Row],
-    due: Sequence[Row],
-    unit: str,
-) -> None:
-    tasks = [(solve, due[at : at + IN_A_TASK]) for at in range(0, len(due), IN_A_TASK)]
+def _store(solved: Iterable[list[Row]], files: SolvedFiles, folder: Path, bar: Progress) -> None:
+    """Save rows every `SAVE_SECONDS` as they are solved, and at the end, even after Ctrl-C."""
     rows: list[Row] = []
     saved_at = time.monotonic()
-    with closing(Progress(0, len(due), shown=progress, unit=unit)) as bar:
-        try:
-            for done in ray_map(_solve_some, tasks, workers, address):
-                rows += done
-                bar.advance(len(done))
-                if time.monotonic() > saved_at + SAVE_SECONDS:
-                    files.add(folder, rows)
-                    rows, saved_at = [], time.monotonic()
-        finally:  # What is solved is kept, also after Ctrl-C.
-            files.add(folder, rows)
+    try:
+        for done in solved:
+            rows += done
+            bar.advance(len(done))
+            if time.monotonic() > saved_at + SAVE_SECONDS:
+                files.add(folder, rows)
+                rows, saved_at = [], time.monotonic()
+    finally:
+        files.add(folder, rows)
 
 
 def _solve_some(task: tuple[Callable[[Row], Row], Sequence[Row]], *_: object) -> list[Row]:

@@ -50,7 +50,7 @@ def upload(url: str, robot: str, token: str, name: str | None) -> str:
 
 
 def _packed(robot: str, game: str) -> tuple[bytes, str]:
-    """A zip of the robot's files and the text that enters it, which a ready zip goes without."""
+    """A zip of the robot's files, and its reference within them: empty if `robot` is a zip."""
     if robot.lower().endswith(".zip") and Path(robot).is_file():
         if Path(robot).stat().st_size > uploads.MAX_BYTES:
             raise UsageError(uploads.TOO_LARGE)

@@ -15,7 +15,7 @@ Page = dict[str, Any]
 
 class Pages:
     def __init__(self, ladder: Ladder) -> None:
-        self._ladder, self._turn = ladder, threading.Lock()
+        self._ladder, self._lock = ladder, threading.Lock()
         self._latest: tuple[object, Standings] | None = None
         game, rules = game_named(ladder.terms.game), ladder.terms.settings.rules
         self.about: Page = {"game": game.name, "unit": game.unit(rules), "rules": rules.as_dict()}
@@ -61,7 +61,7 @@ class Pages:
 
     def _standings(self) -> Standings:
         """Rating takes a moment, so it is done once for each change, and by one thread."""
-        with self._turn:
+        with self._lock:
             [stamp] = self._ladder.index.rows("""
                 SELECT (SELECT total(boards) FROM matches),
                     (SELECT group_concat(name) FROM entrants WHERE is_withdrawn),

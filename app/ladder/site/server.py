@@ -36,7 +36,7 @@ def serving(ladder: Ladder, host: str, port: int, names: tuple[str, ...]) -> Ite
         takes_uploads = False
     with listening(host, port) as listener:
         address, port = listener.getsockname()[:2]
-        # Any site can point a name of its own at loopback, so there only known names are served.
+        # Against DNS rebinding, a loopback server answers only to known host names.
         is_local = ipaddress.ip_address(address).is_loopback
         known = {address, "localhost", *map(str.lower, names)} if is_local or names else None
         app = application(ladder, known, takes_uploads=takes_uploads)
@@ -123,10 +123,9 @@ def application(ladder: Ladder, hosts: set[str] | None, *, takes_uploads: bool) 
 
     def own_page(name: str, submitted: int | None = None) -> Response:
         page = pages.own(name) | {"submitted": submitted}
-        is_html = not request.path.endswith(".json")
-        return reply(
-            "own.html", page | {"token": request.form.get("token", "")} if is_html else page
-        )
+        if not request.path.endswith(".json"):
+            page["token"] = request.form.get("token", "")
+        return reply("own.html", page)
 
     @app.route("/code", methods=["GET", "POST"])
     def code() -> Response:
@@ -147,9 +146,8 @@ def application(ladder: Ladder, hosts: set[str] | None, *, takes_uploads: bool) 
         if not isinstance(error, UsageError):
             log.warning("%s", error)
             return reply("error.html", {"error": "The ladder could not do that just now."}, 503)
-        return reply(
-            "error.html", {"error": str(error)}, 429 if isinstance(error, TooOften) else 400
-        )
+        status = 429 if isinstance(error, TooOften) else 400
+        return reply("error.html", {"error": str(error)}, status)
 
     @app.errorhandler(HTTPException)
     def failed(error: HTTPException) -> Response:

@@ -110,7 +110,7 @@ class Client:
             self._sit_down(messages.team_name(team))
             self._await_board()
             while True:
-                with suppress(_NewBoard):  # The manager has abandoned this one.
+                with suppress(_NewBoard):  # The manager has abandoned the board.
                     yield self._play_board()
                     self._await_board()
         except _SessionOver:
@@ -157,7 +157,7 @@ class Client:
         self._number, dealer, vulnerability = messages.read_board(self._ask_for("deal"))
         hand = messages.read_hand(self._ask_for("cards"), name(self._seat))
         seen = SeenBoard(dealer, vulnerability, {self._seat: hand})
-        table = self._imagine(seen)
+        table = self._table_from(seen)
         self._robot.new_table()
         while not table.is_over:
             view: Any = table.view()
@@ -170,17 +170,17 @@ class Client:
             seen.plays.append((view.seat, move))
             if (dummy := view.declarer.opposite) not in seen.hands:
                 seen.hands[dummy] = messages.read_hand(self._ask_for("dummy"), "Dummy", name(dummy))
-                table = self._imagine(seen)
+                table = self._table_from(seen)
             elif move in view.legal:
                 table.apply(move)
-            else:  # The made-up deal had the card elsewhere.
-                table = self._imagine(seen)
+            else:  # The guessed hidden hands had this card in another seat.
+                table = self._table_from(seen)
         details, scores = GAME.read_details(table.detail_codes), table.scores
         assert scores
-        facts = details["contract"], details["declarer"], details["tricks"]
-        return Outcome(self._number, self._seat, *facts, scores[self._seat])
+        contract, declarer, tricks = details["contract"], details["declarer"], details["tricks"]
+        return Outcome(self._number, self._seat, contract, declarer, tricks, scores[self._seat])
 
-    def _imagine(self, seen: SeenBoard) -> TableState:
+    def _table_from(self, seen: SeenBoard) -> TableState:
         # Each table needs random numbers of its own, or the robot would draw the same again.
         return seen.imagine(f"{self._seed} {len(seen.plays)}", self._number % 2**32)
 

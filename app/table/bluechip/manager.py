@@ -92,7 +92,7 @@ class Manager(SeparateWorker):
 
     def close(self) -> None:
         super().close()
-        if self._is_between_boards:  # After Ctrl-C nobody wants to wait.
+        if self._is_between_boards:  # Not if Ctrl-C interrupted a board: that must be quick.
             with suppress(KeyboardInterrupt):
                 self.end_open_boards()
 
@@ -114,7 +114,7 @@ class Manager(SeparateWorker):
     def _wait_for_return(self, board: int) -> None:
         deadline = running_time() + self._wait
         if self._empty_seats():
-            # Programs often go together, and that should cost one board, not one each.
+            # Programs often disconnect together. Notice them all now, to forfeit only one board.
             for place in self._places.values():
                 if place.session and place.session.line.is_dropped:
                     place.session.close()

@@ -63,10 +63,7 @@ def _chairs_of(whose: str, teams: Sequence[Team]) -> list[Chair]:
         seats = read_seats(whose) if whose else SEATS
         if chosen := [chair for chair in chairs if chair.seat in seats]:
             return chosen
-    known = [
-        *dict.fromkeys(chair.seat.value for chair in chairs),
-        *(team.name for team in teams),
-    ]
+    known = [*dict.fromkeys(chair.seat.value for chair in chairs), *(team.name for team in teams)]
     raise UsageError(f"--profile: {unknown('seat or team', whose, known)}")
 
 

@@ -22,18 +22,15 @@ def _offer(game: Game, robots: Sequence[ReadyRobot], session: PlaySession) -> di
     is_played = game is session.game
     rules = session.table.rulebook.rules if is_played else game.rules()
     offered = {each.name: each for each in robots if each.game == game.name}
-    seats = []
+    seats: list[tuple[str, str] | None] = []
     for reference in session.references if is_played else [game.robots.usual] * 4:
         bidder, player = (offered.get(reference.split("+")[at]) for at in (0, -1))
-        placeholder = game.robots.placeholder
-        seats.append(
-            (
-                bidder.name if bidder.bids else placeholder,
-                player.name if player.plays else placeholder,
-            )
-            if bidder and player
-            else None
-        )
+        if bidder and player:
+            bids = bidder.name if bidder.bids else game.robots.placeholder
+            plays = player.name if player.plays else game.robots.placeholder
+            seats.append((bids, plays))
+        else:
+            seats.append(None)
     return {
         "robots": [each._asdict() for each in offered.values()],
         "seats": seats,
@@ -55,24 +52,24 @@ def _limits(allowed: range | tuple[str, ...]) -> dict[str, Any]:
     return {"words": allowed} if allowed else {}
 
 
-def new_session(order: Sit, robots: Sequence[ReadyRobot], earlier: PlaySession) -> PlaySession:
-    position = first_position(order.game, order.rules, order.seed, order.board)
+def new_session(request: Sit, robots: Sequence[ReadyRobot], earlier: PlaySession) -> PlaySession:
+    position = first_position(request.game, request.rules, request.seed, request.board)
     offered = {each.name: each for each in robots if each.game == position.game.name}
     chosen = {}
-    for seat, names in zip(SEATS, order.robots, strict=True):
-        if names is None and position.game is not earlier.game:
-            raise UsageError(f"choose a robot for {seat.name.title()}")
-        for name in names or ():
+    for seat, names in zip(SEATS, request.robots, strict=True):
+        place = seat.name.title()
+        if names is None:
+            if position.game is not earlier.game:
+                raise UsageError(f"choose a robot for {place}")
+            chosen[seat] = earlier.references[seat]
+            continue
+        for name in names:
             if name not in offered:
                 raise UsageError(unknown("registered robot", name, offered))
-        if names:
-            for name, verb, is_able in (
-                (names[0], "bid", offered[names[0]].bids),
-                (names[1], "play", offered[names[1]].plays),
-            ):
-                if not is_able:
-                    raise UsageError(
-                        f"{name} does not {verb}: choose another for {seat.name.title()}"
-                    )
-        chosen[seat] = "+".join(dict.fromkeys(names)) if names else earlier.references[seat]
-    return session_at(position, Seat(order.seat), chosen)
+        bidder, player = names
+        if not offered[bidder].bids:
+            raise UsageError(f"{bidder} does not bid: choose another for {place}")
+        if not offered[player].plays:
+            raise UsageError(f"{player} does not play: choose another for {place}")
+        chosen[seat] = bidder if bidder == player else f"{bidder}+{player}"
+    return session_at(position, Seat(request.seat), chosen)

@@ -10,42 +10,42 @@ Word = Annotated[str, Meta(max_length=200)]
 Pair = tuple[Word, Word]
 
 
-class Order(Struct, tag_field="do", tag=str.lower, forbid_unknown_fields=True):
+class Request(Struct, tag_field="do", tag=str.lower, forbid_unknown_fields=True):
     version: Word
     """The version of the state that the page was showing."""
 
 
-class Step(Order):
+class Step(Request):
     """Let a robot move or, after the hand, let the adviser play it."""
 
 
-class Act(Order):
+class Act(Request):
     action: Word
 
 
-class Hint(Order):
+class Hint(Request):
     pass
 
 
-class Undo(Order):
+class Undo(Request):
     pass
 
 
-class Deal(Order):
+class Deal(Request):
     pass
 
 
-class Assign(Order):
+class Assign(Request):
     contract: Word
     declarer: Word
 
 
-class Question(Order):
+class Question(Request):
     move: int
     comment: Annotated[str, Meta(max_length=MAX_COMMENT)] = ""
 
 
-class Sit(Order):
+class Sit(Request):
     game: Word
     seat: Word
     robots: tuple[Pair | None, Pair | None, Pair | None, Pair | None]
@@ -55,4 +55,4 @@ class Sit(Order):
     board: Annotated[int, Meta(ge=1, le=10**9)] = 1
 
 
-AnyOrder = Step | Act | Hint | Undo | Deal | Assign | Question | Sit
+AnyRequest = Step | Act | Hint | Undo | Deal | Assign | Question | Sit

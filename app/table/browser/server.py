@@ -1,4 +1,4 @@
-"""Serves a room to the browsers of this machine, and to its own page only."""
+"""Serves a `SharedTable` on loopback, refusing requests from any page but its own."""
 
 import webbrowser
 from contextlib import closing
@@ -12,8 +12,8 @@ from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
 from trickwise.core.errors import TrickwiseError
-from trickwise.table.browser.requests import AnyOrder
-from trickwise.table.browser.shared_table import Room, StaleError
+from trickwise.table.browser.requests import AnyRequest
+from trickwise.table.browser.shared_table import SharedTable, StaleError
 from trickwise.table.play_session import PlaySession
 from trickwise.web_server import HEADERS, LOOPBACK, assets_in, listening
 
@@ -26,12 +26,11 @@ def serve(session: PlaySession, port: int, *, open_cards: bool, opens_browser: b
     """Serve the table until Ctrl-C. Port 0 means any free one."""
     with (
         listening(LOOPBACK, port) as listener,
-        closing(Room(session, open_cards=open_cards)) as room,
+        closing(SharedTable(session, open_cards=open_cards)) as shared,
     ):
         port = listener.getsockname()[1]
-        server = create_server(
-            application(room, port), sockets=[listener], threads=8, max_request_body_size=MAX_BYTES
-        )
+        app = application(shared, port)
+        server = create_server(app, sockets=[listener], threads=8, max_request_body_size=MAX_BYTES)
         address = f"http://{LOOPBACK}:{port}/"
         click.echo(address)
         click.echo("The table is open at this address. Ctrl-C closes it.", err=True)
@@ -40,14 +39,14 @@ def serve(session: PlaySession, port: int, *, open_cards: bool, opens_browser: b
         server.run()
 
 
-def application(room: Room, port: int) -> Flask:
+def application(shared: SharedTable, port: int) -> Flask:
     app = Flask(__name__, static_folder=None)
     hosts = [f"{name}:{port}".removesuffix(":80") for name in (LOOPBACK, "localhost")]
     assets = assets_in("trickwise.analysis.static", "trickwise.table.browser.page")
 
     @app.before_request
     def refuse_strangers() -> None:
-        """Refuse other sites, which can point a name at loopback or have a browser call here."""
+        """Guard against DNS rebinding and cross-site requests."""
         host = request.headers.get("Host")
         if host not in hosts:
             abort(403, f"this table answers only at {hosts[0]}")
@@ -70,21 +69,21 @@ def application(room: Room, port: int) -> Flask:
 
     @app.get("/api/table")
     def table() -> Reply:
-        return room.state, 200
+        return shared.state, 200
 
     @app.get("/api/menu")
     def menu() -> Reply:
-        return room.menu(), 200
+        return shared.menu(), 200
 
     @app.post("/api/table")
-    def obey() -> Reply:
+    def handle() -> Reply:
         if not request.is_json:
             abort(415, "send JSON")
         try:
-            order = msgspec.json.decode(request.get_data(), type=AnyOrder)
+            asked = msgspec.json.decode(request.get_data(), type=AnyRequest)
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
             abort(400, f"cannot read the request: {error}")
-        return room.obey(order), 200
+        return shared.handle(asked), 200
 
     @app.errorhandler(TrickwiseError)
     def refused(error: TrickwiseError) -> Reply:

@@ -1,4 +1,4 @@
-"""The one table of a server, which every tab shows. Orders are carried out one at a time."""
+"""The one table of a server, which every tab shows. Requests are carried out one at a time."""
 
 import secrets
 from collections import Counter
@@ -18,7 +18,7 @@ from trickwise.table.browser.page_state import page_state
 from trickwise.table.new_session import ReadyRobot, ready_robots
 from trickwise.table.play_session import Fault, NoHintError, PlaySession
 
-FAILINGS = {
+FAULT_PHRASES = {
     "exception": "raised an exception",
     "illegal": "chose an illegal action",
     "timeout": "ran out of time",
@@ -27,10 +27,10 @@ FAILINGS = {
 
 
 class StaleError(UsageError):
-    """The order came from a page that showed an earlier state."""
+    """The request came from a page that showed an earlier state."""
 
 
-class Room:
+class SharedTable:
     """A session, and the state that the browser is shown of it. Close it afterwards."""
 
     def __init__(self, session: PlaySession, *, open_cards: bool) -> None:
@@ -47,41 +47,41 @@ class Room:
             self._robots = list(ready_robots())
             return menu(self._robots, self._session)
 
-    def obey(self, order: requests.AnyOrder) -> dict[str, Any]:
-        """Carry out an order, and return the new state."""
+    def handle(self, request: requests.AnyRequest) -> dict[str, Any]:
+        """Carry out a request, and return the new state."""
         with self._lock:
-            if order.version != self.state["version"]:
+            if request.version != self.state["version"]:
                 raise StaleError("the table had moved on, so nothing was done")
-            self._publish(self._carry_out(order))
+            self._publish(self._carry_out(request))
             return self.state
 
     def close(self) -> None:
         self._session.close()
 
-    def _carry_out(self, order: requests.AnyOrder) -> dict[str, str]:
-        """Carry out an order, and return any news that only the next state is to hold."""
+    def _carry_out(self, request: requests.AnyRequest) -> dict[str, str]:
+        """Carry out a request, and return any extra fields, such as a hint, for the next state."""
         session = self._session
-        match order:
+        match request:
             case requests.Step():
                 self._step()
             case requests.Act():
-                session.act(order.action)
+                session.act(request.action)
             case requests.Hint():
                 return self._hint()
             case requests.Question():
-                self._saved = _save(session.record(order.comment, order.move))
+                self._saved = _save(session.record(request.comment, request.move))
             case requests.Undo():
                 session.undo()
                 self._comparison = None
             case requests.Assign():
-                session.assign(order.contract, order.declarer)
+                session.assign(request.contract, request.declarer)
                 self._start_afresh()
             case requests.Deal():
                 session.deal_next()
                 self._start_afresh()
             case requests.Sit():
                 self._robots = self._robots or list(ready_robots())
-                self._session = new_session(order, self._robots, session)
+                self._session = new_session(request, self._robots, session)
                 session.close()
                 self._start_afresh()
         return {}
@@ -94,13 +94,13 @@ class Room:
         session = self._session
         if not self.state["waiting"]:
             raise UsageError("no robot is due to move")
-        sequel = "so a stand-in moved"
+        consequence = "so a stand-in moved"
         if not session.robot_moves():
             yours = finished_hand(session.game, session.table).scores[session.person.code]
             self._comparison = {"you": yours, "adviser": session.advisers_score()}
-            sequel = "so a stand-in moved in the robots' replay"
+            consequence = "so a stand-in moved in the robots' replay"
         for fault in session.take_notices():
-            self._report(fault, sequel)
+            self._report(fault, consequence)
 
     def _hint(self) -> dict[str, str]:
         try:
@@ -109,9 +109,10 @@ class Room:
             self._report(error.fault, "so there is no hint")
             return {}
 
-    def _report(self, fault: Fault, sequel: str) -> None:
+    def _report(self, fault: Fault, consequence: str) -> None:
         """Report a fault. Its detail may quote hidden cards, so only the terminal gets that."""
-        text = f"{fault.robot} ({fault.seat.name.title()}) {FAILINGS[fault.kind]}, {sequel}."
+        who = f"{fault.robot} ({fault.seat.name.title()})"
+        text = f"{who} {FAULT_PHRASES[fault.kind]}, {consequence}."
         self._faults[text] += 1
         click.echo(visible(f"{text}\n{fault.detail}", keep="\n"), err=True)
 

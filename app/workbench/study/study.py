@@ -28,7 +28,7 @@ from trickwise.tournament.workers.process_settings import ProcessSettings
 from trickwise.workbench.study import trials
 
 LONG_SECONDS = 12
-"""Work shorter than this is done here, before Ray could have started and shared it out."""
+"""Work shorter than this stays in this process, since starting Ray would not pay."""
 TASK_SECONDS = 2
 LEAST_ROLLOUTS = 10
 TIMED_TRIALS = 3
@@ -152,7 +152,7 @@ class Study:
         means = gains.mean(axis=0)
         order = sorted(range(len(actions)), key=lambda at: (-means[at], actions[at] != questioned))
         leads = gains - gains[:, order[:1]]
-        # The best is picked from the same deals, so allow for every pair that could have been met.
+        # The best action is chosen on these same deals, so apply Bonferroni over all pairs.
         t = -stdtrit(deals - 1, 0.025 / max(math.comb(len(actions), 2), 1))
         gaps, reaches = leads.mean(axis=0), t * leads.std(axis=0, ddof=1) / np.sqrt(deals)
         figures = np.array([means, gaps, gaps - reaches, gaps + reaches]).T.tolist()

@@ -36,12 +36,13 @@ def outcomes_of(
 ) -> Generator[Any, None, None]:
     """Each trial's outcome. The robots' processes last until this generator ends or is closed."""
     position = read_record(task.record)
-    company = RemotePlayers(position.game, position.rules, entrants, DEFAULT_MOVE_TIME, settings)
-    with closing(company):
+    remote = RemotePlayers(position.game, position.rules, entrants, DEFAULT_MOVE_TIME, settings)
+    with closing(remote):
         for number in task.numbers:
             fresh = replace(position, seed=f"{task.seed} {number}")
-            yield (outcome := task.trial(fresh, company.players, task.actions))
-            if outcome == TIMEOUT:  # Waiting for it again and again would tell nothing new.
+            outcome = task.trial(fresh, remote.players, task.actions)
+            yield outcome
+            if outcome == TIMEOUT:  # More trials would only wait for the same hang.
                 return
 
 

@@ -34,7 +34,7 @@ def _cases_in(path: Path) -> list[Case]:
         raise UsageError(f"{path} is too large: a suite may have {MAX_CASES:,} cases")
     records = [piece for piece in pieces if START.match(piece[1])]
     if len(records) == 1 and not any(map(_CASE.search, (t for _, t in set(pieces) - {*records}))):
-        pieces = records  # A player's question may come in the midst of a letter.
+        pieces = records  # A lone record may be pasted amid prose, as in an email.
     cases, settings = [], dict(DEFAULTS)
     for line, text in pieces:
         place = f"{path}, line {line}"
@@ -79,7 +79,8 @@ def _with_setting(settings: dict[str, str], name: str, value: str) -> dict[str, 
     return changed
 
 
-def _facts(settings: dict[str, str]) -> dict[str, object]:
+def _facts(settings: dict[str, str]) -> dict[str, Any]:
+    """Check a file's settings, and return them as arguments for `position_with`."""
     game = game_named(settings["game"].lower())
     if not game.conditions and settings["vulnerable"] != DEFAULTS["vulnerable"]:
         raise UsageError(f"nobody is vulnerable in {game.name}")
@@ -95,8 +96,7 @@ def _short_case(text: str, settings: dict[str, str]) -> Position:
             f"write `auction | hand | answers` or a position record, not {brief(text)}"
         )
     auction, hand, answers, comment = [*columns, ""][:4]
-    facts: dict[str, Any] = _facts(settings)
-    position = position_with(hand_text=hand, auction=auction, comment=comment, **facts)
+    position = position_with(hand_text=hand, auction=auction, comment=comment, **_facts(settings))
     is_negated = answers.lower().split()[:1] == ["not"]
     calls = read_calls(position.game.call, re.sub(r"(?i)^not\s|\bor\b", " ", answers))
     legal = legal_answers(position.table(), "the answer", calls)

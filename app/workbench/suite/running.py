@@ -39,8 +39,8 @@ def outcomes_of(
 
         @cache
         def players(game: str, rules: Rules) -> list[Player]:
-            company = RemotePlayers(game_named(game), rules, [entrant_for(game)] * 4, move_time)
-            return stack.enter_context(closing(company)).players
+            remote = RemotePlayers(game_named(game), rules, [entrant_for(game)] * 4, move_time)
+            return stack.enter_context(closing(remote)).players
 
         for case in cases:
             position = case._position

@@ -1,4 +1,4 @@
-"""Finds and locks the folder of a tuning: the one named, an unfinished twin, or a new one."""
+"""Finds and locks a tuning's folder: the one named, an unfinished one to resume, or a new one."""
 
 import time
 from collections.abc import Iterator

@@ -14,7 +14,7 @@ MAX_AXES = 40
 
 
 class Varied(Struct, frozen=True):
-    """A parameter with two ends, which are both whole if it is, or with some choices."""
+    """A parameter with a range (of integers, if both `ends` are) or with a list of `choices`."""
 
     name: str
     ends: tuple[int | float, int | float] | None = None
@@ -76,5 +76,6 @@ def _varied(text: str) -> Varied:
 def values_at(space: Sequence[Varied], point: Sequence[float]) -> Values:
     values, start = {}, 0
     for each in space:
-        values[each.name] = each.value_at(point[start : (start := start + each.axes)])
+        values[each.name] = each.value_at(point[start : start + each.axes])
+        start += each.axes
     return values

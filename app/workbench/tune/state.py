@@ -20,7 +20,7 @@ class Trial(Struct, frozen=True):
     point: list[float]
     values: Values
     margin: float | None
-    """Over the opponent, a board. None if the robot could not play with these values."""
+    """Per board, over the opponent. None if the robot could not play with these values."""
 
 
 class Round(Struct, frozen=True):
@@ -52,7 +52,8 @@ class State(Struct, kw_only=True):
             for key, flag in FLAGS.items()
             if getattr(self, key) != getattr(other, key)
         ]
-        found += ["the seed differs"] * (other.seed not in ("", self.seed))
+        if other.seed not in ("", self.seed):
+            found.append("the seed differs")
         pairs = zip(self.robots, other.robots, strict=True)
         return found + [change for was, now in pairs for change in robot_changes(was, now)]
 

@@ -41,13 +41,13 @@ FEWEST_BOARDS, MOST_BOARDS = 20, 1_000_000
 FINAL_SHARE = 0.2
 """The share of the budget that is kept for the final match."""
 SETTLED_ROUNDS = 3
-"""The best values are the middle of the better candidates of so many last rounds."""
+"""The result averages the better half of the candidates in this many final rounds."""
 
 
 class Tuned(NamedTuple):
     parameters: Values
     robot: str
-    """The text that enters the robot with those parameters."""
+    """The robot with those parameters, as a command line names it."""
     match: MatchResult
     """Of `tuned` against `start`, on deals that the search never saw."""
     plot: Path
@@ -62,7 +62,7 @@ class Tuner:
         self._entrants = check_spec(spec).entrants
         self._first_versions = self._versions()
         with closing(Inspector(in_process=False)) as inspector:
-            self._halves = {each.name: self._half_taking(each, inspector) for each in space}
+            self._halves = {each.name: self._half_with(each, inspector) for each in space}
         records = [record_of(each, spec.folder) for each in self._entrants]
         rules = spec.checked_rules().as_dict()
         self._state = State(
@@ -85,17 +85,18 @@ class Tuner:
                 needs = greatest_needs(self._entrants)
                 ray = stack.enter_context(closing(RayConnection(spec.address, spec.workers, needs)))
                 log.info("Playing %s.", ray.place)
-                _ = ray.ray
+                _ = ray.ray  # Start it now, so that the rounds find it running.
             stack.enter_context(only_new_warnings())
             self._search()
             best = self._best()
             match = self._final_match(best)
-            draw_effects(self._state, best, match.unit, plot := self._folder / "effects.svg")
+            plot = self._folder / "effects.svg"
+            draw_effects(self._state, best, match.unit, plot)
             self._state.is_finished = True
             self._state.save(self._folder)
             return Tuned(best, str(self._with(best)), match, plot)
 
-    def _half_taking(self, varied: Varied, inspector: Inspector) -> int:
+    def _half_with(self, varied: Varied, inspector: Inspector) -> int:
         """Which of a joined robot's halves has a parameter. Its extreme values are tried too."""
         mentions, errors = self._start.mentions, []
         order = sorted(
@@ -104,7 +105,7 @@ class Tuner:
         for half in order:
             refusals = []
             for value in varied.ends or varied.choices:
-                robot = _given(self._start, half, varied.name, value)
+                robot = _with_parameter(self._start, half, varied.name, value)
                 try:
                     inspector.admit(resolve(robot, self._spec.game), self._spec.game)
                 except UsageError as error:
@@ -117,7 +118,7 @@ class Tuner:
     def _with(self, values: Values) -> Reference:
         robot = replace(self._start, alias=None)
         for name, value in values.items():
-            robot = _given(robot, self._halves[name], name, value)
+            robot = _with_parameter(robot, self._halves[name], name, value)
         return robot
 
     def _search(self) -> None:
@@ -142,7 +143,7 @@ class Tuner:
     def _play_round(self, number: int, points: list[list[float]]) -> Round:
         candidates = [values_at(self._space, point) for point in points]
         robots = {
-            str(robot): robot for robot in map(self._with, candidates) if self._is_sound(robot)
+            str(robot): robot for robot in map(self._with, candidates) if self._can_play(robot)
         }
         names = {text: f"candidate {at}" for at, text in enumerate(robots, 1)}
         if not robots:
@@ -150,10 +151,8 @@ class Tuner:
         entries = [replace(robots[text], alias=name) for text, name in names.items()]
         field = [replace(self._opponent, alias="opponent"), *entries]
         share = (1 - FINAL_SHARE) / self._rounds
-        started, boards = (
-            time.monotonic(),
-            self._spec.boards or self._boards_in(share, len(entries)),
-        )
+        started = time.monotonic()
+        boards = self._spec.boards or self._boards_in(share, len(entries))
         folder = self._play(f"round-{number}", field, boards, format="gauntlet")
         with closing(Dataset(open_folders([folder]), lean=True)) as dataset:
             rows = dataset.figures("FROM head_to_head WHERE opponent = 'opponent'")
@@ -165,7 +164,7 @@ class Tuner:
         ]
         return Round(boards, (time.monotonic() - started) / len(entries), trials)
 
-    def _is_sound(self, robot: Reference) -> bool:
+    def _can_play(self, robot: Reference) -> bool:
         """Values that pass one by one may clash, as the two ends of a range in a table can."""
         try:
             if self._entrants[0].is_built_in:
@@ -226,7 +225,7 @@ def _merit(trial: Trial) -> float:
     return -1e30 if trial.margin is None else trial.margin
 
 
-def _given(robot: Reference, half: int, name: str, value: Parameter) -> Reference:
+def _with_parameter(robot: Reference, half: int, name: str, value: Parameter) -> Reference:
     mentions = list(robot.mentions)
     mentions[half] = replace(mentions[half], parameters={**mentions[half].parameters, name: value})
     return replace(robot, mentions=tuple(mentions))

@@ -1,4 +1,4 @@
-// Each function fills in a dialog's form, and returns what reads an order from it.
+// Each function fills in a dialog's form, and returns what reads a request from it.
 
 import { SEATS, byId, capital, fill, grid, inWords, make, moveInWords } from "./parts.js";
 

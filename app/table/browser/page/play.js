@@ -14,9 +14,9 @@ let requests = Promise.resolve();
 let pending = 0;
 let lastStep = {};
 
-async function ask(path, order) {
+async function ask(path, request) {
   const headers = { "Content-Type": "application/json" };
-  const options = order && { method: "POST", headers, body: JSON.stringify(order) };
+  const options = request && { method: "POST", headers, body: JSON.stringify(request) };
   try {
     const response = await fetch(`api/${path}`, options);
     const body = await response.json();
@@ -66,23 +66,23 @@ async function watch() {
   schedule();
 }
 
-/** Returns the message of a refusal. The order is for the table as it is shown now. */
-function send(order) {
-  const shown = order.version ?? state.version;
+/** Returns the message of a refusal. The request is for the table as it is shown now. */
+function send(request) {
+  const shown = request.version ?? state.version;
   return inTurn(async () => {
     // Next hand, clicked while a robot was thinking, still counts once it has moved.
     const version = shown === lastStep.before ? lastStep.after : shown;
-    const { body, error, status } = await ask("table", { ...order, version });
-    if (order.do === "step") lastStep = body ? { before: version, after: body.version } : {};
+    const { body, error, status } = await ask("table", { ...request, version });
+    if (request.do === "step") lastStep = body ? { before: version, after: body.version } : {};
     if (body) show(body);
     if (status === STALE) await refresh();
-    return status === STALE && order.do === "step" ? "" : error ?? "";
+    return status === STALE && request.do === "step" ? "" : error ?? "";
   });
 }
 
-async function once(event, order) {
+async function once(event, request) {
   // The second half of a double click would land on whatever has been drawn since the first.
-  if (event.detail < 2) byId("error").textContent = await send(order);
+  if (event.detail < 2) byId("error").textContent = await send(request);
 }
 
 /** Each click takes back one more turn, however soon it follows the last. */
@@ -141,8 +141,8 @@ function offerDialog(name) {
 }
 
 Object.keys(dialogs).forEach(offerDialog);
-for (const [id, order] of Object.entries({ hint: "hint", next: "deal" })) {
-  byId(id).addEventListener("click", (event) => once(event, { do: order }));
+for (const [id, request] of Object.entries({ hint: "hint", next: "deal" })) {
+  byId(id).addEventListener("click", (event) => once(event, { do: request }));
 }
 byId("undo").addEventListener("click", undo);
 
