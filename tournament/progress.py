@@ -35,7 +35,10 @@ class Progress:
         self._done += boards
         if self._bar is not None:
             self._bar.set_postfix_str(note, refresh=False)
-            self._bar.update(boards) if boards else self._bar.refresh()
+            if boards:
+                self._bar.update(boards)
+            else:
+                self._bar.refresh()
         elif self._as_lines and time.monotonic() - self._printed > LINE_SECONDS:
             from tqdm import tqdm
 

@@ -19,20 +19,20 @@ cdef enum:
 
 ctypedef void (*handler_t)(int) noexcept nogil
 
-cdef handler_t tell_python
+cdef handler_t python_handler
 cdef bint received = False
-cdef bytes last_words
-cdef const char* last_letters
+cdef bytes exit_message
+cdef const char* exit_text
 
 
 def interrupt_on(int number, bytes message not None):
     """Raise KeyboardInterrupt on this signal, and exit with `message` if that is not enough."""
-    global tell_python, last_words, last_letters
+    global python_handler, exit_message, exit_text
     cdef sigaction_t action
-    last_words = last_letters = message
+    exit_message = exit_text = message
     signal.signal(number, _interrupt)
     sigaction(number, NULL, &action)
-    tell_python, action.sa_handler = <handler_t>action.sa_handler, start_alarm
+    python_handler, action.sa_handler = <handler_t>action.sa_handler, start_alarm
     sigaction(number, &action, NULL)
 
 
@@ -56,7 +56,7 @@ def uninterrupted():
     finally:
         for number, handler in handlers.items():
             if handler is _interrupt:  # Python would restore it without the alarm.
-                interrupt_on(number, last_words)
+                interrupt_on(number, exit_message)
             else:
                 signal.signal(number, signal.SIG_DFL if handler is None else handler)
         if held:
@@ -73,9 +73,9 @@ cdef void start_alarm(int number) noexcept nogil:
         set_handler(SIGALRM, give_up)
         alarm(PATIENCE_SECONDS)
     received = True
-    tell_python(number)
+    python_handler(number)
 
 
 cdef void give_up(int number) noexcept nogil:
-    write(2, last_letters, strlen(last_letters))
+    write(2, exit_text, strlen(exit_text))
     _exit(1)

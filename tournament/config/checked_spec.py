@@ -26,7 +26,7 @@ from trickwise.tournament.workers.sandbox.own_files import OwnFiles
 DEFAULT_BOARDS = 1000
 DEFAULT_SEQUENTIAL_CAP = 1_000_000
 SAFE_SEED = 16
-"""The fewest characters in a seed that trying all the likely ones would not find."""
+"""A sandboxed robot could find a shorter seed by brute force."""
 
 
 class CheckedSpec(NamedTuple):

@@ -36,7 +36,7 @@ class Deals:
     seed: str | None = None
     """The seed of the results folder that gave the deals, so that its boards play as before."""
     solved: Solved = field(default_factory=dict)
-    """What came with the deals. It has been spot-checked if the rules use it."""
+    """Double-dummy tables that came with the deals, spot-checked if the rules use them."""
 
     @property
     def count(self) -> int:
@@ -49,7 +49,9 @@ class Deals:
         return self.given[(shard.first - 1) * PACKED.size : shard.last * PACKED.size]
 
     def solved_among(self, given: bytes) -> Solved:
-        keys = (each[:4] for each in PACKED.iter_unpack(given if self.solved else b""))
+        if not self.solved:
+            return {}
+        keys = (each[:4] for each in PACKED.iter_unpack(given))
         return {hands: self.solved[hands] for hands in keys if hands in self.solved}
 
 
@@ -75,7 +77,7 @@ def prepare_deals(spec: Spec, inspector: Inspector) -> Deals:
         solved = resolve_name(game.spot_check)(solved, str(spec.deals))
     if not 0 < len(given) <= MAX_DEALS * PACKED.size:
         raise UsageError(f"give 1 to {MAX_DEALS:,} deals")
-    # A stored run that gave repeats their own boards must carry on with the same numbers.
+    # Older folders kept repeated deals. Resuming one must not renumber its boards.
     out = spec.out
     if out and is_results_folder(out) and listed_files(out) and read_manifest(out).may_repeat_deals:
         return Deals(given, functions, seed, solved)

@@ -33,7 +33,7 @@ class Spec(Options):
     file: Path | None = None
     """The spec's own file, if it has one."""
     overridden: Collection[str] = ()
-    """Settings that the caller put before a spec file's. Their paths are the caller's own."""
+    """Settings that override the spec file's. Their paths are relative to the working folder."""
     is_paired: bool = False
     """Whether the first two robots each meet the third, and are judged by the difference."""
     game: str = DEFAULT_GAME
@@ -70,15 +70,16 @@ class Spec(Options):
             raise SettingError("gpus", "gpus is for a local run: a cluster knows its own")
         if self.deals is not None and self.filter is not None:
             raise SettingError("filter", "deals are either given or filtered, not both")
-        rules = self.checked_rules()
-        game_named(self.game).adjudicator(rules, {})  # Its solver may be missing.
-        if self.schedule.is_staged and game_named(self.game).is_field_scored(rules):
+        rules, game = self.checked_rules(), game_named(self.game)
+        game.adjudicator(rules, {})  # Raises if the rules need a solver that is not installed.
+        if self.schedule.is_staged and game.is_field_scored(rules):
             raise SettingError(
                 "format", "scoring against the field needs a round robin or gauntlet"
             )
-        if self.is_paired and game_named(self.game).is_field_scored(rules):
+        if self.is_paired and game.is_field_scored(rules):
             raise SettingError("against", "a paired match cannot be scored against the field")
-        if self.test and (len(self.robots) > 2 + self.is_paired or self.schedule.is_staged):
+        match_size = 3 if self.is_paired else 2
+        if self.test and (len(self.robots) > match_size or self.schedule.is_staged):
             raise SettingError("sprt", "a sequential test is one match between two robots")
 
     def folder_of(self, key: str) -> Path:

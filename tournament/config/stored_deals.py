@@ -32,8 +32,8 @@ def stored_deals(folder: Path, game: Game, pack: int, most: int) -> bytes:
         for handle in inventory.sound.values():
             reader = pa.ipc.open_file(handle)
             for batch in map(reader.get_batch, range(reader.num_record_batches)):
-                numbers = _numbers(batch["board"])
-                rows = np.flatnonzero(_numbers(batch["hand"]) == 1)
+                numbers = np.asarray(batch["board"])
+                rows = np.flatnonzero(np.asarray(batch["hand"]) == 1)
                 rows = rows[np.unique(numbers[rows], return_index=True)[1]]
                 rows = rows[~np.isin(numbers[rows], boards)]
                 boards = np.append(boards, numbers[rows])
@@ -45,14 +45,11 @@ def stored_deals(folder: Path, game: Game, pack: int, most: int) -> bytes:
 
 def _deals_of(batch: pa.RecordBatch, game: Game, pack: int) -> NDArray[Any]:
     deals = np.empty(len(batch), PACKED_DEAL)
-    holders: Any = _numbers(batch["holders"].flatten()).reshape(-1, 2).T
+    holders: Any = np.asarray(batch["holders"].flatten()).reshape(-1, 2).T
     deals["hands"] = np.stack(hands_in(holders, pack), axis=1)
-    deals["dealer"] = _numbers(batch["dealer"].indices)
+    deals["dealer"] = np.asarray(batch["dealer"].indices)
     # An imported board may not say who is vulnerable, which is then drawn from the seed.
-    conditions = batch[game.conditions].indices.fill_null(-1) if game.conditions else None
-    deals["conditions"] = -1 if conditions is None else _numbers(conditions)
+    deals["conditions"] = -1
+    if game.conditions:
+        deals["conditions"] = np.asarray(batch[game.conditions].indices.fill_null(-1))
     return deals
-
-
-def _numbers(column: pa.Array) -> NDArray[Any]:
-    return np.asarray(column)

@@ -13,7 +13,7 @@ DEFAULT_MOVE_TIME = 10.0
 DEFAULT_MEMORY = 2000
 """How far a playing process may grow, in megabytes."""
 CHANGING = "changing"
-"""Stands for the digest of a file that did not stay the same."""
+"""Takes the place of a digest when a file changed during the run."""
 
 
 @dataclass(frozen=True)
@@ -75,9 +75,9 @@ class Job(NamedTuple):
     is_apart: bool = False
     """Whether the robots are known to need a process each."""
     seconds: float = 2.0
-    """The play ends with the board then in progress, so that a kill loses little."""
+    """After this long the worker finishes its board and returns, so that a kill loses little."""
     solved: Solved = {}  # noqa: RUF012
-    """What came with the shard's deals."""
+    """Double-dummy tables that came with the shard's deals."""
 
     @property
     def everyone(self) -> list[Entrant]:

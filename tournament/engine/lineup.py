@@ -51,11 +51,12 @@ def seat_pairing(
     referee = Referee(boards, sheet, seatings, lineup, in_python, limit, adjudicator, chargeable)
     if job.batch_size == 1:
         return referee
-    from trickwise.tournament.engine.batcher import Batcher  # It brings NumPy.
+    from trickwise.tournament.engine.batcher import Batcher  # Deferred: it imports NumPy.
 
     def lane_seat(table: int, at: int) -> tuple[Robot, Robot]:
-        is_ours = job.entrants[seatings[table][at]].is_built_in
-        return lineup[table][at] if is_ours else seat(table, at)  # Ours remember nothing.
+        # A built-in robot keeps no state, so all the boards of a batch can share it.
+        is_built_in = job.entrants[seatings[table][at]].is_built_in
+        return lineup[table][at] if is_built_in else seat(table, at)
 
     methods = {
         (side, phase): make

@@ -15,7 +15,7 @@ from trickwise.tournament.store.writer import Store
 
 BOARDS = 20
 FEWEST_FAULTS = 15
-"""Of the first boards. A robot that cannot play a card still survives those passed out."""
+"""Faults in the first `BOARDS`. Not all: a robot that cannot play survives passed-out boards."""
 FEWEST_DEALS = 5
 """Pairings share deals, so failing on one deal against many robots shows little."""
 
@@ -64,7 +64,7 @@ def failure_of(store: Store, name: str, kept: Container[int]) -> tuple[str, str]
         faults += record.faults.items()
     if boards < BOARDS or len(faults) < FEWEST_FAULTS:
         return None
-    unless = " that were not passed out" * (len(faults) < boards)
+    unless = " that were not passed out" if len(faults) < boards else ""
     board, fault = faults[0]
     return f"{name} failed on all of its first {BOARDS} boards{unless}", f"Board {board}, {fault}"
 
@@ -72,7 +72,9 @@ def failure_of(store: Store, name: str, kept: Container[int]) -> tuple[str, str]
 def _is_unsound(store: Store, name: str, kept: set[int]) -> bool:
     has_failed = False
     for at in kept:
-        for shard in store.shards[at] if name in store.manifest.pairings[at].names else ():
+        if name not in store.manifest.pairings[at].names:
+            continue
+        for shard in store.shards[at]:
             record = _record_of(name, store.rows_of(shard), shard.first + BOARDS - 1)
             if record.has_played:
                 return bool(failure_of(store, name, kept))

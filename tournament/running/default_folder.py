@@ -22,9 +22,9 @@ def default_store(checked: CheckedSpec) -> Store:
     """The store of the latest unfinished run of the same spec, or else of a new folder."""
     results = lasting(RESULTS, "")
     for folder in sorted(results.glob(f"*-{checked.spec.game}*"), reverse=True):
-        # It may be not ours, damaged or being written.
+        # Skip a folder that is another program's, damaged or locked.
         with suppress(TrickwiseError), ExitStack() as stack:
-            if _may_be_unfinished_twin(folder, checked):
+            if _may_be_resumable(folder, checked):
                 store = stack.enter_context(Store(folder))
                 store.earlier_manifest()
                 if not any(differences(checked, store.manifest, bound_robots(store))):
@@ -47,7 +47,7 @@ def new_folder(results: Path, stem: str) -> Path:
         folder = results / f"{stem}-{number}"
 
 
-def _may_be_unfinished_twin(folder: Path, checked: CheckedSpec) -> bool:
+def _may_be_resumable(folder: Path, checked: CheckedSpec) -> bool:
     manifest = read_manifest(folder)
     claimed = (shard for path in listed_files(folder) for shard in claimed_shards(path))
     present = (shard for shard in claimed if shard.pairing < len(manifest.pairings))

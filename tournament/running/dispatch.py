@@ -20,7 +20,7 @@ Pool = LocalPool | RayPool
 OVERRUN = 2
 """How many times its usual length a task may take before it stops short."""
 WAITING_SHARDS = 8
-"""The shards, for each worker, by which a sequential test may run ahead of a late one."""
+"""A sequential test pauses once this many shards per worker are waiting for an earlier one."""
 
 
 def play_missing(storing: Storing, pool: Pool, field: Field, *, progress: bool) -> None:
@@ -39,8 +39,8 @@ def play_missing(storing: Storing, pool: Pool, field: Field, *, progress: bool) 
             pool.ask_for_workers(lambda: _work_ahead(store, total, queue.pace))
             workers = pool.workers
             is_held_up = pool.is_busy and storing.waiting > WAITING_SHARDS * workers
-            for _ in range(0 if is_held_up else pool.room):
-                if not queue:
+            for _ in range(pool.room):
+                if is_held_up or not queue:
                     break
                 seconds = OVERRUN * task_seconds(workers)
                 pool.play([field.job_for(shard, seconds) for shard in queue.take(workers)])
@@ -62,7 +62,7 @@ def _work_ahead(store: Store, total: int, pace: float | None) -> tuple[int, floa
 def _collect(storing: Storing, pool: Pool, field: Field, queue: ShardQueue) -> int:
     """Deal with all the answers that the pool has, and return the number of boards in them."""
     answers = pool.collect()
-    raise_if_interrupted()  # A robot that caught Ctrl-C may have made another move for it.
+    raise_if_interrupted()  # A robot that swallowed Ctrl-C may have moved differently.
     for _, answer in answers:
         if isinstance(answer, LoadFailure):
             field.set_aside_unloadable(answer)

@@ -65,9 +65,9 @@ class Field:
         if played.readings or played.function_readings:
             revised = structs.replace(
                 revised,
-                robots=[self._having_read(each, played.readings) for each in manifest.robots],
+                robots=[self._with_readings(each, played.readings) for each in manifest.robots],
                 deal_functions=[
-                    self._having_read(each, played.function_readings)
+                    self._with_readings(each, played.function_readings)
                     for each in manifest.deal_functions
                 ],
             )
@@ -111,9 +111,9 @@ class Field:
         manifest = self._store.manifest
         self._store.revise(structs.replace(manifest, set_aside=manifest.set_aside | {name: reason}))
         _say_set_aside(name, reason)
-        self._judge(sorted(self._suspects))  # Its own faults may have hidden another's.
+        self._judge(sorted(self._suspects))  # This robot's faults may have hidden another's.
 
-    def _having_read(self, was: RobotRecord, read: Readings) -> RobotRecord:
+    def _with_readings(self, was: RobotRecord, read: Readings) -> RobotRecord:
         if was.name not in read:
             return was
         now = with_readings(was, read[was.name])

@@ -102,12 +102,12 @@ def check_resumable(checked: CheckedSpec, earlier: Manifest, bound: set[str], ou
     if found := list(differences(checked, earlier, bound)):
         listed = "".join(f"\n  {difference}" for difference in found[:10])
         raise UsageError(f"{out} holds another tournament, so choose a new folder:{listed}")
-    for was, now in _then_and_now(checked, earlier, bound):
+    for was, now in _stored_and_current(checked, earlier, bound):
         for doubt in dict.fromkeys(fingerprints.robot_doubts(was, now)):
             log.warning(fingerprints.MAY_HAVE_CHANGED, was.name, doubt)
 
 
-def _then_and_now(
+def _stored_and_current(
     checked: CheckedSpec, earlier: Manifest, bound: set[str]
 ) -> Iterator[tuple[RobotRecord, RobotRecord]]:
     """The records of each robot that has stored boards, then of the filter and the assigner."""
@@ -139,16 +139,16 @@ def differences(checked: CheckedSpec, earlier: Manifest, bound: set[str]) -> Ite
     entered = [entrant.name for entrant in entrants]
     for name in sorted(bound - earlier.absent - {*entered}):
         yield f"the robot {name} played there, and is not among {', '.join(entered)}"
-    for was, now in _then_and_now(checked, earlier, bound):
+    for was, now in _stored_and_current(checked, earlier, bound):
         for change in fingerprints.robot_changes(was, now):
-            yield change.replace("robot ", "", was in earlier.deal_functions)
+            yield change.replace("robot ", "", 1) if was in earlier.deal_functions else change
 
 
 def _schedule_changes(checked: CheckedSpec, earlier: Manifest, bound: set[str]) -> Iterator[str]:
     was, now = earlier.schedule, _schedule_for(checked, earlier)
     for key in ("name", "rounds", "qualifiers", "knockout_boards"):
         before, after = getattr(was, key), getattr(now, key)
-        if before != after and not (key == "rounds" and before < after):  # A Swiss may go on.
+        if before != after and not (key == "rounds" and before < after):  # A Swiss may add rounds.
             yield f"{key.replace('name', 'format')} was {before!r}, and is now {after!r}"
     if checked.spec.test != earlier.sprt:
         test = earlier.sprt and structs.asdict(earlier.sprt)

@@ -53,6 +53,7 @@ def run_tournament(
         check_out_folder(spec.out)
         spec = _keeping_sandbox(spec, spec.out)
     with ExitStack() as stack:
+        # Other threads must wait for the whole run, unless it uses a Ray that is already running.
         with whole_process:
             if spec.workers == 0 or not running_ray():
                 stack.enter_context(whole_process)
@@ -116,7 +117,10 @@ def _begin(checked: CheckedSpec, store: Store) -> Field:
             log.warning("%s has %d boards, and keeps them all.", store.folder, earlier.boards)
         store.discard(at for at in store.shards if not bound.issuperset(earlier.pairings[at].names))
     store.begin(plan(checked, earlier, bound))
-    _say_where(store.folder, "Carrying on in" if earlier else "Results go to")
+    place = str(store.folder)
+    if is_submitted_job():
+        place = f"{store.folder.absolute()} on {socket.gethostname()}"
+    log.info("%s %s", "Carrying on in" if earlier else "Results go to", place)
     boards = Shard(0, 1, total_boards(store.manifest.schedule, store.manifest.boards))
     keep_trick_tables(store.folder, checked.deals.solved_among(checked.deals.given_for(boards)))
     warn_if_misleading(checked, store.manifest.settings)
@@ -124,11 +128,6 @@ def _begin(checked: CheckedSpec, store: Store) -> Field:
     if store.manifest.schedule.rounds and store.missing:
         _announce(store.manifest)
     return field
-
-
-def _say_where(folder: Path, words: str) -> None:
-    host = f" on {socket.gethostname()}" if is_submitted_job() else ""
-    log.info("%s %s%s", words, folder.absolute() if host else folder, host)
 
 
 def _begin_next_stage(store: Store) -> bool:
@@ -140,9 +139,8 @@ def _begin_next_stage(store: Store) -> bool:
     # A robot that left after playing has shaped the stages so far, which stand as they are.
     if all(manifest.is_on(manifest.pairings[at]) for at in store.shards):
         kept = pairings_that_stand(manifest, totals)
-    if undone := sum(
-        shard.boards for at in store.shards if at >= kept for shard in store.shards[at]
-    ):
+    undone = sum(shard.boards for at in store.shards if at >= kept for shard in store.shards[at])
+    if undone:
         stage, boards = manifest.pairings[kept].stage, counted(undone, "board")
         log.warning("The %s now has other pairings, so %s must make way.", stage, boards)
     store.discard(range(kept, len(totals)))

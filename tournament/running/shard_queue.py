@@ -101,7 +101,7 @@ class ShardQueue:
     def _size(self, gap: Shard, usual_pace: float, seconds: float) -> tuple[int, float]:
         """The boards to cut from a gap for a task of so many seconds, and the time they take."""
         batch_size = self._terms[gap.pairing].batch_size
-        # A worker stops when its time is up, but not within a batch, so that needs timing first.
+        # A worker cannot stop within a batch, so an untimed batch pairing starts with one board.
         untimed = 0 if batch_size > 1 else 1, usual_pace
         largest, pace = self._latest.get(gap.pairing, untimed)
         size = max(min(batch_size, BATCH_SECONDS / pace), min(seconds / pace, MAX_BOARDS))

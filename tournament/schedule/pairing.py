@@ -107,24 +107,19 @@ def placings(manifest: Manifest, totals: Totals) -> list[Placing]:
     unplaced = manifest.absent
     for pairing, total in zip(manifest.pairings, totals, strict=True):
         reached[pairing.robot] = reached[pairing.opponent] = pairing.stage
-        unplaced -= set(pairing.names * (total is not None))
+        if total is not None:
+            unplaced -= set(pairing.names)
     points = {robot: value for robot, value in points.items() if robot not in unplaced}
-    wins = Counter(
-        robot
-        for stage in (stages[1:] if manifest.schedule.qualifiers else ())
-        for robot in _winners(manifest, totals, stage)
-    )
+    knockouts = stages[1:] if manifest.schedule.qualifiers else []
+    wins = Counter(robot for stage in knockouts for robot in _winners(manifest, totals, stage))
 
     def merit(robot: str) -> tuple[int, float]:
         has_qualified = bool(manifest.schedule.qualifiers) and reached[robot] != stages[0]
-        return has_qualified + wins[robot], points[robot]
+        return wins[robot] + (1 if has_qualified else 0), points[robot]
 
-    return [
-        Placing(
-            1 + sum(merit(r) > merit(robot) for r in points), robot, points[robot], reached[robot]
-        )
-        for robot in sorted(points, key=merit, reverse=True)
-    ]
+    order = sorted(points, key=merit, reverse=True)
+    merits = [merit(robot) for robot in order]  # Tied robots share the first of their places.
+    return [Placing(merits.index(merit(r)) + 1, r, points[r], reached[r]) for r in order]
 
 
 def _points(manifest: Manifest, totals: Totals) -> dict[str, float]:
@@ -159,7 +154,10 @@ def _winners(manifest: Manifest, totals: Totals, stage: str) -> Iterator[str]:
     seeds = _by_points(manifest, totals)
     for pairing, total in zip(manifest.pairings, totals, strict=True):
         if pairing.stage == stage and (total is not None or not manifest.is_on(pairing)):
-            yield pairing.names[total < 0] if total else min(pairing.names, key=seeds.index)
+            if total:
+                yield pairing.robot if total > 0 else pairing.opponent
+            else:
+                yield min(pairing.names, key=seeds.index)
 
 
 def _bracket(size: int) -> list[int]:

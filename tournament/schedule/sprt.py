@@ -40,8 +40,8 @@ def evidence(
     mean = np.asarray(total) / n
     variance = np.maximum(np.asarray(squares) / n - mean**2, 1e-9 * (test.high - test.low) ** 2)
     ratio = n * (test.high - test.low) * (2 * mean - test.low - test.high) / (2 * variance)
-    # A mean of m needs m / most of the boards untied. So few of them rule out the margin further
-    # from zero, whatever the variance. Of two as far, that is `high`.
+    # A mean margin of m needs at least m / most of the boards to be untied. So a run of ties
+    # rules out the bound further from zero (`high`, if equally far), whatever the variance.
     far = test.high if test.high >= -test.low else test.low
     needed = min(abs(far) / most, 0.5)
     rate = np.minimum(untied / n, needed)
@@ -49,7 +49,7 @@ def evidence(
     surprise += n * rate * np.log(np.maximum(rate, 1e-300) / needed)
     from_ties = -np.copysign(surprise, far)
     lower, upper = bounds(test)
-    # Ties must go further, so that stopping on them adds next to nothing to the error rates.
+    # Evidence from ties must pass twice the bounds, so that it barely adds to the error rates.
     by_ties = (untied < LEAST_UNTIED) & ((from_ties <= 2 * lower) | (from_ties >= 2 * upper))
     by_margins = (untied >= LEAST_UNTIED) & ((ratio <= lower) | (ratio >= upper))
     return np.where(by_ties | (untied == 0), from_ties, ratio), by_ties | by_margins

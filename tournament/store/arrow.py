@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from mmap import mmap
 
 import numpy as np
@@ -24,7 +25,7 @@ Thinking = dict[str, tuple[int, float]]
 """By robot, its number of moves and the seconds that they took."""
 
 
-# Files name any number of players, and say more than a played table does.
+# Imported files can name any number of players, and have more columns than a played table.
 _IMPORTED = {
     **dict.fromkeys(("robot", "opponent", *SEAT_COLUMNS), pa.string()),
     "table_no": pa.uint32(),
@@ -131,9 +132,8 @@ def _name_rows(sections: Sequence[Section], memory: dict[str, memoryview]) -> li
 
 def strings(words: Sequence[str]) -> pa.Array:
     # `pa.array` would import pandas where that is installed, which takes longer than a shard.
-    encoded, ends = [word.encode() for word in words], [0]
-    for word in encoded:
-        ends.append(ends[-1] + len(word))
+    encoded = [word.encode() for word in words]
+    ends = accumulate(map(len, encoded), initial=0)
     offsets = b"".join(end.to_bytes(4, "little") for end in ends)
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
     return pa.Array.from_buffers(pa.string(), len(words), buffers)
@@ -176,7 +176,8 @@ def margins_by_shard(
 ) -> Iterator[tuple[Shard, NDArray[np.float64]]]:
     margins, start = margins_in(arrow), 0
     for shard in shards:
-        yield shard, margins[start : (start := start + shard.boards)]
+        yield shard, margins[start : start + shard.boards]
+        start += shard.boards
 
 
 def encode_batches(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> tuple[bytes, int]:

@@ -53,7 +53,7 @@ def place_all(writers: Sequence[Writer], files: Mapping[Path, bytes]) -> None:
     if len(files) == 1:
         writers[0].place(*next(iter(files.items())))
     elif files:
-        from concurrent.futures import ThreadPoolExecutor  # A small run starts sooner without.
+        from concurrent.futures import ThreadPoolExecutor  # Deferred, for a quicker start.
 
         def write_share(at: int) -> None:
             for path, content in list(files.items())[at :: len(writers)]:
@@ -62,4 +62,4 @@ def place_all(writers: Sequence[Writer], files: Mapping[Path, bytes]) -> None:
         with ThreadPoolExecutor(len(writers)) as pool:
             list(pool.map(write_share, range(min(len(writers), len(files)))))
     for folder in {path.parent for path in files}:
-        sync(folder)  # The new names must last before a merge removes the old ones.
+        sync(folder)  # The new files must be durable before a merge removes the old ones.

@@ -45,12 +45,13 @@ def _fingerprint(part: Part) -> Fingerprint:
     files = dict(sorted(bundle.digests.items())) if bundle else {}
     files |= {str(part.parameters[name]): file.digest for name, file in part.inputs.items()}
     files |= part.program.digests if part.program else {}
-    for name, digest in part.tables.digests.items() if part.tables else ():
-        files[str(Path(str(part.parameters["tables"]), name))] = digest
-    for path in bundle.likely_weights() if bundle else ():
-        assert bundle
-        if (name := os.path.relpath(path, bundle.root)) not in files:
-            watched[name] = stamp_of(str(path)) or MISSING
+    if part.tables:
+        for name, digest in part.tables.digests.items():
+            files[str(Path(str(part.parameters["tables"]), name))] = digest
+    if bundle:
+        for path in bundle.likely_weights():
+            if (name := os.path.relpath(path, bundle.root)) not in files:
+                watched[name] = stamp_of(str(path)) or MISSING
     changes = bundle.changes.items() if bundle else ()
     return Fingerprint(
         part.class_name,

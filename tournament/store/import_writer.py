@@ -1,4 +1,4 @@
-"""Writes a folder of imported records. It is no results folder until it is complete."""
+"""Writes a folder of imported records. The manifest comes last, so a partial one is unusable."""
 
 import shutil
 from contextlib import suppress
@@ -31,7 +31,7 @@ class ImportWriter(Store):
         try:
             _refuse_results(self.folder)  # Another writer may have finished before the lock.
             with self._writing():
-                shutil.rmtree(self.scratch, ignore_errors=True)  # Left by one that was killed.
+                shutil.rmtree(self.scratch, ignore_errors=True)  # Left by a killed import.
                 (self.scratch / SHARDS).mkdir(parents=True)
         except BaseException:
             self.__exit__()

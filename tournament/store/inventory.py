@@ -45,7 +45,8 @@ def file_name(manifest: Manifest, shards: Sequence[Shard], digest: int) -> str:
     # Several shards are listed inside the file, which the digest covers.
     claim = () if more else (*manifest.pairings[pairing].names, *shards[0])
     checksum = _checksum(manifest, claim, digest)
-    return f"{pairing:03}{f'+{more}' * bool(more)}-{first:09}-{last:09}-{checksum}.arrow"
+    pairings = f"{pairing:03}+{more}" if more else f"{pairing:03}"
+    return f"{pairings}-{first:09}-{last:09}-{checksum}.arrow"
 
 
 def _checksum(manifest: Manifest, claim: Sequence[object], digest: int) -> str:
@@ -103,7 +104,7 @@ def claimed_shards(path: Path) -> list[Shard]:
 
 def _take(folder: Path) -> Inventory:
     listed = listed_files(folder)
-    # Read after the listing, so that it knows every listed pairing.
+    # Read the manifest after the listing, so that it has the pairing of every listed file.
     inventory = Inventory(read_manifest(folder))
     _allow_open_files(len(listed))
     handles = {path: pa.OSFile(str(path)) for path in listed}
@@ -161,7 +162,7 @@ def _without_overlaps(files: list[ShardFile]) -> tuple[list[ShardFile], list[Pat
 def _digests(handles: list[pa.NativeFile]) -> list[int]:
     if sum(handle.size() > BLOCK for handle in handles) < 2:
         return list(map(_digest, handles))
-    from concurrent.futures import ThreadPoolExecutor  # A small folder opens sooner without.
+    from concurrent.futures import ThreadPoolExecutor  # Deferred, for a quicker start.
 
     with ThreadPoolExecutor(READERS) as pool:
         return list(pool.map(_digest, handles))

@@ -145,8 +145,10 @@ class Manifest(Struct, frozen=True, kw_only=True):
     @property
     def settings(self) -> PlaySettings:
         rules = game_named(self.game).rules.read(self.rules)
-        limits = self.move_time, self.memory * 10**6, self.isolate, self.sandbox
-        return PlaySettings(self.game, rules, self.seed, *limits)
+        memory = self.memory * 10**6
+        return PlaySettings(
+            self.game, rules, self.seed, self.move_time, memory, self.isolate, self.sandbox
+        )
 
     @property
     def has_assigner(self) -> bool:
@@ -162,7 +164,7 @@ def _checksum(content: object) -> str:
 
 
 def is_results_folder(folder: Path) -> bool:
-    """Whether this is Trickwise's: other programs have manifests too, and ours may be damaged."""
+    """Whether Trickwise wrote this folder. A damaged manifest counts if shards are beside it."""
     try:
         with (folder / NAME).open("rb") as file:
             return b'"trickwise":' in file.read(200) or any(folder.glob("shards/*-*-*-*.arrow"))

@@ -47,7 +47,7 @@ def _batches_of(inventory: Inventory, group: list[_Place]) -> Iterator[pa.Record
         file = places[0].file
         content = content_of(inventory.sound[file], file.shards[0])
         starts = content.starts
-        # Both are in order, so the group's shards are one stretch. A copy lets the rest go.
+        # The group's shards are contiguous in the file. Copying them frees the other rows.
         first, last = places[0].nth, places[-1].nth
         rows = np.arange(starts[first], starts[last] + content.sections[last].rows)
         table = content.table.take(rows_at(rows))

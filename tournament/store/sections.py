@@ -13,7 +13,7 @@ from xxhash import xxh3_64_intdigest
 from trickwise.tournament.engine.job import Played, Section, Shard
 from trickwise.tournament.store.arrow import rows_at, thinking_in, write
 
-_ALONE = pa.ipc.IpcReadOptions(use_threads=False)
+_ONE_THREAD = pa.ipc.IpcReadOptions(use_threads=False)
 
 
 class Content(NamedTuple):
@@ -33,7 +33,7 @@ def sections_in(schema: pa.Schema) -> list[Section]:
 
 def content_of(arrow: bytes | pa.NativeFile, shard: Shard) -> Content:
     """`shard` is the file's first, which in format 1 is known only from its name."""
-    table = pa.ipc.open_file(arrow, options=_ALONE).read_all()
+    table = pa.ipc.open_file(arrow, options=_ONE_THREAD).read_all()
     if b"sections" in table.schema.metadata:
         return Content(table, sections_in(table.schema))
     names = table["robot"][0].as_py(), table["opponent"][0].as_py()

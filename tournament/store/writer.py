@@ -124,7 +124,8 @@ class Store:
 
     def discard(self, pairings: Iterable[int]) -> None:
         """Remove these pairings' boards."""
-        self._clear_away()  # What is left of a file may get the name of one of those.
+        # First, since a file rewritten below could get the name of a damaged or redundant one.
+        self._clear_away()
         gone = set(pairings)
         files = self._files_of(gone)
         with self._writing():
@@ -145,7 +146,7 @@ class Store:
         with self._writing():
             for path in paths:
                 path.unlink()
-            if paths:  # They must not come back beside a manifest that has other robots.
+            if paths:  # A crash must not bring them back after the manifest has changed.
                 sync(self.folder / SHARDS)
 
     def revise(self, manifest: Manifest) -> None:
@@ -187,16 +188,16 @@ class Store:
             self._merge(list(self._small.values()))
 
     def _merge(self, parts: Sequence[Played | ShardFile]) -> None:
-        """Leave these new and old files on the disk as few. Neighbouring shards go together."""
+        """Merge new results and stored files into few files, with neighbouring shards together."""
         group: list[Played | ShardFile] = []
         size, names = 0, set[str]()
-        ordered = sorted(parts, key=_first_shard)
+        ordered = sorted(parts, key=lambda part: _shards_in(part)[0])
         for part in ordered:
             own = self._names_in(part)
-            if group and len(names := names | own) > MOST_NAMES:
+            if group and len(names | own) > MOST_NAMES:
                 self._join(group)
                 group, size = [], 0
-            names = names if group else own
+            names = names | own if group else own
             group.append(part)
             size += len(part.arrow) if isinstance(part, Played) else part.size
             if size >= MERGE_BYTES or part is ordered[-1]:
@@ -209,7 +210,7 @@ class Store:
         if len(parts) == 1:
             self._place(fresh)
             return
-        contents = [content_of(each.arrow, _first_shard(each)) for each in fresh]
+        contents = [content_of(each.arrow, each.sections[0].shard) for each in fresh]
         try:
             whole = merge([*contents, *map(self._read, files)])
         except pa.ArrowInvalid:  # With dropped robots, more names than a file's labels can hold.
@@ -246,14 +247,15 @@ class Store:
         self.boards, self._has_boards = self.boards + file.boards, True
         for shard in file.shards:
             self.shards.setdefault(shard.pairing, {})[shard] = file
-        # In a huge field, a file of many names fits no other, and would be tried for ever.
+        # A file that names many robots can merge with no other, so do not keep trying it.
         is_huge = len(self.manifest.robots) > MOST_NAMES
         is_full = is_huge and len(self._names_in(file)) > MOST_NAMES // 2
         if file.size < SMALL_FILE and not is_full:
             self._small[file.path] = file
 
     def _names_in(self, part: Played | ShardFile) -> set[str]:
-        return {name for at in _pairings_in(part) for name in self.manifest.pairings[at].names}
+        pairings = self.manifest.pairings
+        return {name for shard in _shards_in(part) for name in pairings[shard.pairing].names}
 
     def _forget(self, file: ShardFile) -> None:
         self.boards -= file.boards
@@ -274,16 +276,11 @@ class Store:
         try:
             yield
         except OSError as error:
-            kept = " What is stored is safe, and the same command carries on." * self._has_boards
-            raise TrickwiseError(
-                f"cannot write to {self.folder}: {error.strerror}.{kept}"
-            ) from None
+            message = f"cannot write to {self.folder}: {error.strerror}."
+            if self._has_boards:
+                message += " What is stored is safe, and the same command carries on."
+            raise TrickwiseError(message) from None
 
 
-def _first_shard(part: Played | ShardFile) -> Shard:
-    return part.sections[0].shard if isinstance(part, Played) else part.shards[0]
-
-
-def _pairings_in(part: Played | ShardFile) -> set[int]:
-    shards = [each.shard for each in part.sections] if isinstance(part, Played) else part.shards
-    return {shard.pairing for shard in shards}
+def _shards_in(part: Played | ShardFile) -> Sequence[Shard]:
+    return [each.shard for each in part.sections] if isinstance(part, Played) else part.shards

@@ -24,7 +24,7 @@ def serve(
     # Ray's workers block some signals, and a child inherits that.
     signal.pthread_sigmask(signal.SIG_SETMASK, [])
     faulthandler.enable(stack_file, all_threads=False)
-    # It then dies of the signal, which would otherwise wake a sleeping robot and hide its hang.
+    # `chain` lets the signal kill the process after the dump, rather than wake a sleeping robot.
     faulthandler.register(signal.SIGUSR2, stack_file, all_threads=False, chain=True)
     robots = LoadedRobots(open_sheet(sheet_file) if sheet_file >= 0 else None)
     connection = Connection(line)

@@ -1,4 +1,4 @@
-"""A child process that runs robots, and the watch kept on it."""
+"""A child process that runs robots, with its time and memory limits enforced by the parent."""
 
 import json
 import os
@@ -54,11 +54,9 @@ def _holder_of(kind: Any) -> Any:
 
 
 def borrowing(python: str, name: str) -> list[str]:
-    """The words that start a child on an interpreter which robots know by `name`."""
-    script, suffix = (
-        Path(__file__).with_name("other_python.py"),
-        sysconfig.get_config_var("EXT_SUFFIX"),
-    )
+    """The command that starts a child on another interpreter, which messages call `name`."""
+    script = Path(__file__).with_name("other_python.py")
+    suffix = sysconfig.get_config_var("EXT_SUFFIX")
     return [python, "-u", str(script), name, VERSION, suffix, *LENT]
 
 
@@ -89,7 +87,7 @@ class Child:
         self.replies.register(self.line, select.POLLIN)
         self.family = [psutil.Process(self.process.pid)]
         self.base_size = 0
-        self.weighed_at = self.counted_at = running_time()
+        self.measured_at = self.counted_at = running_time()
         self._send(() if python else settings.search_path)
 
     def prepare(
@@ -127,7 +125,7 @@ class Child:
         while True:
             has_news = b"\n" in self._unread or self.replies.poll(1000 * POLL_SECONDS)
             now, latest = running_time(), moment()
-            if self._is_over(memory, now):
+            if self._exceeds_memory(memory, now):
                 cause = f"took more than {memory / 1e6:,.0f} MB of memory"
                 raise self._kill("crash", cause, latest, bloated=True)
             gap = now - polled_at
@@ -236,12 +234,12 @@ class Child:
             lines.insert(0, f'  File "{os.path.split(file)[1]}", line {line}, in {name}')
         return "\n".join(["Stack (most recent call last):", *lines] if lines else [])
 
-    def _is_over(self, memory: int, now: float) -> bool:
-        if now - self.weighed_at < POLL_SECONDS:
+    def _exceeds_memory(self, memory: int, now: float) -> bool:
+        if now - self.measured_at < POLL_SECONDS:
             return False
-        self.weighed_at = now
+        self.measured_at = now
         self.output.trim()
-        if now - self.counted_at > 1:  # Listing processes costs far more than weighing them.
+        if now - self.counted_at > 1:  # Listing processes costs far more than measuring them.
             self.counted_at = now
             self._count_family()
         return self._size() - self.base_size > memory

@@ -78,7 +78,7 @@ class LoadedRobots:
         take_seat = seater(entrant, game, rulebook, move_time)
         self._bidder = maker(entrant, entrant.parts[0], game)
         self._servers = [SeatServer(rulebook, *take_seat(cards)) for cards in seats]
-        if entrant.bundles:  # A sandbox won't stop the clock for it later, so start up now.
+        if entrant.bundles:  # Start programs now: in a sandbox a later start counts as move time.
             for part in entrant.parts:
                 if part.program:
                     program: Any = maker(entrant, part, game)()

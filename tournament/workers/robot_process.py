@@ -78,8 +78,9 @@ class RobotProcess:
         return choice if 0 <= choice < 64 else -1, state % 2**64, fault
 
     def explain(self, auction: Sequence[str]) -> str | None:
-        what, work = f"{self.entrant.name} failed", ("explain", auction)
-        meaning: str | None = self.start().prepare(what, self._memory, *work, returns=str | None)
+        meaning: str | None = self.start().prepare(
+            f"{self.entrant.name} failed", self._memory, "explain", auction, returns=str | None
+        )
         return meaning
 
     def close(self) -> None:

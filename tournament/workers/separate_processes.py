@@ -62,7 +62,7 @@ class SeparateWorker(Worker):
             seatings,
             [robots[at : at + 4] for at in range(0, len(robots), 4)],
             (True, True),
-            math.inf,  # Each process keeps its own clock, which a restart does not run down.
+            math.inf,  # Each `RobotProcess` times its own moves, leaving restarts out.
             coded_adjudicator(self.settings, job),
         )
         self._job = job
@@ -88,8 +88,8 @@ class SeparateWorker(Worker):
         return self._new_process(entrant, [cards])
 
     def _new_process(self, entrant: Entrant, seats: Sequence[Cards]) -> RobotProcess:
-        outlets = self.output, self.read_log.file.descriptor
-        return RobotProcess(self.settings, self.process_settings, entrant, seats, *outlets)
+        log = self.read_log.file.descriptor
+        return RobotProcess(self.settings, self.process_settings, entrant, seats, self.output, log)
 
     def _seat_singly(self, job: Job, seatings: Sequence[Sequence[int]]) -> list[Callable[..., Any]]:
         # No process may see a deal twice, as it would in another pairing or a repeated shard.

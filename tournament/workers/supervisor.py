@@ -44,8 +44,9 @@ class Supervisor(SharingWorker):
         child = self.child
         if not child or child.process.poll() is not None or child.python != job.python:
             self.discard_process()
-            files = self.sheet_file, self.read_log.file.descriptor
-            child = self.child = Child(self.process_settings, self.output, *files, job.python)
+            log = self.read_log.file.descriptor
+            child = Child(self.process_settings, self.output, self.sheet_file, log, job.python)
+            self.child = child
             self.child_since = self.sheet.board
         self._chargeable = self.chargeable(job)
         self.has_programs |= any(entrant.has_program for entrant in job.entrants)
@@ -122,8 +123,9 @@ class Supervisor(SharingWorker):
         if self._chargeable[side] and self._has_child(job):
             assert self.child
             with suppress(TrickwiseError):
-                fault = death.kind, death.detail
-                self.child.prepare("forfeit", self._memory(job), "forfeit", *fault)
+                self.child.prepare(
+                    "forfeit", self._memory(job), "forfeit", death.kind, death.detail
+                )
                 return None
         self.discard_process()
         return Doubt(side, death.kind)

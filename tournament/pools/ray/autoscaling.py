@@ -1,7 +1,7 @@
 """Tells a cluster's autoscaler how many workers a run can use.
 
 Ray keeps one such request for the whole cluster, and keeps it for ever. So an actor on the head
-adds up the wishes of all runs, and drops any that is not renewed, as after a kill.
+adds up the demands of all runs, and drops any that is not renewed, as after a kill.
 """
 
 import math
@@ -15,12 +15,12 @@ from trickwise.tournament.pools.ray.internals import ON_THE_HEAD
 RENEW_SECONDS = 3
 LAPSE_SECONDS = 30
 ASKING_SECONDS, WITHDRAWING_SECONDS = 60, 10
-"""How long a run waits to be heard. A busy head is slow to start the actor."""
+"""How long a run waits for the actor's reply. A busy head is slow to start the actor."""
 
 Resources = dict[str, float]
 
 
-def _keeper() -> type:
+def _keeper_class() -> type:
     # A nested class is pickled whole, so the head node needs no Trickwise.
     class DemandKeeper:
         def __init__(self) -> None:
@@ -29,20 +29,20 @@ def _keeper() -> type:
             from ray.autoscaler.sdk import request_resources
 
             self.request = request_resources
-            self.wishes: dict[str, tuple[float, Sequence[Resources]]] = {}
+            self.demands: dict[str, tuple[float, Sequence[Resources]]] = {}
             self.asked: list[Resources] = []
             self.lock, self.leave_at = threading.RLock(), time.monotonic() + LAPSE_SECONDS
             threading.Thread(target=self.watch, daemon=True).start()
 
-        def wish(self, run: str, workers: Sequence[Resources]) -> None:
+        def demand(self, run: str, workers: Sequence[Resources]) -> None:
             with self.lock:
                 self.leave_at = time.monotonic() + 2 * RENEW_SECONDS
-                self.wishes[run] = time.monotonic() + LAPSE_SECONDS, workers
+                self.demands[run] = time.monotonic() + LAPSE_SECONDS, workers
                 self.ask()
 
         def ask(self) -> None:
-            now, wishes = time.monotonic(), self.wishes.values()
-            wanted = [each for lapse, workers in wishes if lapse > now for each in workers]
+            now, demands = time.monotonic(), self.demands.values()
+            wanted = [each for lapse, workers in demands if lapse > now for each in workers]
             if wanted != self.asked:
                 try:
                     self.request(bundles=wanted)
@@ -67,7 +67,7 @@ def _keeper() -> type:
 class Demand:
     def __init__(self, ray: Any, run: str) -> None:
         self._ray, self._run = ray, run
-        self._keepers = ray.remote(num_cpus=0, resources=ON_THE_HEAD)(_keeper())
+        self._keepers = ray.remote(num_cpus=0, resources=ON_THE_HEAD)(_keeper_class())
         self._renewed_at = -math.inf
         self.is_made = False
 
@@ -76,13 +76,13 @@ class Demand:
         return time.monotonic() > self._renewed_at + RENEW_SECONDS
 
     def renew(self, workers: Sequence[Resources], *, wait: bool) -> None:
-        """Ask for these workers in place of the earlier ones, and `wait` until that is heard."""
+        """Ask for these workers in place of the earlier ones, and `wait` for the actor's reply."""
         self._renewed_at = time.monotonic()
         if workers or self.is_made:
             keepers = self._keepers.options(
                 name="demand", namespace="trickwise", lifetime="detached", get_if_exists=True
             )
-            heard = keepers.remote().wish.remote(self._run, workers)
+            heard = keepers.remote().demand.remote(self._run, workers)
             if wait:
                 self._ray.wait([heard], timeout=ASKING_SECONDS if workers else WITHDRAWING_SECONDS)
             self.is_made = bool(workers)

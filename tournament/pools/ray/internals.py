@@ -87,7 +87,7 @@ _REPLACEMENTS = {
 @contextmanager
 def on_loopback() -> Iterator[Any]:
     """Give the module `ray`, set so that whatever is started within contacts no outside address."""
-    from unittest.mock import patch  # It brings asyncio, which a run without Ray can do without.
+    from unittest.mock import patch  # Deferred: it imports asyncio, which is slow.
 
     with patch.dict(os.environ, QUIET_RAY), ExitStack() as stack:
         import ray

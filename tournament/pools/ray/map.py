@@ -34,7 +34,7 @@ def ray_map(
     address: str | None,
     entrants: Sequence[Entrant] = (),
 ) -> Iterator[R]:
-    """Each task's result, in order. The function is also given `entrants`, whose files travel.
+    """Each task's result, in order. The function is also given `entrants`, with their files.
 
     With 0 workers, or one task and no cluster, it runs in this process.
     """

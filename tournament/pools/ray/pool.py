@@ -31,7 +31,7 @@ class RayPool(RayTasks[Task]):
     def play(self, jobs: Sequence[Job]) -> None:
         robots = {each.name: each for job in jobs for each in job.entrants}
         functions = jobs[0].deal_functions
-        # Entrants travel apart, so that a worker fetches each only once.
+        # Entrants are sent separately from jobs, so that a worker fetches each only once.
         bare = [
             ([each.name for each in job.entrants], job._replace(entrants=(), deal_functions={}))
             for job in jobs

@@ -34,7 +34,7 @@ WORTHWHILE_SECONDS = 10
 SUSPECT_SECONDS = 15
 
 K = TypeVar("K", bound=Hashable)
-_AWAITED = object()
+_STILL_RUNNING = object()
 
 
 class _Running(NamedTuple):
@@ -106,7 +106,7 @@ class RayTasks(Generic[K]):
         self._mix, self._kinds = sorted(mix), set(mix)
 
     def ask_for_workers(self, work_left: Callable[[], tuple[int, float | None]]) -> None:
-        """Keep any autoscaler told. `work_left` gives the pieces, and their seconds if known."""
+        """Update any autoscaler. `work_left` gives the pieces, and their seconds if known."""
         if not (self._demand and self._demand.is_due):
             return
         pieces, seconds = work_left()
@@ -121,7 +121,7 @@ class RayTasks(Generic[K]):
         workers = [mix[at * len(mix) // width] for at in range(width)]
         is_short = any(self._connection.capacity(each) < width for each in set(workers))
         wanted = list(map(resources_for, workers)) if is_short or seconds else []
-        # Be heard before the first tasks, which alone would grow the cluster by a small step.
+        # Make the request before the first tasks, or the autoscaler would add only a few nodes.
         self._demand.renew(wanted, wait=not self._running)
 
     def submit(
@@ -134,8 +134,8 @@ class RayTasks(Generic[K]):
     ) -> None:
         """Have a worker call `function` with `argument`, and the entrants as they are there."""
         keys = [self._share(entrant) for entrant in entrants]
-        place = self._process_settings, self._connection.is_local
-        request = Request(self._run, function, argument, keys, int(needs.cpus), *place)
+        settings, is_local = self._process_settings, self._connection.is_local
+        request = Request(self._run, function, argument, keys, int(needs.cpus), settings, is_local)
         packed, shared = pickle.dumps(request), {each: self._shared[each] for each in keys}
 
         def send() -> Any:
@@ -151,25 +151,25 @@ class RayTasks(Generic[K]):
 
     def collect(self) -> list[tuple[K, Any]]:
         """Wait up to a second for tasks' keys and results. A result is None if it was lost."""
-        self._double_suspects()
+        self._resend_late_tasks()
         keys = {task: key for key, each in self._running.items() for task in each.tasks}
         if ready := self._ray.wait(list(keys), timeout=1)[0]:
             ready = self._ray.wait(list(keys), num_returns=len(keys), timeout=0)[0] or ready
         else:
             self._warn_if_waiting()
         answers = ((keys[task], self._answer(keys[task], task)) for task in ready)
-        return [(key, answer) for key, answer in answers if answer is not _AWAITED]
+        return [(key, answer) for key, answer in answers if answer is not _STILL_RUNNING]
 
     def _answer(self, key: K, task: Any) -> Any:
         if key not in self._running:  # A copy of it has just answered.
-            return _AWAITED
+            return _STILL_RUNNING
         tasks = self._running[key].tasks
         tasks.remove(task)
         try:
             node, answer = self._ray.get(task)
         except self._ray.exceptions.RayError as error:
             if tasks:
-                return _AWAITED
+                return _STILL_RUNNING
             # Robots run in a child of the task, so this is never a robot's doing.
             del self._running[key]
             self._losses[key] += 1
@@ -178,8 +178,8 @@ class RayTasks(Generic[K]):
             cause = type(error).__name__
             log.info("The work on %s was lost (%s) and will be replayed.", key, cause)
             return None
-        for double in self._running.pop(key).tasks:
-            self._ray.cancel(double, force=True)
+        for duplicate in self._running.pop(key).tasks:
+            self._ray.cancel(duplicate, force=True)
         if not node:
             raise TrickwiseError(answer)
         self._used_nodes.add(node)
@@ -187,7 +187,7 @@ class RayTasks(Generic[K]):
             raise answer
         return answer
 
-    def _double_suspects(self) -> None:
+    def _resend_late_tasks(self) -> None:
         """Send again any task that was out when a node died, and is still out a while later.
 
         If the node fell silent, Ray takes five minutes to fail its tasks, and does not say which.

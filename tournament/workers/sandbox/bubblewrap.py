@@ -48,8 +48,8 @@ def sandbox_words(
     bwrap = str(shutil.which("bwrap"))
     words, sources = [], list(mounts.values())
     if os.getuid() == 0:
-        # The kernel caps no process of root's. So an outer sandbox only gathers the files, which
-        # may lie where only root can reach them, and hands them to `nobody`.
+        # The kernel's limit on processes does not apply to root. So an outer sandbox mounts the
+        # files, which only root may be able to reach, and runs the inner one as `nobody`.
         sources = [f"/files/{number}" for number in range(len(mounts))]
         words = [bwrap, "--die-with-parent", "--unshare-pid", "--dir", "/files"]
         for place, source in zip(sources, mounts.values(), strict=True):
@@ -62,16 +62,8 @@ def sandbox_words(
         words += ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
         words += ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
     words += [bwrap, "--die-with-parent", "--unshare-all", "--unshare-user", "--disable-userns"]
-    words += [
-        "--hostname",
-        "sandbox",
-        "--seccomp",
-        str(seccomp),
-        "--proc",
-        "/proc",
-        "--dev",
-        "/dev",
-    ]
+    words += ["--hostname", "sandbox", "--seccomp", str(seccomp)]
+    words += ["--proc", "/proc", "--dev", "/dev"]
     words += ["--size", str(TEMPORARY_BYTES), "--tmpfs", "/tmp"]
     words += ["--size", str(SHARED_MEMORY_BYTES), "--tmpfs", "/dev/shm"]
     for place, source in zip(mounts, sources, strict=True):

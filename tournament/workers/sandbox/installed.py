@@ -52,7 +52,8 @@ def _installation_of(executable: Path) -> Iterator[Path]:
         yield from _installation_of(Path(os.path.normpath(target)))
     elif (settings := executable.parent.parent / "pyvenv.cfg").is_file():
         for home in re.findall(r"^home *= *(.*)", settings.read_text(), re.MULTILINE):
-            yield from _software_in(Path(home).parent) if any(Path(home).glob("python*")) else ()
+            if any(Path(home).glob("python*")):
+                yield from _software_in(Path(home).parent)
 
 
 def _software_in(prefix: Path) -> Iterator[Path]:

@@ -1,4 +1,4 @@
-"""Which files are a stranger's own. Its code may name any file, in the hope of being given it."""
+"""Which files a sandboxed robot may see. Untrusted code can ask for any file, so each is vetted."""
 
 import ast
 import os
@@ -73,16 +73,18 @@ class OwnFiles:
 
 def stated_files(part: Part) -> Iterator[str]:
     """The patterns that a robot's source gives as `files`. Its very first import may need them."""
-    for entry in _entry_names(part) if part.bundle else ():
-        assert part.bundle
+    if not part.bundle:
+        return
+    for entry in _entry_names(part):
         with suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError, KeyError):
-            for owner in ast.walk(ast.parse(part.bundle.code[entry])):
-                for line in owner.body if isinstance(owner, ast.ClassDef) else ():
-                    if isinstance(line, ast.Assign | ast.AnnAssign) and line.value:
-                        target = line.targets[0] if isinstance(line, ast.Assign) else line.target
-                        if ast.unparse(target) == "files":
-                            value = ast.literal_eval(line.value)
-                            yield from [value] if isinstance(value, str) else map(str, value)
+            nodes = ast.walk(ast.parse(part.bundle.code[entry]))
+            classes = (node for node in nodes if isinstance(node, ast.ClassDef))
+            for line in (line for each in classes for line in each.body):
+                if isinstance(line, ast.Assign | ast.AnnAssign) and line.value:
+                    target = line.targets[0] if isinstance(line, ast.Assign) else line.target
+                    if ast.unparse(target) == "files":
+                        value = ast.literal_eval(line.value)
+                        yield from [value] if isinstance(value, str) else map(str, value)
 
 
 def _holds_results(folder: Path) -> bool:

@@ -93,7 +93,7 @@ class SandboxedChild(Child):
         path = [*(str(Path(program).parent) for program in programs), *installed.SYSTEM_PATH]
         variables = {"PATH": os.pathsep.join(path), "HOME": "/tmp", "LANG": "C.UTF-8"}
         variables |= _ONE_THREAD
-        # This limit only catches a leap between two weighings, and counts memory not yet touched.
+        # A generous rlimit: it counts untouched memory, and only backs up the polling in `_size`.
         limits = 2 * self._memory + 2 * 10**9, bubblewrap.MAX_PROCESSES
         given = [line, stack, -1, -1]
         with socket.socket(fileno=os.dup(self.line.fileno())) as near:
@@ -151,10 +151,12 @@ class SandboxedChild(Child):
         """The sandbox's own /proc lists its processes, even those that have left their parent."""
 
     def _size(self) -> int:
-        """The sum over its processes, of which a stranger could otherwise fill many."""
+        """The sum over the sandbox's processes, so that forking cannot evade the limit."""
+        if not self._processes:
+            return 0
         pages = 0
         with suppress(OSError):
-            for entry in os.scandir(self._processes) if self._processes else ():
+            for entry in os.scandir(self._processes):
                 if entry.name.isdigit():
                     with suppress(OSError, IndexError):
                         pages += int(Path(entry.path, "statm").read_bytes().split()[1])
