@@ -37,7 +37,7 @@ def played_hands(name, rules, hands, preferred):
 
 
 def test_bridge():
-    account = game_named("bridge").account
+    account = game_named("bridge").score_lines
     for contract, tricks, vulnerable, seat in product(
         Contract._members.values(), range(14), Vulnerability, SEATS[:2]
     ):

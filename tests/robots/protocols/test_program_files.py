@@ -11,7 +11,7 @@ from support.commands import command, write_robot
 from support.programs import write_program
 from trickwise.core.seats import Seat
 from trickwise.robots.loading.resolve import resolve
-from trickwise.table.new_session import first_position, ready_robots, sitting_at
+from trickwise.table.new_session import first_position, ready_robots, session_at
 
 
 def test_its_files_are_those_that_the_command_and_its_scripts_name():
@@ -54,7 +54,7 @@ def test_a_registered_program_runs_from_anywhere_and_sits_with_a_person(monkeypa
     monkeypatch.chdir("../elsewhere")
     assert ("chancer", "spades") in [robot[:2] for robot in ready_robots()]
     position = first_position("spades", {}, "s", 1)
-    with closing(sitting_at(position, Seat.SOUTH, dict.fromkeys(Seat, "chancer"))) as sitting:
+    with closing(session_at(position, Seat.SOUTH, dict.fromkeys(Seat, "chancer"))) as sitting:
         while not sitting.table.is_over:
             sitting.robot_moves() or sitting.act(sitting.hint())
         assert sitting.take_notices() == []
