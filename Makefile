@@ -4,8 +4,8 @@ FOLDERS := app core robots tournament analysis
 FILES := $(sort $(shell find $(FOLDERS) -type f ! -name '*.pyc' ! -name '*.so' ! -name '.*'))
 COMPILED := $(filter %.pyx %.pxd,$(FILES))
 STUBBED := $(subst /,.,$(patsubst %.pyi,trickwise/%,$(filter-out __init__.pyi,$(filter %.pyi,$(FILES:app/%=%)))))
-QUICK_TESTS := tests/core tests/robots
-CHECKED_TESTS := tests/core tests/robots tests/analysis/bridge tests/tournament/engine
+QUICK := not (browser or cluster or compiler or long_run or processes or sandbox)
+CHECKED_TESTS := tests/core tests/robots tests/app/learning tests/app/table/test_table.py tests/analysis/bridge tests/tournament/engine
 OLDEST_RAY := $(shell sed -n 's/.*"ray>=\([0-9.]*\),.*/\1/p' pyproject.toml)
 CROSS_TARGETS := aarch64-macos aarch64-linux-gnu
 
@@ -17,7 +17,7 @@ demo: install
 install: build/installed .venv/with-dds
 
 quick: install .venv/with-test
-	$(BIN)/pytest -n 2 --dist loadfile $(QUICK_TESTS) $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder -m "$(QUICK)" $(ARGS)
 
 # Many tests wait on other processes, so three at once suit two cores.
 test: install .venv/with-test
@@ -77,7 +77,7 @@ build/files: FORCE
 	@echo $(FILES) | cmp -s - $@ || echo $(FILES) > $@
 
 build/installed: $(BIN)/pip build/files pyproject.toml setup.py $(COMPILED)
-	@echo "Installing Trickwise into .venv, which takes a minute or two."
+	@echo "Installing Trickwise into .venv, which takes about a minute."
 	$(BIN)/pip install --quiet --editable .
 	@$(BIN)/python -m compileall -q build/__editable__*
 	@touch $@

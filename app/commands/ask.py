@@ -32,12 +32,12 @@ def ask(robot: str, position: BinaryIO | None, form: str, **question: Any) -> No
 
     asked: object
     if position and not any(question.values()):
-        asked = record_in(position, position.name)
+        asked = record_in(position, getattr(position, "name", "<stdin>"))
     elif question["hand"] is not None and not position:
         asked = Question(**question)
     else:
         raise click.UsageError("give --hand with its options, or --position alone")
-    faulthandler.enable()  # A compiled robot's crash would otherwise say nothing.
+    faulthandler.enable(2)  # A compiled robot's crash would otherwise say nothing.
     answer = answer_to(robot, asked)._asdict()
     if form != "table":
         print_record(form, answer)

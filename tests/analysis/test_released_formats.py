@@ -103,6 +103,7 @@ def test_a_released_sequential_test_is_resumed_to_the_same_end():
         shard_files("sequential")[-1].unlink()
 
 
+@pytest.mark.long_run
 def test_a_released_knockout_is_resumed(caplog):
     """The fixture lacks its Python robot's source and has an older sayc, so the copy is edited."""
     manifest = copy_of("knockout")
@@ -163,6 +164,7 @@ def test_a_folder_of_format_2_is_resumed_and_extended(caplog):
     assert not caplog.text
 
 
+@pytest.mark.processes
 def test_a_ladder_of_format_1_opens_and_plays_on():
     shutil.copytree(FIXTURES / "ladder-1/club", "club")
     results = trickwise.Results("club")

@@ -68,6 +68,7 @@ def test_the_sql_prompt_outlives_a_mistake(folder):
         screen.answer("sql> ", "quit")
 
 
+@pytest.mark.processes
 def test_a_terminal_gets_a_progress_bar_with_rate_and_time_left():
     with terminal("match", "bbs", "basic", "--boards=400000", "--workers=0") as screen:
         screen.expect(r"\d+%\|.*<\d\d:\d\d, +[\d.]+k boards/s")

@@ -65,6 +65,7 @@ def test_the_examples_run(page):
             assert text in printed
 
 
+@pytest.mark.long_run
 def test_the_readme_shows_what_the_demo_prints():
     shown = next(
         text for language, _, text in BLOCK.findall(PAGES[0].read_text()) if "rating" in text

@@ -17,6 +17,7 @@ def call(*line, **options):
     return done.stdout
 
 
+@pytest.mark.compiler
 @pytest.mark.skipif(not (CHECKOUT / ".git").exists(), reason="this is not a git checkout")
 def test_a_wheel_built_from_the_sdist_plays_a_match():
     for name in call("git", "-c", "safe.directory=*", "ls-files", cwd=CHECKOUT).splitlines():

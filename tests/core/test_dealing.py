@@ -184,6 +184,7 @@ def test_each_seat_board_and_phase_has_its_own_random_numbers():
     assert draws("a", 1, 0) == draws("a", 1, 5)[-4:]
 
 
+@pytest.mark.processes
 def test_a_processor_without_the_quick_bit_instructions_plays_alike():
     for out, environment in (("quick", {}), ("plain", {"TRICKWISE_PLAIN_BITS": "1"})):
         options = "--boards=300", "--seed=s", "--workers=0", "--out", out

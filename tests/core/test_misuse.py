@@ -13,6 +13,7 @@ from trickwise.core.rulebook import Rulebook
 from trickwise.robots import BridgeRobot, BridgeRules, SchafkopfRobot, SpadesRobot
 
 
+@pytest.mark.processes
 def test_no_input_from_python_crashes_the_core():
     command = [sys.executable, "-X", "faulthandler", Path(__file__).with_name("fuzz.py")]
     done = subprocess.run(command, capture_output=True, text=True, timeout=300)

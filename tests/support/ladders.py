@@ -2,18 +2,13 @@
 
 import io
 import json
-import shutil
 import zipfile
 from contextlib import contextmanager
 from urllib.error import HTTPError
 from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
-import pytest
-
 from support.commands import HEADER, as_json, command, running, wait_for
-
-needs_sandbox = pytest.mark.skipif(not shutil.which("bwrap"), reason="this needs bubblewrap")
 
 LOWEST = """
 class Mine(BridgeRobot):

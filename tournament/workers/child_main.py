@@ -3,9 +3,9 @@
 import faulthandler
 import json
 import os
+import pickle
 import signal
 import sys
-from multiprocessing.connection import Connection
 
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.robots.runtime import faults
@@ -27,7 +27,7 @@ def serve(
     # `chain` lets the signal kill the process after the dump, rather than wake a sleeping robot.
     faulthandler.register(signal.SIGUSR2, stack_file, all_threads=False, chain=True)
     robots = LoadedRobots(open_sheet(sheet_file) if sheet_file >= 0 else None)
-    connection = Connection(line)
+    requests = open(line, "rb")  # noqa: SIM115
     replies = open(line, "wb", closefd=False)  # noqa: SIM115
 
     def send(kind: str, value: object) -> None:
@@ -37,10 +37,10 @@ def serve(
 
     encode = json.JSONEncoder(default=vars).encode
     attach_to(Parent(send, read_log, python))
-    sys.path += [folder for folder in connection.recv() if folder not in sys.path]
+    sys.path += [folder for folder in pickle.load(requests) if folder not in sys.path]
     while True:
         try:
-            method, arguments = connection.recv()
+            method, arguments = pickle.load(requests)
         except EOFError:
             return
         try:

@@ -2,9 +2,11 @@
 
 import json
 import os
+import pickle
 import re
 import select
 import signal
+import socket
 import subprocess
 import sys
 import sysconfig
@@ -12,7 +14,6 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
-from multiprocessing import Pipe
 from pathlib import Path
 from typing import Any
 
@@ -75,7 +76,7 @@ class Child:
     ) -> None:
         self.settings, self.python = settings, python
         self.output, self.stack = output, OutputFile()
-        self.line, far_line = Pipe()
+        self.line, far_line = socket.socketpair()
         descriptors = [far_line.fileno(), self.stack.descriptor, sheet_file, read_log]
         try:
             self.process = self._start(descriptors)
@@ -176,7 +177,7 @@ class Child:
 
     def _send(self, message: object) -> None:
         with suppress(OSError):  # A death shows when the reply is read.
-            self.line.send(message)
+            self.line.sendall(pickle.dumps(message))
 
     def _reply(self, moment: Callable[[], object], returns: Any, has_news: bool) -> Any:
         if b"\n" not in self._unread:

@@ -113,7 +113,7 @@ class Inspector:
     def _call(self, returns: Any, function: Callable[..., Any], part: Part, *more: object) -> Any:
         if not part.bundle:
             return function(part, *more)
-        is_used = self._child and not self._child.line.closed
+        is_used = self._child and not self._child.process.was_ended
         try:
             if not self._in_process or part.python:
                 return self._call_child(returns, function, part, *more)
@@ -136,7 +136,7 @@ class Inspector:
                 SandboxedChild(self._settings, self._output, alone, IMPORT_MEMORY)
             ) as child:
                 return child.prepare(*call, child.entrant.parts[0], *more, returns=returns)
-        if not self._child or self._child.line.closed or self._child.python != part.python:
+        if not self._child or self._child.process.was_ended or self._child.python != part.python:
             self.close()
             self._child = Child(self._settings, self._output, python=part.python)
         return self._child.prepare(*call, part, *more, returns=returns)

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from dataclasses import replace
 
 from trickwise.core.conventions import ConventionCard
 from trickwise.core.errors import TrickwiseError
@@ -53,7 +54,7 @@ class Manager(SeparateWorker):
         listeners: Listeners,
         wait: float,
     ) -> None:
-        super().__init__(settings, process_settings)
+        super().__init__(replace(settings, isolate=True), process_settings)
         self._listeners, self._wait = listeners, wait
         self._has_begun = self._is_between_boards = False
         patience = max(wait, settings.move_time)

@@ -32,6 +32,7 @@ def listed_deals():
         yield Deal(deal, "NESW"[int(dealer)]), vulnerable, by_strain, *pars
 
 
+@pytest.mark.long_run
 def test_tables_equal_the_solvers_own_list(request):
     deals = list(listed_deals())
     assert len(deals) == 100
@@ -48,6 +49,7 @@ def test_par_equals_the_solvers_own_list():
         assert set(par.contracts) == {f"{Contract(bid)} {seats}" for bid, seats in listed}
 
 
+@pytest.mark.long_run
 def test_a_bidding_only_match_solves_only_what_it_must(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     result = trickwise.match("sayc", "bbs", boards=14, workers=0, **BIDDING_ONLY)
@@ -75,6 +77,7 @@ def test_a_bidding_only_match_solves_only_what_it_must(tmp_path, monkeypatch):
     assert all_rows(again.folder) == all_rows(result.folder)
 
 
+@pytest.mark.long_run
 def test_solving_runs_on_ray_and_par_is_kept():
     command(
         "match", "sayc", "bbs", "--boards=5", "--seed=t", "--rule=play=double_dummy", "--out=out"
@@ -90,6 +93,7 @@ def test_solving_runs_on_ray_and_par_is_kept():
     assert trickwise.Results("out").sql("FROM par") == []
 
 
+@pytest.mark.long_run
 def test_costly_cards_explain_the_whole_gap_to_perfect_play():
     results = trickwise.run(["sayc+basic", "sayc"], boards=1, seed="s", workers=0)
     found = as_json("solve", results.folder, "--board=1")

@@ -120,6 +120,7 @@ def test_show_tells_a_claim_even_with_no_auction():
     assert as_json("show", results.folder, "--board", 7, "--robot", "n")[0]["tricks"] == 9
 
 
+@pytest.mark.long_run
 def test_thousands_of_names_on_one_deal():
     pairs = [(f"a{n}", f"b'{n}") for n in range(1100)]
     results = imported(

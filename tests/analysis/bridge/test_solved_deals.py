@@ -39,6 +39,7 @@ def test_each_format_gives_the_solvers_table():
         assert trick_tables.by_strain(given.solved) == double_dummy.trick_table(Deal(given.deal))
 
 
+@pytest.mark.long_run
 def test_given_tables_score_a_match_and_are_handed_on(solved_afresh, caplog):
     listed = shared_file("bridge/dds_list100.txt")
     first = trickwise.match("sayc", "bbs", deals=listed, **DOUBLE_DUMMY)
@@ -82,6 +83,7 @@ def test_an_imported_files_tables_spare_solving(solved_afresh):
     assert not solved_afresh
 
 
+@pytest.mark.long_run
 def test_each_cards_cost_is_kept(caplog):
     robots = ["sayc+heuristic", "bbs+basic"]
     with trickwise.run(robots, boards=2, seed="costs", workers=0) as results:

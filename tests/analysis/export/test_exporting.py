@@ -80,6 +80,7 @@ def test_four_passes_and_the_order_of_lin_hands():
     assert "md|3SAHJ862DJ942CAQ93,SJ762HAT975DQ5C65,S9H43DKT763CKJ742," in stream.getvalue()
 
 
+@pytest.mark.long_run
 @pytest.mark.parametrize("name", ["bridge", "spades", "schafkopf"])
 def test_tabular_exports_hold_the_views(name):
     robots = ["bbs", "passive"] if name == "bridge" else ["random", "heuristic"]

@@ -103,6 +103,7 @@ def test_asking_about_one_board_does_not_join_the_others(game):
         assert rows_joined(*json.loads(profile)["operator"]) < 100
 
 
+@pytest.mark.long_run
 def test_each_bridge_cause_is_named():
     deal = "N:AKQ32.AK4.AJ9.A6 J9.QJT9.KQ3.KQJ2 T876.87.T765.T98 54.6532.842.7543"
     write_robot(
@@ -172,6 +173,7 @@ def test_the_statistics_view_agrees_with_the_table():
     } == expected
 
 
+@pytest.mark.long_run
 def test_combined_folders_never_count_a_match_twice():
     trickwise.run(["bbs", "basic"], boards=30, out="short", **OPTIONS)
     whole = trickwise.run(["sayc", "basic", "bbs"], boards=50, out="long", **OPTIONS)

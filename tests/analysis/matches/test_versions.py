@@ -54,6 +54,7 @@ def test_twins_differ_nowhere_and_imports_are_counted_too():
     assert match.won + match.lost < match.differed <= match.boards
 
 
+@pytest.mark.long_run
 def test_a_paired_match_is_the_difference_of_two_plain_ones():
     result = trickwise.match("sayc+basic", "bbs+basic", boards=400, **PAIRED | {"against": "sayc"})
     margins, moves = [], []
@@ -74,6 +75,7 @@ def test_a_paired_match_is_the_difference_of_two_plain_ones():
     assert "name one of them" in refusal("why", result.folder, *result.robots)
 
 
+@pytest.mark.processes
 def test_a_paired_test_stops_alike_however_it_is_played():
     bidding = PAIRED | {"rules": {"play": "estimated"}}
 

@@ -58,6 +58,7 @@ def felts(tab):
     return tab.evaluate(FELTS)
 
 
+@pytest.mark.long_run
 def test_the_command_replaces_an_earlier_report_and_nothing_else():
     results = trickwise.run(["bbs", "basic"], boards=5, out="r", **OPTIONS)
     assert command("report", "r").stdout == "r/report.html\n"
@@ -77,6 +78,7 @@ def test_the_command_replaces_an_earlier_report_and_nothing_else():
     assert sorted(map(str, Path().iterdir())) == ["mine.html", "nowhere", "r"]
 
 
+@pytest.mark.long_run
 @pytest.mark.parametrize("name", GAME_NAMES)
 def test_the_viewer_steps_through_what_was_played(visit, name):
     rules = {"hand_limit": 3} if name == "spades" else {}
@@ -141,6 +143,7 @@ def test_the_viewer_steps_through_what_was_played(visit, name):
     assert tab.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
 
 
+@pytest.mark.long_run
 def test_cards_passed_after_a_nil_change_hands(visit):
     rules = {"blind_nil_gap": 0, "hand_limit": 1}
     robots = [PYTHON_ROBOTS["spades"], "heuristic"]
@@ -155,6 +158,7 @@ def test_cards_passed_after_a_nil_change_hands(visit):
     assert card in side.evaluate(ON_THE_FELT)["held"][(giver + 2) % 4]
 
 
+@pytest.mark.long_run
 def test_names_and_tracebacks_stay_text(visit):
     source = f"""
         class Bad(BridgeRobot):
@@ -181,6 +185,7 @@ def test_names_and_tracebacks_stay_text(visit):
     assert not tab.locator("img[src=x]").count()
 
 
+@pytest.mark.long_run
 def test_a_championship_has_its_bracket_and_claims_no_unsupported_order(visit):
     robots = ["one=bbs+basic", "twin=bbs+basic", "bbs", "sayc"]
     results = trickwise.run(robots, boards=40, format="knockout", **OPTIONS)
@@ -206,6 +211,7 @@ def test_a_championship_has_its_bracket_and_claims_no_unsupported_order(visit):
     assert f"ends at {match.mean * match.boards:+,.0f} IMPs" in ending
 
 
+@pytest.mark.long_run
 def test_the_ways_of_reading_large_folders_change_nothing(monkeypatch):
     results = trickwise.run(["bbs", "bbs+basic", "sayc"], boards=20, **OPTIONS)
     at_once = results.report().read_bytes()
@@ -213,6 +219,7 @@ def test_the_ways_of_reading_large_folders_change_nothing(monkeypatch):
     assert results.report().read_bytes() == at_once
 
 
+@pytest.mark.long_run
 def test_a_sequential_test_is_shown(visit):
     results = trickwise.run(["bbs", "bbs+basic"], sprt=(0, 1), boards=2000, **OPTIONS)
     assert "Sequential test: failed" in visit(results).inner_text("#test")
@@ -237,6 +244,7 @@ def test_an_unfinished_folder_says_so_and_names_no_winner(visit):
         assert not tab.locator(".winner").count()
 
 
+@pytest.mark.long_run
 def test_imported_play_may_be_partial_or_lack_its_auction(visit):
     tab = visit(imported(room("Open", sections=AUCTION + PLAY) + room("Closed", sections=PLAY)))
     tab.click("#last")
@@ -246,12 +254,14 @@ def test_imported_play_may_be_partial_or_lack_its_auction(visit):
     assert "Nobody is rated" in visit(imported(game())).inner_text("#headline")
 
 
+@pytest.mark.long_run
 def test_a_board_that_two_teams_played_twice_shows_every_table(visit):
     again = room("Open", Result=10) + room("Closed", Result=7)
     tab = visit(imported(room("Open") + room("Closed") + again))
     assert tab.locator("#scenes button").all_inner_texts() == ["Tables 1 and 2", "Tables 3 and 4"]
 
 
+@pytest.mark.long_run
 @pytest.mark.parametrize(("matches", "notice"), [(60, "No chain"), (1100, "too many sides")])
 def test_many_names_make_a_small_file_that_says_what_it_leaves_out(visit, matches, notice):
     rooms = [room(name, f"h{n}", f"a{n}") for n in range(matches) for name in ("Open", "Closed")]
@@ -290,6 +300,7 @@ def shown_side(tab):
     return pair.get_attribute("data-robot"), pair.locator("[aria-pressed=true] b").inner_text()
 
 
+@pytest.mark.processes
 def test_either_side_sees_its_own_losses_and_every_view_has_an_address(visit, league):
     def worst(robot, opponent):
         [row] = league.sql(
@@ -316,6 +327,7 @@ def test_either_side_sees_its_own_losses_and_every_view_has_an_address(visit, le
     assert tab.locator("#pairing option:checked").inner_text() == "sayc+basic against shaky"
 
 
+@pytest.mark.long_run
 def test_each_kind_of_fault_is_listed_and_opens_where_it_happened(visit, league):
     tab = visit(league)
     endings = [text.splitlines()[-1] for text in tab.locator("#faults pre").all_text_contents()]
@@ -339,6 +351,7 @@ def test_each_kind_of_fault_is_listed_and_opens_where_it_happened(visit, league)
     assert sum(map(len, held)) == 52 - len(fault["play"]) <= 32
 
 
+@pytest.mark.long_run
 @pytest.mark.parametrize("size", [WIDE, PHONE])
 def test_no_name_or_figure_is_cut_without_a_sign(visit, league, size):
     tab = visit(league)
@@ -353,6 +366,7 @@ def test_no_name_or_figure_is_cut_without_a_sign(visit, league, size):
     assert not re.search(r"\b(by|Dealer) [NESW]\b|\b[1-7][SHDC]X*\b", tab.inner_text("#viewer"))
 
 
+@pytest.mark.long_run
 def test_a_report_for_one_entrant(visit, league):
     tab = visit(league, robot="shaky", redact=True)
     assert tab.inner_text("#headline").startswith("shaky ranks 4 of 4")
@@ -374,6 +388,7 @@ def test_several_folders_make_one_report():
     assert "second seed" not in text
 
 
+@pytest.mark.long_run
 def test_an_imported_match_is_told_as_its_file_has_it(visit):
     text = room("Closed", sections=AUCTION + PLAY, Scoring="MP") + room("Open", CarryOver="80 99")
     tab = visit(imported(text), robot="Reds")
@@ -397,6 +412,7 @@ def test_imported_boards_are_shown_without_a_match(visit):
     assert [felt["trick"] for felt in felts(tab)] == [["D3", "DA", "D2", "D5"]]
 
 
+@pytest.mark.long_run
 def test_spades_shows_how_a_game_ended(visit):
     results = trickwise.run(["heuristic", "random"], game="spades", boards=1, **OPTIONS)
     tab = visit(results)

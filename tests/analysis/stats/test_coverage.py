@@ -66,6 +66,7 @@ def round_robin(simulate, rng, strengths, boards=60):
     )
 
 
+@pytest.mark.long_run
 def test_ratings_on_shared_deals_cover_95_in_100_and_equals_are_seldom_ordered(simulate):
     rng, strengths = np.random.default_rng(2), np.repeat([4.0, -4.0], 5)
     runs = [round_robin(simulate, rng, strengths) for _ in range(200)]
@@ -100,6 +101,7 @@ def test_the_intervals_are_students():
         assert row["t"] == pytest.approx(stats.t.ppf(0.975, freedom), abs=0.001)
 
 
+@pytest.mark.long_run
 def test_a_paired_interval_covers_95_in_100():
     """Real boards, cut into short matches. The truth is the mean of them all."""
     options = {"against": "passive", "boards": 200_000, "seed": "coverage", "workers": 0}

@@ -19,7 +19,7 @@ from support.commands import (
     wait_for,
     write_robot,
 )
-from support.ladders import BOLD, BROKEN, LOWEST, ladder, leaders, needs_sandbox
+from support.ladders import BOLD, BROKEN, LOWEST, ladder, leaders
 from support.programs import write_program
 from trickwise.core.errors import UsageError
 from trickwise.ladder.index import Index
@@ -53,6 +53,7 @@ def assert_the_index_agrees_with_the_boards():
     assert sum(margin**2 for margin in margins) == pytest.approx(squares)
 
 
+@pytest.mark.processes
 def test_a_season_of_entries_versions_and_withdrawals():
     ladder("new", "club", "--seed=our secret", "--rule=play=estimated")
     write_robot("mine.py", BOLD)
@@ -90,6 +91,7 @@ def test_a_season_of_entries_versions_and_withdrawals():
     assert leaders()["Bo"]["boards"] == first["Bo"]["boards"]
 
 
+@pytest.mark.processes
 def test_a_rating_against_the_house_alone_is_the_margin_of_the_match():
     club("sayc+heuristic")
     ladder("run", "club", "--boards=2000", HERE)
@@ -99,6 +101,7 @@ def test_a_rating_against_the_house_alone_is_the_margin_of_the_match():
     assert [row[key] for key in ("rating", "low", "high")] == pytest.approx(expected, abs=1e-4)
 
 
+@pytest.mark.processes
 @pytest.mark.parametrize("game", ["spades", "schafkopf"])
 def test_it_rests_once_the_order_is_settled_and_wakes_for_an_entry(game):
     made = club("random", house="heuristic", game=game)
@@ -114,6 +117,7 @@ def test_it_rests_once_the_order_is_settled_and_wakes_for_an_entry(game):
         assert "another" in refusal("ladder", "run", "club", HERE, status=1)
 
 
+@pytest.mark.processes
 def test_every_kind_of_robot_plays_from_its_copy_on_ray():
     command("robots", "new", "system", "--tables")
     write_robot("mine.py", "import helper\n" + LOWEST)
@@ -127,6 +131,7 @@ def test_every_kind_of_robot_plays_from_its_copy_on_ray():
     assert_the_index_agrees_with_the_boards()
 
 
+@pytest.mark.processes
 def test_being_killed_at_any_moment_loses_no_finished_board():
     club("sayc+heuristic", "sayc+heuristic", "bbs+heuristic", "passive")
     moments, kept = random.Random(1), {}
@@ -142,6 +147,7 @@ def test_being_killed_at_any_moment_loses_no_finished_board():
     assert_the_index_agrees_with_the_boards()
 
 
+@pytest.mark.processes
 def test_an_entrant_that_hangs_after_its_check_forfeits_and_the_others_play_on():
     trigger = Path("hang").absolute()
     hangs = f"time.sleep(600 * os.path.exists({str(trigger)!r}))\n        return view"
@@ -159,6 +165,7 @@ def test_an_entrant_that_hangs_after_its_check_forfeits_and_the_others_play_on()
     assert standing("r0").boards < 60 and standing("r0").rank == 3
 
 
+@pytest.mark.processes
 def test_an_entrant_that_stops_loading_is_taken_off():
     trigger = Path("break").absolute()
     write_robot("frail.py", f"assert not os.path.exists({str(trigger)!r})\n" + LOWEST)
@@ -213,6 +220,7 @@ def test_an_entry_opens_its_data_as_at_home(is_sandboxed):
     assert (leaders()["Ann"]["boards"], leaders()["Ann"]["faults"]) == (10, 0)
 
 
+@pytest.mark.long_run
 def test_an_upload_stands_only_once_it_has_passed_and_then_after_any_renewal(monkeypatch):
     made = club("bbs")
     made.withdraw("r0")
@@ -226,6 +234,7 @@ def test_an_upload_stands_only_once_it_has_passed_and_then_after_any_renewal(mon
         made.upload("r0", b"", "mine.py", "")
 
 
+@pytest.mark.processes
 def test_the_worst_boards_part_where_the_view_says():
     made = club("sayc+heuristic")
     ladder("run", "club", "--boards=30", HERE)

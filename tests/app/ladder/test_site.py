@@ -11,7 +11,7 @@ import pytest
 
 from support.browser import PHONE, WIDE, chromium, page, small_targets  # noqa: F401
 from support.commands import HEADER, end, family, refusal, wait_for, write_robot
-from support.ladders import BOLD, BROKEN, LOWEST, ladder, needs_sandbox, site_of, zip_of
+from support.ladders import BOLD, BROKEN, LOWEST, ladder, site_of, zip_of
 from trickwise.ladder.ladder import UPLOADS_AN_HOUR, new_ladder
 from trickwise.tournament.config.spec import Spec
 
@@ -29,7 +29,7 @@ def assert_fits(tab):
     assert not tab.locator("i, pre b").count()
 
 
-@needs_sandbox
+@pytest.mark.sandbox
 @pytest.mark.parametrize("screen", [WIDE, PHONE], ids=["wide", "phone"])
 def test_the_whole_story_in_a_browser(club, page, screen):  # noqa: F811
     token = club.issue_token(ODD_NAME)
@@ -75,7 +75,7 @@ def test_the_whole_story_in_a_browser(club, page, screen):  # noqa: F811
         assert screen == WIDE or not small_targets(page)
 
 
-@needs_sandbox
+@pytest.mark.sandbox
 def test_nobody_sees_or_acts_as_another(club):
     ann, bo = club.issue_token("Ann"), club.issue_token("Bo")
     talker = LOWEST.replace("return view", "print('my secret')\n        return view")
@@ -110,7 +110,7 @@ def test_nobody_sees_or_acts_as_another(club):
         assert "Bo is on the ladder" in ladder("submit", site.url, "bo.zip", f"--token={bo}").stderr
 
 
-@needs_sandbox
+@pytest.mark.sandbox
 def test_an_upload_is_in_the_sandbox_from_its_import_on_and_outlives_a_kill(club):
     token, mark = club.issue_token("Ann"), Path("mark").absolute()
     manifest = Path("club/results/manifest.json").absolute()
@@ -131,7 +131,7 @@ except OSError:
     assert not mark.exists()
 
 
-@needs_sandbox
+@pytest.mark.sandbox
 def test_one_that_hangs_on_import_holds_up_nobody_and_uploads_are_rationed(club):
     ann, bo = club.issue_token("Ann"), club.issue_token("Bo")
     with site_of() as site:

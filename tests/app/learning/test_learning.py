@@ -157,6 +157,7 @@ def test_an_openspiel_state_fits_the_view_and_holds_no_hidden_card(game):
         table.step()
 
 
+@pytest.mark.processes
 def test_the_example_learns_something_in_seconds():
     example = CHECKOUT / "examples/learner.py"
     words = [sys.executable, example, "--minutes=0.25", "--boards=2000", "--width=32"]
@@ -166,8 +167,8 @@ def test_the_example_learns_something_in_seconds():
     assert result.passed and result.faults == (0, 0)
 
 
-def test_it_works_inside_a_ray_actor(start_shared_ray):
-    start_shared_ray()
+def test_it_works_inside_a_ray_actor(shared_ray):
+    shared_ray.start()
     import ray
 
     class Stepper:

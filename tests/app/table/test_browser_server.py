@@ -48,6 +48,7 @@ def blindly(state, hint):
     return "Blind Nil" if "Blind Nil" in state["legal"] else hint
 
 
+@pytest.mark.processes
 @pytest.mark.parametrize(
     ("options", "choose", "dummy"),
     [
@@ -180,6 +181,7 @@ def test_bad_orders_change_nothing_and_a_repeated_one_acts_once():
         assert client.state["board"] == 2
 
 
+@pytest.mark.processes
 def test_only_registered_robots_sit_down_and_only_by_name():
     write_robot("mine.py", "class Mine(BridgeRobot): pass")
     write_robot("other.py", "Path('imported').touch()\nclass Other(BridgeRobot): pass")

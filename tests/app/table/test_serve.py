@@ -58,6 +58,7 @@ def test_the_manuals_example_tries_both_ends():
     assert len(listed) == 4 * verdict["boards"]
 
 
+@pytest.mark.processes
 def test_a_pair_through_serve_and_connect_gives_the_rows_of_a_match_in_process():
     with serving("bbs+basic", "--boards", 10, "--seats", "EW") as (server, _, port):
         listed = as_json("connect", f"sayc+{PLAIN}", "--port", port, "--seat", "EW")
@@ -68,6 +69,7 @@ def test_a_pair_through_serve_and_connect_gives_the_rows_of_a_match_in_process()
     assert sorted(row["score"] for row in listed) == sorted(ours * 2)
 
 
+@pytest.mark.processes
 def test_clients_with_conflicting_habits_share_a_table_and_see_no_deal_twice():
     habits = {"North": ["no-timing"], "East": ["sloppy", "wbridge5"], "South": ["eager"]}
     profiles = "--profile", "N=bridge_env", "--profile", "east=wbridge5", "--profile", "ben"
@@ -83,6 +85,7 @@ def test_clients_with_conflicting_habits_share_a_table_and_see_no_deal_twice():
     assert [line[5:] for line in talk if line.startswith("TM>W")] == clients[3].heard
 
 
+@pytest.mark.processes
 @pytest.mark.parametrize("seats", ["NESW", "NS"])
 def test_two_outside_teams_meet(seats):
     options = "--boards", 6, "--seats", seats, "--name", "a", "--name", "b"
@@ -95,6 +98,7 @@ def test_two_outside_teams_meet(seats):
     assert all_rows("served") == in_process(f"a={PLAIN}", f"b=bbs+{PLAIN}", boards=6)
 
 
+@pytest.mark.processes
 def test_each_mishap_is_that_seats_fault_and_the_program_may_come_back():
     mishaps = {
         "drop@1": "crash",
@@ -121,6 +125,7 @@ def test_each_mishap_is_that_seats_fault_and_the_program_may_come_back():
     assert (last_lines[3], last_lines[6]) == ("Illegal bid", "Illegal card")
 
 
+@pytest.mark.processes
 def test_a_late_program_loses_the_board_but_keeps_its_seat():
     with serving("bbs+basic", "--boards", 3, "--move-time", 0.7) as (server, threads, port):
         clients = [ChipClient(port, s, "late@2" if s == "West" else "").sit() for s in SEATS]
@@ -129,6 +134,7 @@ def test_a_late_program_loses_the_board_but_keeps_its_seat():
     assert faults() == [(2, "guest", "W", "timeout")]
 
 
+@pytest.mark.processes
 def test_a_board_that_others_cut_short_costs_the_programs_nothing():
     with serving(BRITTLE, "--boards", 15, "--seats", "NS") as found:
         server, threads, port = found
@@ -139,6 +145,7 @@ def test_a_board_that_others_cut_short_costs_the_programs_nothing():
     assert all_rows("served") == in_process(f"guest={PLAIN}", BRITTLE, boards=15)
 
 
+@pytest.mark.processes
 def test_only_a_programs_moves_are_timed_and_all_hear_the_board_together():
     # Dummy takes over 1.5 s to ask for all the cards.
     options = "--boards", 2, "--move-time", 1, "--transcript", "talk"
@@ -155,6 +162,7 @@ def test_only_a_programs_moves_are_timed_and_all_hear_the_board_together():
     assert sum(later == 1 and earlier > 6 for earlier, later in pairwise(tricks)) <= 3
 
 
+@pytest.mark.processes
 @pytest.mark.parametrize("habit", ["bids-only", "restarts"])
 def test_a_program_like_ben_need_not_play_out_a_board_that_is_only_bid(habit):
     pytest.importorskip("endplay")
@@ -186,6 +194,7 @@ def test_strangers_are_turned_away_and_hold_up_nobody():
             connection.close()
 
 
+@pytest.mark.processes
 def test_a_match_stops_when_a_seat_stays_empty_and_the_same_command_carries_on():
     arguments = "bbs+basic", "--boards", 6, "--wait", 0.2
     with serving(*arguments) as (server, threads, port):

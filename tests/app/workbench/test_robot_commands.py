@@ -19,6 +19,7 @@ def listed(*arguments, **options):
     return {row["name"]: row for row in as_json("robots", "list", *arguments, **options)}
 
 
+@pytest.mark.compiler
 @pytest.mark.parametrize("game", GAME_NAMES)
 @pytest.mark.parametrize("flags", [(), ("--cython",)])
 def test_a_new_robot_passes_its_own_test(game, flags):
@@ -27,6 +28,7 @@ def test_a_new_robot_passes_its_own_test(game, flags):
     assert "2 passed" in done.stdout, done.stdout
 
 
+@pytest.mark.processes
 def test_a_new_robot_is_registered_checked_and_meets_its_twin():
     command("robots", "new", "bots/mine", "--game=spades")
     assert "exists already" in refusal("robots", "new", "bots/mine")
@@ -84,6 +86,7 @@ def test_a_cython_error_names_its_line():
     assert "bad.pyx:2:" in refusal("robots", "add", "bad.pyx")
 
 
+@pytest.mark.processes
 @pytest.mark.parametrize(
     ("body", "kind", "again"),
     [

@@ -123,6 +123,7 @@ def test_ray_gives_the_results_of_one_process():
         assert Study(record, workers=2).rollouts(10) == Study(record, workers=0).rollouts(10)
 
 
+@pytest.mark.long_run
 def test_the_command_takes_a_folder_a_file_or_a_quoted_paste():
     results = trickwise.run(
         ["heuristic", "heuristic"], game="spades", boards=1, seed="s", workers=0
@@ -145,6 +146,7 @@ def test_the_command_shows_the_comment():
     assert "Comment: Why not a spade?" in command("study", "--repeat=1", stdin=record).stdout
 
 
+@pytest.mark.processes
 def test_a_crash_is_studied_from_its_board():
     write_robot("bad.py", "class Bad(BridgeRobot):\n  def bid(self, view): os._exit(1)")
     command("match", "bad.py", "bbs", "--boards=1", "--workers=0", "--isolate", "--out=out")
@@ -171,6 +173,7 @@ def test_a_redeal_is_played_on_with_cards_open():
         screen.sendline("quit")
 
 
+@pytest.mark.long_run
 def test_pimc_beats_basic_and_cannot_see_hidden_cards():
     pytest.importorskip("endplay")
     table = midway("bridge", "basic", 24)

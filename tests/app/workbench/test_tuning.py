@@ -29,6 +29,7 @@ def planted():
     return "planted.py"
 
 
+@pytest.mark.long_run
 def test_a_planted_optimum_is_found(planted):
     varied = "--vary=x=0.0:1.0", "--vary=n=1:10", "--vary=kind=a,b,c"
     found = as_json("tune", planted, *varied, "--boards=150", *QUICK)
@@ -47,6 +48,7 @@ def test_a_parameter_that_does_nothing_gains_nothing(planted):
     assert "No gain is shown" in printed
 
 
+@pytest.mark.processes
 def test_an_interrupted_tuning_carries_on_as_if_unbroken():
     words = "tune", "heuristic", "--game=spades", "--vary=aggression=-1:1.0", "--boards=300"
     words += "--rounds=8", "--seed=tune"
@@ -62,6 +64,7 @@ def test_an_interrupted_tuning_carries_on_as_if_unbroken():
     assert "--rule differs" in refusal(*words, "--rule=target=100", "--out=whole")
 
 
+@pytest.mark.long_run
 def test_a_tables_numbers_are_tuned_and_may_clash():
     path = write_tables("own") / "openings.bids"
     rows = path.read_text().replace("15-17", "{low}-{high}")
@@ -86,6 +89,7 @@ def test_what_the_robot_refuses_is_said_before_any_play(planted):
     assert not Path("results").exists()
 
 
+@pytest.mark.processes
 def test_an_edit_during_the_tuning_stops_it(planted):
     with running("tune", planted, "--vary=x=0.0:1.0", "--boards=150", "--out=t", *QUICK) as process:
         wait_for(Path("t/round-2").exists)

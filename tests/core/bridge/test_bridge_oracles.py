@@ -40,6 +40,7 @@ def play_beside_openspiel(table, choose):
     assert [table.scores[seat] for seat in seats] == state.returns()
 
 
+@pytest.mark.long_run
 def test_wild_games_agree_with_openspiel_at_every_step():
     rng, table, contracts = random.Random(1), new_table("bridge"), set()
 

@@ -95,6 +95,7 @@ def test_no_card_is_played_and_each_table_has_its_estimate():
         assert (row["play"], row["tricks"]) == ([], int(tricks + 0.5))
 
 
+@pytest.mark.long_run
 def test_estimated_margins_follow_solved_ones():
     pytest.importorskip("endplay")
     margins = []

@@ -306,6 +306,7 @@ def fuzz(seed, rounds):
     return kept
 
 
+@pytest.mark.long_run
 def test_fuzzed_files():
     assert fuzz(1, 600) > 300
 

@@ -19,6 +19,7 @@ def test_it_uses_no_write_ahead_log(cache):
     assert cache.read_bytes()[18:20] == b"\1\1"
 
 
+@pytest.mark.long_run
 def test_any_damage_is_noticed_and_mended(cache):
     sound, rng = cache.read_bytes(), random.Random(1)
     used = [at for at, byte in enumerate(sound) if byte]

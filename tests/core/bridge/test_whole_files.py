@@ -48,6 +48,7 @@ def is_strictly_sound(content):
         return False
 
 
+@pytest.mark.long_run
 @pytest.mark.parametrize(
     ("name", "boards", "expected"),
     [
@@ -138,6 +139,7 @@ def test_a_note_mark_may_touch_its_call(mark):
     assert records(game(AUCTION.replace("1S", f"1S{mark}") + '[Note "1:x"]\n'))[0].notes == {2: "x"}
 
 
+@pytest.mark.long_run
 @pytest.mark.parametrize(
     ("tags", "tricks", "score"),
     [

@@ -27,6 +27,7 @@ def played(robot, count):
         yield table
 
 
+@pytest.mark.long_run
 def test_heuristic_gives_few_tricks_away():
     pytest.importorskip("endplay")
     lost = [

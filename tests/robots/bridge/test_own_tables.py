@@ -26,6 +26,7 @@ def weak():
     return "sayc,tables=weak"
 
 
+@pytest.mark.long_run
 def test_a_copy_is_the_same_bidder():
     assert "sayc,tables=copy" in command("robots", "new", "copy", "--tables").stderr
     assert "exists already" in refusal("robots", "new", "copy", "--tables")
@@ -46,6 +47,7 @@ def test_the_bids_the_meanings_the_card_and_the_worlds_follow_an_edit(weak):
     assert str(SAYC.convention_card) == "SAYC: five-card majors, 15-17 notrump, weak twos"
 
 
+@pytest.mark.processes
 def test_an_edit_plays_the_original_alike_in_any_process(weak):
     options = ESTIMATED | {"boards": 30}
     together = trickwise.match(f"{weak},level=1", "sayc,level=1", **options)

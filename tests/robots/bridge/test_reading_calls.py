@@ -70,6 +70,7 @@ def test_bidders_may_be_named_in_place_of_the_cards():
         assert all((world.hands[0].hcp <= 10) == is_weak for world in worlds)
 
 
+@pytest.mark.long_run
 def test_simulating_gains_and_repeats():
     def match(opponent):
         options = {"rules": {"play": "estimated"}, "boards": 1500, "seed": "levels", "workers": 0}

@@ -34,6 +34,7 @@ def turns(count, seed, wild=""):
             table.apply(call)
 
 
+@pytest.mark.long_run
 @pytest.mark.parametrize("wild", ["", "EW", "ESW"])
 def test_a_hand_fits_what_its_calls_are_said_to_show(wild):
     for view, call in turns(3000, "meanings", wild):
@@ -53,6 +54,7 @@ def test_calls_are_legal_however_wild_the_auction():
     assert longest > 20
 
 
+@pytest.mark.long_run
 def test_a_forcing_call_is_not_passed_out():
     forced = 0
     for view, call in turns(10_000, "forcing"):
@@ -87,6 +89,7 @@ def test_no_cue_bid_of_the_opponents_opening_or_overcall_is_passed():
     assert cues > 2000
 
 
+@pytest.mark.long_run
 def test_no_side_is_left_in_an_artificial_bid():
     rules = {"play": "estimated"}
     with trickwise.run(
@@ -112,6 +115,7 @@ def test_threads_and_earlier_auctions_change_no_call():
         assert list(pool.map(calls, range(3))) == [alone] * 3
 
 
+@pytest.mark.long_run
 def test_a_long_match_passes_without_a_fault():
     results = trickwise.run(
         ["sayc+basic", "bbs+basic"], game="bridge", boards=200_000, workers=0, seed="faults"

@@ -134,6 +134,7 @@ def lopsided_hand(rng):
     return str(Hand(cards[-13:]))
 
 
+@pytest.mark.long_run
 def test_random_hands_open_by_the_book():
     rng, seen = random.Random(1), set()
     for _ in range(5000):

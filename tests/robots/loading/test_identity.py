@@ -100,6 +100,7 @@ def test_classes_that_one_function_made_play_as_themselves():
     assert (calls_of(result.folder, "a"), calls_of(result.folder, "b")) == ({"1C"}, {"1NT"})
 
 
+@pytest.mark.long_run
 @pytest.mark.parametrize("way", READERS)
 def test_what_a_robot_really_reads_is_part_of_it(way):
     write_reader(way)
@@ -231,6 +232,7 @@ def test_a_class_that_is_as_its_file_has_it_is_that_robot(trainee, caplog):
     assert not other_warnings(caplog.text)
 
 
+@pytest.mark.long_run
 def test_values_changed_in_memory_are_used_and_count_as_a_change(trainee):
     trainee.Mine.net = trainee.Net("1H")
     trickwise.match(trainee.Mine, "plain=trainee.py:Mine", boards=20, out="r1", **OPTIONS)
@@ -262,6 +264,7 @@ def test_code_changed_in_memory_or_on_disk_is_refused(trainee, monkeypatch):
         trickwise.match(trainee.Mine, "bbs", **OPTIONS)
 
 
+@pytest.mark.processes
 def test_a_script_sends_its_trained_class_to_ray():
     main = """
         if __name__ == "__main__":
@@ -274,6 +277,7 @@ def test_a_script_sends_its_trained_class_to_ray():
     assert calls_of("out", "Mine") == {"2D"}
 
 
+@pytest.mark.compiler
 def test_a_built_in_robot_goes_by_its_revision_and_not_its_source(monkeypatch):
     home = Path(trickwise.__file__).parent
     subprocess.run(["cp", "-RL", home, "trickwise"], check=True)
@@ -338,6 +342,7 @@ def run_script(source, **options):
     return subprocess.run(line, capture_output=True, text=True, timeout=300, **options)
 
 
+@pytest.mark.processes
 def test_a_setting_changed_in_a_module_outside_the_robots_folder_is_used():
     write_robot(
         "home/bot.py",
@@ -354,6 +359,7 @@ def test_a_setting_changed_in_a_module_outside_the_robots_folder_is_used():
     assert calls_of("out", "Bot") == {"2S"}
 
 
+@pytest.mark.processes
 def test_a_value_that_differs_at_each_import_does_not_stop_a_resume():
     script = """
         import random, threading, trickwise
@@ -416,6 +422,7 @@ def test_two_entries_of_one_file_do_not_share_its_globals():
     assert (calls_of("out", "a"), calls_of("out", "b")) == ({"1C"}, {"1NT"})
 
 
+@pytest.mark.processes
 def test_a_scripts_variables_are_not_taken_for_its_robots_attributes():
     script = """
         import trickwise

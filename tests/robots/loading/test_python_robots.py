@@ -16,6 +16,7 @@ def printed(result):
     return logged(result.folder)
 
 
+@pytest.mark.long_run
 def test_a_robot_enters_by_file_by_module_or_by_class():
     source = Path(__file__).parents[2] / "support" / "players.py"
     entries = f"{source}:Wild", "support.players:Wild", Wild

@@ -132,6 +132,7 @@ def test_a_hand_may_come_clubs_first():
 STARTS = ["North plays ", "North bids ", "North's cards : S ", 'Connecting "', "Board number "]
 
 
+@pytest.mark.long_run
 @given(st.sampled_from(STARTS), st.text() | st.text("SHDCNTLB1027AK.- "))
 def test_no_line_fails_other_than_as_a_fault(start, rest):
     for read, *more in [

@@ -67,11 +67,13 @@ def check_pinned(case, **options):
     assert result.boards == 3
 
 
+@pytest.mark.processes
 @pytest.mark.parametrize("case", FAULTS)
 def test_each_fault_is_pinned_on_its_board(case):
     check_pinned(case)
 
 
+@pytest.mark.processes
 @pytest.mark.parametrize("options", [{"workers": 1}, {"isolate": True}], ids=str)
 def test_a_supervisor_leaves_time_to_find_a_missing_flush(options):
     check_pinned("unflushed", **options)
@@ -119,6 +121,7 @@ def test_a_wrong_entry_is_refused(parameters, message):
         trickwise.match(f"program{parameters}", "passive", boards=1, workers=0)
 
 
+@pytest.mark.processes
 def test_a_programs_memory_is_not_charged_to_its_opponent():
     grow = "import threading; threading.Timer(0.2, lambda: held.append(b'x' * 2**27)).start()"
     program = write_program("bot.py", start="held = []; " + grow)

@@ -40,6 +40,7 @@ def test_a_program_plays_card_for_card_as_its_python_twin(game):
     assert rows_of(write_program("bot.py"), game, "program") == rows_of("twin.py", game, "twin")
 
 
+@pytest.mark.processes
 def test_it_does_so_isolated_on_ray_and_as_either_half_of_a_join():
     write_robot("twin.py", TWIN.format(game="Bridge"))
     program, expected = write_program("bot.py"), rows_of("twin.py", "bridge", "twin")
@@ -150,6 +151,7 @@ runpy.run_path("first.py")
 """
 
 
+@pytest.mark.compiler
 def test_the_starts_in_javascript_and_cpp_play_every_game_alike():
     if not (shutil.which("node") and shutil.which("c++")):
         pytest.skip("this needs Node.js and a C++ compiler")

@@ -89,6 +89,7 @@ def test_it_passes_its_dangerous_cards_for_a_nil():
     assert table.view("N").passed == Hand("SA SK")
 
 
+@pytest.mark.long_run
 @pytest.mark.parametrize(("game", "count"), [("spades", 20), ("schafkopf", 150)])
 def test_even_the_lowest_level_beats_the_heuristic(game, count, tmp_path):
     robots = "ismcts,level=1", "heuristic"
@@ -98,6 +99,7 @@ def test_even_the_lowest_level_beats_the_heuristic(game, count, tmp_path):
     assert result.low > 0 and result.faults == (0, 0)
 
 
+@pytest.mark.long_run
 @pytest.mark.parametrize(("game", "actions"), [("spades", 30), ("schafkopf", 9)])
 def test_a_higher_level_agrees_more_with_a_deep_search(game, actions):
     table, agreed = new_table(game), Counter()

@@ -157,6 +157,7 @@ def test_swapping_equivalent_cards_changes_no_score(game):
     assert tried > 100
 
 
+@pytest.mark.compiler
 @pytest.mark.parametrize(("language", "suffix"), [("python", "py"), ("cython", "pyx")])
 def test_the_manuals_robots_beat_random_play(language, suffix, tmp_path):
     page = (CHECKOUT / "docs/search.md").read_text()

@@ -33,6 +33,7 @@ def deals_of(results):
     return [Deal(row["deal"], row["dealer"]) for row in rows]
 
 
+@pytest.mark.processes
 def test_a_filter_and_an_assigner_give_the_same_rows_anywhere():
     line = "match", "basic", "passive", "--boards=40", "--seed=s"
     line += "--filter=aides.py:opens_1nt,most=15", "--assigner=aides.py:slam"
@@ -92,6 +93,7 @@ def test_bad_deals_and_functions_are_named():
         trickwise.match("bbs", "basic", filter=lambda deal: True)
 
 
+@pytest.mark.processes
 def test_robots_read_their_opponents_cards():
     source = """
         class Nosy(BridgeRobot):

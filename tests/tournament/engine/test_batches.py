@@ -36,6 +36,7 @@ def batch_sizes(folder):
     return [int(line.split()[1]) for line in lines if line.startswith("rows")]
 
 
+@pytest.mark.long_run
 @pytest.mark.parametrize("game", GAME_NAMES)
 @pytest.mark.parametrize("rivals", [PYTHON_ROBOTS, BEST_BUILT_IN])
 def test_batches_give_the_rows_of_single_positions(game, rivals):
@@ -58,6 +59,7 @@ def test_a_batch_never_holds_a_deal_twice():
     assert max(batch_sizes("out")) <= 40
 
 
+@pytest.mark.long_run
 @pytest.mark.parametrize(
     ("failure", "kind"),
     [
@@ -144,6 +146,7 @@ def test_a_batch_says_whether_the_contract_was_assigned():
     assert seen == [1, 0]
 
 
+@pytest.mark.compiler
 def test_the_examples_play_and_the_compiled_one_matches_its_python_twin():
     robots = [f"{CHECKOUT}/examples/{name}" for name in ("thrifty.py", "swift.pyx")]
     robots.append(f"bbs+{CHECKOUT}/examples/network.py")

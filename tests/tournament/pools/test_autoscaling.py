@@ -5,6 +5,8 @@ import re
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from support.commands import all_rows, command, end, family, wait_for, write_robot
 from support.hosts import QUIET_NODE, closed_network
 
@@ -78,6 +80,7 @@ def requested(host):
     )
 
 
+@pytest.mark.cluster
 def test_a_run_asks_for_its_full_width_at_once_and_then_lets_go():
     slow = Path("slow").absolute()
     write_robot("sleeper.py", SLEEPER.format(slow=slow))

@@ -54,6 +54,7 @@ def log_of(folder):
     return path.read_text() if path.exists() else ""
 
 
+@pytest.mark.cluster
 def test_nodes_join_and_die_and_the_robot_travels_without_its_files():
     write_robot("home/traveller/__init__.py", TRAVELLER)
     Path("home/traveller/advice.py").write_text("CALLS = ['1NT', '2H', '3C']")
@@ -88,6 +89,7 @@ def test_nodes_join_and_die_and_the_robot_travels_without_its_files():
     assert all_rows("out") == all_rows("local")
 
 
+@pytest.mark.cluster
 def test_robots_get_what_they_ask_for_and_another_version_is_refused():
     write_robot(
         "hungry.py",
@@ -113,6 +115,7 @@ def test_robots_get_what_they_ask_for_and_another_version_is_refused():
     assert set(log_of("out").splitlines()) == {"hungry.py: on node big GPU 0"}
 
 
+@pytest.mark.processes
 def test_a_dead_address_is_refused_and_leaves_no_folder():
     with socket.socket() as closed, socket.create_server(("127.0.0.1", 0)) as silent:
         closed.bind(("127.0.0.1", 0))
@@ -140,6 +143,7 @@ def test_a_local_run_refuses_what_it_could_only_wait_for():
         trickwise.match("gpu.py", "bbs")
 
 
+@pytest.mark.processes
 @pytest.mark.skipif(not shutil.which("strace"), reason="strace is not installed")
 def test_a_local_run_binds_and_connects_to_loopback_only():
     trace = ["strace", "-f", "--seccomp-bpf", "-qq", "-s", "300", "-o", "trace", "-e"]
@@ -153,6 +157,7 @@ def test_a_local_run_binds_and_connects_to_loopback_only():
     assert "dashboard/dashboard.py" not in text  # It would ask cloud metadata services.
 
 
+@pytest.mark.processes
 def test_a_local_run_leaves_no_process_behind():
     started = set()
     with running("match", "bbs", "basic", "--boards=300000", "--out=out") as process:

@@ -5,6 +5,8 @@ import subprocess
 import time
 from pathlib import Path
 
+import pytest
+
 import trickwise
 from support.commands import all_rows, command, end, family, shard_files, wait_for, write_robot
 from support.hosts import closed_network
@@ -31,6 +33,7 @@ def workers_of(host, folder):
     return set(re.findall(rf"worker (\d+) of {host.name}", log.read_text() if log.exists() else ""))
 
 
+@pytest.mark.cluster
 def test_a_submitted_job_outlives_its_hosts_and_leaves_no_files(private_home):
     write_robot("project/reader.py", READER)
     Path("project/book.txt").write_text("13" + " " * 5_000_000)

@@ -60,6 +60,7 @@ def test_a_robot_that_cannot_fit_in_the_container_is_refused():
     )
 
 
+@pytest.mark.processes
 def test_each_robot_gets_a_thread_for_each_of_its_cpus():
     for name, cpus in (("one", 1), ("two", 2)):
         source = f"""
@@ -77,6 +78,7 @@ def test_each_robot_gets_a_thread_for_each_of_its_cpus():
     assert not all_rows("out")["faults"]
 
 
+@pytest.mark.processes
 @pytest.mark.skipif(sys.platform != "linux", reason="there is nothing to turn off")
 def test_a_run_without_what_only_linux_has_gives_the_same_rows(tmp_path):
     write_robot(
@@ -127,6 +129,7 @@ def test_a_ray_that_has_changed_is_not_started(change, cause):
     assert not Path("started").exists()
 
 
+@pytest.mark.processes
 def test_an_address_from_the_environment_is_named_as_such():
     line, dead = (
         ("match", "bbs", "basic", "--boards=5"),
@@ -138,6 +141,7 @@ def test_an_address_from_the_environment_is_named_as_such():
     assert command(*line, "--address=local", env=dead).stderr.startswith("Playing on this machine")
 
 
+@pytest.mark.processes
 def test_results_are_kept_out_of_the_folder_that_ray_removes_after_a_job(tmp_path):
     job = tmp_path / "runtime_resources/working_dir_files/_ray_pkg_1"
     job.mkdir(parents=True)

@@ -40,6 +40,7 @@ def test_the_others_play_on_and_it_can_be_mended_in_the_same_folder(how, place):
     assert all_rows("out") == all_rows(fresh(robots).folder)
 
 
+@pytest.mark.long_run
 @pytest.mark.parametrize("how", BROKEN)
 def test_on_ray_it_is_named_with_its_failure_beside_the_leaderboard(how):
     write_robot("mine.py", BROKEN[how])
@@ -71,6 +72,7 @@ def test_short_matches_together_are_enough_to_set_it_aside():
     assert run_with_mine_set_aside(["mine.py", *SOUND], boards=7).robots == SOUND
 
 
+@pytest.mark.long_run
 def test_one_that_another_hid_is_found_too():
     write_robot("first.py", BROKEN["illegal"])
     write_robot("second.py", "class Late(BridgeRobot):\n    def _see_ending(self, view): 1 / 0")
@@ -112,6 +114,7 @@ def test_a_gauntlet_stops_for_the_robot_on_trial_alone():
     assert run_with_mine_set_aside([*SOUND, "mine.py"], format="gauntlet").robots == SOUND
 
 
+@pytest.mark.long_run
 @pytest.mark.parametrize("how", BROKEN)
 @pytest.mark.parametrize("form", ["swiss", "knockout"])
 def test_a_tournament_in_stages_goes_on_and_is_put_right_when_it_is_mended(form, how):

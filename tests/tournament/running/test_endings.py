@@ -40,6 +40,7 @@ class Stuck(BridgeRobot):
 """
 
 
+@pytest.mark.processes
 @pytest.mark.parametrize("how", ["--workers=2", "--workers=2 --isolate", "--workers=0 --isolate"])
 def test_workers_and_robots_end_with_a_killed_run(how):
     write_robot("stuck.py", STUCK.format(escapes="=2" in how))
@@ -51,6 +52,7 @@ def test_workers_and_robots_end_with_a_killed_run(how):
         wait_for(lambda: not alive(started), seconds=15)
 
 
+@pytest.mark.processes
 @pytest.mark.parametrize("count", [2, 4, 6])
 def test_a_run_killed_while_ray_starts_leaves_nothing(count):
     with running("match", "bbs", "basic", "--boards=100000000") as process:
@@ -59,6 +61,7 @@ def test_a_run_killed_while_ray_starts_leaves_nothing(count):
         wait_for(lambda: not alive(started), seconds=15)
 
 
+@pytest.mark.cluster
 def test_robots_on_a_cluster_end_with_a_killed_run():
     pids = Path("pids").absolute()
     source = STUCK.format(escapes=False).replace(
@@ -75,6 +78,7 @@ def test_robots_on_a_cluster_end_with_a_killed_run():
             wait_for(lambda: not alive(robots), seconds=15)
 
 
+@pytest.mark.processes
 @pytest.mark.parametrize("send", [os.kill, os.killpg])
 @pytest.mark.parametrize("moment", ["starting Ray", "playing"])
 def test_sigterm_acts_as_ctrl_c(moment, send):
@@ -141,6 +145,7 @@ def test_a_swallowed_signal_still_stops_the_run_and_changes_no_board(number, swa
     assert all_rows("out") == all_rows("calm")
 
 
+@pytest.mark.processes
 @pytest.mark.parametrize("workers", [0, 1])
 def test_matches_in_two_threads_take_turns(workers):
     write_robot(
@@ -172,6 +177,7 @@ def assert_no_more_than(before):
     assert threads <= before[1] + 2  # Arrow's own pools grow as they are used.
 
 
+@pytest.mark.long_run
 def test_results_that_are_dropped_or_closed_hold_nothing():
     folder = trickwise.match("bbs", "basic", boards=50, workers=0).folder
     query = "FROM leaderboard, standings, statistics, results LIMIT 1"

@@ -11,6 +11,7 @@ from trickwise.core.game import GAME_NAMES
 from trickwise.tournament.running import shard_queue
 
 
+@pytest.mark.long_run
 def test_rows_are_the_same_with_no_worker_one_or_two():
     for workers in range(3):
         robots = WILD, "bbs+basic", "passive"

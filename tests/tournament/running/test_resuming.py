@@ -36,6 +36,7 @@ def stored_boards(folder):
     return trickwise.Results(folder).sql("SELECT count(*) // 2 AS n FROM swings")[0]["n"]
 
 
+@pytest.mark.processes
 def test_kills_at_random_moments_lose_nothing_and_count_nothing_twice():
     chance = random.Random(1)
     line = "match", SLOW, "bbs+basic", "--boards=1200", "--seed=s", "--out=out"
@@ -55,6 +56,7 @@ def test_kills_at_random_moments_lose_nothing_and_count_nothing_twice():
     assert all_rows("out") == unbroken(f"slow={WILD}", "bbs+basic", boards=1200)
 
 
+@pytest.mark.processes
 def test_ctrl_c_leaves_no_process_and_the_same_command_finds_its_folder():
     line = "match", SLOW, "bbs", "--boards=400", "--seed=s"
     with running(*line) as process:
@@ -71,6 +73,7 @@ def test_ctrl_c_leaves_no_process_and_the_same_command_finds_its_folder():
     assert all_rows(folder) == unbroken(f"slow={WILD}", "bbs", boards=400)
 
 
+@pytest.mark.long_run
 def test_a_disk_that_refuses_a_write_loses_nothing():
     def small_files_only():
         resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
@@ -83,6 +86,7 @@ def test_a_disk_that_refuses_a_write_loses_nothing():
     assert all_rows("out") == unbroken("bbs", "basic", boards=10_000)
 
 
+@pytest.mark.long_run
 def test_more_boards_or_another_robot_plays_only_what_is_missing():
     line = "run", "--workers=0", "--out=out", "bbs", WILD
     assert "Played 100 boards" in command(*line, "--boards=100", "--seed=s").stderr
@@ -129,6 +133,7 @@ def test_a_changed_tournament_is_refused_with_the_difference_named(change, named
     assert before == {path: path.read_bytes() for path in Path("out").rglob("*.*")}
 
 
+@pytest.mark.processes
 def test_a_second_writer_is_refused_and_readers_see_whole_boards():
     line = "match", WILD, "bbs", "--boards=100000000", "--workers=0", "--out=out"
     with running(*line):
@@ -151,6 +156,7 @@ def flip_a_bit(content):
     return content[:-3000] + bytes([content[-3000] ^ 4]) + content[-2999:]
 
 
+@pytest.mark.long_run
 @pytest.mark.parametrize("damage", [truncate, flip_a_bit, lambda content: b""])
 def test_a_damaged_file_is_named_left_out_and_replayed(damage):
     line = "match", "bbs", "basic", "--boards=60000", "--workers=0", "--out=out"
@@ -182,6 +188,7 @@ def test_an_edited_manifest_is_refused():
     assert "manifest.json is damaged" in refusal("leaderboard", "out", status=1)
 
 
+@pytest.mark.long_run
 def test_files_stay_few_however_small_the_shards(monkeypatch):
     monkeypatch.setattr(shard_queue, "MAX_BOARDS", 1)
     write_robot(

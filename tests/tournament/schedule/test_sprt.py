@@ -41,6 +41,7 @@ def test_it_keeps_its_error_rates(test, tied):
             assert errors >= rate / 3
 
 
+@pytest.mark.long_run
 def test_the_stopping_point_does_not_depend_on_the_workers(monkeypatch):
     line = "match", *CLOSE, "--game=spades", "--sprt", "0", "15", "--seed=s"
     first = as_json(*line, "--workers=2", "--out=two")

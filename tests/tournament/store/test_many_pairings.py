@@ -52,6 +52,7 @@ def recut(source, folder, seed):
         store.add([merge(pieces[at::11]) for at in range(11)])
 
 
+@pytest.mark.long_run
 @pytest.mark.parametrize("workers", [0, 2])
 def test_a_large_field_has_few_files_and_each_pairings_own_rows(workers):
     results = trickwise.run(FIELD, boards=20, **OPTIONS | {"workers": workers})
@@ -66,6 +67,7 @@ def test_a_large_field_has_few_files_and_each_pairings_own_rows(workers):
     assert results.sql("SELECT sum(moves) AS moves FROM thinking") == moves
 
 
+@pytest.mark.long_run
 def test_how_boards_fall_into_files_changes_no_answer(unmerged, monkeypatch):
     whole = trickwise.run(FIELD[:6], boards=20, out="whole", **OPTIONS)
     recut("whole", "cut", 1)
@@ -115,6 +117,7 @@ def test_a_file_of_several_pairings_is_checked(harm, caplog):
     assert all_rows("out") == sound
 
 
+@pytest.mark.long_run
 def test_broken_robots_leave_shared_files_and_the_others_boards_stay():
     write_robot("wrong.py", "class Wrong(BridgeRobot):\n    def bid(self, view): return 1 / 0")
     write_robot(

@@ -33,6 +33,7 @@ def test_results_without_locks_are_refused_with_the_cause(code):
     assert not Path("out").exists()
 
 
+@pytest.mark.compiler
 def test_a_robot_compiles_in_a_cache_without_locks(tmp_path):
     environment = lacking(NO_LOCKS.format(code="ENOSYS")) | {"XDG_CACHE_HOME": str(tmp_path)}
     command("ask", CHECKOUT / "examples/swift.pyx", "--hand=AKQ32.K4.J98.762", env=environment)

@@ -97,6 +97,7 @@ def culprits(folder):
     return {row["robot"] for row in trickwise.Results(folder).sql("FROM faults")}
 
 
+@pytest.mark.processes
 @pytest.mark.parametrize("workers", [0, 1])
 @pytest.mark.parametrize("deed", DEEDS)
 def test_what_one_robot_does_to_the_process_changes_no_row(deed, workers):
@@ -107,6 +108,7 @@ def test_what_one_robot_does_to_the_process_changes_no_row(deed, workers):
     assert is_apart() or (deed, workers) == ("closes descriptor 1", 0)
 
 
+@pytest.mark.processes
 @pytest.mark.parametrize("rival", ["sound.py,pause=0.02", "bbs+pimc,level=1"])
 @pytest.mark.parametrize("deed", DEADLY_DEEDS)
 def test_a_timer_or_a_thread_that_ends_the_process_is_its_owners_fault(deed, rival):
@@ -117,6 +119,7 @@ def test_a_timer_or_a_thread_that_ends_the_process_is_its_owners_fault(deed, riv
     assert culprits("out") == {"A"}
 
 
+@pytest.mark.processes
 def test_a_robot_that_spoils_anothers_import_or_set_up_blocks_nobody():
     write_robot("vandal.py", "os.chdir('/')\nclass Vandal(BridgeRobot): pass")
     write_robot("reader.py", "open('book.txt').close()\nclass Reader(BridgeRobot): pass")
@@ -124,6 +127,7 @@ def test_a_robot_that_spoils_anothers_import_or_set_up_blocks_nobody():
         assert play("vandal.py", "reader.py", boards=3, workers=workers, out=workers) == [0, 0]
 
 
+@pytest.mark.processes
 def test_a_robots_own_faults_do_not_part_the_pairing():
     write_vandal("pass", "assert view.hand.hcp < 18")
     own, others = play("vandal.py", "sound.py", boards=100)
@@ -132,6 +136,7 @@ def test_a_robots_own_faults_do_not_part_the_pairing():
     assert all_rows("out") == all_rows("isolated")
 
 
+@pytest.mark.processes
 def test_a_slow_leak_is_nobodys_fault_with_the_robots_apart():
     write_vandal(
         "os.chdir('/'); cls.kept = []", "self.kept.append(b'x' * 10**6); time.sleep(0.002)"
@@ -148,6 +153,7 @@ def pause(process, seconds):
         time.sleep(seconds * (number == signal.SIGSTOP))
 
 
+@pytest.mark.processes
 @pytest.mark.parametrize("how", ["--workers=2", "--workers=0", "--workers=0 --isolate"])
 def test_a_pause_of_the_whole_run_is_no_timeout(how):
     line = "match", "sound.py,pause=0.02", "bbs", "--boards=100", "--move-time=1", "--out=out"
@@ -163,6 +169,7 @@ def test_a_pause_of_the_whole_run_is_no_timeout(how):
     assert thinking["moves"] > 1000
 
 
+@pytest.mark.processes
 def test_importing_a_debugger_does_not_stop_the_clock_and_using_one_does():
     source = """
         import doctest
@@ -213,6 +220,7 @@ def test_a_package_beside_ours_whose_name_begins_the_same_keeps_its_traceback():
     assert "trickwise_x/__init__.py" in all_rows("out")["faults"][0]["detail"]
 
 
+@pytest.mark.processes
 def test_vandals_pauses_and_kills_leave_the_rows_of_an_unbroken_run():
     chance = random.Random(14)
     vandals = {

@@ -58,6 +58,7 @@ def sabotaged(request, tmp_path_factory):
     return trickwise.Results(folder / "out"), done
 
 
+@pytest.mark.long_run
 def test_each_fault_is_pinned_to_its_board_and_seat(sabotaged):
     faults = sabotaged[0].sql("FROM faults ORDER BY board")
     assert [(row["board"], row["seat"], row["kind"], row["robot"]) for row in faults] == [
@@ -121,6 +122,7 @@ def test_debugging_restores_the_robots_memory_and_random_numbers():
     assert fault["detail"].splitlines()[-1] in session.partition("It fails again")[2]
 
 
+@pytest.mark.long_run
 def test_without_workers_exceptions_and_illegal_actions_give_the_same_rows():
     write_saboteur("bad.py", {board: PLAN[board] for board in (2, 3, 5, 6, 8)})
     for workers in (0, 1):
@@ -170,6 +172,7 @@ def test_a_robot_that_always_fails_stops_the_run_with_its_traceback():
     assert "hnad" in done.stderr
 
 
+@pytest.mark.long_run
 def test_a_slow_leak_is_nobodys_fault():
     write_robot(
         "leaky.py",
@@ -186,6 +189,7 @@ def test_a_slow_leak_is_nobodys_fault():
     assert (result["boards"], result["faults"]) == (60, [0, 0])
 
 
+@pytest.mark.long_run
 def test_the_log_is_capped():
     write_robot(
         "loud.py",
@@ -219,6 +223,7 @@ def test_thinking_time_is_queryable_for_python_and_compiled_robots():
     assert thinking["bbs"]["seconds"] > 0
 
 
+@pytest.mark.compiler
 def test_a_compiled_robots_faults_in_the_play_are_pinned_to_their_seats():
     """Such robots play in a loop of their own, which reads no clock."""
     plan = {
@@ -270,6 +275,7 @@ cdef class Bad(SpadesRobot):
     ]
 
 
+@pytest.mark.compiler
 def test_a_compiled_robots_exceptions_are_faults_and_its_hang_gives_way_to_a_signal():
     Path("bad.pyx").write_text(
         dedent("""

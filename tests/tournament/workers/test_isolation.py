@@ -47,10 +47,12 @@ def test_without_isolation_a_robot_can_cheat():
     assert cheat("--workers=1") == (True, True, True)
 
 
+@pytest.mark.processes
 def test_with_isolation_it_cannot():
     assert cheat("--workers=1", "--isolate") == (False, False, False)
 
 
+@pytest.mark.processes
 @pytest.mark.parametrize("game", ["bridge", "spades"])
 def test_isolation_gives_the_same_rows(game):
     robots = PYTHON_ROBOTS[game], BEST_BUILT_IN[game]

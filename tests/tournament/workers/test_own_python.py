@@ -50,6 +50,7 @@ def expected(opponent=None):
     return all_rows("plain")
 
 
+@pytest.mark.processes
 @pytest.mark.parametrize("options", [{"workers": 0}, {"workers": 0, "isolate": True}], ids=str)
 def test_two_robots_with_clashing_packages_meet(options, caplog):
     robots = "a=picky.py,python=one", "b=picky.py,python=two/bin/python"

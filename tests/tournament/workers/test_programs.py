@@ -52,6 +52,7 @@ def rows_of(robot, opponent, out, **options):
     return all_rows(out)
 
 
+@pytest.mark.processes
 @pytest.mark.parametrize("isolate", [False, True])
 def test_a_program_plays_as_a_robot_does_even_when_its_opponent_fails(isolate):
     rows = rows_of(entry(), BRITTLE, "far", boards=15, isolate=isolate)
@@ -66,6 +67,7 @@ def test_a_program_may_bid_for_another_player():
     assert len(started()) == 4
 
 
+@pytest.mark.processes
 def test_a_spec_starts_programs_on_ray_where_a_slow_start_is_no_fault_but_silence_is():
     habits = "East:slow-start West:silent@3"
     Path("team").mkdir()
@@ -83,7 +85,7 @@ def test_a_spec_starts_programs_on_ray_where_a_slow_start_is_no_fault_but_silenc
         [[robots]]
         robot = "bbs"
     """)
-    command("run", "team/spec.toml", "--out", "out")
+    command("run", "team/spec.toml", "--out", "out", own_process=True)  # Ray must see CHIP_PIDS.
     [fault] = all_rows("out")["faults"]
     assert [fault[key] for key in ("board", "robot", "seat", "kind")] == [3, "chip", "W", "timeout"]
 
@@ -148,6 +150,7 @@ def test_a_program_that_cannot_start_stops_the_run_with_the_cause(parameters, me
         trickwise.match(f"bluechip,{parameters}", "bbs", workers=0, out="out")
 
 
+@pytest.mark.processes
 def test_our_own_client_can_be_the_program_on_a_worker():
     client = shlex.join([*COMMAND, "connect", "bbs+basic"]) + " --seat {seat_letter} --port {port}"
     line = "match", f'bluechip,command="{client}"', "bbs+basic", "--boards=2", "--workers=1"

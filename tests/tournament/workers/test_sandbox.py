@@ -23,7 +23,7 @@ from support.nodes import loopback_cluster
 from support.programs import TWIN, write_program
 from trickwise.core.game import GAME_NAMES
 
-pytestmark = pytest.mark.skipif(not shutil.which("bwrap"), reason="this needs bubblewrap")
+pytestmark = pytest.mark.sandbox
 SEED = "a seed that is long enough"
 TERMS = {"seed": SEED, "workers": 0}
 
@@ -338,6 +338,7 @@ def test_where_no_sandbox_can_be_made_nothing_runs():
     assert not Path("results").exists()
 
 
+@pytest.mark.cluster
 def test_a_program_travels_to_a_clusters_sandboxes_and_a_node_without_them_refuses():
     start = "import helper; print(__file__, open('book.txt').read(), file=sys.stderr)"
     Path("home").mkdir()

@@ -1,9 +1,9 @@
 """A child process in a sandbox. Nothing that comes out of it is trusted."""
 
 import os
+import pickle
 import signal
 import socket
-import struct
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
@@ -78,7 +78,7 @@ class SandboxedChild(Child):
             self._pass_on_output()
 
     def close(self) -> None:
-        if not self.line.closed:
+        if not self.process.was_ended:
             super().close()
             self._files.close()
 
@@ -96,9 +96,7 @@ class SandboxedChild(Child):
         # A generous rlimit: it counts untouched memory, and only backs up the polling in `_size`.
         limits = 2 * self._memory + 2 * 10**9, bubblewrap.MAX_PROCESSES
         given = [line, stack, -1, -1]
-        with socket.socket(fileno=os.dup(self.line.fileno())) as near:
-            patience = struct.pack("ll", SEND_SECONDS, 0)
-            near.setsockopt(socket.SOL_SOCKET, socket.SO_SNDTIMEO, patience)
+        self.line.settimeout(SEND_SECONDS)
         with bubblewrap.filter_file() as seccomp:
             words = bubblewrap.sandbox_words(mounts, self._files.working_folder, seccomp, *limits)
             words += [*borrowing(python, self.python or ""), *map(str, given)]
@@ -121,8 +119,8 @@ class SandboxedChild(Child):
 
     def _send(self, message: object) -> None:
         try:
-            self.line.send(message)
-        except BlockingIOError:  # It has stopped reading.
+            self.line.sendall(pickle.dumps(message))
+        except TimeoutError:  # It has stopped reading.
             self.process.kill()
         except OSError:
             pass  # A death shows when the reply is read.
