@@ -14,7 +14,7 @@ from setuptools.command.build_ext import build_ext
 FOLDERS = {"trickwise": "app"} | {
     f"trickwise.{name}": name for name in ("core", "robots", "tournament", "analysis")
 }
-PXD_TREE, HEADER = Path("build/pxd"), Path("build/headers/Python.h")
+PXD_TREE, HEADERS = Path("build/pxd"), Path("build/headers")
 SUPPORT = "trickwise.core.cython_support"
 """Cython's own helper functions, which it would otherwise compile into every module."""
 JOBS = os.cpu_count() or 1
@@ -30,12 +30,6 @@ GCC_PASSES = """inline-small-functions indirect-inlining ipa-sra ipa-ra caller-s
     align-functions align-loops align-jumps"""
 FOR_GCC = ["-O1", "-pipe", *(f"-f{name}" for name in GCC_PASSES.split())]
 FOR_GCC += ['-DCYTHON_SMALL_CODE=__attribute__((cold, optimize("O0")))']
-LEAN_PYTHON_H = """
-#include_next <Python.h>
-/* Mostly on the paths of errors, where a call is fast enough and far less to compile. */
-#undef Py_XDECREF
-#define Py_XDECREF(object) Py_DecRef((PyObject*)(object))
-"""
 # These shortcuts are copied into every function that handles a Python number or string.
 LESS_GLUE = ["-DCYTHON_USE_PYLONG_INTERNALS=0", "-DCYTHON_USE_UNICODE_INTERNALS=0"]
 # On ARM, fused multiplication and an unsigned `char` would give other play from the same seed.
@@ -102,14 +96,13 @@ class BuildExtensions(build_ext):
         macros = subprocess.check_output([*compiler, "-dM", "-E", "-xc", os.devnull])
         if b"__clang__" not in macros and not CHECKED:
             flags = [*FLAGS, *FOR_GCC, "-DPY_SSIZE_T_CLEAN="]
-            HEADER.parent.mkdir(parents=True, exist_ok=True)
-            HEADER.write_text(LEAN_PYTHON_H)
-            # GCC looks for a header's compiled form first, so it parses this only once.
-            real = f"-I{sysconfig.get_path('include')}"
-            subprocess.call([*compiler, *flags, real, HEADER, "-o", f"{HEADER}.gch"])
+            # GCC looks for a header's compiled form first, and so parses Python.h only once.
+            HEADERS.mkdir(parents=True, exist_ok=True)
+            header = Path(sysconfig.get_path("include"), "Python.h")
+            subprocess.call([*compiler, *flags, header, "-o", HEADERS / "Python.h.gch"])
             for extension in self.extensions:
                 extension.extra_compile_args = flags
-                extension.include_dirs.append(str(HEADER.parent))
+                extension.include_dirs.append(str(HEADERS))
         super().build_extensions()
 
 

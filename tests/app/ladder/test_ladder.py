@@ -207,7 +207,7 @@ def test_a_token_is_kept_only_as_a_hash_and_can_be_replaced_or_revoked():
     assert Ladder(Path("club")).owner_of(second) is None
 
 
-@pytest.mark.parametrize("is_sandboxed", [False, pytest.param(True, marks=needs_sandbox)])
+@pytest.mark.parametrize("is_sandboxed", [False, pytest.param(True, marks=pytest.mark.sandbox)])
 def test_an_entry_opens_its_data_as_at_home(is_sandboxed):
     source = 'FIRST = open("book.txt").read()\n' + LOWEST.replace(
         '"Pass"', 'open("book.txt").read()'
