@@ -28,6 +28,7 @@ from trickwise.ladder.index import (
     Version,
     bring_back,
 )
+from trickwise.ladder.uploads import UPLOADS_AN_HOUR
 from trickwise.robots.loading.resolve import resolve
 from trickwise.tournament.config.checked_spec import check_spec
 from trickwise.tournament.config.spec import Spec
@@ -38,7 +39,6 @@ from trickwise.tournament.store.writer import Store
 DEFAULT_MOVE_TIME = 2.0
 MAX_NAME = 40
 MAX_VERSIONS, MAX_OWN_VERSIONS = 3000, 200
-UPLOADS_AN_HOUR = 12
 
 
 class TooOften(UsageError):

@@ -16,6 +16,7 @@ from trickwise.robots.loading.reference import Mention, read_reference
 
 MAX_BYTES, MAX_UNPACKED, MAX_FILES = 20 << 20, 100 << 20, 1000
 LIMITS = f"{MAX_BYTES >> 20} MiB, or {MAX_UNPACKED >> 20} MiB in {MAX_FILES:,} files once unpacked"
+UPLOADS_AN_HOUR = 12
 MAX_PATH, MAX_DEPTH = 200, 20
 TOO_LARGE = f"an upload may have {LIMITS}"
 _DAMAGED = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError, OverflowError)

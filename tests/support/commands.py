@@ -17,6 +17,7 @@ import trickwise
 from trickwise.commands import main
 from trickwise.robots.loading import importer, instances, reads
 from trickwise.tournament.workers import side_effects
+from trickwise.tournament.workers.output import OutputFile, redirected
 
 COMMAND = [sys.executable, "-P", "-m", "trickwise"]
 HEADER = """\
@@ -35,14 +36,25 @@ def command(*arguments, status=0, stdin="", cwd=".", own_process=False, **option
         streams = {"input": stdin, "capture_output": True, "text": True}
         done = subprocess.run([*COMMAND, *words], cwd=cwd, timeout=300, **streams, **options)
     else:
-        with chdir(cwd), forgetting_robots(), warnings.catch_warnings(record=True) as warned:
-            ended = CliRunner(catch_exceptions=False).invoke(
-                main.trickwise, words, stdin, prog_name="trickwise"
-            )
-        stderr = ended.stderr + "".join(f"{each.message}\n" for each in warned)
-        done = subprocess.CompletedProcess(words, ended.exit_code, ended.stdout, stderr)
+        with chdir(cwd), forgetting_robots():
+            done = _in_this_process(words, stdin)
     assert done.returncode == status, done.stderr
     return done
+
+
+def _in_this_process(words, stdin):
+    """What C code or a child writes to the descriptors counts as printed, as do warnings."""
+    out, err = OutputFile(), OutputFile()
+    with (
+        redirected(out.descriptor, 1),
+        redirected(err.descriptor, 2),
+        warnings.catch_warnings(record=True) as warned,
+    ):
+        runner = CliRunner(catch_exceptions=False)
+        ended = runner.invoke(main.trickwise, words, stdin, prog_name="trickwise")
+    stdout, stderr = ended.stdout + out.take().decode(), ended.stderr + err.take().decode()
+    stderr += "".join(f"{each.message}\n" for each in warned)
+    return subprocess.CompletedProcess(words, ended.exit_code, stdout, stderr)
 
 
 @contextmanager

@@ -127,7 +127,9 @@ def robot_doubts(was: RobotRecord, now: RobotRecord) -> Iterator[str]:
 
 def _is_one_class(old: Fingerprint, new: Fingerprint) -> bool:
     # Where no module is on record, the files tell two classes of one name apart.
-    return old.class_name == new.class_name and old.module in ("", new.module)
+    return old.class_name == new.class_name and (
+        old.module == new.module or not (old.module and new.module)
+    )
 
 
 def _changed_files(old: Fingerprint, new: Fingerprint) -> list[str]:
@@ -143,6 +145,8 @@ def _changed_files(old: Fingerprint, new: Fingerprint) -> list[str]:
     packages = {name.partition("/")[0] for name in old.files if "/" in name}
     added = [name for name in new.files if name not in old_files]
     changed += [name for name in added if name.endswith(".bids")]
+    if old.unseen:  # It may have used the added modules all along.
+        return changed
     return changed + [n for n in added if _is_code(n) and n.partition("/")[0] not in packages]
 
 

@@ -77,6 +77,8 @@ class Child:
         self.settings, self.python = settings, python
         self.output, self.stack = output, OutputFile()
         self.line, far_line = socket.socketpair()
+        for end in (self.line, far_line):
+            end.setblocking(True)  # Whatever default timeout the caller has set.
         descriptors = [far_line.fileno(), self.stack.descriptor, sheet_file, read_log]
         try:
             self.process = self._start(descriptors)

@@ -52,6 +52,8 @@ class SeparateWorker(Worker):
         self._job = self._referee = None
 
     def seat_separately(self, job: Job) -> None:
+        if job is self._job and not self.settings.isolate:
+            return
         seatings = job.seatings or game_named(self.settings.game).seatings
         seat_all = self._seat_singly if self.settings.isolate else self._seat_by_robot
         self._job = None

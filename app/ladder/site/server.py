@@ -15,8 +15,9 @@ from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.game import game_named
 from trickwise.core.log import log
 from trickwise.ladder import uploads
-from trickwise.ladder.ladder import UPLOADS_AN_HOUR, Ladder, TooOften
+from trickwise.ladder.ladder import Ladder, TooOften
 from trickwise.ladder.site.pages import Page, Pages
+from trickwise.ladder.uploads import UPLOADS_AN_HOUR
 from trickwise.tournament.workers.sandbox.bubblewrap import NoSandbox, check_available
 from trickwise.web_server import HEADERS, assets_in, listening
 

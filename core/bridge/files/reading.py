@@ -4,9 +4,11 @@ import codecs
 import io
 import os
 import re
+import shutil
+import tempfile
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
@@ -72,7 +74,13 @@ class BridgeFile:
 @contextmanager
 def _opened(path: Path) -> Iterator[tuple[str, TextIO]]:
     """The start of a file's text, and a stream of all of it, which may be too large to hold."""
-    with io.BufferedReader(io.FileIO(path), BLOCK) as raw:
+    with ExitStack() as stack:
+        raw = stack.enter_context(io.BufferedReader(io.FileIO(path), BLOCK))
+        if not raw.seekable():  # A pipe is copied, since finding the encoding takes a first pass.
+            copy = stack.enter_context(tempfile.NamedTemporaryFile())
+            shutil.copyfileobj(raw, copy)
+            copy.flush()
+            raw = stack.enter_context(io.BufferedReader(io.FileIO(copy.name), BLOCK))
         start = raw.peek(BLOCK)
         encoding = _declared_charset(start) or encoding_of(start + _first_accents(raw))
         yield start.decode(encoding, "replace"), io.TextIOWrapper(raw, encoding, "replace")
@@ -80,7 +88,7 @@ def _opened(path: Path) -> Iterator[tuple[str, TextIO]]:
 
 def _first_accents(file: "io.BufferedReader[io.FileIO]") -> bytes:
     """If a file starts in ASCII, its first block that is not ASCII, for guessing the encoding."""
-    if not (file.seekable() and file.peek(BLOCK).isascii()):
+    if not file.peek(BLOCK).isascii():
         return b""
     blocks = iter(lambda: file.read(BLOCK) + file.readline(BLOCK), b"")
     found = next((block for block in blocks if not block.isascii()), b"")

@@ -1,5 +1,8 @@
 import logging
+import os
 import random
+import threading
+from pathlib import Path
 
 import pytest
 
@@ -21,6 +24,7 @@ from trickwise import UsageError
 from trickwise.core.bridge.files.deals import deals_in
 from trickwise.core.bridge.files.lin_writer import write_lin
 from trickwise.core.bridge.files.pbn_writer import write_pbn
+from trickwise.core.bridge.files.reading import BridgeFile
 from trickwise.core.bridge.files.replay import Replay, plain_hands
 from trickwise.core.cards import Card
 from trickwise.core.deal import Deal
@@ -130,6 +134,13 @@ def test_encodings(encoding):
 def test_an_accent_far_from_the_start(encoding):
     text = game() * 1000 + game(North="Zoë")
     assert {each.names[0] for each in records(text.encode(encoding))} == {"Zoë", None}
+
+
+def test_an_accent_far_down_a_pipe():
+    os.mkfifo("pipe.pbn")
+    content = (game() * 1000 + game(North="Zoë")).encode("cp1252")
+    threading.Thread(target=Path("pipe.pbn").write_bytes, args=[content], daemon=True).start()
+    assert list(BridgeFile("pipe.pbn"))[-1].names[0] == "Zoë"
 
 
 def test_a_file_of_two_encodings_keeps_every_record_and_its_first_accents():

@@ -4,6 +4,7 @@ import json
 import os
 import random
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -259,6 +260,18 @@ def test_vandals_pauses_and_kills_leave_the_rows_of_an_unbroken_run():
     fair = trickwise.run(["sound=sound.py", "passive"], boards=120, seed="s", workers=0)
     for name in ("closer", "mover", "patcher"):
         assert trickwise.Results("out").match("sound", name).mean == fair.match(*fair.robots).mean
+
+
+def test_a_callers_default_socket_timeout_does_not_reach_the_robots_processes():
+    write_vandal("pass", "pass")
+    socket.setdefaulttimeout(5)
+    try:
+        assert trickwise.match("vandal.py", "bbs", boards=2, workers=0, isolate=True).faults == (
+            0,
+            0,
+        )
+    finally:
+        socket.setdefaulttimeout(None)
 
 
 def test_a_robot_of_an_earlier_match_in_this_process_gets_nobody_charged():
