@@ -1,6 +1,6 @@
 """The list of games, and all that the rest of Trickwise knows about each."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -72,7 +72,9 @@ class GameRobots(NamedTuple):
     encoder: str
     inference: str
     placeholder: str
-    """The robot that makes the moves for which another has no method."""
+    """The robot that fills an empty seat. Its class is the base of the game's robots."""
+    suppliers: Mapping[str, str]
+    """By method, the robot that answers for one that lacks it. Other methods go with `bid`."""
     usual: str
     """The default opponent for a person, and the substitute for a missing robot."""
     steady: str
@@ -80,9 +82,6 @@ class GameRobots(NamedTuple):
     """`steady` and `wild` are the partners and opponents in `robots check`."""
     unusual_rules: Sequence[Mapping[str, object]] = ()
     """Further rules that `robots check` tries."""
-    only_bid: Sequence[str] = ()
-    only_play: Sequence[str] = ()
-    """The names of classes that leave the other half of the game to the placeholder."""
     guests: Sequence[str] = ()
     """The modules of robots that proxy outside programs, and so cannot be rebuilt from a record."""
     warnings: str | None = None
@@ -177,6 +176,8 @@ class Game:
     """Reads a file's `GivenDeal`s, if the game has formats of its own: the `deal_suffixes`."""
     deal_suffixes: Sequence[str] = ()
     assigning: Assigning | None = None
+    idle_methods: Callable[[Any, Collection[str]], Collection[str]] = lambda rules, methods: ()
+    """What the rules never ask of a side whose robot has the given methods."""
     adjudicator: Callable[[Any, Solved], Adjudicator | None] = lambda rules, solved: None
     """Under rules that leave the cards unplayed, what scores them."""
     is_solved: Callable[[Any], bool] = lambda rules: False

@@ -3,11 +3,12 @@
 from trickwise.core.errors import IllegalActionError
 from trickwise.robots.runtime.faults import describe_exception
 
-from cpython.object cimport Py_TPFLAGS_HEAPTYPE, PyTypeObject
+cimport cython
+from cpython.object cimport Py_TPFLAGS_HEAPTYPE, PyObject, PyTypeObject
 from cpython.type cimport PyType_Modified
 
 from trickwise.core.randomness cimport pick, rng_t
-from trickwise.core.view cimport View, is_legal, view_t
+from trickwise.core.view cimport BID, MAX_PHASES, View, is_legal, view_t
 from trickwise.robots.compiled_errors cimport raised, take_raised
 
 
@@ -56,6 +57,10 @@ cdef class Robot:
         self.see_conventions(convention_cards)
         return self
 
+    def _choosers(self):
+        """By method, where its compiled code is. Comparing these shows what a class overrides."""
+        return {"bid": <size_t>self.choose_call, "play": <size_t>self.choose_card}
+
     cdef tuple failure(self, int choice, View view):
         if raised:
             return "exception", describe_exception(take_raised())
@@ -86,6 +91,35 @@ cdef class Proxy(Robot):
 
     cdef int choose_card(self, const view_t* view, rng_t* rng) noexcept nogil:
         return self.choose_other(view, rng)
+
+
+@cython.final
+cdef class ByPhase(Proxy):
+    """Several robots in one seat. `robots` has the one that answers in each phase."""
+
+    cdef readonly tuple robots
+    cdef PyObject* chosen[MAX_PHASES]
+
+    def __cinit__(self, dict robots not None):
+        self.robots = tuple([robots.get(phase, robots[BID]) for phase in range(MAX_PHASES)])
+        for phase, robot in enumerate(self.robots):
+            if not isinstance(robot, Robot):
+                raise TypeError(f"expected a robot, not {type(robot).__name__}")
+            self.chosen[phase] = <PyObject*>robot
+
+    def __init__(self, robots):
+        pass
+
+    cdef void new_table(self) noexcept nogil:
+        cdef int phase
+        for phase in range(MAX_PHASES):
+            (<Robot>self.chosen[phase]).new_table()
+
+    cdef int choose_other(self, const view_t* view, rng_t* rng) noexcept nogil:
+        return choose(<Robot>self.chosen[view.phase], view, rng)
+
+    cdef tuple failure(self, int choice, View view):
+        return (<Robot>self.chosen[view.data.phase]).failure(choice, view)
 
 
 def _check_bases(cls, **options):

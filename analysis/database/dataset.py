@@ -57,6 +57,16 @@ class Dataset:
         return list(dict.fromkeys(name for each in self.sources for name in each.names.values()))
 
     @cached_property
+    def supplied(self) -> dict[str, dict[str, str]]:
+        """For each robot that lacks a method, by method, the robot that answered for it."""
+        return {
+            source.names[robot.name]: {name: each.robot for name, each in robot.supplied.items()}
+            for source in self.sources
+            for robot in source.robots
+            if robot.supplied
+        }
+
+    @cached_property
     def leaderboard(self) -> list[Ranking]:
         rated = self._names_in("stored.margins") if self.manifest.imported else self.robots
         margins = margins_of(self.connection, self.sources, rated)

@@ -105,6 +105,7 @@ def _check_comparable(first: ResultsFolder, other: ResultsFolder) -> None:
 def _name_robots(sources: Sequence[ResultsFolder]) -> None:
     """Name the robots in the views. A later version of a name gets a number, as in `mine@2`."""
     known: dict[str, list[RobotRecord]] = {}
+    game = game_named(sources[0].manifest.game)
     for source in sources:
         for robot in source.robots:
             taken = {each.name for each in source.manifest.robots} - {robot.name}
@@ -112,7 +113,7 @@ def _name_robots(sources: Sequence[ResultsFolder]) -> None:
                 name
                 for name in chain([robot.name], (f"{robot.name}@{n}" for n in count(2)))
                 if name not in taken
-                and not any(any(robot_changes(was, robot)) for was in known.get(name, ()))
+                and not any(any(robot_changes(was, robot, game)) for was in known.get(name, ()))
             )
             if name != robot.name and name not in known:
                 log.warning(

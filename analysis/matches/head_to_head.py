@@ -84,8 +84,10 @@ def match_between(dataset: Dataset, robot: str, opponent: str) -> MatchResult:
         SELECT figure, first(value) FILTER ({ours}), first(value) FILTER ({theirs})
         FROM ({figures}) GROUP BY figure ORDER BY figure
     """).fetchall()
+    at_table = robot, opponent, third
     return replace(
         found[0],
+        supplied={name: each for name, each in dataset.supplied.items() if name in at_table},
         faults=faults,
         details={row[0]: row[1:] for row in details},
         sprt=_sequential_test(dataset, robot) if compares == is_paired else None,

@@ -1,9 +1,10 @@
 """The outcome of a match between two robots, and the sentence that states it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from trickwise.analysis.stats.supplied import supplied_text
 from trickwise.core.text.words import counted
 from trickwise.tournament.schedule import sprt
 
@@ -59,6 +60,8 @@ class MatchResult:
     differed_high: float | None = None
     against: str | None = None
     """The third robot, if the margin is the difference between the two robots' margins over it."""
+    supplied: dict[str, dict[str, str]] = field(default_factory=dict)
+    """For each robot that lacks a method, by method, the built-in robot that answered for it."""
 
     @property
     def winner(self) -> str | None:
@@ -104,6 +107,8 @@ class MatchResult:
             parts.append(self._differing_part(self.differed))
         if self.clean_boards not in (None, self.boards):
             parts.append(self._clean_part())
+        if self.supplied:
+            parts.append(supplied_text(self.supplied))
         return " ".join(parts)
 
     def _differing_part(self, differed: int) -> str:

@@ -7,6 +7,7 @@ import click
 
 from trickwise.analysis.database.dataset import Dataset
 from trickwise.analysis.stats.ratings import Ranking
+from trickwise.analysis.stats.supplied import supplied_text
 from trickwise.analysis.stats.verdict import decimals
 from trickwise.commands.output import Figure, print_rows, print_table, signed, visible
 from trickwise.core.errors import UsageError
@@ -52,6 +53,8 @@ def print_leaderboard(dataset: Dataset, form: str) -> None:
         if dataset.has_faults and any(row.faults for row in standings):
             print()
             print_grid(dataset, "stored.clean_matches", "On the boards without a fault")
+    if dataset.supplied:
+        print(f"\n{visible(supplied_text(dataset.supplied))}")
     print_faults(dataset, err=False)
 
 

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from trickwise.analysis.database.dataset import Dataset
@@ -23,14 +24,15 @@ SETUP_SECONDS = 60.0
 MAX_TEXT = 8000
 
 
-def admit(entrant: Entrant, game: str, *, is_sandboxed: bool) -> Entrant:
+def admit(entrant: Entrant, terms: Manifest, *, is_sandboxed: bool) -> Entrant:
     """Import a robot, in a sandbox if it is a stranger's, to learn its files and needs."""
     if is_sandboxed:
         check_available()
     settings = ProcessSettings(setup_time=SETUP_SECONDS)
     own = OwnFiles([entrant], []) if is_sandboxed else None
     with closing(Inspector(in_process=False, sandbox=own, settings=settings)) as inspector:
-        return inspector.admit(entrant, game)
+        idle = partial(game_named(terms.game).idle_methods, terms.settings.rules)
+        return inspector.admit(entrant, terms.game, idle)
 
 
 def failure_of(terms: Manifest, files: Path, reference: str, *, is_sandboxed: bool) -> str | None:

@@ -95,7 +95,7 @@ class Ladder:
         self._check_version_limit()
         entrant = resolve(robot, self.terms.game)
         with suppress(UsageError):  # The check will say what is wrong with it.
-            entrant = admit(entrant, self.terms.game, is_sandboxed=is_sandboxed)
+            entrant = admit(entrant, self.terms, is_sandboxed=is_sandboxed)
         with entry_files.new_copy(self.folder) as files:
             reference = entry_files.copy_robot(entrant, self.terms.game, files)
             digest = entry_files.keep(files)

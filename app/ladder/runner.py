@@ -32,7 +32,7 @@ from trickwise.tournament.pools.ray.pool import RayPool
 from trickwise.tournament.running.dispatch import play_missing
 from trickwise.tournament.running.field import Field
 from trickwise.tournament.store.fingerprints import record_of
-from trickwise.tournament.store.manifest import Pairing
+from trickwise.tournament.store.manifest import Pairing, RobotRecord
 from trickwise.tournament.store.writer import Store
 from trickwise.tournament.workers.process_settings import ProcessSettings
 from trickwise.tournament.workers.sandbox.bubblewrap import NoSandbox
@@ -156,15 +156,15 @@ class Runner:
         game, files = self._ladder.terms.game, self._index.files_of(version)
         try:
             entrant = replace(entrant_in(files, version.reference, game), name=version.robot)
-            entrant = admit(entrant, game, is_sandboxed=version.is_sandboxed)
+            entrant = admit(entrant, self._ladder.terms, is_sandboxed=version.is_sandboxed)
         except NoSandbox:
             raise
         except UsageError as error:
             self._suspend(version, str(error))
             return False
-        revisions = [part.revision for part in entrant.parts]
+        now = _built_ins_of(record_of(entrant, files))
         for was in self._store.manifest.robots:
-            if was.name == version.robot and [f.revision for f in was.fingerprints] != revisions:
+            if was.name == version.robot and _built_ins_of(was) != now:
                 log.warning("An upgrade has changed %s, which goes on as a new version.", was.name)
                 self._ladder.renew(version)
                 return False
@@ -234,3 +234,8 @@ def running(ladder: Ladder, workers: int | None, address: str | None) -> Iterato
         runner = Runner(ladder, store, ray)
         stack.callback(runner.checkers.shutdown, wait=False, cancel_futures=True)
         yield runner
+
+
+def _built_ins_of(record: RobotRecord) -> object:
+    """What an upgrade of Trickwise can change in a stored robot."""
+    return [each.revision for each in record.fingerprints], record.supplied

@@ -16,7 +16,6 @@ from trickwise.core.deal import Deal
 from trickwise.core.errors import UsageError, brief
 from trickwise.core.game import DEFAULT_GAME, Solved, game_named
 from trickwise.core.given_deals import MAX_DEALS, packed_deals
-from trickwise.core.log import log
 from trickwise.core.seats import SEATS, Seat, read_seats
 from trickwise.learning.rewards import BiddingRewards, Rewards
 from trickwise.learning.tables import LearningTables
@@ -176,10 +175,6 @@ class VectorEnv:
         bidders = [(halves[0] or "", card) for halves, card in zip(wanted, cards, strict=True)]
         for side in (0, 1):
             check_partners(*bidders[side::2])
-        players = {each.name: each.parts[-1] for _, each in entrants if each}
-        for name, part in players.items():
-            if part.leaves == "play" and not self._is_unplayed:
-                log.warning("%s only bids, so its cards are random: join it to +heuristic.", name)
         robots = [
             [
                 seater(each, self._game, self._rulebook)(cards)[at] if each else None

@@ -34,14 +34,12 @@ def ready_robots() -> Iterator[ReadyRobot]:
     with closing(Inspector(in_process=False)) as inspector:
         for name, game, *_, description in catalogue(Path(), None):
             try:
-                reference = read_reference(name)
-                parts = inspector.admit(resolve(reference, game), game).parts
-                bidder, player = (inspector.inspect_class(parts[at], game) for at in (0, -1))
+                if not game or read_reference(name) != Reference((Mention(name),)):
+                    continue
+                supplied = inspector.admit(resolve(name, game), game).supplied
             except TrickwiseError:
                 continue
-            if game and reference == Reference((Mention(name),)):
-                bids, plays = bidder.leaves != "bid", player.leaves != "play"
-                yield ReadyRobot(name, game, description, bids, plays)
+            yield ReadyRobot(name, game, description, "bid" not in supplied, "play" not in supplied)
 
 
 def first_position(

@@ -56,7 +56,7 @@ class PlaySession:
                 check_partners(*((each.name, each.convention_card) for each in pair))
         self._remote = RemotePlayers(self.game, start.rules, self._entrants, move_time)
         players = list(self._remote.players)
-        self.adviser, players[person] = players[person], Player("you", [])
+        self.adviser, players[person] = players[person], Player("you", {})
         self._play = BoardInPlay.at(
             replace(start, seed=start.seed or secrets.token_hex(8)), players
         )

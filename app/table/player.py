@@ -1,6 +1,6 @@
 """A player: a robot or a person in one seat of a table that Python steps."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, cast
 
@@ -8,15 +8,17 @@ from trickwise.core.conventions import ConventionCard
 from trickwise.core.errors import UsageError, brief
 from trickwise.core.game import Game
 from trickwise.robots.base import Robot
+from trickwise.robots.loading.admission import admitted_here
 from trickwise.robots.loading.entrant import Entrant
-from trickwise.robots.loading.inspection import inspect_class
+from trickwise.robots.loading.inspection import own_methods
 from trickwise.robots.loading.instances import ENDING, explanation, instance_maker, maker
 from trickwise.robots.loading.resolve import as_reference, resolve
+from trickwise.robots.loading.supplying import suppliers_for
 from trickwise.robots.runtime.faults import SeatFault, fault_from, illegal_answer
 
 
 class Player:
-    """One seat's robot. `makers` make the bidder, then the card player if that is another robot."""
+    """One seat's robot. `makers` has, by method, the function that makes what answers it."""
 
     reference: str | None = None
     """The text that names this robot on a command line, if any does."""
@@ -27,19 +29,19 @@ class Player:
     """Whether the robot may keep anything from move to move."""
     sees_endings = False
 
-    def __init__(self, name: str, makers: Sequence[Callable[[], object]]) -> None:
+    def __init__(self, name: str, makers: Mapping[str, Callable[[], object]]) -> None:
         self.name, self._makers = name, makers
-        self._robots: dict[int, object] = {}
+        self._robots: dict[Callable[[], object], object] = {}
 
     def new_table(self) -> None:
         self._robots.clear()
 
     def robot(self, method: str) -> object:
         """The robot that has this method. As in a tournament, it is made for its first move."""
-        at = len(self._makers) - 1 if method == "play" else 0
-        if at not in self._robots:
-            self._robots[at] = self._makers[at]()
-        return self._robots[at]
+        make = self._makers[method]
+        if make not in self._robots:
+            self._robots[make] = make()
+        return self._robots[make]
 
     def method(self, name: str) -> Any:
         return getattr(self.robot(name), name)
@@ -69,28 +71,20 @@ class Player:
         return answer
 
 
-class _OwnObject(Player):
-    """The caller's own object, which stays for every board and may lack some methods."""
-
-    is_replayable = False
-
-    def __init__(self, player: object, game: Game) -> None:
-        super().__init__(type(player).__name__, [lambda: player])
-        self._placeholder = player_for(None, game)
-        self.convention_card = getattr(player, "convention_card", None)
-
-    def method(self, name: str) -> Any:
-        return getattr(self.robot(name), name, None) or self._placeholder.method(name)
-
-
 def seated(entrant: Entrant, game: Game) -> Player:
-    info = [inspect_class(part, game.name) for part in entrant.parts]
-    player = Player(entrant.name, [maker(entrant, part, game) for part in entrant.parts])
-    player.reference = entrant.reference
-    player.convention_card = info[0].convention_card
+    """The player of an entrant that has been admitted."""
+    parts = (*entrant.parts, *(each.part for each in entrant.supplied.values()))
+    makers = {id(part): maker(entrant, part, game) for part in parts}
+    by_method = {method: makers[id(entrant.part_for(method))] for method in game.phases.values()}
+    player = Player(entrant.name, by_method)
+    player.reference, player.convention_card = entrant.reference, entrant.convention_card
     player.sees_endings = entrant.has_program
     player.remembers = bool(entrant.bundles) or player.sees_endings
     return player
+
+
+def seated_here(entrant: Entrant, game: Game) -> Player:
+    return seated(admitted_here(entrant, game.name), game)
 
 
 def player_for(robot: object, game: Game) -> Player:
@@ -98,19 +92,47 @@ def player_for(robot: object, game: Game) -> Player:
     if isinstance(robot, Player):
         return robot
     if robot is None or isinstance(robot, str):
-        return seated(resolve(game.robots.placeholder if robot is None else robot, game.name), game)
+        name = game.robots.placeholder if robot is None else robot
+        return seated_here(resolve(name, game.name), game)
     if (plays := getattr(robot, "game", None)) and isinstance(plays, str) and plays != game.name:
         raise UsageError(f"{brief(robot)} plays {plays}, not {game.name}")
     if isinstance(robot, type) and issubclass(robot, Robot) and robot.game:
-        return _of_class(robot)
+        return _of_class(robot, game)
     if isinstance(robot, type) or not any(hasattr(robot, name) for name in game.phases.values()):
         raise UsageError(f"{brief(robot)} is not a robot: give its name, its class or an instance")
-    return _OwnObject(robot, game)
+    return _of_object(robot, game)
 
 
-def _of_class(robot: type[Robot]) -> Player:
-    player = Player(robot.__name__, [instance_maker(cast(Any, robot))])
-    player.convention_card = getattr(robot, "convention_card", None)
+def _of_class(robot: type[Robot], game: Game) -> Player:
+    make = instance_maker(cast(Any, robot))
+    player = _whole(robot, make, _methods_of(robot, game), game)
     with suppress(UsageError):  # A class from a notebook or a function has no reference.
         player.reference = str(as_reference(robot))
+    return player
+
+
+def _of_object(robot: object, game: Game) -> Player:
+    """The caller's own object, which stays for every board."""
+    methods = {name for name in game.phases.values() if getattr(robot, name, None)}
+    if isinstance(robot, Robot):
+        methods = {*_methods_of(type(robot), game), *getattr(robot, "__dict__", ())}
+    player = _whole(robot, lambda: robot, methods, game)
+    player.is_replayable = False
+    return player
+
+
+def _methods_of(robot: type[Robot], game: Game) -> Collection[str]:
+    is_placeholder = robot.__base__ is Robot
+    return game.phases.values() if is_placeholder else own_methods(robot, {})
+
+
+def _whole(
+    robot: object, make: Callable[[], object], methods: Collection[str], game: Game
+) -> Player:
+    """The player of a class or an object in memory, with suppliers for all but its `methods`."""
+    names = suppliers_for(game, methods)
+    others = {m: player_for(names.get(m), game) for m in game.phases.values() if m not in methods}
+    makers = {m: others[m]._makers[m] if m in others else make for m in game.phases.values()}
+    player = Player((robot if isinstance(robot, type) else type(robot)).__name__, makers)
+    player.convention_card = getattr(others.get("bid", robot), "convention_card", None)
     return player

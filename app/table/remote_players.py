@@ -17,8 +17,9 @@ from trickwise.tournament.workers.robot_process import RobotProcess
 class _RemotePlayer(Player):
     """A player whose robot is in another process. Its faults are raised as `SeatFault`."""
 
-    def __init__(self, entrant: Entrant, process: RobotProcess) -> None:
-        super().__init__(entrant.name, [lambda: RemoteSeat(process.ask)])
+    def __init__(self, entrant: Entrant, process: RobotProcess, game: Game) -> None:
+        makers = dict.fromkeys(game.phases.values(), lambda: RemoteSeat(process.ask))
+        super().__init__(entrant.name, makers)
         self.reference, self.convention_card = entrant.reference, entrant.convention_card
         self.sees_endings = entrant.has_program
         self._process = process
@@ -51,7 +52,7 @@ class RemotePlayers:
             if entrant.bundles or entrant.has_program:
                 process = RobotProcess(settings, process_settings, entrant, [cards], OutputFile())
                 self._processes.append(process)
-                self.players.append(_RemotePlayer(entrant, process))
+                self.players.append(_RemotePlayer(entrant, process, game))
             else:
                 self.players.append(seated(entrant, game))
 

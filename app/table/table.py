@@ -19,7 +19,7 @@ from trickwise.core.table import TableState
 from trickwise.core.visibility import finished_hand, table_text
 from trickwise.robots.loading.recorded import recorded_entrant
 from trickwise.table.board_in_play import BoardInPlay
-from trickwise.table.player import player_for, seated
+from trickwise.table.player import player_for, seated_here
 
 
 class _Generator(Protocol):
@@ -73,7 +73,7 @@ class Table:
         position = read_record(record)
         table = cls(position.game.name, seed=position.seed, rules=position.rules.as_dict())
         table._players = [
-            recorded_entrant(each, position.game, partial(seated, game=position.game))
+            recorded_entrant(each, position.game, partial(seated_here, game=position.game))
             for each in position.robots
         ]
         table._current = BoardInPlay.at(position, table._players)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from trickwise.analysis.database.stored_tables import StoredTable
 from trickwise.analysis.replay.positions import folder_of, played_in_sandbox
 from trickwise.core.errors import TrickwiseError, UsageError
-from trickwise.core.game import Game
+from trickwise.core.game import Game, game_named
 from trickwise.core.log import log
 from trickwise.core.positions.position import Position
 from trickwise.core.rules import Rules
@@ -72,9 +72,13 @@ def entrant_of(manifest: Manifest, name: str) -> Entrant:
     record = next(robot for robot in manifest.robots if robot.name == name)
     if played_in_sandbox(manifest, record):
         raise UsageError(f"{name} played in a sandbox, and this would run its code outside one")
-    folder = folder_of(record)
-    entrant = replace(admitted(record.reference, manifest.game, folder, in_process=True), name=name)
-    for change in robot_changes(record, record_of(entrant, folder, record)):
+    folder, game = folder_of(record), game_named(manifest.game)
+    unsupplied = {*game.phases.values()} - record.supplied.keys()
+    entrant = admitted(
+        record.reference, game.name, folder, in_process=True, idle=lambda _: unsupplied
+    )
+    entrant = replace(entrant, name=name)
+    for change in robot_changes(record, record_of(entrant, folder, record), game):
         log.warning("Since the run, %s.", change)
     return entrant
 

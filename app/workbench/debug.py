@@ -68,7 +68,7 @@ def _moment(manifest: Manifest, stored: StoredTable, fault: Fault) -> FaultMomen
 def _players(manifest: Manifest, stored: StoredTable, fault: Fault) -> list[Player]:
     """The table's players. Only the failed robot is set up: the rest need only convention cards."""
     entrants = {name: entrant_of(manifest, name) for name in stored.pairing}
-    players = [Player(name, []) for name in stored.names]
+    players = [Player(name, {}) for name in stored.names]
     for player in players:
         player.convention_card = entrants[player.name].convention_card
     players[fault.seat] = seated(entrants[stored.names[fault.seat]], stored.game)

@@ -127,6 +127,7 @@ GAME = Game(
     situations=SITUATIONS,
     side_results=side_results,
     assigning=Assigning(assign_contract, checked_assignment, assigned_calls),
+    idle_methods=lambda rules, methods: () if rules.play == "cards" else ("play",),
     adjudicator=adjudicator,
     spot_check="trickwise.core.bridge.trick_tables:spot_checked",
     is_solved=lambda rules: rules.play == "double_dummy",

@@ -1,6 +1,6 @@
 """The options of Spades, and how a duplicate match seats and stores it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -88,6 +88,13 @@ def goal(rules: SpadesRules) -> str:
     return f"A game ends at {rules.target} or at {rules.floor}. Ten bags cost {rules.bag_penalty}."
 
 
+def _idle_methods(rules: SpadesRules, methods: Collection[str]) -> Collection[str]:
+    # A robot that makes its own bids, and has no `blind_nil`, always looks at its cards.
+    may_bid_blind = rules.blind_nil and ("blind_nil" in methods or "bid" not in methods)
+    may_pass = rules.pass_after_nil or (rules.pass_after_blind_nil and may_bid_blind)
+    return () if may_pass else ("pass_card",)
+
+
 GAME = Game(
     name="spades",
     robots_at="trickwise.robots.spades:ROBOTS",
@@ -98,6 +105,7 @@ GAME = Game(
     card=Card,
     call=SpadesCall,
     phases=PHASES,
+    idle_methods=_idle_methods,
     seatings=((0, 1, 0, 1), (1, 0, 1, 0)),
     details={
         **dict.fromkeys(("tricks_n", "tricks_e", "tricks_s", "tricks_w", "bags_ns", "bags_ew")),

@@ -25,11 +25,10 @@ ROBOTS = GameRobots(
     encoder=f"{__name__}.encoder:GameEncoder",
     inference=f"{__name__}.inference:INFERENCE",
     placeholder="passive",
+    suppliers={"bid": "sayc", "play": "heuristic"},
     usual="sayc+heuristic",
     steady="sayc+heuristic",
-    wild=f"{__name__}.wild:Wild",
-    only_bid=("BBS", "SAYC"),
-    only_play=("Basic", "Heuristic", "PIMC"),
+    wild=f"{__name__}.wild:Wild+passive",
     guests=(f"{__name__}.bluechip.guest",),  # Stored results name this module.
     warnings=f"{__name__}.warnings:warnings_for",
 )

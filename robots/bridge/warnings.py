@@ -13,17 +13,17 @@ def warnings_for(
     if rules.play != "cards":
         yield from _unplayed(entrants, rules.play, is_assigned=is_assigned)
         return
-    weak = [each for each in entrants if _bids(each.parts[0]) and _plays_badly(each.parts[-1])]
+    weak = [each for each in entrants if _bids(each) and _plays_badly(each)]
     for one, other in combinations(weak, 2):
-        if not is_assigned and one.parts[0].source != other.parts[0].source:
+        if not is_assigned and _differ(one, other, "bid"):
             yield (
                 f"{one.name} and {other.name} bid differently, but `basic` and random card play "
-                "lose so many tricks that the timid bidder gains. To compare bidders, join each "
-                "to +heuristic, or use --rule play=estimated."
+                "lose so many tricks that the timid bidder gains. To compare bidders, enter each "
+                "alone, or use --rule play=estimated."
             )
             break
     for entrant in entrants:
-        if _is_built_in(player := entrant.parts[-1], "PIMC"):
+        if _is_built_in(player := entrant.part_for("play"), "PIMC"):
             from trickwise.robots.bridge.pimc import DEFAULT_LEVEL, slowest_move
 
             seconds = slowest_move(int(player.parameters.get("level", DEFAULT_LEVEL)))
@@ -36,9 +36,7 @@ def warnings_for(
 
 def _unplayed(entrants: Sequence[Entrant], play: str, *, is_assigned: bool) -> Iterator[str]:
     for one, other in combinations(entrants, 2):
-        bidders = one.parts[0], other.parts[0]
-        bid_alike = bidders[0].source == bidders[1].source or not any(map(_bids, bidders))
-        if (is_assigned or bid_alike) and one.parts[-1].source != other.parts[-1].source:
+        if (is_assigned or not _differ(one, other, "bid")) and _differ(one, other, "play"):
             yield (
                 f"{one.name} and {other.name} differ only in their card play, "
                 f"and with play={play} no cards are played."
@@ -50,9 +48,13 @@ def _is_built_in(part: Part, *classes: str) -> bool:
     return not part.bundle and part.class_name in classes
 
 
-def _bids(part: Part) -> bool:
-    return part.leaves != "bid" and not _is_built_in(part, "BridgeRobot")
+def _differ(one: Entrant, other: Entrant, method: str) -> bool:
+    return one.part_for(method).source != other.part_for(method).source
 
 
-def _plays_badly(part: Part) -> bool:
-    return part.leaves == "play" or _is_built_in(part, "Basic", "BridgeRobot")
+def _bids(entrant: Entrant) -> bool:
+    return "bid" in entrant.part_for("bid").methods
+
+
+def _plays_badly(entrant: Entrant) -> bool:
+    return _is_built_in(entrant.part_for("play"), "Basic", "BridgeRobot")

@@ -6,10 +6,11 @@ from functools import reduce
 from pathlib import Path
 
 from trickwise.core.errors import UsageError
-from trickwise.core.game import game_named
+from trickwise.core.game import Game, game_named
 from trickwise.robots.loading.bundle import files_within
 from trickwise.robots.loading.entrant import Entrant, Needs, Part
 from trickwise.robots.loading.inspection import ClassInfo, inspect_class
+from trickwise.robots.loading.supplying import is_placeholder, made_whole
 
 
 def completed(entrant: Entrant, classes: Sequence[ClassInfo]) -> Entrant:
@@ -19,7 +20,7 @@ def completed(entrant: Entrant, classes: Sequence[ClassInfo]) -> Entrant:
             with_files(part, info.files),
             class_name=info.class_name,
             revision=info.revision,
-            leaves=info.leaves,
+            methods=info.methods,
         )
         for part, info in zip(entrant.parts, classes, strict=True)
     )
@@ -34,7 +35,8 @@ def completed(entrant: Entrant, classes: Sequence[ClassInfo]) -> Entrant:
 
 def admitted_here(entrant: Entrant, game: str) -> Entrant:
     """The entrant, checked and completed by importing it in this process."""
-    return completed(entrant, [inspect_class(part, game) for part in entrant.parts])
+    classes = [inspect_class(part, game) for part in entrant.parts]
+    return made_whole(completed(entrant, classes), game_named(game))
 
 
 def with_files(part: Part, patterns: Iterable[str]) -> Part:
@@ -49,10 +51,9 @@ def with_files(part: Part, patterns: Iterable[str]) -> Part:
     return replace(part, bundle=bundle)
 
 
-def reversed_join(parts: Sequence[Part], game: str) -> Iterator[str]:
-    """Warnings for a join the wrong way round, which would silently play as the placeholder."""
-    robots = game_named(game).robots
-    halves = {"bid": robots.only_play, "play": robots.only_bid}
-    for part, (verb, unable) in zip(parts, halves.items(), strict=False):
-        if len(parts) > 1 and not part.bundle and part.class_name in unable:
-            yield f"{part.class_name} does not {verb}: a join is written BIDDER+PLAYER."
+def reversed_join(parts: Sequence[Part], game: Game) -> Iterator[str]:
+    """Warnings for a join the wrong way round, in which a robot that was named makes no move."""
+    for part, method in zip(parts, ("bid", "play"), strict=False):
+        is_half = not (part.bundle or is_placeholder(part, game))
+        if len(parts) > 1 and is_half and method not in part.methods:
+            yield f"{part.class_name} does not {method}: a join is written BIDDER+PLAYER."

@@ -55,8 +55,8 @@ class Part:
     """That interpreter, if it is not our own."""
     tables: TableFiles | None = None
     """The bidding tables in the folder that the parameter `tables` names."""
-    leaves: str | None = None
-    """`bid` or `play`, if the class leaves that half to the placeholder."""
+    methods: frozenset[str] = frozenset()
+    """Which of the game's methods, such as `bid` and `play`, the class has of its own."""
 
     @property
     def source(self) -> object:
@@ -87,6 +87,13 @@ class Part:
         return sha256(repr(identity).encode()).hexdigest()[:16]
 
 
+class Supplier(NamedTuple):
+    """A built-in robot that answers for another."""
+
+    name: str
+    part: Part
+
+
 @dataclass(frozen=True)
 class Entrant:
     name: str
@@ -100,11 +107,18 @@ class Entrant:
     """The boards played at once: None without a batch method, and 1 if they must go in turn."""
     load_error: str | None = None
     """Why the robot cannot be imported, if it cannot."""
+    supplied: Mapping[str, Supplier] = field(default_factory=dict)
+    """The methods that its parts lack."""
+
+    def part_for(self, method: str) -> Part:
+        if method in self.supplied:
+            return self.supplied[method].part
+        return self.parts[-1 if method == "play" else 0]
 
     @property
     def identity(self) -> tuple[str, ...]:
         """Equal for two entrants of one run only if they are the same entry."""
-        return self.name, *(part.key for part in self.parts)
+        return self.name, *(part.key for part in self.parts), *self.supplied
 
     @property
     def bundles(self) -> list[Bundle]:

@@ -4,7 +4,7 @@ import inspect
 import re
 from collections.abc import Iterator, Mapping
 from types import ModuleType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from trickwise.core.conventions import ConventionCard
 from trickwise.core.errors import UsageError
@@ -32,8 +32,8 @@ class ClassInfo(NamedTuple):
     batch_size: int | None
     doubts: tuple[str, ...]
     """Warnings about likely mistakes, such as a misspelt method."""
-    leaves: str | None
-    """`bid` or `play`, if the class leaves that half to the placeholder."""
+    methods: frozenset[str]
+    """The game's methods that the class has of its own. It is empty unless checked."""
 
 
 def inspect_class(part: Part, game: str | None, check: bool = True) -> ClassInfo:
@@ -66,18 +66,18 @@ def inspect_class(part: Part, game: str | None, check: bool = True) -> ClassInfo
         convention_card=card,
         batch_size=1 if hasattr(robot, instances.ENDING) else batch_size,
         doubts=tuple(_near_misses(robot, game_named(str(robot.game)))),
-        leaves=_left_half(robot, game_named(str(robot.game))),
+        methods=own_methods(robot, part.arguments) if check else frozenset(),
     )
 
 
-def _left_half(robot: type[Robot], game: Game) -> str | None:
-    done = {*overridden_phases(robot, game).values(), *batched_phases(robot, game).values()}
-    if (base := compiled_base(robot)).__base__ is not Robot:
-        is_ours = base.__module__.startswith("trickwise.")
-        halves = {"bid": game.robots.only_play, "play": game.robots.only_bid}
-        done |= {half for half in halves if not (is_ours and base.__name__ in halves[half])}
-    left = {"bid", "play"} - done
-    return left.pop() if len(left) == 1 else None
+def own_methods(robot: type[Robot], arguments: Mapping[str, object]) -> frozenset[str]:
+    """The game's methods that a class answers itself: in Python, in a batch or compiled."""
+    game = game_named(str(robot.game))
+    found = {*overridden_phases(robot, game).values(), *batched_phases(robot, game).values()}
+    compiled: Any = compiled_base(robot)
+    base = next(each for each in compiled.__mro__ if each.__base__ is Robot)
+    ours, inherited = compiled.__new__(compiled, **arguments)._choosers(), base()._choosers()
+    return frozenset(found | {method for method in ours if ours[method] != inherited[method]})
 
 
 def _name_within(module: ModuleType, robot: type[Robot], given: str) -> str:
@@ -87,14 +87,14 @@ def _name_within(module: ModuleType, robot: type[Robot], given: str) -> str:
 
 
 def _near_misses(robot: type[Robot], game: Game) -> Iterator[str]:
-    """Warnings about misspelt methods, which would leave their moves to the placeholder."""
+    """Warnings about misspelt methods, which would leave their moves to another robot."""
     if compiled_base(robot).__base__ is not Robot:
         return
     answered = {*overridden_phases(robot, game).values(), *batched_phases(robot, game).values()}
     own = [name for name, value in vars(robot).items() if inspect.isfunction(value)]
     for method in sorted({*game.phases.values()} - answered):
         if near := [name for name in own if re.match(rf"([a-z]+_)?{method}", name.lower())]:
-            yield f"{robot.__name__} has {near[0]}() but no {method}(), so the placeholder answers."
+            yield f"{robot.__name__} has {near[0]}() but no {method}(), so it is never called."
 
 
 def _described(robot: type[Robot], given: Mapping[str, object]) -> tuple[str, str]:

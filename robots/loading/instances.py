@@ -11,7 +11,7 @@ from trickwise.core.conventions import ConventionCard
 from trickwise.core.errors import TrickwiseError, UsageError, unknown
 from trickwise.core.game import Game
 from trickwise.core.rulebook import Rulebook
-from trickwise.robots.base import Robot, compiled_base, is_compiled
+from trickwise.robots.base import ByPhase, Robot, compiled_base, is_compiled
 from trickwise.robots.compiled_errors import watch
 from trickwise.robots.loading.bundle import member
 from trickwise.robots.loading.entrant import Entrant, Part
@@ -205,7 +205,7 @@ def batch_methods(entrant: Entrant, game: Game) -> dict[int, Callable[[], object
 
     methods: dict[int, Callable[[], object]] = {}
     for phase, name in game.phases.items():
-        part = entrant.parts[-1 if name == "play" else 0]
+        part = entrant.part_for(name)
         make = maker(entrant, part, game)
         if phase in batched_phases(_prepared[part.key][1], game):
             methods[phase] = partial(method, make, name)
@@ -216,22 +216,30 @@ def seater(
     entrant: Entrant, game: Game, rulebook: Rulebook, move_time: float = UNTIMED
 ) -> Callable[[tuple[ConventionCard | None, ...] | None], tuple[Robot, Robot]]:
     """A function that makes one seat's bidder and player, given the table's convention cards."""
-    parts: list[tuple[Callable[[], Robot], dict[int, str] | None]] = []
-    for part in entrant.parts:
+    # Two entries of one class are equal, yet each needs its own robot, so parts go by `id`.
+    player = id(entrant.part_for("play"))
+    before_play = {
+        phase: id(entrant.part_for(name)) for phase, name in game.phases.items() if name != "play"
+    }
+    parts: dict[int, tuple[Callable[[], Robot], dict[int, str] | None]] = {}
+    for part in (*entrant.parts, *(each.part for each in entrant.supplied.values())):
         make, in_python = maker(entrant, part, game, move_time), None
         if not is_compiled(robot := _prepared[part.key][1]):
             in_python = overridden_phases(robot, game) | batched_phases(robot, game)
             if hasattr(robot, ENDING):
                 in_python[OVER] = ENDING
-        parts.append((make, in_python))
+        parts[id(part)] = make, in_python
 
     def take_seat(cards: tuple[ConventionCard | None, ...] | None) -> tuple[Robot, Robot]:
-        robots = [
-            make()._seated_with(cards)
+        robots = {
+            at: make()._seated_with(cards)
             if phases is None
             else PythonSeat(make, phases, rulebook, cards, entrant.name)
-            for make, phases in parts
-        ]
-        return robots[0], robots[-1]
+            for at, (make, phases) in parts.items()
+        }
+        bidder, *others = {*before_play.values()}
+        if others:
+            return ByPhase({phase: robots[at] for phase, at in before_play.items()}), robots[player]
+        return robots[bidder], robots[player]
 
     return take_seat

@@ -31,8 +31,8 @@ class Registration(NamedTuple):
     origin: str
 
 
-def registrations(folder: Path) -> Iterator[Registration]:
-    """Every named robot. Of two alike the first counts, so no new built-in displaces a user's."""
+def registrations_with_game(folder: Path) -> Iterator[Registration]:
+    """The project's robots, and then the built-in ones."""
     for path in dict.fromkeys(filter(None, (project_file(folder), project_file(Path())))):
         for game, entries in _read(path).items():
             for name, reference in entries.items():
@@ -40,6 +40,11 @@ def registrations(folder: Path) -> Iterator[Registration]:
     for game in GAME_NAMES:
         for name, reference in game_named(game).robots.built_in.items():
             yield Registration(name, game, reference, folder, BUILT_IN)
+
+
+def registrations(folder: Path) -> Iterator[Registration]:
+    """Every named robot. Of two alike the first counts, so no new built-in displaces a user's."""
+    yield from registrations_with_game(folder)
     from importlib.metadata import entry_points
 
     for point in sorted(entry_points(group=ENTRY_POINTS), key=lambda point: point.name):

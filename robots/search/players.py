@@ -8,6 +8,7 @@ from pkgutil import resolve_name
 from trickwise.core.errors import UsageError, brief, unknown
 from trickwise.core.game import game_named
 from trickwise.robots.base import Robot
+from trickwise.robots.loading.inspection import own_methods
 from trickwise.robots.loading.instances import check_parameters, prepare
 from trickwise.robots.loading.reads import stamp_of
 from trickwise.robots.loading.reference import read_reference
@@ -52,4 +53,11 @@ def _built_in(game: str, text: str, _stamp: object) -> tuple[Robot, Robot]:
             raise UsageError(f"{mention} is not built in, so it cannot be asked here")
         check_parameters(robot, mention.parameters)
         robots.append(prepare(robot, mention.parameters)(**mention.parameters))
-    return robots[0], robots[-1]
+    bidder, player = robots[0], robots[-1]
+    if not any(type(each).__base__ is Robot for each in robots):  # Neither is the placeholder.
+        whole = "{bid}+{play}".format_map(game_named(game).robots.suppliers)
+        if "bid" not in own_methods(type(bidder), {}):
+            bidder = _built_in(game, whole, None)[0]
+        if "play" not in own_methods(type(player), {}):
+            player = _built_in(game, whole, None)[1]
+    return bidder, player

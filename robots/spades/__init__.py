@@ -13,6 +13,7 @@ ROBOTS = GameRobots(
     encoder=f"{__name__}.encoder:GameEncoder",
     inference=f"{__name__}.inference:INFERENCE",
     placeholder="random",
+    suppliers=dict.fromkeys(("bid", "pass_card", "play"), "heuristic"),
     usual="ismcts",
     steady="heuristic",
     wild="random",

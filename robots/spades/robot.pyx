@@ -22,6 +22,12 @@ cdef class SpadesRobot(Robot):
             return BLIND_NIL if self.bids_blind_nil(view, rng) else LOOK
         return self.choose_pass(view, rng)
 
+    def _choosers(self):
+        return Robot._choosers(self) | {
+            "blind_nil": (<size_t>self.choose_other, <size_t>self.bids_blind_nil),
+            "pass_card": (<size_t>self.choose_other, <size_t>self.choose_pass),
+        }
+
     def blind_nil(self, view):
         """Whether to bid nil unseen: True or False, or a member of `view.legal`."""
         call = self.answer(view, SpadesBidView, "blind_nil")

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Collection, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from pkgutil import resolve_name
@@ -19,7 +20,7 @@ from trickwise.tournament.config.options import MAX_BOARDS
 from trickwise.tournament.config.spec import Spec
 from trickwise.tournament.engine.job import PlaySettings
 from trickwise.tournament.schedule.pairing import stages_of, total_boards
-from trickwise.tournament.workers.inspector import Inspector
+from trickwise.tournament.workers.inspector import Inspector, OtherGame
 from trickwise.tournament.workers.sandbox.bubblewrap import NoSandbox, check_available
 from trickwise.tournament.workers.sandbox.own_files import OwnFiles
 
@@ -59,19 +60,29 @@ def can_do_without(spec: Spec, entrants: Sequence[Entrant], absent: Collection[s
 
 def _admitted(spec: Spec, entrants: Sequence[Entrant], inspector: Inspector) -> list[Entrant]:
     """The checked entrants. One that cannot be imported is marked so, if it can be spared."""
-    admitted, errors = [], {}
+    admitted: list[Entrant] = []
+    errors = {}
+    idle = partial(_idle_methods, spec)
     for entrant in entrants:
         try:
-            admitted.append(inspector.admit(entrant, spec.game))
+            admitted.append(inspector.admit(entrant, spec.game, idle))
         except NoSandbox:
             raise
         except UsageError as error:
+            is_settled = any(each.bundles and not each.load_error for each in admitted)
+            if isinstance(error, OtherGame) and error.game in spec.other_games and not is_settled:
+                raise
             errors[entrant.name] = str(error)
             is_from_a_file = entrant.bundles and all(part.live is None for part in entrant.parts)
             if not (is_from_a_file and can_do_without(spec, entrants, errors)):
                 raise UsageError("\n".join(errors.values())) from None
             admitted.append(replace(entrant, load_error=str(error)))
     return admitted
+
+
+def _idle_methods(spec: Spec, methods: Collection[str]) -> Collection[str]:
+    idle = game_named(spec.game).idle_methods(spec.checked_rules(), methods)
+    return [*idle, "bid"] if spec.assigner else idle
 
 
 def _prepare_sandbox(spec: Spec, entrants: Sequence[Entrant]) -> OwnFiles:
@@ -86,12 +97,22 @@ def _prepare_sandbox(spec: Spec, entrants: Sequence[Entrant]) -> OwnFiles:
 
 
 def check_spec(spec: Spec) -> CheckedSpec:
+    """The spec with its robots. Its game may be another, if that was left for them to tell."""
+    try:
+        return _checked(spec)
+    except OtherGame as error:
+        return _checked(replace(spec, game=error.game, other_games=()))
+
+
+def _checked(spec: Spec) -> CheckedSpec:
     entrants = resolve_all(spec.robots, spec.game, spec.folder)
     own_files = _prepare_sandbox(spec, entrants) if spec.sandbox else None
     in_process = spec.workers == 0 and not spec.isolate
     with closing(Inspector(in_process=in_process, sandbox=own_files)) as inspector:
         entrants = _admitted(spec, entrants, inspector)
-        checked = CheckedSpec(spec, entrants, prepare_deals(spec, inspector))
+        checked = CheckedSpec(
+            replace(spec, other_games=()), entrants, prepare_deals(spec, inspector)
+        )
     boards, given = total_boards(spec.schedule, checked.boards), checked.deals.count
     if 0 < given < boards:
         raise UsageError(f"{boards:,} boards need more than the {given:,} deals given")

@@ -32,7 +32,9 @@ def option(*declaration: Any) -> Any:
 class Options:
     """None leaves an option unset. docs/tournaments.md explains each."""
 
-    game: str | None = option(str, None, "|".join(GAME_NAMES), "The game.", DEFAULT_GAME)
+    game: str | None = option(
+        str, None, "|".join(GAME_NAMES), "The game.", f"the robots' own, or {DEFAULT_GAME}"
+    )
     boards: int | None = option(int, (1, MAX_BOARDS), "N", "Boards a pairing.", 1000)
     seed: str | int | None = option(
         str | int, None, None, "Fixes the deals.", "the folder's own, or random"

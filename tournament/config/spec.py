@@ -6,14 +6,16 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
 from trickwise.core.errors import UsageError, brief, unknown
-from trickwise.core.game import DEFAULT_GAME, game_named
+from trickwise.core.game import game_named
 from trickwise.core.rules import Rules
 from trickwise.robots.loading.resolve import RobotName
+from trickwise.tournament.config.game_choice import possible_games
 from trickwise.tournament.config.options import MAX_ROBOTS, OPTIONS, Options
 from trickwise.tournament.store.manifest import Schedule, Sprt
 
 MAX_SEED = 1000
 DEFAULT_ERROR_RATE = 0.05
+INFERRED = "inferred from the robots"
 FORMATS = ("round_robin", "gauntlet", "swiss", "knockout")
 
 
@@ -36,7 +38,9 @@ class Spec(Options):
     """Settings that override the spec file's. Their paths are relative to the working folder."""
     is_paired: bool = False
     """Whether the first two robots each meet the third, and are judged by the difference."""
-    game: str = DEFAULT_GAME
+    game: str = INFERRED
+    other_games: Collection[str] = ()
+    """The games that may yet be meant instead, if the robots' files say so."""
     seed: str | None = None
     rules: Mapping[str, object] = field(default_factory=dict)
     format: str = "round_robin"
@@ -70,6 +74,10 @@ class Spec(Options):
             raise SettingError("gpus", "gpus is for a local run: a cluster knows its own")
         if self.deals is not None and self.filter is not None:
             raise SettingError("filter", "deals are either given or filtered, not both")
+        if self.game == INFERRED:
+            first, *others = possible_games(self.robots, self.folder, self.rules)
+            object.__setattr__(self, "game", first)
+            object.__setattr__(self, "other_games", others)
         rules, game = self.checked_rules(), game_named(self.game)
         game.adjudicator(rules, {})  # Raises if the rules need a solver that is not installed.
         if self.schedule.is_staged and game.is_field_scored(rules):

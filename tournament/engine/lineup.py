@@ -10,7 +10,7 @@ from trickwise.core.deal import Deal
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.game import Game, game_named
 from trickwise.core.notation import Term
-from trickwise.robots.base import Robot
+from trickwise.robots.base import ByPhase, Robot
 from trickwise.robots.loading.entrant import Entrant
 from trickwise.robots.loading.instances import batch_methods, load_function, seater
 from trickwise.robots.runtime.faults import describe_exception
@@ -42,9 +42,7 @@ def seat_pairing(
     seats = {(side, at): seat(table, at) for (side, at), table in places.items()}
     lineup = [[seats[side, at] for at, side in enumerate(row)] for row in seatings]
     in_python = [
-        any(
-            isinstance(robot, PythonSeat) for key in seats if key[0] == side for robot in seats[key]
-        )
+        any(_is_python(robot) for key in seats if key[0] == side for robot in seats[key])
         for side in range(2)
     ]
     adjudicator, limit = coded_adjudicator(settings, job), settings.move_time
@@ -66,6 +64,11 @@ def seat_pairing(
     return Batcher(
         referee, boards, sheet, seatings, lane_seat, methods, job.batch_size, limit, adjudicator
     )
+
+
+def _is_python(robot: Robot) -> bool:
+    robots = robot.robots if isinstance(robot, ByPhase) else [robot]
+    return any(isinstance(each, PythonSeat) for each in robots)
 
 
 def cards_at(

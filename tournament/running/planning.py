@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec import structs
 
 from trickwise.core.errors import UsageError
+from trickwise.core.game import game_named
 from trickwise.core.log import log
 from trickwise.core.version import VERSION
 from trickwise.robots.loading.entrant import Entrant
@@ -80,12 +81,25 @@ def _schedule_for(checked: CheckedSpec, earlier: Manifest) -> Schedule:
     return now
 
 
-def with_earlier_names(spec: Spec, entrants: Sequence[Entrant], earlier: Manifest) -> list[Entrant]:
+def as_entered_before(spec: Spec, entrants: Sequence[Entrant], earlier: Manifest) -> list[Entrant]:
+    """The entrants with the names and in the shapes that a folder knows them by."""
+    game, records = game_named(spec.game), {each.name: each for each in earlier.robots}
+    return [
+        fingerprints.as_stored(each, records[each.name], game) if each.name in records else each
+        for each in _with_earlier_names(spec, entrants, earlier)
+    ]
+
+
+def _with_earlier_names(
+    spec: Spec, entrants: Sequence[Entrant], earlier: Manifest
+) -> list[Entrant]:
     """The entrants under their stored names, since default names depend on the order of entry."""
-    unclaimed = list(earlier.robots)
+    unclaimed, entered = list(earlier.robots), {each.name for each in entrants}
     names: dict[int, str] = {}
     for at, (robot, entrant) in enumerate(zip(spec.robots, entrants, strict=True)):
+        absent = [each for each in unclaimed if each.name not in entered]
         same = [record for record in unclaimed if record.reference == entrant.reference]
+        same = same or [each for each in absent if entrant.reference in _as_joins(each, spec.game)]
         if same and not as_reference(robot).alias:
             names[at] = same[0].name
             unclaimed.remove(same[0])
@@ -96,6 +110,12 @@ def with_earlier_names(spec: Spec, entrants: Sequence[Entrant], earlier: Manifes
     if len(set(renamed)) < len(renamed):
         return list(entrants)
     return [replace(entrant, name=name) for entrant, name in zip(entrants, renamed, strict=True)]
+
+
+def _as_joins(record: RobotRecord, game: str) -> tuple[str, ...]:
+    """The joins with the placeholder that may stand for a robot to which nothing was supplied."""
+    alone, placeholder = record.reference, game_named(game).robots.placeholder
+    return () if record.supplied else (f"{alone}+{placeholder}", f"{placeholder}+{alone}")
 
 
 def check_resumable(checked: CheckedSpec, earlier: Manifest, bound: set[str], out: Path) -> None:
@@ -140,7 +160,7 @@ def differences(checked: CheckedSpec, earlier: Manifest, bound: set[str]) -> Ite
     for name in sorted(bound - earlier.absent - {*entered}):
         yield f"the robot {name} played there, and is not among {', '.join(entered)}"
     for was, now in _stored_and_current(checked, earlier, bound):
-        for change in fingerprints.robot_changes(was, now):
+        for change in fingerprints.robot_changes(was, now, game_named(spec.game)):
             yield change.replace("robot ", "", 1) if was in earlier.deal_functions else change
 
 

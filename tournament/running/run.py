@@ -24,7 +24,7 @@ from trickwise.tournament.running.broken_robots import bound_robots
 from trickwise.tournament.running.default_folder import default_store
 from trickwise.tournament.running.dispatch import Pool, play_missing
 from trickwise.tournament.running.field import Field
-from trickwise.tournament.running.planning import check_resumable, plan, with_earlier_names
+from trickwise.tournament.running.planning import as_entered_before, check_resumable, plan
 from trickwise.tournament.running.storing import storing_for
 from trickwise.tournament.schedule.pairing import next_stage, pairings_that_stand, total_boards
 from trickwise.tournament.store.arrow import margins_by_shard
@@ -110,7 +110,7 @@ def _begin(checked: CheckedSpec, store: Store) -> Field:
     if earlier := store.earlier_manifest():
         if earlier.imported:
             raise UsageError(f"{store.folder} holds imported records, so choose a new folder")
-        checked = checked._replace(entrants=with_earlier_names(spec, checked.entrants, earlier))
+        checked = checked._replace(entrants=as_entered_before(spec, checked.entrants, earlier))
         bound = bound_robots(store)
         check_resumable(checked, earlier, bound, store.folder)
         if spec.boards and spec.boards < earlier.boards:

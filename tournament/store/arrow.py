@@ -15,7 +15,7 @@ from trickwise.core.seats import SEATS
 from trickwise.tournament.engine.job import Job, PlaySettings, Section, Shard
 from trickwise.tournament.engine.sheet import FAULT_KINDS, SHEET_BYTES, Sheet, validity
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 BATCH_ROWS = 1 << 16
 SEAT_COLUMNS = ("north", "east", "south", "west")
 LABEL = pa.dictionary(pa.int8(), pa.string())

@@ -6,11 +6,13 @@ from pathlib import Path
 
 from msgspec import structs
 
+from trickwise.core.game import Game
 from trickwise.robots.loading.bundle import CODE_SUFFIXES, digest_of
 from trickwise.robots.loading.entrant import Entrant, Part
 from trickwise.robots.loading.reads import stamp_of
+from trickwise.robots.loading.supplying import without_placeholder
 from trickwise.tournament.engine.job import CHANGING, Reading
-from trickwise.tournament.store.manifest import Fingerprint, RobotRecord
+from trickwise.tournament.store.manifest import Fingerprint, RobotRecord, SupplierRecord
 
 MISSING = "missing"
 MAY_HAVE_CHANGED = "%s may not be as it was: %s. If so, use a new folder."
@@ -33,7 +35,16 @@ def record_of(entrant: Entrant, folder: Path, earlier: RobotRecord | None = None
             }
             fingerprints[at] = structs.replace(fingerprints[at], loaded=loaded)
     place = str(folder.absolute()) if is_local else None
-    return RobotRecord(entrant.name, entrant.reference, place, fingerprints)
+    supplied = {
+        method: SupplierRecord(name, part.revision)
+        for method, (name, part) in entrant.supplied.items()
+    }
+    return RobotRecord(entrant.name, entrant.reference, place, fingerprints, supplied)
+
+
+def as_stored(entrant: Entrant, record: RobotRecord, game: Game) -> Entrant:
+    """The entrant in its record's shape: `bbs+passive` is a `bbs` to which nothing was supplied."""
+    return without_placeholder(entrant, game) if len(record.fingerprints) == 1 else entrant
 
 
 def _digest(path: Path) -> str:
@@ -78,13 +89,15 @@ def with_readings(record: RobotRecord, readings: Sequence[Reading]) -> RobotReco
     return structs.replace(record, fingerprints=fingerprints)
 
 
-def robot_changes(was: RobotRecord, now: RobotRecord) -> Iterator[str]:
+def robot_changes(was: RobotRecord, now: RobotRecord, game: Game) -> Iterator[str]:
     """Each way in which `now` is certainly another robot."""
     pairs = list(zip(was.fingerprints, now.fingerprints, strict=False))
     if len(was.fingerprints) != len(now.fingerprints) or not all(_is_one_class(*p) for p in pairs):
         text = now.reference if now.reference != was.reference else "another class by that name"
         yield f"the robot {was.name} was {was.reference}, and is now {text}"
         return
+    if was.supplied != now.supplied:
+        yield _change_of_supplier(was, now, game.robots.placeholder)
     for old, new in pairs:
         if old.parameters != new.parameters:
             yield f"the robot {was.name} had parameters {old.parameters}, not {new.parameters}"
@@ -97,6 +110,26 @@ def robot_changes(was: RobotRecord, now: RobotRecord) -> Iterator[str]:
             if digests[0] != digests[1] and CHANGING not in digests:
                 value = name.partition(":")[2]
                 yield f"the robot {was.name} has changed: {value} differs in memory"
+
+
+def _change_of_supplier(was: RobotRecord, now: RobotRecord, placeholder: str) -> str:
+    method = min(
+        each
+        for each in was.supplied | now.supplied
+        if was.supplied.get(each) != now.supplied.get(each)
+    )
+    before, after = (
+        f"{each.robot}, revision {each.revision}" if each else placeholder
+        for each in (was.supplied.get(method), now.supplied.get(method))
+    )
+    change = f"the robot {was.name} had its {method}() from {before}, and now from {after}"
+    if was.supplied or len(was.fingerprints) > 1 or not now.supplied.keys() & {"bid", "play"}:
+        return change
+    halves = (
+        [now.reference, placeholder] if "play" in now.supplied else [placeholder, now.reference]
+    )
+    alias = f"{was.name}=" if {*was.name}.isdisjoint("=,:") else ""
+    return f"{change}. To carry on, enter it as {alias}{'+'.join(halves)}"
 
 
 def robot_doubts(was: RobotRecord, now: RobotRecord) -> Iterator[str]:

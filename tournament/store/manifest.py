@@ -38,12 +38,19 @@ class Fingerprint(Struct, frozen=True):
     """Ways in which the robot may have read files unseen, such as by starting a program."""
 
 
+class SupplierRecord(Struct, frozen=True):
+    robot: str
+    revision: int
+
+
 class RobotRecord(Struct, frozen=True):
     name: str
     reference: str
     folder: str | None
     """What the reference's paths are relative to; None for built-in robots."""
     fingerprints: list[Fingerprint]
+    supplied: dict[str, SupplierRecord] = {}
+    """By method, the built-in robot that answered for it."""
 
 
 class Pairing(Struct, frozen=True):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from trickwise.core.errors import TrickwiseError, UsageError
-from trickwise.core.game import GAME_NAMES, Game
+from trickwise.core.game import GAME_NAMES, Game, game_named
 from trickwise.core.log import log
 from trickwise.core.text.words import visible
 from trickwise.robots.loading import inspection
@@ -19,6 +19,7 @@ from trickwise.robots.loading.importer import forget_outdated, imported_places
 from trickwise.robots.loading.inspection import ClassInfo, inspect_class
 from trickwise.robots.loading.recorded import recorded_entrant
 from trickwise.robots.loading.resolve import resolve, resolve_function
+from trickwise.robots.loading.supplying import Idle, made_whole, nothing_idle
 from trickwise.robots.runtime.parent import parent_process
 from trickwise.tournament.workers.child_process import Child
 from trickwise.tournament.workers.output import OutputFile
@@ -30,6 +31,14 @@ from trickwise.tournament.workers.side_effects import undoing_side_effects
 
 IMPORT_MEMORY = 4 * 10**9
 MAX_CLAIMS = 4000
+
+
+class OtherGame(UsageError):
+    """A robot is for another game than the one being played."""
+
+    def __init__(self, message: str, game: str = "") -> None:
+        super().__init__(message)
+        self.game = game
 
 
 class Inspector:
@@ -62,22 +71,26 @@ class Inspector:
         info: ClassInfo = self._call(ClassInfo, inspect_class, part, game, check)
         return info
 
-    def admit(self, entrant: Entrant, game: str | None) -> Entrant:
-        """Check an entrant, and return it with the files and resources that its classes ask for."""
+    def admit(self, entrant: Entrant, game: str, idle: Idle = nothing_idle) -> Entrant:
+        """Check an entrant, and return it whole, with the files and resources that it asks for."""
         with naming(f"robot {entrant.reference}"):
             entrant = replace(entrant, parts=tuple(map(self._as_in_memory, entrant.parts)))
             if self._sandbox:
                 entrant = self._sandbox.of(replace(entrant, parts=_as_stated(entrant.parts)))
-            classes = [self.inspect_class(part, game) for part in entrant.parts]
+            classes = [self.inspect_class(part, None) for part in entrant.parts]
             if self._sandbox:
                 entrant = self._sandbox.of(completed(entrant, [*map(_within_limits, classes)]))
             else:
                 entrant = completed(entrant, classes)
+        for info in classes:
+            if info.game != game:
+                cause = f"{visible(info.class_name)} plays {info.game}, not {game}: see --game"
+                raise OtherGame(f"robot {entrant.reference}: {cause}", info.game)
         doubts = {visible(doubt) for info in classes for doubt in info.doubts}
-        for doubt in doubts.union(reversed_join(entrant.parts, classes[0].game)) - self._said:
+        for doubt in doubts.union(reversed_join(entrant.parts, game_named(game))) - self._said:
             log.warning("%s", doubt)
             self._said.add(doubt)
-        return entrant
+        return made_whole(entrant, game_named(game), idle)
 
     def admit_function(self, role: str, given: object, folder: Path) -> Entrant:
         """Find and check a filter or an assigner, as `role` says."""
@@ -152,10 +165,12 @@ def naming(what: str) -> Iterator[None]:
         raise UsageError(f"{what}: {error}") from None
 
 
-def admitted(robot: object, game: str, folder: Path = Path(), *, in_process: bool) -> Entrant:
+def admitted(
+    robot: object, game: str, folder: Path = Path(), *, in_process: bool, idle: Idle = nothing_idle
+) -> Entrant:
     """Find one robot, given as text or as a class, and check it."""
     with closing(Inspector(in_process=in_process)) as inspector:
-        return inspector.admit(resolve(robot, game, folder), game)
+        return inspector.admit(resolve(robot, game, folder), game, idle)
 
 
 def admit_recorded(references: Sequence[str | None], game: Game) -> list[Entrant]:
@@ -181,6 +196,7 @@ def _within_limits(info: ClassInfo) -> ClassInfo:
     """What a stranger's class says. It may not claim resources, or send others long texts."""
     if len(repr((info.class_name, info.convention_card, info.doubts))) > MAX_CLAIMS:
         raise UsageError(f"its name and convention card may have {MAX_CLAIMS:,} characters")
-    if info.game not in GAME_NAMES or not 0 < info.revision < 1000:
+    is_known = info.game in GAME_NAMES and info.methods <= {*game_named(info.game).phases.values()}
+    if not is_known or not 0 < info.revision < 1000:
         raise UsageError("it has tampered with its own description")
     return info._replace(needs=Needs(), batch_size=None)

@@ -76,7 +76,7 @@ class LoadedRobots:
         if entrant.working_folder:
             os.chdir(entrant.working_folder)
         take_seat = seater(entrant, game, rulebook, move_time)
-        self._bidder = maker(entrant, entrant.parts[0], game)
+        self._bidder = maker(entrant, entrant.part_for("bid"), game)
         self._servers = [SeatServer(rulebook, *take_seat(cards)) for cards in seats]
         if entrant.bundles:  # Start programs now: in a sandbox a later start counts as move time.
             for part in entrant.parts:

@@ -26,8 +26,8 @@ def _offer(game: Game, robots: Sequence[ReadyRobot], session: PlaySession) -> di
     for reference in session.references if is_played else [game.robots.usual] * 4:
         bidder, player = (offered.get(reference.split("+")[at]) for at in (0, -1))
         if bidder and player:
-            bids = bidder.name if bidder.bids else game.robots.placeholder
-            plays = player.name if player.plays else game.robots.placeholder
+            bids = bidder.name if bidder.bids else game.robots.suppliers["bid"]
+            plays = player.name if player.plays else game.robots.suppliers["play"]
             seats.append((bids, plays))
         else:
             seats.append(None)

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.files import replacing
+from trickwise.core.game import game_named
 from trickwise.core.rules import RuleValue
 from trickwise.tournament.store.fingerprints import robot_changes
 from trickwise.tournament.store.manifest import RobotRecord
@@ -55,7 +56,8 @@ class State(Struct, kw_only=True):
         if other.seed not in ("", self.seed):
             found.append("the seed differs")
         pairs = zip(self.robots, other.robots, strict=True)
-        return found + [change for was, now in pairs for change in robot_changes(was, now)]
+        game = game_named(self.game)
+        return found + [change for was, now in pairs for change in robot_changes(was, now, game)]
 
 
 def read_state(folder: Path) -> State | None:

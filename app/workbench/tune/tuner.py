@@ -19,6 +19,7 @@ from trickwise.analysis.database.folders import open_folders
 from trickwise.analysis.matches.head_to_head import match_in
 from trickwise.analysis.stats.verdict import MatchResult
 from trickwise.core.errors import TrickwiseError, UsageError
+from trickwise.core.game import game_named
 from trickwise.core.log import log, only_new_warnings
 from trickwise.robots.loading.reads import stamp_of
 from trickwise.robots.loading.reference import Parameter, Reference
@@ -29,13 +30,13 @@ from trickwise.tournament.pools.ray.connection import RayConnection
 from trickwise.tournament.pools.ray.pool import greatest_needs
 from trickwise.tournament.progress import Progress
 from trickwise.tournament.running.run import SetAsideError, run_tournament
-from trickwise.tournament.store.fingerprints import record_of
+from trickwise.tournament.store.fingerprints import as_stored, record_of
 from trickwise.tournament.store.manifest import is_results_folder, read_manifest
 from trickwise.tournament.workers.inspector import Inspector
 from trickwise.workbench.tune.folder import tuning_folder
 from trickwise.workbench.tune.plot import draw_effects
 from trickwise.workbench.tune.space import Values, Varied, values_at
-from trickwise.workbench.tune.state import Round, State, Trial
+from trickwise.workbench.tune.state import Round, State, Trial, read_state
 
 FEWEST_BOARDS, MOST_BOARDS = 20, 1_000_000
 FINAL_SHARE = 0.2
@@ -57,12 +58,15 @@ class Tuner:
     """`spec` has the robot, then the opponent. Its `boards`, if set, is each candidate's."""
 
     def __init__(self, spec: Spec, space: Sequence[Varied], rounds: int, seconds: float) -> None:
+        spec, self._entrants, _ = check_spec(spec)
         self._spec, self._space, self._rounds, self._seconds = spec, space, rounds, seconds
         self._start, self._opponent = map(as_reference, spec.robots)
-        self._entrants = check_spec(spec).entrants
         self._first_versions = self._versions()
         with closing(Inspector(in_process=False)) as inspector:
             self._halves = {each.name: self._half_with(each, inspector) for each in space}
+        if earlier := spec.out and read_state(spec.out):
+            pairs = zip(self._entrants, earlier.robots, strict=True)
+            self._entrants = [as_stored(*pair, game_named(spec.game)) for pair in pairs]
         records = [record_of(each, spec.folder) for each in self._entrants]
         rules = spec.checked_rules().as_dict()
         self._state = State(
