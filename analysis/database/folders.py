@@ -92,6 +92,11 @@ def _check_comparable(first: ResultsFolder, other: ResultsFolder) -> None:
         raise UsageError(f"{other.folder} was imported: to combine files, import them together")
     if one.game != two.game:
         raise UsageError(f"{first.folder} holds {one.game}, and {other.folder} {two.game}")
+    if not _have_one_filter(one, two):
+        raise UsageError(
+            f"{first.folder} and {other.folder} did not filter their deals alike, "
+            "so their margins are over different kinds of deal and cannot be combined"
+        )
     differences = [name for name in one.rules if one.rules[name] != two.rules.get(name)]
     if one.has_assigner != two.has_assigner:
         differences.append("assigner")
@@ -100,6 +105,14 @@ def _check_comparable(first: ResultsFolder, other: ResultsFolder) -> None:
         if measure(one) != measure(two):
             raise UsageError(f"{problem}, and cannot be combined")
         log.warning("%s.", problem)
+
+
+def _have_one_filter(one: Manifest, two: Manifest) -> bool:
+    """Whether both have the same filter, or neither has any."""
+    filters = [it for each in (one, two) for it in each.deal_functions if it.name == "filter"]
+    if len(filters) < 2:
+        return not filters
+    return not any(robot_changes(filters[0], filters[1], game_named(one.game)))
 
 
 def _name_robots(sources: Sequence[ResultsFolder]) -> None:

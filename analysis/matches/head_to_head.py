@@ -80,6 +80,8 @@ def match_between(dataset: Dataset, robot: str, opponent: str) -> MatchResult:
     query = dataset.connection.execute
     counts = f"SELECT count(*) FILTER ({ours}), count(*) FILTER ({theirs}) FROM faults"
     [faults] = query(counts).fetchall()
+    of_third = "SELECT count(*) FROM faults WHERE robot = ?"
+    [(against_faults,)] = query(of_third, [third]).fetchall() if third else [(0,)]
     details = query(f"""
         SELECT figure, first(value) FILTER ({ours}), first(value) FILTER ({theirs})
         FROM ({figures}) GROUP BY figure ORDER BY figure
@@ -89,6 +91,7 @@ def match_between(dataset: Dataset, robot: str, opponent: str) -> MatchResult:
         found[0],
         supplied={name: each for name, each in dataset.supplied.items() if name in at_table},
         faults=faults,
+        against_faults=against_faults,
         details={row[0]: row[1:] for row in details},
         sprt=_sequential_test(dataset, robot) if compares == is_paired else None,
     )

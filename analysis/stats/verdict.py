@@ -60,6 +60,8 @@ class MatchResult:
     differed_high: float | None = None
     against: str | None = None
     """The third robot, if the margin is the difference between the two robots' margins over it."""
+    against_faults: int = 0
+    """The third robot's faults. Its forfeits count in the two robots' margins."""
     supplied: dict[str, dict[str, str]] = field(default_factory=dict)
     """For each robot that lacks a method, by method, the built-in robot that answered for it."""
 
@@ -107,6 +109,9 @@ class MatchResult:
             parts.append(self._differing_part(self.differed))
         if self.clean_boards not in (None, self.boards):
             parts.append(self._clean_part())
+        if self.against_faults:
+            faults = counted(self.against_faults, "fault")
+            parts.append(f"{self.against}, their opponent, forfeited boards through {faults}.")
         if self.supplied:
             parts.append(supplied_text(self.supplied))
         return " ".join(parts)
@@ -149,7 +154,14 @@ class MatchResult:
             estimate += "." if test.passed is None else ", which stopping early biases."
         if test.passed is None:
             claim = f"The boards do not settle whether {first}'s margin over {second} is"
-            return f"{claim} {test.low:g} or {test.high:g} {self._a_board} ({ratio}).{estimate}"
+            claim += f" {test.low:g} or {test.high:g} {self._a_board} ({ratio})."
+            untied = self.won + self.lost
+            if untied < sprt.LEAST_UNTIED and not test.lower_bound < test.llr < test.upper_bound:
+                claim += (
+                    f" The test waits for {sprt.LEAST_UNTIED} boards that are not tied, "
+                    f"and has {untied}."
+                )
+            return claim + estimate
         claim = f"passes: its margin over {second} is above {test.low:g}"
         if not test.passed:
             claim = f"fails: its margin over {second} is below {test.high:g}"

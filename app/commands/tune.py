@@ -1,5 +1,6 @@
 """`trickwise tune`"""
 
+import shlex
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -59,8 +60,19 @@ def tune(
             form, facts | {"verdict": match.verdict, "plot": tuned.plot, "match": asdict(match)}
         )
         return
-    advice = "Use" if match.passed else "No gain is shown, so keep the starting values, and not"
     print(visible(f"Best values: {', '.join(f'{k}={v}' for k, v in tuned.parameters.items())}"))
     print(visible(f"Each parameter's effect is drawn in {tuned.plot}"))
     print(visible(f"On {match.boards:,} unseen boards: {match.verdict}"))
-    print(visible(f"{advice} {tuned.robot}"))
+    if match.passed:
+        print(visible(f"Use {tuned.robot}"))
+    elif match.winner:
+        print("The starting values are better, so keep them.")
+    elif not match.boards_needed:
+        print("No gain is shown, so keep the starting values.")
+    else:
+        words = ["trickwise", "match", tuned.robot, robot, "--game", tuned.game]
+        words += ["--against", against] if against else []
+        words += ["--assigner", spec.assigner] if isinstance(spec.assigner, str) else []
+        words += [f"--rule={name}={value}" for name, value in spec.rules.items()]
+        print("It is not settled whether these values gain. This match would probably settle it:")
+        print(visible(shlex.join([*words, "--boards", str(match.boards_needed)])))

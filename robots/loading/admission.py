@@ -10,7 +10,8 @@ from trickwise.core.game import Game, game_named
 from trickwise.robots.loading.bundle import files_within
 from trickwise.robots.loading.entrant import Entrant, Needs, Part
 from trickwise.robots.loading.inspection import ClassInfo, inspect_class
-from trickwise.robots.loading.supplying import is_placeholder, made_whole
+from trickwise.robots.loading.placeholder import is_placeholder
+from trickwise.robots.loading.supplying import made_whole
 
 
 def completed(entrant: Entrant, classes: Sequence[ClassInfo]) -> Entrant:
@@ -20,7 +21,7 @@ def completed(entrant: Entrant, classes: Sequence[ClassInfo]) -> Entrant:
             with_files(part, info.files),
             class_name=info.class_name,
             revision=info.revision,
-            methods=info.methods,
+            methods=frozenset(info.methods),
         )
         for part, info in zip(entrant.parts, classes, strict=True)
     )

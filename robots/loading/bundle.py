@@ -8,7 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from hashlib import file_digest, sha256
-from importlib.machinery import EXTENSION_SUFFIXES
+from importlib.machinery import EXTENSION_SUFFIXES, PathFinder
+from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -66,16 +67,21 @@ class Bundle:
             return None
         return os.path.normpath(f"{self.root}/{self.home}")
 
+    @property
+    def imports(self) -> set[str]:
+        """The modules that its import statements name."""
+        source = b"\n".join(self.code.values())
+        lists = (b"".join(found).decode() for found in _IMPORTED.findall(source))
+        return {words.split()[0] for each in lists for words in each.split(",") if words.strip()}
+
     def _may_read_files(self) -> bool:
         """False only if that is certain, since a wrong guess would read another version's file."""
         source = b"\n".join(self.code.values())
         harmless = NO_FILES | {"", *(module_name(name).partition(".")[0] for name in self.code)}
-        lists = (b"".join(found).decode() for found in _IMPORTED.findall(source))
-        modules = (words.split()[0] for each in lists for words in each.split(",") if words.strip())
         return (
             len(self.digests) > len(self.code)
             or bool(_MAY_READ.search(source))
-            or not all({module, module.partition(".")[0]} & harmless for module in modules)
+            or not all({module, module.partition(".")[0]} & harmless for module in self.imports)
         )
 
     def working_in(self, folder: Path) -> "Bundle":
@@ -123,7 +129,7 @@ class Bundle:
                     code[name] = path.read_bytes()
                     digests[name] = sha256(code[name]).hexdigest()
                     if path.suffix == ".py":
-                        pending += _referred_to(code[name], path, root, here)
+                        pending += referred_to(code[name], path, root, here)
                     else:
                         pending += _cimported(code[name], path, root)
                 else:
@@ -142,6 +148,14 @@ def check_size(size: int, files_before: int, path: Path) -> None:
 def digest_of(path: Path) -> str:
     with path.open("rb") as file:
         return file_digest(file, "sha256").hexdigest()
+
+
+def installed_here(module: str) -> str:
+    """The file or folder from which this Python would import a top-level module, if any."""
+    with suppress(ImportError, ValueError):
+        if spec := PathFinder.find_spec(module) or find_spec(module):
+            return next(iter(spec.submodule_search_locations or []), spec.origin or "")
+    return ""
 
 
 def module_name(file: str) -> str:
@@ -189,7 +203,7 @@ def files_under(path: Path) -> Iterator[Path]:
 
 
 def _cimported(source: bytes, file: Path, root: Path) -> Iterator[Path]:
-    """As `_referred_to`, for Cython, which `ast` cannot read."""
+    """As `referred_to`, for Cython, which `ast` cannot read."""
     text = source.decode(errors="replace")
     if (declarations := file.with_suffix(".pxd")).is_file():
         yield declarations
@@ -202,7 +216,7 @@ def _cimported(source: bytes, file: Path, root: Path) -> Iterator[Path]:
             yield path
 
 
-def _referred_to(source: bytes, file: Path, root: Path, here: Path) -> Iterator[Path]:
+def referred_to(source: bytes, file: Path, root: Path, here: Path) -> Iterator[Path]:
     """Neighbours that the code imports, and files that it names from its folder or `here`."""
     try:
         tree = ast.parse(source)

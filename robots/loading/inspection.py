@@ -32,7 +32,7 @@ class ClassInfo(NamedTuple):
     batch_size: int | None
     doubts: tuple[str, ...]
     """Warnings about likely mistakes, such as a misspelt method."""
-    methods: frozenset[str]
+    methods: tuple[str, ...]
     """The game's methods that the class has of its own. It is empty unless checked."""
 
 
@@ -66,7 +66,7 @@ def inspect_class(part: Part, game: str | None, check: bool = True) -> ClassInfo
         convention_card=card,
         batch_size=1 if hasattr(robot, instances.ENDING) else batch_size,
         doubts=tuple(_near_misses(robot, game_named(str(robot.game)))),
-        methods=own_methods(robot, part.arguments) if check else frozenset(),
+        methods=tuple(own_methods(robot, part.arguments) if check else ()),
     )
 
 

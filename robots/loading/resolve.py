@@ -7,8 +7,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from hashlib import sha256
-from importlib.machinery import PathFinder
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +17,7 @@ from trickwise.robots.loading.bundle import (
     WEIGHTS,
     Bundle,
     digest_of,
+    installed_here,
     member,
     module_files,
 )
@@ -27,7 +26,8 @@ from trickwise.robots.loading.interpreters import installed_at, interpreter, nam
 from trickwise.robots.loading.program_files import program_files
 from trickwise.robots.loading.reference import Mention, Reference, read_reference
 from trickwise.robots.loading.registry import look_up
-from trickwise.robots.loading.revisions import at_revision, commit_of, is_kept
+from trickwise.robots.loading.revision_checks import check_revision
+from trickwise.robots.loading.revisions import at_revision, checkout_of, commit_of, is_kept
 from trickwise.robots.loading.table_files import read_table_files, table_paths
 
 RobotName = str | type[Robot] | Reference
@@ -196,6 +196,8 @@ def _part(mention: Mention, folder: Path, entry: str) -> Part:
         if mention.revision:
             home = file.parent / os.path.relpath(Path.cwd(), (folder / place).resolve().parent)
             bundle = bundle.working_in(home if home.is_dir() else file.parent)
+            checkout = checkout_of(folder / Path(place).expanduser(), mention.revision)
+            check_revision(bundle, checkout, str(mention))
     elif place.startswith("trickwise."):
         module, bundle = place, None
     else:
@@ -296,14 +298,7 @@ def _from_module(module: str, folder: Path, python: object) -> Bundle:
         with suppress(UsageError):  # The parameter may be the robot's own.
             if python and (other := interpreter(python, folder)):
                 place = installed_at(other, top)
-        if not (place := place or _installed_here(top)) or not Path(place).exists():
+        if not (place := place or installed_here(top)) or not Path(place).exists():
             raise UsageError(f"there is no module {brief(top)}, installed or in {root}")
         root = Path(place).absolute().parent
     return Bundle(str(root), {}, {}).with_files(module_files(root, top) or [root / top])
-
-
-def _installed_here(module: str) -> str:
-    with suppress(ImportError, ValueError):
-        if spec := PathFinder.find_spec(module) or find_spec(module):
-            return next(iter(spec.submodule_search_locations or []), spec.origin or "")
-    return ""

@@ -7,6 +7,7 @@ from functools import cache
 from trickwise.core.game import Game, game_named
 from trickwise.robots.loading.entrant import Entrant, Part, Supplier
 from trickwise.robots.loading.inspection import ClassInfo, inspect_class
+from trickwise.robots.loading.placeholder import is_placeholder
 
 Idle = Callable[[Collection[str]], Collection[str]]
 """From the methods that a robot has, those that it will never be asked."""
@@ -39,26 +40,11 @@ def made_whole(entrant: Entrant, game: Game, idle: Idle = nothing_idle) -> Entra
     return replace(entrant, supplied=supplied)
 
 
-def is_placeholder(part: Part, game: Game) -> bool:
-    return f"{part.module}:{part.class_name}" == game.robots.built_in[game.robots.placeholder]
-
-
-def without_placeholder(entrant: Entrant, game: Game) -> Entrant:
-    """A join with the placeholder as its other class alone, if that makes the same moves.
-
-    With nothing supplied, a class leaves the methods that it lacks to its base, the placeholder.
-    """
-    bidder, player = entrant.parts[0], entrant.parts[-1]
-    if is_placeholder(player, game) and "play" not in bidder.methods:
-        return replace(entrant, parts=(bidder,))
-    if is_placeholder(bidder, game) and player.methods <= {"play"}:
-        return replace(entrant, parts=(player,))
-    return entrant
-
-
 @cache
 def _supplier(game: str, name: str) -> tuple[Supplier, ClassInfo]:
     module, _, class_name = game_named(game).robots.built_in[name].partition(":")
     part = Part(module, class_name, {}, None)
     info = inspect_class(part, game)
-    return Supplier(name, replace(part, revision=info.revision, methods=info.methods)), info
+    return Supplier(
+        name, replace(part, revision=info.revision, methods=frozenset(info.methods))
+    ), info

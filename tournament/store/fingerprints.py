@@ -9,8 +9,8 @@ from msgspec import structs
 from trickwise.core.game import Game
 from trickwise.robots.loading.bundle import CODE_SUFFIXES, digest_of
 from trickwise.robots.loading.entrant import Entrant, Part
+from trickwise.robots.loading.placeholder import without_placeholder
 from trickwise.robots.loading.reads import stamp_of
-from trickwise.robots.loading.supplying import without_placeholder
 from trickwise.tournament.engine.job import CHANGING, Reading
 from trickwise.tournament.store.manifest import Fingerprint, RobotRecord, SupplierRecord
 

@@ -194,9 +194,8 @@ def _as_stated(parts: Iterable[Part]) -> tuple[Part, ...]:
 
 def _within_limits(info: ClassInfo) -> ClassInfo:
     """What a stranger's class says. It may not claim resources, or send others long texts."""
-    if len(repr((info.class_name, info.convention_card, info.doubts))) > MAX_CLAIMS:
+    if len(repr((info.class_name, info.convention_card, info.doubts, info.methods))) > MAX_CLAIMS:
         raise UsageError(f"its name and convention card may have {MAX_CLAIMS:,} characters")
-    is_known = info.game in GAME_NAMES and info.methods <= {*game_named(info.game).phases.values()}
-    if not is_known or not 0 < info.revision < 1000:
+    if info.game not in GAME_NAMES or not 0 < info.revision < 1000:
         raise UsageError("it has tampered with its own description")
     return info._replace(needs=Needs(), batch_size=None)

@@ -98,3 +98,6 @@ SELECT board, if(side = 0, robot, opponent) AS robot, if(side = 0, opponent, rob
 FROM sided;
 
 CREATE VIEW partings AS FROM stored.partings_for(0) UNION ALL FROM stored.partings_for(1);
+
+CREATE VIEW first_partings AS FROM partings
+QUALIFY row_number() OVER (PARTITION BY board, robot, opponent ORDER BY hand, move, seat) = 1;

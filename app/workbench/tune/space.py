@@ -68,6 +68,8 @@ def _varied(text: str) -> Varied:
     low, _, high = (read_value(word.strip()) for word in rest.partition(":"))
     if not name.isidentifier() or isinstance(low, str | bool) or isinstance(high, str | bool):
         raise UsageError(f"write NAME=LOW:HIGH or NAME=ONE,OTHER, not {brief(text)}")
+    if low == high:
+        raise UsageError(f"in {text}, the two ends are equal, so there is nothing to vary")
     if not -1e15 < low < high < 1e15:
         raise UsageError(f"in {text}, the lower end comes first, and both are within 1e15")
     return Varied(name, (low, high))

@@ -21,8 +21,9 @@ from trickwise.analysis.stats.verdict import MatchResult
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.game import game_named
 from trickwise.core.log import log, only_new_warnings
+from trickwise.core.text.words import visible
 from trickwise.robots.loading.reads import stamp_of
-from trickwise.robots.loading.reference import Parameter, Reference
+from trickwise.robots.loading.reference import MAX_NAME, Parameter, Reference
 from trickwise.robots.loading.resolve import as_reference, resolve
 from trickwise.tournament.config.checked_spec import check_spec
 from trickwise.tournament.config.spec import Spec
@@ -52,6 +53,7 @@ class Tuned(NamedTuple):
     match: MatchResult
     """Of `tuned` against `start`, on deals that the search never saw."""
     plot: Path
+    game: str
 
 
 class Tuner:
@@ -98,7 +100,7 @@ class Tuner:
             draw_effects(self._state, best, match.unit, plot)
             self._state.is_finished = True
             self._state.save(self._folder)
-            return Tuned(best, str(self._with(best)), match, plot)
+            return Tuned(best, str(self._with(best)), match, plot, spec.game)
 
     def _half_with(self, varied: Varied, inspector: Inspector) -> int:
         """Which of a joined robot's halves has a parameter. Its extreme values are tried too."""
@@ -149,7 +151,8 @@ class Tuner:
         robots = {
             str(robot): robot for robot in map(self._with, candidates) if self._can_play(robot)
         }
-        names = {text: f"candidate {at}" for at, text in enumerate(robots, 1)}
+        values_of = {str(self._with(values)): values for values in candidates}
+        names = {text: _name_of(at, values_of[text]) for at, text in enumerate(robots, 1)}
         if not robots:
             raise TrickwiseError(f"no candidate of round {number} could play: narrow --vary")
         entries = [replace(robots[text], alias=name) for text, name in names.items()]
@@ -223,6 +226,12 @@ class Tuner:
         found = [resolve(each, self._spec.game) for each in (self._start, self._opponent)]
         stamps = [stamp_of(file.path) for each in self._entrants for file in each.data_files]
         return [each.identity for each in found], stamps
+
+
+def _name_of(number: int, values: Values) -> str:
+    """A candidate's name, which shows its values in any message about it."""
+    listed = ", ".join(f"{name}={value}" for name, value in values.items())
+    return visible(f"candidate {number} ({listed})")[:MAX_NAME]
 
 
 def _merit(trial: Trial) -> float:

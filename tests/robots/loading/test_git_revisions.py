@@ -1,6 +1,7 @@
 """`FILE.py@REV`, in real repositories."""
 
 import subprocess
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
@@ -176,3 +177,78 @@ def test_a_parameters_file_that_git_does_not_keep_is_taken_as_it_is(repository):
     commit()
     Path("book.txt").write_text("2D")
     assert trickwise.ask("reader.py@HEAD,book=book.txt", hand=HAND) == "2D"
+
+
+WITH_FALLBACK = """
+book = Path({path})
+CALL = book.read_text() if book.exists() else "Pass"
+
+class Mine(BridgeRobot):
+    def bid(self, view):
+        return CALL
+"""
+
+
+def opening(robot):
+    return trickwise.ask(robot, hand=HAND, auction="")
+
+
+@pytest.mark.processes
+@pytest.mark.parametrize("way", ["folder", "relative link", "full link", "submodule", "filter"])
+def test_a_revision_has_all_that_a_checkout_gives(way):
+    git("init", "clone")
+    with chdir("clone"):
+        book = Path("../books/book.txt" if way == "submodule" else "books/book.txt")
+        book.parent.mkdir()
+        book.write_text("2S")
+        write_robot(
+            "bots/mine.py", WITH_FALLBACK.format(path='__file__).with_name("books") / ("book.txt"')
+        )
+        if way == "submodule":
+            with chdir("../books"):
+                git("init")
+                commit()
+            git("-c", "protocol.file.allow=always", "submodule", "add", "../books", "bots/books")
+            book = Path("bots/books/book.txt")
+        elif way.endswith("link"):
+            Path("bots/books").symlink_to("../books" if way[0] == "r" else book.parent.absolute())
+        else:
+            write_robot("bots/mine.py", WITH_FALLBACK.format(path='"books/book.txt"'))
+        if way == "filter":  # As Git LFS does, it keeps other text than the file's.
+            Path(".gitattributes").write_text("*.txt filter=hide")
+            git("config", "filter.hide.clean", "tr S x")
+            git("config", "filter.hide.smudge", "tr x S")
+        commit()
+        book.write_text("3S")
+        assert (opening("bots/mine.py@HEAD"), opening("bots/mine.py")) == ("2S", "3S")
+
+
+def test_a_file_that_a_revision_needs_and_git_lacks_is_named(repository):
+    write_robot("bots/mine.py", WITH_FALLBACK.format(path='"books/book.txt"'))
+    commit()
+    Path("books").mkdir()
+    Path("books/book.txt").write_text("2S")
+    with pytest.raises(trickwise.UsageError, match=r"books/book\.txt, which is not committed"):
+        opening("bots/mine.py@HEAD")
+
+
+def test_a_revision_never_imports_a_changed_library_from_the_work_tree(repository, monkeypatch):
+    write_robot("bots/mine.py", ROBOT.format(module="shared_library"))
+    Path("src").mkdir()
+    Path("src/shared_library.py").write_text("from shared_calls import CALL")
+    Path("src/shared_calls.py").write_text("CALL = '2S'")
+    commit()
+    monkeypatch.syspath_prepend(Path("src").absolute())
+    assert opening("bots/mine.py@HEAD") == "2S"
+    Path("src/shared_calls.py").write_text("CALL = '7NT'")
+    with pytest.raises(trickwise.UsageError, match=r"shared_calls\.py from the work tree"):
+        opening("bots/mine.py@HEAD")
+
+
+def test_a_shallow_clone_and_a_broken_repository_are_named(repository):
+    git("clone", "--depth=1", Path.cwd().as_uri(), "shallow")
+    with pytest.raises(trickwise.UsageError, match="git fetch --unshallow"):
+        opening("shallow/bots/mine.py@HEAD~1")
+    Path("shallow/.git/config").write_text("[core")
+    with pytest.raises(trickwise.UsageError, match="bad config line"):
+        opening("shallow/bots/mine.py@HEAD")
