@@ -90,6 +90,7 @@ def serve(
     teams = outside_teams(names, (own[0].alias or own[0].short) if own else None, seats, delay)
     assign_profiles(teams, profiles)
     spec = Spec(
+        game="bridge",
         robots=[*(team.reference for team in teams), *own],
         workers=0,
         progress=True,

@@ -49,10 +49,10 @@ def new_ladder(folder: Path, spec: Spec) -> "Ladder":
     """`spec` has the terms of play, and the house robot twice."""
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise UsageError(f"{folder} exists already: choose a new or empty folder")
+    spec, (house, _), _ = check_spec(spec)
     game, rules = game_named(spec.game), spec.checked_rules()
     if game.is_field_scored(rules) or game.match_points(rules):
         raise UsageError("a ladder needs a scoring in which each board has a margin of its own")
-    house = check_spec(spec).entrants[0]
     manifest = Manifest(
         trickwise=VERSION,
         game=game.name,

@@ -12,6 +12,7 @@ import numpy as np
 from msgspec import structs
 
 from trickwise.core.errors import TrickwiseError, UsageError
+from trickwise.core.game import DEFAULT_GAME
 from trickwise.core.log import log, only_new_warnings
 from trickwise.core.text.words import counted, visible
 from trickwise.ladder.entry_check import SETUP_SECONDS, admit, failure_of
@@ -222,7 +223,8 @@ def _board_seconds(version: Version) -> float:
 @contextmanager
 def running(ladder: Ladder, workers: int | None, address: str | None) -> Iterator[Runner]:
     """The ladder's one runner. What an earlier one left unfinished is closed first."""
-    Spec(robots=["", ""], workers=workers, address=address)  # Only to validate both options.
+    # This only validates the two options.
+    Spec(robots=["", ""], game=DEFAULT_GAME, workers=workers, address=address)
     with Store(ladder.folder / RESULTS) as store, ExitStack() as stack:
         store.earlier_manifest()
         store.begin(store.manifest)

@@ -134,5 +134,7 @@ def _whole(
     others = {m: player_for(names.get(m), game) for m in game.phases.values() if m not in methods}
     makers = {m: others[m]._makers[m] if m in others else make for m in game.phases.values()}
     player = Player((robot if isinstance(robot, type) else type(robot)).__name__, makers)
-    player.convention_card = getattr(others.get("bid", robot), "convention_card", None)
+    player.convention_card = getattr(robot, "convention_card", None)
+    if "bid" in others and player.convention_card is None:
+        player.convention_card = others["bid"].convention_card
     return player

@@ -34,7 +34,7 @@ def made_whole(entrant: Entrant, game: Game, idle: Idle = nothing_idle) -> Entra
     methods = (entrant.parts[0].methods - {"play"}) | (entrant.parts[-1].methods & {"play"})
     names = suppliers_for(game, {*methods, *idle(methods)})
     supplied = {method: _supplier(game.name, name)[0] for method, name in names.items()}
-    if "bid" in names:
+    if "bid" in names and entrant.convention_card is None:
         card = _supplier(game.name, names["bid"])[1].convention_card
         entrant = replace(entrant, convention_card=card)
     return replace(entrant, supplied=supplied)
@@ -45,6 +45,5 @@ def _supplier(game: str, name: str) -> tuple[Supplier, ClassInfo]:
     module, _, class_name = game_named(game).robots.built_in[name].partition(":")
     part = Part(module, class_name, {}, None)
     info = inspect_class(part, game)
-    return Supplier(
-        name, replace(part, revision=info.revision, methods=frozenset(info.methods))
-    ), info
+    part = replace(part, revision=info.revision, methods=frozenset(info.methods))
+    return Supplier(name, part), info

@@ -22,6 +22,13 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 FOLDERS = sorted(path.parent for path in FIXTURES.glob("format-*/*/manifest.json"))
 
 
+def upgraded(robot):
+    """The changelog's step for a robot that once left half of its moves to the placeholder."""
+    if robot in ("bbs", "sayc", "shaky.py"):
+        return f"{robot}={robot}+passive"
+    return "basic=passive+basic" if robot == "basic" else robot
+
+
 def summary(results, view, columns):
     """The number of rows, and a hash of them."""
     listed = ", ".join(f'"{column}"' for column in columns.split())
@@ -51,7 +58,12 @@ def test_every_format_has_fixtures():
 def test_a_stored_seed_still_gives_its_rows(game):
     stored = trickwise.Results(FIXTURES / "format-1" / game)
     fresh = trickwise.run(
-        stored.robots, game=game, rules=stored.rules, seed=stored.seed, boards=8, workers=0
+        [*map(upgraded, stored.robots)],
+        game=game,
+        rules=stored.rules,
+        seed=stored.seed,
+        boards=8,
+        workers=0,
     )
     assert stored.sql("FROM results ORDER BY ALL") == fresh.sql("FROM results ORDER BY ALL") != []
 
@@ -68,7 +80,7 @@ def rewrite(name, manifest):
 
 
 def run_as(manifest, **options):
-    robots = [robot["reference"] for robot in manifest["robots"]]
+    robots = [upgraded(robot["reference"]) for robot in manifest["robots"]]
     settings = {key: manifest[key] for key in ("game", "rules", "seed", "boards")}
     return trickwise.run(robots + options.pop("more", []), workers=0, **settings | options)
 
@@ -91,6 +103,29 @@ def test_a_released_round_robin_is_resumed_and_extended(game, caplog):
     assert json.loads(Path(game, "manifest.json").read_text())["format"] == FORMAT_VERSION
     combined = trickwise.Results(FIXTURES / "format-1" / game, fresh)
     assert combined.robots == trickwise.Results(fresh).robots
+    assert not caplog.text
+
+
+@pytest.mark.parametrize("entry", ["bbs=bbs+passive", "bbs+passive"])
+def test_a_released_half_robot_carries_on_only_by_the_step_that_the_refusal_names(entry):
+    shutil.copytree(FIXTURES / "format-2/field", "field")
+    others = ["bbs+heuristic", "bbs+basic", "passive"]
+    options = {"out": "field", "workers": 0, "boards": 12}
+    with pytest.raises(trickwise.UsageError, match=r"To carry on, enter it as bbs=bbs\+passive"):
+        trickwise.run([*others, "bbs"], **options)
+    results = trickwise.run([*others, entry], **options)
+    assert sorted(results.robots) == sorted([*others, "bbs"])
+    assert results.match("bbs", "passive").supplied == {}
+
+
+def test_a_folder_of_format_3_is_resumed_with_what_was_supplied(caplog):
+    shutil.copytree(FIXTURES / "format-3/halves", "halves")
+    options = {"workers": 0, "boards": 12, "seed": "halves"}
+    with pytest.raises(trickwise.UsageError, match=r"bbs had its play\(\) from heuristic"):
+        trickwise.run(["bbs=bbs+passive", "bbs+basic"], out="halves", **options)
+    results = trickwise.run(["bbs", "bbs+basic"], out="halves", **options)
+    assert results.match("bbs", "bbs+basic").supplied == {"bbs": {"play": "heuristic"}}
+    assert all_rows("halves") == all_rows(trickwise.run(["bbs", "bbs+basic"], **options).folder)
     assert not caplog.text
 
 
@@ -148,11 +183,11 @@ def test_a_released_folder_that_played_deals_twice_counts_them_once_and_carries_
     assert results.match("Bot", "bbs").boards == results.leaderboard()[0].boards == 3
     options = {"deals": "deals.txt", "workers": 0, "out": "out"}
     with pytest.raises(trickwise.UsageError, match=r"was pkg/a\.py:Bot, and is now pkg/b\.py:Bot"):
-        trickwise.match("pkg/b.py:Bot", "bbs", **options)
-    assert trickwise.match("pkg/a.py:Bot", "bbs", **options).boards == 4
+        trickwise.match("Bot=pkg/b.py:Bot+passive", upgraded("bbs"), **options)
+    assert trickwise.match("pkg/a.py:Bot+passive", upgraded("bbs"), **options).boards == 4
     shutil.copy(FIXTURES / "given-twice/out/manifest.json", "out")
     shutil.rmtree("out/shards")  # As a run that was killed at once would have left it.
-    assert trickwise.match("pkg/a.py:Bot", "bbs", **options).boards == 4
+    assert trickwise.match("pkg/a.py:Bot+passive", upgraded("bbs"), **options).boards == 4
 
 
 def test_a_folder_of_format_2_is_resumed_and_extended(caplog):

@@ -18,7 +18,9 @@ MATCH = "match", "bbs+basic", "passive", "--boards=200", "--seed=s", "--workers=
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     out = tmp_path_factory.mktemp("results")
-    trickwise.run(["bbs+basic", "passive", "@home=bbs"], boards=50, seed="s", workers=0, out=out)
+    trickwise.run(
+        ["bbs+basic", "passive", "@home=bbs+passive"], boards=50, seed="s", workers=0, out=out
+    )
     return out
 
 

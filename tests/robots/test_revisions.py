@@ -6,18 +6,19 @@ import pytest
 
 import trickwise
 from trickwise.core.game import GAME_NAMES, game_named
-from trickwise.robots.bridge.wild import Wild
+
+BBS, SAYC, WILD = "bbs+passive", "sayc+passive", game_named("bridge").robots.wild
 
 # If one of these fails, the robot's play has changed. Raise its number in `revisions`, and add the
 # new hash after the old.
 PLAY = {
     ("bridge", "BridgeRobot"): (["bbs+passive", "passive"], 300, ["55c9f72f3ba3"]),
-    ("bridge", "BBS"): (["bbs", "bbs"], 5000, ["9863f8c645f6"]),
-    ("bridge", "SAYC"): (["sayc", "sayc", Wild], 5000, ["1faa3c00d3fb", "f2639fd8f41d"]),
-    ("bridge", "Heuristic"): (["bbs+heuristic", "bbs"], 1000, ["96c38093dae3"]),
-    ("bridge", "Basic"): (["bbs+basic", "bbs"], 2000, ["578a42c539c2"]),
-    ("bridge", "PIMC"): (["bbs+pimc,level=1", "bbs"], 10, ["fc7363ab9c34", "d341010a6f95"]),
-    ("bridge", "Wild"): ([Wild, Wild], 300, ["0ce7d735f4fb"]),
+    ("bridge", "BBS"): ([BBS, BBS], 5000, ["9863f8c645f6"]),
+    ("bridge", "SAYC"): ([SAYC, SAYC, WILD], 5000, ["1faa3c00d3fb", "f2639fd8f41d"]),
+    ("bridge", "Heuristic"): (["bbs+heuristic", BBS], 1000, ["96c38093dae3"]),
+    ("bridge", "Basic"): (["bbs+basic", BBS], 2000, ["578a42c539c2"]),
+    ("bridge", "PIMC"): (["bbs+pimc,level=1", BBS], 10, ["fc7363ab9c34", "d341010a6f95"]),
+    ("bridge", "Wild"): ([WILD, WILD], 300, ["0ce7d735f4fb"]),
     ("spades", "SpadesRobot"): (["random", "random"], 100, ["30e106cd1103"]),
     ("spades", "Heuristic"): (
         ["heuristic", "heuristic,aggression=0.5", "random"],
@@ -53,7 +54,7 @@ def test_a_revision_keeps_its_play(game, robot):
 
 def test_saycs_revision_keeps_its_simulated_calls_too():
     assert revisions_in("bridge")["SAYC"] == 2
-    assert hash_of_play("bridge", ["sayc,level=1", "sayc", "bbs"], 100) == "eb66bf31551e"
+    assert hash_of_play("bridge", ["sayc,level=1+passive", SAYC, BBS], 100) == "eb66bf31551e"
 
 
 @pytest.mark.parametrize("game", GAME_NAMES)

@@ -47,7 +47,7 @@ def test_a_verdict_counts_the_boards_that_differed(game, robots, rules):
 
 
 def test_twins_differ_nowhere_and_imports_are_counted_too():
-    twins = trickwise.match("a=sayc", "b=sayc", boards=20, workers=0)
+    twins = trickwise.match("a=sayc+basic", "b=sayc+basic", boards=20, workers=0)
     assert twins.verdict.endswith("tied all 20. They differed on no board.")
     with trickwise.import_files(shared_file("bridge/ben_v_wbridge5.pbn"), out="in") as results:
         match = results.match(*results.robots[:2])
@@ -105,7 +105,14 @@ def test_a_fault_counts_against_its_robot_in_a_paired_match():
                 return 1 / (view.hand.hcp < 20) and "Pass"
         """,
     )
-    words = "frail.py", "passive", "--against=bbs", "--boards=200", "--seed=s", "--workers=0"
+    words = (
+        "frail.py",
+        "passive+heuristic",
+        "--against=bbs",
+        "--boards=200",
+        "--seed=s",
+        "--workers=0",
+    )
     printed = command("match", *words, "--gate", status=1).stdout
     assert "boards that each played against bbs" in printed
     assert "without a fault, they are level" in printed

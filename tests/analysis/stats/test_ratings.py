@@ -8,7 +8,7 @@ import trickwise
 from support.commands import command
 from trickwise.analysis.stats import ratings
 
-ROBOTS = ["passive", "bbs", "basic", "bbs+basic"]
+ROBOTS = ["passive", "bbs=bbs+passive", "basic=passive+basic", "bbs+basic"]
 
 
 @pytest.mark.parametrize("boards", [2, 5, 7, 30, 2000])

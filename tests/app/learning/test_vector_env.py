@@ -251,15 +251,18 @@ def test_ragged_tricks_and_margins_against_the_field_are_refused():
         VectorEnv("bridge", 1, "x", {"scoring": "cross_imps"}, duplicate="sayc")
 
 
-@pytest.mark.parametrize(
-    "seats", [{"robots": {"EW": "sayc"}}, {"player": "sayc"}, {"duplicate": "sayc"}]
-)
-def test_a_bidder_that_would_play_random_cards_gets_a_warning(seats, caplog):
-    VectorEnv("bridge", 1, rules={"play": "estimated"}, **seats)
-    VectorEnv("bridge", 1, bidder="sayc")
-    assert not caplog.text
-    VectorEnv("bridge", 1, **seats)
-    assert "sayc only bids, so its cards are random" in caplog.text
+@pytest.mark.parametrize("option", ["robots", "player", "duplicate"])
+def test_a_lone_bidder_plays_as_heuristic(option):
+    def rewards(robot):
+        given = {option: {"EW": robot} if option == "robots" else robot}
+        env = VectorEnv("bridge", 8, "whole", **given)
+        step, found = env.reset(), []
+        for _ in range(150):
+            step = env.step(step.legal.shape[1] - 1 - step.legal[:, ::-1].argmax(axis=1))
+            found.append(step.rewards.tolist())
+        return found
+
+    assert rewards("sayc") == rewards("sayc+heuristic") != rewards("sayc+passive")
 
 
 def test_seated_robots_show_their_convention_cards_and_must_agree():

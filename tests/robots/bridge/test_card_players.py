@@ -74,19 +74,20 @@ def test_only_a_seat_that_is_to_play_can_be_read(function):
     ("robots", "options", "warns"),
     [
         (["sayc+basic", "bbs+basic"], {}, True),
-        (["sayc", "bbs"], {}, True),
-        (["timid.py", "sayc"], {}, True),
+        (["sayc+passive", "bbs+passive"], {}, True),
+        (["timid.py+passive", "sayc+basic"], {}, True),
+        (["sayc", "bbs"], {}, False),
         (["sayc+heuristic", "bbs+heuristic"], {}, False),
-        (["sayc+basic", "sayc"], {}, False),
-        (["bbs", "passive"], {}, False),
-        (["sayc", "bbs"], {"rules": {"play": "estimated"}}, False),
-        (["sayc+basic", "bbs"], {"assigner": "standard"}, False),
+        (["sayc+basic", "sayc+passive"], {}, False),
+        (["bbs+passive", "passive"], {}, False),
+        (["sayc+basic", "bbs+basic"], {"rules": {"play": "estimated"}}, False),
+        (["sayc+basic", "bbs+passive"], {"assigner": "standard"}, False),
     ],
 )
 def test_bidders_compared_through_weak_play_get_a_warning(robots, options, warns, caplog):
     write_robot("timid.py", TIMID)
     trickwise.match(*robots, boards=2, workers=0, **options)
-    assert ("+heuristic, or use --rule play=estimated" in caplog.text) == warns
+    assert ("each alone, or use --rule play=estimated" in caplog.text) == warns
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,8 @@ def test_known_bidders_would_make_the_very_calls_heard(ns, ew):
 
 
 class Heard(BridgeRobot):
-    pass
+    def bid(self, view):
+        return "Pass"
 
 
 @pytest.mark.parametrize(

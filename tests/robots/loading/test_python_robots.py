@@ -24,9 +24,9 @@ def test_a_robot_enters_by_file_by_module_or_by_class():
     assert rows[0] == rows[1] == rows[2]
 
 
-def test_a_method_left_out_falls_back_to_the_placeholder():
+def test_a_method_left_out_is_the_placeholders_only_if_joined_to_it():
     write_robot("lazy.py", "class Lazy(BridgeRobot):\n  def bid(self, view): return 'P'")
-    results = trickwise.run(["lazy.py", "passive", "bbs"], **OPTIONS)
+    results = trickwise.run(["lazy.py=lazy.py+passive", "passive", "bbs"], **OPTIONS)
     assert results.match("lazy.py", "bbs").mean == results.match("passive", "bbs").mean != 0
 
 

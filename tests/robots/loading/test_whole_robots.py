@@ -154,8 +154,9 @@ def test_a_half_is_whole_at_a_library_table(robot):
         table, positions = trickwise.Table(seed="whole"), []
         table.seat("NESW", robot)
         for _ in range(4):
-            table.play_board()
-            positions.append(table.position().partition("auction")[2])
+            table.start_board()
+            table.play_out()
+            positions.append(table.actions)
         return positions
 
     assert played(robot) == played("mine.py+heuristic") != played("mine.py+passive")
@@ -165,7 +166,7 @@ def test_a_half_is_whole_at_a_library_table(robot):
     ("robots", "game"),
     [
         (("mine.py", "heuristic"), "schafkopf"),
-        (("mine.py", "ismcts,iterations=5"), "schafkopf"),
+        (("mine.py", "ismcts,level=1"), "schafkopf"),
         (("mine.py", "mine.py"), "schafkopf"),
         (("named", "heuristic"), "schafkopf"),
         (("heuristic", "heuristic"), "bridge"),

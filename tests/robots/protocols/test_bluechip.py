@@ -57,7 +57,7 @@ class Parrot:
 @pytest.mark.parametrize("seat", SEATS)
 def test_the_client_says_what_the_recorded_one_said(seat):
     lines = recorded(f"{seat}>TM")
-    robot = Player("parrot", [lambda: Parrot(lines[1:])])
+    robot = Player("parrot", dict.fromkeys(("bid", "play"), lambda: Parrot(lines[1:])))
     team = "AB"[seat.code % 2]
     said = converse(
         recorded(f"TM>{seat}"), lambda line: list(Client(line, seat, robot, "", 10).play(team))
@@ -176,7 +176,7 @@ AUCTION = ["East bids 1H", "South passes", "West passes"]
     ],
 )
 def test_a_manager_that_goes_wrong_is_named(script, message):
-    robot = Player("passer", [lambda: Parrot(["passes"])])
+    robot = Player("passer", dict.fromkeys(("bid", "play"), lambda: Parrot(["passes"])))
     with pytest.raises(TrickwiseError, match=message):
         converse(
             OPENING + script, lambda line: list(Client(line, Seat.NORTH, robot, "", 5).play("A"))

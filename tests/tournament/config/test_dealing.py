@@ -131,10 +131,11 @@ def test_a_results_folder_gives_its_boards_again_and_they_count_once(game):
 
 def test_boards_that_a_filter_kept_count_once_beside_the_same_seeds_others():
     write_robot("half.py", "def keep(deal): return deal['N'].hcp >= 10")
-    folders = [
+    plain, kept = (
         trickwise.match("bbs", "basic", boards=50, filter=keep, **OPTIONS).folder
         for keep in (None, "half.py:keep")
-    ]
+    )
+    folders = plain, trickwise.match("bbs", "basic", deals=kept, **OPTIONS).folder
     distinct = {deal for folder in folders for deal in deals_of(trickwise.Results(folder))}
     assert 50 < trickwise.Results(*folders).match("bbs", "basic").boards == len(distinct) < 100
 

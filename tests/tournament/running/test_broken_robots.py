@@ -92,7 +92,9 @@ def test_a_match_that_stopped_for_a_missing_variable_plays_once_it_is_set(out, m
     assert "It fails again" in command("debug", folder).stdout
     monkeypatch.setenv("CALL", "Pass")
     assert "Carrying on" in command(*line).stderr
-    assert all_rows(folder) == all_rows(fresh(["mine.py=passive", "bbs"], boards=99).folder)
+    assert all_rows(folder) == all_rows(
+        fresh(["mine.py=passive+heuristic", "bbs"], boards=99).folder
+    )
 
 
 def test_one_that_can_no_longer_load_keeps_its_boards(monkeypatch):

@@ -53,7 +53,9 @@ def test_another_seed_gives_other_deals_and_every_pairing_gets_the_same():
 def test_a_bidder_does_not_disturb_the_random_numbers_of_the_play():
     leads = []
     for bidder in (WILD, "bbs"):
-        result = trickwise.match(f"{bidder}+passive", "bbs", boards=400, seed="s", workers=0)
+        result = trickwise.match(
+            f"{bidder}+passive", "bbs+passive", boards=400, seed="s", workers=0
+        )
         rows = trickwise.Results(result.folder).sql("FROM results WHERE declarer IS NOT NULL")
         leads.append({(row["board"], row["declarer"]): row["play"][0] for row in rows})
     common = leads[0].keys() & leads[1].keys()
@@ -80,7 +82,7 @@ def test_the_tree_search_keeps_its_signature(game, signature):
 @pytest.mark.parametrize(
     ("game", "robots", "rules", "signature"),
     [
-        ("bridge", ["sayc+basic", "bbs", WILD], {}, "70496631941c"),
+        ("bridge", ["sayc+basic", "bbs=bbs+passive", f"Wild={WILD}+passive"], {}, "70496631941c"),
         ("spades", ["heuristic", "random", PYTHON_ROBOTS["spades"]], {}, "68644932611c"),
         ("spades", ["heuristic", "random"], {"jokers": True, "blind_nil_gap": 0}, "dad06b729276"),
         ("schafkopf", ["heuristic", "random"], {"all_pass": "ramsch"}, "9d8609ff2c8b"),

@@ -69,7 +69,7 @@ def test_each_fault_is_pinned_to_its_board_and_seat(sabotaged):
 
 
 def test_a_fault_costs_24_imps_and_leaves_all_else_as_it_was(sabotaged):
-    clean = trickwise.match("Saboteur=passive", "bbs", boards=30, seed=SEED, workers=0)
+    clean = trickwise.match("Saboteur=passive+heuristic", "bbs", boards=30, seed=SEED, workers=0)
     expected, found = all_rows(clean.folder), all_rows(sabotaged[0].folder)
     for was, now in zip(expected["results"], found["results"], strict=True):
         seat = PLAN.get(now["board"], "?")[0]

@@ -88,7 +88,7 @@ def test_it_is_registered_asked_and_checked_on_its_python():
 def test_a_robots_own_parameter_of_that_name_stays_its_own():
     source = "class Snake(BridgeRobot):\n def __init__(self, size=(1, 2), python=''): print(python)"
     write_robot("snake.py", source)
-    trickwise.match("snake.py,python=one", "bbs", boards=1, workers=0, out="out")
+    trickwise.match("snake.py,python=one+passive", "bbs", boards=1, workers=0, out="out")
     assert set(logged("out")) == {"one"}
 
 
