@@ -101,6 +101,6 @@ def _on_python(reference: Reference, python: str) -> Reference:
 
 
 def _default_name(part: Part) -> str:
-    if part.program:
-        return Path((*part.program.entries, part.program.words[0])[0]).stem
+    if part.command:
+        return Path((*part.command.entries.values(), part.command.words[0])[0]).stem
     return part.class_name.lower()

@@ -91,6 +91,16 @@ cdef class Boards:
             self.rulebook.draw_conditions(deal, board)
         raise TrickwiseError(f"the filter kept none of {MAX_TRIES:,} deals for board {board}")
 
+    def tries_for(self, uint32_t board, cardset_t low, cardset_t high):
+        """How many deals a filter saw for a board, given the stored `holders` of the one it kept."""
+        cdef deal_t deal
+        cdef uint32_t attempt
+        for attempt in range(MAX_TRIES):
+            self.dealer.deal(board, 1, attempt, &deal)
+            if deal.hands[1] | deal.hands[3] == low and deal.hands[2] | deal.hands[3] == high:
+                break
+        return attempt + 1
+
     cdef int start_hand(self, state_t* state, const deal_t* deal) except -1 nogil:
         self.rulebook.start_hand(state, deal)
         return 0 if self.opening is None else assign(self, state, deal)

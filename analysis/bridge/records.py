@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from trickwise.analysis.database.stored_tables import UNNAMED, StoredTable
 from trickwise.core.bridge.files.codes import PACK
 from trickwise.core.bridge.files.matching import Sides, matches_among, sides_of
 from trickwise.core.bridge.files.record import Record
@@ -15,6 +14,7 @@ from trickwise.tournament.engine.sheet import FAULT_KINDS
 from trickwise.tournament.store.arrow import SEAT_COLUMNS, hands_in, schema_of
 from trickwise.tournament.store.inventory import Inventory
 from trickwise.tournament.store.ordered import batches_in_order
+from trickwise.tournament.store.stored_tables import UNNAMED, StoredTable
 
 BATCH_ROWS = 2048
 SCHEMA = schema_of(GAME, imported=True)

@@ -12,13 +12,13 @@ from trickwise.analysis.database.connection import connect
 from trickwise.analysis.database.folders import ResultsFolder
 from trickwise.analysis.database.margins import margins_of, pair_totals
 from trickwise.analysis.database.statements import Connection, quoted
-from trickwise.analysis.database.stored_tables import StoredTable, tables_from
 from trickwise.analysis.stats.ratings import PairTotals, Ranking, rate
 from trickwise.core.errors import UsageError, brief, unknown
 from trickwise.core.game import game_named
 from trickwise.core.log import log
 from trickwise.tournament.store.arrow import may_hold_faults
 from trickwise.tournament.store.manifest import Manifest
+from trickwise.tournament.store.stored_tables import StoredTable, tables_from
 
 Row = dict[str, Any]
 

@@ -14,12 +14,12 @@ import pyarrow.parquet as pq
 
 from trickwise.analysis.database.dataset import Dataset
 from trickwise.analysis.database.statements import streamed
-from trickwise.analysis.database.stored_tables import StoredTable, tables_from
 from trickwise.core.errors import UsageError, unknown
 from trickwise.core.seats import Seat
 from trickwise.core.table import TableState
 from trickwise.robots.batch import Batch
 from trickwise.robots.encoder import encoder_of
+from trickwise.tournament.store.stored_tables import StoredTable, tables_from
 
 VERSION = 1
 GROUP_ROWS = 4096

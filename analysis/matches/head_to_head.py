@@ -4,15 +4,20 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+import pyarrow as pa
 from msgspec import structs
 
 from trickwise.analysis.database.dataset import Dataset
 from trickwise.analysis.database.folders import open_folders
 from trickwise.analysis.database.statements import quoted
-from trickwise.analysis.stats.verdict import MatchResult, SequentialTest
+from trickwise.analysis.stats.verdict import MatchResult, SequentialTest, overall_audit
+from trickwise.core.boards import Boards
 from trickwise.core.errors import UsageError
 from trickwise.tournament.schedule import sprt
-from trickwise.tournament.store.manifest import Sprt
+from trickwise.tournament.store.manifest import PASSED, Sprt
+
+FILTER_BOARDS, FILTER_TRIES = 5000, 5_000_000
+"""The most boards, and the most deals, from which a filter's share is worked out."""
 
 
 def matches_where(dataset: Dataset, condition: str, *, paired: bool = False) -> list[MatchResult]:
@@ -87,14 +92,47 @@ def match_between(dataset: Dataset, robot: str, opponent: str) -> MatchResult:
         FROM ({figures}) GROUP BY figure ORDER BY figure
     """).fetchall()
     at_table = robot, opponent, third
+    audits = _audits(dataset, {*filter(None, at_table)})
     return replace(
         found[0],
+        audit=overall_audit(audits.values()) if audits else None,
+        audits=audits,
+        kept=_share_kept(dataset),
         supplied={name: each for name, each in dataset.supplied.items() if name in at_table},
         faults=faults,
         against_faults=against_faults,
         details={row[0]: row[1:] for row in details},
         sprt=_sequential_test(dataset, robot) if compares == is_paired else None,
     )
+
+
+def _audits(dataset: Dataset, names: set[str]) -> dict[str, str]:
+    """Each robot's outcome, or none at all unless every folder has one for each of them."""
+    audits: dict[str, str] = {}
+    for source in dataset.sources:
+        for own, name in source.names.items():
+            if name in names:
+                if not (outcome := source.manifest.audits.get(own)):
+                    return {}
+                audits[name] = outcome if audits.get(name, PASSED) == PASSED else audits[name]
+    return audits
+
+
+def _share_kept(dataset: Dataset) -> float | None:
+    """The share of deals that a filter kept, from how far into each board's deals its own lies."""
+    manifest = dataset.manifest
+    if not any(each.name == "filter" for each in manifest.deal_functions):
+        return None
+    deals = Boards(dataset.game.rulebook(dataset.rules), manifest.seed)
+    boards = tries = 0
+    for file in dataset.sources[0].inventory.sound.values():
+        rows = pa.ipc.open_file(file).get_batch(0).select(["board", "hand", "holders"])
+        firsts = (row for row in rows.slice(0, 8 * FILTER_BOARDS).to_pylist() if row["hand"] == 1)
+        for board, holders in {row["board"]: row["holders"] for row in firsts}.items():
+            if boards >= FILTER_BOARDS or tries >= FILTER_TRIES:
+                return boards / tries
+            boards, tries = boards + 1, tries + deals.tries_for(board, *holders)
+    return boards / tries if tries else None
 
 
 def pairing_is(robot: str, opponent: str) -> str:

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from pathlib import Path
 
-from trickwise.analysis.database.stored_tables import StoredTable
 from trickwise.core.errors import UsageError
 from trickwise.core.positions.position import Position, position_of
 from trickwise.robots.loading.reference import read_reference
 from trickwise.robots.loading.resolve import rebased
 from trickwise.tournament.store.manifest import Manifest, RobotRecord
+from trickwise.tournament.store.stored_tables import StoredTable
 
 
 def position_at(

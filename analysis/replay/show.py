@@ -7,13 +7,13 @@ from operator import attrgetter
 from typing import Any
 
 from trickwise.analysis.database.dataset import Dataset
-from trickwise.analysis.database.stored_tables import UNNAMED, StoredHand, StoredTable
 from trickwise.core.deal import Deal
 from trickwise.core.game import Game, Say
 from trickwise.core.table import TableState
 from trickwise.core.text import diagram
 from trickwise.core.text.words import counted
 from trickwise.core.visibility import scores_text
+from trickwise.tournament.store.stored_tables import UNNAMED, StoredHand, StoredTable
 
 
 def describe_board(dataset: Dataset, tables: Sequence[StoredTable]) -> str:

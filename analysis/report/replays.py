@@ -7,13 +7,13 @@ from typing import Any
 
 from trickwise.analysis.database.dataset import Dataset, Row
 from trickwise.analysis.database.statements import quoted
-from trickwise.analysis.database.stored_tables import StoredHand, StoredTable
 from trickwise.analysis.matches.causes import among, robots_of
 from trickwise.analysis.replay.show import heading, outcome
 from trickwise.analysis.report.pairs import Pair
 from trickwise.core.seats import SEATS
 from trickwise.core.table import TableState
 from trickwise.core.visibility import arranged
+from trickwise.tournament.store.stored_tables import StoredHand, StoredTable
 
 MAX_HANDS = 20
 """The most hands of one game that can be replayed, besides one that ends in a fault."""

@@ -1,12 +1,14 @@
 """The outcome of a match between two robots, and the sentence that states it."""
 
 import math
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from trickwise.analysis.stats.supplied import supplied_text
 from trickwise.core.text.words import counted
 from trickwise.tournament.schedule import sprt
+from trickwise.tournament.store.manifest import ISOLATED, NOT_NEEDED, PASSED
 
 LEAST_UNTIED = 6
 """The untied boards needed for a verdict. With fewer, a clean sweep is too often chance."""
@@ -64,6 +66,12 @@ class MatchResult:
     """The third robot's faults. Its forfeits count in the two robots' margins."""
     supplied: dict[str, dict[str, str]] = field(default_factory=dict)
     """For each robot that lacks a method, by method, the built-in robot that answered for it."""
+    audit: str | None = None
+    """`passed`, `isolated`, `not possible` or `not needed`. None if there was no audit."""
+    audits: dict[str, str] = field(default_factory=dict)
+    """For each robot, one of those or, in place of `not possible`, the reason."""
+    kept: float | None = None
+    """The share of all deals that a filter kept."""
 
     @property
     def winner(self) -> str | None:
@@ -112,6 +120,13 @@ class MatchResult:
         if self.against_faults:
             faults = counted(self.against_faults, "fault")
             parts.append(f"{self.against}, their opponent, forfeited boards through {faults}.")
+        if self.kept:
+            overall = f"{self.mean * self.kept:+.{decimals(abs(self.mean) * self.kept)}f}"
+            parts.append(
+                f"The filter kept {100 * self.kept:.3g}% of deals. If the others tie, "
+                f"{self.robots[0]}'s margin over all deals is {overall}."
+            )
+        parts += audit_notes(self.audits)
         if self.supplied:
             parts.append(supplied_text(self.supplied))
         return " ".join(parts)
@@ -190,3 +205,20 @@ class MatchResult:
 def decimals(reach: float) -> int:
     """Enough decimal places to show an interval whose half-width is `reach`."""
     return min(6, max(2, 1 - math.floor(math.log10(reach)))) if 0 < reach < 0.05 else 2
+
+
+def overall_audit(audits: Collection[str]) -> str:
+    """The outcome for a match: the worst of its robots'."""
+    if {*audits} - {ISOLATED, PASSED, NOT_NEEDED}:
+        return "not possible"
+    return next(each for each in (ISOLATED, PASSED, NOT_NEEDED) if each in audits)
+
+
+def audit_notes(audits: Mapping[str, str]) -> list[str]:
+    return [
+        f"{name} played isolated, since it moved otherwise when shown one seat alone."
+        if outcome == ISOLATED
+        else f"{name} could not be audited: {outcome}."
+        for name, outcome in audits.items()
+        if outcome not in (PASSED, NOT_NEEDED)
+    ]

@@ -37,13 +37,14 @@ def debug(folder: Path, board: int | None, robot: str | None) -> None:
     faulthandler.enable()
     signal.signal(signal.SIGINT, signal.default_int_handler)  # Ctrl-C is the debugger's now.
     try:
-        method = moment.find_method()
-        if inspect.isbuiltin(method):
-            print("pdb cannot enter a compiled robot: run this command under gdb.", flush=True)
-        if fault.kind == "exception" or inspect.isbuiltin(method):
-            print(f"This time the robot answers {brief(method(moment.view))}.")
-        elif (answer := pdb.runcall(method, moment.view)) is not None:
-            print(f"The robot answers {brief(answer)}.")
+        with moment.surroundings.moving(moment.view):
+            method = moment.find_method()
+            if inspect.isbuiltin(method):
+                print("pdb cannot enter a compiled robot: run this command under gdb.", flush=True)
+            if fault.kind == "exception" or inspect.isbuiltin(method):
+                print(f"This time the robot answers {brief(method(moment.view))}.")
+            elif (answer := pdb.runcall(method, moment.view)) is not None:
+                print(f"The robot answers {brief(answer)}.")
     except (Exception, SystemExit) as error:
         print(visible(f"It fails again:\n{describe_exception(error)}", keep="\n"))
         pdb.post_mortem(error.__traceback__)

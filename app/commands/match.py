@@ -13,6 +13,7 @@ from trickwise.commands.output import print_record
 from trickwise.commands.summary import print_faults
 from trickwise.core.text.words import counted
 from trickwise.opening import open_dataset
+from trickwise.tournament.store.manifest import PASSED
 
 
 @click.command()
@@ -44,6 +45,8 @@ def print_match(result: MatchResult, form: str) -> None:
     facts = asdict(result) | {
         name: getattr(result, name) for name in ("winner", "passed", "boards_needed", "verdict")
     }
+    if not result.audit:
+        del facts["audit"], facts["audits"]
     if form != "table":
         print_record(form, facts)
     else:
@@ -60,6 +63,8 @@ def print_match(result: MatchResult, form: str) -> None:
                 "none" if value is None else f"{value:,.2f}".removesuffix(".00") for value in values
             )
             print(f"{figure.replace('_', ' ').capitalize()}: {first} {ours}, {second} {theirs}.")
+        if result.audit == PASSED:
+            print("Audit passed: a fresh process, shown one seat alone, made the same moves.")
         if result.boards_needed:
             print(f"At this rate, it would take about {result.boards_needed:,} boards to settle.")
         print(result.verdict)

@@ -66,8 +66,9 @@ def tournament_option(name: str) -> Callable[[F], F]:
         return rule_option
     option = OPTIONS[name]
     default_note = "" if option.default is None else f"  [default: {option.default}]"
+    is_on = option.kind is bool and option.default
     return click.option(
-        f"--{name.replace('_', '-')}",
+        f"--{name}/--no-{name}" if is_on else f"--{name.replace('_', '-')}",
         type=_FLAG_TYPES.get(option.kind),
         is_flag=option.kind is bool or None,
         default=None,

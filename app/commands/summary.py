@@ -8,7 +8,7 @@ import click
 from trickwise.analysis.database.dataset import Dataset
 from trickwise.analysis.stats.ratings import Ranking
 from trickwise.analysis.stats.supplied import supplied_text
-from trickwise.analysis.stats.verdict import decimals
+from trickwise.analysis.stats.verdict import audit_notes, decimals
 from trickwise.commands.output import Figure, print_rows, print_table, signed, visible
 from trickwise.core.errors import UsageError
 from trickwise.core.text.words import counted
@@ -55,6 +55,10 @@ def print_leaderboard(dataset: Dataset, form: str) -> None:
             print_grid(dataset, "stored.clean_matches", "On the boards without a fault")
     if dataset.supplied:
         print(f"\n{visible(supplied_text(dataset.supplied))}")
+    for source in dataset.sources:
+        audits = {source.names.get(name, name): it for name, it in source.manifest.audits.items()}
+        for note in audit_notes(audits):
+            print(f"\n{visible(note)}")
     print_faults(dataset, err=False)
 
 

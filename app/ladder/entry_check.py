@@ -1,68 +1,198 @@
-"""Checks a new version with a short match, in a subprocess that is killed if it hangs."""
+"""Checks a new version: it must play a short match, and its copy must play as it does at home."""
 
-import subprocess
-import sys
-import tempfile
+import secrets
+import time
+from collections.abc import Callable, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from trickwise.analysis.database.dataset import Dataset
-from trickwise.analysis.database.folders import open_folders
-from trickwise.core.errors import TrickwiseError
+import pyarrow as pa
+
+from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.game import game_named
+from trickwise.core.positions.record import write_record
 from trickwise.core.text.words import visible
+from trickwise.ladder.entry_files import copy_robot, entrant_in, keep, new_copy
+from trickwise.ladder.index import Entry, files_in
 from trickwise.robots.loading.entrant import Entrant
+from trickwise.tournament.engine.job import Job, PlaySettings, Shard
 from trickwise.tournament.store.manifest import Manifest
-from trickwise.tournament.workers.inspector import Inspector
+from trickwise.tournament.store.stored_tables import StoredTable, tables_from
+from trickwise.tournament.workers.copy_checks import check_copy, with_reads
+from trickwise.tournament.workers.inspector import Inspector, admitted, naming
 from trickwise.tournament.workers.process_settings import ProcessSettings
-from trickwise.tournament.workers.sandbox.bubblewrap import check_available
+from trickwise.tournament.workers.replaying import (
+    Case,
+    Difference,
+    FreshProcess,
+    position_in,
+    telling_seat,
+)
+from trickwise.tournament.workers.sandbox.bubblewrap import NoSandbox, check_available
 from trickwise.tournament.workers.sandbox.own_files import OwnFiles
+from trickwise.tournament.workers.separate_processes import SeparateWorker
 
 BOARDS, SECONDS = 4, 90
+SAMPLE_BOARDS, SAMPLE_SECONDS = 200, 0.15
+"""The further boards on which a quick robot's copy is compared with the robot at home."""
 SETUP_SECONDS = 60.0
 MAX_TEXT = 8000
+NAME = "entry"
 
 
-def admit(entrant: Entrant, terms: Manifest, *, is_sandboxed: bool) -> Entrant:
-    """Import a robot, in a sandbox if it is a stranger's, to learn its files and needs."""
-    if is_sandboxed:
+class Check(NamedTuple):
+    failure: str | None
+    """Why the robot cannot join the ladder, if it cannot."""
+    sample: Sequence[Case] = ()
+    """Some of the seats that it played."""
+
+
+class _TooLong(Exception):
+    pass
+
+
+class _CheckingWorker(SeparateWorker):
+    """It gives up at a deadline, even within a board."""
+
+    def __init__(self, settings: PlaySettings, deadline: float) -> None:
+        super().__init__(settings, process_settings())
+        self._deadline = deadline
+
+    def asker(self, ask: Callable[..., Any]) -> Callable[..., Any]:
+        def in_time(*question: object) -> Any:
+            if time.monotonic() > self._deadline:
+                raise _TooLong
+            return ask(*question)
+
+        return in_time
+
+
+def process_settings() -> ProcessSettings:
+    return ProcessSettings(setup_time=SETUP_SECONDS)
+
+
+def settings_for(terms: Manifest, *, is_sandboxed: bool) -> PlaySettings:
+    """The terms of a check, whose deals are not the ladder's."""
+    return replace(terms.settings, seed=secrets.token_hex(16), isolate=True, sandbox=is_sandboxed)
+
+
+def admit(entrant: Entrant, terms: Manifest, own: OwnFiles | None) -> Entrant:
+    """Import a robot, to learn its files and needs. With `own`, that is done in a sandbox."""
+    if own:
         check_available()
-    settings = ProcessSettings(setup_time=SETUP_SECONDS)
-    own = OwnFiles([entrant], []) if is_sandboxed else None
-    with closing(Inspector(in_process=False, sandbox=own, settings=settings)) as inspector:
+    with closing(
+        Inspector(in_process=False, sandbox=own, settings=process_settings())
+    ) as inspector:
         idle = partial(game_named(terms.game).idle_methods, terms.settings.rules)
         return inspector.admit(entrant, terms.game, idle)
 
 
+def stored_entrant(terms: Manifest, files: Path, reference: str, *, is_sandboxed: bool) -> Entrant:
+    entrant = entrant_in(files, reference, terms.game)
+    return admit(entrant, terms, OwnFiles([entrant], [], folder=files) if is_sandboxed else None)
+
+
+def check(entrant: Entrant, settings: PlaySettings) -> Check:
+    """Try a robot that has been admitted."""
+    started, game = time.monotonic(), game_named(settings.game)
+    opponent = replace(admitted(game.robots.steady, game.name, in_process=False), name="opponent")
+    entrants = replace(entrant, name=NAME), opponent
+    try:
+        with closing(_CheckingWorker(settings, started + SECONDS)) as worker:
+            tables = _play(worker, Job(Shard(0, 1, BOARDS), entrants, {}, seconds=SECONDS))
+            for fault in (t.fault for t in tables if t.fault and t.names[t.fault.seat] == NAME):
+                return Check(f"It had a fault, of the kind {fault.kind}:\n{fault.detail}")
+            if not entrant.is_built_in and time.monotonic() < started + SECONDS / 10:
+                more = Shard(0, BOARDS + 1, SAMPLE_BOARDS)
+                tables += _play(worker, Job(more, entrants, {}, seconds=SAMPLE_SECONDS))
+    except _TooLong:
+        return Check(f"Loading it and playing {BOARDS} boards took more than {SECONDS} s.")
+    except NoSandbox:
+        raise
+    except TrickwiseError as error:
+        return Check(str(error))
+    cards = {each.name: each.convention_card for each in entrants}
+    seats = (telling_seat([*each], NAME) for _, each in groupby(tables, attrgetter("board")))
+    return Check(
+        None, [Case(table, seat, (*map(cards.get, table.names),)) for table, seat in seats]
+    )
+
+
 def failure_of(terms: Manifest, files: Path, reference: str, *, is_sandboxed: bool) -> str | None:
     """Why the robot stored in `files` cannot join the ladder, or None if it can."""
-    if is_sandboxed:
-        check_available()
-    with tempfile.TemporaryDirectory(prefix="trickwise-") as scratch:
-        line = [sys.executable, "-P", "-B", "-m", "trickwise", "match", f"--out={scratch}/check"]
-        line += [f"--rule={name}={value}" for name, value in terms.rules.items()]
-        line += [f"--game={terms.game}", f"--move-time={terms.move_time}", f"--boards={BOARDS}"]
-        line += [f"--memory={terms.memory}", "--workers=0"]
-        line += ["--sandbox" if is_sandboxed else "--isolate"]
-        line += ["--", f"entry={reference}", f"opponent={game_named(terms.game).robots.steady}"]
-        try:
-            done = subprocess.run(
-                line, cwd=files, stdin=subprocess.DEVNULL, capture_output=True, timeout=SECONDS
-            )
-        except subprocess.TimeoutExpired:
-            return f"Loading it and playing {BOARDS} boards took more than {SECONDS} s."
-        said = done.stderr.decode(errors="replace")
-        if done.returncode < 0 or ("Interrupted." in said and "Error: " not in said):
-            raise TrickwiseError("the check was interrupted")
-        if done.returncode:
-            return _shown(said.partition("Error: ")[2] or said, files)
-        with closing(Dataset(open_folders([Path(scratch, "check")]))) as dataset:
-            faults = dataset.figures("FROM faults WHERE robot = 'entry' ORDER BY board, table_no")
-    if not faults:
-        return None
-    return _shown("It had a fault, of the kind {kind}:\n{detail}".format_map(faults[0]), files)
+    try:
+        entrant = stored_entrant(terms, files, reference, is_sandboxed=is_sandboxed)
+        failure = check(entrant, settings_for(terms, is_sandboxed=is_sandboxed)).failure
+    except UsageError as error:
+        if isinstance(error, NoSandbox):
+            raise
+        failure = str(error)
+    return failure and shown(failure, files)
 
 
-def _shown(text: str, files: Path) -> str:
+def checked_copy(
+    terms: Manifest, ladder: Path, entrant: Entrant, *, is_sandboxed: bool
+) -> tuple[Entry, str | None]:
+    """Check a robot where it lies, and copy it. The text says why it cannot join, if it cannot."""
+    own = OwnFiles([entrant], [ladder]) if is_sandboxed else None
+    entrant = own.of(entrant) if own else entrant
+    settings = settings_for(terms, is_sandboxed=is_sandboxed)
+    try:
+        entrant = admit(entrant, terms, own)
+        failure, sample = check(entrant, settings)
+    except UsageError as error:
+        if isinstance(error, NoSandbox):
+            raise
+        failure, sample = str(error), ()
+    if failure or entrant.is_built_in:
+        return _copy(entrant, terms, ladder, is_sandboxed), failure and shown(failure, Path())
+    with closing(FreshProcess(settings, process_settings(), entrant)) as home:
+        deadline = time.monotonic() + SECONDS / 10
+        at_home = [home.difference(case) for case in sample if time.monotonic() < deadline]
+        reads, sample = home.reads(), sample[: len(at_home)]
+    check_copy(entrant, reads, own)
+    entry = _copy(entrant if own else with_reads(entrant, reads), terms, ladder, is_sandboxed)
+    files = files_in(ladder, entry.digest)
+    with naming(f"the copy of {entrant.reference}"):
+        stored = stored_entrant(terms, files, entry.reference, is_sandboxed=is_sandboxed)
+        with closing(FreshProcess(settings, process_settings(), stored)) as copy:
+            _compare(copy, sample, at_home)
+    return entry, None
+
+
+def _copy(entrant: Entrant, terms: Manifest, ladder: Path, is_sandboxed: bool) -> Entry:
+    with new_copy(ladder) as files:
+        reference = copy_robot(entrant, terms.game, files)
+        return Entry(keep(files), reference, is_sandboxed)
+
+
+def _compare(
+    copy: FreshProcess, sample: Sequence[Case], at_home: Sequence[Difference | None]
+) -> None:
+    """Refuse a copy that makes other moves, each time, than the robot did where it lies."""
+    found = [
+        (case, difference)
+        for case, expected in zip(sample, at_home, strict=True)
+        if (difference := copy.difference(case)) and not expected
+    ]
+    if found and copy.is_steady(sample, [case for case, _ in found[:3]]):
+        case, (hand, before, was, now, _) = found[0]
+        raise UsageError(
+            f"it chooses {now} where the robot itself chose {was}. The likely cause is a file that "
+            f"was not copied: list that in its `files`.\n\n"
+            f"{write_record(position_in(case.stored, hand, before))}"
+        )
+
+
+def _play(worker: SeparateWorker, job: Job) -> list[StoredTable]:
+    rows = pa.ipc.open_file(worker.play(job).arrow).read_all().to_pylist()
+    return tables_from(rows, game_named(worker.settings.game), worker.settings.rules)
+
+
+def shown(text: str, files: Path) -> str:
     return visible(text.replace(f"{files.absolute()}/", ""), keep="\n").strip()[-MAX_TEXT:]

@@ -1,7 +1,8 @@
 """A robot's files, copied so that it plays the same whatever becomes of the originals."""
 
+import json
 import os
-import shutil
+import shlex
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,71 +14,96 @@ from trickwise.core.errors import UsageError
 from trickwise.core.files import sync
 from trickwise.core.game import game_named
 from trickwise.ladder.index import ENTRIES
-from trickwise.robots.loading.bundle import digest_of
 from trickwise.robots.loading.entrant import Entrant, Part
 from trickwise.robots.loading.reference import Mention, Reference
 from trickwise.robots.loading.resolve import resolve
+from trickwise.robots.loading.snapshot import Snapshot, digest_of
+
+HALVES = ("bidder", "player")
+"""The folders of a joined robot, if both its halves have files."""
+SURROUNDINGS = "surroundings.json"
+"""Beside an entry's files, if it needs any: its working folders, and the files it names in full."""
 
 
 def copy_robot(entrant: Entrant, game: str, folder: Path) -> str:
     """Copy a robot's files into a folder, and return the text that enters it from there."""
-    has_two = sum(bool(part.bundle or part.program) for part in entrant.parts) > 1
-    places = ["bidder", "player"] if entrant.parts[1:] else ["robot"]
-    mentions = (
-        _copy_part(part, game, folder, place, Path(place if has_two else ""))
-        for part, place in zip(entrant.parts, places, strict=True)
-    )
-    return str(Reference(tuple(mentions)))
+    has_two = sum(bool(part.snapshot or part.tables) for part in entrant.parts) > 1
+    places = HALVES if has_two else (".", ".")
+    copied = [
+        _copy_part(part, game, folder, at) for part, at in zip(entrant.parts, places, strict=False)
+    ]
+    homes = [home for _, home in copied]
+    elsewhere = {path: it for each in entrant.snapshots for path, it in each.elsewhere.items()}
+    if elsewhere or {*homes} - {".", *places}:
+        content = {"homes": homes, "elsewhere": elsewhere}
+        folder.with_name(SURROUNDINGS).write_text(json.dumps(content, sort_keys=True))
+    return str(Reference(tuple(mention for mention, _ in copied)))
 
 
 def entrant_in(files: Path, reference: str, game: str) -> Entrant:
-    """The robot stored in `files`, with that as its working folder."""
-    entrant = resolve(reference, game, files)
-    parts = (replace(p, bundle=p.bundle and p.bundle.working_in(files)) for p in entrant.parts)
+    """The robot stored in `files`, with all of them. It works where it would at home."""
+    entrant, path = resolve(reference, game, files), files.with_name(SURROUNDINGS)
+    homes = HALVES if all((files / each).is_dir() for each in HALVES) else (".", ".")
+    if path.exists():
+        homes = json.loads(path.read_bytes())["homes"]
+    parts = []
+    for part, home in zip(entrant.parts, homes, strict=False):
+        if snapshot := part.snapshot:
+            root = snapshot.root if part.code or part.command else str(files)
+            home = root if part.command else os.path.normpath(files / home)
+            whole = Snapshot(root, home, entry=snapshot.entry).with_files([files])
+            outside = [n for n in whole.digests if not Path(whole.path_of(n)).is_relative_to(files)]
+            inputs = {key: whole.name_of(snapshot.path_of(n)) for key, n in part.inputs.items()}
+            part = replace(part, snapshot=whole.without(outside), inputs=inputs)
+        parts.append(part)
     return replace(entrant, parts=tuple(parts))
 
 
-def _copy_part(part: Part, game: str, folder: Path, place: str, home: Path) -> Mention:
-    """Copy a part's files to `home`, and files that its parameters name to `<place>-<name>/`."""
-
-    def copy(source: str | Path, name: str) -> str:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(source, folder / name)
-        return name
-
-    parameters = dict(part.parameters)
+def _copy_part(part: Part, game: str, folder: Path, place: str) -> tuple[Mention, str]:
+    """Copy a part's files to `place` in a folder. Returns its mention and working folder there."""
+    parameters, home = dict(part.parameters), "."
     built_in = {at: name for name, at in game_named(game).robots.built_in.items()}
     target = f"{part.module}:{part.class_name}"
     target = built_in.get(target, target)
-    if part.bundle:
-        for name in part.bundle.digests:
-            copy(Path(part.bundle.root, name), str(home / name))
-        stem = part.module.replace(".", "/")
-        sources = [f"{stem}{end}" for end in (".py", ".pyx", "/__init__.py")]
-        if not (source := next((each for each in sources if each in part.bundle.digests), None)):
-            raise UsageError(f"a ladder needs the source of {part.module}, as a .py or .pyx file")
-        target = str(home / source)
-        if part.class_name:
-            target += f":{part.class_name}"
-    elif part.program:
-        if outside := [n for n in part.program.digests if Path(n).is_absolute() or n[:2] == ".."]:
-            raise UsageError(f"{outside[0]} must be named from within the program's folder")
-        (folder / home).mkdir(exist_ok=True)
-        for name in part.program.digests:
-            copy(part.program.path_of(name), str(home / name))
-        parameters["folder"] = str(home)
-    for name, file in part.inputs.items():
-        parameters[name] = copy(file.path, f"{place}-{name}/{Path(file.path).name}")
+    if snapshot := part.snapshot:
+        # A copy holds as few folders as it can, so that a robot is the same wherever it lay.
+        has_home = bool(part.code) and (snapshot.needs_home or snapshot.home == snapshot.root)
+        needed = [snapshot.root] * bool(part.code or part.command) + [snapshot.home] * has_home
+        paths = [snapshot.path_of(name) for name in snapshot.digests]
+        base = os.path.commonpath([*needed, *map(os.path.dirname, paths)])
+        snapshot.copy(base, folder / place)
+
+        def moved(path: str) -> str:
+            return os.path.normpath(Path(place, os.path.relpath(path, base)))
+
+        home = moved(snapshot.home) if has_home else os.path.normpath(place)
+        parameters |= {name: moved(snapshot.path_of(file)) for name, file in part.inputs.items()}
+        if part.command:
+            words = part.command.line(lambda name: f"./{name}")
+            is_as_given = words == list(part.command.words)
+            command = parameters["command"] if is_as_given else shlex.join(words)
+            parameters |= {"command": command, "folder": moved(snapshot.root)}
+        elif part.code:
+            target = moved(snapshot.path_of(_source_of(part)))
+            target += f":{part.class_name}" if part.class_name else ""
     if part.tables:
-        parameters["tables"] = f"{place}-tables"
-        (folder / f"{place}-tables").mkdir(parents=True)
+        parameters["tables"] = tables = f"{place if place != '.' else 'robot'}-tables"
+        (folder / tables).mkdir(parents=True)
         for name, text in part.tables.texts:
-            (folder / f"{place}-tables" / name).write_text(text, encoding="utf-8")
+            (folder / tables / name).write_text(text, encoding="utf-8")
     if part.python:
         parameters["python"] = part.python
     elif part.has_python:
         del parameters["python"]
-    return Mention(target, parameters)
+    return Mention(target, parameters), home
+
+
+def _source_of(part: Part) -> str:
+    stem = part.module.replace(".", "/")
+    sources = [f"{stem}{end}" for end in (".py", ".pyx", "/__init__.py")]
+    for source in (each for each in sources if part.code and each in part.code.digests):
+        return source
+    raise UsageError(f"a ladder needs the source of {part.module}, as a .py or .pyx file")
 
 
 @contextmanager
@@ -94,8 +120,10 @@ def keep(files: Path) -> str:
     listing = [
         (p.relative_to(files).as_posix(), digest_of(p), os.access(p, os.X_OK)) for p in paths
     ]
+    if (surroundings := files.with_name(SURROUNDINGS)).exists():
+        listing.append((f"../{SURROUNDINGS}", digest_of(surroundings), False))
     digest, entries = sha256(repr(listing).encode()).hexdigest(), files.parents[2]
-    for path in (*files.rglob("*"), files, files.parent):
+    for path in (*files.parent.rglob("*"), files.parent):
         sync(path)
     with suppress(OSError):  # The same files are there already.
         files.parent.rename(entries / digest)

@@ -75,6 +75,10 @@ def is_ladder(folder: Path) -> bool:
     return (folder / NAME).is_file()
 
 
+def files_in(ladder: Path, digest: str) -> Path:
+    return ladder.absolute() / ENTRIES / digest / "files"
+
+
 class Index:
     """Each transaction opens its own connection, so threads and processes can share an index."""
 
@@ -109,10 +113,7 @@ class Index:
         return {version.entrant: version for version in ordered}
 
     def files_of(self, version: Version) -> Path:
-        return self.files_in(version.digest)
-
-    def files_in(self, digest: str) -> Path:
-        return self.folder.absolute() / ENTRIES / digest / "files"
+        return files_in(self.folder, version.digest)
 
     def set_state(self, version: Version, state: str, error: str = "") -> None:
         with self.transaction() as database:

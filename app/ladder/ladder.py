@@ -4,7 +4,7 @@ import secrets
 import sqlite3
 import time
 import unicodedata
-from contextlib import closing, suppress
+from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from trickwise.core.files import replacing, sync
 from trickwise.core.game import game_named
 from trickwise.core.version import VERSION
 from trickwise.ladder import entry_files, uploads
-from trickwise.ladder.entry_check import admit, failure_of
+from trickwise.ladder.entry_check import checked_copy
 from trickwise.ladder.index import (
     ENTRIES,
     FAILED,
@@ -94,16 +94,10 @@ class Ladder:
         _check_name(name)
         self._check_version_limit()
         entrant = resolve(robot, self.terms.game)
-        with suppress(UsageError):  # The check will say what is wrong with it.
-            entrant = admit(entrant, self.terms, is_sandboxed=is_sandboxed)
-        with entry_files.new_copy(self.folder) as files:
-            reference = entry_files.copy_robot(entrant, self.terms.game, files)
-            digest = entry_files.keep(files)
-        kept = self.index.files_in(digest)
-        failure = failure_of(self.terms, kept, reference, is_sandboxed=is_sandboxed)
+        entry, failure = checked_copy(self.terms, self.folder, entrant, is_sandboxed=is_sandboxed)
         with self.index.transaction() as database:
             state = FAILED if failure else GOOD
-            version, is_new = _record(database, name, Entry(digest, reference, is_sandboxed), state)
+            version, is_new = _record(database, name, entry, state)
         if failure:
             if version.state == FAILED:
                 self.index.set_state(version, FAILED, failure)
@@ -133,7 +127,7 @@ class Ladder:
             return _record(database, name, Entry(digest, reference, True), WAITING)[0]
 
     def renew(self, version: Version) -> None:
-        """Make a new version of the same files, since an upgrade has changed how they play."""
+        """Make a new version of the same files, since something else has changed how they play."""
         with self.index.transaction() as database:
             # Keeping the old `turn` lets an upload that awaits its check supersede this version.
             _add_version(database, version.entrant, version.entry, GOOD, version.turn)

@@ -2,11 +2,11 @@
 
 import math
 import time
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from msgspec import structs
@@ -15,18 +15,18 @@ from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.game import DEFAULT_GAME
 from trickwise.core.log import log, only_new_warnings
 from trickwise.core.text.words import counted, visible
-from trickwise.ladder.entry_check import SETUP_SECONDS, admit, failure_of
-from trickwise.ladder.entry_files import entrant_in
+from trickwise.ladder.entry_check import failure_of, process_settings, stored_entrant
 from trickwise.ladder.index import FAILED, GOOD, HOUSE, RESULTS, WAITING, Version
 from trickwise.ladder.ladder import Ladder
 from trickwise.ladder.match_totals import RoundStoring, close_matches
 from trickwise.ladder.matchmaking import Match, choose_matches
 from trickwise.ladder.standings import Standings
 from trickwise.robots.loading.entrant import Entrant, Needs
+from trickwise.robots.loading.snapshot import current_digest
 from trickwise.tournament.config.checked_spec import CheckedSpec
 from trickwise.tournament.config.deals import Deals
 from trickwise.tournament.config.spec import Spec
-from trickwise.tournament.engine.job import LoadFailure, Section
+from trickwise.tournament.engine.job import CHANGING, LoadFailure, Section
 from trickwise.tournament.pools.local import LocalPool, local_worker
 from trickwise.tournament.pools.ray.connection import RayConnection
 from trickwise.tournament.pools.ray.pool import RayPool
@@ -35,13 +35,12 @@ from trickwise.tournament.running.field import Field
 from trickwise.tournament.store.fingerprints import record_of
 from trickwise.tournament.store.manifest import Pairing, RobotRecord
 from trickwise.tournament.store.writer import Store
-from trickwise.tournament.workers.process_settings import ProcessSettings
 from trickwise.tournament.workers.sandbox.bubblewrap import NoSandbox
 
 ROUND_SECONDS = 5.0
 """What a round is planned to take. It is cut short at three times that."""
 MOST_MATCHES = 32
-CHECKS_AT_ONCE = CHECK_TRIES = 3
+CHECKS_AT_ONCE = 3
 BOARD_SECONDS, SANDBOXED_BOARD_SECONDS = 2e-5, 2e-3
 """What a robot's side of a board costs, besides its thinking."""
 LAST_BOARD = 2**31 - 1
@@ -64,7 +63,6 @@ class Runner:
         self._ladder, self._index, self._store, self._ray = ladder, ladder.index, store, ray
         self._entrants: dict[int, Entrant] = {}
         self._checks: dict[Version, Future[None]] = {}
-        self._interrupted = Counter[int]()
         self.checkers = ThreadPoolExecutor(CHECKS_AT_ONCE)
 
     def run(self, boards: int | None = None, *, until_settled: bool = False) -> None:
@@ -100,15 +98,7 @@ class Runner:
 
     def _check(self, version: Version) -> None:
         terms, files = self._ladder.terms, self._index.files_of(version)
-        try:
-            failure = failure_of(terms, files, version.reference, is_sandboxed=True)
-        except NoSandbox:
-            raise
-        except TrickwiseError as error:  # An interrupt, which the robot may not have caused.
-            self._interrupted[version.id] += 1
-            if self._interrupted[version.id] < CHECK_TRIES:
-                return
-            failure = f"Each of {CHECK_TRIES} times, {error}."
+        failure = failure_of(terms, files, version.reference, is_sandboxed=True)
         self._index.set_state(version, FAILED if failure else GOOD, failure or "")
 
     def _play_round(self, most_boards: float, must_play: bool) -> bool:
@@ -152,20 +142,27 @@ class Runner:
 
     def _is_ready(self, version: Version) -> bool:
         """Load a version if this run has not. One that fails is suspended."""
+        records = [each for each in self._store.manifest.robots if each.name == version.robot]
+        for path in (path for each in records for path in _changed_elsewhere(each)):
+            log.warning("%s has changed, so %s goes on as a new version.", path, version.robot)
+            self._ladder.renew(version)
+            return False
         if version.id in self._entrants:
             return True
-        game, files = self._ladder.terms.game, self._index.files_of(version)
+        terms, files = self._ladder.terms, self._index.files_of(version)
         try:
-            entrant = replace(entrant_in(files, version.reference, game), name=version.robot)
-            entrant = admit(entrant, self._ladder.terms, is_sandboxed=version.is_sandboxed)
+            entrant = stored_entrant(
+                terms, files, version.reference, is_sandboxed=version.is_sandboxed
+            )
+            entrant = replace(entrant, name=version.robot)
         except NoSandbox:
             raise
         except UsageError as error:
             self._suspend(version, str(error))
             return False
         now = _built_ins_of(record_of(entrant, files))
-        for was in self._store.manifest.robots:
-            if was.name == version.robot and _built_ins_of(was) != now:
+        for was in records:
+            if _built_ins_of(was) != now:
                 log.warning("An upgrade has changed %s, which goes on as a new version.", was.name)
                 self._ladder.renew(version)
                 return False
@@ -203,7 +200,7 @@ class Runner:
         isolate = sandbox or not (self._ray or all(each.is_built_in for each in entrants))
         settings = self._store.manifest.settings
         settings = replace(settings, sandbox=sandbox, isolate=isolate)
-        processes = ProcessSettings(setup_time=SETUP_SECONDS)
+        processes = process_settings()
         spec = Spec(robots=[each.name for each in entrants], game=settings.game)
         field = _Field(CheckedSpec(spec, entrants, Deals(b"", {})), self._store)
         pool = (
@@ -241,3 +238,13 @@ def running(ladder: Ladder, workers: int | None, address: str | None) -> Iterato
 def _built_ins_of(record: RobotRecord) -> object:
     """What an upgrade of Trickwise can change in a stored robot."""
     return [each.revision for each in record.fingerprints], record.supplied
+
+
+def _changed_elsewhere(record: RobotRecord) -> Iterator[str]:
+    """The files that a version reads by a full path, outside its copy, and that have changed."""
+    for part in record.fingerprints:
+        for path, digest in (part.files | part.loaded).items():
+            # A path that it was only seen to read may exist only on a cluster's nodes.
+            is_known = path.startswith("/") and (path in part.files or Path(path).is_file())
+            if is_known and digest not in (CHANGING, current_digest(path)):
+                yield path

@@ -10,11 +10,13 @@ from trickwise.core.game import Game
 from trickwise.robots.base import Robot
 from trickwise.robots.loading.admission import admitted_here
 from trickwise.robots.loading.entrant import Entrant
+from trickwise.robots.loading.importer import surroundings_of
 from trickwise.robots.loading.inspection import own_methods
 from trickwise.robots.loading.instances import ENDING, explanation, instance_maker, maker
 from trickwise.robots.loading.resolve import as_reference, resolve
 from trickwise.robots.loading.supplying import suppliers_for
 from trickwise.robots.runtime.faults import SeatFault, fault_from, illegal_answer
+from trickwise.robots.runtime.surroundings import BUILT_IN, Surroundings
 
 
 class Player:
@@ -28,6 +30,8 @@ class Player:
     remembers = True
     """Whether the robot may keep anything from move to move."""
     sees_endings = False
+    surroundings: Mapping[str, Surroundings] = {}
+    """By method, what a robot from a user's file has to itself."""
 
     def __init__(self, name: str, makers: Mapping[str, Callable[[], object]]) -> None:
         self.name, self._makers = name, makers
@@ -48,7 +52,10 @@ class Player:
 
     def decide(self, method: str, view: Any) -> Any:
         """The robot's answer, unchecked. Whatever it raises reaches the caller."""
-        return self.method(method)(view)
+        if method not in self.surroundings:
+            return self.method(method)(view)
+        with self.surroundings[method].moving(view):
+            return self.method(method)(view)
 
     def see_ending(self, view: Any) -> None:
         """Tell a program how a hand has ended. If it has failed, its next move starts it anew."""
@@ -58,7 +65,8 @@ class Player:
                     getattr(robot, ENDING)(view)
 
     def explain(self, auction: Sequence[str]) -> str | None:
-        return explanation(self.robot("bid"), auction)
+        own = self.surroundings.get("bid", BUILT_IN)
+        return own.call(lambda: explanation(self.robot("bid"), auction))
 
     def move(self, method: str, view: Any) -> Any:
         """The robot's legal answer. Any failure is a `SeatFault`, worded as in a tournament."""
@@ -79,7 +87,9 @@ def seated(entrant: Entrant, game: Game) -> Player:
     player = Player(entrant.name, by_method)
     player.reference, player.convention_card = entrant.reference, entrant.convention_card
     player.sees_endings = entrant.has_program
-    player.remembers = bool(entrant.bundles) or player.sees_endings
+    code = {method: entrant.part_for(method).code for method in by_method}
+    player.surroundings = {method: surroundings_of(each) for method, each in code.items() if each}
+    player.remembers = bool(entrant.code) or player.sees_endings
     return player
 
 

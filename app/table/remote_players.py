@@ -49,7 +49,7 @@ class RemotePlayers:
         self._processes: list[RobotProcess] = []
         self.players: list[Player] = []
         for entrant in entrants:
-            if entrant.bundles or entrant.has_program:
+            if entrant.code or entrant.has_program:
                 process = RobotProcess(settings, process_settings, entrant, [cards], OutputFile())
                 self._processes.append(process)
                 self.players.append(_RemotePlayer(entrant, process, game))

@@ -4,25 +4,29 @@ import random
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
 import pyarrow as pa
 
-from trickwise.analysis.database.stored_tables import StoredTable, tables_from
 from trickwise.core.boards import PACKED
 from trickwise.core.game import Game
-from trickwise.core.positions.position import Position, position_of
+from trickwise.core.positions.position import Position
 from trickwise.core.rules import Rules
+from trickwise.core.seats import Seat
 from trickwise.robots.loading.entrant import Entrant
 from trickwise.tournament.engine.job import DEFAULT_MEMORY, Job, PlaySettings, Shard
+from trickwise.tournament.store.stored_tables import StoredTable, tables_from
 from trickwise.tournament.workers.inspector import admitted
 from trickwise.tournament.workers.process_settings import ProcessSettings
+from trickwise.tournament.workers.replaying import FAILURE, Case, FreshProcess, position_in
 from trickwise.tournament.workers.supervisor import Supervisor
 
 ALONE = tuple(tuple(int(seat != place) for seat in range(4)) for place in range(4))
 SLOW_SHARE = 0.1
 """A move that takes this share of the time limit could pass it on a busy machine."""
+AUDITED_SEATS = 2
 MAX_FAULTS = 10
 """The faults after which a trial stops, since more would only repeat them."""
 
@@ -73,12 +77,9 @@ class RobotCheck:
             self._given = _freaks(self.game, trial.rules, self.seed, boards)
         tables = self._first_pass(boards, tick)
         if any(each.fault and each.fault.kind in ("timeout", "crash") for each in tables):
-            return  # The two replays below would only repeat that slow fault.
-        boards = tables[-1].board
-        backwards = [Shard(0, board, board) for board in range(boards, 0, -1)]
-        when = "in a batch or a fresh process" if self.entrant.batch_size else "in a fresh process"
-        if self._agrees(tables, [Shard(0, 1, boards)], "unrepeatable", when):
-            self._agrees(tables, backwards, "order", "with the boards in reverse order")
+            return  # The replays below would only repeat that slow fault.
+        if self._passes_audit(tables) and (self.entrant.batch_size or 1) > 1:
+            self._compare_with_batch(tables)
 
     def _first_pass(self, boards: int, tick: Callable[[], object]) -> list[StoredTable]:
         tables: list[StoredTable] = []
@@ -97,10 +98,13 @@ class RobotCheck:
                     break
         return tables
 
-    def _supervisor(self) -> Supervisor:
+    @property
+    def _settings(self) -> PlaySettings:
         name, rules, memory = self.game.name, self._trial.rules, DEFAULT_MEMORY * 10**6
-        settings = PlaySettings(name, rules, self.seed, self.move_time, memory, isolate=False)
-        return Supervisor(settings, ProcessSettings())
+        return PlaySettings(name, rules, self.seed, self.move_time, memory, isolate=False)
+
+    def _supervisor(self) -> Supervisor:
+        return Supervisor(self._settings, ProcessSettings())
 
     def _play(self, worker: Supervisor, shard: Shard, entrants: list[Entrant]) -> list[StoredTable]:
         rows = []
@@ -120,19 +124,45 @@ class RobotCheck:
             detail = f"A move took {slowest:.2g} s, and the limit is {self.move_time:g} s."
             self._note("slow", detail, board[table - 1], hand, before)
 
-    def _agrees(self, tables: list[StoredTable], shards: list[Shard], kind: str, when: str) -> bool:
+    def _passes_audit(self, tables: list[StoredTable]) -> bool:
+        """Have fresh processes repeat the robot's last seats on each board, as in a match."""
+        cards = {each.name: each.convention_card for each in self._entrants}
+        boards = [
+            [
+                Case(table, seat, tuple(map(cards.get, table.names)))
+                for table in board
+                for seat in Seat
+                if table.names[seat] == self.entrant.name
+            ][-AUDITED_SEATS:]
+            for _, board in groupby(tables, attrgetter("board"))
+        ]
+        for sample in zip(*boards, strict=False):
+            with closing(FreshProcess(self._settings, ProcessSettings(), self.entrant)) as process:
+                found = [(case, each) for case in sample if (each := process.difference(case))]
+                if not found:
+                    continue
+                is_steady = process.is_steady(sample, [case for case, _ in found])
+            case, (hand, before, was, now, _) = found[0]
+            kind, advice = "unrepeatable", "Draw on view.rng alone, and do not think by the clock."
+            if is_steady:
+                kind, advice = "order", "Keep nothing from one seat or table for another."
+            detail = f"It chose {was} here, but {now} in a process that saw only this seat."
+            self._note(kind, f"{detail}\n{advice}", case.stored, hand, before)
+            return False
+        return True
+
+    def _compare_with_batch(self, tables: list[StoredTable]) -> None:
         with closing(self._supervisor()) as worker:
-            again = [each for shard in shards for each in self._play(worker, shard, self._entrants)]
-        for first, second in zip(tables, sorted(again, key=attrgetter("board")), strict=False):
+            again = self._play(worker, Shard(0, 1, tables[-1].board), self._entrants)
+        for first, second in zip(tables, again, strict=False):
             for hand, (one, other) in enumerate(zip(first.hands, second.hands, strict=False), 1):
-                pairs = zip([*one.actions, "to fail"], [*other.actions, "to fail"], strict=False)
+                pairs = zip([*one.actions, FAILURE], [*other.actions, FAILURE], strict=False)
                 for at, (was, now) in enumerate(pairs):
                     if was != now:
-                        advice = "Draw on view.rng alone, and keep no state outside the instance."
-                        detail = f"It chose {was} here, but {now} {when}.\n{advice}"
-                        self._note(kind, detail, first, hand, at)
-                        return False
-        return True
+                        advice = "Let no row of a batch depend on another."
+                        detail = f"It chose {was} here, but {now} in a batch.\n{advice}"
+                        self._note("unrepeatable", detail, first, hand, at)
+                        return
 
     def _note(
         self, kind: str, detail: str, stored: StoredTable, hand: int, actions: int | None = None
@@ -145,16 +175,9 @@ class RobotCheck:
         if key in self.problems:
             self.problems[key].times += 1
             return
-        table = next(each for each in stored.replayed() if each.hand_no == hand)
         references = {each.name: each.reference for each in self._entrants}
-        position = position_of(
-            self.game,
-            table,
-            seed=self.seed,
-            board=stored.board,
-            robots=tuple(references[name] for name in stored.names),
-            actions=tuple(stored.hands[hand - 1].actions[:actions]),
-        )
+        robots = tuple(references[name] for name in stored.names)
+        position = position_in(stored, hand, actions, seed=self.seed, robots=robots)
         self.problems[key] = Problem(kind, self._trial.name, detail, position)
 
 

@@ -6,7 +6,6 @@ from contextlib import ExitStack, closing, contextmanager, redirect_stdout
 from dataclasses import replace
 from typing import NamedTuple
 
-from trickwise.analysis.database.stored_tables import StoredTable
 from trickwise.analysis.replay.positions import folder_of, played_in_sandbox
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.game import Game, game_named
@@ -22,6 +21,7 @@ from trickwise.table.player import Player, player_for, seated
 from trickwise.table.remote_players import RemotePlayers
 from trickwise.tournament.store.fingerprints import record_of, robot_changes
 from trickwise.tournament.store.manifest import Manifest
+from trickwise.tournament.store.stored_tables import StoredTable
 from trickwise.tournament.workers.inspector import admitted
 
 
@@ -85,8 +85,8 @@ def entrant_of(manifest: Manifest, name: str) -> Entrant:
 
 @contextmanager
 def _seated(entrant: Entrant, game: Game, rules: Rules) -> Iterator[Player]:
-    """The robot in this process, unless it needs another Python or working folder."""
-    if not (entrant.python or entrant.working_folder):
+    """The robot in this process, unless it needs another Python."""
+    if not entrant.python:
         yield seated(entrant, game)
         return
     with closing(RemotePlayers(game, rules, [entrant] * 4, clock.UNTIMED)) as remote:

@@ -5,14 +5,15 @@ from functools import partial
 from typing import NamedTuple
 
 from trickwise.analysis.database.dataset import Dataset
-from trickwise.analysis.database.stored_tables import Fault, StoredTable
 from trickwise.analysis.replay.positions import position_at
 from trickwise.core.errors import TrickwiseError, UsageError, brief
 from trickwise.core.positions.record import write_record
 from trickwise.core.text import diagram
+from trickwise.robots.runtime.surroundings import BUILT_IN, Surroundings
 from trickwise.table.board_in_play import BoardInPlay
 from trickwise.table.player import Player, seated
 from trickwise.tournament.store.manifest import Manifest
+from trickwise.tournament.store.stored_tables import Fault, StoredTable
 from trickwise.workbench.consulting import entrant_of
 
 
@@ -22,6 +23,7 @@ class FaultMoment(NamedTuple):
     find_method: Callable[[], Callable[[object], object]]
     """Gives the method that failed. This may itself fail, since it makes the robot."""
     view: object
+    surroundings: Surroundings
 
 
 def moment_of_fault(dataset: Dataset, board: int | None, robot: str | None) -> FaultMoment:
@@ -58,11 +60,12 @@ def _moment(manifest: Manifest, stored: StoredTable, fault: Fault) -> FaultMomen
         raise TrickwiseError(
             f"that fault came before or after the moves, so there is none to debug:\n{fault.detail}"
         )
-    method = partial(play.catch_up().method, game.phases[table.phase])
+    player, name = play.catch_up(), game.phases[table.phase]
+    method, own = partial(player.method, name), player.surroundings.get(name, BUILT_IN)
     title, hands = diagram.heading(game, table), diagram.dealt_hands(table)
     board = diagram.board_text(game, table, title=title, hands=hands, names=stored.names)
     record = write_record(position_at(manifest, stored, None, None))
-    return FaultMoment(fault, diagram.paragraphs(board, record), method, table.view())
+    return FaultMoment(fault, diagram.paragraphs(board, record), method, table.view(), own)
 
 
 def _players(manifest: Manifest, stored: StoredTable, fault: Fault) -> list[Player]:

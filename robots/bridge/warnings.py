@@ -45,7 +45,7 @@ def _unplayed(entrants: Sequence[Entrant], play: str, *, is_assigned: bool) -> I
 
 
 def _is_built_in(part: Part, *classes: str) -> bool:
-    return not part.bundle and part.class_name in classes
+    return not part.code and part.class_name in classes
 
 
 def _differ(one: Entrant, other: Entrant, method: str) -> bool:

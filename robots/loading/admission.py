@@ -7,9 +7,9 @@ from pathlib import Path
 
 from trickwise.core.errors import UsageError
 from trickwise.core.game import Game, game_named
-from trickwise.robots.loading.bundle import files_within
 from trickwise.robots.loading.entrant import Entrant, Needs, Part
 from trickwise.robots.loading.inspection import ClassInfo, inspect_class
+from trickwise.robots.loading.named_files import files_within
 from trickwise.robots.loading.placeholder import is_placeholder
 from trickwise.robots.loading.supplying import made_whole
 
@@ -41,20 +41,20 @@ def admitted_here(entrant: Entrant, game: str) -> Entrant:
 
 
 def with_files(part: Part, patterns: Iterable[str]) -> Part:
-    if not (bundle := part.bundle):
+    if not (snapshot := part.code):
         return part
-    module = Path(bundle.root, *part.module.split("."))
+    module = Path(snapshot.root, *part.module.split("."))
     folder = module if module.is_dir() else module.parent
     for pattern in patterns:
         if not (paths := files_within(folder, pattern)):
             raise UsageError(f"its `files` name {pattern!r}, which is not within {folder}")
-        bundle = bundle.with_files(paths)
-    return replace(part, bundle=bundle)
+        snapshot = snapshot.with_files(paths)
+    return replace(part, snapshot=snapshot)
 
 
 def reversed_join(parts: Sequence[Part], game: Game) -> Iterator[str]:
     """Warnings for a join the wrong way round, in which a robot that was named makes no move."""
     for part, method in zip(parts, ("bid", "play"), strict=False):
-        is_half = not (part.bundle or is_placeholder(part, game))
+        is_half = not (part.code or is_placeholder(part, game))
         if len(parts) > 1 and is_half and method not in part.methods:
             yield f"{part.class_name} does not {method}: a join is written BIDDER+PLAYER."

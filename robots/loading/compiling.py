@@ -13,7 +13,7 @@ from pathlib import Path
 
 from trickwise.core.errors import TrickwiseError
 from trickwise.core.files import cache_folder
-from trickwise.robots.loading.bundle import Bundle
+from trickwise.robots.loading.snapshot import Snapshot
 
 PACKAGE = Path(__file__).parents[2]
 SUFFIX: str = sysconfig.get_config_var("EXT_SUFFIX")
@@ -31,28 +31,28 @@ setup(ext_modules=built, packages=[], script_args=["--quiet", "build_ext", "--bu
 """
 
 
-def compiled(bundle: Bundle, source: str) -> Path:
-    """The extension module for `source`, a .pyx file of the bundle."""
-    if (ready := prebuilt(bundle, source)).exists():
+def compiled(snapshot: Snapshot, source: str) -> Path:
+    """The extension module for `source`, a .pyx file of the snapshot."""
+    if (ready := prebuilt(snapshot, source)).exists():
         return ready
     folder = cache_folder() / "robots" / ready.stem
     binary = folder / (Path(source).stem + SUFFIX)
     folder.mkdir(parents=True, exist_ok=True)
     if not binary.exists():  # Workers that start together each build it, and any one will do.
         with tempfile.TemporaryDirectory(dir=folder) as workshop:
-            _build(bundle, source, Path(workshop)).replace(binary)
+            _build(snapshot, source, Path(workshop)).replace(binary)
     return binary
 
 
-def prebuilt(bundle: Bundle, source: str) -> Path:
+def prebuilt(snapshot: Snapshot, source: str) -> Path:
     """The path, inside a sandbox, of the module that an earlier sandbox compiled."""
-    key = sha256(f"{bundle.key} {source} {_declarations()}".encode()).hexdigest()[:20]
+    key = sha256(f"{snapshot.key} {source} {_declarations()}".encode()).hexdigest()[:20]
     return Path("/trickwise-built", f"{key}.so")
 
 
-def compiled_text(bundle: Bundle, source: str) -> str:
+def compiled_text(snapshot: Snapshot, source: str) -> str:
     """The module's content in Base64, in which form it can leave a sandbox."""
-    return base64.b64encode(compiled(bundle, source).read_bytes()).decode()
+    return base64.b64encode(compiled(snapshot, source).read_bytes()).decode()
 
 
 @cache
@@ -65,12 +65,15 @@ def _declarations() -> str:
     return digest.hexdigest()
 
 
-def _build(bundle: Bundle, source: str, workshop: Path) -> Path:
-    for name, content in bundle.code.items():
-        (workshop / name).parent.mkdir(parents=True, exist_ok=True)
-        (workshop / name).write_bytes(content)
-    module = source.removesuffix(".pyx").replace("/", ".")
-    includes = [".", str(Path(bundle.root, source).parent), str(PACKAGE.parent)]
+def _build(snapshot: Snapshot, source: str, workshop: Path) -> Path:
+    used = snapshot.without(snapshot.spare)
+    base = os.path.commonpath([used.root, *map(used.path_of, used.digests)])
+    used.copy(base, workshop)
+    module = snapshot.module_in(source)
+    workshop /= os.path.relpath(snapshot.root, base)
+    # A header that it names by a computed name is found where the robot lies.
+    includes = [".", str(Path(source).parent), str(Path(snapshot.root, source).parent)]
+    includes += [*snapshot.libraries, str(PACKAGE.parent)]
     done = subprocess.run(
         [sys.executable, "-P", "-c", SETUP, module, source, *includes],
         cwd=workshop,

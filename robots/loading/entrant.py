@@ -1,15 +1,15 @@
 """A robot as entered in a tournament: enough to rebuild it in any process."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
 from typing import NamedTuple
 
 from trickwise.core.conventions import ConventionCard
-from trickwise.robots.loading.bundle import Bundle
-from trickwise.robots.loading.program_files import ProgramFiles
+from trickwise.robots.loading.command import Command, ProgramFiles
 from trickwise.robots.loading.reference import Parameter
+from trickwise.robots.loading.snapshot import Snapshot
 from trickwise.robots.loading.table_files import TableFiles
 
 
@@ -25,8 +25,10 @@ class Needs(NamedTuple):
         )
 
 
-class InputFile(NamedTuple):
-    path: str
+class Pickled(NamedTuple):
+    """A class or a function as it was in the caller's memory."""
+
+    content: bytes
     digest: str
 
 
@@ -37,18 +39,20 @@ class Part:
     module: str
     class_name: str
     parameters: Mapping[str, Parameter]
-    bundle: Bundle | None
-    """The files of a user's robot. A built-in robot has none, and is trusted to keep no state."""
-    inputs: Mapping[str, InputFile] = field(default_factory=dict)
-    """The files that parameters name, by parameter."""
+    snapshot: Snapshot | None
+    """Its files. A built-in robot has none, unless its parameters name some."""
+    inputs: Mapping[str, str] = field(default_factory=dict)
+    """By parameter, the file of the snapshot that it names."""
     watched: Mapping[str, str] = field(default_factory=dict)
     """The size and time of any other path that a parameter names."""
     revision: int = 1
     """The revision of the built-in robot that the class is, or inherits from."""
     live: object = field(default=None, compare=False)
     """The class or function in the caller's memory, until it has been compared with its file."""
-    program: ProgramFiles | None = None
-    """The command and the files, if the class is a `program`."""
+    pickled: Pickled | None = None
+    """That class or function, if no file gives it as it is."""
+    command: Command | None = None
+    """What it runs, if the class is a `program`."""
     has_python: bool = False
     """Whether the parameter `python` names an interpreter, and so is not for the class."""
     python: str | None = None
@@ -59,9 +63,19 @@ class Part:
     """Which of the game's methods, such as `bid` and `play`, the class has of its own."""
 
     @property
+    def code(self) -> Snapshot | None:
+        """Its snapshot, if the class is a user's. A built-in one is trusted to keep no state."""
+        return None if self.module.startswith("trickwise.") else self.snapshot
+
+    @property
+    def program(self) -> ProgramFiles | None:
+        return ProgramFiles(self.command, self.snapshot) if self.command and self.snapshot else None
+
+    @property
     def source(self) -> object:
         """Equal for two parts with the same code and parameters, however they were entered."""
-        return self.module, self.class_name, self.parameters, self.bundle and self.bundle.key
+        code = self.code and self.code.key, self.pickled
+        return self.module, self.class_name, self.parameters, code
 
     @property
     def starts_program(self) -> bool:
@@ -71,7 +85,8 @@ class Part:
     def arguments(self) -> dict[str, object]:
         """What the class is given: the parameters, with files as they are found here."""
         given: dict[str, object] = {**self.parameters}
-        given |= {name: file.path for name, file in self.inputs.items()}
+        if self.snapshot:
+            given |= {name: self.snapshot.path_of(file) for name, file in self.inputs.items()}
         if self.has_python:
             del given["python"]
         if self.tables:
@@ -80,7 +95,11 @@ class Part:
 
     @cached_property
     def key(self) -> str:
-        source = self.bundle and self.bundle.place, self.program, self.python
+        source = (
+            self.snapshot and self.snapshot.place,
+            self.pickled and self.pickled.digest,
+            self.python,
+        )
         tables = self.tables and self.tables.digests
         parameters = sorted(self.parameters.items()), sorted(self.inputs.items())
         identity = self.module, self.class_name, parameters, source, tables
@@ -121,14 +140,18 @@ class Entrant:
         return self.name, *(part.key for part in self.parts), *self.supplied
 
     @property
-    def bundles(self) -> list[Bundle]:
-        """The files of its parts that are a user's. A built-in robot has none."""
-        return [part.bundle for part in self.parts if part.bundle]
+    def code(self) -> list[Snapshot]:
+        """The snapshots of its classes that are a user's. A built-in robot has none."""
+        return [part.code for part in self.parts if part.code]
+
+    @property
+    def snapshots(self) -> list[Snapshot]:
+        return [part.snapshot for part in self.parts if part.snapshot]
 
     @property
     def is_built_in(self) -> bool:
         """Whether only Trickwise's own code plays for it."""
-        return not any(part.bundle or part.starts_program for part in self.parts)
+        return not any(part.code or part.starts_program for part in self.parts)
 
     @property
     def has_program(self) -> bool:
@@ -139,18 +162,6 @@ class Entrant:
         """The interpreter that it needs, if that is not our own."""
         return next((part.python for part in self.parts if part.python), None)
 
-    @property
-    def working_folder(self) -> str | None:
-        """The folder that it needs to run in, and so in a process of its own, if any."""
-        return next(filter(None, (bundle.working_folder for bundle in self.bundles)), None)
-
-    @property
-    def data_files(self) -> list[InputFile]:
-        """The robot's data files, whose content is not in a bundle's snapshot of the code."""
-        files = [file for part in self.parts for file in part.inputs.values()]
-        for bundle in self.bundles:
-            names = sorted(bundle.digests.keys() - bundle.code.keys())
-            files += [InputFile(f"{bundle.root}/{name}", bundle.digests[name]) for name in names]
-        for program in filter(None, (part.program for part in self.parts)):
-            files += [InputFile(program.path_of(n), each) for n, each in program.digests.items()]
-        return files
+    def with_snapshots(self, change: Callable[[Snapshot], Snapshot]) -> "Entrant":
+        parts = (replace(p, snapshot=change(p.snapshot)) if p.snapshot else p for p in self.parts)
+        return replace(self, parts=tuple(parts))

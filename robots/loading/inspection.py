@@ -3,17 +3,16 @@
 import inspect
 import re
 from collections.abc import Iterator, Mapping
-from types import ModuleType
 from typing import Any, NamedTuple
 
 from trickwise.core.conventions import ConventionCard
 from trickwise.core.errors import UsageError
 from trickwise.core.game import Game, game_named
 from trickwise.robots.base import Robot, compiled_base
-from trickwise.robots.loading import instances
-from trickwise.robots.loading.bundle import member
+from trickwise.robots.loading import instances, reads
 from trickwise.robots.loading.entrant import Needs, Part
 from trickwise.robots.loading.instances import batched_phases, module_of, overridden_phases
+from trickwise.robots.loading.resolve import member
 
 MAX_BATCH = 4096
 
@@ -56,7 +55,7 @@ def inspect_class(part: Part, game: str | None, check: bool = True) -> ClassInfo
     summary, parameters = _described(robot, part.parameters)
     batch_size = int(robot.batch_size) if is_batched else None
     return ClassInfo(
-        class_name=_name_within(module_of(part), robot, part.class_name),
+        class_name=_name_of(part, robot),
         revision=revision_of(robot),
         game=str(robot.game),
         summary=summary,
@@ -80,8 +79,11 @@ def own_methods(robot: type[Robot], arguments: Mapping[str, object]) -> frozense
     return frozenset(found | {method for method in ours if ours[method] != inherited[method]})
 
 
-def _name_within(module: ModuleType, robot: type[Robot], given: str) -> str:
-    """The name under which a module holds a class. One made by a function may bear another's."""
+def _name_of(part: Part, robot: type[Robot]) -> str:
+    """The name under which its module holds a class. One made by a function may bear another's."""
+    if part.pickled:
+        return part.class_name
+    module, given = module_of(part), part.class_name
     names = robot.__qualname__, given, *vars(module)
     return next(name for name in names if member(module, name) is robot)
 
@@ -116,12 +118,23 @@ def check_function(part: Part) -> None:
     instances.load_function(part)  # The function itself cannot be sent back from a child process.
 
 
-def live_digests(part: Part) -> dict[str, str]:
-    """Digests of what a part's class or function holds after a fresh import."""
-    from trickwise.robots.loading.live_state import LiveState  # Few robots need it.
+def digest_in_file(part: Part) -> str:
+    """The digest of what a part's class or function holds after a fresh import."""
+    from trickwise.robots.loading.from_memory import digest_in_memory  # Few robots need it.
 
-    assert part.bundle
-    return LiveState(member(module_of(part), part.class_name), part.bundle).digests
+    assert part.code
+    return digest_in_memory(member(module_of(part), part.class_name), part.code)
+
+
+def reads_on_import(part: Part) -> tuple[list[reads.Read], str]:
+    """The files that importing a part reads or looks for, and why that fails, if it does."""
+    failure = ""
+    with reads.watching_searches():
+        try:
+            module_of(part)
+        except UsageError as error:
+            failure = str(error)
+    return reads.noted_for(part.code), failure
 
 
 def revision_of(robot: type[Robot]) -> int:

@@ -13,15 +13,15 @@ from trickwise.core.game import Game
 from trickwise.core.rulebook import Rulebook
 from trickwise.robots.base import ByPhase, Robot, compiled_base, is_compiled
 from trickwise.robots.compiled_errors import watch
-from trickwise.robots.loading.bundle import member
 from trickwise.robots.loading.entrant import Entrant, Part
-from trickwise.robots.loading.importer import import_from
-from trickwise.robots.loading.reads import attributed_to
+from trickwise.robots.loading.importer import import_from, surroundings_of
+from trickwise.robots.loading.resolve import member
 from trickwise.robots.runtime.clock import UNTIMED, WatchesClock
 from trickwise.robots.runtime.faults import describe_exception
 from trickwise.robots.runtime.parent import parent_process
 from trickwise.robots.runtime.printing import printing_as
 from trickwise.robots.runtime.python_seat import PythonSeat
+from trickwise.robots.runtime.surroundings import Surroundings
 
 OVER, ENDING = 0, "_see_ending"
 """A robot with the method ENDING is shown each finished hand, as programs' protocols need."""
@@ -35,7 +35,11 @@ def module_of(part: Part) -> ModuleType:
     if part.python and not (parent and parent.python == part.python):
         raise UsageError(f"{part.module} runs on {part.python}, so this process cannot load it")
     try:
-        return import_from(part.bundle, part.module) if part.bundle else import_module(part.module)
+        if part.pickled:
+            from trickwise.robots.loading.from_memory import module_from  # Few robots need it.
+
+            return module_from(part)
+        return import_from(part.code, part.module) if part.code else import_module(part.module)
     except TrickwiseError as error:
         raise UsageError(f"importing {part.module} failed: {error}") from None
     except (Exception, SystemExit) as error:
@@ -55,7 +59,7 @@ def load_function(part: Part) -> Callable[[Any], object]:
     function = getattr(module, part.class_name or own[0], None)
     if not callable(function):
         raise UsageError(f"in {part.module}: {unknown('function', part.class_name, own)}")
-    return partial(function, **part.arguments)
+    return partial(surroundings_of(part.code).call, partial(function, **part.arguments))
 
 
 def robot_class(part: Part, game: Game | None) -> type[Robot]:
@@ -154,7 +158,7 @@ def maker(
         robot = robot_class(part, game)
     if part.key not in _prepared or _prepared[part.key][0] is not robot:
         try:
-            with attributed_to(part.bundle), printing_as(entrant.name):
+            with surroundings_of(part.code).loading(), printing_as(entrant.name):
                 _prepared[part.key] = robot, prepare(robot, part.arguments)
         except UsageError as error:
             raise UsageError(f"{entrant.name} failed in its set-up: {error}") from None
@@ -199,16 +203,17 @@ def batched_phases(robot: type[Robot], game: Game) -> dict[int, str]:
 def batch_methods(entrant: Entrant, game: Game) -> dict[int, Callable[[], object]]:
     """By phase, a function that gives the batch method of a new instance."""
 
-    def method(make: Callable[[], Robot], name: str) -> object:
+    def method(make: Callable[[], Robot], name: str, own: Surroundings) -> object:
         with printing_as(entrant.name):
-            return printing_as(entrant.name)(getattr(make(), f"{name}_batch"))
+            answer = partial(own.call_batch, getattr(own.call_batch(make), f"{name}_batch"))
+        return printing_as(entrant.name)(answer)
 
     methods: dict[int, Callable[[], object]] = {}
     for phase, name in game.phases.items():
         part = entrant.part_for(name)
         make = maker(entrant, part, game)
         if phase in batched_phases(_prepared[part.key][1], game):
-            methods[phase] = partial(method, make, name)
+            methods[phase] = partial(method, make, name, surroundings_of(part.code))
     return methods
 
 
@@ -221,21 +226,21 @@ def seater(
     before_play = {
         phase: id(entrant.part_for(name)) for phase, name in game.phases.items() if name != "play"
     }
-    parts: dict[int, tuple[Callable[[], Robot], dict[int, str] | None]] = {}
+    parts: dict[int, tuple[Callable[[], Robot], dict[int, str] | None, Surroundings]] = {}
     for part in (*entrant.parts, *(each.part for each in entrant.supplied.values())):
         make, in_python = maker(entrant, part, game, move_time), None
         if not is_compiled(robot := _prepared[part.key][1]):
             in_python = overridden_phases(robot, game) | batched_phases(robot, game)
             if hasattr(robot, ENDING):
                 in_python[OVER] = ENDING
-        parts[id(part)] = make, in_python
+        parts[id(part)] = make, in_python, surroundings_of(part.code)
 
     def take_seat(cards: tuple[ConventionCard | None, ...] | None) -> tuple[Robot, Robot]:
         robots = {
             at: make()._seated_with(cards)
             if phases is None
-            else PythonSeat(make, phases, rulebook, cards, entrant.name)
-            for at, (make, phases) in parts.items()
+            else PythonSeat(make, phases, rulebook, cards, entrant.name, own.files, own.folder)
+            for at, (make, phases, own) in parts.items()
         }
         bidder, *others = {*before_play.values()}
         if others:

@@ -6,6 +6,9 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
+from importlib.machinery import PathFinder
+from importlib.util import find_spec
 from pathlib import Path
 
 from trickwise.core.errors import UsageError, brief
@@ -65,3 +68,11 @@ def installed_at(python: str, module: str) -> str:
         check=False,
     )
     return os.fsdecode(done.stdout).strip()
+
+
+def installed_here(module: str) -> str:
+    """The file or folder from which this Python would import a top-level module, if any."""
+    with suppress(ImportError, ValueError):
+        if spec := PathFinder.find_spec(module) or find_spec(module):
+            return next(iter(spec.submodule_search_locations or []), spec.origin or "")
+    return ""

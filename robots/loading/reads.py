@@ -1,169 +1,159 @@
-"""Notes the files that robots really read, however they worked out the paths."""
+"""Notes the files that robots really read or look for, however they worked out the paths."""
 
 import json
 import os
-import stat
 import sys
-import sysconfig
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache, partial
+from functools import cache
 from hashlib import sha256
 from importlib.util import source_from_cache
 from pathlib import Path
-from types import FrameType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from trickwise.core.files import cache_folder
-from trickwise.robots.loading.bundle import INSTALLED, OUTPUT_SUFFIXES, Bundle, module_files
+from trickwise.robots.loading import snapshot as snapshots
+from trickwise.robots.loading.named_files import LITTER, files_under, module_files
+from trickwise.robots.loading.snapshot import Snapshot, is_installed, library_folders
 from trickwise.robots.runtime.audit_hooks import listen
-from trickwise.robots.runtime.faults import PACKAGE
 from trickwise.robots.runtime.parent import parent_process
+from trickwise.robots.runtime.python_seat import files_in_use, set_files_in_use
 
 MAX_READS = 1000
 """The most reads that are noted for one robot."""
-SYSTEM_FOLDERS = ("/etc", "/proc", "/sys", "/usr/lib", "/usr/share", "/System")
-# Python does not see what is read by way of these.
-HIDDEN_READS = {
-    "subprocess.Popen": "starts other programs",
-    "os.system": "starts other programs",
-    "os.posix_spawn": "starts other programs",
-    "socket.connect": "makes connections",
-    "sqlite3.connect": "opens a database",
-}
-FILE_FINDERS = ("glob", "os", "pathlib")
-REWRITTEN, UNSEEN = "rewritten", "unseen"
+REWRITTEN = "rewritten"
 
 
 class Read(NamedTuple):
-    """A robot's read of a file. With the stamp UNSEEN, `path` is what hides reads from Python."""
-
     owner: str
-    """The `place` of the robot's bundle."""
+    """The `place` of the robot's snapshot."""
     path: str
-    stamp: str
-    """The file's size and time, or REWRITTEN if the robot has since written to it."""
+    """A file or, with a final slash, a folder that it listed."""
+    stamp: str | None
+    """The size and time, None if it found nothing there, or REWRITTEN once it has written there."""
 
 
 noted: dict[str, dict[Read, None]] = {}
-"""Each bundle's reads in order, by its `place`."""
+"""Each snapshot's reads in order, by its `place`."""
 unpicklers: set[str] = set()
 """The owners that have unpickled a class from their own folder, which imports it by name."""
-
 _written: set[str] = set()
-_loading: Bundle | None = None
 
 
 def stamp_of(path: str) -> str | None:
     """A file's size and time, or None. For a path that ends in a slash, its files' names hashed."""
+    if not path.endswith("/"):
+        return snapshots.stamp_of(path)
     with suppress(OSError, ValueError):
-        if path.endswith("/"):
-            names = [each.name for each in os.scandir(path) if each.is_file()]
-            kept = sorted(n for n in names if n[0] != "." and not n.endswith(OUTPUT_SUFFIXES))
-            return sha256(repr(kept).encode()).hexdigest()
-        if stat.S_ISREG((facts := os.stat(path)).st_mode):  # noqa: PTH116
-            return f"{facts.st_size} {facts.st_mtime_ns}"
+        names = [each.name for each in os.scandir(path) if each.is_file()]
+        kept = sorted(name for name in names if name[0] != "." and not name.endswith(LITTER))
+        return sha256(repr(kept).encode()).hexdigest()
     return None
 
 
-def note(bundle: Bundle, path: str, stamp: str) -> None:
-    known = noted.setdefault(bundle.place, {})
-    if len(known) >= MAX_READS:
-        path, stamp = f"reads more than {MAX_READS:,} files", UNSEEN
-    if (read := Read(bundle.place, path, stamp)) not in known:
+def noted_for(snapshot: Snapshot | None) -> list[Read]:
+    return list(noted.get(snapshot.place, ())) if snapshot else []
+
+
+def sought(
+    reads: Iterable[Read], snapshot: Snapshot, original: Callable[[str], Path]
+) -> Iterator[Path]:
+    """The files that a copy may have looked for in vain. `original` gives a path at home."""
+    reads, source = list(reads), b"".join(snapshot.code.values())
+    own = {read.path for read in reads if read.stamp == REWRITTEN}
+    for read in (each for each in reads if each.path not in own):
+        if read.stamp is None:
+            yield from files_under(original(read.path))
+        elif read.path.endswith("/"):
+            files = [each for each in files_under(original(read.path), 1) if each.suffix]
+            # In its own folder it is likely to look for one kind of file, among many others.
+            places = {str(original(read.path)), os.path.normpath(read.path)}
+            is_crowded = places & {snapshot.root, snapshot.home}
+            yield from (f for f in files if not is_crowded or os.fsencode(f.suffix) in source)
+
+
+@cache
+def watch_reads() -> None:
+    library_folders()  # Finding them may itself open files.
+    listen("open", _for_robots(_on_open))
+    listen("os.rename", _for_robots(lambda robot, _, to, *__: _on_open(robot, to, "", os.O_WRONLY)))
+    listen("pickle.find_class", _for_robots(_on_unpickling))
+    for event in ("os.listdir", "os.scandir"):
+        listen(event, _for_robots(_on_listing))
+
+
+@contextmanager
+def watching_searches() -> Iterator[None]:
+    """Note the files that robots test for as well, which Python reports to no hook."""
+    stat, note = os.stat, _for_robots(_on_search)
+
+    def watched(path: Any, **options: Any) -> os.stat_result:
+        try:
+            return stat(path, **options)
+        except FileNotFoundError:
+            note(path)
+            raise
+
+    os.stat = watched
+    try:
+        yield
+    finally:
+        os.stat = stat
+
+
+def _for_robots(listener: Callable[..., None]) -> Callable[..., None]:
+    """Call `listener` only while a user's robot runs, and not for what it does itself."""
+
+    def on_event(*arguments: object) -> None:
+        if robot := files_in_use(bool(parent_process())):
+            before = set_files_in_use(None)
+            try:
+                with suppress(OSError, ValueError, TypeError):
+                    listener(robot, *arguments)
+            finally:
+                set_files_in_use(before)
+
+    return on_event
+
+
+def _note(robot: Snapshot, path: str, stamp: str | None) -> None:
+    known, read = noted.setdefault(robot.place, {}), Read(robot.place, path, stamp)
+    is_own = path not in _written or stamp == REWRITTEN
+    if not is_own or path.endswith(LITTER) or is_installed(path, robot):
+        return
+    if read not in known and len(known) < MAX_READS:
         known[read] = None
         # Logged to a file rather than sent to the parent, so that it survives a crash.
         if (parent := parent_process()) and parent.read_log >= 0:
             os.write(parent.read_log, f"{json.dumps(read)}\n".encode())
 
 
-@contextmanager
-def attributed_to(bundle: Bundle | None) -> Iterator[None]:
-    """Attribute to `bundle` the reads with no robot's frame on the stack, as in compiled code."""
-    global _loading
-    earlier, _loading = _loading, bundle
-    try:
-        yield
-    finally:
-        _loading = earlier
+def _full(path: str | bytes) -> str:
+    return os.path.abspath(os.fsdecode(path))  # noqa: PTH100
 
 
-@cache
-def watch_reads() -> None:
-    _library_folders()  # Finding them may itself open files.
-    listen("open", _on_open)
-    listen("os.rename", lambda _, target, *__: _on_open(target, "w", os.O_WRONLY))
-    listen("pickle.find_class", _on_unpickling)
-    for event in ("os.listdir", "os.scandir"):
-        listen(event, _on_listing)
-    for event, what in HIDDEN_READS.items():
-        listen(event, partial(_on_hidden_read, what))
+def _on_search(robot: Snapshot, path: str | bytes) -> None:
+    _note(robot, _full(path), None)
 
 
-def _on_hidden_read(what: str, *_: object) -> None:
-    if bundle := _running_robot():
-        note(bundle, what, UNSEEN)
+def _on_unpickling(robot: Snapshot, module: str, _name: str) -> None:
+    if module_files(Path(robot.root), module.partition(".")[0]):
+        unpicklers.add(robot.place)
 
 
-def _on_unpickling(module: str, _name: str) -> None:
-    if (bundle := _running_robot()) and module_files(Path(bundle.root), module.partition(".")[0]):
-        unpicklers.add(bundle.place)
+def _on_listing(robot: Snapshot, folder: str | bytes | None) -> None:
+    if "importlib" not in sys._getframe(2).f_code.co_filename:  # Imports list folders too.
+        path = _full(folder or ".").rstrip("/") + "/"
+        _note(robot, path, stamp_of(path))
 
 
-def _on_listing(folder: str | bytes | int | None) -> None:
-    """Note a robot's own listing of a folder. Those that imports make do not count."""
-    frame: FrameType | None = sys._getframe(1)
-    while frame and str(frame.f_globals.get("__name__")).partition(".")[0] in FILE_FINDERS:
-        frame = frame.f_back
-    if frame and not isinstance(folder, int) and (bundle := _bundle_of(frame)):
-        path = os.path.abspath(os.fsdecode(folder or ".")).rstrip("/") + "/"  # noqa: PTH100
-        if not is_installed(path, bundle) and (stamp := stamp_of(path)):
-            note(bundle, path, stamp)
-
-
-def _on_open(file: str | bytes | int, _mode: object, flags: int) -> None:
-    if isinstance(file, int) or not (bundle := _running_robot()):
-        return
-    with suppress(OSError, ValueError):
-        path = os.path.abspath(os.fsdecode(file))  # noqa: PTH100
-        is_writing = flags & (os.O_WRONLY | os.O_TRUNC) or (
-            flags & os.O_CREAT and not stamp_of(path)
-        )
-        if path.endswith(".pyc") and not is_writing:  # An import that finds this opens no source.
-            path = source_from_cache(path)
-        if path in _written or path.endswith(OUTPUT_SUFFIXES) or is_installed(path, bundle):
-            return
-        if is_writing:
-            _written.add(path)
-            if any(read.path == path for read in list(noted.get(bundle.place, ()))):
-                note(bundle, path, REWRITTEN)
-        elif stamp := stamp_of(path):
-            note(bundle, path, stamp)
-
-
-def _running_robot() -> Bundle | None:
-    frame: FrameType | None = sys._getframe()
-    while frame and frame.f_globals is globals():
-        frame = frame.f_back
-    while frame and not frame.f_code.co_filename.startswith(PACKAGE):
-        if bundle := _bundle_of(frame):
-            return bundle
-        frame = frame.f_back
-    return _loading
-
-
-def _bundle_of(frame: FrameType) -> Bundle | None:
-    bundle = getattr(frame.f_globals.get("__loader__"), "bundle", None)
-    return bundle if isinstance(bundle, Bundle) else None
-
-
-def is_installed(path: str, bundle: Bundle) -> bool:
-    """Whether the file belongs to the machine, to Python or to a library, and not to the robot."""
-    folders = tuple(each for each in _library_folders() if not bundle.root.startswith(each))
-    return path.startswith(folders) or any(f"/{name}/" in path for name in INSTALLED)
-
-
-@cache
-def _library_folders() -> tuple[str, ...]:
-    folders = *SYSTEM_FOLDERS, sysconfig.get_path("stdlib"), cache_folder(), PACKAGE
-    return tuple(f"{str(folder).rstrip('/')}/" for folder in folders)
+def _on_open(robot: Snapshot, file: str | bytes, _mode: object, flags: int) -> None:
+    path = _full(file)
+    stamp = stamp_of(path)
+    if flags & (os.O_WRONLY | os.O_TRUNC) or (flags & os.O_CREAT and not stamp):
+        _written.add(path)
+        if any(read.path == path for read in noted_for(robot)):
+            _note(robot, path, REWRITTEN)
+    elif path.endswith(".pyc"):  # An import that finds this opens no source.
+        _note(robot, source_from_cache(path), stamp_of(source_from_cache(path)))
+    elif stamp or not os.path.lexists(path):
+        _note(robot, path, stamp)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from trickwise.core.errors import UsageError, brief
+from trickwise.robots.loading.revisions import has_tag
 
 Parameter = bool | int | float | str
 MAX_TEXT = 2000
@@ -17,6 +18,8 @@ _ENDING = r"(?P<class_name>:[\w.]+)?(?:@(?P<revision>[^,+:]+)(?P<late>:[\w.]+)?)
 _PLAIN = re.compile(r"(?P<place>[\w.-]+)" + _ENDING)
 _FILE = re.compile(r"(?P<place>.+?\.pyx?)" + _ENDING)
 _PARAMETER = re.compile(r""",\s*([\w-]+)=("[^"]*"|'[^']*'|[-+]?[\d.]+[eE]\+\d+|[^,+]*)""")
+_REST_OF_TAG = re.compile(r"(\+[\w./-]+)+(?=[,+]|$)")
+_LAST_REVISION = re.compile(r"@([^,+:]+)")
 _ALIAS = re.compile(r"([^=,:]+)=")
 
 
@@ -67,7 +70,8 @@ def check_name(name: str) -> None:
         raise UsageError(f"{brief(name)} cannot name a robot: use 1 to {MAX_NAME} visible signs")
 
 
-def read_reference(text: str) -> Reference:
+def read_reference(text: str, folder: Path = Path()) -> Reference:
+    """`folder` is where git is asked whether a + belongs to the name of a revision."""
     problem = UsageError(
         f"{brief(text)} does not name a robot: write NAME, FILE.py:Class or MODULE:Class, "
         "with ,PARAMETER=VALUE after it, ALIAS= before it, or two joined as BIDDER+PLAYER"
@@ -83,16 +87,24 @@ def read_reference(text: str) -> Reference:
         target = _FILE.match(rest) if _starts_with_file(rest) else _PLAIN.match(rest)
         if not (target := target or _FILE.match(rest)):
             raise problem
-        rest, parameters = rest[target.end() :], {}
+        rest, parameters, revision = rest[target.end() :], {}, target["revision"]
+        if revision and not target["late"] and (more := _REST_OF_TAG.match(rest)):
+            file = folder / target["place"]
+            words = more[0].split("+")
+            tags = (revision + "+".join(words[:end]) for end in range(len(words), 1, -1))
+            tag = next((each for each in tags if has_tag(file, each)), revision)
+            rest, revision = rest[len(tag) - len(revision) :], tag
         while found := _PARAMETER.match(rest):
             name = found[1].replace("-", "_")
             if name in parameters:
                 raise UsageError(f"{brief(text)} gives the parameter {name} twice")
             parameters[name], rest = read_value(found[2]), rest[found.end() :]
+        if not revision and (found := _LAST_REVISION.match(rest)):
+            rest, revision = rest[found.end() :], found[1]
         if target["class_name"] and target["late"]:
             raise problem
         place = target["place"] + (target["class_name"] or target["late"] or "")
-        mentions.append(Mention(place, parameters, revision=target["revision"]))
+        mentions.append(Mention(place, parameters, revision=revision))
         if not rest:
             return Reference(tuple(mentions), alias)
         if not rest.startswith("+") or len(mentions) == 2:

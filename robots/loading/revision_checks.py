@@ -1,62 +1,73 @@
-"""Refuses a revision that would not play as it was committed."""
+"""Keeps a revision to what was committed: its libraries, and nothing from the work tree."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from trickwise.core.errors import UsageError
-from trickwise.robots.loading.bundle import (
-    CODE_SUFFIXES,
-    INSTALLED,
-    Bundle,
-    digest_of,
-    installed_here,
-    module_files,
-    referred_to,
-)
-from trickwise.robots.loading.revisions import Checkout
+from trickwise.robots.loading.command import ProgramFiles
+from trickwise.robots.loading.interpreters import installed_here
+from trickwise.robots.loading.named_files import imported_by, module_files
+from trickwise.robots.loading.reads import Read, sought
+from trickwise.robots.loading.revisions import Checkout, is_tracked
+from trickwise.robots.loading.snapshot import Origin, Snapshot, current_digest, is_installed
 
 
-def check_revision(bundle: Bundle, checkout: Checkout, name: str) -> None:
-    """`bundle` is within the checkout, and `name` is how the user wrote it."""
-    if library := next(_changed_libraries(bundle, checkout), None):
-        raise UsageError(
-            f"{name} would import {library} from the work tree, where it differs from that "
-            "revision's. Move the robot beside that library, or into its package."
-        )
-    if file := next(_uncommitted_files(bundle, checkout), None):
-        raise UsageError(f"{name} uses {file}, which is not committed: commit it first")
+def with_libraries(snapshot: Snapshot, checkout: Checkout) -> Snapshot:
+    """The snapshot with the libraries that Python's path finds in its own repository."""
+    tried: set[str] = set()
+    while modules := set().union(*map(imported_by, snapshot.code.values())) - tried:
+        tried |= modules
+        for module in sorted(modules):
+            if module_files(Path(snapshot.root), module):
+                continue
+            beside = module_files(checkout.origin.original_of(snapshot.root), module)
+            found = beside[0] if beside else Path(installed_here(module) or "/")
+            then = checkout.locate(found.parent)
+            if is_installed(str(found), snapshot) or then == found.parent or not found.exists():
+                continue
+            if not (files := module_files(then, module)):
+                raise _uncommitted(found)
+            libraries = dict.fromkeys([*snapshot.libraries, snapshot.name_of(then)])
+            snapshot = replace(snapshot, libraries=tuple(libraries)).with_files(files)
+    _check_full_paths(snapshot.elsewhere, checkout.origin)
+    return snapshot
 
 
-def _changed_libraries(bundle: Bundle, checkout: Checkout) -> Iterator[Path]:
-    """Changed files that Python's path would give the robot from elsewhere in its repository."""
-    for module in sorted({each.partition(".")[0] for each in bundle.imports} - {"", "trickwise"}):
-        if module_files(Path(bundle.root), module) or not (found := installed_here(module)):
-            continue
-        place = Path(found).resolve()
-        is_own = place.is_relative_to(checkout.work_tree) and {*place.parts}.isdisjoint(INSTALLED)
-        if not (is_own and place.exists() and checkout.is_tracked(place)):
-            continue
-        library = Bundle(str(place.parent), {}, {}).with_files([place])
-        for file, digest in library.digests.items():
-            then = checkout.copy_of(place.parent) / file
-            is_changed = digest_of(then) != digest if then.is_file() else file in library.code
-            if is_changed:
-                yield place.parent / file
+def check_program(then: ProgramFiles, today: ProgramFiles, checkout: Checkout) -> None:
+    """A program's reads cannot be seen, so it is held to the files that it names today."""
+    _check_committed(map(Path, map(today.snapshot.path_of, today.snapshot.used)), checkout.origin)
+    _check_full_paths(then.snapshot.elsewhere, checkout.origin)
 
 
-def _uncommitted_files(bundle: Bundle, checkout: Checkout) -> Iterator[Path]:
-    """Files that the revision's code refers to, and that only the work tree has."""
-    root = checkout.original_of(Path(bundle.root)) if _is_within(bundle, checkout) else None
-    for name, source in bundle.code.items():
-        file = checkout.original_of(Path(bundle.root, name))
-        anywhere = referred_to(source, file, checkout.work_tree, Path())
-        paths = [path for path in anywhere if path.is_file() and path.suffix not in CODE_SUFFIXES]
-        for path in (*paths, *(referred_to(source, file, root, Path()) if root else ())):
-            then = checkout.copy / path.relative_to(checkout.work_tree)
-            if not (then.exists() or checkout.is_tracked(path)):
-                yield path
+def check_reads(snapshot: Snapshot, reads: Sequence[Read]) -> None:
+    """Refuse a revision that has looked for an uncommitted file, or has read the work tree's."""
+    if origin := snapshot.origin:
+        within = [read for read in reads if Path(read.path).is_relative_to(origin.copy)]
+        _check_committed(sought(within, snapshot, origin.original_of), origin)
+        _check_full_paths([read.path for read in reads if read.stamp], origin)
 
 
-def _is_within(bundle: Bundle, checkout: Checkout) -> bool:
-    """False if the repository is itself a package, which is imported from the folder above."""
-    return Path(bundle.root).is_relative_to(checkout.copy)
+def _check_committed(paths: Iterable[Path], origin: Origin) -> None:
+    for path in (each for each in paths if each.is_relative_to(origin.original)):
+        if not (_copy_of(path, origin).exists() or is_tracked(path)):
+            raise _uncommitted(path)
+
+
+def _check_full_paths(paths: Iterable[str], origin: Origin) -> None:
+    for path in (Path(each) for each in paths if Path(each).is_relative_to(origin.original)):
+        then = current_digest(_copy_of(path, origin))
+        if then != current_digest(path) and (then or path.suffix == ".py" or is_tracked(path)):
+            raise UsageError(
+                f"it would take {path} from the work tree, where that differs from the revision's. "
+                "Have it find the file from its own folder or the working folder."
+            )
+
+
+def _copy_of(path: Path, origin: Origin) -> Path:
+    return Path(origin.copy, os.path.relpath(path, origin.original))
+
+
+def _uncommitted(path: Path) -> UsageError:
+    return UsageError(f"it uses {path}, which is not committed at that revision")

@@ -1,5 +1,6 @@
 """A robot's files as they were at a git revision. The work tree and its index are not touched."""
 
+import json
 import os
 import subprocess
 import tempfile
@@ -9,7 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from trickwise.core.errors import UsageError, brief
-from trickwise.core.files import cache_folder
+from trickwise.core.files import cache_folder, replacing
+from trickwise.robots.loading.snapshot import Origin, stamp_of
 
 MAX_BYTES, MAX_FILES = 10 << 30, 200_000
 SUBMODULE, LINK = "160000", "120000"
@@ -25,17 +27,36 @@ class Checkout(NamedTuple):
 
     work_tree: Path
     copy: Path
+    revision: str
 
-    def copy_of(self, path: Path) -> Path:
-        """The place in the copy that stands for one in the work tree."""
-        return self.copy / path.resolve().relative_to(self.work_tree)
+    @property
+    def origin(self) -> Origin:
+        return Origin(str(self.copy), str(self.work_tree))
 
-    def original_of(self, path: Path) -> Path:
-        return self.work_tree / path.relative_to(self.copy)
+    def locate(self, path: Path) -> Path:
+        """What stands for a path in the copy. Outside the work tree, that is the path itself."""
+        # A link within the work tree may lead elsewhere today than it did then.
+        for each in (Path(os.path.normpath(path.absolute())), path.resolve()):
+            if each.is_relative_to(self.work_tree):
+                return self.copy / each.relative_to(self.work_tree)
+        return path
 
-    def is_tracked(self, path: Path) -> bool:
-        """Whether git keeps a file or folder of the work tree today."""
-        return bool(_git_or_none(path.parent, "--literal-pathspecs", "ls-files", "--", path.name))
+    def committed(self, path: Path) -> Path:
+        if not (copy := self.locate(path)).exists():
+            raise UsageError(f"git has no {path} at {self.revision}: was it committed?")
+        return copy
+
+
+def is_tracked(path: Path) -> bool:
+    """Whether git keeps a file or folder of a work tree today."""
+    return bool(_git_or_none(path.parent, "--literal-pathspecs", "ls-files", "--", path.name))
+
+
+def has_tag(path: Path, name: str) -> bool:
+    """Whether a tag or a branch has this name, in the repository that holds `path`."""
+    with suppress(UsageError, OSError):
+        return bool(_git(_nearest_folder(path), "rev-parse", "--verify", "--end-of-options", name))
+    return False
 
 
 def commit_of(path: Path, revision: str) -> str:
@@ -55,37 +76,51 @@ def commit_of(path: Path, revision: str) -> str:
     return commit
 
 
-def is_kept(path: Path, revision: str) -> bool:
-    """Whether a revision has this file."""
-    folder = _nearest_folder(path)
-    name = f"{revision}:./{path.resolve().relative_to(folder).as_posix()}"
-    return _git_or_none(folder, "cat-file", "-t", "--end-of-options", name) == "blob"
-
-
-def at_revision(path: Path, revision: str) -> Path:
-    """A file or folder within a checkout of its whole repository."""
-    if not (copy := checkout_of(path, revision).copy_of(path)).exists():
-        raise UsageError(f"git has no {path} at {revision}: was it committed?")
-    return copy
-
-
 def checkout_of(path: Path, revision: str) -> Checkout:
+    from filelock import FileLock  # Robots' processes make no checkouts, and may lack it.
+
     commit = commit_of(path, revision)
     top = Path(_git(_nearest_folder(path), "rev-parse", "--show-toplevel")).resolve()
     # Links that lead out of the repository depend on where it is, so each clone has its own copy.
     key = sha256(os.fsencode(f"{_git(top, 'rev-parse', f'{commit}^{{tree}}')} {top}")).hexdigest()
     # The folder keeps its name, which a package at the top of its repository is imported by.
-    checkout = Checkout(top, cache_folder() / "revisions" / key[:32] / top.name)
-    if not checkout.copy.is_dir():
-        checkout.copy.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=checkout.copy.parent) as scratch:
-            try:
-                _check_out(top, commit, Path(scratch, "files"), checkout)
-            except GitFailed as error:
-                raise UsageError(f"git could not copy {revision} out of {top}: {error}") from None
-            with suppress(OSError):  # Another run was quicker.
-                Path(scratch, "files").rename(checkout.copy)
+    checkout = Checkout(top, cache_folder() / "revisions" / key[:32] / top.name, revision)
+    checkout.copy.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(checkout.copy.parent / ".lock"):
+        try:
+            _renew(checkout, commit)
+        except GitFailed as error:
+            raise UsageError(f"git could not copy {revision} out of {top}: {error}") from None
     return checkout
+
+
+def _renew(checkout: Checkout, commit: str) -> None:
+    """Write the copy, or undo whatever a robot has written to it since."""
+    copy, listing = checkout.copy, checkout.copy.with_name(".stamps")
+    written = json.loads(listing.read_bytes()) if listing.exists() else None
+    now = _stamps(copy)
+    for name in now.keys() - (written or {}):
+        (copy / name).unlink()
+    if written is None or written.items() - now.items():
+        with tempfile.TemporaryDirectory(dir=copy.parent) as scratch:
+            _check_out(checkout.work_tree, commit, draft := Path(scratch, "files"), checkout)
+            for name in _stamps(draft):
+                (copy / name).parent.mkdir(parents=True, exist_ok=True)
+                (draft / name).replace(copy / name)
+        with replacing(listing) as new:
+            new.write_text(json.dumps(_stamps(copy)))
+
+
+def _stamps(folder: Path) -> dict[str, str | None]:
+    """The size and time of each file in a folder. A link has none, and bytecode is left out."""
+    stamps = {}
+    for parent, folders, files in os.walk(folder):
+        for path in (Path(parent, name) for name in (*folders, *files)):
+            if path.is_symlink() or (path.is_file() and path.parent.name != "__pycache__"):
+                stamps[str(path.relative_to(folder))] = (
+                    None if path.is_symlink() else stamp_of(path)
+                )
+    return stamps
 
 
 def _nearest_folder(path: Path) -> Path:

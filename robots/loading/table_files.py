@@ -5,8 +5,12 @@ from pathlib import Path
 
 from trickwise.core.errors import UsageError
 from trickwise.core.files import read_text
+from trickwise.robots.runtime.python_seat import files_in_use
 
 MOST_FILES = 100
+
+_read_in_play: dict[tuple[str, Path], "TableFiles"] = {}
+"""The tables that users' robots have asked for themselves, by `place` and folder."""
 
 
 class TableFiles(str):
@@ -23,7 +27,19 @@ def table_paths(folder: Path) -> list[Path]:
     return sorted(path for path in folder.glob("*.bids") if not path.name.startswith("."))
 
 
+def forget_tables() -> None:
+    _read_in_play.clear()
+
+
 def read_table_files(folder: Path) -> TableFiles:
+    if not (robot := files_in_use(False)):
+        return _read(folder)
+    if (robot.place, folder) not in _read_in_play:  # It makes an instance for every table.
+        _read_in_play[robot.place, folder] = _read(folder)
+    return _read_in_play[robot.place, folder]
+
+
+def _read(folder: Path) -> TableFiles:
     if not folder.is_dir():
         raise UsageError(f"there is no folder of tables {folder}")
     if not 0 < len(paths := table_paths(folder)) <= MOST_FILES:

@@ -2,14 +2,18 @@
 
 from trickwise.core.errors import brief
 from trickwise.robots.base import compiled_base
+from trickwise.robots.runtime import global_random
 from trickwise.robots.runtime.faults import fault_from, illegal_answer, is_interrupt, portable
 
 cimport cython
 from cpython.pythread cimport PyThread_get_thread_ident
 from cpython.ref cimport PyObject, _Py_REFCNT
+from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
+from posix.fcntl cimport O_CLOEXEC, O_RDONLY, open as open_descriptor
+from posix.unistd cimport close, fchdir
 
-from trickwise.core.randomness cimport Random, rng_t
+from trickwise.core.randomness cimport Random, next_word, rng_t
 from trickwise.core.rulebook cimport Rulebook
 from trickwise.core.view cimport MAX_PHASES, OVER, View, is_legal, view_t
 from trickwise.robots.base cimport Proxy, Robot, choose
@@ -20,7 +24,11 @@ from trickwise.robots.compiled_errors cimport take_raised
 cdef size_t VIEW_BYTES = sizeof(view_t)
 
 cdef object running = None
+cdef object running_files = None
 cdef unsigned long running_thread = 0
+cdef bint seeds_generators = False
+# Descriptors of the robot's folder that the process is in, if any, and of the one that it left.
+cdef int visited_folder = -1, own_folder = -1
 
 
 def running_robot():
@@ -35,14 +43,59 @@ cpdef object set_running_robot(name):
     return before
 
 
+def files_in_use(bint in_any_thread):
+    """The snapshot of the user's robot that is running, if there is one."""
+    is_ours = in_any_thread or running_thread == PyThread_get_thread_ident()
+    return running_files if is_ours else None
+
+
+def set_files_in_use(files):
+    global running_files, running_thread
+    before, running_files, running_thread = running_files, files, PyThread_get_thread_ident()
+    return before
+
+
+cpdef int visit_folder(int folder) noexcept:
+    """Work in a robot's folder or, with -1, in the process's own. Returns the one before."""
+    global visited_folder, own_folder
+    cdef int before = visited_folder
+    if folder != before:
+        if before < 0:
+            own_folder = open_descriptor(".", O_RDONLY | O_CLOEXEC)
+        fchdir(folder if folder >= 0 else own_folder)
+        if folder < 0:
+            close(own_folder)
+        visited_folder = folder
+    return before
+
+
+def seed_each_move(bint is_on):
+    """Say whether Python's and NumPy's global generators are seeded before users' robots move."""
+    global seeds_generators
+    seeds_generators = is_on
+
+
+def seed_for(View view not None):
+    return seed_of_move(&view.data, view.rng.rng)
+
+
+cdef uint64_t seed_of_move(const view_t* view, rng_t rng) noexcept:
+    """A number from the seat's own stream, which stays where it is, and from its position."""
+    rng.state = next_word(&rng) ^ view.legal
+    rng.state = next_word(&rng) ^ (view.tricks.count << 8 | view.phase)
+    return next_word(&rng)
+
+
 @cython.final
 cdef class PythonSeat(Proxy):
     """One seat of a Python robot. `make` gives it a new instance for each table.
 
-    `overridden` names the robot's method for each phase that it answers in Python.
+    `overridden` names the robot's method for each phase that it answers in Python. A user's robot
+    has `files`, and may have a working `folder` of its own.
     """
 
-    cdef object make, name, last_answer, error
+    cdef object make, name, files, last_answer, error
+    cdef int folder
     cdef Rulebook rulebook
     cdef Random random
     cdef Robot robot
@@ -51,9 +104,10 @@ cdef class PythonSeat(Proxy):
     cdef list names, methods, views
 
     def __cinit__(
-        self, make, dict overridden not None, Rulebook rulebook not None, cards=None, name=None
+        self, make, dict overridden not None, Rulebook rulebook not None, cards=None, name=None,
+        files=None, int folder=-1,
     ):
-        self.convention_cards, self.name = cards, name
+        self.convention_cards, self.name, self.files, self.folder = cards, name, files, folder
         self.make = make
         self.rulebook = rulebook
         self.random = Random()
@@ -62,22 +116,26 @@ cdef class PythonSeat(Proxy):
         self.views = [None] * MAX_PHASES
         self.sees_endings = OVER in overridden
 
-    def __init__(self, make, overridden, rulebook, cards=None, name=None):
+    def __init__(self, make, overridden, rulebook, cards=None, name=None, files=None, folder=-1):
         pass
 
     cdef void new_table(self) noexcept nogil:
         self.is_stale = True
 
     cdef int choose_other(self, const view_t* view, rng_t* rng) noexcept with gil:
-        global running, running_thread
+        global running, running_files, running_thread
         before, running, running_thread = running, self.name, PyThread_get_thread_ident()
+        files, running_files = running_files, self.files
         try:
+            visit_folder(self.folder)  # It stays there, since the next move may be its own too.
+            if seeds_generators and self.files is not None:
+                global_random.seed(seed_of_move(view, rng[0]))
             return self.call_method(view, rng)
         except BaseException as error:
             self.error = error
             return -1
         finally:
-            running = before
+            running, running_files = before, files
 
     cdef int call_method(self, const view_t* view, rng_t* rng) except? -1:
         if self.is_stale:

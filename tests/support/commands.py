@@ -69,7 +69,7 @@ def forgetting_robots():
     try:
         yield
     finally:
-        roots = tuple(finder.bundle.root for finder in importer._finders.values())
+        roots = tuple(finder.snapshot.root for finder in importer._finders.values())
         for name in sys.modules.keys() - modules:
             if str(vars(sys.modules[name]).get("__file__")).startswith(roots):
                 del sys.modules[name]

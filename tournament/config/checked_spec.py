@@ -69,11 +69,11 @@ def _admitted(spec: Spec, entrants: Sequence[Entrant], inspector: Inspector) -> 
         except NoSandbox:
             raise
         except UsageError as error:
-            is_settled = any(each.bundles and not each.load_error for each in admitted)
+            is_settled = any(each.code and not each.load_error for each in admitted)
             if isinstance(error, OtherGame) and error.game in spec.other_games and not is_settled:
                 raise
             errors[entrant.name] = str(error)
-            is_from_a_file = entrant.bundles and all(part.live is None for part in entrant.parts)
+            is_from_a_file = entrant.code and all(part.live is None for part in entrant.parts)
             if not (is_from_a_file and can_do_without(spec, entrants, errors)):
                 raise UsageError("\n".join(errors.values())) from None
             admitted.append(replace(entrant, load_error=str(error)))
@@ -89,6 +89,10 @@ def _prepare_sandbox(spec: Spec, entrants: Sequence[Entrant]) -> OwnFiles:
     check_available()
     if spec.seed and len(spec.seed) < SAFE_SEED and spec.deals is None:
         log.warning("A robot could guess so short a seed from its cards. Leave the seed unset.")
+    return own_files_of(spec, entrants)
+
+
+def own_files_of(spec: Spec, entrants: Sequence[Entrant]) -> OwnFiles:
     script = getattr(sys.modules.get("__main__"), "__file__", None)
     secrets = [Path(each) for each in (spec.file, spec.out, script) if each]
     if isinstance(spec.deals, str | PathLike):

@@ -82,6 +82,9 @@ class Options:
     sandbox: bool | None = option(
         bool, None, None, "Isolate each seat in a sandbox, for strangers' code. Linux only."
     )
+    audit: bool | None = option(
+        bool, None, None, "Have a fresh process repeat some of each user's robot's moves.", "audit"
+    )
     progress: bool | None = option(None)
 
 

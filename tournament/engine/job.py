@@ -1,6 +1,6 @@
 """What the driver sends to a worker, and what comes back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -41,6 +41,20 @@ class Shard(NamedTuple):
     def boards(self) -> int:
         return self.last - self.first + 1
 
+    def holds(self, other: "Shard") -> bool:
+        return (
+            self.pairing == other.pairing and self.first <= other.first <= other.last <= self.last
+        )
+
+    def shared_with(self, others: Iterable["Shard"]) -> list["Shard"]:
+        """The runs of boards that it has in common with each of some shards."""
+        shared = (
+            Shard(self.pairing, max(self.first, each.first), min(self.last, each.last))
+            for each in others
+            if each.pairing == self.pairing
+        )
+        return [each for each in shared if each.boards > 0]
+
 
 class Task(tuple[Shard, ...]):
     """The shards that a worker is given at once."""
@@ -78,6 +92,8 @@ class Job(NamedTuple):
     """After this long the worker finishes its board and returns, so that a kill loses little."""
     solved: Solved = {}  # noqa: RUF012
     """Double-dummy tables that came with the shard's deals."""
+    is_isolated: bool = False
+    """Whether the audit has found that each seat needs a process of its own."""
 
     @property
     def everyone(self) -> list[Entrant]:
@@ -90,11 +106,6 @@ class Job(NamedTuple):
         return self.entrants[0].python or self.entrants[1].python
 
     @property
-    def needs_folders(self) -> bool:
-        """Whether a robot has a working folder of its own, and so cannot share a process."""
-        return any(entrant.working_folder for entrant in self.entrants)
-
-    @property
     def needs(self) -> Needs:
         return self.entrants[0].needs.beside(self.entrants[1].needs)
 
@@ -103,15 +114,8 @@ class Job(NamedTuple):
         return min((each.batch_size for each in self.entrants if each.batch_size), default=1)
 
 
-class Reading(NamedTuple):
-    """What one part of a robot was seen to read, beyond the files that it was entered with."""
-
-    loaded: dict[str, str]
-    """Each file's digest, or CHANGING."""
-    unseen: list[str]
-    """Ways in which the robot may have read files unseen, such as by starting a program."""
-
-
+Reading = dict[str, str]
+"""The digest, or CHANGING, of each file that one part of a robot was seen to read."""
 Readings = Mapping[str, Sequence[Reading]]
 
 
@@ -132,6 +136,8 @@ class Played(NamedTuple):
     """What each part of each robot read, by the robot's name."""
     function_readings: Readings = {}  # noqa: RUF012
     """The same for the filter and the assigner."""
+    node: str = ""
+    """The node of a cluster, if the boards were played by its copies of the robots."""
 
     @property
     def boards(self) -> int:

@@ -1,6 +1,7 @@
 """The results folder of a run that names none."""
 
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -18,8 +19,11 @@ from trickwise.tournament.store.writer import Store
 RESULTS = Path("results")
 
 
-def default_store(checked: CheckedSpec) -> Store:
-    """The store of the latest unfinished run of the same spec, or else of a new folder."""
+def default_store(checked: CheckedSpec, check: Callable[[Store], object]) -> Store:
+    """The store of the latest unfinished run of the same spec, or else of a new folder.
+
+    `check` may refuse an earlier run, by raising an error.
+    """
     results = lasting(RESULTS, "")
     for folder in sorted(results.glob(f"*-{checked.spec.game}*"), reverse=True):
         # Skip a folder that is another program's, damaged or locked.
@@ -28,6 +32,7 @@ def default_store(checked: CheckedSpec) -> Store:
                 store = stack.enter_context(Store(folder))
                 store.earlier_manifest()
                 if not any(differences(checked, store.manifest, bound_robots(store))):
+                    check(store)
                     stack.pop_all()
                     return store
     try:

@@ -9,10 +9,12 @@ from trickwise.tournament.engine.job import Job, LoadFailure, Played
 from trickwise.tournament.pools.local import LocalPool
 from trickwise.tournament.pools.ray.pool import RayPool
 from trickwise.tournament.progress import Progress
+from trickwise.tournament.running.audit import Audit
 from trickwise.tournament.running.field import Field
 from trickwise.tournament.running.shard_queue import ShardQueue, Terms, task_seconds
 from trickwise.tournament.running.storing import Storing
 from trickwise.tournament.signals import raise_if_interrupted
+from trickwise.tournament.store.manifest import ISOLATED
 from trickwise.tournament.store.sections import content_of, merge
 from trickwise.tournament.store.writer import Store
 
@@ -21,21 +23,27 @@ OVERRUN = 2
 """How many times its usual length a task may take before it stops short."""
 WAITING_SHARDS = 8
 """A sequential test pauses once this many shards per worker are waiting for an earlier one."""
+LOOK_SECONDS = 5
+"""How often robots' files are looked at, to see which of them they write."""
 
 
-def play_missing(storing: Storing, pool: Pool, field: Field, *, progress: bool) -> None:
-    store = storing.store
+def play_missing(
+    storing: Storing, pool: Pool, field: Field, audit: Audit | None = None, *, progress: bool
+) -> bool:
+    """Returns False if the audit has taken boards away, so that others are now missing."""
+    store, is_sound, looked_at = storing.store, True, 0.0
     missing, done = storing.missing, store.boards
     total = done + sum(shard.boards for shard in missing)
     kinds = {shard.pairing: Job(shard, field.entrants_of(shard), {}) for shard in missing}
     terms = {at: Terms(job.batch_size, job.needs) for at, job in kinds.items()}
     # Isolated seats must be replaced whenever the pairing changes. But a test needs every pairing.
-    by_pairing = store.manifest.isolate and not store.manifest.sprt
+    is_isolated = store.manifest.isolate or ISOLATED in store.manifest.audits.values()
+    by_pairing = is_isolated and not store.manifest.sprt
     queue = ShardQueue(missing, terms, by_pairing=by_pairing)
     pool.expect([each.needs for each in terms.values()])
     started = time.monotonic()
     with closing(Progress(done, total, shown=progress, is_open=bool(store.manifest.sprt))) as bar:
-        while (queue or pool.is_busy) and not storing.is_over:
+        while (queue or pool.is_busy) and not storing.is_over and is_sound:
             pool.ask_for_workers(lambda: _work_ahead(store, total, queue.pace))
             workers = pool.workers
             is_held_up = pool.is_busy and storing.waiting > WAITING_SHARDS * workers
@@ -45,11 +53,20 @@ def play_missing(storing: Storing, pool: Pool, field: Field, *, progress: bool) 
                 seconds = OVERRUN * task_seconds(workers)
                 pool.play([field.job_for(shard, seconds) for shard in queue.take(workers)])
             absent = len(store.manifest.set_aside)
-            bar.advance(_collect(storing, pool, field, queue), str(storing))
+            bar.advance(_collect(storing, pool, field, queue, audit), str(storing))
             if len(store.manifest.set_aside) > absent:
                 bar.reduce_total(queue.keep_only(field.is_on))
-    boards = counted(store.boards - done, "board")
-    log.info("Played %s in %.1f s.", boards, time.monotonic() - started)
+            is_last = storing.is_over or not (queue or pool.is_busy)
+            is_sound = not audit or audit.check_new_boards(field, is_last=is_last)
+            if is_last or time.monotonic() > looked_at + LOOK_SECONDS:
+                field.note_outputs()
+                looked_at = time.monotonic()
+    while pool.is_busy and not is_sound:
+        pool.collect()
+    if is_sound:
+        boards = counted(store.boards - done, "board")
+        log.info("Played %s in %.1f s.", boards, time.monotonic() - started)
+    return is_sound
 
 
 def _work_ahead(store: Store, total: int, pace: float | None) -> tuple[int, float | None]:
@@ -59,7 +76,9 @@ def _work_ahead(store: Store, total: int, pace: float | None) -> tuple[int, floa
     return boards, pace and boards * pace
 
 
-def _collect(storing: Storing, pool: Pool, field: Field, queue: ShardQueue) -> int:
+def _collect(
+    storing: Storing, pool: Pool, field: Field, queue: ShardQueue, audit: Audit | None
+) -> int:
     """Deal with all the answers that the pool has, and return the number of boards in them."""
     answers = pool.collect()
     raise_if_interrupted()  # A robot that swallowed Ctrl-C may have moved differently.
@@ -74,6 +93,8 @@ def _collect(storing: Storing, pool: Pool, field: Field, queue: ShardQueue) -> i
                 queue.note_speed(section.shard, seconds)
                 reached[section.shard.pairing] = section.shard.last
             field.note(answer)
+            if audit:
+                audit.expect(answer)
             arrivals += _still_wanted(answer, field)
         for shard in filter(field.is_on, shards):
             queue.put_back(shard._replace(first=reached.get(shard.pairing, shard.first - 1) + 1))

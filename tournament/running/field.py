@@ -20,8 +20,8 @@ from trickwise.tournament.engine.job import (
     Shard,
 )
 from trickwise.tournament.running import broken_robots
-from trickwise.tournament.store.fingerprints import MAY_HAVE_CHANGED, with_readings
-from trickwise.tournament.store.manifest import RobotRecord
+from trickwise.tournament.store.fingerprints import MAY_HAVE_CHANGED, with_outputs, with_readings
+from trickwise.tournament.store.manifest import ISOLATED, RobotRecord
 from trickwise.tournament.store.writer import Store
 
 
@@ -32,6 +32,7 @@ class Field:
         self._suspects: set[str] = set()
         """Robots that have been at a table with an early fault."""
         self._has_separated = False
+        self._veterans = {name for at in store.shards for name in store.manifest.pairings[at].names}
         for name, reason in store.manifest.set_aside.items():
             _say_set_aside(name, reason)
 
@@ -42,7 +43,9 @@ class Field:
         pairing, deals = self._store.manifest.pairings[shard.pairing], self.checked.deals
         entrants, given = self.entrants_of(shard), deals.given_for(shard)
         job = Job(shard, entrants, deals.functions, given, (), pairing.is_apart, seconds)
-        return job._replace(solved=deals.solved_among(given))
+        audits = self._store.manifest.audits
+        is_isolated = any(audits.get(name) == ISOLATED for name in pairing.names)
+        return job._replace(solved=deals.solved_among(given), is_isolated=is_isolated)
 
     def entrants_of(self, shard: Shard) -> list[Entrant]:
         return [self._entrants[name] for name in self._store.manifest.pairings[shard.pairing].names]
@@ -74,6 +77,16 @@ class Field:
         if revised is not manifest and revised != manifest:
             self._store.revise(revised)
 
+    def note_outputs(self) -> None:
+        """Take out of the robots' fingerprints the files that they seem to write."""
+        manifest = self._store.manifest
+        robots = [
+            with_outputs(each, self._entrants[each.name]) if each.name in self._entrants else each
+            for each in manifest.robots
+        ]
+        if robots != manifest.robots:
+            self._store.revise(structs.replace(manifest, robots=robots))
+
     def judge_first_boards(self, sections: Iterable[Section]) -> None:
         """Set aside any robot that these newly stored shards show to be broken."""
         pairings = self._store.manifest.pairings
@@ -84,6 +97,12 @@ class Field:
         ]
         self._suspects.update(name for each in early if each.faults for name in each.names)
         self._judge(sorted(self._suspects & {name for each in early for name in each.names}))
+
+    def refuse(self, name: str, error: TrickwiseError) -> None:
+        """Stop the run or, if the robot is a stranger's and can be spared, set it aside."""
+        if not (self._store.manifest.sandbox and self._can_do_without(name)):
+            raise error
+        self._set_aside(name, str(error))
 
     def set_aside_unloadable(self, failure: LoadFailure) -> None:
         if failure.robot not in self._store.manifest.set_aside:
@@ -120,13 +139,16 @@ class Field:
         entrant = self._entrants.get(was.name) or self.checked.deals.functions[was.name]
         for part, old, new in zip(entrant.parts, was.fingerprints, now.fingerprints, strict=False):
             for file, digest in new.loaded.items() - old.loaded.items():
-                path = Path(part.bundle.root if part.bundle else "", file)
+                path = Path(part.code.root if part.code else "", file)
                 if digest == CHANGING:
                     log.warning("%s has changed while %s plays, which reads it.", file, was.name)
-                elif path.is_file() and path.stat().st_ctime > self._store.last_stored:
+                elif was.name in self._veterans and self._is_newer(path):
                     doubt = f"it reads {file}, which is newer than the stored boards"
                     log.warning(MAY_HAVE_CHANGED, was.name, doubt)
         return now
+
+    def _is_newer(self, path: Path) -> bool:
+        return path.is_file() and path.stat().st_ctime > self._store.last_stored
 
 
 def _say_set_aside(name: str, reason: str) -> None:

@@ -68,6 +68,7 @@ def plan(checked: CheckedSpec, earlier: Manifest | None, bound: set[str]) -> Man
             for each in pairings
         ],
         set_aside={each.name: each.load_error for each in entrants if each.load_error},
+        audits={name: each for name, each in manifest.audits.items() if name in bound},
         dropped=[name for name in robots if name not in entered],
     )
 

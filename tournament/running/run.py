@@ -2,9 +2,9 @@
 
 import socket
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from msgspec import structs
@@ -12,6 +12,7 @@ from msgspec import structs
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.log import log
 from trickwise.core.text.words import counted
+from trickwise.robots.runtime.parent import parent_process
 from trickwise.tournament.config.checked_spec import CheckedSpec, check_spec, warn_if_misleading
 from trickwise.tournament.config.spec import Spec
 from trickwise.tournament.engine.job import PlaySettings, Shard
@@ -20,6 +21,7 @@ from trickwise.tournament.pools.ray.connection import RayConnection, running_ray
 from trickwise.tournament.pools.ray.internals import is_submitted_job
 from trickwise.tournament.pools.ray.job_results import lasting, lasting_place
 from trickwise.tournament.pools.ray.pool import RayPool, greatest_needs
+from trickwise.tournament.running.audit import Audit
 from trickwise.tournament.running.broken_robots import bound_robots
 from trickwise.tournament.running.default_folder import default_store
 from trickwise.tournament.running.dispatch import Pool, play_missing
@@ -49,6 +51,11 @@ def run_tournament(
 
     `worker_for` makes the worker that plays in this process, if the spec has 0 workers.
     """
+    if parent_process():
+        raise UsageError(
+            "importing a robot's file starts a tournament: "
+            'put that call under `if __name__ == "__main__":`'
+        )
     if spec.out:
         check_out_folder(spec.out)
         spec = _keeping_sandbox(spec, spec.out)
@@ -59,6 +66,7 @@ def run_tournament(
                 stack.enter_context(whole_process)
         process_settings = ProcessSettings()
         checked = check_spec(spec)
+        audit = stack.enter_context(closing(Audit(checked, process_settings)))
         ray = None
         if spec.workers != 0:
             needs = greatest_needs(checked.entrants)
@@ -66,8 +74,12 @@ def run_tournament(
             stack.callback(ray.close)
         log.info("Playing %s.", ray.place if ray else "in this process, with 1 CPU")
         out = spec.out and lasting(spec.out, spec.out.name)
-        store = stack.enter_context(Store(out) if out else default_store(checked))
-        field = _begin(checked, store)
+        check = partial(_check_old_boards, checked, audit)
+        store = stack.enter_context(Store(out) if out else default_store(checked, check))
+        checked = _begin(checked, store, audit)
+        if ray and not ray.is_local:
+            checked = checked._replace(entrants=[*map(audit.with_what_it_reads, checked.entrants)])
+        field = Field(checked, store)
 
         @cache
         def pool() -> Pool:
@@ -78,8 +90,9 @@ def run_tournament(
 
         while True:
             storing = storing_for(store)
-            if store.missing:
-                play_missing(storing, pool(), field, progress=bool(spec.progress))
+            progress = bool(spec.progress)
+            if store.missing and not play_missing(storing, pool(), field, audit, progress=progress):
+                continue
             store.tidy()
             if not _begin_next_stage(store):
                 break
@@ -103,7 +116,12 @@ def _keeping_sandbox(spec: Spec, out: Path) -> Spec:
     return spec
 
 
-def _begin(checked: CheckedSpec, store: Store) -> Field:
+def _check_old_boards(checked: CheckedSpec, audit: Audit, store: Store) -> None:
+    entrants = as_entered_before(checked.spec, checked.entrants, store.manifest)
+    audit.check_old_boards(store, entrants, bound_robots(store))
+
+
+def _begin(checked: CheckedSpec, store: Store, audit: Audit) -> CheckedSpec:
     """Write the manifest of a new run, or check and revise that of an earlier one."""
     spec = checked.spec
     bound: set[str] = set()
@@ -113,10 +131,11 @@ def _begin(checked: CheckedSpec, store: Store) -> Field:
         checked = checked._replace(entrants=as_entered_before(spec, checked.entrants, earlier))
         bound = bound_robots(store)
         check_resumable(checked, earlier, bound, store.folder)
+        audit.check_old_boards(store, checked.entrants, bound)
         if spec.boards and spec.boards < earlier.boards:
             log.warning("%s has %d boards, and keeps them all.", store.folder, earlier.boards)
         store.discard(at for at in store.shards if not bound.issuperset(earlier.pairings[at].names))
-    store.begin(plan(checked, earlier, bound))
+    audit.begin(store, checked.entrants, plan(checked, earlier, bound))
     place = str(store.folder)
     if is_submitted_job():
         place = f"{store.folder.absolute()} on {socket.gethostname()}"
@@ -124,10 +143,9 @@ def _begin(checked: CheckedSpec, store: Store) -> Field:
     boards = Shard(0, 1, total_boards(store.manifest.schedule, store.manifest.boards))
     keep_trick_tables(store.folder, checked.deals.solved_among(checked.deals.given_for(boards)))
     warn_if_misleading(checked, store.manifest.settings)
-    field = Field(checked, store)
     if store.manifest.schedule.rounds and store.missing:
         _announce(store.manifest)
-    return field
+    return checked
 
 
 def _begin_next_stage(store: Store) -> bool:

@@ -1,39 +1,37 @@
 """What makes a robot the same robot: its fingerprint, and how two of them compare."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from hashlib import sha256
+from itertools import groupby
 from pathlib import Path
 
 from msgspec import structs
 
 from trickwise.core.game import Game
-from trickwise.robots.loading.bundle import CODE_SUFFIXES, digest_of
 from trickwise.robots.loading.entrant import Entrant, Part
+from trickwise.robots.loading.named_files import PYTHON, WEIGHTS
 from trickwise.robots.loading.placeholder import without_placeholder
 from trickwise.robots.loading.reads import stamp_of
+from trickwise.robots.loading.snapshot import Snapshot, current_digest, is_fixed
 from trickwise.tournament.engine.job import CHANGING, Reading
 from trickwise.tournament.store.manifest import Fingerprint, RobotRecord, SupplierRecord
 
 MISSING = "missing"
 MAY_HAVE_CHANGED = "%s may not be as it was: %s. If so, use a new folder."
+WHOLE = "it"
+"""The key in `changes` of a class or function that was sent whole."""
 
 
 def record_of(entrant: Entrant, folder: Path, earlier: RobotRecord | None = None) -> RobotRecord:
-    """An entrant's record. With `earlier`, it has today's digests of the files read then."""
-    is_local = any(p.bundle or p.inputs or p.program or p.tables for p in entrant.parts)
+    """An entrant's record. With `earlier`, it has today's digests of the files known then."""
     fingerprints = [_fingerprint(part) for part in entrant.parts]
     for at, old in enumerate(earlier.fingerprints[: len(fingerprints)] if earlier else ()):
-        if bundle := entrant.parts[at].bundle:
-            paths = {name: Path(bundle.root, name) for name in old.loaded}
-            # A path outside the robot's folder may exist only on a cluster's nodes.
-            here = {
-                n: p for n, p in paths.items() if not Path(n).is_absolute() or p.parent.is_dir()
-            }
-            loaded = {
-                name: (stamp_of(f"{path}/") or MISSING) if name.endswith("/") else _digest(path)
-                for name, path in here.items()
-            }
+        if snapshot := entrant.parts[at].snapshot:
+            names = (old.files.keys() - fingerprints[at].files.keys()) | old.loaded.keys()
+            loaded = dict(_digests_today(snapshot, sorted(names)))
             fingerprints[at] = structs.replace(fingerprints[at], loaded=loaded)
+    is_local = any(part.snapshot or part.tables for part in entrant.parts)
     place = str(folder.absolute()) if is_local else None
     supplied = {
         method: SupplierRecord(name, part.revision)
@@ -47,45 +45,65 @@ def as_stored(entrant: Entrant, record: RobotRecord, game: Game) -> Entrant:
     return without_placeholder(entrant, game) if len(record.fingerprints) == 1 else entrant
 
 
-def _digest(path: Path) -> str:
-    return digest_of(path) if path.is_file() and os.access(path, os.R_OK) else MISSING
+def _digests_today(snapshot: Snapshot, names: Sequence[str]) -> Iterator[tuple[str, str]]:
+    for name in names:
+        path = snapshot.path_of(name)
+        # A path outside the robot's folder may exist only on a cluster's nodes.
+        if not Path(name).is_absolute() or Path(path).parent.is_dir():
+            digest = stamp_of(f"{path}/") if name.endswith("/") else current_digest(path)
+            yield name, digest or MISSING
 
 
 def _fingerprint(part: Part) -> Fingerprint:
-    bundle, watched = part.bundle, dict(part.watched)
-    files = dict(sorted(bundle.digests.items())) if bundle else {}
-    files |= {str(part.parameters[name]): file.digest for name, file in part.inputs.items()}
-    files |= part.program.digests if part.program else {}
+    files, watched = dict[str, str](), dict(part.watched)
+    if snapshot := part.snapshot:
+        files = snapshot.used | dict(snapshot.elsewhere)
+        for parameter, name in part.inputs.items():
+            files.pop(name, None)
+            files[str(part.parameters[parameter])] = snapshot.digests[name]
+        watched |= _read_unseen(snapshot, is_program=bool(part.command))
     if part.tables:
         for name, digest in part.tables.digests.items():
             files[str(Path(str(part.parameters["tables"]), name))] = digest
-    if bundle:
-        for path in bundle.likely_weights():
-            if (name := os.path.relpath(path, bundle.root)) not in files:
-                watched[name] = stamp_of(str(path)) or MISSING
-    changes = bundle.changes.items() if bundle else ()
     return Fingerprint(
         part.class_name,
         dict(part.parameters),
         files,
         watched,
-        module=part.module if bundle else "",
+        module=part.module if part.code else "",
         revision=part.revision,
-        changes={name: each.digest if each.is_steady else CHANGING for name, each in changes},
+        changes={WHOLE: part.pickled.digest} if part.pickled else {},
     )
 
 
+def _read_unseen(snapshot: Snapshot, *, is_program: bool) -> Iterator[tuple[str, str]]:
+    """A digest for each spare file or folder that the robot could read without being seen to."""
+    spare = snapshot.spare & snapshot.digests.keys()
+    names = sorted(name for name in spare if is_program or name.endswith(WEIGHTS))
+    for place, within in groupby(names, lambda name: os.path.split(name)[0] or name):
+        listing = [(name, snapshot.digests[name]) for name in within]
+        yield f"./{place}", sha256(repr(listing).encode()).hexdigest()
+
+
 def with_readings(record: RobotRecord, readings: Sequence[Reading]) -> RobotRecord:
-    """A robot's record, with the files that a worker has seen each of its parts read."""
+    """A robot's record, with the files that each of its parts has been seen to read."""
     fingerprints = []
     for part, reading in zip(record.fingerprints, readings, strict=True):
-        known = part.loaded
-        loaded = known | {
-            name: digest if known.get(name, digest) == digest else CHANGING
-            for name, digest in reading.loaded.items()
+        loaded = part.loaded | {
+            name: digest if part.loaded.get(name, digest) == digest else CHANGING
+            for name, digest in reading.items()
         }
-        unseen = sorted({*part.unseen, *reading.unseen})
-        fingerprints.append(structs.replace(part, loaded=loaded, unseen=unseen))
+        fingerprints.append(structs.replace(part, loaded=loaded))
+    return structs.replace(record, fingerprints=fingerprints)
+
+
+def with_outputs(record: RobotRecord, entrant: Entrant) -> RobotRecord:
+    """A robot's record without the digests of data that has changed in play, as a log does."""
+    fingerprints = []
+    for old, part in zip(record.fingerprints, entrant.parts, strict=False):
+        outputs = old.files.keys() & (part.snapshot.outputs() if part.snapshot else ())
+        files = old.files | dict.fromkeys(outputs, CHANGING)
+        fingerprints.append(structs.replace(old, files=files))
     return structs.replace(record, fingerprints=fingerprints)
 
 
@@ -105,11 +123,11 @@ def robot_changes(was: RobotRecord, now: RobotRecord, game: Game) -> Iterator[st
             yield f"the robot {was.name} was revision {old.revision}, and is now {new.revision}"
         for name in _changed_files(old, new):
             yield f"the robot {was.name} has changed: {name} differs"
-        for name in sorted(old.changes | new.changes):
-            digests = old.changes.get(name), new.changes.get(name)
-            if digests[0] != digests[1] and CHANGING not in digests:
-                value = name.partition(":")[2]
-                yield f"the robot {was.name} has changed: {value} differs in memory"
+        # An earlier release kept a digest for each changed value, which cannot be compared.
+        is_comparable = (WHOLE in old.changes) == (WHOLE in new.changes)
+        steady = [{*each.changes.values()} - {CHANGING} for each in (old, new)]
+        if steady[0] != steady[1] and (is_comparable or not all(steady)):
+            yield f"the robot {was.name} has changed: it differs in memory"
 
 
 def _change_of_supplier(was: RobotRecord, now: RobotRecord, placeholder: str) -> str:
@@ -135,27 +153,19 @@ def _change_of_supplier(was: RobotRecord, now: RobotRecord, placeholder: str) ->
 def robot_doubts(was: RobotRecord, now: RobotRecord) -> Iterator[str]:
     """Each reason why two records with no certain change may yet be of different robots."""
     for old, new in zip(was.fingerprints, now.fingerprints, strict=True):
-        old_files, new_files = _all_files(old), _all_files(new)
-        for name in sorted(old.watched | new.watched):
-            is_new_parameter = name in old.parameters and name not in old.watched
-            if old.watched.get(name) != new.watched.get(name) and not is_new_parameter:
-                yield f"{old.parameters.get(name, name)} has changed, and it may read that"
-        for name in sorted(old_files | new_files):
-            if name.endswith("/"):
-                if old_files.get(name) != new_files.get(name):
-                    yield f"it looks for files in {name}, which now holds others"
-            elif CHANGING in (old_files.get(name), new_files.get(name)):
+        for name in sorted(old.watched.keys() & new.watched.keys()):
+            if old.watched[name] != new.watched[name]:
+                path = str(old.parameters.get(name, name)).removeprefix("./")
+                yield f"{path} has changed, and it may read that"
+        for name in sorted(old.loaded | new.loaded):
+            digests = old.loaded.get(name), new.loaded.get(name)
+            if name.endswith("/") and digests[0] != digests[1]:
+                yield f"it looks for files in {name}, which now holds others"
+            elif CHANGING in digests:
                 yield f"it reads {name}, which changed while it played"
-            elif name not in old_files and (name in new.loaded or not _is_code(name)):
-                yield f"{name} is new to it"
-        for name, digest in sorted({*old.changes.items(), *new.changes.items()}):
-            if digest == CHANGING:
-                yield f"{name.partition(':')[2]} differs at each import, so cannot be compared"
-        ways = {*old.unseen, *new.unseen}
-        if not old.module and "command" in old.parameters:
-            ways.add("starts other programs")
-        for way in sorted(ways):
-            yield f"it {way}, so not all that it reads can be seen"
+        if old.changes.keys() != new.changes.keys():
+            yield "what it held in memory cannot be compared"
+        yield from (f"it {way}, so not all that it reads is known" for way in old.unseen)
 
 
 def _is_one_class(old: Fingerprint, new: Fingerprint) -> bool:
@@ -170,22 +180,20 @@ def _changed_files(old: Fingerprint, new: Fingerprint) -> list[str]:
     changed = [
         name
         for name, digest in old_files.items()
-        if new_files.get(name, None if name in old.files else digest) != digest
+        if new_files.get(name, None if name in old.files and is_fixed(name) else digest) != digest
         and CHANGING not in (digest, new_files.get(name))
         and not name.endswith("/")
     ]
     # A new module within a package may be another robot. Outside it, the robot must import it.
-    packages = {name.partition("/")[0] for name in old.files if "/" in name}
+    packages = {"..", *(name.partition("/")[0] for name in old.files if "/" in name)}
     added = [name for name in new.files if name not in old_files]
     changed += [name for name in added if name.endswith(".bids")]
     if old.unseen:  # It may have used the added modules all along.
         return changed
-    return changed + [n for n in added if _is_code(n) and n.partition("/")[0] not in packages]
+    added = [name for name in added if new.files[name] not in old_files.values()]
+    added = [name for name in added if name.endswith((*PYTHON, *WEIGHTS))]
+    return changed + [name for name in added if name.partition("/")[0] not in packages]
 
 
-def _all_files(part: Fingerprint) -> dict[str, str]:
+def _all_files(part: Fingerprint) -> Mapping[str, str]:
     return part.files | part.loaded
-
-
-def _is_code(name: str) -> bool:
-    return name.endswith(CODE_SUFFIXES)

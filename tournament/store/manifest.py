@@ -17,6 +17,7 @@ from trickwise.tournament.store.arrow import FORMAT_VERSION
 from trickwise.tournament.store.migration import upgraded
 
 NAME = "manifest.json"
+PASSED, ISOLATED, NOT_NEEDED = "passed", "isolated", "not needed"
 
 
 class Fingerprint(Struct, frozen=True):
@@ -26,16 +27,16 @@ class Fingerprint(Struct, frozen=True):
     parameters: dict[str, Parameter]
     files: dict[str, str]
     watched: dict[str, str] = {}
-    """The size and time of each path that the robot may read."""
+    """A stamp or a digest of each path that the robot may read unseen."""
     module: str = ""
     """The class's module. It is empty for a built-in robot, or if it is not known."""
     revision: int = 1
     changes: dict[str, str] = {}
-    """The digest of each value that had been changed in memory."""
+    """The digest of the class, if it differed in memory from its file."""
     loaded: dict[str, str] = {}
     """The digests of other files that the robot was seen to read."""
     unseen: list[str] = []
-    """Ways in which the robot may have read files unseen, such as by starting a program."""
+    """Why an earlier release did not know all that the robot read."""
 
 
 class SupplierRecord(Struct, frozen=True):
@@ -126,6 +127,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     """By name, why each broken robot has been taken out of the tournament."""
     dropped: list[str] = []
     """Robots that are no longer entered."""
+    audits: dict[str, str] = {}
+    """By robot, PASSED, ISOLATED or NOT_NEEDED, or else why it could not be audited."""
 
     @property
     def absent(self) -> set[str]:

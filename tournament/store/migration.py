@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from trickwise.core.errors import UsageError
-from trickwise.robots.loading.bundle import module_name
+from trickwise.robots.loading.named_files import module_name
 from trickwise.robots.loading.reference import read_reference
 
 # That release knew a built-in robot by the digests of its source. Each of these stands for one

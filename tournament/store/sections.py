@@ -79,14 +79,24 @@ def split(played: Played) -> list[Played]:
 
 def cut_short(played: Played, last_board: int) -> Played:
     """A file of one shard, without the boards after `last_board`."""
-    table, [was] = content_of(played.arrow, played.sections[0].shard)
-    rows = sum(int((np.from_dlpack(chunk) <= last_board).sum()) for chunk in table["board"].chunks)
-    table, share = table.slice(0, rows), rows / was.rows
-    moves = round(was.moves[0] * share), round(was.moves[1] * share)
-    seconds = was.seconds[0] * share, was.seconds[1] * share
-    shard = was.shard._replace(last=last_board)
-    section = Section(shard, was.names, rows, _faults(table), moves, seconds)
-    return _file_of(table, [section])._replace(log=played.log)
+    content = content_of(played.arrow, played.sections[0].shard)
+    table, sections = boards_in(content, played.sections[0].shard._replace(last=last_board))
+    return _file_of(table, sections)._replace(log=played.log)
+
+
+def boards_in(content: Content, shard: Shard) -> Content:
+    """The rows of some boards, all of which are in one section."""
+    for was, start in zip(content.sections, content.starts, strict=True):
+        if was.shard.holds(shard):
+            table = content.table.slice(start, was.rows)
+            boards = np.concatenate([np.from_dlpack(chunk) for chunk in table["board"].chunks])
+            first, end = map(int, np.searchsorted(boards, [shard.first, shard.last + 1]))
+            table, share = table.slice(first, end - first), (end - first) / was.rows
+            moves = round(was.moves[0] * share), round(was.moves[1] * share)
+            seconds = was.seconds[0] * share, was.seconds[1] * share
+            section = Section(shard, was.names, len(table), _faults(table), moves, seconds)
+            return Content(table, [section])
+    raise LookupError(shard)
 
 
 def _joined(one: Section, other: Section) -> Section:

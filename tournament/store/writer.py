@@ -23,7 +23,7 @@ from trickwise.tournament.store.arrow import FORMAT_VERSION
 from trickwise.tournament.store.disk import Writer, place_all
 from trickwise.tournament.store.inventory import SHARDS, ShardFile, file_name, take_inventory
 from trickwise.tournament.store.manifest import Manifest, is_results_folder
-from trickwise.tournament.store.sections import Content, content_of, merge
+from trickwise.tournament.store.sections import Content, boards_in, content_of, merge
 
 LOG = "robots.log"
 MAX_LOG_BYTES = 1 << 20
@@ -122,19 +122,25 @@ class Store:
         with self._writing():
             (self.folder / SHARDS).mkdir(exist_ok=True)
 
-    def discard(self, pairings: Iterable[int]) -> None:
-        """Remove these pairings' boards."""
+    def discard(self, pairings: Iterable[int], but: Sequence[Shard] = ()) -> None:
+        """Remove these pairings' boards, except any that are among `but`."""
         # First, since a file rewritten below could get the name of a damaged or redundant one.
         self._clear_away()
-        gone = set(pairings)
-        files = self._files_of(gone)
+        gone, outdated = set(pairings), []
         with self._writing():
-            for file in files:
-                self._forget(file)
-                if any(shard.pairing not in gone for shard in file.shards):
-                    rest = merge([self._read(file)], lambda shard: shard.pairing not in gone)
+            for file in self._files_of(gone):
+                kept = [
+                    part
+                    for shard in file.shards
+                    for part in (shard.shared_with(but) if shard.pairing in gone else [shard])
+                ]
+                if sum(each.boards for each in kept) < file.boards:
+                    self._forget(file)
+                    outdated.append(file.path)
+                    content = self._read(file) if kept else None
+                    rest = merge([boards_in(content, each) for each in kept]) if content else None
                     self._place([rest] if rest else [])
-        self._remove([file.path for file in files])
+        self._remove(outdated)
 
     def _clear_away(self) -> None:
         for path in self._damaged:
@@ -164,11 +170,12 @@ class Store:
         return self._files_of(self.shards)
 
     def rows_of(self, shard: Shard) -> pa.Table:
-        file = self.shards[shard.pairing][shard]
+        """The rows of some boards, which must be within one stored shard."""
+        stored = self.shards[shard.pairing]
+        file = stored.get(shard) or next(stored[each] for each in stored if each.holds(shard))
         if not (self._latest and self._latest[0] == file.path):
             self._latest = file.path, self._read(file)
-        content, at = self._latest[1], file.shards.index(shard)
-        return content.table.slice(content.starts[at], content.sections[at].rows)
+        return boards_in(self._latest[1], shard).table
 
     def add(self, arrivals: Sequence[Played]) -> None:
         """Store what workers have played. Small files are merged with each other on the way."""

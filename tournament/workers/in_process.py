@@ -18,26 +18,26 @@ class InProcess(SharingWorker):
         if any(part.starts_program for each in job.entrants for part in each.parts):
             return chargeable
         return [
-            is_alone and not (each.bundles and imported_places() - {b.place for b in each.bundles})
+            is_alone and not (each.code and imported_places() - {b.place for b in each.code})
             for each, is_alone in zip(job.entrants, chargeable, strict=True)
         ]
 
     def seat_together(self, job: Job) -> bool:
-        self._bundles = [bundle for entrant in job.everyone for bundle in entrant.bundles]
+        self._snapshots = [snapshot for entrant in job.everyone for snapshot in entrant.code]
         if self._has_side_effects():
             return False
         self._robots = LoadedRobots(self.sheet)
-        with undoing_side_effects(self._bundles, self.output):
+        with undoing_side_effects(self._snapshots, self.output):
             can_share = self._robots.seat_pairing(self.settings, job, self.chargeable(job))
         return can_share and not self._has_side_effects()
 
     def play_together(self, job: Job, deadline: float) -> Doubt | None:
-        with undoing_side_effects(self._bundles, self.output):
-            doubt = self._robots.play(job.shard.last, deadline - running_time())
+        with undoing_side_effects(self._snapshots, self.output):
+            doubt = self._robots.play(job.shard.last, deadline - running_time(), self.is_seeded)
         return DISTURBED if self._has_side_effects() else doubt
 
     def discard_process(self) -> bool:
         return False
 
     def _has_side_effects(self) -> bool:
-        return any(bundle.place in needs_own_process for bundle in self._bundles)
+        return any(snapshot.place in needs_own_process for snapshot in self._snapshots)

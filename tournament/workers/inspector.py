@@ -1,7 +1,7 @@
 """Imports and checks each robot before anything is played."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,20 +12,20 @@ from trickwise.core.game import GAME_NAMES, Game, game_named
 from trickwise.core.log import log
 from trickwise.core.text.words import visible
 from trickwise.robots.loading import inspection
-from trickwise.robots.loading.admission import completed, reversed_join, with_files
-from trickwise.robots.loading.bundle import Bundle
+from trickwise.robots.loading.admission import completed, reversed_join
 from trickwise.robots.loading.entrant import Entrant, Needs, Part
 from trickwise.robots.loading.importer import forget_outdated, imported_places
 from trickwise.robots.loading.inspection import ClassInfo, inspect_class
+from trickwise.robots.loading.reads import Read
 from trickwise.robots.loading.recorded import recorded_entrant
 from trickwise.robots.loading.resolve import resolve, resolve_function
+from trickwise.robots.loading.revision_checks import check_reads
 from trickwise.robots.loading.supplying import Idle, made_whole, nothing_idle
-from trickwise.robots.runtime.parent import parent_process
 from trickwise.tournament.workers.child_process import Child
 from trickwise.tournament.workers.output import OutputFile
 from trickwise.tournament.workers.process_settings import ProcessSettings
 from trickwise.tournament.workers.sandbox.bubblewrap import NoSandbox
-from trickwise.tournament.workers.sandbox.own_files import OwnFiles, stated_files
+from trickwise.tournament.workers.sandbox.own_files import OwnFiles
 from trickwise.tournament.workers.sandbox.process import SandboxedChild
 from trickwise.tournament.workers.side_effects import undoing_side_effects
 
@@ -54,11 +54,6 @@ class Inspector:
         sandbox: OwnFiles | None = None,
         settings: ProcessSettings | None = None,
     ) -> None:
-        if parent_process():
-            raise UsageError(
-                "importing a robot's file starts a tournament: "
-                'put that call under `if __name__ == "__main__":`'
-            )
         self._settings = settings or ProcessSettings()
         if in_process:
             forget_outdated()
@@ -76,7 +71,10 @@ class Inspector:
         with naming(f"robot {entrant.reference}"):
             entrant = replace(entrant, parts=tuple(map(self._as_in_memory, entrant.parts)))
             if self._sandbox:
-                entrant = self._sandbox.of(replace(entrant, parts=_as_stated(entrant.parts)))
+                entrant = self._sandbox.of(entrant)
+            else:
+                for part in (each for each in entrant.parts if each.code and each.code.origin):
+                    self._check_revision(part)
             classes = [self.inspect_class(part, None) for part in entrant.parts]
             if self._sandbox:
                 entrant = self._sandbox.of(completed(entrant, [*map(_within_limits, classes)]))
@@ -110,28 +108,29 @@ class Inspector:
             self._child.close()
 
     def _as_in_memory(self, part: Part) -> Part:
-        """The part, with any values that have changed in memory since its file was imported."""
-        live, part = part.live, replace(part, live=None)
-        if live is None or not part.bundle:
-            return part
-        from trickwise.robots.loading.live_state import with_changes  # Few robots need it.
+        if part.live is None or not part.code:
+            return replace(part, live=None)
+        from trickwise.robots.loading.from_memory import as_in_memory  # Few robots need it.
 
-        def after_import(bundle: Bundle) -> Any:
-            self.close()  # Another robot may have changed what its file imports.
-            fresh = replace(part, bundle=bundle)
-            return self._call_child(dict[str, str], inspection.live_digests, fresh)
+        self.close()  # Another robot may have changed what its file imports.
+        return as_in_memory(part, partial(self._call_child, str, inspection.digest_in_file))
 
-        return replace(part, bundle=with_changes(live, part.bundle, after_import))
+    def _check_revision(self, part: Part) -> None:
+        assert part.code
+        reads, failure = self._call(tuple[list[Read], str], inspection.reads_on_import, part)
+        check_reads(part.code, reads)
+        if failure:
+            raise UsageError(failure)
 
     def _call(self, returns: Any, function: Callable[..., Any], part: Part, *more: object) -> Any:
-        if not part.bundle:
+        if not part.code:
             return function(part, *more)
         is_used = self._child and not self._child.process.was_ended
         try:
             if not self._in_process or part.python:
                 return self._call_child(returns, function, part, *more)
-            is_used = bool(imported_places() - {part.bundle.place})
-            with undoing_side_effects([part.bundle], self._output):
+            is_used = bool(imported_places() - {part.code.place})
+            with undoing_side_effects([part.code], self._output):
                 return function(part, *more)
         except TrickwiseError:
             if not is_used:
@@ -178,18 +177,6 @@ def admit_recorded(references: Sequence[str | None], game: Game) -> list[Entrant
         check = partial(inspector.admit, game=game.name)
         found = {each: recorded_entrant(each, game, check) for each in dict.fromkeys(references)}
     return [found[each] for each in references]
-
-
-def _as_stated(parts: Iterable[Part]) -> tuple[Part, ...]:
-    """The parts with the `files` that their source states, as far as those exist."""
-    found = []
-    for part in parts:
-        whole = part
-        for pattern in stated_files(part):
-            with suppress(UsageError):  # It may be another class's.
-                whole = with_files(whole, [pattern])
-        found.append(whole)
-    return tuple(found)
 
 
 def _within_limits(info: ClassInfo) -> ClassInfo:

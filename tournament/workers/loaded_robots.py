@@ -2,7 +2,6 @@
 
 import mmap
 import operator
-import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -10,16 +9,23 @@ from trickwise.core.conventions import ConventionCard
 from trickwise.core.errors import TrickwiseError
 from trickwise.core.game import game_named
 from trickwise.core.rules import Rules
+from trickwise.robots.loading import reads
 from trickwise.robots.loading.entrant import Entrant
-from trickwise.robots.loading.importer import imported_places, may_get_anothers_module
+from trickwise.robots.loading.importer import (
+    imported_places,
+    may_get_anothers_module,
+    surroundings_of,
+)
 from trickwise.robots.loading.instances import explanation, maker, seater
+from trickwise.robots.runtime import global_random
 from trickwise.robots.runtime.faults import describe_exception
+from trickwise.robots.runtime.python_seat import seed_each_move, visit_folder
+from trickwise.robots.runtime.surroundings import current_folder
 from trickwise.tournament.engine.job import Job, PlaySettings
 from trickwise.tournament.engine.lineup import seat_pairing
 from trickwise.tournament.engine.referee import Unconfirmed
 from trickwise.tournament.engine.relay import SeatServer
 from trickwise.tournament.engine.sheet import SHEET_BYTES, Sheet
-from trickwise.tournament.workers.side_effects import current_folder
 
 Cards = tuple[ConventionCard | None, ...]
 """The convention cards at a table, by seat."""
@@ -34,6 +40,8 @@ class Doubt(NamedTuple):
 
 DISTURBED = Doubt(-1, "")
 """One robot may have changed what another reads, with no fault to show for it."""
+UNSEEDED = Doubt(-1, "unseeded")
+"""A robot has drawn on a global generator, which must from now on be seeded for each move."""
 
 
 def open_sheet(descriptor: int = -1) -> Sheet:
@@ -52,17 +60,24 @@ class LoadedRobots:
     def seat_pairing(self, settings: PlaySettings, job: Job, chargeable: Sequence[bool]) -> bool:
         """Seat a job's two robots, and return whether they can safely share this process."""
         assert self.sheet
-        self._bundles = [bundle for entrant in job.everyone for bundle in entrant.bundles]
+        self._snapshots = [each for entrant in job.everyone for each in entrant.code]
         self.referee = seat_pairing(settings, job, self.sheet, chargeable)
         return not self._is_disturbed()
 
-    def play(self, last_board: int, seconds: float) -> Doubt | None:
-        doubt = None
+    def play(self, last_board: int, seconds: float, is_seeded: bool) -> Doubt | None:
+        doubt, generators = None, global_random.state()
+        seed_each_move(is_seeded)  # That is too slow to do for robots that do not need it.
         try:
             self.referee.play(last_board, seconds)
         except Unconfirmed as fault:
             doubt = Doubt(*fault.args)
-        return DISTURBED if self._is_disturbed() else doubt
+        finally:
+            seed_each_move(False)
+            visit_folder(-1)
+        if self._is_disturbed():
+            return DISTURBED
+        has_drawn = self._snapshots and not is_seeded and global_random.state() != generators
+        return UNSEEDED if has_drawn else doubt
 
     def forfeit(self, kind: str, detail: str) -> None:
         self.referee.forfeit(kind, detail)
@@ -73,12 +88,13 @@ class LoadedRobots:
         """Take some seats for one robot, and answer `decide` for them from now on."""
         game = game_named(name)
         rulebook = game.rulebook(rules)
-        if entrant.working_folder:
-            os.chdir(entrant.working_folder)
         take_seat = seater(entrant, game, rulebook, move_time)
+        seed_each_move(True)
+        for snapshot in entrant.code[:1]:  # A compiled robot does not go there by itself.
+            visit_folder(surroundings_of(snapshot).folder)
         self._bidder = maker(entrant, entrant.part_for("bid"), game)
         self._servers = [SeatServer(rulebook, *take_seat(cards)) for cards in seats]
-        if entrant.bundles:  # Start programs now: in a sandbox a later start counts as move time.
+        if entrant.code:  # Start programs now: in a sandbox a later start counts as move time.
             for part in entrant.parts:
                 if part.program:
                     program: Any = maker(entrant, part, game)()
@@ -87,6 +103,13 @@ class LoadedRobots:
     def decide(self, seat: int, is_new_table: bool, view: bytes, rng_state: int) -> object:
         return self._servers[seat]._decide(is_new_table, view, rng_state)
 
+    def watch_searches(self) -> None:
+        self._watching = reads.watching_searches()
+        self._watching.__enter__()  # For as long as this process lives.
+
+    def noted_reads(self) -> list[reads.Read]:
+        return [read for each in reads.noted.values() for read in each]
+
     def explain(self, auction: Sequence[str]) -> str | None:
         try:
             return explanation(self._bidder(), auction)
@@ -94,7 +117,9 @@ class LoadedRobots:
             raise TrickwiseError(f"explain() failed:\n{describe_exception(error)}") from None
 
     def _is_disturbed(self) -> bool:
-        is_shared = len(self._bundles) > 1 or len(imported_places()) > 1
-        if not (self._bundles and is_shared):
+        is_shared = len(self._snapshots) > 1 or len(imported_places()) > 1
+        if not (self._snapshots and is_shared):
             return False
-        return current_folder() != self._folder or any(map(may_get_anothers_module, self._bundles))
+        return current_folder() != self._folder or any(
+            map(may_get_anothers_module, self._snapshots)
+        )

@@ -11,19 +11,17 @@ import socket
 import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
 from filelock import FileLock
 
 from trickwise.core.errors import TrickwiseError
-from trickwise.robots.loading.entrant import Entrant, InputFile, Part
+from trickwise.robots.loading.entrant import Entrant
+from trickwise.robots.loading.snapshot import make_folder
 from trickwise.robots.runtime.launcher import Watchdog
 
-_HELD, _UNPACKING, _DRAFT = "held", "unpacking", "draft"
-_OPEN_TO_ALL = 0o755
-"""Programs must run, and in a sandbox as another user. The folder above the tree is private."""
+_HELD, _UNPACKING = "held", "unpacking"
 
 
 class NodeFiles:
@@ -33,63 +31,30 @@ class NodeFiles:
         self._folder = _folder_of(run)
         self.tree = self._folder / "tree"
         self._seen_as = seen_as or str(self.tree)
-        self.working_folder = self._seen(driver_folder)
+        self.working_folder = os.path.normpath(self._seen_as + driver_folder)
         self._stack = ExitStack()
         remove_unheld()
         try:
             self._stack.callback(Watchdog.for_module(__name__).dismiss)
             self._stack.callback(remove_unheld)  # Under the watchdog, since Ray may kill it midway.
             self._stack.enter_context(_held(self._folder))
-            self._make(self._copy_of(driver_folder))
+            make_folder(self.tree / driver_folder.lstrip("/"))
         except OSError as error:
             self.close()
             raise self._refusal(error) from None
 
-    def unpack(self, entrant: Entrant, fetch: Callable[[str], bytes]) -> Entrant:
+    def unpack(self, entrant: Entrant, fetch: Callable[[str], bytes] | None = None) -> Entrant:
         """The entrant with its files on this node. `fetch` gives the content for a digest."""
         try:
             with FileLock(self._folder / _UNPACKING):
-                return replace(entrant, parts=tuple(self._part(p, fetch) for p in entrant.parts))
+                for snapshot in entrant.snapshots:
+                    snapshot.copy("/", self.tree, fetch)
         except OSError as error:
             raise self._refusal(error) from None
+        return entrant.with_snapshots(lambda snapshot: snapshot.under(self._seen_as))
 
     def close(self) -> None:
         self._stack.close()
-
-    def _part(self, part: Part, fetch: Callable[[str], bytes]) -> Part:
-        def write(original: str, digest: str, code: bytes | None = None) -> str:
-            if not (path := self._copy_of(original)).exists():
-                self._make(path.parent)
-                (draft := self._folder / _DRAFT).write_bytes(
-                    fetch(digest) if code is None else code
-                )
-                draft.chmod(_OPEN_TO_ALL)
-                draft.replace(path)
-            return self._seen(original)
-
-        inputs = {name: InputFile(write(*file), file.digest) for name, file in part.inputs.items()}
-        if bundle := part.bundle:
-            for name, digest in bundle.digests.items():
-                write(f"{bundle.root}/{name}", digest, bundle.code.get(name))
-            bundle = replace(bundle, root=self._seen(bundle.root))
-        if program := part.program:
-            self._make(self._copy_of(program.working_folder))
-            for name, digest in program.digests.items():
-                write(program.path_of(name), digest)
-            program = replace(program, copy=self._seen_as + program.copy)
-        return replace(part, bundle=bundle, inputs=inputs, program=program)
-
-    def _copy_of(self, original: str) -> Path:
-        return self.tree / os.path.normpath(original).lstrip("/")
-
-    def _seen(self, original: str) -> str:
-        return str(self._seen_as / self._copy_of(original).relative_to(self.tree))
-
-    def _make(self, folder: Path) -> None:
-        if not folder.is_dir():
-            self._make(folder.parent)
-            folder.mkdir(exist_ok=True)
-            folder.chmod(_OPEN_TO_ALL)
 
     def _refusal(self, error: OSError) -> TrickwiseError:
         return TrickwiseError(

@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Collection
-from contextlib import suppress
 from json import loads
-from pathlib import Path
 
 from trickwise.robots.loading import reads
-from trickwise.robots.loading.bundle import Bundle, digest_of
 from trickwise.robots.loading.entrant import Part
-from trickwise.robots.loading.reads import UNSEEN, Read, stamp_of
+from trickwise.robots.loading.importer import computes_imports
+from trickwise.robots.loading.reads import REWRITTEN, Read, stamp_of
+from trickwise.robots.loading.snapshot import Snapshot, current_digest
+from trickwise.robots.runtime.faults import ChangedFile
 from trickwise.tournament.engine.job import CHANGING, Reading
 from trickwise.tournament.workers.output import OutputFile
 
@@ -33,43 +33,50 @@ class ReadLog:
                 found += noted
         for read in found:
             if read not in (known := self._digests.setdefault(read.owner, {})):
-                known[read] = _digest(read)
+                known[read] = _digest(read, known)
 
     def reading_of(self, part: Part) -> Reading:
-        reading, bundle = Reading({}, []), part.bundle
-        if not bundle:
+        """What a part has read besides the files that it is known to use."""
+        reading: Reading = {}
+        if not (snapshot := part.code):
             return reading
-        inputs = {os.path.normpath(file.path): file.digest for file in part.inputs.values()}
-        for read, digest in self._reads_of(bundle):
-            name = read.path.removeprefix(f"{bundle.root.rstrip('/')}/") or "./"
-            entered = bundle.digests.get(name) or inputs.get(read.path)
-            if read.stamp == UNSEEN:
-                reading.unseen.append(name)
-            elif digest and digest != entered:
-                is_steady = not entered and reading.loaded.get(name) in (None, digest)
-                reading.loaded[name] = digest if is_steady else CHANGING
+        found = self._reads_of(snapshot)
+        own = {read.path for read, _ in found if read.stamp == REWRITTEN}
+        for read, digest in found:
+            name = name_in(snapshot, read.path)
+            entered = snapshot.digests.get(name, digest)
+            if digest and digest != entered and read.path not in own and name in snapshot.used:
+                raise ChangedFile(f"{read.path} has changed since the run began")
+            if digest and not (digest == entered and name in snapshot.used):
+                reading[name] = digest if reading.get(name, digest) == digest else CHANGING
         return reading
 
-    def _reads_of(self, bundle: Bundle) -> list[tuple[Read, str | None]]:
-        """A bundle's reads. A module is read only once, so a neighbour's imports may count too."""
-        return [
-            (read, digest)
-            for owner, digests in self._digests.items()
-            if owner == bundle.place or (bundle.computes_imports and _root_of(owner) == bundle.root)
-            for read, digest in digests.items()
-            if owner == bundle.place or read.path.endswith(".py")
-        ]
+    def _reads_of(self, snapshot: Snapshot) -> list[tuple[Read, str | None]]:
+        """A robot's reads. A module is read only once, so a neighbour's imports may count too."""
+        found = list(self._digests.get(snapshot.place, {}).items())
+        for owner, digests in self._digests.items() if computes_imports(snapshot) else ():
+            if owner != snapshot.place and _root_of(owner) == snapshot.root:
+                found += [each for each in digests.items() if each[0].path.endswith(".py")]
+        return found
+
+
+def name_in(snapshot: Snapshot, path: str) -> str:
+    """How a fingerprint names a file or a listed folder: from the robot's root, if it is near."""
+    name = snapshot.name_of(path)
+    is_near = name in snapshot.digests or path.startswith(
+        (f"{snapshot.root}/", f"{snapshot.home}/")
+    )
+    return name + "/" * path.endswith("/") if is_near else path
 
 
 def _root_of(place: str) -> str:
     return place.partition(" ")[2]
 
 
-def _digest(read: Read) -> str | None:
-    if read.path.endswith("/"):
+def _digest(read: Read, earlier: Collection[Read]) -> str | None:
+    if read.stamp == REWRITTEN:  # A file that it only found missing, and then made, is its own.
+        return CHANGING if any(each.path == read.path and each.stamp for each in earlier) else None
+    if read.path.endswith("/") or not read.stamp:
         return read.stamp
-    if read.stamp != UNSEEN and stamp_of(read.path):
-        with suppress(OSError):
-            digest = digest_of(Path(read.path))
-            return digest if stamp_of(read.path) == read.stamp else CHANGING
-    return None
+    digest = current_digest(read.path)
+    return digest and (digest if stamp_of(read.path) == read.stamp else CHANGING)

@@ -50,6 +50,13 @@ class RobotProcess:
                 raise LoadFailure(self.entrant.name, error) from None
         return self.child
 
+    def add_seat(self, cards: Cards) -> int:
+        """Take one more seat, and return its number."""
+        self._seats = [*self._seats, cards]
+        if self.child:
+            self.reseat(self._seats)
+        return len(self._seats) - 1
+
     def reseat(self, seats: Sequence[Cards]) -> None:
         """Take other seats, without a second set-up if the process still lives."""
         self._seats = seats

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from trickwise.core.game import game_named
 from trickwise.core.seats import SEATS, Seat
@@ -25,6 +25,20 @@ class _Leak(Exception):
     """A process outgrew its memory over several boards, which is no fault on this one."""
 
 
+class _SharedSeat(NamedTuple):
+    process: RobotProcess
+    seat: int
+
+    def start(self) -> None:
+        self.process.start()
+
+    def ask(self, *question: object) -> Answer:
+        return self.process.ask(*question, seat=self.seat)
+
+    def close(self) -> None:
+        self.process.close()
+
+
 class SeparateWorker(Worker):
     """Each robot has a process of its own or, with `isolate`, each seat of each table has."""
 
@@ -32,11 +46,12 @@ class SeparateWorker(Worker):
         super().__init__(settings, process_settings)
         self._processes: dict[object, Any] = {}
         """By robot's name or by table and seat, with the one used longest ago first."""
+        self._shared: dict[str, RobotProcess] = {}
         self._started_on: dict[str, tuple[int, int]] = {}
         """By robot, the pairing and board for which its process was started."""
         self._job: Job | None = None
         self._referee: Referee | None = None
-        self._pairing, self._unseen_from = -1, 0
+        self._pairing, self._unseen_from, self._is_isolated = -1, 0, False
         self._faults: set[Doubt] = set()
 
     def seat(self, job: Job) -> None:
@@ -49,15 +64,20 @@ class SeparateWorker(Worker):
         for process in self._processes.values():
             process.close()
         self._processes.clear()
+        self._shared.clear()
         self._job = self._referee = None
 
     def seat_separately(self, job: Job) -> None:
-        if job is self._job and not self.settings.isolate:
+        is_isolated = self.settings.isolate or job.is_isolated
+        if job is self._job and not is_isolated:
             return
+        if is_isolated != self._is_isolated:
+            SeparateWorker.close(self)
+        self._is_isolated = is_isolated
         seatings = job.seatings or game_named(self.settings.game).seatings
-        seat_all = self._seat_singly if self.settings.isolate else self._seat_by_robot
+        seat_all = self._seat_singly if is_isolated else self._seat_by_robot
         self._job = None
-        robots = [(RemoteSeat(ask),) * 2 for ask in seat_all(job, seatings)]
+        robots = [(RemoteSeat(self.asker(ask)),) * 2 for ask in seat_all(job, seatings)]
         self._referee = Referee(
             boards_of(self.settings, job),
             self.sheet,
@@ -85,9 +105,18 @@ class SeparateWorker(Worker):
                 self.sheet.drop_open_board()
                 last_board = self.sheet.board
 
+    def asker(self, ask: Callable[..., Any]) -> Callable[..., Any]:
+        """What the referee calls for a seat's moves. A subclass may stand in between."""
+        return ask
+
     def process_for_seat(self, entrant: Entrant, seat: Seat, cards: Cards) -> Any:
         """What plays an isolated seat. It needs the methods `start`, `ask` and `close`."""
-        return self._new_process(entrant, [cards])
+        if not entrant.is_built_in:
+            return self._new_process(entrant, [cards])
+        # It keeps nothing from seat to seat, so one process serves them all.
+        if entrant.name not in self._shared:
+            self._shared[entrant.name] = self._new_process(entrant, [])
+        return _SharedSeat(process := self._shared[entrant.name], process.add_seat(cards))
 
     def _new_process(self, entrant: Entrant, seats: Sequence[Cards]) -> RobotProcess:
         log = self.read_log.file.descriptor

@@ -11,12 +11,15 @@ from abc import abstractmethod
 from trickwise.core.errors import TrickwiseError
 from trickwise.robots.runtime.pauses import running_time
 from trickwise.tournament.engine.job import Job, PlaySettings
-from trickwise.tournament.workers.loaded_robots import DISTURBED, Doubt
+from trickwise.tournament.workers.loaded_robots import DISTURBED, UNSEEDED, Doubt
 from trickwise.tournament.workers.process_settings import ProcessSettings
 from trickwise.tournament.workers.separate_processes import SeparateWorker
 
 
 class SharingWorker(SeparateWorker):
+    is_seeded = False
+    """Whether a robot has been seen to draw on a global generator."""
+
     def __init__(self, settings: PlaySettings, process_settings: ProcessSettings) -> None:
         super().__init__(settings, process_settings)
         self._kept_apart: set[int] = set()
@@ -24,8 +27,8 @@ class SharingWorker(SeparateWorker):
         """The users' robots, filters and assigners that have run in the shared process."""
 
     def seat(self, job: Job) -> None:
-        is_known = job.is_apart or job.shard.pairing in self._kept_apart
-        self.is_apart = is_known or job.needs_folders or not self.can_share(job)
+        is_known = job.is_apart or job.is_isolated or job.shard.pairing in self._kept_apart
+        self.is_apart = is_known or not self.can_share(job)
         if self.is_apart or not self._seat_together(job):
             self._separate(job)
 
@@ -34,9 +37,11 @@ class SharingWorker(SeparateWorker):
         while not self.is_apart:
             if not (doubt := self.play_together(job, deadline)):
                 return
-            if doubt == DISTURBED:
+            if doubt in (DISTURBED, UNSEEDED):
                 self.sheet.start(job.shard.first, self.first_row)
-                self._separate(job)
+                if doubt == DISTURBED:
+                    self._separate(job)
+                self.is_seeded |= doubt == UNSEEDED
                 continue
             self.sheet.drop_open_board()
             if doubt not in self.play_separately(job, self.sheet.board, math.inf):
@@ -88,4 +93,4 @@ class SharingWorker(SeparateWorker):
 
 
 def _users_code(job: Job) -> set[tuple[str, ...]]:
-    return {entrant.identity for entrant in job.everyone if entrant.bundles}
+    return {entrant.identity for entrant in job.everyone if entrant.code}

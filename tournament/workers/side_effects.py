@@ -4,26 +4,22 @@ import os
 import signal
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
-from trickwise.robots.loading.bundle import Bundle
 from trickwise.robots.loading.importer import added_to_path
+from trickwise.robots.loading.snapshot import Snapshot
+from trickwise.robots.runtime import global_random
+from trickwise.robots.runtime.surroundings import current_folder
 from trickwise.tournament.workers.output import OutputFile
 
 needs_own_process: set[str] = set()
-"""The `place` of each bundle whose code changed the working folder or left a timer."""
-
-
-def current_folder() -> str | None:
-    with suppress(OSError):  # A robot may have removed it.
-        return os.getcwd()  # noqa: PTH109
-    return None
+"""The `place` of each snapshot whose code changed the working folder or left a timer."""
 
 
 @contextmanager
-def undoing_side_effects(bundles: Iterable[Bundle], output: OutputFile) -> Iterator[None]:
+def undoing_side_effects(snapshots: Iterable[Snapshot], output: OutputFile) -> Iterator[None]:
     """Run robots' code, and then undo what would upset the caller's."""
-    with output.own_output():
+    with output.own_output(), global_random.preserved():
         folder, timer = current_folder(), signal.getitimer(signal.ITIMER_REAL)
         path = set(sys.path)
         try:
@@ -34,5 +30,5 @@ def undoing_side_effects(bundles: Iterable[Bundle], output: OutputFile) -> Itera
             if has_new_timer:
                 signal.setitimer(signal.ITIMER_REAL, 0)
             if has_new_timer or current_folder() != folder:
-                needs_own_process.update(bundle.place for bundle in bundles)
+                needs_own_process.update(snapshot.place for snapshot in snapshots)
                 os.chdir(folder or "/")

@@ -35,9 +35,7 @@ class Supervisor(SharingWorker):
             return True
         # An adjudicator needs packages that the robot's Python may lack.
         has_adjudicator = game_named(self.settings.game).adjudicator(self.settings.rules, {})
-        return not has_adjudicator and all(
-            e.python == job.python for e in job.everyone if e.bundles
-        )
+        return not has_adjudicator and all(e.python == job.python for e in job.everyone if e.code)
 
     def seat_together(self, job: Job) -> bool:
         self.child_since = -1
@@ -91,7 +89,7 @@ class Supervisor(SharingWorker):
         assert self.child
         doubt: Doubt | None = self.child.call(
             "play",
-            (job.shard.last if seconds > 0 else self.sheet.board, seconds),
+            (job.shard.last if seconds > 0 else self.sheet.board, seconds, self.is_seeded),
             self.settings.move_time,
             self._memory(job),
             lambda: self.sheet.decision,

@@ -65,7 +65,7 @@ class Worker(ABC):
             if self.sheet.board > job.shard.first:
                 seconds.append(time.monotonic() - start)
                 sections.append(section_on(self.sheet, job, self.first_row))
-                if self.is_apart and not (job.python or job.needs_folders):
+                if self.is_apart and not (job.python or job.is_isolated):
                     apart.append(job.shard.pairing)
             is_spent = self.sheet.rows >= MANY_ROWS or running_time() > deadline
             if is_spent or self.sheet.board <= job.shard.last:
@@ -86,11 +86,11 @@ class Worker(ABC):
         robots = {each.name: each for job in jobs for each in job.entrants}
         functions = jobs[0].deal_functions
         here = [*functions.values(), *(robots.values() if self.runs_robots_here else ())]
-        self.read_log.catch_up({bundle.root for entrant in here for bundle in entrant.bundles})
+        self.read_log.catch_up({each.root for entrant in here for each in entrant.code})
 
         def read_by(entrants: Mapping[str, Entrant]) -> Readings:
             found = {n: [*map(self.read_log.reading_of, e.parts)] for n, e in entrants.items()}
-            return {name: parts for name, parts in found.items() if any(map(any, parts))}
+            return {name: parts for name, parts in found.items() if any(parts)}
 
         return read_by(robots), read_by(functions)
 

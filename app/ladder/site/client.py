@@ -3,6 +3,7 @@
 import json
 import tempfile
 import time
+from contextlib import closing
 from http.client import HTTPException
 from pathlib import Path
 from typing import Any
@@ -11,12 +12,17 @@ from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
 from trickwise.core.errors import TrickwiseError, UsageError
+from trickwise.core.game import game_named
 from trickwise.core.log import log
 from trickwise.core.text.words import counted, visible
 from trickwise.ladder import uploads
-from trickwise.ladder.entry_files import copy_robot
+from trickwise.ladder.entry_files import SURROUNDINGS, copy_robot
 from trickwise.ladder.index import FAILED, GOOD, WAITING
+from trickwise.tournament.engine.job import DEFAULT_MEMORY, DEFAULT_MOVE_TIME, PlaySettings
+from trickwise.tournament.workers.copy_checks import with_reads
 from trickwise.tournament.workers.inspector import admitted
+from trickwise.tournament.workers.process_settings import ProcessSettings
+from trickwise.tournament.workers.replaying import FreshProcess
 
 PATIENCE = 300
 
@@ -55,11 +61,21 @@ def _packed(robot: str, game: str) -> tuple[bytes, str]:
         if Path(robot).stat().st_size > uploads.MAX_BYTES:
             raise UsageError(uploads.TOO_LARGE)
         return Path(robot).read_bytes(), ""
-    with tempfile.TemporaryDirectory(prefix="trickwise-") as folder:
-        reference = copy_robot(admitted(robot, game, in_process=False), game, Path(folder))
-        names = sorted(str(p.relative_to(folder)) for p in Path(folder).rglob("*") if p.is_file())
+    entrant, rules = admitted(robot, game, in_process=False), game_named(game).rules()
+    settings = PlaySettings(game, rules, "", DEFAULT_MOVE_TIME, DEFAULT_MEMORY * 10**6, True)
+    with closing(FreshProcess(settings, ProcessSettings(), entrant)) as process:
+        process.start()
+        entrant = with_reads(entrant, process.reads())
+    for path in (path for each in entrant.snapshots for path in each.elsewhere):
+        raise UsageError(f"it names {path} by its full path, which the ladder will not have")
+    with tempfile.TemporaryDirectory(prefix="trickwise-") as scratch:
+        (folder := Path(scratch, "files")).mkdir()
+        reference = copy_robot(entrant, game, folder)
+        if folder.with_name(SURROUNDINGS).exists():
+            raise UsageError("it uses files above the working folder: submit it from up there")
+        names = sorted(str(p.relative_to(folder)) for p in folder.rglob("*") if p.is_file())
         log.info("Sending %s: %s", counted(len(names), "file"), visible(", ".join(names[:20])))
-        if len(content := uploads.zipped(Path(folder))) > uploads.MAX_BYTES:
+        if len(content := uploads.zipped(folder)) > uploads.MAX_BYTES:
             raise UsageError(uploads.TOO_LARGE)
     return content, reference
 

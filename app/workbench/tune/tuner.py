@@ -22,7 +22,6 @@ from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.game import game_named
 from trickwise.core.log import log, only_new_warnings
 from trickwise.core.text.words import visible
-from trickwise.robots.loading.reads import stamp_of
 from trickwise.robots.loading.reference import MAX_NAME, Parameter, Reference
 from trickwise.robots.loading.resolve import as_reference, resolve
 from trickwise.tournament.config.checked_spec import check_spec
@@ -31,7 +30,12 @@ from trickwise.tournament.pools.ray.connection import RayConnection
 from trickwise.tournament.pools.ray.pool import greatest_needs
 from trickwise.tournament.progress import Progress
 from trickwise.tournament.running.run import SetAsideError, run_tournament
-from trickwise.tournament.store.fingerprints import as_stored, record_of
+from trickwise.tournament.store.fingerprints import (
+    as_stored,
+    record_of,
+    robot_changes,
+    with_readings,
+)
 from trickwise.tournament.store.manifest import is_results_folder, read_manifest
 from trickwise.tournament.workers.inspector import Inspector
 from trickwise.workbench.tune.folder import tuning_folder
@@ -63,13 +67,14 @@ class Tuner:
         spec, self._entrants, _ = check_spec(spec)
         self._spec, self._space, self._rounds, self._seconds = spec, space, rounds, seconds
         self._start, self._opponent = map(as_reference, spec.robots)
-        self._first_versions = self._versions()
+        self._first_identities = self._identities()
         with closing(Inspector(in_process=False)) as inspector:
             self._halves = {each.name: self._half_with(each, inspector) for each in space}
         if earlier := spec.out and read_state(spec.out):
             pairs = zip(self._entrants, earlier.robots, strict=True)
             self._entrants = [as_stored(*pair, game_named(spec.game)) for pair in pairs]
-        records = [record_of(each, spec.folder) for each in self._entrants]
+        stored = earlier.robots if earlier else [None, None]
+        records = [*map(record_of, self._entrants, [spec.folder] * 2, stored)]
         rules = spec.checked_rules().as_dict()
         self._state = State(
             game=spec.game,
@@ -160,7 +165,7 @@ class Tuner:
         share = (1 - FINAL_SHARE) / self._rounds
         started = time.monotonic()
         boards = self._spec.boards or self._boards_in(share, len(entries))
-        folder = self._play(f"round-{number}", field, boards, format="gauntlet")
+        folder = self._play(f"round-{number}", field, boards, format="gauntlet", audit=False)
         with closing(Dataset(open_folders([folder]), lean=True)) as dataset:
             rows = dataset.figures("FROM head_to_head WHERE opponent = 'opponent'")
             boards = dataset.manifest.boards
@@ -214,18 +219,29 @@ class Tuner:
         spec = replace(self._spec, robots=robots, boards=boards, seed=seed, out=out, **more)
         with suppress(SetAsideError):
             run_tournament(replace(spec, progress=False))
-        if self._versions() != self._first_versions:
+        if self._identities() != self._first_identities or self._have_reads_changed(out):
             shutil.rmtree(out)
             raise UsageError(
                 "a robot's files have changed during the tuning: undo that to carry on"
             )
         return out
 
-    def _versions(self) -> object:
+    def _identities(self) -> object:
         """A value that changes with any edit of the two robots, which each round loads afresh."""
-        found = [resolve(each, self._spec.game) for each in (self._start, self._opponent)]
-        stamps = [stamp_of(file.path) for each in self._entrants for file in each.data_files]
-        return [each.identity for each in found], stamps
+        return [resolve(each, self._spec.game).identity for each in (self._start, self._opponent)]
+
+    def _have_reads_changed(self, out: Path) -> bool:
+        """Whether a file that the robots are known to read differs. It notes those of a round."""
+        game, known = game_named(self._spec.game), self._state.robots
+        for was, entrant in zip(known, self._entrants, strict=True):
+            if any(robot_changes(was, record_of(entrant, self._spec.folder, was), game)):
+                return True
+        if out.name.startswith("round"):
+            opponent, candidate, *_ = read_manifest(out).robots
+            for at, played in enumerate((candidate, opponent)):
+                if len(played.fingerprints) == len(known[at].fingerprints):
+                    known[at] = with_readings(known[at], [p.loaded for p in played.fingerprints])
+        return False
 
 
 def _name_of(number: int, values: Values) -> str:

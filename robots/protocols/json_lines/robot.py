@@ -7,7 +7,7 @@ from threading import Lock
 from typing import Any, ClassVar
 from weakref import WeakValueDictionary
 
-from trickwise.robots.loading.program_files import ProgramFiles
+from trickwise.robots.loading.command import ProgramFiles
 from trickwise.robots.protocols.json_lines.conversation import Conversation, Unheard, shown
 from trickwise.robots.protocols.json_lines.messages import ViewWriter
 from trickwise.robots.runtime import clock
@@ -42,8 +42,8 @@ class _Connection:
                 raise SeatFault(*self._unheard[-1].facts)
             hello = f'{{"type":"hello","protocol":{PROTOCOL},"game":"{self.game}"}}\n'
             with clock.stopped():
-                self._files.check_unchanged()
-                self._conversation = Conversation(self._files.command, self._files.working_folder)
+                self._files.snapshot.check_unchanged()
+                self._conversation = Conversation(self._files.line, self._files.snapshot.root)
                 self._conversation.greet(hello.encode(), self._start_time)
         return self._conversation
 

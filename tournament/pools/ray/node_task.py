@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import socket
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -37,14 +38,17 @@ class Request(NamedTuple):
 class Run:
     """What this Ray worker keeps between the tasks of one run."""
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: Request, node: str) -> None:
         self.key, self.stack = _key_of(request), ExitStack()
         self.kept: dict[object, Any] = {}
         """For the tasks' own use. `stack` is closed with the run."""
         self._entrants: dict[int, Entrant] = {}
         self._files: NodeFiles | None = None
         self.working_folder = request.process_settings.working_folder
+        self.node = ""
+        """What messages call this node, if it plays copies of the robots."""
         if not request.is_local:
+            self.node = f"{socket.gethostname()} ({node[:8]})"
             self._files = NodeFiles(request.run, self.working_folder)
             self.stack.callback(self._files.close)
             self.working_folder = self._files.working_folder
@@ -66,7 +70,7 @@ def current_run() -> Run:
     return _runs[0]
 
 
-def perform(packed: bytes, shared: Shared, fetch: Fetch) -> object:
+def perform(packed: bytes, shared: Shared, fetch: Fetch, node: str) -> object:
     """Answer a pickled `Request` with its function's result, or with a `TrickwiseError`."""
     request: Request = pickle.loads(packed)
     if _runs and _runs[0].key != _key_of(request):
@@ -75,7 +79,7 @@ def perform(packed: bytes, shared: Shared, fetch: Fetch) -> object:
     threads = {"OMP_NUM_THREADS": str(request.threads)} if request.threads > 1 else {}
     try:
         if not _runs:
-            _runs.append(Run(request))
+            _runs.append(Run(request, node))
         entrants = [_runs[0].entrant(key, shared, fetch) for key in request.entrants]
         settings = replace(
             request.process_settings,

@@ -61,4 +61,4 @@ def _play(work: _Work, everyone: Sequence[Entrant], process_settings: ProcessSet
         kind = SeparateWorker if work.settings.isolate else Supervisor
         run.kept[threads] = run.stack.enter_context(closing(kind(work.settings, process_settings)))
     worker: Worker = run.kept[threads]
-    return worker.play(*jobs)
+    return worker.play(*jobs)._replace(node=run.node)

@@ -7,9 +7,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from hashlib import sha256
 from itertools import count
-from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from trickwise.core.errors import TrickwiseError
@@ -61,7 +59,8 @@ def _task(name: str) -> Callable[..., object]:
             )
         from trickwise.tournament.pools.ray.node_task import perform
 
-        return ray.get_runtime_context().get_node_id(), perform(request, shared, ray.get)
+        node = ray.get_runtime_context().get_node_id()
+        return node, perform(request, shared, ray.get, node)
 
     trickwise_task.__name__ = trickwise_task.__qualname__ = name
     return trickwise_task
@@ -241,13 +240,11 @@ class RayTasks(Generic[K]):
     def _share(self, entrant: Entrant) -> int:
         key = self._keys.setdefault(entrant.identity, len(self._keys))
         if key not in self._shared:
-            files = [] if self._connection.is_local else entrant.data_files
-            for path, digest in files:
-                if digest not in self._data:
-                    content = Path(path).read_bytes()
-                    if sha256(content).hexdigest() != digest:
-                        raise TrickwiseError(f"{path} has changed since the run began")
-                    self._data[digest] = self._ray.put(content)
-            data = {file.digest: self._data[file.digest] for file in files}
+            data = {}
+            for snapshot in () if self._connection.is_local else entrant.snapshots:
+                for name in snapshot.digests.keys() - snapshot.code.keys():
+                    if (digest := snapshot.digests[name]) not in self._data:
+                        self._data[digest] = self._ray.put(snapshot.content(name))
+                    data[digest] = self._data[digest]
             self._shared[key] = self._ray.put(pickle.dumps(entrant)), data
         return key

@@ -67,8 +67,8 @@ def executables_of(part: Part) -> Iterator[str]:
     """The installed executables that a part's command starts."""
     names = []
     if program := part.program:
-        names = [program.installed or _interpreter_of(program.path_of(program.words[0]))]
-    elif part.starts_program and not part.bundle:
+        names = [program.command.installed or _interpreter_of(program.executable)]
+    elif part.starts_program and not part.code:
         with suppress(ValueError):  # Its set-up will report that.
             names = shlex.split(str(part.parameters["command"]))[:1]
     return filter(None, map(located, names))

@@ -5,7 +5,7 @@ import pickle
 import signal
 import socket
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from hashlib import sha256
@@ -17,9 +17,8 @@ import psutil
 from trickwise.core.errors import TrickwiseError
 from trickwise.core.files import cache_folder, new_file
 from trickwise.robots.loading import compiling
-from trickwise.robots.loading.bundle import INSTALLED
 from trickwise.robots.loading.entrant import Entrant
-from trickwise.robots.runtime.faults import ChangedFile
+from trickwise.robots.loading.named_files import INSTALLED
 from trickwise.robots.runtime.launcher import ProcessGroup
 from trickwise.robots.runtime.printing import marked, unmarked
 from trickwise.tournament.workers.child_process import Child, borrowing
@@ -55,11 +54,11 @@ class SandboxedChild(Child):
         self._mounts = dict(_binaries(settings, entrant)) if builds else {}
         self._given = entrant
         # A stranger's Python shares the process that sends notices, and could stop its own clock.
-        self.heeds_notices = not entrant.bundles
+        self.heeds_notices = not entrant.code
         key = sha256(repr([os.getuid(), *(part.key for part in entrant.parts)]).encode())
         self._files = NodeFiles(key.hexdigest()[:16], settings.working_folder, ROBOT)
         try:
-            self.entrant = self._files.unpack(entrant, _reader(entrant))
+            self.entrant = self._files.unpack(entrant)
             # Its output is its own file, since partners could talk through a shared one.
             super().__init__(replace(settings, search_path=()), OutputFile(), python=entrant.python)
         except BaseException:
@@ -161,27 +160,16 @@ class SandboxedChild(Child):
         return pages * os.sysconf("SC_PAGE_SIZE")
 
 
-def _reader(entrant: Entrant) -> Callable[[str], bytes]:
-    paths = {file.digest: Path(file.path) for file in entrant.data_files}
-
-    def read(digest: str) -> bytes:
-        if sha256(content := paths[digest].read_bytes()).hexdigest() != digest:
-            raise ChangedFile(f"{paths[digest]} has changed since the run began")
-        return content
-
-    return read
-
-
 def _binaries(settings: ProcessSettings, entrant: Entrant) -> Iterator[tuple[str, str]]:
     """Where a sandbox shows each of the entrant's Cython modules, and where that is kept.
 
     Each is compiled once, in a sandbox, and is kept apart from those that run without one.
     """
     for part in entrant.parts:
-        if not part.bundle or Path(part.bundle.root).name in INSTALLED:
+        if not part.code or Path(part.code.root).name in INSTALLED:
             continue
-        for source in (name for name in part.bundle.code if name.endswith(".pyx")):
-            shown = compiling.prebuilt(part.bundle, source)
+        for source in (name for name in part.code.code if name.endswith(".pyx")):
+            shown = compiling.prebuilt(part.code, source)
             python = sha256(os.fsencode(entrant.python or sys.executable)).hexdigest()[:8]
             kept = cache_folder() / "sandboxed" / f"{python}-{shown.name}"
             if not kept.exists():
@@ -198,7 +186,7 @@ def _compiled(settings: ProcessSettings, entrant: Entrant, source: str) -> bytes
     with closing(
         SandboxedChild(settings, OutputFile(), entrant, BUILD_MEMORY, builds=False)
     ) as child:
-        work = compiling.compiled_text, child.entrant.parts[0].bundle, source
+        work = compiling.compiled_text, child.entrant.parts[0].code, source
         with suppress(TrickwiseError):  # If the robot imports it, that will say what is wrong.
             return bytes(child.prepare("compiling it", BUILD_MEMORY, "call", *work, returns=bytes))
     return b""
