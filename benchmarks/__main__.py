@@ -29,6 +29,7 @@ from benchmarks import (
 GROUPS = {
     "speed": speed.against_openspiel,
     "supervision": overheads.supervision,
+    "audit": overheads.audit,
     "scaling": overheads.scaling,
     "driver": driver.feeding,
     "sleepers": driver.sleepers,

@@ -64,7 +64,9 @@ def speeds() -> None:
     solved = seconds("sayc", "bbs", boards=200, play="double_dummy")
     estimated = seconds("sayc", "bbs", boards=100_000, play="estimated")
     report("A bidding match, estimated against solved", [solved / estimated], "1,000x")
-    with trickwise.run(["bbs", "passive"], boards=10_000, seed="speed", workers=0) as results:
+    with trickwise.run(
+        ["bbs+passive", "passive"], boards=10_000, seed="speed", workers=0
+    ) as results:
         deals = [Deal(row["deal"]) for row in results.sql("SELECT DISTINCT deal FROM results")]
     start = time.process_time()
     for deal in deals:

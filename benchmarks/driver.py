@@ -102,7 +102,9 @@ def cores_fed(recording: Recording, workers: int, seconds: float, out: Path) -> 
         patch.object(pool, "_play", operator.is_),
         clocked(driver, "play_missing") as playing,
     ):
-        driver.run_tournament(Spec(robots=["a=bbs", "b=basic"], boards=boards, out=out))
+        driver.run_tournament(
+            Spec(robots=["a=bbs+passive", "b=passive+basic"], boards=boards, out=out)
+        )
     shutil.rmtree(out)
     return workers * seconds / (playing.wall - recording.cutting_seconds)
 

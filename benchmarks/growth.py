@@ -17,7 +17,7 @@ from benchmarks.measuring import report
 
 ROUNDS = 3
 COOKBOOK = Path(__file__).parents[1] / "docs/sql.md"
-KINDS = ("bbs+basic", "bbs")
+KINDS = ("bbs+basic", "bbs+passive")
 """The quickest robots that bid, since slower ones would hide what a large field costs."""
 
 

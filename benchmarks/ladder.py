@@ -18,7 +18,11 @@ from trickwise.ladder.ladder import Ladder, _record
 from trickwise.ladder.matchmaking import Match, choose_matches
 
 COMMAND = [sys.executable, "-P", "-m", "trickwise"]
-ENTRANTS, VERSIONS, BOARDS = 200, ("passive", "bbs", "bbs+basic", "sayc", "sayc+basic"), 10_000_000
+ENTRANTS, VERSIONS, BOARDS = (
+    200,
+    ("passive", "bbs+passive", "bbs+basic", "sayc+passive", "sayc+basic"),
+    10_000_000,
+)
 FIELD, FIELDS, SPREAD = 30, 40, 0.2
 """Simulated ladders, whose ratings have this deviation. A board's is 1, or about 6 IMPs."""
 

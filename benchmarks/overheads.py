@@ -63,8 +63,8 @@ def scaling() -> None:
     ratios = [_bare_seconds(1) / _bare_seconds(2) for _ in range(3)]
     report("Two bare Python processes against one", ratios, "none")
     for what, robots, boards, target in (
-        ("A slow robot", (f"{ROBOTS}:Ponderer", "bbs"), 600, "1.8x"),
-        ("Compiled robots", ("bbs+basic", "bbs"), 4_000_000, "1.7x"),
+        ("A slow robot", (f"{ROBOTS}:Ponderer", "bbs+passive"), 600, "1.8x"),
+        ("Compiled robots", ("bbs+basic", "bbs+passive"), 4_000_000, "1.7x"),
     ):
         ratios = [_seconds(1, robots, boards) / _seconds(2, robots, boards) for _ in range(3)]
         report(f"{what}, two workers against one", ratios, target)
@@ -72,7 +72,16 @@ def scaling() -> None:
 
 def _largest_process(boards: int) -> tuple[float, float]:
     """Megabytes and seconds, for a whole command."""
-    line = [sys.executable, "-P", "-m", "trickwise", "match", "bbs+basic", "bbs", "--out=out"]
+    line = [
+        sys.executable,
+        "-P",
+        "-m",
+        "trickwise",
+        "match",
+        "bbs+basic",
+        "bbs+passive",
+        "--out=out",
+    ]
     peak, start = 0, time.perf_counter()
     with subprocess.Popen(
         [*line, f"--boards={boards}"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
@@ -122,3 +131,18 @@ def start_up() -> None:
         ours, bare = map(median, zip(*rounds, strict=True))
         detail = f"{ours:.3f} s against {bare:.3f} s to import {libraries}"
         report(what, [one / other for one, other in rounds], "near 1x", detail)
+
+
+def audit() -> None:
+    for what, boards, workers, rounds in (
+        ("A short match in process", 1000, 0, 9),
+        ("A short match on Ray", 1000, 2, 3),
+        ("A long match on Ray", 1_000_000, 2, 3),
+    ):
+        line = "-m", "trickwise", "match", f"{ROBOTS}:Chancer", "bbs+basic", f"--boards={boards}"
+        line += (f"--workers={workers}",)
+        pairs = [(_wall(*line), _wall(*line, "--no-audit")) for _ in range(rounds)]
+        audited, bare = map(median, zip(*pairs, strict=True))
+        detail = f"{audited:.2f} s against {bare:.2f} s"
+        target = "0.3 s more" if boards == 1000 else "under 1.05x"
+        report(f"{what}, audited against not", [a / b for a, b in pairs], target, detail)

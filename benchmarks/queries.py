@@ -13,7 +13,7 @@ import pyarrow.dataset as ds
 import trickwise
 from benchmarks.measuring import report
 
-ROBOTS = ("sayc+basic", "bbs+basic", "sayc", "bbs", "basic")
+ROBOTS = ("sayc+basic", "bbs+basic", "sayc+passive", "bbs+passive", "passive+basic")
 BOARDS = 500_000  # In each of ten pairings, at two tables.
 
 

@@ -74,7 +74,7 @@ def compare(what: str, ours: Callable[[], Run], peer: Callable[[], float], targe
 
 def against_openspiel() -> None:
     def bridge() -> Run:
-        return play("bridge", ("bbs+basic", "bbs"), 2_000_000)
+        return play("bridge", ("bbs+basic", "bbs+passive"), 2_000_000)
 
     with measured() as cost:
         trickwise.match("bbs", "basic", boards=1, workers=1, progress=False)

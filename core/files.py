@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,6 +13,7 @@ from trickwise.core.errors import TrickwiseError, UsageError
 
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 """The candidates for detection. A few accented names cannot tell other code pages from cp1252."""
+_UTF8_LETTER = re.compile(rb"[\xc2-\xc5\xce-\xd1][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2}")
 UNSUPPORTED = (errno.EINVAL, errno.EBADF, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP)
 """The ways in which a file system says that it lacks a feature."""
 
@@ -38,7 +40,12 @@ def read_text(path: Path, what: str, mebibytes: int) -> str:
         raise UsageError(f"cannot read {what} {path}: {error.strerror}") from None
     if len(content) > mebibytes << 20:
         raise UsageError(f"{what} {path} is too large: the limit is {mebibytes} MiB")
-    return decode(content)
+    text, as_utf8 = decode(content), content.decode(errors="replace")
+    # Either reading would garble a part of it, and a seed or a path must be exact.
+    if "\ufffd" in as_utf8 and _UTF8_LETTER.search(content) and b"\0" not in content:
+        line = as_utf8.count("\n", 0, as_utf8.index("\ufffd")) + 1
+        raise UsageError(f"{what} {path} is in UTF-8, but line {line} is not: save it as UTF-8")
+    return text
 
 
 def sync(path: Path) -> None:

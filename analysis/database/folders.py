@@ -133,7 +133,7 @@ def _name_robots(sources: Sequence[ResultsFolder]) -> None:
                     "%s is another robot in %s: there it is %s.", robot.name, source.folder, name
                 )
             if name in known:
-                for doubt in dict.fromkeys(robot_doubts(known[name][0], robot)):
+                for doubt in dict.fromkeys(robot_doubts(known[name][0], robot, game)):
                     log.warning("%s may be another robot in %s: %s.", name, source.folder, doubt)
             if robot not in known.setdefault(name, []):
                 known[name].append(robot)

@@ -68,7 +68,7 @@ def tune(
     elif match.winner:
         print("The starting values are better, so keep them.")
     elif not match.boards_needed:
-        print("No gain is shown, so keep the starting values.")
+        print(visible(f"No gain is shown for {tuned.robot}, so keep the starting values."))
     else:
         words = ["trickwise", "match", tuned.robot, robot, "--game", tuned.game]
         words += ["--against", against] if against else []

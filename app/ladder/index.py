@@ -76,7 +76,7 @@ def is_ladder(folder: Path) -> bool:
 
 
 def files_in(ladder: Path, digest: str) -> Path:
-    return ladder.absolute() / ENTRIES / digest / "files"
+    return ladder.resolve() / ENTRIES / digest / "files"
 
 
 class Index:

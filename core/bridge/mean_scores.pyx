@@ -14,12 +14,13 @@ from trickwise.core.bridge.auction cimport (
 )
 from trickwise.core.bridge.estimator cimport chance_of, estimate, estimate_t, read_hands
 from trickwise.core.bridge.scoring cimport contract_score, imps_for
+from trickwise.core.bridge.top_tricks cimport top_tricks
 
 
 cdef void foresee(
     const cardset_t* hands, const bridge_t* bridge, int tricks, outcomes_t* found
 ) noexcept nogil:
-    cdef int made, strain = strain_of(bridge.bid), declarer = bridge.declarer
+    cdef int made, strain = strain_of(bridge.bid), declarer = bridge.declarer, most = 13
     cdef double at_least = 1, more
     cdef estimate_t guess = estimate_t(tricks, 0)
     if bridge.bid == PASS:
@@ -28,13 +29,18 @@ cdef void foresee(
         return
     if tricks < 0:
         guess = estimate(hands, strain, declarer)
+        most = 13 - top_tricks(hands, strain, declarer)
+        if most >= level_of(bridge.bid) + 6:  # The network errs by more than an overtrick anyway.
+            most = 13
     for made in range(14):
         more = chance_of(guess, made + 1) if tricks < 0 else made < tricks
+        more *= made < most
         found.chances[made], at_least = at_least - more, more
         found.scores[made] = (-1 if declarer & 1 else 1) * contract_score(
             level_of(bridge.bid), strain, bridge.doubled, is_vulnerable(bridge, declarer), made
         )
-    found.likeliest, found.suit_and_side = <int>(guess.tricks + 0.5), 2 * strain + (declarer & 1)
+    found.likeliest = min(<int>(guess.tricks + 0.5), most)
+    found.suit_and_side = 2 * strain + (declarer & 1)
 
 
 cdef void list_outcomes(

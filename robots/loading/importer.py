@@ -9,6 +9,7 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import module_from_spec, spec_from_file_location
@@ -36,7 +37,8 @@ def import_from(snapshot: Snapshot, module: str) -> ModuleType:
     finder = _finder_of(snapshot, module)
     if imported := sys.modules.get(finder.prefix + module):
         return imported
-    with finder.surroundings.loading():
+    watching = reads.watching_searches() if snapshot.origin else nullcontext()
+    with finder.surroundings.loading(), watching:
         return import_module(finder.prefix + module)
 
 

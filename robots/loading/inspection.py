@@ -127,14 +127,12 @@ def digest_in_file(part: Part) -> str:
 
 
 def reads_on_import(part: Part) -> tuple[list[reads.Read], str]:
-    """The files that importing a part reads or looks for, and why that fails, if it does."""
-    failure = ""
-    with reads.watching_searches():
-        try:
-            module_of(part)
-        except UsageError as error:
-            failure = str(error)
-    return reads.noted_for(part.code), failure
+    """The files that importing a revision reads or looks for, and why that fails, if it does."""
+    try:
+        module_of(part)
+    except UsageError as error:
+        return reads.noted_for(part.code), str(error)
+    return reads.noted_for(part.code), ""
 
 
 def revision_of(robot: type[Robot]) -> int:

@@ -52,7 +52,7 @@ class Text:
         for entry in _entries(folder):
             name, path = os.fsencode(entry.name), Path(entry.path)
             if entry.is_dir():
-                if depth and self._has(name, rb"""["'`/\\]""") and not is_store(path):
+                if depth and self._names_folder(name) and not is_store(path):
                     yield path, False
                     yield from self._files_in(path, depth - 1)
             elif self._has(name, rb"(?![\w-]|\.\w)"):
@@ -68,6 +68,12 @@ class Text:
             if os.path.isfile(path) and path.suffix not in LITTER and self._is_sure_of(path):  # noqa: PTH113
                 yield path
 
+    def _names_folder(self, name: bytes) -> bool:
+        follower = rb"""["'`/\\]"""
+        if self._suffix in PYTHON:  # There a path is in a string.
+            return self._has(name, follower, rb"""["'/]""")
+        return self._has(name, follower)
+
     def _is_sure_of(self, path: Path) -> bool:
         if self._is_binary:
             return path.suffix not in _SOURCES
@@ -75,12 +81,13 @@ class Text:
             return False
         return self._suffix not in PYTHON or self._has(os.fsencode(path.name), rb"""["']""")
 
-    def _has(self, name: bytes, follower: bytes) -> bool:
+    def _has(self, name: bytes, follower: bytes, leader: bytes = rb"(?<![\w.-])") -> bool:
         if self._is_binary:  # Some compilers run their strings together.
             ends = (b"",) if b"." in name else (b"\0", b"/")
             return any(name + end in self._content for end in ends)
-        pattern = rb"(?<![\w.-])" + re.escape(name) + follower
-        return {*_WORD.findall(name)} <= self._words and bool(re.search(pattern, self._content))
+        if not self._words.issuperset(_WORD.findall(name)):  # Far quicker, in a crowded folder.
+            return False
+        return bool(re.search(leader + re.escape(name) + follower, self._content))
 
 
 def imported_by(source: bytes) -> set[str]:

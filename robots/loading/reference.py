@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from trickwise.core.errors import UsageError, brief
-from trickwise.robots.loading.revisions import has_tag
 
 Parameter = bool | int | float | str
 MAX_TEXT = 2000
@@ -89,6 +88,8 @@ def read_reference(text: str, folder: Path = Path()) -> Reference:
             raise problem
         rest, parameters, revision = rest[target.end() :], {}, target["revision"]
         if revision and not target["late"] and (more := _REST_OF_TAG.match(rest)):
+            from trickwise.robots.loading.revisions import has_tag  # Few references need git.
+
             file = folder / target["place"]
             words = more[0].split("+")
             tags = (revision + "+".join(words[:end]) for end in range(len(words), 1, -1))

@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -100,6 +99,8 @@ def unregister(folder: Path, name: str, game: str | None) -> None:
 
 
 def _read(path: Path) -> Entries:
+    import tomllib  # Robots' processes start faster without.
+
     text = read_text(path, "the registry", 1)
     try:
         entries = tomllib.loads(text)

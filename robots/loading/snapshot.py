@@ -28,10 +28,11 @@ from trickwise.robots.runtime.faults import PACKAGE, ChangedFile
 MAX_BYTES, MAX_FILES = 1 << 30, 10_000
 SPARE_BYTES, SPARE_FILES = 100 << 20, 2000
 """A folder that a robot only mentions is left behind if it is larger than this."""
-MAX_SEARCHED = 4 << 20
-"""The largest file that is searched for the names of others, unless it is an executable."""
+SEARCHED_CODE, SEARCHED_DATA = 4 << 20, 64 << 10
+"""The largest files that are searched for the names of others. Any executable is."""
 CODE: tuple[str, ...] = (*PYTHON, ".cjs", ".class", ".dart", ".dll", ".jar", ".java", ".jl", ".js")
 CODE += (".lua", ".mjs", ".node", ".php", ".pl", ".r", ".rb", ".sh", ".so", ".ts", ".wasm")
+HEADERS, PROSE = (".c", ".h", ".hpp", ".pxi"), (".html", ".md", ".rst")
 SYSTEM_FOLDERS: tuple[str, ...] = (
     "/bin",
     "/dev",
@@ -179,15 +180,18 @@ class _Taking:
 
     def take(self, pending: list[tuple[Path, bool]]) -> None:
         """Each path comes with whether the robot surely uses it. Those have the first claim."""
-        spare: list[Path] = []
-        while pending or spare:
-            path, is_used = pending.pop() if pending else (spare.pop(), False)
-            for file in files_under(path) if is_used else self._spare_files(path):
-                for named, is_sure in self._add(file, is_used):
-                    if is_used and is_sure:
-                        pending.append((named, True))
-                    else:
-                        spare.append(named)
+        spare = [path for path, is_used in pending if not is_used]
+        used = [path for path, is_used in pending if is_used]
+        while used:
+            for file in files_under(used.pop()):
+                for named, is_sure in self._add(file, is_used=True):
+                    (used if is_sure else spare).append(named)
+        while spare:
+            # Following all the names in whatever is merely mentioned would reach a whole project.
+            is_module = (path := spare.pop()).suffix.lower() in CODE
+            for file in self._spare_files(path):
+                named = self._add(file, is_used=False, is_searched=is_module)
+                spare += [each for each, is_sure in named if is_sure]
 
     def result(self) -> Snapshot:
         return replace(
@@ -212,7 +216,9 @@ class _Taking:
         is_small = path.is_file() or (size <= SPARE_BYTES and len(files) <= SPARE_FILES)
         return [file for file in new if os.access(file, os.R_OK)] if fits and is_small else []
 
-    def _add(self, path: Path, is_used: bool) -> Iterator[tuple[Path, bool]]:
+    def _add(
+        self, path: Path, *, is_used: bool, is_searched: bool = True
+    ) -> Iterator[tuple[Path, bool]]:
         """Take one file, and yield what it names."""
         name = self._was.name_of(path)
         if name in self._digests and not (is_used and name in self._spare):
@@ -226,9 +232,10 @@ class _Taking:
         (self._spare.discard if is_used else self._spare.add)(name)
         if os.access(path, os.X_OK):
             self._executables.add(name)
-        is_code = path.suffix.lower() in CODE or name in self._executables
-        is_wanted = (is_used or is_code) and path.suffix not in WEIGHTS
-        is_small = size <= MAX_SEARCHED or (is_used and name in self._executables)
+        is_wanted = is_searched and path.suffix not in (*WEIGHTS, *PROSE)
+        is_code = path.suffix.lower() in (*CODE, *HEADERS) or name in self._executables
+        is_small = size <= (SEARCHED_CODE if is_code else SEARCHED_DATA)
+        is_small |= is_used and name in self._executables
         if not (is_wanted and is_small) or "node_modules" in path.parts:
             self._digests[name] = digest_of(path)
             return
@@ -236,7 +243,8 @@ class _Taking:
         self._digests[name] = sha256(content).hexdigest()
         if is_used and path.suffix in PYTHON:
             self._code[name] = content
-        yield from self.named_in(content, path, is_used)
+        named = self.named_in(content, path, is_used and is_code)
+        yield from ((each, is_sure and is_code) for each, is_sure in named)
 
     def named_in(self, content: bytes, path: Path, is_used: bool) -> Iterator[tuple[Path, bool]]:
         was, text = self._was, Text(content, path.suffix)
@@ -247,8 +255,8 @@ class _Taking:
                     yield from ((file, True) for file in module_files(folder, module))
             yield from ((each, True) for each in [path.with_suffix(".pxd")] if each.is_file())
         beside = {*text.files_near(path.parent)}
-        from_home = {*text.files_near(Path(was.home))} - beside
-        self._needs_home |= is_used and was.home != was.root and bool(from_home)
+        from_home = set() if path.parent == Path(was.home) else {*text.files_near(Path(was.home))}
+        self._needs_home |= was.home != was.root and bool(from_home - beside)
         yield from sorted(beside | from_home)
         for file in text.full_paths() if is_used else ():
             with suppress(OSError):

@@ -122,3 +122,11 @@ def test_absurd_values_get_a_message_too():
     Path("out").mkdir()
     Path("out/manifest.json").write_text('{"trickwise": ' + "[" * 200_000)
     assert "manifest.json is damaged" in refusal("leaderboard", "out", status=1)
+
+
+@pytest.mark.parametrize("name", ["t.toml", "trickwise-robots.toml"])
+def test_one_byte_of_another_encoding_in_a_utf8_file_is_refused_with_its_line(name):
+    Path("t.toml").write_text(SPEC)
+    Path(name).write_bytes("# Zoë\n".encode() + "# café\n".encode("cp1252"))
+    with pytest.raises(trickwise.UsageError, match=f"{name} is in UTF-8, but line 2 is not"):
+        trickwise.run("t.toml")

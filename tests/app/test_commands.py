@@ -72,7 +72,9 @@ def test_the_sql_prompt_outlives_a_mistake(folder):
 
 @pytest.mark.processes
 def test_a_terminal_gets_a_progress_bar_with_rate_and_time_left():
-    with terminal("match", "bbs", "basic", "--boards=400000", "--workers=0") as screen:
+    with terminal(
+        "match", "bbs+passive", "passive+basic", "--boards=400000", "--workers=0"
+    ) as screen:
         screen.expect(r"\d+%\|.*<\d\d:\d\d, +[\d.]+k boards/s")
 
 

@@ -18,6 +18,7 @@ from trickwise.core.game import game_named
 from trickwise.core.positions.record import write_record
 from trickwise.robots.loading.entrant import Entrant
 from trickwise.robots.loading.reads import REWRITTEN, Read
+from trickwise.robots.loading.snapshot import Snapshot, current_digest
 from trickwise.tournament.config.checked_spec import CheckedSpec, own_files_of
 from trickwise.tournament.engine.job import Job, LoadFailure, Shard
 from trickwise.tournament.store.manifest import ISOLATED, Manifest
@@ -216,6 +217,8 @@ class Auditor:
         is_rare = len(findings) <= ROUNDING * moves
         if not findings or (self._rounds_off and (is_rare or not foreign)):
             return None
+        if any(_has_changed(each, self._reads) for each in self._sent.snapshots):
+            raise Unauditable("its files changed while it played")
         if not self._process.is_steady(sample, [each.case for each in findings]):
             raise Unauditable("it does not always make the same move in the same position")
         finding, is_batched = (foreign or findings)[0], (self._entrant.batch_size or 1) > 1
@@ -276,6 +279,12 @@ class Auditor:
             calls = sum(isinstance(action, stored.game.call) for action in position.actions)
             position = replace(position, assigned=calls)
         return UsageError(f"{problem}\n\n{write_record(position)}")
+
+
+def _has_changed(snapshot: Snapshot, reads: Sequence[Read]) -> bool:
+    """Whether a file that a robot has read is no longer as it was when the robot was entered."""
+    names = {snapshot.name_of(read.path) for read in reads} & snapshot.digests.keys()
+    return any(current_digest(snapshot.path_of(each)) != snapshot.digests[each] for each in names)
 
 
 def _move_at(table: StoredTable, like: StoredTable, hand: int, before: int) -> str | None:

@@ -124,7 +124,7 @@ def check_resumable(checked: CheckedSpec, earlier: Manifest, bound: set[str], ou
         listed = "".join(f"\n  {difference}" for difference in found[:10])
         raise UsageError(f"{out} holds another tournament, so choose a new folder:{listed}")
     for was, now in _stored_and_current(checked, earlier, bound):
-        for doubt in dict.fromkeys(fingerprints.robot_doubts(was, now)):
+        for doubt in dict.fromkeys(fingerprints.robot_doubts(was, now, game_named(earlier.game))):
             log.warning(fingerprints.MAY_HAVE_CHANGED, was.name, doubt)
 
 

@@ -11,7 +11,7 @@ from msgspec import structs
 from trickwise.core.game import Game
 from trickwise.robots.loading.entrant import Entrant, Part
 from trickwise.robots.loading.named_files import PYTHON, WEIGHTS
-from trickwise.robots.loading.placeholder import without_placeholder
+from trickwise.robots.loading.placeholder import sole_half, without_placeholder
 from trickwise.robots.loading.reads import stamp_of
 from trickwise.robots.loading.snapshot import Snapshot, current_digest, is_fixed
 from trickwise.tournament.engine.job import CHANGING, Reading
@@ -72,6 +72,7 @@ def _fingerprint(part: Part) -> Fingerprint:
         watched,
         module=part.module if part.code else "",
         revision=part.revision,
+        methods=sorted(part.methods),
         changes={WHOLE: part.pickled.digest} if part.pickled else {},
     )
 
@@ -109,6 +110,7 @@ def with_outputs(record: RobotRecord, entrant: Entrant) -> RobotRecord:
 
 def robot_changes(was: RobotRecord, now: RobotRecord, game: Game) -> Iterator[str]:
     """Each way in which `now` is certainly another robot."""
+    was, now = _in_shape_of(was, now, game), _in_shape_of(now, was, game)
     pairs = list(zip(was.fingerprints, now.fingerprints, strict=False))
     if len(was.fingerprints) != len(now.fingerprints) or not all(_is_one_class(*p) for p in pairs):
         text = now.reference if now.reference != was.reference else "another class by that name"
@@ -150,8 +152,9 @@ def _change_of_supplier(was: RobotRecord, now: RobotRecord, placeholder: str) ->
     return f"{change}. To carry on, enter it as {alias}{'+'.join(halves)}"
 
 
-def robot_doubts(was: RobotRecord, now: RobotRecord) -> Iterator[str]:
+def robot_doubts(was: RobotRecord, now: RobotRecord, game: Game) -> Iterator[str]:
     """Each reason why two records with no certain change may yet be of different robots."""
+    was, now = _in_shape_of(was, now, game), _in_shape_of(now, was, game)
     for old, new in zip(was.fingerprints, now.fingerprints, strict=True):
         for name in sorted(old.watched.keys() & new.watched.keys()):
             if old.watched[name] != new.watched[name]:
@@ -166,6 +169,17 @@ def robot_doubts(was: RobotRecord, now: RobotRecord) -> Iterator[str]:
         if old.changes.keys() != new.changes.keys():
             yield "what it held in memory cannot be compared"
         yield from (f"it {way}, so not all that it reads is known" for way in old.unseen)
+
+
+def _in_shape_of(record: RobotRecord, other: RobotRecord, game: Game) -> RobotRecord:
+    """A join with the placeholder as its other class alone, if `other` is one class."""
+    parts = record.fingerprints
+    if len(other.fingerprints) > 1 or not any(each.methods for each in parts):
+        return record
+    placeholder = game.robots.built_in[game.robots.placeholder].partition(":")[2]
+    methods = [None if (p.module, p.class_name) == ("", placeholder) else p.methods for p in parts]
+    at = sole_half(methods)
+    return record if at is None else structs.replace(record, fingerprints=[parts[at]])
 
 
 def _is_one_class(old: Fingerprint, new: Fingerprint) -> bool:

@@ -31,6 +31,8 @@ class Fingerprint(Struct, frozen=True):
     module: str = ""
     """The class's module. It is empty for a built-in robot, or if it is not known."""
     revision: int = 1
+    methods: list[str] = []
+    """The game's methods that the class has of its own."""
     changes: dict[str, str] = {}
     """The digest of the class, if it differed in memory from its file."""
     loaded: dict[str, str] = {}

@@ -187,7 +187,7 @@ def test_names_and_tracebacks_stay_text(visit):
 
 @pytest.mark.long_run
 def test_a_championship_has_its_bracket_and_claims_no_unsupported_order(visit):
-    robots = ["one=bbs+basic", "twin=bbs+basic", "bbs", "sayc"]
+    robots = ["one=bbs+basic", "twin=bbs+basic", "bbs=bbs+passive", "sayc=sayc+passive"]
     results = trickwise.run(robots, boards=40, format="knockout", **OPTIONS)
     tab = visit(results)
     assert tab.inner_text("#headline") == (
@@ -221,7 +221,7 @@ def test_the_ways_of_reading_large_folders_change_nothing(monkeypatch):
 
 @pytest.mark.long_run
 def test_a_sequential_test_is_shown(visit):
-    results = trickwise.run(["bbs", "bbs+basic"], sprt=(0, 1), boards=2000, **OPTIONS)
+    results = trickwise.run(["bbs+passive", "bbs+basic"], sprt=(0, 1), boards=2000, **OPTIONS)
     assert "Sequential test: failed" in visit(results).inner_text("#test")
 
 

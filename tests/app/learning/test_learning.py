@@ -46,7 +46,7 @@ def matrix(table, name):
 )
 def test_decisions_are_what_a_batch_robot_saw_and_chose(game, opponent, options):
     write_robot("watcher.py", WATCHER.format(base=f"{game.title()}Robot"))
-    options = options | {"game": game, "boards": 12, "seed": "rows", "workers": 0}
+    options = options | {"game": game, "boards": 12, "seed": "rows", "workers": 0, "audit": False}
     with trickwise.run(["w=watcher.py", opponent], **options) as results:
         results.export("decisions", "w.parquet", robots=["w"])
         margins = {r["board"]: r["margin"] for r in results.sql("FROM swings WHERE robot = 'w'")}

@@ -183,7 +183,7 @@ def test_bad_orders_change_nothing_and_a_repeated_one_acts_once():
 
 @pytest.mark.processes
 def test_only_registered_robots_sit_down_and_only_by_name():
-    write_robot("mine.py", "class Mine(BridgeRobot): pass")
+    write_robot("mine.py", "class Mine(BridgeRobot):\n    def bid(self, view): return 'Pass'")
     write_robot("other.py", "Path('imported').touch()\nclass Other(BridgeRobot): pass")
     command("robots", "add", "mine", "mine.py")
     with web_table() as client:

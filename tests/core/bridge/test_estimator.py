@@ -134,3 +134,22 @@ def test_card_players_are_not_compared_in_silence_where_no_cards_are_played(
 ):
     trickwise.match(*robots.split(), rules={"play": "estimated"}, boards=2, workers=0)
     assert ("differ only in their card play" in caplog.text) == is_warned
+
+
+def test_a_contract_that_top_cards_beat_has_no_chance():
+    deal = "N:92.A2.K8754.AK87 AQ7543.J63.J2.J6 KJ8.K.AQ96.Q9532 T6.QT98754.T3.T4"
+    assert estimate_score(Deal(deal), "7NT", "N", vulnerable=False) <= -50
+
+
+def test_only_a_contract_that_dds_beats_is_given_no_chance():
+    ruled_out = 0
+    for deal, strain, declarer, tricks in listed_results():
+        level = round(estimate_tricks(deal, strain, declarer)) - 6
+        # The network alone gives this contract at least an even chance.
+        if (
+            level > 0
+            and estimate_score(deal, f"{level}{strain}", declarer, vulnerable=False) <= -50
+        ):
+            ruled_out += 1
+            assert tricks < level + 6
+    assert ruled_out

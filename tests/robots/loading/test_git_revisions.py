@@ -1,5 +1,6 @@
 """`FILE.py@REV`, in real repositories."""
 
+import os
 import subprocess
 from contextlib import chdir
 from pathlib import Path
@@ -9,7 +10,6 @@ import pytest
 import trickwise
 from support.commands import command, write_robot
 from trickwise.robots.loading.reference import read_reference
-from trickwise.robots.loading.resolve import resolve
 from trickwise.workbench.new import write_tables
 
 HAND = "KQ3.AJ3.Q432.J32"
@@ -163,13 +163,43 @@ def test_a_revision_reads_its_own_data_by_any_means(repository, imports, reading
     assert [row["call"] for row in openings] == ["2D", "1C"]
 
 
-def test_a_revision_that_cannot_read_files_shares_a_process(repository):
-    Path("bots/mine.py").write_text(
-        "import math, random as r\nfrom trickwise.robots import BridgeRobot\n"
-        + ROBOT.format(module="calls")
-    )
+def test_a_revision_shares_a_process_and_keeps_its_own_working_folder(repository):
+    source = """
+        import json
+        class Mine(BridgeRobot):
+            def bid(self, view):
+                print(os.getpid(), open("book.txt").read())
+                return "Pass"
+    """
+    write_robot("mine.py", source)
+    Path("book.txt").write_text("old")
     commit()
-    assert resolve("bots/mine.py@HEAD", "bridge").working_folder is None
+    Path("book.txt").write_text("new")
+    folder = trickwise.match("mine.py", "mine.py@HEAD", boards=3, workers=0).folder
+    lines = set(Path(folder, "robots.log").read_text().splitlines())
+    assert lines == {f"mine.py: {os.getpid()} new", f"mine.py@HEAD: {os.getpid()} old"}
+
+
+def test_what_a_revision_writes_is_gone_the_next_time(repository):
+    source = """
+        class Mine(BridgeRobot):
+            def bid(self, view):
+                calls = [each.read_text() for each in sorted(Path("books").iterdir())]
+                Path("books/a").write_text("2C")
+                Path("books/b").write_text("2D")
+                return calls[-1]
+    """
+    write_robot("mine.py", source)
+    Path("books").mkdir()
+    Path("books/a").write_text("1C")
+    commit()
+    assert [opening("mine.py@HEAD") for _ in range(2)] == ["1C", "1C"]
+
+
+def test_a_tag_may_hold_a_plus(repository):
+    git("tag", "v1.0+build", "HEAD~1")
+    robots = "bots/mine.py@v1.0+build", "bots/mine.py@v1.0+build+heuristic", "bots/mine.py@HEAD+bbs"
+    assert list(map(opening, robots)) == ["1C", "1C", "1D"]
 
 
 def test_a_parameters_file_that_git_does_not_keep_is_taken_as_it_is(repository):
@@ -232,7 +262,7 @@ def test_a_file_that_a_revision_needs_and_git_lacks_is_named(repository):
         opening("bots/mine.py@HEAD")
 
 
-def test_a_revision_never_imports_a_changed_library_from_the_work_tree(repository, monkeypatch):
+def test_a_revision_has_its_own_libraries_from_its_repository(repository, monkeypatch):
     write_robot("bots/mine.py", ROBOT.format(module="shared_library"))
     Path("src").mkdir()
     Path("src/shared_library.py").write_text("from shared_calls import CALL")
@@ -241,7 +271,15 @@ def test_a_revision_never_imports_a_changed_library_from_the_work_tree(repositor
     monkeypatch.syspath_prepend(Path("src").absolute())
     assert opening("bots/mine.py@HEAD") == "2S"
     Path("src/shared_calls.py").write_text("CALL = '7NT'")
-    with pytest.raises(trickwise.UsageError, match=r"shared_calls\.py from the work tree"):
+    assert [opening("bots/mine.py@HEAD"), opening("bots/mine.py")] == ["2S", "7NT"]
+    write_robot("bots/mine.py", "from importlib import import_module\n" + ROBOT.format(module="x"))
+    text = Path("bots/mine.py").read_text()
+    computed = "CALL = import_module('OTHER'.lower()).CALL"
+    Path("bots/mine.py").write_text(text.replace("from x import CALL", computed))
+    Path("src/other.py").write_text("CALL = '2S'")
+    commit()
+    Path("src/other.py").write_text("CALL = '7NT'")
+    with pytest.raises(trickwise.UsageError, match=r"other\.py from the work tree"):
         opening("bots/mine.py@HEAD")
 
 

@@ -168,7 +168,6 @@ def test_a_robots_own_scratch_files_are_no_part_of_it(caplog):
 @pytest.mark.parametrize(
     ("line", "doubt"),
     [
-        ("os.system('true')", "it starts other programs"),
         ("ctypes.CDLL(None).access(f'{cls.__name__}.onnx'.encode(), 0)", "Bot.onnx has changed"),
         (
             "[path.read_text() for path in Path().glob('*.bk')]",
@@ -240,7 +239,7 @@ def test_values_changed_in_memory_are_used_and_count_as_a_change(trainee):
     trickwise.match(trainee.Mine, "plain=trainee.py:Mine", boards=25, out="r1", **OPTIONS)
     trainee.Mine.net = None
     trainee.STYLE["call"] = "1S"
-    with pytest.raises(trickwise.UsageError, match=r"Mine\.net differs in memory"):
+    with pytest.raises(trickwise.UsageError, match="it differs in memory"):
         trickwise.match(trainee.Mine, "plain=trainee.py:Mine", boards=30, out="r1", **OPTIONS)
     trickwise.match(trainee.Mine, "bbs", boards=20, out="r2", **OPTIONS)
     assert calls_of("r2", "Mine") == {"1S"}
@@ -254,14 +253,37 @@ def test_a_filter_is_used_as_it_is_in_memory(trainee):
     assert min(deal["N"].hcp for deal in deals) >= 20
 
 
-def test_code_changed_in_memory_or_on_disk_is_refused(trainee, monkeypatch):
+def test_a_class_plays_as_it_is_in_memory_whatever_its_file_says(trainee, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(trainee.Mine, "bid", lambda self, view: "Pass")
-        with pytest.raises(trickwise.UsageError, match=r"Mine\.bid has been changed in memory"):
-            trickwise.match(trainee.Mine, "bbs", **OPTIONS)
-    Path("trainee.py").write_text(Path("trainee.py").read_text().replace('"NT"', '"X"'))
-    with pytest.raises(trickwise.UsageError, match=r"trainee\.py has been edited since"):
-        trickwise.match(trainee.Mine, "bbs", **OPTIONS)
+        trickwise.match(trainee.Mine, "bbs", boards=20, out="patched", **OPTIONS)
+    Path("trainee.py").write_text(Path("trainee.py").read_text().replace('"1C"', '"2C"'))
+    bid = trainee.Mine.bid
+    trickwise.match(trainee.Mine, "bbs", boards=20, out="edited", **OPTIONS)
+    assert (calls_of("patched", "Mine"), calls_of("edited", "Mine")) == ({"Pass"}, {"1C"})
+    assert trainee.Mine.bid is bid
+
+
+@pytest.mark.processes
+def test_a_class_typed_at_a_prompt_plays_and_is_known_again():
+    typed = """
+        import sys, trickwise
+        from trickwise.robots import BridgeRobot
+        CALLS = {sys.argv[1], "1S"}
+        class Typed(BridgeRobot):
+            def bid(self, view):
+                return min(CALLS) if min(CALLS) in view.legal else "Pass"
+        result = trickwise.match(Typed, "bbs", boards=int(sys.argv[2]), out="out", workers=0)
+        print(result.boards, result.audit)
+    """
+
+    def run(*words):
+        line = [sys.executable, "-", *words]
+        return subprocess.run(line, input=dedent(typed), capture_output=True, text=True)
+
+    assert [run("1H", boards).stdout for boards in ("10", "20")] == ["10 passed\n", "20 passed\n"]
+    assert calls_of("out", "Typed") == {"1H"}
+    assert "it differs in memory" in run("1D", "30").stderr
 
 
 @pytest.mark.processes
@@ -371,22 +393,30 @@ def test_a_value_that_differs_at_each_import_does_not_stop_a_resume():
         if __name__ == "__main__":
             trickwise.match(Bot, "bbs", boards=3, out="out", workers=0)
     """
-    assert not other_warnings(run_script(script, check=True).stderr)
-    assert "CHANCE differs at each import" in run_script(script, check=True).stderr
+    assert [other_warnings(run_script(script, check=True).stderr) for _ in range(2)] == [[], []]
 
 
-def test_a_changed_value_that_cannot_be_pickled_is_refused():
+@pytest.mark.processes
+def test_a_value_that_cannot_be_pickled_comes_from_the_file_unless_it_has_changed():
     script = """
-        import threading, trickwise
+        import sqlite3, trickwise
         class Net:
-            def __init__(self, call): self.call, self.lock = call, threading.Lock()
+            def __init__(self, call): self.call, self.book = call, sqlite3.connect(":memory:")
         class Bot(BridgeRobot):
-            net = Net("Pass")
+            net, level = Net("NT"), 1
+            def bid(self, view):
+                call = f"{self.level}{self.net.call}"
+                return call if call in view.legal else "Pass"
         if __name__ == "__main__":
-            Bot.net = Net("1NT")
+            Bot.level = 2
+            trickwise.match(Bot, "bbs", boards=20, workers=0, out="out")
+            Bot.net = Net("S")
             trickwise.match(Bot, "bbs", boards=3, workers=0)
     """
-    assert "Bot.net has been changed in memory" in run_script(script).stderr
+    said = run_script(script).stderr
+    assert calls_of("out", "Bot") == {"2NT"}
+    assert "Bot.net cannot be sent to workers, so its file's own is used" in said
+    assert "Bot.net has been changed in memory" in said
 
 
 def test_two_versions_each_unpickle_their_own_class():

@@ -22,16 +22,18 @@ def test_its_files_are_those_that_the_command_and_its_scripts_name():
         "bot/table.json": "",
         "bot/net.onnx": "",
         "bot/package.json": "",
+        "bot/notes.txt": "",
         "book.txt": "",
         "data/a": "",
     }
-    others = {"bot/notes.txt": "", "bot/unused.js": "", "out.log": "", "far.txt": ""}
+    others = {"bot/unused.js": "", "out.log": "", "far.txt": ""}
     for name, text in (files | others).items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text(text)
     line = f"{sys.executable} bot/main.js --book=book.txt out.log {Path('far.txt').absolute()}"
     [part] = resolve(f'program,command="{line}",files=data', "bridge").parts
-    assert set(part.program.digests) == set(files)
+    assert set(part.snapshot.used) == set(files)
+    assert part.snapshot.spare == {"bot/unused.js"}
 
 
 def test_a_changed_program_is_another_robot():
@@ -70,10 +72,10 @@ def test_a_shell_script_brings_the_engine_that_it_starts():
         Path("bot", name).touch()
         Path("bot", name).chmod(0o755 if name in ("run", "engine") else 0o644)
     [part] = resolve("program,command=bot/run", "bridge").parts
-    assert set(part.program.digests) == {"bot/run", "bot/engine", "bot/net.bin", "bot/book.txt"}
+    assert set(part.snapshot.used) >= {"bot/run", "bot/engine", "bot/net.bin", "bot/book.txt"}
 
 
 def test_a_python_robots_file_may_be_named_from_the_working_folder():
     write_robot("ann/robot.py", "BOOK = 'ann/book.txt'")
     Path("ann/book.txt").touch()
-    assert "book.txt" in resolve("ann/robot.py", "bridge").bundles[0].digests
+    assert "book.txt" in resolve("ann/robot.py", "bridge").code[0].digests

@@ -89,8 +89,16 @@ def test_bad_deals_and_functions_are_named():
     assert "deals.txt, line 2" in refusal(*line, "--deals=deals.txt")
     assert "Did you mean 'slam'" in refusal(*line, "--assigner=aides.py:slan")
     assert "nroth" in command(*line, "--filter=aides.py:broken", status=1).stderr
-    with pytest.raises(trickwise.UsageError, match="top level"):
-        trickwise.match("bbs", "basic", filter=lambda deal: True)
+
+
+def test_a_filter_that_no_file_holds_is_used_and_its_share_is_given():
+    options = {"boards": 300, "seed": "share", "workers": 0}
+    every = deals_of(trickwise.run(["bbs", "basic"], **options | {"boards": 3000}))
+    share = sum(deal["N"].hcp >= 15 for deal in every) / len(every)
+    result = trickwise.match("bbs", "basic", filter=lambda deal: deal["N"].hcp >= 15, **options)
+    assert min(deal["N"].hcp for deal in deals_of(trickwise.Results(result.folder))) == 15
+    assert result.kept == pytest.approx(share, abs=0.025)
+    assert f"margin over all deals is {result.mean * result.kept:+.2f}" in result.verdict
 
 
 @pytest.mark.processes

@@ -108,7 +108,9 @@ def test_robots_get_what_they_ask_for_and_another_version_is_refused():
     (old / "version.py").write_text("VERSION = '0.0.1'")
     with loopback_cluster() as nodes:
         nodes.add({"PYTHONPATH": python_path(Path("old"))})
-        message = refusal("match", "bbs", "basic", "--address", nodes.address, status=1)
+        message = refusal(
+            "match", "bbs+passive", "passive+basic", "--address", nodes.address, status=1
+        )
         assert "its Trickwise version is 0.0.1" in message
         nodes.add({"NODE": "big"}, num_cpus=2, num_gpus=1)
         command("match", "hungry.py", "bbs", "--address", nodes.address, "--out=out")
@@ -120,7 +122,9 @@ def test_a_dead_address_is_refused_and_leaves_no_folder():
     with socket.socket() as closed, socket.create_server(("127.0.0.1", 0)) as silent:
         closed.bind(("127.0.0.1", 0))
         for port in (closed.getsockname()[1], silent.getsockname()[1]):
-            message = refusal("match", "bbs", "basic", f"--address=127.0.0.1:{port}", status=1)
+            message = refusal(
+                "match", "bbs+passive", "passive+basic", f"--address=127.0.0.1:{port}", status=1
+            )
             assert f"no Ray cluster answers at 127.0.0.1:{port}" in message
     assert not Path("results").exists()
 
@@ -129,7 +133,7 @@ def test_a_machine_that_is_no_node_is_told_how_to_join():
     alone = ["unshare", "--map-root-user", "--pid", "--fork", "--mount-proc"]
     if not shutil.which("unshare") or subprocess.run([*alone, "true"], check=False).returncode:
         pytest.skip("other tests' Ray processes cannot be hidden")
-    line = [*alone, *COMMAND, "match", "bbs", "basic", "--address=auto"]
+    line = [*alone, *COMMAND, "match", "bbs+passive", "passive+basic", "--address=auto"]
     done = subprocess.run(line, capture_output=True, text=True, timeout=60, check=False)
     assert done.returncode == 1
     assert "ray job submit" in done.stderr
@@ -148,7 +152,9 @@ def test_a_local_run_refuses_what_it_could_only_wait_for():
 def test_a_local_run_binds_and_connects_to_loopback_only():
     trace = ["strace", "-f", "--seccomp-bpf", "-qq", "-s", "300", "-o", "trace", "-e"]
     calls = "trace=bind,connect,sendto,sendmmsg,execve"
-    subprocess.run([*trace, calls, *COMMAND, "match", "bbs", "basic"], check=True, timeout=300)
+    subprocess.run(
+        [*trace, calls, *COMMAND, "match", "bbs+passive", "passive+basic"], check=True, timeout=300
+    )
     text = Path("trace").read_text(errors="replace")
     hosts = set(re.findall(r'(?:inet_addr\(|inet_pton\(AF_INET6, )"([^"]+)"', text))
     assert hosts
@@ -160,7 +166,9 @@ def test_a_local_run_binds_and_connects_to_loopback_only():
 @pytest.mark.processes
 def test_a_local_run_leaves_no_process_behind():
     started = set()
-    with running("match", "bbs", "basic", "--boards=300000", "--out=out") as process:
+    with running(
+        "match", "bbs+passive", "passive+basic", "--boards=300000", "--out=out"
+    ) as process:
         wait_for(lambda: started.update(family(process)) or process.poll() is not None)
     assert shard_files("out")
     assert len(started) > 5

@@ -21,7 +21,7 @@ import subprocess, sys, ray
 from ray._private import node, services, utils
 from trickwise.commands.main import trickwise
 {change}
-trickwise(["match", "bbs", "basic"])
+trickwise(["match", "bbs+passive", "passive+basic"])
 """
 
 
@@ -48,7 +48,7 @@ def in_container(limits, *arguments):
     ids=["cgroups 2", "cgroups 1", "memory"],
 )
 def test_a_containers_limits_set_the_number_of_workers(limits):
-    line = "match", "bbs", "basic", "--boards=5", "--out=out"
+    line = "match", "bbs+passive", "passive+basic", "--boards=5", "--out=out"
     command(*line, "--workers=0")  # With nothing left to play, Ray need not start.
     assert in_container(limits, *line).startswith("Playing on this machine, with 1 CPU.\n")
 
@@ -99,7 +99,15 @@ def test_a_run_without_what_only_linux_has_gives_the_same_rows(tmp_path):
     assert all_rows("mac") == all_rows("linux")
     assert all_rows("mac")["faults"]
     assert set(logged("mac")) == {"falling, with memfd: False"}
-    command("match", "bbs", "basic", "--boards=50000", "--workers=0", "--out=large", env=mac)
+    command(
+        "match",
+        "bbs+passive",
+        "passive+basic",
+        "--boards=50000",
+        "--workers=0",
+        "--out=large",
+        env=mac,
+    )
     assert max(path.stat().st_size for path in shard_files("large")) > 1 << 20
 
 
@@ -132,7 +140,7 @@ def test_a_ray_that_has_changed_is_not_started(change, cause):
 @pytest.mark.processes
 def test_an_address_from_the_environment_is_named_as_such():
     line, dead = (
-        ("match", "bbs", "basic", "--boards=5"),
+        ("match", "bbs+passive", "passive+basic", "--boards=5"),
         os.environ | {"RAY_ADDRESS": "127.0.0.1:9"},
     )
     assert "from RAY_ADDRESS: --address local" in refusal(*line, status=1, env=dead)
@@ -145,7 +153,10 @@ def test_an_address_from_the_environment_is_named_as_such():
 def test_results_are_kept_out_of_the_folder_that_ray_removes_after_a_job(tmp_path):
     job = tmp_path / "runtime_resources/working_dir_files/_ray_pkg_1"
     job.mkdir(parents=True)
-    line, home = ("match", "bbs", "basic", "--workers=0"), os.environ | {"HOME": str(tmp_path)}
+    line, home = (
+        ("match", "bbs+passive", "passive+basic", "--workers=0"),
+        os.environ | {"HOME": str(tmp_path)},
+    )
     command(*line, "--boards=5", "--seed=s", f"--out={tmp_path / 'laptop'}")
     shutil.copytree(tmp_path / "laptop", job / "sent")
     for out in ("sent", "results/new"):

@@ -75,7 +75,12 @@ def test_short_matches_together_are_enough_to_set_it_aside():
 @pytest.mark.long_run
 def test_one_that_another_hid_is_found_too():
     write_robot("first.py", BROKEN["illegal"])
-    write_robot("second.py", "class Late(BridgeRobot):\n    def _see_ending(self, view): 1 / 0")
+    late = """
+        class Late(BridgeRobot):
+            def bid(self, view): return "Pass"
+            def _see_ending(self, view): 1 / 0
+    """
+    write_robot("second.py", late)
     with pytest.raises(trickwise.TrickwiseError, match=r"set aside: first\.py, second\.py"):
         trickwise.run(["first.py", "second.py", *SOUND], out="out", **OPTIONS)
     assert all_rows("out") == all_rows(fresh(SOUND).folder)

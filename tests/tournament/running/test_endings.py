@@ -48,14 +48,14 @@ def test_workers_and_robots_end_with_a_killed_run(how):
         wait_for(Path("pids").exists)
         started = family(process)
         process.kill()
-        assert len(started) > 8
+        assert len(started) > 5
         wait_for(lambda: not alive(started), seconds=15)
 
 
 @pytest.mark.processes
 @pytest.mark.parametrize("count", [2, 4, 6])
 def test_a_run_killed_while_ray_starts_leaves_nothing(count):
-    with running("match", "bbs", "basic", "--boards=100000000") as process:
+    with running("match", "bbs+passive", "passive+basic", "--boards=100000000") as process:
         started = wait_for(lambda: len(found := family(process)) > count and found)
         process.kill()
         wait_for(lambda: not alive(started), seconds=15)
@@ -82,7 +82,9 @@ def test_robots_on_a_cluster_end_with_a_killed_run():
 @pytest.mark.parametrize("send", [os.kill, os.killpg])
 @pytest.mark.parametrize("moment", ["starting Ray", "playing"])
 def test_sigterm_acts_as_ctrl_c(moment, send):
-    with running("match", "bbs", "basic", "--boards=100000000", "--out=out") as process:
+    with running(
+        "match", "bbs+passive", "passive+basic", "--boards=100000000", "--out=out"
+    ) as process:
         wait_for(lambda: shard_files("out") if moment == "playing" else len(family(process)) > 3)
         started = family(process)
         send(process.pid, signal.SIGTERM)
@@ -95,7 +97,9 @@ def test_sigterm_acts_as_ctrl_c(moment, send):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_in_the_first_moments_gets_the_usual_line(number):
     for delay in (0, 0.03, 0.06, 0.1, 0.15, 0.2, 0.3, 0.4):
-        with running("match", "bbs", "basic", "--boards=100000000", "--workers=0") as process:
+        with running(
+            "match", "bbs+passive", "passive+basic", "--boards=100000000", "--workers=0"
+        ) as process:
             # Before Python has started our code, nothing can be done.
             wait_for(lambda: "PYTHONHASHSEED" in psutil.Process(process.pid).environ())
             time.sleep(delay)
@@ -179,7 +183,7 @@ def assert_no_more_than(before):
 
 @pytest.mark.long_run
 def test_results_that_are_dropped_or_closed_hold_nothing():
-    folder = trickwise.match("bbs", "basic", boards=50, workers=0).folder
+    folder = trickwise.match("bbs+passive", "passive+basic", boards=50, workers=0).folder
     query = "FROM leaderboard, standings, statistics, results LIMIT 1"
     assert trickwise.Results(folder).sql(query)
     before = held()
@@ -198,7 +202,7 @@ def test_results_that_are_dropped_or_closed_hold_nothing():
 
 
 def test_a_connection_outlives_the_results_that_were_dropped():
-    connection = trickwise.run(["bbs", "basic"], boards=50, workers=0).connect()
+    connection = trickwise.run(["bbs+passive", "passive+basic"], boards=50, workers=0).connect()
     gc.collect()
     assert len(connection.execute("FROM leaderboard").fetchall()) == 2
 

@@ -78,12 +78,20 @@ def test_a_disk_that_refuses_a_write_loses_nothing():
     def small_files_only():
         resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
 
-    line = "match", "bbs", "basic", "--boards=10000", "--seed=s", "--workers=0", "--out=out"
+    line = (
+        "match",
+        "bbs+passive",
+        "passive+basic",
+        "--boards=10000",
+        "--seed=s",
+        "--workers=0",
+        "--out=out",
+    )
     message = refusal(*line, status=1, preexec_fn=small_files_only)
     assert "cannot write to out" in message
     assert 0 < stored_boards("out") < 10_000
     command(*line)
-    assert all_rows("out") == unbroken("bbs", "basic", boards=10_000)
+    assert all_rows("out") == unbroken("bbs+passive", "passive+basic", boards=10_000)
 
 
 @pytest.mark.long_run
@@ -159,7 +167,7 @@ def flip_a_bit(content):
 @pytest.mark.long_run
 @pytest.mark.parametrize("damage", [truncate, flip_a_bit, lambda content: b""])
 def test_a_damaged_file_is_named_left_out_and_replayed(damage):
-    line = "match", "bbs", "basic", "--boards=60000", "--workers=0", "--out=out"
+    line = "match", "bbs+passive", "passive+basic", "--boards=60000", "--workers=0", "--out=out"
     command(*line)
     digest = "SELECT count(*), bit_xor(hash(results)) FROM results"
     whole = trickwise.Results("out").sql(digest)
@@ -174,7 +182,7 @@ def test_a_damaged_file_is_named_left_out_and_replayed(damage):
 
 def test_a_file_from_another_tournament_is_not_taken_for_ours():
     for seed in "ab":
-        trickwise.match("bbs", "basic", boards=10, seed=seed, workers=0, out=seed)
+        trickwise.match("bbs+passive", "passive+basic", boards=10, seed=seed, workers=0, out=seed)
     [ours], [theirs] = shard_files("a"), shard_files("b")
     ours.unlink()
     theirs.rename(ours.with_name(theirs.name))
@@ -182,7 +190,7 @@ def test_a_file_from_another_tournament_is_not_taken_for_ours():
 
 
 def test_an_edited_manifest_is_refused():
-    trickwise.match("bbs", "basic", boards=10, out="out", **OPTIONS)
+    trickwise.match("bbs+passive", "passive+basic", boards=10, out="out", **OPTIONS)
     manifest = Path("out/manifest.json")
     manifest.write_text(manifest.read_text().replace('"seed": "s"', '"seed": "t"'))
     assert "manifest.json is damaged" in refusal("leaderboard", "out", status=1)

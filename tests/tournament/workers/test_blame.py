@@ -104,9 +104,10 @@ def culprits(folder):
 def test_what_one_robot_does_to_the_process_changes_no_row(deed, workers):
     write_vandal(*DEEDS[deed])
     play("A=vandal.py", "B=sound.py", boards=30, workers=workers)
-    trickwise.match("A=passive", "B=sound.py", boards=30, seed="s", workers=0, out="fair")
+    trickwise.match("A=passive+heuristic", "B=sound.py", boards=30, seed="s", workers=0, out="fair")
     assert all_rows("out") == all_rows("fair")
-    assert is_apart() or (deed, workers) == ("closes descriptor 1", 0)
+    # A robot keeps the folder that its set-up chose, and can still share the process.
+    assert is_apart() or deed == "changes folder" or (deed, workers) == ("closes descriptor 1", 0)
 
 
 @pytest.mark.processes
@@ -140,7 +141,7 @@ def test_a_robots_own_faults_do_not_part_the_pairing():
 @pytest.mark.processes
 def test_a_slow_leak_is_nobodys_fault_with_the_robots_apart():
     write_vandal(
-        "os.chdir('/'); cls.kept = []", "self.kept.append(b'x' * 10**6); time.sleep(0.002)"
+        "cls.kept = []", "os.chdir('/'); self.kept.append(b'x' * 10**6); time.sleep(0.002)"
     )
     assert play("vandal.py", "sound.py", boards=80, memory=100) == [0, 0]
 
@@ -240,7 +241,7 @@ def test_vandals_pauses_and_kills_leave_the_rows_of_an_unbroken_run():
         *(f"{each}={each}.py" for each in vandals),
     ]
     chance.shuffle(entered)
-    line = "run", *entered, "--boards=120", "--seed=s", "--move-time=1.5"
+    line = "run", *entered, "--boards=120", "--seed=s", "--move-time=1.5", "--rule=play=estimated"
     for workers in (2, 1, 2):
         before = shard_files("out")
         with running(*line, "--out=out", "--workers", workers) as process:
@@ -257,7 +258,8 @@ def test_vandals_pauses_and_kills_leave_the_rows_of_an_unbroken_run():
     command(*line, "--out=unbroken", status=1)
     assert all_rows("out") == all_rows("unbroken")
     # The sound robot plays as it does against one that only passes.
-    fair = trickwise.run(["sound=sound.py", "passive"], boards=120, seed="s", workers=0)
+    options = {"boards": 120, "seed": "s", "workers": 0, "rules": {"play": "estimated"}}
+    fair = trickwise.run(["sound=sound.py", "passive"], **options)
     for name in ("closer", "mover", "patcher"):
         assert trickwise.Results("out").match("sound", name).mean == fair.match(*fair.robots).mean
 
