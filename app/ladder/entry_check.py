@@ -30,6 +30,7 @@ from trickwise.tournament.workers.replaying import (
     Case,
     Difference,
     FreshProcess,
+    Habit,
     position_in,
     telling_seat,
 )
@@ -180,7 +181,7 @@ def _compare(
         for case, expected in zip(sample, at_home, strict=True)
         if (difference := copy.difference(case)) and not expected
     ]
-    if found and copy.is_steady(sample, [case for case, _ in found[:3]]):
+    if found and copy.habit(sample, [case for case, _ in found[:3]]) is Habit.STEADY:
         case, (hand, before, was, now, _) = found[0]
         raise UsageError(
             f"it chooses {now} where the robot itself chose {was}. The likely cause is a file that "

@@ -46,12 +46,13 @@ def entrant_in(files: Path, reference: str, game: str) -> Entrant:
     homes = HALVES if all((files / each).is_dir() for each in HALVES) else (".", ".")
     if path.exists():
         homes = json.loads(path.read_bytes())["homes"]
+    stored = [each for each in sorted(files.rglob("*")) if each.is_file() and each.suffix != ".pyc"]
     parts = []
     for part, home in zip(entrant.parts, homes, strict=False):
         if snapshot := part.snapshot:
             root = snapshot.root if part.code or part.command else str(files)
             home = root if part.command else os.path.normpath(files / home)
-            whole = Snapshot(root, home, entry=snapshot.entry).with_files([files])
+            whole = Snapshot(root, home, entry=snapshot.entry).with_files(stored)
             outside = [n for n in whole.digests if not Path(whole.path_of(n)).is_relative_to(files)]
             inputs = {key: whole.name_of(snapshot.path_of(n)) for key, n in part.inputs.items()}
             part = replace(part, snapshot=whole.without(outside), inputs=inputs)

@@ -26,7 +26,7 @@ from trickwise.robots.loading.snapshot import current_digest
 from trickwise.tournament.config.checked_spec import CheckedSpec
 from trickwise.tournament.config.deals import Deals
 from trickwise.tournament.config.spec import Spec
-from trickwise.tournament.engine.job import CHANGING, LoadFailure, Section
+from trickwise.tournament.engine.job import CHANGING, WRITTEN, LoadFailure, Section
 from trickwise.tournament.pools.local import LocalPool, local_worker
 from trickwise.tournament.pools.ray.connection import RayConnection
 from trickwise.tournament.pools.ray.pool import RayPool
@@ -246,5 +246,5 @@ def _changed_elsewhere(record: RobotRecord) -> Iterator[str]:
         for path, digest in (part.files | part.loaded).items():
             # A path that it was only seen to read may exist only on a cluster's nodes.
             is_known = path.startswith("/") and (path in part.files or Path(path).is_file())
-            if is_known and digest not in (CHANGING, current_digest(path)):
+            if is_known and digest not in (CHANGING, WRITTEN, current_digest(path)):
                 yield path

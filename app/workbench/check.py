@@ -20,7 +20,7 @@ from trickwise.tournament.engine.job import DEFAULT_MEMORY, Job, PlaySettings, S
 from trickwise.tournament.store.stored_tables import StoredTable, tables_from
 from trickwise.tournament.workers.inspector import admitted
 from trickwise.tournament.workers.process_settings import ProcessSettings
-from trickwise.tournament.workers.replaying import FAILURE, Case, FreshProcess, position_in
+from trickwise.tournament.workers.replaying import FAILURE, Case, FreshProcess, Habit, position_in
 from trickwise.tournament.workers.supervisor import Supervisor
 
 ALONE = tuple(tuple(int(seat != place) for seat in range(4)) for place in range(4))
@@ -141,10 +141,10 @@ class RobotCheck:
                 found = [(case, each) for case in sample if (each := process.difference(case))]
                 if not found:
                     continue
-                is_steady = process.is_steady(sample, [case for case, _ in found])
+                habit = process.habit(sample, [case for case, _ in found])
             case, (hand, before, was, now, _) = found[0]
             kind, advice = "unrepeatable", "Draw on view.rng alone, and do not think by the clock."
-            if is_steady:
+            if habit is not Habit.UNSTEADY:
                 kind, advice = "order", "Keep nothing from one seat or table for another."
             detail = f"It chose {was} here, but {now} in a process that saw only this seat."
             self._note(kind, f"{detail}\n{advice}", case.stored, hand, before)

@@ -172,9 +172,7 @@ class _Digester(_Pickler):
         if type(value) is CodeType:
             return [bytearray(value.co_code), list(value.co_names), list(value.co_consts)]
         if type(value) in (set, frozenset):
-            plain = (str, int, float, tuple)
-            texts = (repr(e) if isinstance(e, plain) else type(e).__name__ for e in value)
-            return sorted(texts)
+            return _text_of(value)
         if type(value) is dict and "__name__" in value and "__package__" in value:
             return ["the globals of a module"]
         if type(value) is dict and _NOISE & value.keys():
@@ -194,6 +192,15 @@ class _Digester(_Pickler):
             except Exception:
                 return str, (type(value).__qualname__,)
         return reduced
+
+
+def _text_of(value: object) -> str:
+    """A set or its member, as a text that does not depend on the process."""
+    if isinstance(value, set | frozenset):
+        return repr(sorted(map(_text_of, value)))
+    if isinstance(value, tuple):
+        return repr([*map(_text_of, value)])
+    return type(value).__name__ if " at 0x" in repr(value) else repr(value)
 
 
 def _is_by_value(module: str) -> bool:

@@ -124,7 +124,7 @@ def files_within(folder: Path, pattern: str) -> list[Path]:
 
 def files_under(path: Path, depth: int = 30) -> Iterator[Path]:
     """A file, or a folder's files without hidden ones, litter, environments and results."""
-    if path.is_file():
+    if os.path.isfile(path):  # noqa: PTH113
         yield path
     elif depth and not is_store(path):
         for entry in _entries(path):

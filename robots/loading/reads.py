@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from hashlib import sha256
 from importlib.util import source_from_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -62,7 +63,7 @@ def sought(
     own = {read.path for read in reads if read.stamp == REWRITTEN}
     for read in (each for each in reads if each.path not in own):
         if read.stamp is None:
-            yield from files_under(original(read.path))
+            yield from islice(files_under(original(read.path)), MAX_READS)
         elif read.path.endswith("/"):
             files = [each for each in files_under(original(read.path), 1) if each.suffix]
             # In its own folder it is likely to look for one kind of file, among many others.

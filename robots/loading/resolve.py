@@ -25,7 +25,7 @@ from trickwise.robots.loading.interpreters import (
 from trickwise.robots.loading.named_files import LITTER, WEIGHTS, module_files
 from trickwise.robots.loading.reference import Mention, Reference, read_reference
 from trickwise.robots.loading.registry import look_up
-from trickwise.robots.loading.revision_checks import check_program, with_libraries
+from trickwise.robots.loading.revision_checks import NotAsCommitted, check_program, with_libraries
 from trickwise.robots.loading.revisions import Checkout, checkout_of, commit_of
 from trickwise.robots.loading.snapshot import Snapshot
 from trickwise.robots.loading.table_files import read_table_files, table_paths
@@ -95,6 +95,8 @@ def resolve(robot: object, game: str | None, folder: Path = Path()) -> Entrant:
         parts = tuple(_part(*each, entry) for each in _spelled_out(reference, game, folder, ()))
     except OSError as error:
         raise UsageError(f"robot {reference}: {error.filename}: {error.strerror}") from None
+    except NotAsCommitted as error:
+        raise UsageError(f"robot {reference}: {error}") from None
     if parts[0].code and not parts[-1].code and "python" in parts[-1].parameters:
         raise UsageError(f"robot {reference}: python= belongs before the +, with your own robot")
     if len({part.python for part in parts if part.code}) > 1:

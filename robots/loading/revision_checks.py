@@ -6,12 +6,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from trickwise.core.errors import UsageError
+from trickwise.core.files import cache_folder
 from trickwise.robots.loading.command import ProgramFiles
 from trickwise.robots.loading.interpreters import installed_here
 from trickwise.robots.loading.named_files import imported_by, module_files
 from trickwise.robots.loading.reads import Read, sought
 from trickwise.robots.loading.revisions import Checkout, is_tracked
 from trickwise.robots.loading.snapshot import Origin, Snapshot, current_digest, is_installed
+
+
+class NotAsCommitted(UsageError):
+    """A revision would not play as it was committed. The text leaves the robot to be named."""
 
 
 def with_libraries(snapshot: Snapshot, checkout: Checkout) -> Snapshot:
@@ -37,29 +42,35 @@ def with_libraries(snapshot: Snapshot, checkout: Checkout) -> Snapshot:
 
 def check_program(then: ProgramFiles, today: ProgramFiles, checkout: Checkout) -> None:
     """A program's reads cannot be seen, so it is held to the files that it names today."""
-    _check_committed(map(Path, map(today.snapshot.path_of, today.snapshot.used)), checkout.origin)
+    used = {*map(today.snapshot.path_of, today.snapshot.used)}
+    shared = {*map(then.snapshot.path_of, then.snapshot.used)}
+    _check_committed(map(Path, sorted(used - shared)), checkout.origin)
     _check_full_paths(then.snapshot.elsewhere, checkout.origin)
 
 
 def check_reads(snapshot: Snapshot, reads: Sequence[Read]) -> None:
     """Refuse a revision that has looked for an uncommitted file, or has read the work tree's."""
     if origin := snapshot.origin:
-        within = [read for read in reads if Path(read.path).is_relative_to(origin.copy)]
-        _check_committed(sought(within, snapshot, origin.original_of), origin)
+        # A relative path that leaves the checkout ends somewhere in the cache.
+        near = [read for read in reads if Path(read.path).is_relative_to(cache_folder())]
+        _check_committed(sought(near, snapshot, origin.original_of), origin)
         _check_full_paths([read.path for read in reads if read.stamp], origin)
 
 
 def _check_committed(paths: Iterable[Path], origin: Origin) -> None:
-    for path in (each for each in paths if each.is_relative_to(origin.original)):
-        if not (_copy_of(path, origin).exists() or is_tracked(path)):
+    for path in paths:
+        is_inside = path.is_relative_to(origin.original)
+        if not (_copy_of(path, origin).exists() or (is_inside and is_tracked(path))):
             raise _uncommitted(path)
 
 
 def _check_full_paths(paths: Iterable[str], origin: Origin) -> None:
-    for path in (Path(each) for each in paths if Path(each).is_relative_to(origin.original)):
+    spellings = {Path(each) for path in paths for each in (path, os.path.realpath(path))}
+    outside = (each for each in sorted(spellings) if not each.is_relative_to(origin.copy))
+    for path in (each for each in outside if each.is_relative_to(origin.original)):
         then = current_digest(_copy_of(path, origin))
         if then != current_digest(path) and (then or path.suffix == ".py" or is_tracked(path)):
-            raise UsageError(
+            raise NotAsCommitted(
                 f"it would take {path} from the work tree, where that differs from the revision's. "
                 "Have it find the file from its own folder or the working folder."
             )
@@ -70,4 +81,4 @@ def _copy_of(path: Path, origin: Origin) -> Path:
 
 
 def _uncommitted(path: Path) -> UsageError:
-    return UsageError(f"it uses {path}, which is not committed at that revision")
+    return NotAsCommitted(f"it uses {path}, which is not committed at that revision")

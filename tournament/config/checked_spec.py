@@ -112,7 +112,9 @@ def _checked(spec: Spec) -> CheckedSpec:
     entrants = resolve_all(spec.robots, spec.game, spec.folder)
     own_files = _prepare_sandbox(spec, entrants) if spec.sandbox else None
     in_process = spec.workers == 0 and not spec.isolate
-    with closing(Inspector(in_process=in_process, sandbox=own_files)) as inspector:
+    is_audited = spec.audit is not False
+    inspector = Inspector(in_process=in_process, sandbox=own_files, is_audited=is_audited)
+    with closing(inspector):
         entrants = _admitted(spec, entrants, inspector)
         checked = CheckedSpec(
             replace(spec, other_games=()), entrants, prepare_deals(spec, inspector)

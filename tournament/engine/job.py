@@ -14,6 +14,8 @@ DEFAULT_MEMORY = 2000
 """How far a playing process may grow, in megabytes."""
 CHANGING = "changing"
 """Takes the place of a digest when a file changed during the run."""
+WRITTEN = "written"
+"""Takes the place of a digest when the robot itself writes the file, as it does a cache."""
 
 
 @dataclass(frozen=True)
@@ -115,7 +117,16 @@ class Job(NamedTuple):
 
 
 Reading = dict[str, str]
-"""The digest, or CHANGING, of each file that one part of a robot was seen to read."""
+"""The digest, CHANGING or WRITTEN, of each file that one part of a robot was seen to read."""
+
+
+def joined(earlier: str | None, digest: str) -> str:
+    """What two sightings of a file come to."""
+    if WRITTEN in (earlier, digest):
+        return WRITTEN
+    return digest if earlier in (None, digest) else CHANGING
+
+
 Readings = Mapping[str, Sequence[Reading]]
 
 

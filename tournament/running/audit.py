@@ -18,7 +18,6 @@ from trickwise.tournament.config.checked_spec import CheckedSpec
 from trickwise.tournament.engine.job import Played, Shard
 from trickwise.tournament.running.auditor import Auditor, Boards, Finding, Unauditable
 from trickwise.tournament.running.field import Field
-from trickwise.tournament.store.fingerprints import MISSING, with_readings
 from trickwise.tournament.store.manifest import ISOLATED, NOT_NEEDED, PASSED, Manifest
 from trickwise.tournament.store.writer import Store
 from trickwise.tournament.workers.process_settings import ProcessSettings
@@ -124,13 +123,16 @@ class Audit:
             ]
             if stored:
                 del self._pending[name]
-                self._known.update(keys.values())
                 try:
                     self._look(name, stored, seconds)
+                    self._known.update(
+                        (name, node, pairing * is_few) for node, pairing in auditor.sampled
+                    )
                 except UsageError as error:
                     self._take_back(name, but=self._earlier)
                     self._auditors.pop(name).close()
                     field.refuse(name, error)
+                    self._act()
                     return False
         return self._act()
 
@@ -160,7 +162,7 @@ class Audit:
         finally:
             if len(self._auditors) > MOST_PROCESSES:
                 auditor.close()
-        if finding:
+        if finding and not auditor.is_isolated:
             _say_isolated(name, finding)
         self._found[name] = ISOLATED if finding else self._found.get(name, PASSED)
 
@@ -168,19 +170,16 @@ class Audit:
         """Store what has been found. Returns False if some robot's boards must be played again."""
         assert self._store
         store, found, self._found = self._store, self._found, {}
-        audits, robots = dict(store.manifest.audits), list(store.manifest.robots)
-        isolated = [name for name, outcome in found.items() if outcome == ISOLATED]
+        remembering = [name for name, outcome in found.items() if outcome == ISOLATED]
+        isolated = [name for name in remembering if not self._auditors[name].is_isolated]
         for name in isolated:
             self._take_back(name)
-            self._auditors[name].is_isolated = True
+        for name in remembering:
+            self._auditors[name].remembers = True
+        audits = dict(store.manifest.audits)
         audits |= {name: each for name, each in found.items() if audits.get(name) != ISOLATED}
-        for at, record in enumerate(robots):
-            if record.name in found and (auditor := self._auditors.get(record.name)):
-                absent = [dict.fromkeys(names, MISSING) for names in auditor.absent_files]
-                robots[at] = with_readings(record, absent)
-        revised = structs.replace(store.manifest, audits=audits, robots=robots)
-        if revised != store.manifest:
-            store.revise(revised)
+        if audits != store.manifest.audits:
+            store.revise(structs.replace(store.manifest, audits=audits))
         return not isolated
 
     def _take_back(self, name: str, but: Sequence[Shard] = ()) -> None:

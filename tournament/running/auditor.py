@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import chain, zip_longest
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -16,8 +15,9 @@ import pyarrow as pa
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.game import game_named
 from trickwise.core.positions.record import write_record
+from trickwise.core.seats import Seat
 from trickwise.robots.loading.entrant import Entrant
-from trickwise.robots.loading.reads import REWRITTEN, Read
+from trickwise.robots.loading.reads import Read
 from trickwise.robots.loading.snapshot import Snapshot, current_digest
 from trickwise.tournament.config.checked_spec import CheckedSpec, own_files_of
 from trickwise.tournament.engine.job import Job, LoadFailure, Shard
@@ -26,12 +26,12 @@ from trickwise.tournament.store.stored_tables import StoredTable, tables_from
 from trickwise.tournament.store.writer import Store
 from trickwise.tournament.workers.copy_checks import check_copy, unsent_files, with_reads
 from trickwise.tournament.workers.process_settings import ProcessSettings
-from trickwise.tournament.workers.read_log import name_in
 from trickwise.tournament.workers.replaying import (
     FAILURE,
     Case,
     Difference,
     FreshProcess,
+    Habit,
     position_in,
     telling_seat,
 )
@@ -42,10 +42,17 @@ MOST_BOARDS = 500
 """The boards of one shard from which a sample is taken."""
 FEWEST_MOVES, OVERTIME = 400, 6
 """To reach so many moves, a look may take so many times as long as it was given."""
+FEWEST_CASES = 8
+"""To reach so many seats, as on a busy machine, it may take a second."""
 MOST_DIFFERENCES = 8
 ROUNDING = 0.02
 """The share of a batch robot's moves that may differ, since its sums vary with a batch's size."""
 BATCH_BOARDS = 32
+UNREPEATABLE = {
+    Habit.UNSTEADY: "it does not always make the same move in the same position",
+    Habit.DRIFTS: "its moves depend on how many it has made, as with a random generator of its "
+    "own in place of view.rng",
+}
 
 
 class Boards(NamedTuple):
@@ -80,12 +87,19 @@ class Auditor:
         self._settings, self._is_assigned = manifest.settings, manifest.has_assigner
         self._process = FreshProcess(self._settings, process_settings, entrant)
         self._loader: threading.Thread | None = None
-        self._seen: set[int] = set()
+        self._seen: dict[int, Seat] = {}
+        """The one seat of each board that the process has been shown."""
         self._reads: list[Read] = []
         self._rounds_off = False
-        self.is_isolated = manifest.isolate or manifest.audits.get(entrant.name) == ISOLATED
+        self.remembers = manifest.audits.get(entrant.name) == ISOLATED
+        self.sampled: set[tuple[str, int]] = set()
+        """The node and pairing of the boards that it has got to."""
         self.seconds = self._loading_seconds = 0.0
         """The time that its looks have taken."""
+
+    @property
+    def is_isolated(self) -> bool:
+        return self._settings.isolate or self.remembers
 
     @property
     def is_loaded(self) -> bool:
@@ -96,21 +110,6 @@ class Auditor:
         """The least time for which another look is worth taking."""
         pace = self.seconds / max(self._process.moves, 1)
         return max(0.1, 20 * pace) + (0 if self._process.child else 2 * self._loading_seconds)
-
-    @property
-    def absent_files(self) -> list[list[str]]:
-        """For each part, the files near it that it has looked for, and that do not exist."""
-        written = {read.path for read in self._reads if read.stamp == REWRITTEN}
-        missed = [
-            r for r in self._reads if not (r.stamp or r.path in written or Path(r.path).exists())
-        ]
-        names = (
-            [name_in(part.code, read.path) for read in missed if read.owner == part.code.place]
-            if part.code
-            else []
-            for part in self._entrant.parts
-        )
-        return [[name for name in each if not name.startswith("/")] for each in names]
 
     def warm_up(self) -> None:
         with suppress(TrickwiseError):
@@ -139,6 +138,8 @@ class Auditor:
             spec, entrants, _ = self._checked
             own = own_files_of(spec, entrants) if self._settings.sandbox else None
             check_copy(self._entrant, self._reads, own)
+            if self._process.breakdowns and not self._process.moves:
+                raise Unauditable("it crashes or hangs in a fresh process")
             return self._judge(sample, findings, moves) if findings else None
         except LoadFailure:
             raise Unauditable("it does not load a second time, where the run was started") from None
@@ -169,12 +170,15 @@ class Auditor:
         """The cases that there was time for, those that differed, and the number of moves."""
         process, started = self._process, time.monotonic()
         sample, findings, first = list[Case](), list[Finding](), process.moves
-        deadline = started + max(seconds, min(OVERTIME * seconds, 1))
+        longest = started + max(seconds, 1)
+        usual = min(started + OVERTIME * seconds, longest)
         for source, case in self._cases(boards):
+            deadline = longest if len(sample) < FEWEST_CASES else usual
+            self.sampled.add((source.node, source.shard.pairing))
             before = process.moves
             difference = process.difference(case, deadline)
             sample.append(case := case._replace(most_moves=process.moves - before))
-            if difference and (source.node or source.is_old or not self.is_isolated):
+            if difference and (source.node or source.is_old or not self.remembers):
                 findings.append(Finding(source, case, difference))
             now, has_enough = time.monotonic(), process.moves - first >= FEWEST_MOVES
             if now > (started + seconds if has_enough else deadline):
@@ -185,7 +189,7 @@ class Auditor:
         return sample, findings, process.moves - first
 
     def _cases(self, boards: Sequence[Boards]) -> Iterator[tuple[Boards, Case]]:
-        """A seat from each board that the process has not seen, from the shards in turn."""
+        """A seat from each board, from the shards in turn."""
         turns = zip_longest(*(self._cases_of(each) for each in boards[:16]))
         return filter(None, chain(*[chain.from_iterable(turns), *map(self._cases_of, boards[16:])]))
 
@@ -201,13 +205,14 @@ class Auditor:
         starts = np.searchsorted(numbers, np.arange(shard.first, shard.last + 2))
         margins = np.from_dlpack(rows["margin"].drop_null().chunk(0))
         for at in np.argsort(-np.abs(margins), kind="stable").tolist():
-            if shard.first + at not in self._seen:
-                self._seen.add(shard.first + at)
-                board = rows.slice(starts[at], starts[at + 1] - starts[at]).to_pylist()
-                tables = tables_from(board, game_named(settings.game), settings.rules)
-                stored, seat = telling_seat(tables, self._entrant.name)
-                cards = tuple(self._entrants[name].convention_card for name in stored.names)
-                yield boards, Case(stored, seat, cards, self._is_assigned, bool(boards.node))
+            board = rows.slice(starts[at], starts[at + 1] - starts[at]).to_pylist()
+            tables = tables_from(board, game_named(settings.game), settings.rules)
+            stored, seat = telling_seat(tables, self._entrant.name)
+            if (shown := self._seen.setdefault(stored.board, seat)) != seat:
+                seat = shown
+                stored = next(each for each in tables if each.names[seat] == self._entrant.name)
+            cards = tuple(self._entrants[name].convention_card for name in stored.names)
+            yield boards, Case(stored, seat, cards, self._is_assigned, bool(boards.node))
 
     def _judge(self, sample: list[Case], findings: list[Finding], moves: int) -> Finding | None:
         unsent = unsent_files(self._sent, self._reads)
@@ -219,22 +224,22 @@ class Auditor:
             return None
         if any(_has_changed(each, self._reads) for each in self._sent.snapshots):
             raise Unauditable("its files changed while it played")
-        if not self._process.is_steady(sample, [each.case for each in findings]):
-            raise Unauditable("it does not always make the same move in the same position")
+        habit = self._process.habit(sample, [each.case for each in findings])
+        if habit in UNREPEATABLE:
+            raise Unauditable(UNREPEATABLE[habit])
         finding, is_batched = (foreign or findings)[0], (self._entrant.batch_size or 1) > 1
-        if (
-            not (foreign or is_batched)
-            or self._move_in_company(finding, 1) == finding.difference.was
-        ):
-            return None if self.is_isolated else finding
-        if is_batched and not self.is_isolated and not (unsent and finding.boards.node):
+        if not foreign and not (is_batched and len(findings) <= max(3, ROUNDING * moves)):
+            return finding
+        if self._move_in_company(finding, 1) == finding.difference.was:
+            return finding
+        if is_batched and not (unsent and finding.boards.node):
             in_batch = foreign and not is_rare and self._move_in_company(finding, BATCH_BOARDS)
             if in_batch != finding.difference.now:
                 self._rounds_off = True
                 return None
-        if not foreign:
-            return None
-        raise self._refusal(finding, unsent)
+        if habit is Habit.REMEMBERS and (self.is_isolated or not finding.boards.is_old):
+            return finding
+        raise self._refusal(finding, unsent, habit)
 
     def _move_in_company(self, finding: Finding, boards: int) -> str | None:
         """The disputed move when its board is played afresh, here, as the last of so many."""
@@ -256,10 +261,14 @@ class Auditor:
                 return _move_at(table, stored, hand, before)
         return None
 
-    def _refusal(self, finding: Finding, unsent: Sequence[str]) -> UsageError:
+    def _refusal(self, finding: Finding, unsent: Sequence[str], habit: Habit) -> UsageError:
         boards, case, (hand, before, was, now, _) = finding
         name, stored = self._entrant.name, case.stored
-        if boards.is_old:
+        if habit is Habit.REMEMBERS:
+            problem = f"{self._store.folder} cannot be carried on, so choose a new folder:\n  on "
+            problem += f"board {stored.board} {name} chose {was}, and now chooses {now}.\nIts "
+            problem += "moves depend on other seats or tables, and it did not play isolated there."
+        elif boards.is_old:
             problem = f"{self._store.folder} holds another tournament, so choose a new folder:\n"
             problem += f"  the robot {name} has changed: on board {stored.board} it chose {was}, "
             problem += f"and now chooses {now}.\nThe likely cause is a change in a file that it "

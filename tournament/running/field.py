@@ -12,6 +12,7 @@ from trickwise.robots.loading.entrant import Entrant
 from trickwise.tournament.config.checked_spec import CheckedSpec, can_do_without
 from trickwise.tournament.engine.job import (
     CHANGING,
+    WRITTEN,
     Job,
     LoadFailure,
     Played,
@@ -142,7 +143,7 @@ class Field:
                 path = Path(part.code.root if part.code else "", file)
                 if digest == CHANGING:
                     log.warning("%s has changed while %s plays, which reads it.", file, was.name)
-                elif was.name in self._veterans and self._is_newer(path):
+                elif digest != WRITTEN and was.name in self._veterans and self._is_newer(path):
                     doubt = f"it reads {file}, which is newer than the stored boards"
                     log.warning(MAY_HAVE_CHANGED, was.name, doubt)
         return now

@@ -14,7 +14,7 @@ from trickwise.robots.loading.named_files import PYTHON, WEIGHTS
 from trickwise.robots.loading.placeholder import sole_half, without_placeholder
 from trickwise.robots.loading.reads import stamp_of
 from trickwise.robots.loading.snapshot import Snapshot, current_digest, is_fixed
-from trickwise.tournament.engine.job import CHANGING, Reading
+from trickwise.tournament.engine.job import CHANGING, WRITTEN, Reading, joined
 from trickwise.tournament.store.manifest import Fingerprint, RobotRecord, SupplierRecord
 
 MISSING = "missing"
@@ -90,10 +90,8 @@ def with_readings(record: RobotRecord, readings: Sequence[Reading]) -> RobotReco
     """A robot's record, with the files that each of its parts has been seen to read."""
     fingerprints = []
     for part, reading in zip(record.fingerprints, readings, strict=True):
-        loaded = part.loaded | {
-            name: digest if part.loaded.get(name, digest) == digest else CHANGING
-            for name, digest in reading.items()
-        }
+        new = {name: joined(part.loaded.get(name), digest) for name, digest in reading.items()}
+        loaded = part.loaded | new
         fingerprints.append(structs.replace(part, loaded=loaded))
     return structs.replace(record, fingerprints=fingerprints)
 
@@ -195,7 +193,7 @@ def _changed_files(old: Fingerprint, new: Fingerprint) -> list[str]:
         name
         for name, digest in old_files.items()
         if new_files.get(name, None if name in old.files and is_fixed(name) else digest) != digest
-        and CHANGING not in (digest, new_files.get(name))
+        and {CHANGING, WRITTEN}.isdisjoint((digest, new_files.get(name)))
         and not name.endswith("/")
     ]
     # A new module within a package may be another robot. Outside it, the robot must import it.

@@ -45,6 +45,7 @@ class Inspector:
     """Imports users' code, in a child process unless `in_process`. Close it afterwards.
 
     With `sandbox`, which says what files are each robot's own, robots are imported in one.
+    `is_audited` says that an audit will follow.
     """
 
     def __init__(
@@ -53,7 +54,9 @@ class Inspector:
         in_process: bool,
         sandbox: OwnFiles | None = None,
         settings: ProcessSettings | None = None,
+        is_audited: bool = False,
     ) -> None:
+        self._is_audited = is_audited
         self._settings = settings or ProcessSettings()
         if in_process:
             forget_outdated()
@@ -118,7 +121,9 @@ class Inspector:
     def _check_revision(self, part: Part) -> None:
         assert part.code
         reads, failure = self._call(tuple[list[Read], str], inspection.reads_on_import, part)
-        check_reads(part.code, reads)
+        # A missing file may be a cache that it goes on to write, which the audit can tell.
+        is_too_soon = self._is_audited and not failure
+        check_reads(part.code, [read for read in reads if read.stamp or not is_too_soon])
         if failure:
             raise UsageError(failure)
 

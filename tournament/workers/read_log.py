@@ -8,9 +8,9 @@ from trickwise.robots.loading import reads
 from trickwise.robots.loading.entrant import Part
 from trickwise.robots.loading.importer import computes_imports
 from trickwise.robots.loading.reads import REWRITTEN, Read, stamp_of
-from trickwise.robots.loading.snapshot import Snapshot, current_digest
+from trickwise.robots.loading.snapshot import Snapshot, current_digest, is_fixed
 from trickwise.robots.runtime.faults import ChangedFile
-from trickwise.tournament.engine.job import CHANGING, Reading
+from trickwise.tournament.engine.job import CHANGING, WRITTEN, Reading, joined
 from trickwise.tournament.workers.output import OutputFile
 
 
@@ -47,8 +47,8 @@ class ReadLog:
             entered = snapshot.digests.get(name, digest)
             if digest and digest != entered and read.path not in own and name in snapshot.used:
                 raise ChangedFile(f"{read.path} has changed since the run began")
-            if digest and not (digest == entered and name in snapshot.used):
-                reading[name] = digest if reading.get(name, digest) == digest else CHANGING
+            if digest and not (digest == entered and name in snapshot.used and is_fixed(name)):
+                reading[name] = joined(reading.get(name), WRITTEN if read.path in own else digest)
         return reading
 
     def _reads_of(self, snapshot: Snapshot) -> list[tuple[Read, str | None]]:
@@ -75,7 +75,7 @@ def _root_of(place: str) -> str:
 
 def _digest(read: Read, earlier: Collection[Read]) -> str | None:
     if read.stamp == REWRITTEN:  # A file that it only found missing, and then made, is its own.
-        return CHANGING if any(each.path == read.path and each.stamp for each in earlier) else None
+        return WRITTEN if any(each.path == read.path and each.stamp for each in earlier) else None
     if read.path.endswith("/") or not read.stamp:
         return read.stamp
     digest = current_digest(read.path)

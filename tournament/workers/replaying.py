@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
 import psutil
@@ -56,6 +57,17 @@ class Difference(NamedTuple):
     """The seat's next random number, which shows how many it has drawn."""
 
 
+class Habit(Enum):
+    """How a robot's disputed moves behave when they are asked for again."""
+
+    STEADY = auto()
+    REMEMBERS = auto()
+    """They are the same in every process, but depend on the tables that came just before."""
+    DRIFTS = auto()
+    """They keep changing as one process goes on, as with a random generator of its own."""
+    UNSTEADY = auto()
+
+
 class FreshProcess(RobotProcess):
     """It must not be shown two seats of one deal. Close it afterwards."""
 
@@ -73,8 +85,8 @@ class FreshProcess(RobotProcess):
         self._phases = {phase for phase, part in parts.items() if part.code or part.command}
         self._places: dict[tuple[Cards, Seat], int] = {}
         self._spare: Child | None = None
-        self.moves = 0
-        """The moves that it has made."""
+        self.moves = self.breakdowns = 0
+        """The moves that it has made, and the times that it has crashed or hung instead."""
 
     def warm_up(self) -> None:
         """Start Python in the background, without loading the robot yet."""
@@ -94,6 +106,7 @@ class FreshProcess(RobotProcess):
                 now = robot._see_ending(view) if table.is_over else robot._answer(view)
             except SeatFault as fault:
                 if fault.kind in ("timeout", "crash") or "BdbQuit" in fault.detail or not was:
+                    self.breakdowns += fault.kind in ("timeout", "crash")
                     return None
                 now = FAILURE
             self.moves += bool(was)
@@ -113,11 +126,8 @@ class FreshProcess(RobotProcess):
                 return list(found)
         return []
 
-    def is_steady(self, sample: Sequence[Case], disputed: Sequence[Case]) -> bool:
-        """Whether two more processes make the same moves, though one has far less time for them.
-
-        Those moves must also differ from the stored ones, as this process's did.
-        """
+    def habit(self, sample: Sequence[Case], disputed: Sequence[Case]) -> Habit:
+        """Have two more processes make the moves, one of them with far less time for each."""
         with ExitStack() as stack:
             one, other = (stack.enter_context(closing(FreshProcess(*self._given))) for _ in "12")
             other.warm_up()
@@ -125,13 +135,21 @@ class FreshProcess(RobotProcess):
             repeats, deadline = list[Difference | None](), time.monotonic() + REPEAT_SECONDS
             while len(repeats) < REPEATS and time.monotonic() < deadline:
                 repeats.append(one.difference(disputed[0]))
+            backwards = [*map(one.difference, disputed[::-1])]
             second, deadline = [], time.monotonic() + HINDERED_SECONDS
             other.start()
             for case in sample:
                 with other._hindered(deadline if case in disputed else 0):
                     second.append(other.difference(case))
-            is_same = any(first) and first == second
-            return is_same and all(other.difference(disputed[0]) == each for each in repeats)
+            if not any(first) or first != second:
+                return Habit.UNSTEADY
+            if any(other.difference(disputed[0]) != each for each in repeats):
+                return Habit.UNSTEADY
+        if len({*repeats[len(repeats) // 2 :]}) > 1:
+            return Habit.DRIFTS
+        forwards = [first[sample.index(case)] for case in disputed]
+        is_steady = forwards == backwards[::-1] and {*repeats} == {forwards[0]}
+        return Habit.STEADY if is_steady else Habit.REMEMBERS
 
     def close(self) -> None:
         super().close()

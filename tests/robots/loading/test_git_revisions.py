@@ -290,3 +290,35 @@ def test_a_shallow_clone_and_a_broken_repository_are_named(repository):
     Path("shallow/.git/config").write_text("[core")
     with pytest.raises(trickwise.UsageError, match="bad config line"):
         opening("shallow/bots/mine.py@HEAD")
+
+
+def test_a_revision_is_refused_a_file_beside_its_repository_or_reached_by_a_link():
+    Path("project").mkdir()
+    Path("book.txt").write_text("2S")
+    Path("link").symlink_to("project")
+    with chdir("project"):
+        git("init")
+        write_robot("beside.py", WITH_FALLBACK.format(path='"../book.txt"'))
+        write_robot("linked.py", WITH_FALLBACK.format(path=f'"{Path.cwd().parent}/link/own.txt"'))
+        Path("own.txt").write_text("2S")
+        commit()
+        Path("own.txt").write_text("3S")
+        for robot, cause in ("beside.py", "is not committed"), ("linked.py", "from the work tree"):
+            with pytest.raises(trickwise.UsageError, match=f"{robot}@.*{cause}"):
+                trickwise.match(robot, f"{robot}@HEAD", boards=4, workers=0)
+
+
+@pytest.mark.processes
+def test_a_cache_that_git_ignores_does_not_bar_a_revision(repository):
+    source = """
+        SEEN = Path("seen.txt").read_text() if os.path.exists("seen.txt") else ""
+        class Bot(BridgeRobot):
+            def bid(self, view):
+                Path("seen.txt").write_text(str(view.hand))
+                return "Pass"
+    """
+    write_robot("bot.py", source)
+    commit()
+    Path("seen.txt").write_text("An earlier run")
+    result = trickwise.match("bot.py", "bot.py@HEAD", boards=4, workers=0)
+    assert (result.audit, result.differed) == ("passed", 0)

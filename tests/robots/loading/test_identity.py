@@ -135,20 +135,21 @@ def test_two_versions_in_two_folders_each_get_their_own_files(way):
     assert (calls_of("out", "v1/bot.py"), calls_of("out", "v2/bot.py")) == ({"1C"}, {"1NT"})
 
 
-def test_a_file_that_changes_during_a_run_is_mentioned(caplog):
+def test_a_file_that_is_edited_during_a_run_is_not_taken_for_the_robots_own():
     source = """
-        class Learner(BridgeRobot):
+        import subprocess
+        CALL = Path("book.dat").read_text()
+        class Bot(BridgeRobot):
             def bid(self, view):
-                notes = Path("NOTES".lower())
-                notes.write_text(notes.read_text() + ".")
+                if view.board == 300:
+                    subprocess.run("printf 1D > book.dat", shell=True)  # As its author might.
                 return "Pass"
     """
-    write_robot("learner.py", source)
-    Path("notes").write_text("")
-    trickwise.match("learner.py", "bbs", boards=3, out="out", **OPTIONS)
-    assert "notes has changed while learner.py plays" in caplog.text
-    trickwise.match("learner.py", "bbs", boards=4, out="out", **OPTIONS)
-    assert "it reads notes, which changed while it played" in caplog.text
+    write_robot("bot.py", source)
+    Path("book.dat").write_text("1C")
+    options = OPTIONS | {"out": "out", "audit": False}
+    with pytest.raises(trickwise.TrickwiseError, match=r"book\.dat (differs|has changed)"):
+        [trickwise.match("bot.py", "bbs", boards=boards, **options) for boards in (300, 301)]
 
 
 def test_a_robots_own_scratch_files_are_no_part_of_it(caplog):

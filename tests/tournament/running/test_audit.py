@@ -1,5 +1,6 @@
 """The audit turns what makes a robot play otherwise into a refusal or a right result."""
 
+import os
 import random
 import re
 from pathlib import Path
@@ -136,6 +137,7 @@ UNREPEATABLE = {
     "sampling by the clock": ("view.hand.hcp + think(view) > 16", BY_THE_CLOCK),
     "deepening by the clock": ("view.hand.hcp + depth() % 2 * 4 > 16", DEEPENING),
     "a generator of its own": ("OWN.random() < 0.03", "import random\nOWN = random.Random()"),
+    "a seeded one of its own": ("OWN.random() < 0.3", "import random\nOWN = random.Random(1)"),
 }
 
 
@@ -148,7 +150,26 @@ def test_a_robot_that_does_not_repeat_itself_plays_on_and_is_never_accused(kind,
         assert (result.boards, caplog.messages) == (boards, [])
         assert result.audit in ("passed", "not possible")
     if kind != "deepening by the clock":  # On a steady machine that one may always get as far.
-        assert "bot.py could not be audited: it does not always" in result.verdict
+        cause = "its moves depend on how many" if "seeded" in kind else "it does not always"
+        assert f"bot.py could not be audited: {cause}" in result.verdict
+
+
+@pytest.mark.processes
+def test_the_audit_passes_only_moves_that_it_has_seen_repeated():
+    robot = write_opener(*UNREPEATABLE["a seeded one of its own"])
+    assert trickwise.match(robot, "bbs", isolate=True, **OPTIONS).audit == "not possible"
+    write_opener("False", move=f"os.getpid() == {os.getpid()} or os._exit(1)")
+    assert "it crashes or hangs" in trickwise.match(robot, "bbs", **OPTIONS).verdict
+
+
+@pytest.mark.processes
+def test_a_robot_that_remembered_in_an_unaudited_run_is_not_said_to_have_changed():
+    robot = write_opener(*CHEATS["its partner's hand"])
+    line = "match", robot, "bbs", "--workers=0", "--rule=play=estimated", "--out=out", "--seed=s"
+    command(*line, "--boards=60", "--no-audit")
+    said = refusal(*line, "--boards=70")
+    assert "depend on other seats" in said
+    assert "has changed" not in said
 
 
 SOUND = {
@@ -158,6 +179,16 @@ SOUND = {
         class Bot({game}Robot):
             def play(self, view):
                 return view.legal[points(view.hand) % len(view.legal)]
+    """,
+    "a cache in a file": """
+        import json
+        KNOWN = json.load(open("known.json")) if os.path.exists("known.json") else {{}}
+        class Bot({game}Robot):
+            def bid(self, view):
+                KNOWN[str(view.hand)] = view.hand.hcp
+                Path(draft := f"{{os.getpid()}}.tmp").write_text(json.dumps(KNOWN))
+                os.replace(draft, "known.json")
+                return "Pass"
     """,
     "a memory of its own table": """
         class Bot({game}Robot):
@@ -184,6 +215,7 @@ SOUND = {
     ("kind", "game", "options"),
     [
         ("a cache", "Bridge", {"assigner": "standard"}),
+        ("a cache in a file", "Bridge", {}),
         ("a memory of its own table", "Bridge", {}),
         ("a memory of its own table", "Spades", {"rules": {"hand_limit": 3}}),
         ("a memory of its own table", "Schafkopf", {}),
@@ -192,7 +224,7 @@ SOUND = {
 )
 def test_a_sound_robot_passes_at_first_and_on_a_resume(kind, game, options, caplog):
     write_robot("bot.py", SOUND[kind].format(game=game))
-    for boards in (40, 50):
+    for boards in (40, 45, 50) if "file" in kind else (40, 50):
         result = trickwise.match(
             "bot.py", "heuristic", boards=boards, out="out", workers=0, **options
         )
