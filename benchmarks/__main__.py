@@ -46,7 +46,7 @@ GROUPS = {
     "bridge": card_play.speeds,
     "ladder": ladder.large_ladder,
     "build": build.building,
-    "order": ladder.choosing,
+    "ageing": ladder.ageing,
 }
 ON_REQUEST = {"strength": strength.matches, "cards": card_play.card_play}
 """Each of these takes up to half an hour of one core."""

@@ -116,6 +116,8 @@ class Display(NamedTuple):
     phases: Mapping[str, Mapping[str, str]] = {}
     """For each phase that is the game's own: the `question` that a person is asked, what another
     player is about `to_do`, and what that player `does` when the move itself is hidden."""
+    detail: Callable[[Any], str] = lambda view: ""
+    """From the view of a person who is to move, anything to add to the question."""
     bids_tricks: bool = False
     """Whether each seat's bid is a number of tricks for itself."""
     bidding_box: Mapping[str, Sequence[str]] = {}

@@ -26,7 +26,7 @@ def combine(connection: Connection, sources: Sequence[ResultsFolder]) -> None:
     origins = _origins(connection, sources)
     for key in dict.fromkeys(origins):
         alike = [at for at, origin in enumerate(origins) if origin == key]
-        lasts = [max((p.last for p in sources[at].manifest.pairings), default=0) for at in alike]
+        lasts = [_last_board(sources[at]) for at in alike]
         by_deal = len(alike) > 1 and key.startswith(BY_DEAL)
         if by_deal:
             _number_by_deal(connection, alike, offset)
@@ -48,6 +48,14 @@ def combine(connection: Connection, sources: Sequence[ResultsFolder]) -> None:
         for source, offset in zip(sources, offsets, strict=True)
     ]
     add_table(connection, "stored.folders", "folder TEXT, seed TEXT, board_offset INTEGER", folders)
+
+
+def _last_board(source: ResultsFolder) -> int:
+    if source.manifest.schedule.is_ladder:
+        return max(
+            (each.last for file in source.inventory.sound for each in file.shards), default=0
+        )
+    return max((each.last for each in source.manifest.pairings), default=0)
 
 
 def _origins(connection: Connection, sources: Sequence[ResultsFolder]) -> list[str]:

@@ -71,7 +71,13 @@ class Dataset:
         rated = self._names_in("stored.margins") if self.manifest.imported else self.robots
         margins = margins_of(self.connection, self.sources, rated)
         faults = self.connection.execute("SELECT robot, count(*) FROM faults GROUP BY robot")
-        rows = rate(rated, dict(faults.fetchall()), self.pair_totals, margins)
+        rows = rate(
+            rated,
+            dict(faults.fetchall()),
+            self.pair_totals,
+            margins,
+            by_boards=bool(self.manifest.imported),
+        )
         if len(self.groups) > 1:
             log.warning(
                 "These are %d groups that never met, and ratings compare only within a group.",

@@ -7,6 +7,7 @@ from duckdb.sqltypes import BIGINT, DOUBLE
 from msgspec import structs
 
 from trickwise.analysis.database import statements
+from trickwise.analysis.database.combining import MAX_BOARD
 from trickwise.analysis.database.decoding import add_trick_winners
 from trickwise.analysis.database.folders import ResultsFolder
 from trickwise.analysis.database.statements import (
@@ -34,6 +35,8 @@ def add_views(
     # Whether each board's margin is the one in its first table's row.
     has_own_margins = not (manifest.imported or game.is_field_scored(manifest.settings.rules))
     stages = {(each.stage, each.first, each.last) for each in manifest.pairings}
+    if manifest.schedule.is_ladder:
+        stages = {("ladder", 1, MAX_BOARD)}
     rows = sorted(stages) if len(sources) == 1 and not manifest.imported else []
     add_table(connection, "stored.stages", "stage VARCHAR, low BIGINT, high BIGINT", rows)
     connection.create_function(

@@ -7,9 +7,11 @@ from pathlib import Path
 import pyarrow as pa
 from msgspec import structs
 
-from trickwise.analysis.database.dataset import Dataset
+from trickwise.analysis.database.dataset import Dataset, Row
 from trickwise.analysis.database.folders import open_folders
 from trickwise.analysis.database.statements import quoted
+from trickwise.analysis.stats.any_time import reach_at_any_time
+from trickwise.analysis.stats.student_t import t95
 from trickwise.analysis.stats.verdict import MatchResult, SequentialTest, overall_audit
 from trickwise.core.boards import Boards
 from trickwise.core.errors import UsageError
@@ -47,6 +49,9 @@ def matches_where(dataset: Dataset, condition: str, *, paired: bool = False) -> 
             differed_mean - reach AS differed_low, differed_mean + reach AS differed_high
         FROM spread
     """)
+    if dataset.manifest.sprt and not dataset.is_combined:
+        for row in rows:
+            _allow_for_stopping(row, sprt.largest_margin(dataset.manifest))
     return [
         MatchResult(
             robots=(row.pop("robot"), row.pop("opponent")),
@@ -60,6 +65,16 @@ def matches_where(dataset: Dataset, condition: str, *, paired: bool = False) -> 
         )
         for row in rows
     ]
+
+
+def _allow_for_stopping(row: Row, largest: float) -> None:
+    """Replace a match's intervals, which are for a fixed length, by ones that hold at any time."""
+    for kind, count in ("", "boards"), ("clean_", "clean_boards"), ("differed_", "differed"):
+        mean, high, boards = row[f"{kind}mean"], row[f"{kind}high"], row[count]
+        if high is not None:
+            squares = ((high - mean) / (t95(boards - 1) or 1)) ** 2 * boards * (boards - 1)
+            reach = reach_at_any_time(boards, squares, largest)
+            row[f"{kind}low"], row[f"{kind}high"] = mean - reach, mean + reach
 
 
 def match_in(folder: Path, robot: str, opponent: str) -> MatchResult:

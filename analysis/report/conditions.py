@@ -50,7 +50,8 @@ def _arrangements(manifest: Manifest) -> dict[str, str]:
     told = {}
     if len(manifest.robots) > 2 or schedule.is_staged:
         told["Format"] = formats.get(schedule.name, schedule.name.replace("_", " "))
-    told["Boards"] = f"{'at most ' if test else ''}{manifest.boards:,} a match"
+    if not schedule.is_ladder:
+        told["Boards"] = f"{'at most ' if test else ''}{manifest.boards:,} a match"
     if schedule.qualifiers:
         told["Boards"] += f", and {schedule.knockout_boards or manifest.boards:,} a knockout match"
     if test:

@@ -54,7 +54,9 @@ def first_forfeits(dataset: Dataset, pairs: Sequence[tuple[str, str]], most: int
             SELECT robot, opponent, kind, min(board) AS board, count(*) AS faults
             FROM own GROUP BY robot, opponent, kind, {_LIKENESS}
         )
-        SELECT robot, opponent, board, min(kind) AS kind, any_value(boards) AS boards
+        SELECT robot, opponent, board, min(kind) AS kind, any_value(boards) AS boards,
+            [board::TEXT, opponent, robot] IN (SELECT [board::TEXT, robot, opponent] FROM own)
+                AS do_both_fail
         FROM firsts JOIN totals USING (robot, opponent) GROUP BY robot, opponent, board
         QUALIFY {most} >= row_number() OVER (
             PARTITION BY robot, opponent ORDER BY sum(faults) DESC, board

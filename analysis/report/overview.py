@@ -30,6 +30,8 @@ class Overview:
     notices: list[str]
     counts: Row
     match: MatchResult | None
+    comparison: MatchResult | None
+    """The verdict on two robots that each played a third, which is then not rated with them."""
     rated: int
     leaderboard: list[Ranking]
     places: int
@@ -60,7 +62,10 @@ def overview(dataset: Dataset, robot: str | None) -> Overview:
         notices.append("There are too many sides to rate together, so there is no leaderboard.")
     if rated and len(dataset.groups) > 1:
         notices.append("No chain of matches links everybody, so not all ratings can be compared.")
-    match = None
+    match = comparison = None
+    if manifest.schedule.is_paired and not dataset.is_combined and counts["pairings"] == 2:
+        compared = sorted(dataset.robots[:2], key=lambda name: name != robot)
+        comparison = match_between(dataset, *compared)
     if len(rated) == 2 and not dataset.is_ladder:
         # In order of entry, since a sequential test is about the first robot.
         pair = [row.robot for row in rated] if manifest.imported else dataset.robots
@@ -75,17 +80,19 @@ def overview(dataset: Dataset, robot: str | None) -> Overview:
     reaches = [row.high - (row.rating or 0) for row in rated if row.high is not None]
     places = decimals(max(reaches, default=0))
     headline = match.verdict if match else _headline(dataset, rated, standings, counts)
+    headline = f"{_robot_summary(robot, match, rated, dataset.unit, places)} {headline}".strip()
     return Overview(
         robot=robot,
         game=manifest.game.title(),
         kind=_kind(dataset),
         noun="side" if manifest.imported else "robot",
-        headline=f"{_robot_summary(robot, match, rated, dataset.unit, places)} {headline}".strip(),
+        headline=comparison.verdict if comparison else headline,
         notices=notices,
         counts=counts,
         match=match,
+        comparison=comparison,
         rated=len(rated),
-        leaderboard=rated[:MAX_ROWS],
+        leaderboard=[] if comparison else rated[:MAX_ROWS],
         places=places,
         grid=[name for name in leaders if any(name in pair for pair in cells)],
         cells=cells,
@@ -119,6 +126,7 @@ def _kind(dataset: Dataset) -> str:
     if len(dataset.robots) == 2 and not dataset.is_ladder:
         return "match"
     names = {"round_robin": "round robin", "swiss": "Swiss", "knockout": "championship"}
+    names["paired"] = "comparison"
     return names.get(dataset.manifest.schedule.name, dataset.manifest.schedule.name)
 
 

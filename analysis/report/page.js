@@ -33,12 +33,16 @@
     const article = named || articles[0];
     const buttons = buttonsOf(article);
     const wanted = buttons.find((button) => button.dataset.board === asked.get("board"));
-    const chosen = wanted ?? buttons[0];
+    const isUnlisted = asked.has("board") && !wanted;
+    const chosen = wanted ?? (isUnlisted ? undefined : buttons[0]);
+    const notice = document.getElementById("unlisted");
+    notice.hidden = !isUnlisted;
+    notice.textContent = `Board ${asked.get("board")} is not in this report. \`trickwise show\` prints any board.`;
     for (const each of articles) each.hidden = each !== article;
     for (const button of buttons) button.setAttribute("aria-pressed", button === chosen);
     select.selectedIndex = article.dataset.group;
     Viewer.show(article.dataset.group, chosen?.dataset.board);
-    return named && document.getElementById(wanted ? "viewer" : "pairs");
+    return named && document.getElementById(wanted ? "viewer" : isUnlisted ? "unlisted" : "pairs");
   }
 
   select.addEventListener("change", () => {
@@ -47,11 +51,16 @@
   });
   for (const article of articles) {
     for (const button of buttonsOf(article)) {
-      button.addEventListener("click", () => open(article, button.dataset.board));
+      button.addEventListener("click", () => {
+        open(article, button.dataset.board);
+        Viewer.reveal();
+      });
     }
   }
   const follow = () => (show() || null)?.scrollIntoView();
   addEventListener("hashchange", follow);
+  // A link to the address that is already shown changes no hash.
+  addEventListener("click", ({ target }) => target.closest("a")?.href === location.href && follow());
   addEventListener("pageshow", show);
   follow();
 })();

@@ -54,6 +54,8 @@ def chosen_pairs(dataset: Dataset, whole: Overview) -> list[Pair]:
 
 def _main_matches(dataset: Dataset, whole: Overview) -> list[MatchResult]:
     """Matches to examine: the latest knockouts first, then those not all tied, longest first."""
+    if whole.comparison:
+        return matches_where(dataset, f"opponent = {quoted(dataset.robots[2])} ORDER BY robot")
     ranks = {row.robot: at for at, row in enumerate(whole.leaderboard)}
     if not ranks:
         longest = f"robot < opponent ORDER BY boards DESC, 1, 2 LIMIT {MAX_PAIRS}"

@@ -95,8 +95,14 @@ def scenes_of(tables: list[StoredTable], partings: Sequence[Row] | None) -> Row:
                 for place, hand in zip(places, shown, strict=True)
             ]
             scenes.append({"title": title, "hand": number, "tables": described, "parting": parting})
-            weights.append((number in faulted, bool(parting), abs(scores[0] - scores[-1])))
+            weights.append((number in faulted, bool(parting), scores[0] - scores[-1]))
+    # A board opens where it went the way that it did on the whole.
+    way = -1 if sum(gain for *_, gain in weights) < 0 else 1
+    weights = [(is_faulted, parts, way * gain) for is_faulted, parts, gain in weights]
+    culprits = {table.names[table.fault.seat] for table in tables if table.fault}
     return {
+        "board": tables[0].board,
+        "do_both_fail": len(culprits) > 1,
         "scenes": scenes,
         "opening": weights.index(max(weights)),
         "omitted": max(len(table.hands) for table in tables) - len({s["hand"] for s in scenes}),

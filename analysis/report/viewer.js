@@ -7,7 +7,7 @@ var Viewer = (() => {
   const { pack, groups } = JSON.parse(byId("replays").textContent);
   const [SEATS, make] = [Object.keys(Cards.SEATS), Cards.html];
   const VERBS = { c: "calls", g: "passes", p: "plays" };
-  let scene, step;
+  let scene, step, doBothFail;
 
   const movesOf = (table) => (table.moves ?? []).map((text, at) =>
     ({ at, seat: text[0], kind: text[1], action: text.slice(2) }));
@@ -33,6 +33,8 @@ var Viewer = (() => {
     byId("viewer").hidden = !groups[group][board];
     if (!groups[group][board]) return;
     const { scenes, opening, omitted, is_match: isMatch } = groups[group][board];
+    doBothFail = groups[group][board].do_both_fail;
+    byId("shown").textContent = `Board ${groups[group][board].board}`;
     const buttons = scenes.map((each, at) => {
       const button = make("button", each.parting || faulted(each) ? "parts" : "", each.title);
       button.addEventListener("click", () => showScene(at));
@@ -59,7 +61,10 @@ var Viewer = (() => {
     const { parting, tables } = scene;
     if (faulted(scene)) {
       const { fault, names, number } = faulted(scene);
-      const where = ` fails as ${Cards.SEATS[fault]} at table ${number}, and so forfeits the board.`;
+      const result = doBothFail
+        ? ". Its opponent fails on this board too, so the board is tied."
+        : ", and so forfeits the board.";
+      const where = ` fails as ${Cards.SEATS[fault]} at table ${number}${result}`;
       return [make("bdi", "name", names[SEATS.indexOf(fault)]), where];
     }
     if (!parting) {
@@ -73,6 +78,15 @@ var Viewer = (() => {
       const did = action ? [` ${VERBS[kind]} `, Cards.label(pack, action)] : [" has no move"];
       return [make("bdi", "name", parting[who]), ...did];
     });
+    // In an imported match the second table may be turned by a seat.
+    const [own, other] = [true, false].map((isOwn) => {
+      const table = tables.find(({ number }) => (number === parting.table_no) === isOwn);
+      return Cards.SEATS[movesOf(table ?? {})[parting.move - 1]?.seat];
+    });
+    if (own && other && own !== other) {
+      const start = `The tables part at move ${parting.move}. As ${own}, `;
+      return [start, ...ours, `. As ${other}, who holds those cards at the other table, `, ...theirs, "."];
+    }
     const where = `The tables part at move ${parting.move}. As ${Cards.SEATS[parting.seat]}, `;
     return [where, ...ours, " and ", ...theirs, "."];
   }
@@ -181,5 +195,6 @@ var Viewer = (() => {
     event.preventDefault();
     ACTIONS[KEYS[event.key]](event);
   });
-  return { show };
+  const reveal = () => byId("viewer").scrollIntoView({ block: "nearest" });
+  return { show, reveal };
 })();

@@ -1,13 +1,16 @@
-"""Ratings by least squares, with intervals that allow for pairings sharing their deals.
+"""Ratings, with intervals that allow for pairings sharing their deals, and for those not played.
 
-A margin is modelled as one rating minus the other, and ratings sum to zero. With L the Laplacian
-of the pairings, weighted by boards, and s each robot's total margin, the ratings are L⁺s. A deal
-adds a vector g to s; its spread over deals gives the covariance L⁺ (Σ g gᵀ) L⁺, where g is taken
-about each pairing's own mean.
+A rating is the mean margin against the whole field, oneself included. With L the Laplacian of the
+pairings and s the sum of each robot's mean margins, that is L⁺s in a round robin. Elsewhere L⁺s
+fills in each missing margin as a difference of ratings. A deal adds a vector g to s; its spread
+over deals gives the covariance L⁺ (Σ g gᵀ) L⁺, where g is taken about each pairing's mean.
+
+Margins do not add up, so each strays from that difference, with some variance v. Not knowing the
+missing ones then adds v (L⁺ - K⁺) to the covariance, where K is the L of a round robin.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
@@ -19,6 +22,9 @@ from trickwise.core.errors import UsageError
 
 WINDOW_ROWS = 2_000_000
 """The most margins held in memory at once."""
+
+STRAYING = 0.3
+"""The least that margins are taken to stray, as a share of their own size."""
 
 MAX_RATED = 2000
 MAX_CELLS = 10_000_000
@@ -99,60 +105,49 @@ class Fit:
     untied: Floats
     freedom: int
 
-    def anchored(self, robot: int) -> "Fit":
-        """The same, with one robot's rating held at zero."""
-        column = self.covariance[robot]
-        covariance = self.covariance - column - column[:, None] + column[robot]
-        covariance[robot] = covariance[:, robot] = 0
-        boards = self.boards * self.linked[robot]
-        return replace(
-            self, ratings=self.ratings - self.ratings[robot], covariance=covariance, boards=boards
-        )
-
-    def among(self, robots: Sequence[int]) -> "Fit":
-        rows, grid = list(robots), np.ix_(robots, robots)
-        return Fit(
-            self.ratings[rows],
-            self.covariance[grid],
-            self.linked[grid],
-            self.boards[rows],
-            self.untied[rows],
-            self.freedom,
-        )
-
 
 def rate(
     robots: Sequence[str],
     faults: Mapping[str, int],
     totals: Sequence[PairTotals],
     margins: MarginReader,
+    *,
+    by_boards: bool = False,
 ) -> list[Ranking]:
+    """`by_boards` is for people's records, whose many meetings are too short to count alike."""
     if not robots:
         return []
     pairs = _pairs(totals, robots)
-    fit = fitted(pairs, *_scatter(pairs, max((row[6] for row in totals), default=0), margins))
-    return rankings(robots, fit, faults)
-
-
-def fitted(pairs: Pairs, scatter: Floats, deals: int) -> Fit:
-    linked, boards = pairs.linked(), pairs.by_robot(pairs.boards)
+    weights = pairs.boards if by_boards else np.ones_like(pairs.boards)
+    last_board = max((row[6] for row in totals), default=0)
+    scatter, deals = _scatter(pairs, weights / pairs.boards, last_board, margins)
+    linked = pairs.linked()
     # L is singular only in each linked group's mean. Filling that in is far quicker than `pinv`.
-    means, scale = linked / linked.sum(axis=1), boards.max(initial=1)
-    inverse = np.linalg.inv(pairs.laplacian(pairs.boards) + scale * means) - means / scale
-    ratings = inverse @ pairs.by_robot(pairs.boards * pairs.means, -1)
-    return Fit(
+    sizes, scale = linked.sum(axis=1), pairs.by_robot(weights).max(initial=1)
+    means = linked / sizes
+    inverse = np.linalg.inv(pairs.laplacian(weights) + scale * means) - means / scale
+    ratings = inverse @ pairs.by_robot(weights * pairs.means, -1)
+    covariance = inverse @ scatter @ inverse * deals / max(deals - 1, 1)
+    if not by_boards and len(pairs.one) < (sizes - 1).sum() / 2:
+        unknown = inverse - (np.eye(pairs.size) - means) / sizes
+        covariance += _straying(pairs, ratings, round((1 / sizes).sum())) * unknown
+    fit = Fit(
         ratings=np.round(ratings, 12) + 0.0,  # So that equals tie, and zero has no sign.
-        covariance=inverse @ scatter @ inverse * deals / max(deals - 1, 1),
+        covariance=covariance,
         linked=linked,
-        boards=boards,
+        boards=pairs.by_robot(pairs.boards),
         untied=pairs.by_robot(pairs.untied),
         freedom=deals - 1,
     )
+    return rankings(robots, fit, faults)
 
 
-def on_own_deals(pairs: Pairs) -> tuple[Floats, int]:
-    """`_scatter` for pairings that share no deals, which needs only their totals."""
-    return pairs.laplacian(pairs.squares), int(pairs.boards.sum())
+def _straying(pairs: Pairs, ratings: Floats, groups: int) -> float:
+    """The variance v. Only a ring of pairings shows it, so it has a floor."""
+    residuals = pairs.means - (ratings[pairs.one] - ratings[pairs.other])
+    rings = len(pairs.one) - pairs.size + groups
+    seen = (residuals**2).sum() / rings if rings > 0 else 0
+    return float(max(seen, STRAYING**2 * (pairs.means**2).mean()))
 
 
 def rankings(robots: Sequence[str], fit: Fit, faults: Mapping[str, int]) -> list[Ranking]:
@@ -207,30 +202,30 @@ def _pairs(rows: Sequence[PairTotals], robots: Sequence[str]) -> Pairs:
             f"{len(robots):,} sides in {len(rows):,} pairings are too many to rate together: "
             "query the views swings and head_to_head instead"
         )
-    return pairs_of(len(robots), [(*map(robots.index, row[:2]), *row[2:6]) for row in rows])
+    figures = [(*map(robots.index, row[:2]), *row[2:6]) for row in rows]
+    one, other, *rest = np.array(figures, float).reshape(-1, 6).T
+    return Pairs(len(robots), one.astype(np.intp), other.astype(np.intp), *rest)
 
 
-def pairs_of(size: int, rows: Sequence[Sequence[float]]) -> Pairs:
-    """From a row for each pairing, with its figures in the order of `Pairs`."""
-    one, other, boards, means, squares, untied = np.array(rows, float).reshape(-1, 6).T
-    return Pairs(size, one.astype(np.intp), other.astype(np.intp), boards, means, squares, untied)
-
-
-def _scatter(pairs: Pairs, last_board: int, margins: MarginReader) -> tuple[Floats, int]:
-    """The sum Σ g gᵀ that this module's docstring explains, and the number of deals."""
+def _scatter(
+    pairs: Pairs, weights: Floats, last_board: int, margins: MarginReader
+) -> tuple[Floats, int]:
+    """The sum Σ g gᵀ and the number of deals. `weights` is that of each pairing's boards."""
     if len(pairs.one) <= 1:
-        return on_own_deals(pairs)
+        return pairs.laplacian(pairs.squares * weights**2), int(pairs.boards.sum())
     size = pairs.size
     window = max(1, min(WINDOW_ROWS // len(pairs.one), MAX_CELLS // size, last_board))
     means = np.zeros((size, size))
     means[pairs.one, pairs.other] = pairs.means
     means -= means.T
+    shares = np.zeros((size, size))
+    shares[pairs.one, pairs.other] = shares[pairs.other, pairs.one] = weights
     scatter, deals = np.zeros((size, size)), 0
     for first in margins.windows(window, last_board):
         by_robot, is_played = np.zeros((size, window)), np.zeros(window, bool)
         for deal, one, other, margin in margins.between(first, min(first + window - 1, last_board)):
             is_played[deal] = True
-            residuals = margin - means[one, other]
+            residuals = (margin - means[one, other]) * shares[one, other]
             if isinstance(deal, slice):
                 by_robot[one, deal] += residuals
                 by_robot[other, deal] -= residuals

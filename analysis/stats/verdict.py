@@ -76,7 +76,7 @@ class MatchResult:
     @property
     def winner(self) -> str | None:
         """The better robot, if the boards settle it."""
-        if test := self.sprt:  # An interval at the stopping point would claim too much.
+        if test := self.sprt:  # The test has its own error rates.
             if test.passed is None or not self.won + self.lost:
                 return None
             if test.passed:
@@ -165,8 +165,7 @@ class MatchResult:
         if self.low is not None and self.high is not None:
             places = decimals(self.high - self.mean)
             interval = f"95%: {self.low:.{places}f} to {self.high:.{places}f}"
-            estimate = f" Its lead so far is {self.mean:.{places}f} ({interval})"
-            estimate += "." if test.passed is None else ", which stopping early biases."
+            estimate = f" Its lead so far is {self.mean:.{places}f} ({interval})."
         if test.passed is None:
             claim = f"The boards do not settle whether {first}'s margin over {second} is"
             claim += f" {test.low:g} or {test.high:g} {self._a_board} ({ratio})."

@@ -10,6 +10,7 @@ from trickwise.commands.output import print_rows, signed, visible
 from trickwise.commands.summary import print_leaderboard
 from trickwise.core.errors import UsageError, unknown
 from trickwise.core.game import DEFAULT_GAME, game_named
+from trickwise.core.text.words import counted
 from trickwise.ladder.ladder import Ladder, new_ladder
 from trickwise.opening import open_dataset
 from trickwise.tournament.config.spec import Spec
@@ -90,19 +91,27 @@ def token(folder: Path, name: str, revoke: bool) -> None:
 
 @ladder.command()
 @folder_argument
+@click.argument("copy", type=click.Path(path_type=Path))
+def backup(folder: Path, copy: Path) -> None:
+    """Copy the ladder to a new folder, even while it plays. The copy is a ladder too."""
+    from trickwise.ladder.backup import back_up
+
+    boards = counted(back_up(folder, copy), "board")
+    click.echo(visible(f"Copied {folder} to {copy}, with {boards}."), err=True)
+
+
+@ladder.command()
+@folder_argument
 @click.argument("name")
 @format_option
 def history(folder: Path, name: str, form: str) -> None:
     """Print each of an entrant's versions, and whether it beats the one before."""
-    from trickwise.ladder.index import Index
-    from trickwise.ladder.standings import Standings
-
-    standings = Standings(Index(folder))
+    standings = Ladder(folder).standings()
     if not (rows := standings.history(name)):
         raise UsageError(unknown("entrant", name, {each.entrant for each in standings.versions}))
     names = [*rows[0]]
     if form == "table":
-        figures = ["rating", "low", "high", "gain"]
+        figures = ["rating", "low", "high", "gain", "gain_low", "gain_high"]
         names = ["version", "state", "boards", "faults", *figures, "verdict"]
         for row in rows:
             row |= {key: signed(row[key], 2) for key in figures} | {"verdict": row["verdict"] or ""}
@@ -130,7 +139,9 @@ def run(folder: Path, boards: int | None, until_settled: bool, form: str, **opti
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=8000, help="0 is any.  [default: 8000]"
 )
-@click.option("--public-name", "names", metavar="HOST", multiple=True, help="That of a proxy.")
+@click.option(
+    "--public-name", "names", metavar="HOST[:PORT]", multiple=True, help="That of a proxy."
+)
 @_playing_options
 def serve(folder: Path, host: str, port: int, names: tuple[str, ...], **options: Any) -> None:
     """Run the ladder and its web site, until Ctrl-C."""

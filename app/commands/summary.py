@@ -40,7 +40,9 @@ def print_leaderboard(dataset: Dataset, form: str) -> None:
     ]
     digits = decimals(max(reaches, default=0) / 2)
     _print_standings(dataset)
-    print(f"Ratings in {dataset.unit} a board, with 95% intervals and the ranks that they allow\n")
+    basis = " against the house robot" if dataset.is_ladder else ""
+    ending = "with 95% intervals and the ranks that they allow"
+    print(f"Ratings in {dataset.unit} a board{basis}, {ending}\n")
     for number, rows_of_group in enumerate(_in_groups(dataset), 1):
         if len(dataset.groups) > 1:
             if number > 1:

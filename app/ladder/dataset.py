@@ -7,8 +7,8 @@ from trickwise.analysis.database.dataset import Dataset
 from trickwise.analysis.database.folders import ResultsFolder
 from trickwise.analysis.stats.ratings import Ranking
 from trickwise.core.log import log
-from trickwise.ladder.index import RESULTS, Index
-from trickwise.ladder.standings import Standings
+from trickwise.ladder.index import RESULTS
+from trickwise.ladder.ladder import Ladder
 from trickwise.tournament.store.inventory import take_inventory
 
 
@@ -17,7 +17,6 @@ def stored_boards(ladder: Path) -> ResultsFolder:
     source = ResultsFolder(ladder, take_inventory(ladder / RESULTS), is_ladder=True)
     for path in source.inventory.damaged:
         log.warning("%s fails its checksum and is left out.", path)
-    source.inventory.missing = []
     source.names = {robot.name: robot.name for robot in source.robots}
     return source
 
@@ -26,11 +25,11 @@ class LadderDataset(Dataset):
     """Current versions go by their entrants' plain names, and the ratings are the ladder's own."""
 
     def __init__(self, folder: Path) -> None:
-        self._index, source = Index(folder), stored_boards(folder)
-        plain = {version.robot: name for name, version in self._index.current().items()}
+        self._ladder, source = Ladder(folder), stored_boards(folder)
+        plain = {each.robot: name for name, each in self._ladder.index.current().items()}
         source.names = {robot: plain.get(robot, robot) for robot in source.names}
         super().__init__([source])
 
     @cached_property
     def leaderboard(self) -> list[Ranking]:
-        return Standings(self._index).leaderboard
+        return self._ladder.standings().leaderboard

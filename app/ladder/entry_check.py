@@ -1,5 +1,6 @@
 """Checks a new version: it must play a short match, and its copy must play as it does at home."""
 
+import math
 import secrets
 import time
 from collections.abc import Callable, Sequence
@@ -17,9 +18,10 @@ from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.game import game_named
 from trickwise.core.positions.record import write_record
 from trickwise.core.text.words import visible
-from trickwise.ladder.entry_files import copy_robot, entrant_in, keep, new_copy
+from trickwise.ladder.entry_files import WorkingCopy, copy_robot, entrant_in, keep, new_copy
 from trickwise.ladder.index import Entry, files_in
 from trickwise.robots.loading.entrant import Entrant
+from trickwise.robots.loading.interpreters import NotInstalled
 from trickwise.tournament.engine.job import Job, PlaySettings, Shard
 from trickwise.tournament.store.manifest import Manifest
 from trickwise.tournament.store.stored_tables import StoredTable, tables_from
@@ -35,7 +37,7 @@ from trickwise.tournament.workers.replaying import (
     telling_seat,
 )
 from trickwise.tournament.workers.sandbox.bubblewrap import NoSandbox, check_available
-from trickwise.tournament.workers.sandbox.own_files import OwnFiles
+from trickwise.tournament.workers.sandbox.own_files import OwnFiles, Trespass
 from trickwise.tournament.workers.separate_processes import SeparateWorker
 
 BOARDS, SECONDS = 4, 90
@@ -58,15 +60,17 @@ class _TooLong(Exception):
 
 
 class _CheckingWorker(SeparateWorker):
-    """It gives up at a deadline, even within a board."""
+    """It gives up when time is up, even within a board. Loading has a limit of its own."""
 
-    def __init__(self, settings: PlaySettings, deadline: float) -> None:
-        super().__init__(settings, process_settings())
-        self._deadline = deadline
+    started = math.inf
+
+    def fill_sheet(self, job: Job) -> None:
+        self.started = min(self.started, time.monotonic())
+        super().fill_sheet(job)
 
     def asker(self, ask: Callable[..., Any]) -> Callable[..., Any]:
         def in_time(*question: object) -> Any:
-            if time.monotonic() > self._deadline:
+            if time.monotonic() > self.started + SECONDS:
                 raise _TooLong
             return ask(*question)
 
@@ -100,19 +104,19 @@ def stored_entrant(terms: Manifest, files: Path, reference: str, *, is_sandboxed
 
 def check(entrant: Entrant, settings: PlaySettings) -> Check:
     """Try a robot that has been admitted."""
-    started, game = time.monotonic(), game_named(settings.game)
+    game = game_named(settings.game)
     opponent = replace(admitted(game.robots.steady, game.name, in_process=False), name="opponent")
     entrants = replace(entrant, name=NAME), opponent
     try:
-        with closing(_CheckingWorker(settings, started + SECONDS)) as worker:
+        with closing(_CheckingWorker(settings, process_settings())) as worker:
             tables = _play(worker, Job(Shard(0, 1, BOARDS), entrants, {}, seconds=SECONDS))
             for fault in (t.fault for t in tables if t.fault and t.names[t.fault.seat] == NAME):
                 return Check(f"It had a fault, of the kind {fault.kind}:\n{fault.detail}")
-            if not entrant.is_built_in and time.monotonic() < started + SECONDS / 10:
+            if not entrant.is_built_in and time.monotonic() < worker.started + SECONDS / 10:
                 more = Shard(0, BOARDS + 1, SAMPLE_BOARDS)
                 tables += _play(worker, Job(more, entrants, {}, seconds=SAMPLE_SECONDS))
     except _TooLong:
-        return Check(f"Loading it and playing {BOARDS} boards took more than {SECONDS} s.")
+        return Check(f"Playing {BOARDS} boards took more than {SECONDS} s.")
     except NoSandbox:
         raise
     except TrickwiseError as error:
@@ -124,15 +128,18 @@ def check(entrant: Entrant, settings: PlaySettings) -> Check:
     )
 
 
-def failure_of(terms: Manifest, files: Path, reference: str, *, is_sandboxed: bool) -> str | None:
-    """Why the robot stored in `files` cannot join the ladder, or None if it can."""
+def failure_of(terms: Manifest, files: Path, reference: str) -> str | None:
+    """Why an upload cannot join the ladder, in words for its author, or None if it can."""
     try:
-        entrant = stored_entrant(terms, files, reference, is_sandboxed=is_sandboxed)
-        failure = check(entrant, settings_for(terms, is_sandboxed=is_sandboxed)).failure
+        entrant = stored_entrant(terms, files, reference, is_sandboxed=True)
+        failure = check(entrant, settings_for(terms, is_sandboxed=True)).failure
+    except (NoSandbox, NotInstalled):
+        raise
     except UsageError as error:
-        if isinstance(error, NoSandbox):
-            raise
-        failure = str(error)
+        failure = str(error).replace(": see --game", "")
+        failure = failure.replace(
+            "add :Class to choose a robot of", "say which robot to enter, from"
+        )
     return failure and shown(failure, files)
 
 
@@ -140,15 +147,15 @@ def checked_copy(
     terms: Manifest, ladder: Path, entrant: Entrant, *, is_sandboxed: bool
 ) -> tuple[Entry, str | None]:
     """Check a robot where it lies, and copy it. The text says why it cannot join, if it cannot."""
-    own = OwnFiles([entrant], [ladder]) if is_sandboxed else None
+    own = OwnFiles([entrant], [], forbidden=ladder) if is_sandboxed else None
     entrant = own.of(entrant) if own else entrant
     settings = settings_for(terms, is_sandboxed=is_sandboxed)
     try:
         entrant = admit(entrant, terms, own)
         failure, sample = check(entrant, settings)
+    except (NoSandbox, Trespass):
+        raise
     except UsageError as error:
-        if isinstance(error, NoSandbox):
-            raise
         failure, sample = str(error), ()
     if failure or entrant.is_built_in:
         return _copy(entrant, terms, ladder, is_sandboxed), failure and shown(failure, Path())
@@ -158,9 +165,9 @@ def checked_copy(
         reads, sample = home.reads(), sample[: len(at_home)]
     check_copy(entrant, reads, own)
     entry = _copy(entrant if own else with_reads(entrant, reads), terms, ladder, is_sandboxed)
-    files = files_in(ladder, entry.digest)
-    with naming(f"the copy of {entrant.reference}"):
-        stored = stored_entrant(terms, files, entry.reference, is_sandboxed=is_sandboxed)
+    working = WorkingCopy(files_in(ladder, entry.digest), is_read_only=is_sandboxed)
+    with working, naming(f"the copy of {entrant.reference}"):
+        stored = stored_entrant(terms, working.files, entry.reference, is_sandboxed=is_sandboxed)
         with closing(FreshProcess(settings, process_settings(), stored)) as copy:
             _compare(copy, sample, at_home)
     return entry, None

@@ -3,12 +3,16 @@
 import json
 import os
 import shlex
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
+from typing import Self
+
+import psutil
 
 from trickwise.core.errors import UsageError
 from trickwise.core.files import sync
@@ -17,6 +21,7 @@ from trickwise.ladder.index import ENTRIES
 from trickwise.robots.loading.entrant import Entrant, Part
 from trickwise.robots.loading.reference import Mention, Reference
 from trickwise.robots.loading.resolve import resolve
+from trickwise.robots.loading.revisions import stamps_under
 from trickwise.robots.loading.snapshot import Snapshot, digest_of
 
 HALVES = ("bidder", "player")
@@ -35,9 +40,13 @@ def copy_robot(entrant: Entrant, game: str, folder: Path) -> str:
     homes = [home for _, home in copied]
     elsewhere = {path: it for each in entrant.snapshots for path, it in each.elsewhere.items()}
     if elsewhere or {*homes} - {".", *places}:
-        content = {"homes": homes, "elsewhere": elsewhere}
-        folder.with_name(SURROUNDINGS).write_text(json.dumps(content, sort_keys=True))
+        note_surroundings(folder, homes, elsewhere)
     return str(Reference(tuple(mention for mention, _ in copied)))
+
+
+def note_surroundings(files: Path, homes: list[str], elsewhere: dict[str, str]) -> None:
+    content = {"homes": homes, "elsewhere": elsewhere}
+    files.with_name(SURROUNDINGS).write_text(json.dumps(content, sort_keys=True))
 
 
 def entrant_in(files: Path, reference: str, game: str) -> Entrant:
@@ -110,9 +119,47 @@ def _source_of(part: Part) -> str:
 @contextmanager
 def new_copy(ladder: Path) -> Iterator[Path]:
     """An empty folder to fill and then `keep`. Otherwise it is removed."""
-    with tempfile.TemporaryDirectory(prefix=".new-", dir=ladder / ENTRIES) as scratch:
+    remove_abandoned(ladder)
+    with tempfile.TemporaryDirectory(
+        prefix=f".new-{os.getpid()}-", dir=ladder / ENTRIES
+    ) as scratch:
         (files := Path(scratch, "entry", "files")).mkdir(parents=True)
         yield files
+
+
+def remove_abandoned(ladder: Path) -> None:
+    """Remove the unfinished copies of commands that were killed."""
+    for folder in (ladder / ENTRIES).glob(".new-*"):
+        process = folder.name.split("-")[1]
+        if not (process.isdigit() and psutil.pid_exists(int(process))):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+class WorkingCopy:
+    """A copy of an entry for its robot to play in, so that what it writes changes no version."""
+
+    def __init__(self, stored: Path, *, is_read_only: bool = False) -> None:
+        """`is_read_only` says that the robot cannot write, and so needs no copy."""
+        self._stored = self.files = stored
+        needs_none = is_read_only or not stored.is_dir()  # Copying a ladder may drop empty folders.
+        self._scratch = None if needs_none else tempfile.TemporaryDirectory(prefix="trickwise-")
+        self._stamps: object = None
+        if self._scratch:
+            self.files = Path(self._scratch.name, "entry", stored.name).resolve()
+            self.restore()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._scratch:
+            self._scratch.cleanup()
+
+    def restore(self) -> None:
+        if self._scratch and stamps_under(self.files.parent) != self._stamps:
+            shutil.rmtree(self.files.parent, ignore_errors=True)
+            shutil.copytree(self._stored.parent, self.files.parent)
+            self._stamps = stamps_under(self.files.parent)
 
 
 def keep(files: Path) -> str:

@@ -1,8 +1,9 @@
-"""A ladder's index: its entrants, their versions, and the totals of each finished match.
+"""A ladder's index: its entrants, their versions, and the totals of each pair that has met.
 
 The boards themselves are an ordinary results folder beside it.
 """
 
+import math
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -12,12 +13,13 @@ from typing import Any, NamedTuple
 from trickwise.core.errors import TrickwiseError, UsageError
 
 NAME, RESULTS, ENTRIES = "ladder.sqlite", "results", "entries"
-FORMAT = 1
+FORMAT = 2
 HOUSE = "house"
 WAITING, GOOD, FAILED = "waiting", "good", "failed"
 
-SCHEMA = f"""
-    PRAGMA user_version = {FORMAT};
+# A new ladder is made in format 1 and upgraded, as an old one is.
+SCHEMA_1 = """
+    PRAGMA user_version = 1;
     CREATE TABLE entrants (
         name TEXT PRIMARY KEY, likeness TEXT UNIQUE, is_withdrawn INTEGER DEFAULT 0, token TEXT
     );
@@ -38,6 +40,44 @@ SCHEMA = f"""
     );
     CREATE TABLE uploads (entrant TEXT, time REAL);
 """
+SCHEMA_2 = """
+    PRAGMA user_version = 2;
+    -- `dealt` is the last board number that was ever used.
+    CREATE TABLE progress AS SELECT 0 AS dealt;
+    -- An upload that was waiting at that `turn` does not undo a withdrawal.
+    UPDATE entrants SET is_withdrawn = (SELECT max(turn) FROM versions) WHERE is_withdrawn;
+    -- The note `may recover` marks a version that failed to load, and is tried again.
+    INSERT OR IGNORE INTO notes SELECT id, 'may recover', '' FROM versions
+    WHERE state = 'failed' AND id IN (SELECT one FROM matches UNION SELECT other FROM matches);
+    UPDATE losses SET pairing = (
+        SELECT one + other - losses.version FROM matches WHERE matches.pairing = losses.pairing
+    );
+    ALTER TABLE losses RENAME pairing TO opponent;
+    ALTER TABLE matches RENAME TO each_match;
+    -- A row for each pair of versions, with the lower id as `one`.
+    CREATE TABLE matches (
+        one INTEGER, other INTEGER, boards INTEGER, total REAL, squares REAL, untied INTEGER,
+        faults INTEGER, other_faults INTEGER, PRIMARY KEY (one, other)
+    );
+    INSERT INTO matches SELECT min(one, other), max(one, other), sum(boards),
+        sum(iif(one < other, total, -total)), sum(squares), sum(untied),
+        sum(iif(one < other, faults, other_faults)), sum(iif(one < other, other_faults, faults))
+    FROM each_match GROUP BY 1, 2;
+    DROP TABLE each_match;
+"""
+
+
+class Totals(NamedTuple):
+    """Some boards between two versions, given by id. `total` is the margin of `one`."""
+
+    one: int
+    other: int
+    boards: int
+    total: float
+    squares: float
+    untied: int
+    faults: int
+    other_faults: int
 
 
 class Entry(NamedTuple):
@@ -115,15 +155,38 @@ class Index:
     def files_of(self, version: Version) -> Path:
         return files_in(self.folder, version.digest)
 
-    def set_state(self, version: Version, state: str, error: str = "") -> None:
+    def totals(self) -> list[Totals]:
+        return [
+            Totals(*row) for row in self.rows(f"SELECT {', '.join(Totals._fields)} FROM matches")
+        ]
+
+    def may_recover(self) -> list[Version]:
+        return self.versions("id IN (SELECT version FROM notes WHERE kind = 'may recover')")
+
+    def take_boards(self, count: int) -> int:
+        """Use up so many board numbers, and return the last one before them."""
+        with self.transaction() as database:
+            [(dealt,)] = database.execute("SELECT dealt FROM progress")
+            database.execute("UPDATE progress SET dealt = ?", [dealt + count])
+        return int(dealt)
+
+    def set_state(
+        self, version: Version, state: str, error: str = "", *, may_recover: bool = False
+    ) -> None:
         with self.transaction() as database:
             database.execute("UPDATE versions SET state = ? WHERE id = ?", (state, version.id))
             database.execute("REPLACE INTO notes VALUES (?, 'error', ?)", (version.id, error))
+            mark = "DELETE FROM notes WHERE version = ? AND kind = 'may recover'"
+            if may_recover:
+                mark = "REPLACE INTO notes VALUES (?, 'may recover', '')"
+            database.execute(mark, [version.id])
             if state == GOOD:
-                bring_back(database, version.entrant)
+                [(turn,)] = database.execute("SELECT turn FROM versions WHERE id = ?", [version.id])
+                bring_back(database, version.entrant, turn)
 
 
-def bring_back(database: sqlite3.Connection, entrant: str) -> bool:
-    """Undo a withdrawal, and return whether there was one."""
-    statement = "UPDATE entrants SET is_withdrawn = 0 WHERE name = ? AND is_withdrawn"
-    return bool(database.execute(statement, [entrant]).rowcount)
+def bring_back(database: sqlite3.Connection, entrant: str, turn: float = math.inf) -> bool:
+    """Undo a withdrawal from before a turn, and return whether there was one."""
+    statement = """UPDATE entrants SET is_withdrawn = 0
+        WHERE name = ? AND is_withdrawn AND is_withdrawn < ?"""
+    return bool(database.execute(statement, [entrant, turn]).rowcount)

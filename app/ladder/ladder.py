@@ -21,13 +21,15 @@ from trickwise.ladder.index import (
     HOUSE,
     NAME,
     RESULTS,
-    SCHEMA,
+    SCHEMA_1,
+    SCHEMA_2,
     WAITING,
     Entry,
     Index,
     Version,
     bring_back,
 )
+from trickwise.ladder.standings import Standings
 from trickwise.ladder.uploads import UPLOADS_AN_HOUR
 from trickwise.robots.loading.resolve import resolve
 from trickwise.tournament.config.checked_spec import check_spec
@@ -76,7 +78,7 @@ def new_ladder(folder: Path, spec: Spec) -> "Ladder":
         replacing(folder / NAME) as draft,
         closing(sqlite3.connect(draft)) as database,
     ):
-        database.executescript(SCHEMA)
+        database.executescript(SCHEMA_1 + SCHEMA_2)
         _record(database, HOUSE, Entry(digest, reference, False), GOOD)
         database.commit()
     sync(folder)
@@ -88,6 +90,12 @@ class Ladder:
         self.folder, self.index = folder, Index(folder)
         self.terms = read_manifest(folder / RESULTS)
         """The manifest when the ladder was opened. Use it only for the fixed terms of play."""
+
+    def standings(self) -> Standings:
+        # Read `versions` last, so that it includes every version that the others mention.
+        totals, current = self.index.totals(), self.index.current()
+        largest = game_named(self.terms.game).rulebook(self.terms.settings.rules).forfeit
+        return Standings(totals, current, self.index.versions(), largest)
 
     def submit(self, name: str, robot: str, *, is_sandboxed: bool) -> tuple[Version, bool]:
         """Copy and check a robot. Returns its version, and whether the ladder changed."""
@@ -114,16 +122,13 @@ class Ladder:
         if len(self.index.versions("entrant = ?", name)) >= MAX_OWN_VERSIONS:
             raise UsageError(f"an entrant may upload {MAX_OWN_VERSIONS} versions in all")
         with self.index.transaction() as database:
-            database.execute("DELETE FROM uploads WHERE time < ?", [time.time() - 3600])
-            recent = database.execute("SELECT * FROM uploads WHERE entrant = ?", [name]).fetchall()
-            if len(recent) >= UPLOADS_AN_HOUR:
-                raise TooOften(f"an entrant may upload {UPLOADS_AN_HOUR} times in an hour")
-            database.execute("INSERT INTO uploads VALUES (?, ?)", (name, time.time()))
+            _check_allowance(database, name)
         with entry_files.new_copy(self.folder) as files:
-            uploads.unpack(content, file_name, files)
-            reference = uploads.reference_in(files, robot, self.terms.game)
+            reference = uploads.unpack(content, file_name, robot, self.terms.game, files)
             digest = entry_files.keep(files)
         with self.index.transaction() as database:
+            _check_allowance(database, name)  # Others may have come meanwhile.
+            database.execute("INSERT INTO uploads VALUES (?, ?)", (name, time.time()))
             return _record(database, name, Entry(digest, reference, True), WAITING)[0]
 
     def renew(self, version: Version) -> None:
@@ -134,7 +139,8 @@ class Ladder:
 
     def withdraw(self, name: str) -> None:
         self._check_entrant(name)
-        self.index.rows("UPDATE entrants SET is_withdrawn = 1 WHERE name = ?", name)
+        latest = "(SELECT max(turn) FROM versions)"
+        self.index.rows(f"UPDATE entrants SET is_withdrawn = {latest} WHERE name = ?", name)
 
     def issue_token(self, name: str) -> str:
         """A new token for an entrant, in place of any other. Only its hash is kept."""
@@ -162,6 +168,13 @@ class Ladder:
         names = [row[0] for row in self.index.rows("SELECT name FROM entrants")]
         if name not in names:
             raise UsageError(unknown("entrant", name, sorted(set(names) - {HOUSE})))
+
+
+def _check_allowance(database: sqlite3.Connection, name: str) -> None:
+    database.execute("DELETE FROM uploads WHERE time < ?", [time.time() - 3600])
+    [(recent,)] = database.execute("SELECT count(*) FROM uploads WHERE entrant = ?", [name])
+    if recent >= UPLOADS_AN_HOUR:
+        raise TooOften(f"an entrant may upload {UPLOADS_AN_HOUR} times in an hour")
 
 
 def _hashed(token: str) -> str:

@@ -1,18 +1,18 @@
-"""Stores a round's boards as they come, and puts each match's totals in the index."""
+"""Stores a round's boards as they come, and keeps each pair's totals in the index."""
 
 import sqlite3
 import time
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from msgspec import structs
 
 from trickwise.core.seats import Seat
 from trickwise.core.text.words import visible
-from trickwise.ladder.index import Index, Version
+from trickwise.ladder.index import FORMAT, SCHEMA_2, Index, Version
 from trickwise.tournament.engine.job import Played, Shard
 from trickwise.tournament.running.storing import OrderedStoring
 from trickwise.tournament.store.arrow import SEAT_COLUMNS
@@ -25,11 +25,10 @@ MAX_LOG = 20_000
 class RoundStoring(OrderedStoring):
     """Stores each match's boards in order, so that the round can stop at any moment."""
 
-    def __init__(self, store: Store, first_pairing: int, seconds: float) -> None:
+    def __init__(self, store: Store, matches: Sequence[Shard], seconds: float) -> None:
         super().__init__(store)
-        new = list(enumerate(store.manifest.pairings))[first_pairing:]
-        self._shards = [Shard(at, each.first, each.last) for at, each in new]
-        self._due = {shard.pairing: shard.first for shard in self._shards}
+        self._matches = list(matches)
+        self._due = {shard.pairing: shard.first for shard in matches}
         self._deadline = time.monotonic() + seconds
         self.logs: dict[str, str] = {}
         self.thinking: dict[str, float] = {}
@@ -37,7 +36,13 @@ class RoundStoring(OrderedStoring):
 
     @property
     def missing(self) -> list[Shard]:
-        return self._shards
+        return self._matches
+
+    @property
+    def stored(self) -> list[Shard]:
+        """The boards of this round that are in the store."""
+        shards = self.store.shards
+        return [part for m in self._matches for part in m.shared_with(shards.get(m.pairing, ()))]
 
     def take(self, arrivals: Sequence[Played]) -> None:
         for played in arrivals:
@@ -51,7 +56,7 @@ class RoundStoring(OrderedStoring):
                 ready.append(self._early.pop(shard))
                 self._due[shard.pairing] = shard.last + 1
         self.store.add(ready)
-        has_begun = any(self._due[each.pairing] > each.first for each in self._shards)
+        has_begun = any(self._due[each.pairing] > each.first for each in self._matches)
         self.is_over = has_begun and time.monotonic() > self._deadline
 
     def _note(self, played: Played) -> None:
@@ -65,70 +70,86 @@ class RoundStoring(OrderedStoring):
                 self.thinking[name] = self.thinking.get(name, 0) + seconds
 
 
-def close_matches(store: Store, index: Index, storing: RoundStoring | None = None) -> None:
-    """End each match at its last stored board, and recount any whose indexed totals are stale."""
-    pairings = list(store.manifest.pairings)
-    for at, pairing in enumerate(pairings):
-        last = max((shard.last for shard in store.shards.get(at, ())), default=pairing.first - 1)
-        pairings[at] = structs.replace(pairing, last=last) if last < pairing.last else pairing
-    if pairings != store.manifest.pairings:
-        store.revise(structs.replace(store.manifest, pairings=pairings))
-    known = dict(index.rows("SELECT pairing, boards FROM matches"))
-    versions = {version.robot: version for version in index.versions()}
-    played: dict[str, int] = {}
-    waited: dict[str, float] = {}
+def add_round(index: Index, storing: RoundStoring, versions: Mapping[str, Version]) -> None:
+    """Add what a round has stored to the index. `versions` has its robots, by name."""
+    store, played, seconds = storing.store, Counter[str](), dict(storing.thinking)
     with index.transaction() as database:
-        for at, pairing in enumerate(pairings):
-            shards = sorted(store.shards.get(at, ()))
-            if (boards := sum(shard.boards for shard in shards)) != known.get(at, 0):
-                tables = [store.rows_of(shard) for shard in shards]
-                timeouts = _tally(database, at, [versions[name] for name in pairing.names], tables)
-                for name, count in zip(pairing.names, timeouts, strict=True):
-                    played[name] = played.get(name, 0) + boards
-                    waited[name] = waited.get(name, 0) + count * store.manifest.move_time
-        if storing:
-            _note_round(database, versions, storing, played, waited)
+        for shard in storing.stored:
+            names = store.manifest.pairings[shard.pairing].names
+            timeouts = _tally(database, [versions[name] for name in names], store.rows_of(shard))
+            for name, count in zip(names, timeouts, strict=True):
+                played[name] += shard.boards
+                seconds[name] = seconds.get(name, 0) + count * store.manifest.move_time
+        for name, boards in played.items():
+            query = "UPDATE versions SET board_seconds = ? WHERE id = ?"
+            database.execute(query, (seconds[name] / boards, versions[name].id))
+        for name, text in storing.logs.items():
+            database.execute(
+                f"""INSERT INTO notes VALUES (?, 'log', ?)
+                ON CONFLICT DO UPDATE SET text = substr(text || excluded.text, -{MAX_LOG})""",
+                (versions[name].id, text),
+            )
 
 
-def _note_round(
+def bring_up_to_date(index: Index, store: Store) -> None:
+    """Upgrade the index, and count again each pair whose totals differ from its stored boards."""
+    versions = {version.robot: version for version in index.versions()}
+    stored: dict[tuple[int, int], list[Shard]] = {}
+    for at, shards in store.shards.items():
+        # An index from an earlier moment than the boards may not know their versions.
+        if all(name in versions for name in store.manifest.pairings[at].names):
+            one, other = sorted(versions[name].id for name in store.manifest.pairings[at].names)
+            stored.setdefault((one, other), []).extend(shards)
+    last = max((shard.last for each in store.shards.values() for shard in each), default=0)
+    with index.transaction() as database:
+        if database.execute("PRAGMA user_version").fetchone()[0] < FORMAT:
+            for statement in SCHEMA_2.split(";"):
+                database.execute(statement)
+        dealt = max(last, store.manifest.boards)
+        database.execute("UPDATE progress SET dealt = max(dealt, ?)", [dealt])
+        rows = database.execute("SELECT one, other, boards FROM matches").fetchall()
+        known = {(one, other): boards for one, other, boards in rows}
+        for pair in known.keys() | stored.keys():
+            if known.get(pair, 0) != sum(shard.boards for shard in stored.get(pair, ())):
+                _recount(database, pair, store, versions, stored.get(pair, ()))
+
+
+def _recount(
     database: sqlite3.Connection,
+    pair: tuple[int, int],
+    store: Store,
     versions: Mapping[str, Version],
-    storing: RoundStoring,
-    played: Mapping[str, int],
-    waited: Mapping[str, float],
+    shards: Iterable[Shard],
 ) -> None:
-    for name, boards in played.items():
-        seconds = (storing.thinking.get(name, 0) + waited[name]) / max(boards, 1)
-        query = "UPDATE versions SET board_seconds = ? WHERE id = ?"
-        database.execute(query, (seconds, versions[name].id))
-    for name, text in storing.logs.items():
-        database.execute(
-            f"""INSERT INTO notes VALUES (?, 'log', ?)
-            ON CONFLICT DO UPDATE SET text = substr(text || excluded.text, -{MAX_LOG})""",
-            (versions[name].id, text),
-        )
+    database.execute("DELETE FROM matches WHERE one = ? AND other = ?", pair)
+    either = "version = ?1 AND opponent = ?2 OR version = ?2 AND opponent = ?1"
+    database.execute(f"DELETE FROM losses WHERE {either}", pair)
+    for shard in sorted(shards, key=lambda each: each.first):
+        names = store.manifest.pairings[shard.pairing].names
+        _tally(database, [versions[name] for name in names], store.rows_of(shard))
 
 
-def _tally(
-    database: sqlite3.Connection, pairing: int, sides: Sequence[Version], tables: Sequence[pa.Table]
-) -> list[int]:
-    """Index one match. Returns how often each side ran out of time."""
-    faults = [row for table in tables for row in _faults_in(table)]
+def _tally(database: sqlite3.Connection, sides: Sequence[Version], rows: pa.Table) -> list[int]:
+    """Add some boards of one pairing to the index. Returns how often each side ran out of time."""
+    faults = _faults_in(rows)
     own = [[f for f in faults if f[SEAT_COLUMNS[Seat(f["fault_seat"])]] == s.robot] for s in sides]
-    firsts = [table.select(["board", "margin"]).drop_null() for table in tables]
-    boards, margins = (
-        np.concatenate([[], *(np.asarray(each[name]) for each in firsts)])
-        for name in ("board", "margin")
+    firsts = rows.select(["board", "margin"]).drop_null()
+    boards, margins = np.asarray(firsts["board"]), np.asarray(firsts["margin"], float)
+    order = 1 if sides[0].id < sides[1].id else -1
+    totals = len(margins), order * margins.sum(), (margins**2).sum(), int((margins != 0).sum())
+    database.execute(
+        """INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+            boards = boards + excluded.boards, total = total + excluded.total,
+            squares = squares + excluded.squares, untied = untied + excluded.untied,
+            faults = faults + excluded.faults, other_faults = other_faults + excluded.other_faults
+        """,
+        (*sorted(side.id for side in sides), *totals, *map(len, own[::order])),
     )
-    totals = len(margins), margins.sum(), (margins**2).sum(), int(np.count_nonzero(margins))
-    row = pairing, sides[0].id, sides[1].id, *totals, *map(len, own)
-    database.execute("REPLACE INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
     is_clean = ~np.isin(boards, [fault["board"] for fault in faults])
-    database.execute("DELETE FROM losses WHERE pairing = ?", [pairing])
-    for side, sign, failures in zip(sides, (1, -1), own, strict=True):
+    for side, other, sign, failures in zip(sides, sides[::-1], (1, -1), own, strict=True):
         gains = sign * margins * is_clean
         worst = [at for at in np.argsort(gains, kind="stable")[:WORST_BOARDS] if gains[at] < 0]
-        losses = [(side.id, int(boards[at]), gains[at], pairing) for at in worst]
+        losses = [(side.id, int(boards[at]), gains[at], other.id) for at in worst]
         database.executemany("REPLACE INTO losses VALUES (?, ?, ?, ?)", losses)
         database.execute(
             f"""DELETE FROM losses WHERE version = ?1 AND board NOT IN (

@@ -159,22 +159,24 @@ class PlaySession:
 
     def record(self, comment: str = "", question: int | None = None) -> str:
         """The position now or, to question this hand's action number `question`, before that."""
-        position = self._play.position(comment=comment)
-        if question is None:
-            return write_record(position)
-        if not position.assigned < question <= len(position.actions):
-            raise UsageError("there is no such play to question")
-        *earlier, questioned = position.actions[:question]
-        return write_record(replace(position, actions=tuple(earlier), questioned=questioned))
+        return record_of(self.position, comment, question)
 
-    def latest_robot_move(self) -> int:
-        """The number of the last action that a robot chose in this hand, or 0."""
-        chosen = [
-            len(past.moves) + 1
-            for past in self._play.history
-            if past.hand_no == self.table.hand_no and past.to_act != self.person
-        ]
-        return max(chosen, default=0)
+    @property
+    def position(self) -> Position:
+        return self._play.position()
+
+    def choices(self) -> list[int]:
+        """The numbers of this hand's actions for which there was anything else to choose."""
+        return [len(past.moves) + 1 for past in self._free_turns()]
+
+    def latest_robot_choice(self) -> int:
+        """The number of the last of those that was a robot's, or 0."""
+        turns = [past for past in self._free_turns() if past.to_act != self.person]
+        return len(turns[-1].moves) + 1 if turns else 0
+
+    def _free_turns(self) -> list[TableState]:
+        own = [past for past in self._play.history if past.hand_no == self.table.hand_no]
+        return [past for past in own if len(past.legal) > 1]
 
     def close(self) -> None:
         self._remote.close()
@@ -190,3 +192,16 @@ class PlaySession:
         except (SeatFault, TrickwiseError) as error:
             self._notices.append(Fault.of(play.players[seat].name, seat, error))
             play.take(play.advice(player_for(None, self.game)), play.table.copy())
+
+
+def record_of(position: Position, comment: str, question: int | None) -> str:
+    position = replace(position, comment=comment)
+    if question is None:
+        return write_record(position)
+    if not position.assigned < question <= len(position.actions):
+        raise UsageError("there is no such play to question")
+    *earlier, questioned = position.actions[:question]
+    position = replace(position, actions=tuple(earlier), questioned=questioned)
+    if len(position.table().legal) == 1:
+        raise UsageError("that play was forced, so there is nothing to question")
+    return write_record(position)

@@ -172,7 +172,7 @@ class Terminal:
         self._say(f"Saved in {path}.")
 
     def _question(self, comment: str) -> None:
-        click.echo(self._session.record(comment, self._session.latest_robot_move()))
+        click.echo(self._session.record(comment, self._session.latest_robot_choice()))
 
 
 def read_contract(text: str, declarer: str) -> tuple[str, str]:

@@ -1,10 +1,13 @@
 """A bridge score taken apart, so that a player can check it. The amounts come from Law 77."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from trickwise.core.bridge.calls import Contract
+from trickwise.core.bridge.mean_scores import estimate_score
 from trickwise.core.game import ScoreLine
+from trickwise.core.table import TableState
 from trickwise.core.text.spelling import SIGNS, spelled
 from trickwise.core.text.words import counted
 
@@ -17,7 +20,7 @@ def spell(term: object) -> str:
     return f"{term.level}{SIGNS.get(term.strain.value, 'NT')}{_DOUBLING[term.doubled]}"
 
 
-def score_lines(_: object, details: Mapping[str, Any]) -> Iterator[ScoreLine]:
+def score_lines(table: TableState, details: Mapping[str, Any]) -> Iterator[ScoreLine]:
     contract, declarer, tricks = details["contract"], details["declarer"], details["tricks"]
     if contract == "Pass" or None in (contract, declarer, tricks, details["vulnerable"]):
         return
@@ -31,6 +34,11 @@ def score_lines(_: object, details: Mapping[str, Any]) -> Iterator[ScoreLine]:
         yield ScoreLine(f"{short}: {' + '.join(map(str, costs[::-1]))}", score)
     else:
         yield from _making(contract, tricks - needed, is_vulnerable, state)
+    if getattr(table.rulebook.rules, "play", None) == "estimated":
+        sign = 1 if declarer in "NS" else -1  # It is rounded for North-South.
+        mean = estimate_score(table.deal, contract, declarer, vulnerable=is_vulnerable)
+        exact, score = score, sign * math.floor(sign * mean + 0.5)
+        yield ScoreLine("The tricks are estimated: allowing for more or fewer", score - exact)
     yield ScoreLine("N-S" if declarer in "NS" else "E-W", score, is_total=True)
 
 

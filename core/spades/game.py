@@ -14,6 +14,7 @@ from trickwise.core.spades.rulebook import PHASES, SpadesRulebook
 from trickwise.core.spades.score_lines import score_lines
 from trickwise.core.spades.situations import SITUATIONS, side_results
 from trickwise.core.spades.views import SpadesView
+from trickwise.core.text.words import counted
 
 POINTS = range(1001)
 
@@ -88,6 +89,11 @@ def goal(rules: SpadesRules) -> str:
     return f"A game ends at {rules.target} or at {rules.floor}. Ten bags cost {rules.bag_penalty}."
 
 
+def _left_to_pass(view: object) -> str:
+    left = getattr(view, "cards_to_pass", 0)
+    return f"{counted(left, 'card')} to go" if left else ""
+
+
 def _idle_methods(rules: SpadesRules, methods: Collection[str]) -> Collection[str]:
     # A robot that makes its own bids, and has no `blind_nil`, always looks at its cards.
     may_bid_blind = rules.blind_nil and ("blind_nil" in methods or "bid" not in methods)
@@ -123,6 +129,7 @@ GAME = Game(
     carried="bags",
     display=Display(
         bids_tricks=True,
+        detail=_left_to_pass,
         goal=goal,
         phases={
             "blind_nil": {

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from trickwise.core.errors import UsageError, brief
+from trickwise.robots.loading.interpreters import NotInstalled
 from trickwise.robots.loading.named_files import (
     LITTER,
     WEIGHTS,
@@ -71,7 +72,9 @@ class ProgramFiles(NamedTuple):
             raise UsageError(f"{word} is source code: compile it, and name the executable")
         if "/" in word and os.path.isfile(word):  # noqa: PTH113
             raise UsageError(f"{word} is not executable: use chmod +x, or name its interpreter")
-        raise UsageError(f"there is no program {brief(word, 200)} to run")
+        raise (UsageError if "/" in word else NotInstalled)(
+            f"there is no program {brief(word, 200)} to run"
+        )
 
 
 def folder_of(parameters: Mapping[str, Parameter], base: Path) -> Path:

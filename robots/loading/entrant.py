@@ -128,6 +128,8 @@ class Entrant:
     """Why the robot cannot be imported, if it cannot."""
     supplied: Mapping[str, Supplier] = field(default_factory=dict)
     """The methods that its parts lack."""
+    is_trusted: bool = False
+    """Whether it needs no sandbox, even where others have one."""
 
     def part_for(self, method: str) -> Part:
         if method in self.supplied:

@@ -25,6 +25,10 @@ print((list(spec.submodule_search_locations or []) or [spec.origin])[0])
 """
 
 
+class NotInstalled(UsageError):
+    """This machine lacks an interpreter that a robot needs, which is no fault of the robot's."""
+
+
 def names_python(given: object, code: Mapping[str, bytes], folder: Path) -> bool:
     """Whether the parameter `python` names an interpreter, and is not one of the robot's own."""
     signatures = [each for source in code.values() for each in _SIGNATURE.findall(source)]
@@ -47,7 +51,7 @@ def interpreter(given: object, folder: Path) -> str | None:
         if shutil.which(found):
             return None if found == sys.executable else found
     if "/" in str(given) or not shutil.which(str(given)):
-        raise UsageError(
+        raise NotInstalled(
             f"there is no Python {brief(given, 200)}: name an interpreter or a virtual environment"
         )
     return str(given)  # Each machine looks it up for itself.

@@ -98,20 +98,20 @@ def _renew(checkout: Checkout, commit: str) -> None:
     """Write the copy, or undo whatever a robot has written to it since."""
     copy, listing = checkout.copy, checkout.copy.with_name(".stamps")
     written = json.loads(listing.read_bytes()) if listing.exists() else None
-    now = _stamps(copy)
+    now = stamps_under(copy)
     for name in now.keys() - (written or {}):
         (copy / name).unlink()
     if written is None or written.items() - now.items():
         with tempfile.TemporaryDirectory(dir=copy.parent) as scratch:
             _check_out(checkout.work_tree, commit, draft := Path(scratch, "files"), checkout)
-            for name in _stamps(draft):
+            for name in stamps_under(draft):
                 (copy / name).parent.mkdir(parents=True, exist_ok=True)
                 (draft / name).replace(copy / name)
         with replacing(listing) as new:
-            new.write_text(json.dumps(_stamps(copy)))
+            new.write_text(json.dumps(stamps_under(copy)))
 
 
-def _stamps(folder: Path) -> dict[str, str | None]:
+def stamps_under(folder: Path) -> dict[str, str | None]:
     """The size and time of each file in a folder. A link has none, and bytecode is left out."""
     stamps = {}
     for parent, folders, files in os.walk(folder):

@@ -190,8 +190,8 @@ class _Taking:
             # Following all the names in whatever is merely mentioned would reach a whole project.
             is_module = (path := spare.pop()).suffix.lower() in CODE
             for file in self._spare_files(path):
-                named = self._add(file, is_used=False, is_searched=is_module)
-                spare += [each for each, is_sure in named if is_sure]
+                found = self._add(file, is_used=False, is_searched=is_module)
+                spare += [each for each, is_sure in found if is_sure]
 
     def result(self) -> Snapshot:
         return replace(

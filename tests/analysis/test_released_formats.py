@@ -13,8 +13,9 @@ from xxhash import xxh3_64_hexdigest
 
 import trickwise
 from support.commands import all_rows, as_json, shard_files, write_robot
-from support.ladders import ladder, leaders
+from support.ladders import assert_the_index_agrees_with_the_boards, ladder, leaders
 from trickwise.core.game import GAME_NAMES
+from trickwise.ladder.index import FORMAT as LADDER_FORMAT
 from trickwise.ladder.ladder import Ladder
 from trickwise.tournament.store.arrow import FORMAT_VERSION
 
@@ -43,6 +44,12 @@ def summary(results, view, columns):
 def test_every_view_gives_what_it_gave(folder, caplog):
     results = trickwise.Results(folder)
     released = json.loads(folder.with_suffix(".json").read_text())
+    if folder.name == "knockout":
+        # Its longer matches once counted for more. Now a rating is the mean over the field.
+        del released["leaderboard"]
+        for row in results.leaderboard():
+            margins = results.sql("SELECT mean FROM head_to_head WHERE robot = ?", [row.robot])
+            assert row.rating == pytest.approx(sum(each["mean"] for each in margins) / 3)
     for view, (columns, expected) in released.items():
         assert summary(results, view, columns) == expected, view
     assert "Board 1" in results.show(1)
@@ -200,16 +207,20 @@ def test_a_folder_of_format_2_is_resumed_and_extended(caplog):
 
 
 @pytest.mark.processes
-def test_a_ladder_of_format_1_opens_and_plays_on():
-    shutil.copytree(FIXTURES / "ladder-1/club", "club")
+@pytest.mark.parametrize("number", range(1, LADDER_FORMAT + 1))
+def test_a_ladder_of_each_format_opens_and_plays_on(number):
+    shutil.copytree(FIXTURES / f"ladder-{number}/club", "club")
     results = trickwise.Results("club")
-    for view, (columns, expected) in json.loads(
-        (FIXTURES / "ladder-1/club.json").read_text()
-    ).items():
+    released = json.loads((FIXTURES / f"ladder-{number}/club.json").read_text())
+    if number == 1:  # Its ratings were fitted over all versions.
+        del released["leaderboard"]
+    for view, (columns, expected) in released.items():
         assert summary(results, view, columns) == expected, view
+    assert leaders()["Ann"]["rating"] == pytest.approx(results.match("Ann", "house").mean)
     before = leaders()
     assert set(before) == {"Ann", "house"}
     assert Ladder(Path("club")).owner_of("Ann's token") == "Ann"
     ladder("run", "club", "--boards=10", "--workers=0")
     assert leaders()["Ann"]["boards"] == before["Ann"]["boards"] + 10
     assert [row["version"] for row in as_json("ladder", "history", "club", "Ann")] == [1, 2]
+    assert_the_index_agrees_with_the_boards()

@@ -77,3 +77,8 @@ def cut_texts(tab, selector):
             Math.max(each.scrollWidth - each.clientWidth, each.scrollHeight - each.clientHeight) > 1
         ).map((each) => each.textContent)""",
     )
+
+
+def is_in_view(tab, selector):
+    box = tab.locator(selector).first.bounding_box()
+    return -1 <= box["y"] < tab.viewport_size["height"]

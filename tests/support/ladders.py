@@ -2,13 +2,21 @@
 
 import io
 import json
+import tarfile
 import zipfile
 from contextlib import contextmanager
+from pathlib import Path
 from urllib.error import HTTPError
 from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
+import pytest
+
+import trickwise
 from support.commands import HEADER, as_json, command, running, wait_for
+from trickwise.ladder.index import Index
+from trickwise.ladder.ladder import new_ladder
+from trickwise.tournament.config.spec import Spec
 
 LOWEST = """
 class Mine(BridgeRobot):
@@ -20,6 +28,33 @@ class Mine(BridgeRobot):
 """
 BOLD = LOWEST.replace('"Pass"', '"7NT" if "7NT" in view.legal else "Pass"')
 BROKEN = LOWEST.replace('return "Pass"', 'raise ValueError("<b>my secret</b>")')
+
+
+HERE = "--workers=0"
+
+
+def club(*robots, house="bbs+heuristic", **terms):
+    made = new_ladder(Path("club"), Spec(robots=[house, house], seed="s", **terms))
+    for number, robot in enumerate(robots):
+        made.submit(f"r{number}", robot, is_sandboxed=False)
+    return made
+
+
+def sql(query, folder="club"):
+    return trickwise.Results(folder).sql(query)
+
+
+def stored(folder="club"):
+    return {
+        row["board"]: row["margin"] for row in sql("FROM swings WHERE robot > opponent", folder)
+    }
+
+
+def assert_the_index_agrees_with_the_boards(folder="club"):
+    [(boards, squares)] = Index(Path(folder)).rows("SELECT sum(boards), sum(squares) FROM matches")
+    margins = [row["margin"] for row in sql("FROM swings WHERE robot > opponent", folder)]
+    assert len(margins) == len(stored(folder)) == boards, "a board was dealt twice, or lost"
+    assert sum(margin**2 for margin in margins) == pytest.approx(squares)
 
 
 def ladder(*arguments, **options):
@@ -34,6 +69,15 @@ def zip_of(files):
     with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, text in files.items():
             archive.writestr(name, text)
+    return content.getvalue()
+
+
+def tar_of(files):
+    with tarfile.open(fileobj=(content := io.BytesIO()), mode="w:gz") as archive:
+        for name, text in files.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(text.encode())
+            archive.addfile(member, io.BytesIO(text.encode()))
     return content.getvalue()
 
 

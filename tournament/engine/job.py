@@ -48,6 +48,14 @@ class Shard(NamedTuple):
             self.pairing == other.pairing and self.first <= other.first <= other.last <= self.last
         )
 
+    def without(self, others: Iterable["Shard"]) -> list["Shard"]:
+        """The runs of its boards that are in none of some shards."""
+        shared = sorted(self.shared_with(others))
+        firsts = [self.first, *(each.last + 1 for each in shared)]
+        lasts = [*(each.first - 1 for each in shared), self.last]
+        gaps = (Shard(self.pairing, *ends) for ends in zip(firsts, lasts, strict=True))
+        return [each for each in gaps if each.boards > 0]
+
     def shared_with(self, others: Iterable["Shard"]) -> list["Shard"]:
         """The runs of boards that it has in common with each of some shards."""
         shared = (
@@ -95,7 +103,7 @@ class Job(NamedTuple):
     solved: Solved = {}  # noqa: RUF012
     """Double-dummy tables that came with the shard's deals."""
     is_isolated: bool = False
-    """Whether the audit has found that each seat needs a process of its own."""
+    """Whether each seat needs a process of its own, even if the tournament's others do not."""
 
     @property
     def everyone(self) -> list[Entrant]:

@@ -14,7 +14,6 @@ from trickwise.tournament.running.field import Field
 from trickwise.tournament.running.shard_queue import ShardQueue, Terms, task_seconds
 from trickwise.tournament.running.storing import Storing
 from trickwise.tournament.signals import raise_if_interrupted
-from trickwise.tournament.store.manifest import ISOLATED
 from trickwise.tournament.store.sections import content_of, merge
 from trickwise.tournament.store.writer import Store
 
@@ -37,8 +36,7 @@ def play_missing(
     kinds = {shard.pairing: Job(shard, field.entrants_of(shard), {}) for shard in missing}
     terms = {at: Terms(job.batch_size, job.needs) for at, job in kinds.items()}
     # Isolated seats must be replaced whenever the pairing changes. But a test needs every pairing.
-    is_isolated = store.manifest.isolate or ISOLATED in store.manifest.audits.values()
-    by_pairing = is_isolated and not store.manifest.sprt
+    by_pairing = any(map(field.is_isolated, missing)) and not store.manifest.sprt
     queue = ShardQueue(missing, terms, by_pairing=by_pairing)
     pool.expect([each.needs for each in terms.values()])
     started = time.monotonic()
@@ -52,9 +50,9 @@ def play_missing(
                     break
                 seconds = OVERRUN * task_seconds(workers)
                 pool.play([field.job_for(shard, seconds) for shard in queue.take(workers)])
-            absent = len(store.manifest.set_aside)
+            absent = field.absences
             bar.advance(_collect(storing, pool, field, queue, audit), str(storing))
-            if len(store.manifest.set_aside) > absent:
+            if field.absences > absent:
                 bar.reduce_total(queue.keep_only(field.is_on))
             is_last = storing.is_over or not (queue or pool.is_busy)
             is_sound = not audit or audit.check_new_boards(field, is_last=is_last)

@@ -33,9 +33,14 @@ class Field:
         self._suspects: set[str] = set()
         """Robots that have been at a table with an early fault."""
         self._has_separated = False
-        self._veterans = {name for at in store.shards for name in store.manifest.pairings[at].names}
+        self._earlier = list(store.shards)
+        """The pairings that had boards when this run began."""
         for name, reason in store.manifest.set_aside.items():
             _say_set_aside(name, reason)
+
+    @property
+    def absences(self) -> int:
+        return len(self._store.manifest.set_aside)
 
     def is_on(self, shard: Shard) -> bool:
         return self._store.manifest.is_on(self._store.manifest.pairings[shard.pairing])
@@ -44,9 +49,15 @@ class Field:
         pairing, deals = self._store.manifest.pairings[shard.pairing], self.checked.deals
         entrants, given = self.entrants_of(shard), deals.given_for(shard)
         job = Job(shard, entrants, deals.functions, given, (), pairing.is_apart, seconds)
-        audits = self._store.manifest.audits
-        is_isolated = any(audits.get(name) == ISOLATED for name in pairing.names)
-        return job._replace(solved=deals.solved_among(given), is_isolated=is_isolated)
+        return job._replace(solved=deals.solved_among(given), is_isolated=self.is_isolated(shard))
+
+    def is_isolated(self, shard: Shard) -> bool:
+        manifest = self._store.manifest
+        audits = map(manifest.audits.get, manifest.pairings[shard.pairing].names)
+        return manifest.isolate or ISOLATED in audits
+
+    def has_earlier_boards(self, name: str) -> bool:
+        return any(name in self._store.manifest.pairings[at].names for at in self._earlier)
 
     def entrants_of(self, shard: Shard) -> list[Entrant]:
         return [self._entrants[name] for name in self._store.manifest.pairings[shard.pairing].names]
@@ -143,7 +154,9 @@ class Field:
                 path = Path(part.code.root if part.code else "", file)
                 if digest == CHANGING:
                     log.warning("%s has changed while %s plays, which reads it.", file, was.name)
-                elif digest != WRITTEN and was.name in self._veterans and self._is_newer(path):
+                elif (
+                    digest != WRITTEN and self.has_earlier_boards(was.name) and self._is_newer(path)
+                ):
                     doubt = f"it reads {file}, which is newer than the stored boards"
                     log.warning(MAY_HAVE_CHANGED, was.name, doubt)
         return now

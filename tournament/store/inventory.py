@@ -49,6 +49,11 @@ def file_name(manifest: Manifest, shards: Sequence[Shard], digest: int) -> str:
     return f"{pairings}-{first:09}-{last:09}-{checksum}.arrow"
 
 
+def is_intact_merger(manifest: Manifest, path: Path, digest: int) -> bool:
+    """Whether a file of several shards is whole, and was dealt from this tournament's seed."""
+    return "+" in path.name and path.stem.endswith(_checksum(manifest, (), digest))
+
+
 def _checksum(manifest: Manifest, claim: Sequence[object], digest: int) -> str:
     text = "\0".join(map(str, [manifest.game, manifest.seed, *claim, digest]))
     return xxh3_64_hexdigest(text.encode(errors="surrogatepass"))
@@ -103,7 +108,8 @@ def claimed_shards(path: Path) -> list[Shard]:
 
 
 def _take(folder: Path) -> Inventory:
-    listed = listed_files(folder)
+    # One listing can miss both a merged file and its parts, if the merging comes midway.
+    listed = sorted({*listed_files(folder), *listed_files(folder)})
     # Read the manifest after the listing, so that it has the pairing of every listed file.
     inventory = Inventory(read_manifest(folder))
     _allow_open_files(len(listed))
@@ -127,7 +133,7 @@ def _checked_shards(
     if "+" not in path.name:
         shards: tuple[Shard, ...] = (_shard_named(path),)
         is_known = shards[0].pairing < len(pairings)
-    elif path.stem.endswith(_checksum(manifest, (), digest)):
+    elif is_intact_merger(manifest, path, digest):
         sections = sections_in(pa.ipc.open_file(handle).schema)
         shards = tuple(each.shard for each in sections)
         is_known = all(

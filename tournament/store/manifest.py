@@ -87,6 +87,11 @@ class Schedule(Struct, frozen=True):
         return self.name in ("swiss", "knockout")
 
     @property
+    def is_ladder(self) -> bool:
+        """Whether pairings play whichever boards they are dealt, none of which can be replayed."""
+        return self.name == "ladder"
+
+    @property
     def is_paired(self) -> bool:
         """Whether the first two robots each meet the third."""
         return self.name == "paired"
@@ -142,6 +147,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
 
     def missing_from(self, present: Iterable[Shard]) -> list[Shard]:
         """The boards that are still to be played, given the shards that are stored."""
+        if self.schedule.is_ladder:
+            return []
         reached = [pairing.first for pairing in self.pairings]
         gaps = []
         for shard in sorted(present):

@@ -21,7 +21,13 @@ from trickwise.tournament.engine.job import Played, Shard
 from trickwise.tournament.store import manifest as manifests
 from trickwise.tournament.store.arrow import FORMAT_VERSION
 from trickwise.tournament.store.disk import Writer, place_all
-from trickwise.tournament.store.inventory import SHARDS, ShardFile, file_name, take_inventory
+from trickwise.tournament.store.inventory import (
+    SHARDS,
+    ShardFile,
+    file_name,
+    is_intact_merger,
+    take_inventory,
+)
 from trickwise.tournament.store.manifest import Manifest, is_results_folder
 from trickwise.tournament.store.sections import Content, boards_in, content_of, merge
 
@@ -34,7 +40,7 @@ MERGE_BYTES = 1 << 20
 MOST_NAMES = 127
 """The robots that one file's labels can name."""
 WRITERS = 8
-LOCK, SCRATCH, _PARTIAL = ".lock", ".import", ".partial"
+LOCK, SCRATCH, _PARTIAL, ASIDE = ".lock", ".import", ".partial", "put-aside"
 
 
 def lock_of(folder: Path) -> BaseFileLock:
@@ -135,18 +141,41 @@ class Store:
                     for part in (shard.shared_with(but) if shard.pairing in gone else [shard])
                 ]
                 if sum(each.boards for each in kept) < file.boards:
-                    self._forget(file)
                     outdated.append(file.path)
                     content = self._read(file) if kept else None
                     rest = merge([boards_in(content, each) for each in kept]) if content else None
-                    self._place([rest] if rest else [])
+                    self._place([rest] if rest else [], [file])
         self._remove(outdated)
 
     def _clear_away(self) -> None:
+        if self._damaged and self.manifest.schedule.is_ladder:
+            self._put_aside(self._damaged)
+            self._damaged = []
         for path in self._damaged:
             log.warning("%s fails its checksum: its boards will be played again", path)
         self._remove([*self._damaged, *self._redundant, *self.folder.glob(f"{SHARDS}/{_PARTIAL}*")])
         self._damaged, self._redundant = [], []
+
+    def _put_aside(self, paths: Sequence[Path]) -> None:
+        """Keep files that cannot be played again, and take from them any boards that fit.
+
+        A copy of a running ladder can hold sound files that are newer than its manifest.
+        """
+        for path in paths:
+            with self._writing():
+                arrow, pairings = path.read_bytes(), self.manifest.pairings
+                if is_intact_merger(self.manifest, path, xxh3_64_intdigest(arrow)):
+                    content = content_of(arrow, Shard(0, 0, 0))
+                    fitting = [
+                        boards_in(content, gap)
+                        for shard, names, *_ in content.sections
+                        if shard.pairing < len(pairings) and names == pairings[shard.pairing].names
+                        for gap in shard.without(self.shards.get(shard.pairing, ()))
+                    ]
+                    self._place([rest] if fitting and (rest := merge(fitting)) else [])
+                (self.folder / ASIDE).mkdir(exist_ok=True)
+                path.replace(self.folder / ASIDE / path.name)
+            log.warning("%s is damaged, or newer than the manifest: it is now in %s.", path, ASIDE)
 
     def _remove(self, paths: list[Path]) -> None:
         with self._writing():
@@ -172,7 +201,9 @@ class Store:
     def rows_of(self, shard: Shard) -> pa.Table:
         """The rows of some boards, which must be within one stored shard."""
         stored = self.shards[shard.pairing]
-        file = stored.get(shard) or next(stored[each] for each in stored if each.holds(shard))
+        file = stored.get(shard) or next(
+            stored[each] for each in reversed(stored) if each.holds(shard)
+        )
         if not (self._latest and self._latest[0] == file.path):
             self._latest = file.path, self._read(file)
         return boards_in(self._latest[1], shard).table
@@ -223,9 +254,7 @@ class Store:
         except pa.ArrowInvalid:  # With dropped robots, more names than a file's labels can hold.
             self._place(fresh)
             return
-        for file in files:
-            self._forget(file)
-        self._place([whole] if whole else [])
+        self._place([whole] if whole else [], files)
         for file in files:
             file.path.unlink()
 
@@ -236,13 +265,16 @@ class Store:
             raise TrickwiseError(f"{file.path} fails its checksum: run again to replay it")
         return content_of(arrow, file.shards[0])
 
-    def _place(self, arrivals: Sequence[Played]) -> None:
+    def _place(self, arrivals: Sequence[Played], replaced: Sequence[ShardFile] = ()) -> None:
+        """If the disk is full, nothing is changed."""
         files = {}
         for played in arrivals:
             shards = tuple(section.shard for section in played.sections)
             path = self.folder / SHARDS / file_name(self.manifest, shards, played.digest)
             files[ShardFile(shards, path, len(played.arrow))] = played.arrow
         place_all(self._writers, {file.path: arrow for file, arrow in files.items()})
+        for file in replaced:
+            self._forget(file)
         for file in files:
             self._note(file)
 

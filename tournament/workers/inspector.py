@@ -25,7 +25,7 @@ from trickwise.tournament.workers.child_process import Child
 from trickwise.tournament.workers.output import OutputFile
 from trickwise.tournament.workers.process_settings import ProcessSettings
 from trickwise.tournament.workers.sandbox.bubblewrap import NoSandbox
-from trickwise.tournament.workers.sandbox.own_files import OwnFiles
+from trickwise.tournament.workers.sandbox.own_files import OwnFiles, Trespass
 from trickwise.tournament.workers.sandbox.process import SandboxedChild
 from trickwise.tournament.workers.side_effects import undoing_side_effects
 
@@ -163,7 +163,7 @@ class Inspector:
 def naming(what: str) -> Iterator[None]:
     try:
         yield
-    except NoSandbox:
+    except (NoSandbox, Trespass):
         raise
     except TrickwiseError as error:
         raise UsageError(f"{what}: {error}") from None

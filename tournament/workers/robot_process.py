@@ -32,7 +32,7 @@ class RobotProcess:
     ) -> None:
         self.settings, self.entrant, self._seats = settings, entrant, seats
         self._process_settings, self._output, self._read_log = process_settings, output, read_log
-        self._is_sandboxed = settings.sandbox and not entrant.is_built_in
+        self._is_sandboxed = settings.sandbox and not (entrant.is_built_in or entrant.is_trusted)
         self._memory = settings.memory + entrant.needs.memory
         self.child: Child | None = None
         self.outgrew_memory = False

@@ -27,6 +27,9 @@ class SharingWorker(SeparateWorker):
         """The users' robots, filters and assigners that have run in the shared process."""
 
     def seat(self, job: Job) -> None:
+        assert (
+            job.is_isolated or not self.settings.sandbox or all(e.is_built_in for e in job.entrants)
+        )
         is_known = job.is_apart or job.is_isolated or job.shard.pairing in self._kept_apart
         self.is_apart = is_known or not self.can_share(job)
         if self.is_apart or not self._seat_together(job):

@@ -3,19 +3,19 @@
 import json
 import tempfile
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from http.client import HTTPException
 from pathlib import Path
 from typing import Any
 from urllib.error import HTTPError
-from urllib.parse import urlencode
-from urllib.request import Request, urlopen
+from urllib.parse import urlencode, urljoin, urlsplit
+from urllib.request import HTTPRedirectHandler, Request, build_opener
 
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.game import game_named
 from trickwise.core.log import log
 from trickwise.core.text.words import counted, visible
-from trickwise.ladder import uploads
+from trickwise.ladder import archives
 from trickwise.ladder.entry_files import SURROUNDINGS, copy_robot
 from trickwise.ladder.index import FAILED, GOOD, WAITING
 from trickwise.tournament.engine.job import DEFAULT_MEMORY, DEFAULT_MOVE_TIME, PlaySettings
@@ -30,10 +30,12 @@ PATIENCE = 300
 def upload(url: str, robot: str, token: str, name: str | None) -> str:
     """Returns a sentence on how it went, or raises if the robot was refused or failed its check."""
 
-    def ask(path: str, body: bytes | None = None) -> Any:
-        return _ask(f"{url.rstrip('/')}/{path}", token, body)
+    # Any redirect is followed now, so that the upload itself meets none.
+    page, found = _ask(f"{url.rstrip('/')}/own.json", token, None)
 
-    page = ask("own.json")
+    def ask(path: str, body: bytes | None = None) -> Any:
+        return _ask(urljoin(found, path), token, body)[0]
+
     if name not in (None, page["name"]):
         raise UsageError(f"that token is for {page['name']}, not {name}")
     content, reference = _packed(robot, page["game"])
@@ -56,10 +58,10 @@ def upload(url: str, robot: str, token: str, name: str | None) -> str:
 
 
 def _packed(robot: str, game: str) -> tuple[bytes, str]:
-    """A zip of the robot's files, and its reference within them: empty if `robot` is a zip."""
-    if robot.lower().endswith(".zip") and Path(robot).is_file():
-        if Path(robot).stat().st_size > uploads.MAX_BYTES:
-            raise UsageError(uploads.TOO_LARGE)
+    """A zip of the robot's files, and its reference within them: empty if `robot` is an archive."""
+    if robot.lower().endswith((".zip", *archives.TARS)) and Path(robot).is_file():
+        if Path(robot).stat().st_size > archives.MAX_BYTES:
+            raise UsageError(archives.TOO_LARGE)
         return Path(robot).read_bytes(), ""
     entrant, rules = admitted(robot, game, in_process=False), game_named(game).rules()
     settings = PlaySettings(game, rules, "", DEFAULT_MOVE_TIME, DEFAULT_MEMORY * 10**6, True)
@@ -75,23 +77,39 @@ def _packed(robot: str, game: str) -> tuple[bytes, str]:
             raise UsageError("it uses files above the working folder: submit it from up there")
         names = sorted(str(p.relative_to(folder)) for p in folder.rglob("*") if p.is_file())
         log.info("Sending %s: %s", counted(len(names), "file"), visible(", ".join(names[:20])))
-        if len(content := uploads.zipped(folder)) > uploads.MAX_BYTES:
-            raise UsageError(uploads.TOO_LARGE)
+        if len(content := archives.zipped(folder)) > archives.MAX_BYTES:
+            raise UsageError(archives.TOO_LARGE)
     return content, reference
 
 
-def _ask(url: str, token: str, body: bytes | None) -> Any:
+class _SameHost(HTTPRedirectHandler):
+    """Passes the token on, unless that would give it to another host or send it unencrypted."""
+
+    def redirect_request(self, request: Request, *more: Any) -> Request | None:
+        old, new = urlsplit(request.full_url), urlsplit(more[-1])
+        if old.hostname != new.hostname or (old.scheme, new.scheme) == ("https", "http"):
+            raise UsageError(f"the ladder has moved to {visible(more[-1])}: give that address")
+        return Request(more[-1], request.data, dict(request.header_items()))
+
+
+def _ask(url: str, token: str, body: bytes | None) -> tuple[Any, str]:
+    """The answer, and the address that it came from."""
     if not (token.isascii() and token.isprintable()):
         raise UsageError("that is not a token")
+    headers = {"Authorization": f"Bearer {token}"}
+    if body:
+        headers["Content-Type"] = "application/zip" if body[:2] == b"PK" else "application/x-tar"
     try:
-        request = Request(url, body, {"Content-Type": "application/zip"} if body else {})
-        request.add_unredirected_header("Authorization", f"Bearer {token}")
-        try:
-            with urlopen(request, timeout=120) as response:
-                return dict(json.load(response))
-        except HTTPError as error:
-            raise TrickwiseError(f"the ladder refused: {json.load(error)['error']}") from None
+        with build_opener(_SameHost).open(Request(url, body, headers), timeout=120) as response:
+            return dict(json.load(response)), response.url
+    except HTTPError as error:
+        cause = f"{url} answers {error.code} {visible(str(error.reason))}"
+        with suppress(ValueError, KeyError, TypeError, OSError, HTTPException):
+            cause = f"the ladder refused: {json.load(error)['error']}"
+        raise TrickwiseError(cause) from None
     except OSError as error:
         raise TrickwiseError(f"cannot reach {url}: {getattr(error, 'reason', error)}") from None
+    except UsageError:
+        raise
     except (HTTPException, ValueError, KeyError, TypeError):
         raise TrickwiseError(f"{url} does not answer as a ladder would") from None

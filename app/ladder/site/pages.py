@@ -28,7 +28,7 @@ class Pages:
             asdict(row) | {"version": standings.current[row.robot].number}
             for row in standings.leaderboard
         ]
-        return self.about | {"boards": int(standings.pairs.boards.sum()), "leaderboard": rows}
+        return self.about | {"boards": standings.boards, "leaderboard": rows}
 
     def entrant(self, name: str, number: int | None) -> Page | None:
         """An entrant's versions, and the matches and worst boards of one: by default its latest."""
@@ -50,11 +50,16 @@ class Pages:
     def own(self, name: str) -> Page:
         """What only the entrant may see."""
         versions = self._ladder.index.versions("entrant = ?", name)
-        return self.about | {"name": name, "versions": [*map(self._private, versions[::-1])]}
+        standing = self._ladder.index.current().get(name)
+        rows = [
+            self._private(each) | {"is_current": bool(standing and standing.id == each.id)}
+            for each in versions[::-1]
+        ]
+        return self.about | {"name": name, "versions": rows}
 
     def _private(self, version: Version) -> Page:
         notes = self._ladder.index.rows(
-            "SELECT kind, text FROM notes WHERE version = ?", version.id
+            "SELECT kind, text FROM notes WHERE version = ? AND kind <> 'may recover'", version.id
         )
         facts = {"version": version.number, "state": version.state, "robot": version.reference}
         return facts | dict.fromkeys(("error", "fault", "log"), "") | dict(notes)
@@ -68,6 +73,6 @@ class Pages:
                     (SELECT group_concat(state || turn) FROM versions)
             """)
             if not self._latest or self._latest[0] != stamp:
-                self._latest = stamp, Standings(self._ladder.index)
+                self._latest = stamp, self._ladder.standings()
                 _ = self._latest[1].leaderboard
             return self._latest[1]

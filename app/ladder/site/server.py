@@ -1,20 +1,25 @@
 """The ladder's site. A token comes with each request, and never as a cookie."""
 
 import ipaddress
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Thread
+from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 from flask import Flask, Response, abort, jsonify, request
+from waitress.channel import HTTPChannel
 from waitress.server import create_server
+from waitress.task import ErrorTask
+from waitress.utilities import RequestEntityTooLarge
 from werkzeug.exceptions import HTTPException
 
 from trickwise.analysis.report.writing import templates
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.game import game_named
 from trickwise.core.log import log
-from trickwise.ladder import uploads
+from trickwise.ladder import archives
 from trickwise.ladder.ladder import Ladder, TooOften
 from trickwise.ladder.site.pages import Page, Pages
 from trickwise.ladder.uploads import UPLOADS_AN_HOUR
@@ -24,6 +29,24 @@ from trickwise.web_server import HEADERS, assets_in, listening
 FORM_BYTES = 1 << 16
 """What a request may hold besides its file."""
 OWN_FILES = "trickwise.ladder.site.files"
+
+
+class _Refusal(ErrorTask):
+    """Says what the limit is, where the web server would refuse a large upload in its own words."""
+
+    def execute(self) -> None:
+        asked: Any = self.request
+        if isinstance(asked.error, RequestEntityTooLarge):
+            is_json = str(asked.path).endswith(".json")
+            text = json.dumps({"error": archives.TOO_LARGE}) if is_json else archives.TOO_LARGE
+            kind = "application/json" if is_json else "text/plain"
+            reply = "413 Content Too Large", [("Content-Type", kind)], text.encode()
+            asked.error.to_response = lambda *_: reply
+        super().execute()
+
+
+class _Channel(HTTPChannel):
+    error_task_class = _Refusal
 
 
 @contextmanager
@@ -39,10 +62,14 @@ def serving(ladder: Ladder, host: str, port: int, names: tuple[str, ...]) -> Ite
         address, port = listener.getsockname()[:2]
         # Against DNS rebinding, a loopback server answers only to known host names.
         is_local = ipaddress.ip_address(address).is_loopback
-        known = {address, "localhost", *map(str.lower, names)} if is_local or names else None
+        public = (
+            urlsplit(name if "//" in name else f"//{name}").hostname or name for name in names
+        )
+        known = {address, "localhost", *public} if is_local or names else None
         app = application(ladder, known, takes_uploads=takes_uploads)
-        most = uploads.MAX_BYTES + FORM_BYTES
+        most = archives.MAX_BYTES + FORM_BYTES
         server = create_server(app, sockets=[listener], threads=8, max_request_body_size=most)
+        server.channel_class = _Channel  # type: ignore[union-attr]
         Thread(target=server.run, daemon=True).start()
         yield f"http://{f'[{address}]' if ':' in address else address}:{port}/"
 
@@ -55,14 +82,21 @@ def application(ladder: Ladder, hosts: set[str] | None, *, takes_uploads: bool) 
     )
     assets = assets_in("trickwise.analysis.static", "trickwise.analysis.report", OWN_FILES)
     assets["icon.svg"] = assets_in("trickwise.table.browser.page")["icon.svg"]
-    limits = {"size": uploads.LIMITS, "uploads_an_hour": UPLOADS_AN_HOUR}
+    limits = {
+        "size": archives.LIMITS,
+        "most_bytes": archives.MAX_BYTES,
+        "uploads_an_hour": UPLOADS_AN_HOUR,
+    }
     pack = game_named(ladder.terms.game).display.pattern
 
     def reply(template: str, page: Page, status: int = 200) -> Response:
         if request.path.endswith(".json"):
             response = jsonify(page)
         else:
-            html = environment.get_template(template).render(pages.about | page, pack=pack)
+            # The address under which a browser is to remember the answer to a form.
+            answers = "own" if template == "own.html" else "submit"
+            extras = {"pack": pack, "answers": answers if request.method == "POST" else ""}
+            html = environment.get_template(template).render(pages.about | page | extras)
             response = Response(html.encode(errors="replace"), mimetype="text/html")
         response.status_code = status
         return response
@@ -75,7 +109,7 @@ def application(ladder: Ladder, hosts: set[str] | None, *, takes_uploads: bool) 
     @app.before_request
     def refuse_other_names() -> None:
         if hosts and urlsplit(f"//{request.host}").hostname not in hosts:
-            abort(403, "This site does not answer to that name: see --public-name.")
+            abort(403, "This site does not answer to that name: its organiser must add it.")
 
     @app.after_request
     def add_headers(response: Response) -> Response:
@@ -112,6 +146,8 @@ def application(ladder: Ladder, hosts: set[str] | None, *, takes_uploads: bool) 
             given = file.read(), file.filename or "", request.form.get("robot", "")
         elif request.mimetype == "application/zip":
             given = request.get_data(), "upload.zip", request.args.get("robot", "")
+        elif request.mimetype in ("application/gzip", "application/x-tar"):
+            given = request.get_data(), "upload.tar", request.args.get("robot", "")
         else:
             abort(400, "Choose a file.")
         version = ladder.upload(name, *given)
@@ -120,6 +156,8 @@ def application(ladder: Ladder, hosts: set[str] | None, *, takes_uploads: bool) 
     @app.route("/own", methods=["GET", "POST"])
     @app.route("/own.json", methods=["GET", "POST"])
     def own() -> Response:
+        if request.method == "GET" and request.path == "/own" and not request.authorization:
+            return reply("own.html", {"name": None})
         return own_page(owner())
 
     def own_page(name: str, submitted: int | None = None) -> Response:
@@ -134,7 +172,7 @@ def application(ladder: Ladder, hosts: set[str] | None, *, takes_uploads: bool) 
         own = ladder.index.versions("entrant = ?", owner())
         version = next((each for each in own if each.number == number), None) or abort(404)
         headers = {"Content-Disposition": f"attachment; filename=version-{version.number}.zip"}
-        content = uploads.zipped(ladder.index.files_of(version))
+        content = archives.zipped(ladder.index.files_of(version))
         return Response(content, headers=headers, mimetype="application/zip")
 
     @app.get("/files/<name>")

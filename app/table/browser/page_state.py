@@ -46,6 +46,7 @@ def page_state(session: PlaySession, *, open_cards: bool) -> dict[str, Any]:
             for seat in SEATS
         },
         "phase": phase,
+        "detail": game.display.detail(view) if legal else "",
         "turn": None if table.is_over else table.view().seat,
         "legal": legal,
         "wants_card": any(isinstance(action, game.card) for action in legal),
@@ -54,7 +55,6 @@ def page_state(session: PlaySession, *, open_cards: bool) -> dict[str, Any]:
             for seat, method, action in moves_seen(game, table, person)
         ],
         "assigned": table.assigned,
-        "latest_robot_move": session.latest_robot_move(),
         "tricks": [
             {"plays": trick.plays, "winner": trick.winner if len(trick) == 4 else None}
             for trick in (*view.tricks, view.trick)

@@ -75,6 +75,10 @@ def application(shared: SharedTable, port: int) -> Flask:
     def menu() -> Reply:
         return shared.menu(), 200
 
+    @app.get("/api/choices")
+    def choices() -> Reply:
+        return shared.choices(), 200
+
     @app.post("/api/table")
     def handle() -> Reply:
         if not request.is_json:

@@ -10,14 +10,16 @@ from typing import Any
 import click
 
 from trickwise.core.errors import UsageError
+from trickwise.core.positions.position import Position
 from trickwise.core.text.words import visible
 from trickwise.core.visibility import finished_hand
 from trickwise.table.browser import requests
 from trickwise.table.browser.menu import menu, new_session
 from trickwise.table.browser.page_state import page_state
 from trickwise.table.new_session import ReadyRobot, ready_robots
-from trickwise.table.play_session import Fault, NoHintError, PlaySession
+from trickwise.table.play_session import Fault, NoHintError, PlaySession, record_of
 
+KEPT_POSITIONS = 1000
 FAULT_PHRASES = {
     "exception": "raised an exception",
     "illegal": "chose an illegal action",
@@ -40,7 +42,16 @@ class SharedTable:
         self._faults: Counter[str] = Counter()
         self._comparison: dict[str, int] | None = None
         self._saved: str | None = None
+        self._positions: dict[str, Position] = {}
+        """By version, recent positions, so that a question outlasts a move in another tab."""
         self._publish({})
+
+    def choices(self) -> dict[str, Any]:
+        """The plays that can be questioned. They hint at hidden cards, so the state lacks them."""
+        with self._lock:
+            session = self._session
+            facts = {"moves": session.choices(), "latest": session.latest_robot_choice()}
+            return {"table": self.state, **facts}
 
     def menu(self) -> dict[str, Any]:
         with self._lock:
@@ -50,6 +61,11 @@ class SharedTable:
     def handle(self, request: requests.AnyRequest) -> dict[str, Any]:
         """Carry out a request, and return the new state."""
         with self._lock:
+            if isinstance(request, requests.Question) and request.version in self._positions:
+                position = self._positions[request.version]
+                self._saved = _save(record_of(position, request.comment, request.move))
+                self._publish({})
+                return self.state
             if request.version != self.state["version"]:
                 raise StaleError("the table had moved on, so nothing was done")
             self._publish(self._carry_out(request))
@@ -68,8 +84,6 @@ class SharedTable:
                 session.act(request.action)
             case requests.Hint():
                 return self._hint()
-            case requests.Question():
-                self._saved = _save(session.record(request.comment, request.move))
             case requests.Undo():
                 session.undo()
                 self._comparison = None
@@ -128,6 +142,9 @@ class SharedTable:
             "saved": self._saved,
             **news,
         }
+        self._positions[self.state["version"]] = session.position
+        if len(self._positions) > KEPT_POSITIONS:
+            del self._positions[next(iter(self._positions))]
 
 
 def _save(record: str) -> str:

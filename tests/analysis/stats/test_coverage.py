@@ -9,6 +9,7 @@ from scipy import stats
 
 import trickwise
 from trickwise.analysis.database.margins import Margins, pair_totals
+from trickwise.analysis.stats.any_time import reach_at_any_time
 from trickwise.analysis.stats.ratings import rate
 from trickwise.results import dataset_of
 
@@ -114,3 +115,54 @@ def test_a_paired_interval_covers_95_in_100():
         FROM stored.matches_in('short') WHERE robot LIKE 'run %'
     """).fetchall()
     assert 0.935 <= share <= 0.965
+
+
+@pytest.mark.long_run
+def test_a_field_that_is_no_round_robin_has_intervals_that_hold_the_round_robins_ratings(simulate):
+    """Real margins, which do not add up, with a random part of the pairings played."""
+    names = ["sayc+heuristic", "bbs+heuristic", "sayc+basic", "bbs+basic", "bbs+passive", "passive"]
+    whole = trickwise.run(names, boards=400, seed="s", workers=0)
+    truth = {row.robot: row for row in whole.leaderboard()}
+    rows = whole.sql("FROM swings WHERE robot < opponent")
+    rng, pairs, covered, ranked = (
+        np.random.default_rng(3),
+        [*combinations(sorted(names), 2)],
+        [],
+        [],
+    )
+    fields = [[pair for pair in pairs if name in pair] for name in names]
+    fields += [[pairs[at] for at in rng.permutation(15)[:size]] for size in [7, 9, 11] * 10]
+    for field in fields:
+        kept = [row for row in rows if (row["robot"], row["opponent"]) in field]
+        connection = simulate(**{key: [row[key] for row in kept] for key in rows[0]})
+        found = rate(names, {}, pair_totals(connection), Margins(connection, names))
+        if all(row.boards for row in found):
+            covered += [row.low <= truth[row.robot].rating <= row.high for row in found]
+            ranked += [
+                all(row.best_rank <= truth[row.robot].rank <= row.worst_rank for row in found)
+            ]
+    print(f"covered {np.mean(covered):.1%}, ranked {np.mean(ranked):.1%}")
+    assert np.mean(covered) >= 0.93
+    assert np.mean(ranked) >= 0.95
+
+
+@pytest.mark.parametrize("tied", [0.3, 0.98])
+def test_an_interval_for_any_time_holds_at_all_looks_at_once(tied):
+    rng, boards, missed = np.random.default_rng(4), np.arange(1, 20_001), []
+    for _ in range(200):
+        margins = np.clip(np.round(rng.laplace(0, 5, len(boards))), -24, 24)
+        margins *= rng.random(len(boards)) > tied
+        totals, squares = margins.cumsum(), (margins**2).cumsum()
+        looks = np.unique(np.geomspace(1, len(boards), 150).astype(int)) - 1
+        reaches = [
+            reach_at_any_time(at + 1, squares[at] - totals[at] ** 2 / (at + 1), 24) for at in looks
+        ]
+        missed.append(any(np.abs(totals[looks] / boards[looks]) > reaches))
+    assert np.mean(missed) <= 0.05
+
+
+def test_a_sequential_tests_interval_is_the_one_for_any_time():
+    result = trickwise.match("bbs+basic", "passive", sprt=(0, 1), seed="s", workers=0)
+    [row] = trickwise.Results(result.folder).sql("FROM head_to_head WHERE robot = 'bbs+basic'")
+    reach = reach_at_any_time(row["boards"], row["sd"] ** 2 * (row["boards"] - 1), 24)
+    assert (result.low, result.high) == pytest.approx((row["mean"] - reach, row["mean"] + reach))

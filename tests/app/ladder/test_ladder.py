@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-import trickwise
 from support.commands import (
     HEADER,
     as_json,
@@ -19,38 +18,23 @@ from support.commands import (
     wait_for,
     write_robot,
 )
-from support.ladders import BOLD, BROKEN, LOWEST, ladder, leaders
+from support.ladders import (
+    BOLD,
+    BROKEN,
+    HERE,
+    LOWEST,
+    assert_the_index_agrees_with_the_boards,
+    club,
+    ladder,
+    leaders,
+    sql,
+    stored,
+)
 from support.programs import write_program
 from trickwise.core.errors import UsageError
 from trickwise.ladder.index import Index
-from trickwise.ladder.ladder import Ladder, new_ladder
-from trickwise.ladder.standings import Standings
+from trickwise.ladder.ladder import Ladder
 from trickwise.ladder.worst_boards import worst_boards
-from trickwise.tournament.config.spec import Spec
-
-HERE = "--workers=0"
-
-
-def club(*robots, house="bbs+heuristic", **terms):
-    made = new_ladder(Path("club"), Spec(robots=[house, house], seed="s", **terms))
-    for number, robot in enumerate(robots):
-        made.submit(f"r{number}", robot, is_sandboxed=False)
-    return made
-
-
-def sql(query):
-    return trickwise.Results("club").sql(query)
-
-
-def stored():
-    return {row["board"]: row["margin"] for row in sql("FROM swings WHERE robot > opponent")}
-
-
-def assert_the_index_agrees_with_the_boards():
-    [(boards, squares)] = Index(Path("club")).rows("SELECT sum(boards), sum(squares) FROM matches")
-    margins = [row["margin"] for row in sql("FROM swings WHERE robot > opponent")]
-    assert len(margins) == len(stored()) == boards, "a board was dealt twice, or lost"
-    assert sum(margin**2 for margin in margins) == pytest.approx(squares)
 
 
 @pytest.mark.processes
@@ -97,8 +81,9 @@ def test_a_rating_against_the_house_alone_is_the_margin_of_the_match():
     ladder("run", "club", "--boards=2000", HERE)
     [match] = sql("FROM head_to_head WHERE robot = 'r0'")
     row = leaders()["r0"]
-    expected = [match[key] for key in ("mean", "low", "high")]
-    assert [row[key] for key in ("rating", "low", "high")] == pytest.approx(expected, abs=1e-4)
+    assert row["rating"] == pytest.approx(match["mean"], abs=1e-4)
+    # It holds at every look, which costs some width.
+    assert 1.3 < (row["high"] - row["low"]) / (match["high"] - match["low"]) < 2
 
 
 @pytest.mark.processes
@@ -156,7 +141,7 @@ def test_an_entrant_that_hangs_after_its_check_forfeits_and_the_others_play_on()
     trigger.touch()
 
     def standing(name):
-        return next(row for row in Standings(made.index).leaderboard if row.robot == name)
+        return next(row for row in made.standings().leaderboard if row.robot == name)
 
     with running("ladder", "run", "club", HERE):
         wait_for(lambda: standing("r0").faults)
@@ -166,13 +151,16 @@ def test_an_entrant_that_hangs_after_its_check_forfeits_and_the_others_play_on()
 
 
 @pytest.mark.processes
-def test_an_entrant_that_stops_loading_is_taken_off():
+def test_an_entrant_that_stops_loading_is_taken_off_until_it_loads_again():
     trigger = Path("break").absolute()
     write_robot("frail.py", f"assert not os.path.exists({str(trigger)!r})\n" + LOWEST)
     club("frail.py", "passive")
     trigger.touch()
     assert "r0@1 no longer loads" in ladder("run", "club", "--boards=50", HERE).stderr
     assert set(leaders()) == {"house", "r1"}
+    trigger.unlink()
+    ladder("run", "club", "--boards=20", HERE)
+    assert leaders()["r0"]["boards"]
 
 
 @pytest.mark.parametrize("name", ["", " a", "a@1", "a\nb", "x" * 41, "House", "ANN"])
@@ -232,6 +220,26 @@ def test_an_upload_stands_only_once_it_has_passed_and_then_after_any_renewal(mon
     monkeypatch.setattr("trickwise.ladder.ladder.MAX_OWN_VERSIONS", 3)
     with pytest.raises(UsageError, match="3 versions in all"):
         made.upload("r0", b"", "mine.py", "")
+
+
+def test_a_withdrawal_outlasts_an_upload_that_was_waiting():
+    made = club("bbs")
+    waiting = made.upload("r0", (HEADER + LOWEST).encode(), "mine.py", "")
+    made.withdraw("r0")
+    made.index.set_state(waiting, "good")
+    assert "r0" not in made.index.current()
+
+
+@pytest.mark.processes
+def test_the_same_robot_again_is_no_gain_whoever_has_joined():
+    made = club("passive", rules={"play": "estimated"})
+    made.submit("Bo", "sayc", is_sandboxed=False)
+    ladder("run", "club", "--boards=500", HERE)
+    made.submit("Ann", "bbs+basic", is_sandboxed=False)
+    made.submit("Bo", "sayc,level=0", is_sandboxed=False)
+    ladder("run", "club", "--until-settled", HERE)
+    latest = as_json("ladder", "history", "club", "Bo")[-1]
+    assert (latest["verdict"], latest["gain"]) == ("Close to version 1", 0)
 
 
 @pytest.mark.processes

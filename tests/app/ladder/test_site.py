@@ -4,14 +4,18 @@ import io
 import json
 import os
 import shutil
+import signal
+import threading
 import zipfile
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
 
-from support.browser import PHONE, WIDE, chromium, page, small_targets  # noqa: F401
+from support.browser import PHONE, WIDE, chromium, is_in_view, page, small_targets  # noqa: F401
 from support.commands import HEADER, end, family, refusal, wait_for, write_robot
 from support.ladders import BOLD, BROKEN, LOWEST, ladder, site_of, zip_of
+from trickwise.ladder.archives import MAX_BYTES
 from trickwise.ladder.ladder import UPLOADS_AN_HOUR, new_ladder
 from trickwise.tournament.config.spec import Spec
 
@@ -53,23 +57,34 @@ def test_the_whole_story_in_a_browser(club, page, screen):  # noqa: F811
         wait_for(lambda: site.boards()[ODD_NAME])
         upload("mine.py", (HEADER + BROKEN).encode(), "Version 2: failed")
         assert "<b>my secret</b>" in page.inner_text("pre")
+        assert "accepted" not in page.inner_text("main")
+        assert "Version 1: passed its check, and stands" in page.inner_text("main")
+        page.reload()
+        page.get_by_text("Version 2: failed").wait_for()
+        page.go_back()
+        page.get_by_label("Your token").wait_for()
+        page.go_forward()
+        page.get_by_text("Version 2: failed").wait_for()
+        assert len(club.index.rows("SELECT * FROM uploads")) == 2
         upload("mine.zip", b"not a zip", "cannot read the zip")
         upload("mine.zip", zip_of({"bot/mine.py": HEADER + LOWEST}), "Version 3: passed")
         with page.expect_download() as download:
             page.get_by_role("button", name="Download its code").first.click()
-        assert zipfile.ZipFile(download.value.path()).namelist() == ["bot/mine.py"]
+        assert zipfile.ZipFile(download.value.path()).namelist() == ["mine.py"]
 
-        wait_for(lambda: site.boards()[ODD_NAME] >= 50)
+        wait_for(lambda: club.standings().history(ODD_NAME)[2]["verdict"] == "Beats version 1")
         page.get_by_role("link", name="Leaderboard").click()
         assert_fits(page)
         page.get_by_role("link", name=ODD_NAME).click()
         assert "Beats version 1" in page.inner_text("#versions")
+        assert page.locator(".ratings .level").count()
         assert page.locator(".ratings circle").count() == 2
         assert "house" in page.inner_text("#head-to-head")
         board = page.locator("[data-place]").last
         board.click()
         assert board.get_attribute("aria-pressed") == "true"
         assert f"{ODD_NAME}@3 calls Pass" in page.inner_text("#viewer")
+        assert is_in_view(page, "#shown")
         assert page.locator("#viewer .tw-card").count() >= 52
         assert_fits(page)
         assert screen == WIDE or not small_targets(page)
@@ -151,3 +166,59 @@ def test_without_a_sandbox_uploading_is_off(club):
         assert b"Uploading is off" in site.ask("submit")[1]
         assert site.ask("submit.json", token, zip_of({"mine.py": HEADER + LOWEST}))[0] == 403
     assert not club.index.versions("entrant = 'Ann'")
+
+
+@pytest.mark.sandbox
+def test_forms_explain_themselves_and_updates_keep_the_focus_and_show_faults(club, page):  # noqa: F811
+    token = club.issue_token("Ann")
+    club.submit("Bo", "passive", is_sandboxed=False)
+    page.set_viewport_size(PHONE)
+    with site_of("club", "--public-name=ladder.test:8443") as site:
+        assert site.ask("", headers={"Host": "ladder.test:8443"})[0] == 200
+        page.goto(site.url + "own")
+        page.get_by_label("Your token").fill(token)
+        page.get_by_role("button", name="Show my entries").click()
+        page.get_by_text("You have submitted nothing yet").wait_for()
+
+        page.get_by_role("link", name="Submit").click()
+        large = {"name": "a.zip", "mimeType": "", "buffer": bytes(MAX_BYTES + 1)}
+        page.set_input_files("[name=file]", large)
+        assert "may have 20 MiB" in page.inner_text("#error")
+        status, body = site.ask("submit.json", token, b"PK", {"Content-Length": 2 * MAX_BYTES})
+        assert (status, "20 MiB" in json.loads(body)["error"]) == (413, True)
+        for _ in range(UPLOADS_AN_HOUR + 1):
+            assert site.ask("submit.json", token, b"not a zip")[0] == 400
+        for source in "class Mine(SpadesRobot): pass", LOWEST + LOWEST.replace("Mine", "Other"):
+            site.upload(token, source)
+            error = site.checked(token)["error"]
+            assert error
+            assert not any(word in error for word in ("--game", ":Class"))
+
+        wait_for(lambda: site.boards()["Bo"] >= 200)
+        page.goto(site.url)
+        page.get_by_role("link", name="Bo", exact=True).focus()
+        club.index.rows("UPDATE matches SET other_faults = 7, boards = boards + 1")
+        page.get_by_text("7 faults").wait_for()
+        assert page.inner_text(":focus") == "Bo"
+
+        site.process.send_signal(signal.SIGINT)
+        assert "Traceback" not in site.process.communicate(timeout=60)[1]
+
+
+@pytest.mark.sandbox
+def test_the_client_keeps_its_token_through_a_redirect_and_tells_a_proxys_status(club):
+    token = club.issue_token("Ann")
+    Path("a.zip").write_bytes(zip_of({"mine.py": HEADER + LOWEST}))
+
+    class Proxy(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(502 if "down" in self.path else 308)
+            self.send_header("Location", site.url + self.path.rpartition("/")[2])
+            self.end_headers()
+
+    with site_of() as site, HTTPServer(("127.0.0.1", 0), Proxy) as proxy:
+        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+        address, rest = f"http://127.0.0.1:{proxy.server_port}", ("a.zip", f"--token={token}")
+        assert "502 Bad Gateway" in ladder("submit", f"{address}/down", *rest, status=1).stderr
+        assert "Ann is on the ladder" in ladder("submit", f"{address}/old", *rest).stderr
+        proxy.shutdown()

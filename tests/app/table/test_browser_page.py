@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import trickwise
-from support.browser import PHONE, WIDE, chromium, cut_texts, page, small_targets  # noqa: F401
+from support.browser import PHONE, WIDE, chromium, cut_texts, is_in_view, page, small_targets  # noqa: F401
 from support.commands import wait_for, write_robot
 from support.web import web_table
 from trickwise.core.positions.record import load_record
@@ -143,7 +143,8 @@ def test_a_contract_of_ones_own_keys_undo_reload_and_a_question(page):
         assert "question-2.txt" in page.inner_text("#news")
         position = load_record(Path("question-2.txt"))
         robots = [move["action"] for move in later if move["seat"] in "EW"]
-        assert (position.questioned, position.comment) == (robots[-1], "<b>Why?</b>")
+        assert (position.questioned in robots[-4:], position.comment) == (True, "<b>Why?</b>")
+        assert len(position.table().legal) > 1
         assert Path("question-1.txt").read_text() == "mine"
         press(page, "Question this play")
         page.locator("[name=move]").select_option(str(len(start)))
@@ -337,3 +338,55 @@ def test_the_card_drawing_works_inline_and_draws_each_card_differently(page):
         )
         suits = page.eval_on_selector_all("[data-card]", "all => all.map(e => e.dataset.card[0])")
         assert "".join(suits) == shown
+
+
+def test_a_question_outlasts_a_move_in_another_tab_and_is_never_about_a_forced_card(page):
+    with web_table("--seed=t", "--contract=3NT S") as client:
+        state = play_hand(client)
+        sit(page, client)
+        press(page, "Question this play")
+        offered = page.locator("[name=move] option").evaluate_all("all => all.map(e => e.value)")
+        assert max(map(int, offered)) <= len(state["moves"]) - 4
+        client.order("deal")
+        press(page, "Save")
+        position = load_record(Path("question-1.txt"))
+        assert (position.board, len(position.table().legal) > 1) == (1, True)
+
+
+def test_enter_deals_after_a_reload_and_a_lost_connection_is_forgotten(page):
+    with web_table("--seed=t", "--rule=play=estimated") as client:
+        score = play_hand(client)["seats"]["S"]["score"]
+        sit(page, client)
+        page.reload()
+        settle(page)
+        assert "The tricks are estimated" in page.inner_text("#account")
+        assert page.locator("#account .tw-total").inner_text().split()[-1].lstrip(
+            "+\N{MINUS SIGN}"
+        ) == str(abs(score))
+        page.route("**/api/**", lambda route: route.abort())
+        press(page, "New table")
+        assert "does not answer" in page.inner_text("#error")
+        page.unroute("**/api/**")
+        page.wait_for_selector("#error:empty", state="attached")
+        page.evaluate("document.activeElement.blur()")
+        page.keyboard.press("Enter")
+        page.get_by_role("heading", name="board 2").wait_for()
+
+
+def test_on_a_phone_the_cards_come_into_view_after_the_bidding(page):
+    page.set_viewport_size({"width": 390, "height": 600})
+    with web_table("--seed=t", "--opponents=passive", "--partner=passive") as client:
+        sit(page, client)
+        choose(page, "7NT")
+        assert client.state["wants_card"]
+        assert is_in_view(page, ".tw-card[data-action]")
+
+
+def test_spades_says_how_many_cards_to_pass_and_what_a_nil_has_won(page):
+    with web_table("--game=spades", "--seed=t", "--rule=blind_nil_gap=0") as client:
+        sit(page, client)
+        choose(page, "Blind Nil")
+        assert "2 cards to go" in page.inner_text("#prompt")
+        while not client.state["tricks"]:
+            choose(page, min(offered(page)))
+        assert re.search(r"Blind Nil, \d won", page.inner_text("main"))

@@ -144,12 +144,12 @@ def test_a_contract_that_top_cards_beat_has_no_chance():
 def test_only_a_contract_that_dds_beats_is_given_no_chance():
     ruled_out = 0
     for deal, strain, declarer, tricks in listed_results():
-        level = round(estimate_tricks(deal, strain, declarer)) - 6
-        # The network alone gives this contract at least an even chance.
-        if (
-            level > 0
-            and estimate_score(deal, f"{level}{strain}", declarer, vulnerable=False) <= -50
-        ):
-            ruled_out += 1
-            assert tricks < level + 6
+        for level in {max(tricks - 6, 1), min(max(tricks - 5, 1), 7)}:
+            plain, vulnerable = (
+                estimate_score(deal, f"{level}{strain}", declarer, vulnerable=each)
+                for each in (False, True)
+            )
+            if vulnerable == 2 * plain:  # Only undertricks cost just twice as much.
+                ruled_out += 1
+                assert tricks < level + 6
     assert ruled_out

@@ -138,10 +138,10 @@ def test_two_versions_in_two_folders_each_get_their_own_files(way):
 def test_a_file_that_is_edited_during_a_run_is_not_taken_for_the_robots_own():
     source = """
         import subprocess
-        CALL = Path("book.dat").read_text()
+        CALL, MOVES = Path("book.dat").read_text(), iter(range(10**6))
         class Bot(BridgeRobot):
             def bid(self, view):
-                if view.board == 300:
+                if next(MOVES) == 1000:
                     subprocess.run("printf 1D > book.dat", shell=True)  # As its author might.
                 return "Pass"
     """

@@ -360,3 +360,31 @@ def test_a_program_travels_to_a_clusters_sandboxes_and_a_node_without_them_refus
     assert all_rows("sent") == all_rows("boxed") == all_rows("plain")
     assert all("trickwise-robots-" in line for line in logged("sent"))
     assert all(line.startswith("/robot/") for line in logged("boxed"))
+
+
+@pytest.mark.parametrize(
+    ("complaint", "remedy"),
+    [
+        ("bwrap: Unknown option --disable-userns", "older than 0.8"),
+        ("bwrap: setting up uid map: Permission denied", "apparmor_parser -r"),
+        ("bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted", "apparmor_parser -r"),
+    ],
+)
+def test_ubuntus_two_obstacles_each_get_their_remedy(complaint, remedy):
+    Path("bin").mkdir()
+    Path("bin/bwrap").write_text(f"#!/bin/sh\necho '{complaint}' >&2; exit 1")
+    Path("bin/bwrap").chmod(0o755)
+    path = {"PATH": f"{Path('bin').absolute()}:{os.environ['PATH']}"}
+    line = "match", "bbs", "sayc", "--sandbox", "--workers=0"
+    assert remedy in command(*line, status=2, env=os.environ | path).stderr
+
+
+@pytest.mark.sandbox
+def test_libraries_find_a_user_and_the_processors_in_a_sandbox():
+    source = """
+        import getpass
+        assert getpass.getuser() and os.listdir("/sys/devices/system/cpu")
+        class Bot(BridgeRobot): pass
+    """
+    write_robot("bot.py", source)
+    assert trickwise.match("bot.py", "bbs", boards=1, sandbox=True, workers=0).faults == (0, 0)

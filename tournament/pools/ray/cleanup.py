@@ -43,7 +43,7 @@ def hosts_listened_on(folder: str) -> set[str]:
 
 def marked_folder(process: psutil.Process) -> str | None:
     """The folder of the local Ray to which another process belongs, if it belongs to one."""
-    with suppress(psutil.Error, OSError):
+    with suppress(psutil.Error, OSError, SystemError):  # psutil may raise the last on macOS.
         return process.environ().get(MARK) if process != psutil.Process() else None
     return None
 

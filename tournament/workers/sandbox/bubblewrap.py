@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 
 from trickwise.core.errors import UsageError
 from trickwise.tournament.workers.output import scratch_file
@@ -19,6 +20,7 @@ MAX_PROCESSES = 128
 TEMPORARY_BYTES = 128 << 20
 SHARED_MEMORY_BYTES = 16 << 20
 NOBODY = "65534"
+APPARMOR_SETTING = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 
 
 class NoSandbox(UsageError):
@@ -97,7 +99,28 @@ def check_available() -> None:
         raise no_sandbox(str(getattr(error, "strerror", None) or error)[-300:]) from None
     if b"started" not in done.stdout:
         said = done.stderr.decode(errors="replace").strip() or f"status {done.returncode}"
-        needs = "It needs bubblewrap 0.8 or later, util-linux, and leave to make user namespaces."
-        raise no_sandbox(f"{said}\n{needs}")
+        raise no_sandbox(f"{said}\n{_remedy(said)}")
     if b"forked" in done.stdout:
         raise no_sandbox("its kernel does not cap the sandbox's processes")
+
+
+def _remedy(said: str) -> str:
+    """What to do about a trial sandbox's failure, given what bubblewrap said."""
+    bwrap = os.path.realpath(str(shutil.which("bwrap")))
+    if "Unknown option" in said:
+        return (
+            f"{bwrap} is older than 0.8, as Ubuntu 22.04's is. Put a later one first on PATH:\n"
+            "  micromamba create -y -p /opt/bubblewrap -c conda-forge bubblewrap\n"
+            "  export PATH=/opt/bubblewrap/bin:$PATH"
+        )
+    is_restricted = APPARMOR_SETTING.is_file() and APPARMOR_SETTING.read_text().strip() == "1"
+    if is_restricted or "uid map: Permission denied" in said or "RTM_NEWADDR" in said:
+        profile = f"abi <abi/4.0>, profile trickwise-bwrap {bwrap} flags=(unconfined) {{ userns, }}"
+        return (
+            "AppArmor forbids user namespaces, as it does on Ubuntu 24.04. Allow bubblewrap's:\n"
+            f"  echo '{profile}' | sudo tee /etc/apparmor.d/trickwise-bwrap\n"
+            "  sudo apparmor_parser -r /etc/apparmor.d/trickwise-bwrap\n"
+            "On a CI runner this does too: "
+            "sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0"
+        )
+    return "It needs bubblewrap 0.8 or later, util-linux, and leave to make user namespaces."

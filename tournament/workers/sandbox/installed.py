@@ -10,7 +10,9 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from trickwise.core.log import log
 from trickwise.robots.loading.entrant import Part
+from trickwise.robots.loading.interpreters import NotInstalled
 from trickwise.tournament.workers.child_process import LENT
 
 SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
@@ -30,6 +32,7 @@ def visible_paths(executables: Iterable[str], more: Iterable[Path] = ()) -> list
     """The folders and files to show, read-only, so that these executables run."""
     paths = [Path(top, name) for top in ("/", "/usr", "/usr/local") for name in _SOFTWARE]
     paths += [Path("/usr/share"), Path("/usr/local/share"), *more]
+    paths.append(Path("/sys/devices/system/cpu"))  # Libraries read what the processor can do.
     paths += [path for pattern in _SETTINGS for path in Path("/etc").glob(pattern)]
     for executable in executables:
         paths += _installation_of(Path(executable))
@@ -81,10 +84,24 @@ def located(name: str) -> str | None:
     if found and Path(found).parent.name == "shims":
         if name.startswith("python"):
             words = [found, "-c", "import sys; print(sys.executable)"]
-            real = subprocess.run(words, capture_output=True, check=False).stdout
-            return os.fsdecode(real).strip() or None
-        others = [folder for folder in os.get_exec_path() if Path(folder).name != "shims"]
+            said = subprocess.run(words, capture_output=True, check=False).stdout
+            return os.fsdecode(said).strip() or None
+        manager = Path(found).parent.parent.name.lstrip(".")  # Such as asdf, mise or rbenv.
+        if shutil.which(manager):
+            asked = subprocess.run([manager, "which", name], capture_output=True, check=False)
+            if real := shutil.which(os.fsdecode(asked.stdout).strip()):
+                return real
+        shim, others = (
+            found,
+            [folder for folder in os.get_exec_path() if Path(folder).name != "shims"],
+        )
         found = shutil.which(name, path=os.pathsep.join(others))
+        if not found:
+            raise NotInstalled(
+                f"{shim} is a version manager's shim, which cannot run in a sandbox: "
+                f"put the folder of the real {name} on PATH"
+            )
+        log.warning("%s is a version manager's shim, so sandboxes get %s.", shim, found)
     return found and os.path.abspath(found)  # noqa: PTH100
 
 

@@ -5,25 +5,37 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from trickwise.core.errors import UsageError
 from trickwise.core.log import log
 from trickwise.core.text.words import visible
 from trickwise.robots.loading import registry
 from trickwise.robots.loading.entrant import Entrant, Part
 from trickwise.robots.loading.named_files import PYTHON, is_store
 from trickwise.robots.loading.snapshot import Snapshot
+from trickwise.robots.loading.table_files import table_paths
 
 _MODULES = (*PYTHON, ".so")
+
+
+class Trespass(UsageError):
+    """A robot names a file of a folder from which it may have nothing."""
 
 
 class OwnFiles:
     """Takes out of robots' files the tournament's `secrets`, any results, and rivals' files.
 
-    If there is one robot, and a `folder` was made for it, then all of that is its own.
+    If there is one robot, and a `folder` was made for it, then all of that is its own. A robot that
+    names anything in a `forbidden` folder is refused.
     """
 
     def __init__(
-        self, entrants: Sequence[Entrant], secrets: Iterable[Path], folder: Path | None = None
+        self,
+        entrants: Sequence[Entrant],
+        secrets: Iterable[Path],
+        folder: Path | None = None,
+        forbidden: Path | None = None,
     ) -> None:
+        self._forbidden = forbidden and forbidden.resolve()
         self._folder = folder and folder.resolve()
         self._secrets = {path.resolve() for path in secrets}
         parts = [part for entrant in entrants for part in entrant.parts]
@@ -46,7 +58,23 @@ class OwnFiles:
         is_rivals = path in self._entries or any(map(path.is_relative_to, rivals))
         return path in entries or not (is_rivals or self._is_private(path, places))
 
+    def _check_trespass(self, part: Part, forbidden: Path) -> None:
+        paths = [*table_paths(Path(part.tables))] if part.tables else []
+        if snapshot := part.snapshot:
+            paths += [Path(snapshot.path_of(name)) for name in snapshot.digests]
+        # A hard link's path does not show whose file it is.
+        linked = [path for path in paths if path.is_file() and path.stat().st_nlink > 1]
+        held = [each for each in forbidden.rglob("*") if each.is_file()] if linked else []
+        for path in paths:
+            is_linked = path in linked and any(map(path.samefile, held))
+            if is_linked or path.resolve().is_relative_to(forbidden):
+                raise Trespass(
+                    f"{path} is part of {forbidden}, of which a stranger may have nothing"
+                )
+
     def _vetted(self, entrant: Entrant, part: Part) -> Part:
+        if self._forbidden:
+            self._check_trespass(part, self._forbidden)
         if not (snapshot := part.snapshot):
             return part
         names = snapshot.digests.keys() - part.inputs.values()  # The organiser gave those.

@@ -91,7 +91,7 @@ class SandboxedChild(Child):
         mounts = {path: path for path in shown} | {ROBOT: str(self._files.tree)} | self._mounts
         path = [*(str(Path(program).parent) for program in programs), *installed.SYSTEM_PATH]
         variables = {"PATH": os.pathsep.join(path), "HOME": "/tmp", "LANG": "C.UTF-8"}
-        variables |= _ONE_THREAD
+        variables |= {"USER": "robot", "LOGNAME": "robot"} | _ONE_THREAD
         # A generous rlimit: it counts untouched memory, and only backs up the polling in `_size`.
         limits = 2 * self._memory + 2 * 10**9, bubblewrap.MAX_PROCESSES
         given = [line, stack, -1, -1]

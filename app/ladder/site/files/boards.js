@@ -7,6 +7,11 @@
     for (const button of buttons) button.setAttribute("aria-pressed", button === chosen);
     Viewer.show(0, chosen.dataset.place);
   }
-  for (const button of buttons) button.addEventListener("click", () => show(button));
+  for (const button of buttons) {
+    button.addEventListener("click", () => {
+      show(button);
+      Viewer.reveal();
+    });
+  }
   show(buttons[0]);
 })();

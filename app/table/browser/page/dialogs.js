@@ -20,10 +20,9 @@ export function assign({ level, strain, doubling, declarer }, state) {
   });
 }
 
-export function question({ move, comment }, state) {
-  const moves = state.moves.map((each, at) =>
-    [at + 1, `${at + 1}. ${moveInWords(state, each)}`]);
-  fill(move, moves.slice(state.assigned).reverse(), state.latest_robot_move || moves.length);
+export function question({ move, comment }, _, { table: state, moves, latest }) {
+  const choices = moves.map((number) => [number, `${number}. ${moveInWords(state, state.moves[number - 1])}`]);
+  fill(move, choices.reverse(), latest || moves.at(-1));
   comment.value = "";
   const { version } = state; // The moves' numbers belong to this state, and to no later one.
   return () => ({ do: "question", version, move: Number(move.value), comment: comment.value });

@@ -57,7 +57,7 @@ function prompt(state) {
   if (!phase) return state.result;
   const words = state.display.phases[phase];
   if (!state.legal.length) return `${Cards.SEATS[turn]} to ${words?.to_do ?? phase}…`;
-  if (words) return words.question;
+  if (words) return words.question + (state.detail && `: ${state.detail}`);
   if (phase === "bid") return "Your turn to bid";
   const verb = state.tricks.at(-1)?.winner === null ? "play" : "lead";
   return `Your turn to ${verb}${turn === you ? "" : " from dummy"}`;
@@ -98,7 +98,8 @@ function table(state, earlier, onPick) {
 function note(state, seat, call) {
   const won = state.seats[seat].tricks;
   if (state.display.bids_tricks) {
-    return call && (state.tricks.length ? `${won} of ${call}` : `bid ${call}`);
+    if (!call || !state.tricks.length) return call && `bid ${call}`;
+    return Number(call) ? `${won} of ${call}` : `${call}, ${won} won`;
   }
   const { role } = state.seats[seat];
   return [role, won && `${won} trick${won > 1 ? "s" : ""}`].filter(Boolean).join(", ");

@@ -9,14 +9,15 @@ let [typed, typedAt, usesKeys] = ["", 0, false];
 
 const actions = () => [...document.querySelectorAll("[data-action]")];
 
+const isAdrift = (focused) => focused === document.body || focused.disabled || focused.hidden;
+
 /** Drawing replaces the buttons, so someone playing by keyboard needs the focus put back. */
 export function restoreFocus({ hint }) {
   typed = "";
   if (!usesKeys || document.querySelector("dialog[open]")) return;
   const focused = document.activeElement;
   const hinted = actions().find((button) => button.dataset.action === hint);
-  const isLost = focused === document.body || focused.disabled || focused.hidden;
-  (hinted ?? (isLost ? actions()[0] ?? byId("next") : null))?.focus();
+  (hinted ?? (isAdrift(focused) ? actions()[0] ?? byId("next") : null))?.focus();
 }
 
 /** "S10", "Solo H" and "Solo Herz" count, and so do a card's rank and its rank before its suit. */
@@ -55,7 +56,8 @@ addEventListener("keydown", (event) => {
   const isTyping = typed && (event.timeStamp - typedAt < TYPING_MS || starting(typed + letter));
   if (event.repeat && !STEPS[key] && key !== "Tab") {
     // A key held down must not play card after card.
-  } else if (key === "?") byId("hint").click();
+  } else if (key === "Enter" && !byId("next").hidden && isAdrift(event.target)) byId("next").click();
+  else if (key === "?") byId("hint").click();
   else if (letter === "Z" && !isTyping) byId("undo").click();
   else if (key === " " && (typed || at >= 0)) typedAt = event.timeStamp;
   else if (key === "Backspace" || key === "Escape") {

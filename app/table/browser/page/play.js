@@ -7,6 +7,7 @@ import { byId, capital } from "./parts.js";
 
 const [MOVE_MS, TRICK_MS, RETRY_MS, WATCH_MS] = [700, 1700, 3000, 1000];
 const STALE = 409;
+const OFFERS = { sit: "menu", question: "choices" };
 const GONE = "Trickwise does not answer. Is it still running in the terminal?";
 
 let state, timer;
@@ -42,12 +43,18 @@ function inTurn(job) {
 }
 
 function show(next) {
-  if (byId("error").textContent === GONE) byId("error").textContent = "";
+  for (const notice of document.querySelectorAll("#error, .trouble")) {
+    if (notice.textContent === GONE) notice.textContent = "";
+  }
   if (next.version === state?.version) return;
   const earlier = state;
   state = next;
   draw(state, earlier, (action, event) => once(event, { do: "act", action }));
   restoreFocus(state);
+  // On a phone the calls are below the table, which bidding has scrolled away.
+  if (earlier && (state.wants_card || (earlier.phase !== "play" && state.phase === "play"))) {
+    byId("table").scrollIntoView({ block: "nearest" });
+  }
 }
 
 async function refresh() {
@@ -61,7 +68,9 @@ async function watch() {
   if (pending || document.hidden || !state) return;
   const shown = state;
   const { body } = await ask("table");
-  if (!body || pending || state !== shown || body.version === shown.version) return;
+  if (!body || pending || state !== shown) return;
+  const wasGone = [...document.querySelectorAll("#error, .trouble")].some((each) => each.textContent === GONE);
+  if (!wasGone && body.version === shown.version) return;
   show(body);
   schedule();
 }
@@ -118,7 +127,7 @@ function offerDialog(name) {
   const [form, trouble] = [dialog.querySelector("form"), dialog.querySelector(".trouble")];
   let readOrder;
   byId(name).addEventListener("click", () => inTurn(async () => {
-    const { body: menu, error } = name === "sit" ? await ask("menu") : {};
+    const { body: menu, error } = OFFERS[name] ? await ask(OFFERS[name]) : {};
     byId("error").textContent = error ?? "";
     if (error || dialog.open) return;
     readOrder = dialogs[name](form.elements, state, menu);
