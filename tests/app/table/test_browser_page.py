@@ -383,7 +383,7 @@ def test_on_a_phone_the_cards_come_into_view_after_the_bidding(page):
 
 
 def test_spades_says_how_many_cards_to_pass_and_what_a_nil_has_won(page):
-    with web_table("--game=spades", "--seed=t", "--rule=blind_nil_gap=0") as client:
+    with web_table("--game=spades", "--seed=u", "--rule=blind_nil_gap=0") as client:
         sit(page, client)
         choose(page, "Blind Nil")
         assert "2 cards to go" in page.inner_text("#prompt")
