@@ -12,7 +12,7 @@ from trickwise.ladder.index import ENTRIES, NAME, RESULTS, Index
 from trickwise.ladder.match_totals import bring_up_to_date
 from trickwise.tournament.store import manifest
 from trickwise.tournament.store.inventory import SHARDS, take_inventory
-from trickwise.tournament.store.writer import Store
+from trickwise.tournament.store.writer import ASIDE, Store
 
 
 def back_up(folder: Path, target: Path) -> int:
@@ -44,6 +44,9 @@ def _copy(folder: Path, copy: Path) -> int:
     with closing(take_inventory(folder / RESULTS)) as inventory:
         for file, handle in inventory.sound.items():
             (copy / RESULTS / SHARDS / file.path.name).write_bytes(handle.read_at(file.size, 0))
+        for path in (*inventory.damaged, *(folder / RESULTS / ASIDE).glob("*")):
+            (copy / RESULTS / ASIDE).mkdir(exist_ok=True)
+            shutil.copy(path, copy / RESULTS / ASIDE)
         (copy / RESULTS / manifest.NAME).write_bytes(inventory.manifest.encode())
     with (
         closing(sqlite3.connect(folder / NAME, timeout=60)) as source,

@@ -166,7 +166,7 @@ def checked_copy(
     check_copy(entrant, reads, own)
     entry = _copy(entrant if own else with_reads(entrant, reads), terms, ladder, is_sandboxed)
     working = WorkingCopy(files_in(ladder, entry.digest), is_read_only=is_sandboxed)
-    with working, naming(f"the copy of {entrant.reference}"):
+    with closing(working), naming(f"the copy of {entrant.reference}"):
         stored = stored_entrant(terms, working.files, entry.reference, is_sandboxed=is_sandboxed)
         with closing(FreshProcess(settings, process_settings(), stored)) as copy:
             _compare(copy, sample, at_home)
@@ -203,4 +203,6 @@ def _play(worker: SeparateWorker, job: Job) -> list[StoredTable]:
 
 
 def shown(text: str, files: Path) -> str:
-    return visible(text.replace(f"{files.absolute()}/", ""), keep="\n").strip()[-MAX_TEXT:]
+    if files != Path():
+        text = text.replace(f"{files.absolute()}/", "").replace(str(files.absolute()), "the upload")
+    return visible(text.replace(f"{Path.cwd()}/", ""), keep="\n").strip()[-MAX_TEXT:]

@@ -10,7 +10,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
-from typing import Self
 
 import psutil
 
@@ -148,10 +147,7 @@ class WorkingCopy:
             self.files = Path(self._scratch.name, "entry", stored.name).resolve()
             self.restore()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         if self._scratch:
             self._scratch.cleanup()
 

@@ -44,8 +44,6 @@ SCHEMA_2 = """
     PRAGMA user_version = 2;
     -- `dealt` is the last board number that was ever used.
     CREATE TABLE progress AS SELECT 0 AS dealt;
-    -- An upload that was waiting at that `turn` does not undo a withdrawal.
-    UPDATE entrants SET is_withdrawn = (SELECT max(turn) FROM versions) WHERE is_withdrawn;
     -- The note `may recover` marks a version that failed to load, and is tried again.
     INSERT OR IGNORE INTO notes SELECT id, 'may recover', '' FROM versions
     WHERE state = 'failed' AND id IN (SELECT one FROM matches UNION SELECT other FROM matches);
@@ -186,7 +184,7 @@ class Index:
 
 
 def bring_back(database: sqlite3.Connection, entrant: str, turn: float = math.inf) -> bool:
-    """Undo a withdrawal from before a turn, and return whether there was one."""
+    """Undo a withdrawal, and return whether there was one. `is_withdrawn` holds its turn."""
     statement = """UPDATE entrants SET is_withdrawn = 0
         WHERE name = ? AND is_withdrawn AND is_withdrawn < ?"""
     return bool(database.execute(statement, [entrant, turn]).rowcount)

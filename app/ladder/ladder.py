@@ -1,9 +1,11 @@
 """What an organiser does to a ladder: make it, enter and withdraw robots, and issue tokens."""
 
+import itertools
 import secrets
 import sqlite3
 import time
 import unicodedata
+from collections.abc import Container
 from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
@@ -37,6 +39,7 @@ from trickwise.tournament.config.spec import Spec
 from trickwise.tournament.engine.job import DEFAULT_MEMORY
 from trickwise.tournament.store.manifest import Manifest, Schedule, read_manifest
 from trickwise.tournament.store.writer import Store
+from trickwise.tournament.workers.sandbox.installed import check_out_of_sight
 
 DEFAULT_MOVE_TIME = 2.0
 MAX_NAME = 40
@@ -90,6 +93,8 @@ class Ladder:
         self.folder, self.index = folder, Index(folder)
         self.terms = read_manifest(folder / RESULTS)
         """The manifest when the ladder was opened. Use it only for the fixed terms of play."""
+        # A copy's index can be older than its boards, whose names must not be given out again.
+        self._played = {robot.name for robot in self.terms.robots}
 
     def standings(self) -> Standings:
         # Read `versions` last, so that it includes every version that the others mention.
@@ -101,11 +106,13 @@ class Ladder:
         """Copy and check a robot. Returns its version, and whether the ladder changed."""
         _check_name(name)
         self._check_version_limit()
+        if is_sandboxed:
+            check_out_of_sight(self.folder)
         entrant = resolve(robot, self.terms.game)
         entry, failure = checked_copy(self.terms, self.folder, entrant, is_sandboxed=is_sandboxed)
         with self.index.transaction() as database:
             state = FAILED if failure else GOOD
-            version, is_new = _record(database, name, entry, state)
+            version, is_new = _record(database, name, entry, state, self._played)
         if failure:
             if version.state == FAILED:
                 self.index.set_state(version, FAILED, failure)
@@ -118,6 +125,7 @@ class Ladder:
 
     def upload(self, name: str, content: bytes, file_name: str, robot: str) -> Version:
         """Keep a stranger's file. The runner will check it, and always in a sandbox."""
+        check_out_of_sight(self.folder)
         self._check_version_limit()
         if len(self.index.versions("entrant = ?", name)) >= MAX_OWN_VERSIONS:
             raise UsageError(f"an entrant may upload {MAX_OWN_VERSIONS} versions in all")
@@ -129,13 +137,13 @@ class Ladder:
         with self.index.transaction() as database:
             _check_allowance(database, name)  # Others may have come meanwhile.
             database.execute("INSERT INTO uploads VALUES (?, ?)", (name, time.time()))
-            return _record(database, name, Entry(digest, reference, True), WAITING)[0]
+            return _record(database, name, Entry(digest, reference, True), WAITING, self._played)[0]
 
     def renew(self, version: Version) -> None:
         """Make a new version of the same files, since something else has changed how they play."""
         with self.index.transaction() as database:
             # Keeping the old `turn` lets an upload that awaits its check supersede this version.
-            _add_version(database, version.entrant, version.entry, GOOD, version.turn)
+            _add_version(database, version.entrant, version.entry, GOOD, self._played, version.turn)
 
     def withdraw(self, name: str) -> None:
         self._check_entrant(name)
@@ -205,7 +213,7 @@ def _add_entrant(database: sqlite3.Connection, name: str) -> None:
 
 
 def _record(
-    database: sqlite3.Connection, name: str, entry: Entry, state: str
+    database: sqlite3.Connection, name: str, entry: Entry, state: str, played: Container[str] = ()
 ) -> tuple[Version, bool]:
     """Make `entry` an entrant's latest version. Returns that, and whether anything has changed.
 
@@ -218,7 +226,7 @@ def _record(
     is_good = state == GOOD or (state == WAITING and same and same[-1].state == GOOD)
     is_back = is_good and bring_back(database, name)
     if not same:
-        return _add_version(database, name, entry, state), True
+        return _add_version(database, name, entry, state, played), True
     if same[-1].state == GOOD and state == FAILED:
         return same[-1], False
     state = GOOD if same[-1].state == GOOD else state
@@ -231,12 +239,18 @@ def _record(
 
 
 def _add_version(
-    database: sqlite3.Connection, name: str, entry: Entry, state: str, turn: int | None = None
+    database: sqlite3.Connection,
+    name: str,
+    entry: Entry,
+    state: str,
+    played: Container[str],
+    turn: int | None = None,
 ) -> Version:
     [(count, last_turn, number)] = database.execute(
         "SELECT count(*), max(turn), max(number * (entrant = ?)) FROM versions", [name]
     )
     turn = turn or (last_turn or 0) + 1
-    version = Version(count + 1, name, (number or 0) + 1, *entry, state, time.time(), turn, 0)
+    number = next(n for n in itertools.count((number or 0) + 1) if f"{name}@{n}" not in played)
+    version = Version(count + 1, name, number, *entry, state, time.time(), turn, 0)
     database.execute("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", version)
     return version

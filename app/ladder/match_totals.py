@@ -30,6 +30,8 @@ class RoundStoring(OrderedStoring):
         self._matches = list(matches)
         self._due = {shard.pairing: shard.first for shard in matches}
         self._deadline = time.monotonic() + seconds
+        self.stored: list[Shard] = []
+        """The boards of this round that are in the store."""
         self.logs: dict[str, str] = {}
         self.thinking: dict[str, float] = {}
         """By robot, what it has printed, and the seconds that it has thought."""
@@ -37,12 +39,6 @@ class RoundStoring(OrderedStoring):
     @property
     def missing(self) -> list[Shard]:
         return self._matches
-
-    @property
-    def stored(self) -> list[Shard]:
-        """The boards of this round that are in the store."""
-        shards = self.store.shards
-        return [part for m in self._matches for part in m.shared_with(shards.get(m.pairing, ()))]
 
     def take(self, arrivals: Sequence[Played]) -> None:
         for played in arrivals:
@@ -56,6 +52,7 @@ class RoundStoring(OrderedStoring):
                 ready.append(self._early.pop(shard))
                 self._due[shard.pairing] = shard.last + 1
         self.store.add(ready)
+        self.stored += [each.sections[0].shard for each in ready]
         has_begun = any(self._due[each.pairing] > each.first for each in self._matches)
         self.is_over = has_begun and time.monotonic() > self._deadline
 

@@ -2,7 +2,6 @@
 
 import math
 import time
-from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from trickwise.ladder.index import FAILED, GOOD, HOUSE, WAITING, Version
 from trickwise.ladder.ladder import Ladder
 from trickwise.robots.loading.entrant import Entrant
 from trickwise.robots.loading.snapshot import current_digest
-from trickwise.tournament.engine.job import CHANGING, WRITTEN
+from trickwise.tournament.engine.job import WRITTEN
 from trickwise.tournament.store.fingerprints import record_of
 from trickwise.tournament.store.manifest import RobotRecord
 from trickwise.tournament.store.writer import Store
@@ -29,7 +28,7 @@ class Roster:
         self._ladder, self._index, self._store = ladder, ladder.index, store
         self._entrants: dict[int, Entrant] = {}
         self._copies: dict[int, WorkingCopy] = {}
-        self._stack, self._tried_at = ExitStack(), -math.inf
+        self._tried_at = -math.inf
         self.retired: set[int] = set()
         """The ids of earlier versions that no longer load, or no longer play as they did."""
 
@@ -58,7 +57,8 @@ class Roster:
     def take_off(self, version: Version, cause: str) -> None:
         if version.entrant == HOUSE:
             raise TrickwiseError(f"the house robot has failed: {cause}")
-        self._copies.pop(version.id, None)
+        if copy := self._copies.pop(version.id, None):
+            copy.close()
         self.retired.add(version.id)
         if self._is_current(version):
             name = visible(version.robot)
@@ -78,11 +78,12 @@ class Roster:
                     self._index.set_state(version, GOOD if is_checked else WAITING)
 
     def close(self) -> None:
-        self._stack.close()
+        for copy in self._copies.values():
+            copy.close()
 
     def _load(self, version: Version) -> bool:
         files = self._index.files_of(version)
-        copy = self._stack.enter_context(WorkingCopy(files, is_read_only=version.is_sandboxed))
+        copy = self._copies[version.id] = WorkingCopy(files, is_read_only=version.is_sandboxed)
         try:
             entrant = stored_entrant(
                 self._ladder.terms, copy.files, version.reference, is_sandboxed=version.is_sandboxed
@@ -94,7 +95,6 @@ class Roster:
             return False
         is_trusted = not version.is_sandboxed
         self._entrants[version.id] = replace(entrant, name=version.robot, is_trusted=is_trusted)
-        self._copies[version.id] = copy
         return True
 
     def _is_current(self, version: Version) -> bool:
@@ -117,6 +117,6 @@ def _change_in(was: RobotRecord, now: RobotRecord) -> str | None:
         for path, digest in (part.files | part.loaded).items():
             # A path that it was only seen to read may exist only on a cluster's nodes.
             is_known = path.startswith("/") and (path in part.files or Path(path).is_file())
-            if is_known and digest not in (CHANGING, WRITTEN, current_digest(path)):
+            if is_known and digest not in (WRITTEN, current_digest(path)):
                 return f"{path} has changed"
     return None

@@ -85,9 +85,13 @@ class Standings:
         return self.lead(version, self.house, CHANCE / max(len(self.current) - 1, 1))
 
     def predecessor(self, version: Version) -> Version | None:
-        """The version before, of those that have passed their check."""
-        earlier = self._by_entrant[version.entrant][: version.number - 1]
-        return next((e for e in earlier[::-1] if e.state == GOOD or self.boards_of[e.id]), None)
+        """The earlier version that it took the place of."""
+        own = self._by_entrant[version.entrant]
+        earlier = [
+            e for e in own if e.id < version.id and (e.state == GOOD or self.boards_of[e.id])
+        ]
+        # Going back to a version gives it a later turn.
+        return max(earlier, key=lambda e: (e.turn * (e.turn <= version.turn), e.id), default=None)
 
     def outcome(self, gain: Lead) -> str | None:
         """What a gain shows, as the start of a sentence, or None if it shows nothing yet."""
@@ -130,7 +134,9 @@ class Standings:
             before = self.predecessor(version)
             gain = self.lead(version, before) if before else Lead()
             row |= gain.figures("gain", "gain_low", "gain_high") | {"verdict": None}
-            if before and row["boards"]:
+            if before and before.entry == version.entry:
+                row["verdict"] = f"Replaces version {before.number}, which cannot play as it did"
+            elif before and row["boards"]:
                 row["verdict"] = (
                     f"{self.outcome(gain) or 'Not yet told from'} version {before.number}"
                 )

@@ -109,3 +109,30 @@ def test_what_a_killed_submit_left_is_cleared_away():
     Path("club/entries/.new-4194305-x/entry").mkdir(parents=True)
     made.upload("Ann", b"", "mine.py", "")
     assert not [*Path("club/entries").glob(".new-*")]
+
+
+@pytest.mark.processes
+def test_an_index_older_than_the_boards_gives_nobody_anothers_boards():
+    made = club("bbs+basic", **QUICK)
+    shutil.copy("club/ladder.sqlite", "older")
+    made.submit("r0", "passive", is_sandboxed=False)
+    play_rounds(made, 2)
+    shutil.copy("older", "club/ladder.sqlite")
+    version, _ = (made := Ladder(Path("club"))).submit("r0", "sayc+basic", is_sandboxed=False)
+    play_rounds(made, 1)
+    assert (version.number, leaders()["r0"]["boards"] <= 4) == (3, True)
+
+
+def test_a_version_is_measured_against_the_one_that_it_replaced():
+    made = club()
+    for text in "abac":
+        made.index.set_state(latest := made.upload("Ann", text.encode(), "mine.py", ""), "good")
+    standings = made.standings()
+    assert standings.predecessor(standings.current["Ann"]).number == 1 < latest.number
+
+
+def test_a_ladder_that_sandboxes_could_read_takes_no_stranger():
+    made = club()
+    made.folder = Path("/usr/share/club")
+    with pytest.raises(TrickwiseError, match="every sandbox can read /usr"):
+        made.upload("Eve", b"", "mine.py", "")

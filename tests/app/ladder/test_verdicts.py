@@ -36,7 +36,9 @@ class Simulation:
 
     def enter(self, name, robot, gain=0.0):
         number = 1 + sum(each.entrant == name for each in self.versions)
-        version = Version(len(self.versions) + 1, name, number, "", "", False, GOOD, 0, 0, 0)
+        version = Version(
+            len(self.versions) + 1, name, number, str(number), "", False, GOOD, 0, 0, 0
+        )
         self.versions.append(version)
         self.current[name], self.kinds[version.id] = version, (robot, gain)
 

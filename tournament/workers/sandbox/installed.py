@@ -5,11 +5,13 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from trickwise.core.errors import UsageError
 from trickwise.core.log import log
 from trickwise.robots.loading.entrant import Part
 from trickwise.robots.loading.interpreters import NotInstalled
@@ -112,3 +114,9 @@ def _interpreter_of(script: str) -> str:
     if line and os.path.dirname(line[1]) in ("", *os.get_exec_path()):  # noqa: PTH120
         return line[1]
     return ""
+
+
+def check_out_of_sight(folder: Path) -> None:
+    """Refuse a folder of secrets that lies among the software that every sandbox is shown."""
+    for path in filter(folder.resolve().is_relative_to, visible_paths([sys.executable])):
+        raise UsageError(f"every sandbox can read {path}, so keep {folder} somewhere else")
