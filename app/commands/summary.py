@@ -52,6 +52,8 @@ def print_leaderboard(dataset: Dataset, form: str) -> None:
     if len(standings) <= GRID_ROBOTS:
         print()
         print_grid(dataset)
+        if dataset.is_ladder:
+            print("These narrower intervals hold only for a single look at a single pair.")
         if dataset.has_faults and any(row.faults for row in standings):
             print()
             print_grid(dataset, "stored.clean_matches", "On the boards without a fault")

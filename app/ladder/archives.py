@@ -25,7 +25,7 @@ MAX_PATH, MAX_DEPTH = 200, 20
 TOO_LARGE = f"an upload may have {LIMITS}"
 TARS = (".tar", ".tar.gz", ".tgz", ".tar.xz")
 _LITTER = re.compile(
-    r"(^|/)(__MACOSX|__pycache__|\.git|\.venv|node_modules/\.bin)/|/$|(^|/)(\._[^/]*|\.DS_Store"
+    r"(^|/)(__MACOSX|__pycache__|\.git|\.?venv|node_modules/\.bin)/|/$|(^|/)(\._[^/]*|\.DS_Store"
     rf"|Icon[\r\uf00d]|Thumbs\.db|desktop\.ini|{re.escape(registry.FILE)})$"
 )
 _EXECUTABLE = (b"#!", b"\x7fELF")
@@ -54,7 +54,9 @@ def files_in(content: bytes, file_name: str) -> dict[str, File]:
     is_zip, is_tar = file_name.lower().endswith(".zip"), file_name.lower().endswith(TARS)
     if not (is_zip or is_tar):
         name = plain_path(file_name.replace("\\", "/").rpartition("/")[2])
-        return {name: File(content, "." not in name or content.startswith(_EXECUTABLE))}
+        return {
+            name: File(_runnable(name, content), "." not in name or content.startswith(_EXECUTABLE))
+        }
     try:
         return _read(_zip_members(content) if is_zip else _tar_members(content))
     except UsageError:
@@ -104,7 +106,7 @@ def _read(members: Iterator[_Member]) -> dict[str, File]:
             raise UsageError(f"two files have the name {brief(name)}")
         _check_size(files, member.size)
         if member.link is None:
-            content = member.read()
+            content = _runnable(name, member.read())
             # Windows keeps no modes, so an executable is known by how it begins.
             files[name] = File(
                 content, bool(member.mode & 0o100) or content.startswith(_EXECUTABLE)
@@ -120,9 +122,17 @@ def _read(members: Iterator[_Member]) -> dict[str, File]:
     return files
 
 
+def _runnable(name: str, content: bytes) -> bytes:
+    """A script without the line endings of Windows, with which it could not be started."""
+    is_script = (content.startswith(b"#!") or name.endswith(".sh")) and b"\0" not in content
+    return content.replace(b"\r\n", b"\n") if is_script else content
+
+
 def _check_size(files: dict[str, File], more: int) -> None:
     size = sum(len(each.content) for each in files.values())
-    if len(files) >= MAX_FILES or size + more > MAX_UNPACKED:
+    if len(files) >= MAX_FILES:
+        raise UsageError(f"it has too many files: {TOO_LARGE}")
+    if size + more > MAX_UNPACKED:
         raise UsageError(TOO_LARGE)
 
 

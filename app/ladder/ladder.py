@@ -96,11 +96,14 @@ class Ladder:
         # A copy's index can be older than its boards, whose names must not be given out again.
         self._played = {robot.name for robot in self.terms.robots}
 
+    @property
+    def largest_margin(self) -> float:
+        return game_named(self.terms.game).rulebook(self.terms.settings.rules).forfeit
+
     def standings(self) -> Standings:
         # Read `versions` last, so that it includes every version that the others mention.
         totals, current = self.index.totals(), self.index.current()
-        largest = game_named(self.terms.game).rulebook(self.terms.settings.rules).forfeit
-        return Standings(totals, current, self.index.versions(), largest)
+        return Standings(totals, current, self.index.versions(), self.largest_margin)
 
     def submit(self, name: str, robot: str, *, is_sandboxed: bool) -> tuple[Version, bool]:
         """Copy and check a robot. Returns its version, and whether the ladder changed."""

@@ -68,7 +68,7 @@ def test_uploads_as_people_pack_them_play_with_their_data():
         "windows": (
             zip_of(
                 {
-                    "b\\run.sh": "#!/bin/sh\nexec bin/bot",
+                    "b\\run.sh": "#!/bin/sh\r\nexec bin/bot\r\n",
                     "b\\book": "2S",
                     "b\\bin\\bot": "#!/usr/bin/env python3\n" + program("bo", "ok"),
                 }

@@ -86,7 +86,14 @@ def test_the_robot_is_found_in_a_zip_as_people_make_them(files, given, robot):
 
 
 def test_litter_goes_and_everything_else_stays():
-    litter = ["Icon\r", "trickwise-robots.toml", "Thumbs.db", "__pycache__/a.pyc", ".git/HEAD"]
+    litter = [
+        "Icon\r",
+        "trickwise-robots.toml",
+        "Thumbs.db",
+        "__pycache__/a.pyc",
+        ".git/HEAD",
+        "venv/x",
+    ]
     kept = {"mine.py", ".weights/w.npy", "node_modules/a/index.js", "data/run.log"}
     unpacked(tar_of({f"top/{name}": ROBOT for name in (*litter, *kept)}), "mine.py", "a.tgz")
     assert stored() == kept
