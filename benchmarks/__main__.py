@@ -24,6 +24,7 @@ from benchmarks import (
     search,
     speed,
     strength,
+    waiting,
 )
 
 GROUPS = {
@@ -35,6 +36,9 @@ GROUPS = {
     "sleepers": driver.sleepers,
     "memory": overheads.memory,
     "start": overheads.start_up,
+    "waiting": waiting.short_and_long,
+    "ties": waiting.ties,
+    "usual": waiting.usual_robots,
     "authors": authors.three_speeds,
     "entrants": entrants.programs_and_sandboxes,
     "leaderboard": queries.leaderboard,

@@ -13,14 +13,25 @@ RELEASE = "28299a4"
 """The commit of release 0.3.0."""
 
 
-def _seconds_to_build(revision: str) -> float:
+def _pip(revision: str, *words: str | Path) -> None:
     archive = subprocess.check_output(["git", "-C", CHECKOUT, "archive", revision])
     with TemporaryDirectory() as folder, tarfile.open(fileobj=io.BytesIO(archive)) as files:
         files.extractall(folder, filter="data")
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        line = "pip", "wheel", "--quiet", "--no-deps", "--no-build-isolation", "."
-        subprocess.run([sys.executable, "-m", *line], cwd=folder, check=True)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        options = "--quiet", "--no-deps", "--no-build-isolation", "."
+        subprocess.run([sys.executable, "-m", "pip", *words, *options], cwd=folder, check=True)
+
+
+def installed(revision: str) -> Path:
+    """A folder from which an earlier revision can be imported. It is built once."""
+    if not (folder := CHECKOUT / "build" / f"revision-{revision}").exists():
+        _pip(revision, "install", "--target", folder)
+    return folder
+
+
+def _seconds_to_build(revision: str) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    _pip(revision, "wheel")
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 

@@ -136,7 +136,7 @@ def start_up() -> None:
 def audit() -> None:
     for what, boards, workers, rounds in (
         ("A short match in process", 1000, 0, 9),
-        ("A short match on Ray", 1000, 2, 3),
+        ("A short match by default", 1000, 2, 3),
         ("A long match on Ray", 1_000_000, 2, 3),
     ):
         line = "-m", "trickwise", "match", f"{ROBOTS}:Chancer", "bbs+basic", f"--boards={boards}"

@@ -76,7 +76,7 @@ def against_openspiel() -> None:
     def bridge() -> Run:
         return play("bridge", ("bbs+basic", "bbs+passive"), 2_000_000)
 
-    with measured() as cost:
+    with measured() as cost, started_ray(1):
         trickwise.match("bbs", "basic", boards=1, workers=1, progress=False)
     print(f"  Start-up and shut-down, counted apart: {cost.wall:.1f} s")
     with started_ray(1):

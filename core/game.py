@@ -86,6 +86,8 @@ class GameRobots(NamedTuple):
     """The modules of robots that proxy outside programs, and so cannot be rebuilt from a record."""
     warnings: str | None = None
     """A function of the entrants, rules and move time that warns of a misleading tournament."""
+    card_readers: Sequence[str] = ()
+    """The classes whose play depends on the convention cards."""
 
 
 class GameAnalysis(NamedTuple):

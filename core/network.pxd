@@ -15,13 +15,24 @@ ctypedef struct features_t:
     int end  # The first row after the ranges so far.
     int rows[MOST_FEATURES]
 
+# Fills in a `features_t`. As a local variable it stays in registers, and its sums become constants.
+ctypedef struct notes_t:
+    features_t* features
+    int count, end
+
+
+cdef const units_t* NO_UNITS
 
 cdef const units_t* load_weights(object path, int rows) except NULL
-# Add the features' rows to `sums`.
-cdef void embed(units_t* sums, const units_t* weights, const features_t* features) noexcept nogil
+# `sums` becomes `start` plus the features' rows.
+cdef void embed(
+    units_t* sums, const units_t* start, const units_t* weights, const features_t* features
+) noexcept nogil
 # These three count a negative input as zero.
-cdef void add_layer(units_t* sums, const units_t* layer, const units_t* inputs) noexcept nogil
-cdef void add_units(units_t* sums, const units_t* inputs) noexcept nogil
+cdef void add_layer(
+    units_t* sums, const units_t* start, const units_t* layer, const units_t* inputs
+) noexcept nogil
+cdef void add_units(units_t* sums, const units_t* start, const units_t* inputs) noexcept nogil
 cdef float weighted_sum(const units_t* weights, const units_t* inputs) noexcept nogil
 
 
@@ -34,15 +45,19 @@ cdef inline double exponential(double power) noexcept nogil:
     return value
 
 
-cdef inline void start_features(features_t* features, int first_row) noexcept nogil:
-    features.count, features.end = 0, first_row
+cdef inline void start_notes(notes_t* notes, features_t* features, int first_row) noexcept nogil:
+    notes.features, notes.count, notes.end = features, 0, first_row
 
 
-cdef inline void note(features_t* features, int value, int values) noexcept nogil:
+cdef inline void note(notes_t* notes, int value, int values) noexcept nogil:
     """Add a fact that has one of `values` values. Any beyond the last counts as the last."""
-    features.rows[features.count] = features.end + min(<unsigned>value, <unsigned>values - 1)
-    features.count += 1
-    features.end += values
+    notes.features.rows[notes.count] = notes.end + min(<unsigned>value, <unsigned>values - 1)
+    notes.count += 1
+    notes.end += values
+
+
+cdef inline void end_notes(const notes_t* notes) noexcept nogil:
+    notes.features.count, notes.features.end = notes.count, notes.end
 
 
 cdef inline list rows_of(const features_t* features):

@@ -25,8 +25,10 @@ cdef extern from * nogil:
     #define TW_POSITIVE(x) ((tw_eight)((tw_eight_bits)(x) & ~((tw_eight_bits)(x) >> 31)))
     #define TW_STORE(k) ((tw_eight*)sums)[k] = sum##k;
 
-    TW_WIDE static void tw_embed(float* sums, const float* weights, const int* rows, int count) {
-        #define TW_LOAD(k) tw_eight sum##k = ((tw_eight*)sums)[k];
+    TW_WIDE static void tw_embed(
+        float* sums, const float* start, const float* weights, const int* rows, int count
+    ) {
+        #define TW_LOAD(k) tw_eight sum##k = ((tw_eight*)start)[k];
         #define TW_ADD(k) sum##k += row[k];
         TW_EACH(TW_LOAD)
         for (int at = 0; at < count; at++) {
@@ -50,8 +52,10 @@ cdef extern from * nogil:
         return active;
     }
 
-    TW_WIDE static void tw_add_layer(float* sums, const float* layer, const float* inputs) {
-        #define TW_START(k) tw_eight sum##k = ((tw_eight*)sums)[k] + ((tw_eight*)layer)[512 + k];
+    TW_WIDE static void tw_add_layer(
+        float* sums, const float* start, const float* layer, const float* inputs
+    ) {
+        #define TW_START(k) tw_eight sum##k = ((tw_eight*)start)[k] + ((tw_eight*)layer)[512 + k];
         #define TW_ADD_TIMES(k) sum##k += row[k] * input;
         TW_EACH(TW_START)
         for (uint64_t rest = tw_active(inputs); rest; rest &= rest - 1) {
@@ -62,9 +66,11 @@ cdef extern from * nogil:
         TW_EACH(TW_STORE)
     }
 
-    TW_WIDE static void tw_add_units(float* sums, const float* inputs) {
-        #define TW_ADD_POSITIVE(k) ((tw_eight*)sums)[k] += TW_POSITIVE(((tw_eight*)inputs)[k]);
+    TW_WIDE static void tw_add_units(float* sums, const float* start, const float* inputs) {
+        #define TW_ADD_POSITIVE(k) sum##k += TW_POSITIVE(((tw_eight*)inputs)[k]);
+        TW_EACH(TW_LOAD)
         TW_EACH(TW_ADD_POSITIVE)
+        TW_EACH(TW_STORE)
     }
 
     TW_WIDE static float tw_weighted_sum(const float* weights, const float* inputs) {
@@ -74,10 +80,14 @@ cdef extern from * nogil:
         return ((s[0] + s[1]) + (s[2] + s[3])) + ((s[4] + s[5]) + (s[6] + s[7]));
     }
     """
-    void tw_embed(float* sums, const float* weights, const int* rows, int count)
-    void tw_add_layer(float* sums, const float* layer, const float* inputs)
-    void tw_add_units(float* sums, const float* inputs)
+    void tw_embed(float* sums, const float* start, const float* weights, const int* rows, int count)
+    void tw_add_layer(float* sums, const float* start, const float* layer, const float* inputs)
+    void tw_add_units(float* sums, const float* start, const float* inputs)
     float tw_weighted_sum(const float* weights, const float* inputs)
+
+
+cdef units_t ZEROS
+cdef const units_t* NO_UNITS = &ZEROS
 
 
 cdef const units_t* load_weights(object path, int rows) except NULL:
@@ -95,16 +105,20 @@ cdef const units_t* load_weights(object path, int rows) except NULL:
     return <units_t*>table
 
 
-cdef void embed(units_t* sums, const units_t* weights, const features_t* features) noexcept nogil:
-    tw_embed(sums.of, weights.of, features.rows, features.count)
+cdef void embed(
+    units_t* sums, const units_t* start, const units_t* weights, const features_t* features
+) noexcept nogil:
+    tw_embed(sums.of, start.of, weights.of, features.rows, features.count)
 
 
-cdef void add_layer(units_t* sums, const units_t* layer, const units_t* inputs) noexcept nogil:
-    tw_add_layer(sums.of, layer.of, inputs.of)
+cdef void add_layer(
+    units_t* sums, const units_t* start, const units_t* layer, const units_t* inputs
+) noexcept nogil:
+    tw_add_layer(sums.of, start.of, layer.of, inputs.of)
 
 
-cdef void add_units(units_t* sums, const units_t* inputs) noexcept nogil:
-    tw_add_units(sums.of, inputs.of)
+cdef void add_units(units_t* sums, const units_t* start, const units_t* inputs) noexcept nogil:
+    tw_add_units(sums.of, start.of, inputs.of)
 
 
 cdef float weighted_sum(const units_t* weights, const units_t* inputs) noexcept nogil:

@@ -1,7 +1,7 @@
 # The contract between a game and everything that plays it.
 
 from libc.stdint cimport int8_t, uint8_t, uint32_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memcmp, memcpy, memset
 
 from trickwise.core.bits cimport bit, cardset_t
 from trickwise.core.randomness cimport Random, rng_t
@@ -94,6 +94,10 @@ cdef inline void lay_out(state_t* state, const deal_t* deal, int phase) noexcept
 cdef inline void note_opening(state_t* state, int action) noexcept nogil:
     state.opening[state.opening_length] = action
     state.opening_length += 1
+
+
+cdef inline bint is_opening(const state_t* state, const uint8_t* actions, int length) noexcept nogil:
+    return length == state.opening_length and not memcmp(actions, state.opening, length)
 
 
 cdef inline void give_turn(state_t* state, int seat) noexcept nogil:

@@ -10,7 +10,7 @@ from hypothesis import settings
 from support.commands import forgetting_robots
 from support.skips import pytest_make_collect_report, pytest_runtest_makereport  # noqa: F401
 from trickwise.tournament.pools.ray import local_ray
-from trickwise.tournament.pools.ray.connection import RayConnection
+from trickwise.tournament.pools.ray.connection import AT_ONCE, RayConnection
 from trickwise.tournament.pools.ray.internals import QUIET_RAY
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -66,6 +66,13 @@ def scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with forgetting_robots():
         yield
+
+
+@pytest.fixture(autouse=True)
+def ray_at_once(request, monkeypatch):
+    """Tests that are about Ray get it, however short their runs."""
+    if request.path.parent.name == "pools" or "ray" in request.node.originalname.split("_"):
+        monkeypatch.setenv(AT_ONCE, "1")
 
 
 def pytest_addoption(parser):

@@ -2,6 +2,7 @@
 
 import secrets
 import tempfile
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from trickwise.analysis.stats.student_t import T95_MACRO
 from trickwise.core.game import game_named
 from trickwise.core.notation import Term
 from trickwise.tournament.store.arrow import may_hold_faults, thinking_in
+from trickwise.tournament.store.sections import sections_in
 
 
 def connect(sources: Sequence[ResultsFolder], *, lean: bool, in_order: bool = False) -> Connection:
@@ -59,6 +61,10 @@ def connect(sources: Sequence[ResultsFolder], *, lean: bool, in_order: bool = Fa
     if manifest.imported:
         run_script(connection, "imported.sql")
     run_script(connection, "common.sql")
+    if len(sources) == 1 and (differences := _differences(sources[0])):
+        columns = "robot VARCHAR, opponent VARCHAR, differed BIGINT"
+        connection.execute("DROP VIEW stored.differences")
+        add_table(connection, "stored.differences", columns, differences)
     if manifest.schedule.is_paired and len(sources) == 1:
         names = ", ".join(quoted(robot.name) for robot in manifest.robots)
         connection.execute(f"CREATE MACRO stored.paired(place) AS [{names}][place]")
@@ -80,3 +86,15 @@ def _thinking(sources: Sequence[ResultsFolder]) -> list[tuple[str, int, float]]:
         for source, schema in files.values()
         for name, (moves, seconds) in thinking_in(schema).items()
     ]
+
+
+def _differences(source: ResultsFolder) -> list[tuple[str, str, int]]:
+    """Each pair's differing boards, if every file has counted them, which saves reading it."""
+    counts, schemas = Counter[tuple[str, ...]](), source.schemas.values()
+    if source.manifest.may_repeat_deals or not all(b"sections" in e.metadata for e in schemas):
+        return []
+    for section in (each for schema in schemas for each in sections_in(schema)):
+        if section.differed is None:
+            return []
+        counts[tuple(sorted(source.names[name] for name in section.names))] += section.differed
+    return [(one, other, count) for (one, other), count in counts.items()]

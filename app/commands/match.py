@@ -10,9 +10,7 @@ from trickwise import api
 from trickwise.analysis.stats.verdict import MatchResult
 from trickwise.commands.options import SPRT, format_option, tournament_options
 from trickwise.commands.output import print_record
-from trickwise.commands.summary import print_faults
 from trickwise.core.text.words import counted
-from trickwise.opening import open_dataset
 from trickwise.tournament.store.manifest import PASSED
 
 
@@ -39,8 +37,10 @@ def match(robot: str, opponent: str, gate: bool, form: str, **options: Any) -> N
 
 
 def print_match(result: MatchResult, form: str) -> None:
-
     if any(result.faults) or result.clean_boards != result.boards:
+        from trickwise.commands.summary import print_faults
+        from trickwise.opening import open_dataset
+
         print_faults(open_dataset(result.folder), err=form != "table")
     facts = asdict(result) | {
         name: getattr(result, name) for name in ("winner", "passed", "boards_needed", "verdict")

@@ -98,5 +98,5 @@ def serve(
         **options,
     )
     with closing(Listeners(teams, host, port, transcript)) as listeners:
-        folder, entered = run_tournament(spec, partial(Manager, listeners=listeners, wait=wait))
+        folder, entered, _ = run_tournament(spec, partial(Manager, listeners=listeners, wait=wait))
     print_match(Results(folder).match(*entered), form)

@@ -28,9 +28,9 @@ from trickwise.tournament.config.checked_spec import CheckedSpec
 from trickwise.tournament.config.deals import Deals
 from trickwise.tournament.config.spec import Spec
 from trickwise.tournament.engine.job import LoadFailure, Section, Shard
+from trickwise.tournament.pools.growing import GrowingPool
 from trickwise.tournament.pools.local import LocalPool, local_worker
 from trickwise.tournament.pools.ray.connection import RayConnection
-from trickwise.tournament.pools.ray.pool import RayPool
 from trickwise.tournament.running.dispatch import play_missing
 from trickwise.tournament.running.field import Field
 from trickwise.tournament.store.manifest import Pairing
@@ -79,6 +79,7 @@ class Runner:
     def __init__(self, ladder: Ladder, store: Store, ray: RayConnection | None) -> None:
         self._ladder, self._index, self._store, self._ray = ladder, ladder.index, store, ray
         self._roster, self._checks = Roster(ladder, store), UploadChecks(ladder)
+        self._seconds_played = 0.0
         pairings = enumerate(store.manifest.pairings)
         self._pairings = {frozenset(each.names): at for at, each in pairings}
 
@@ -114,14 +115,16 @@ class Runner:
         versions = {each.robot: each for match in matches for each in match[:2]}
         if not all(map(self._roster.is_ready, versions.values())):
             return True
-        before = self._store.boards
+        before, started = self._store.boards, time.monotonic()
         storing = RoundStoring(self._store, self._dealt(matches), 3 * ROUND_SECONDS)
         entrants = [self._roster.entrant_of(version) for version in versions.values()]
         spec = Spec(robots=[*versions], game=self._ladder.terms.game)
         field = _Field(CheckedSpec(spec, entrants, Deals(b"", {})), self._store)
         sandbox = any(version.is_sandboxed for version in versions.values())
         settings = replace(self._ladder.terms.settings, sandbox=sandbox), process_settings()
-        pool = RayPool(self._ray, *settings) if self._ray else LocalPool(local_worker(*settings))
+        pool = (
+            GrowingPool(self._ray, *settings) if self._ray else LocalPool(local_worker(*settings))
+        )
         try:
             with only_new_warnings(), closing(pool):
                 play_missing(storing, pool, field, progress=False)
@@ -129,12 +132,15 @@ class Runner:
             add_round(self._index, storing, versions)
         for name, failure in field.failures.items():
             self._roster.take_off(versions[name], failure)
+        self._seconds_played += time.monotonic() - started
         played = counted(self._store.boards - before, "board")
         log.info("Played %s in %d match%s.", played, len(matches), "es" if len(matches) > 1 else "")
         return True
 
     def _chosen(self, boards: int, must_play: bool) -> list[Match]:
-        budget = ROUND_SECONDS * (self._ray.workers([Needs()]) if self._ray else 1)
+        # Expect the play to go on as long again.
+        is_wide = self._ray and self._ray.consider(self._seconds_played)
+        budget = ROUND_SECONDS * (self._ray.workers([Needs()]) if self._ray and is_wide else 1)
         standings, retired = self._ladder.standings(), self._roster.retired
         matches = choose_matches(
             standings, self._board_seconds, MOST_MATCHES, budget, retired=retired, eager=must_play

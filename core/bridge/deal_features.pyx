@@ -2,7 +2,7 @@
 
 from trickwise.core.bits cimport cardset_t, count, last
 from trickwise.core.hand cimport ACE
-from trickwise.core.network cimport features_t, note, rows_of, start_features
+from trickwise.core.network cimport end_notes, features_t, note, notes_t, rows_of, start_notes
 
 
 cdef enum:
@@ -32,27 +32,29 @@ cdef void describe_suit(const int* held, int role, features_t* features) noexcep
     cdef int sizes[4]
     cdef int seat, rank
     cdef int second = held[1] | held[3], across = held[2] | held[3]
-    start_features(features, 0)
-    note(features, role, 3)
+    cdef notes_t notes
+    start_notes(&notes, features, 0)
+    note(&notes, role, 3)
     for rank in range(ACE, ACE - TOP_CARDS, -1):
-        note(features, (second >> rank & 1) + 2 * (across >> rank & 1), 4)
+        note(&notes, (second >> rank & 1) + 2 * (across >> rank & 1), 4)
     for seat in range(4):
         sizes[seat] = count(held[seat])
-        note(features, sizes[seat], 9)
+        note(&notes, sizes[seat], 9)
     cdef int ours = held[0] | held[2]
     cdef int our_rounds = max(sizes[0], sizes[2]), their_rounds = max(sizes[1], sizes[3])
-    note(features, min(sizes[0] + sizes[2], 11) + 12 * role, 36)
-    note(features, min(our_rounds, 7) + 8 * role, 24)
-    note(features, min(their_rounds, 7) + 8 * role, 24)
-    note(features, min(sizes[0], sizes[2], 4) + 5 * role, 15)
-    note(features, min(sizes[1], sizes[3], 4) + 5 * role, 15)
-    note(features, min(top_run(ours, second), our_rounds), 6)
-    note(features, min(top_run(second, ours), their_rounds), 6)
-    note(features, tricks_by_force(ours, second, our_rounds, their_rounds), 8)
-    note(features, tricks_by_force(second, ours, their_rounds, our_rounds), 8)
+    note(&notes, min(sizes[0] + sizes[2], 11) + 12 * role, 36)
+    note(&notes, min(our_rounds, 7) + 8 * role, 24)
+    note(&notes, min(their_rounds, 7) + 8 * role, 24)
+    note(&notes, min(sizes[0], sizes[2], 4) + 5 * role, 15)
+    note(&notes, min(sizes[1], sizes[3], 4) + 5 * role, 15)
+    note(&notes, min(top_run(ours, second), our_rounds), 6)
+    note(&notes, min(top_run(second, ours), their_rounds), 6)
+    note(&notes, tricks_by_force(ours, second, our_rounds, their_rounds), 8)
+    note(&notes, tricks_by_force(second, ours, their_rounds, our_rounds), 8)
     # Each hand's best card against the next hand's says whether a finesse can work.
     for seat in range(4):
-        note(features, min(top_run(held[seat], held[(seat + 1) & 3]), 2), 3)
+        note(&notes, min(top_run(held[seat], held[(seat + 1) & 3]), 2), 3)
+    end_notes(&notes)
 
 
 cdef void describe_deal(
@@ -64,9 +66,11 @@ cdef void describe_deal(
         for seat in range(4):
             held[seat] = hands[(declarer + seat) & 3] >> 16 * suit & 0x1FFF
         describe_suit(held, role_of(suit, strain), &features.suits[suit])
-    start_features(&features.whole, features.suits[0].end)
-    note(&features.whole, strain == 4, 2)
-    note(&features.whole, count(hands[0]) < 13, 2)  # Short packs are quick to solve for training.
+    cdef notes_t notes
+    start_notes(&notes, &features.whole, features.suits[0].end)
+    note(&notes, strain == 4, 2)
+    note(&notes, count(hands[0]) < 13, 2)  # Short packs are quick to solve for training.
+    end_notes(&notes)
 
 
 def _features(hands, int strain, int declarer):

@@ -6,14 +6,13 @@ from trickwise.core.bridge.calls import Strain
 from trickwise.core.errors import UsageError, brief
 from trickwise.core.seats import Seat
 
-from libc.string cimport memset
-
 from trickwise.core.bits cimport cardset_t, count
 from trickwise.core.bridge.auction cimport NOTRUMP
 from trickwise.core.bridge.deal_features cimport deal_features_t, describe_deal, role_of
 from trickwise.core.hand cimport FRENCH_PACK, Hand
 from trickwise.core.network cimport (
-    LAYER_ROWS, add_layer, add_units, embed, exponential, load_weights, units_t, weighted_sum
+    LAYER_ROWS, NO_UNITS, add_layer, add_units, embed, exponential, load_weights, units_t,
+    weighted_sum,
 )
 
 
@@ -45,24 +44,20 @@ cdef estimate_t estimate(const cardset_t* hands, int strain, int declarer) noexc
     cdef units_t units, pooled, context, shared, total
     cdef int suit
     describe_deal(hands, strain, declarer, &features)
-    memset(suits, 0, sizeof(suits))
-    pooled = context = shared = total = suits[NOTRUMP]
+    pooled = total = suits[NOTRUMP] = NO_UNITS[0]
     for suit in range(4):
-        units = suits[NOTRUMP]
-        embed(&units, WEIGHTS, &features.suits[suit])
-        add_layer(&suits[suit], layer(BY_ROLE + role_of(suit, strain)), &units)
+        embed(&units, NO_UNITS, WEIGHTS, &features.suits[suit])
+        add_layer(&suits[suit], NO_UNITS, layer(BY_ROLE + role_of(suit, strain)), &units)
         if suit != strain:
-            add_units(&pooled, &suits[suit])
-    embed(&context, WEIGHTS, &features.whole)
-    add_layer(&context, layer(TRUMPS), &suits[strain if 0 <= strain < 4 else NOTRUMP])
-    add_layer(&context, layer(POOLED), &pooled)
-    add_layer(&shared, layer(CONTEXT), &context)
+            add_units(&pooled, &pooled, &suits[suit])
+    embed(&context, NO_UNITS, WEIGHTS, &features.whole)
+    add_layer(&context, &context, layer(TRUMPS), &suits[strain if 0 <= strain < 4 else NOTRUMP])
+    add_layer(&context, &context, layer(POOLED), &pooled)
+    add_layer(&shared, NO_UNITS, layer(CONTEXT), &context)
     for suit in range(4):
-        units = shared
-        add_layer(&units, layer(IN_CONTEXT + role_of(suit, strain)), &suits[suit])
-        add_units(&total, &units)
-    units = suits[NOTRUMP]
-    add_layer(&units, layer(LAST), &total)
+        add_layer(&units, &shared, layer(IN_CONTEXT + role_of(suit, strain)), &suits[suit])
+        add_units(&total, &total, &units)
+    add_layer(&units, NO_UNITS, layer(LAST), &total)
     cdef const units_t* outputs = layer(LAYERS)
     cdef float tricks = 6.5 + weighted_sum(outputs, &total) + weighted_sum(outputs + 1, &units)
     cdef float spread = 0.3 + weighted_sum(outputs + 2, &units)

@@ -31,4 +31,5 @@ ROBOTS = GameRobots(
     wild=f"{__name__}.wild:Wild+passive",
     guests=(f"{__name__}.bluechip.guest",),  # Stored results name this module.
     warnings=f"{__name__}.warnings:warnings_for",
+    card_readers=("PIMC",),
 )

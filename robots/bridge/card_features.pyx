@@ -5,6 +5,7 @@ Seats count clockwise from the hand on play, so that 2 is its partner.
 
 from trickwise.core.bridge.views import PlayView
 
+from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
 from trickwise.core.bits cimport bit, cardset_t, count, first, holds, last, rank_of, suit_of
@@ -12,7 +13,7 @@ from trickwise.core.bridge.auction cimport (
     FIRST_BID, NOTRUMP, bridge_of, bridge_t, level_of, strain_of
 )
 from trickwise.core.hand cimport FRENCH_PACK, hcp
-from trickwise.core.network cimport features_t, note, rows_of, start_features
+from trickwise.core.network cimport end_notes, features_t, note, notes_t, rows_of, start_notes
 from trickwise.core.tricks cimport tricks_t
 from trickwise.core.view cimport PLAY, View, view_t
 
@@ -35,6 +36,15 @@ ctypedef struct scene_t:
     cardset_t may_hold[4]  # By seat, all the cards that it may have.
     int first_leader[4]  # By suit, the seat plus one, or 0.
     int named_by[4]  # By suit, as bits, the seats that bid it.
+
+
+cdef uint64_t SPREAD[128]
+for _cards in range(128):
+    SPREAD[_cards] = sum([(_cards >> 6 - _rank & 1) << 4 * _rank for _rank in range(7)])
+
+
+cdef inline uint64_t spread(int cards) noexcept nogil:
+    return SPREAD[cards >> 6] | SPREAD[cards << 1 & 127] << 28
 
 
 cdef inline int holding_in(cardset_t cards, int suit) noexcept nogil:
@@ -92,41 +102,47 @@ cdef void describe_suit(
     cdef int unseen = holding_in(scene.unseen, suit), ours = holding_in(scene.on_table[0], suit)
     cdef int live = mine | other | unseen | ours | holding_in(scene.on_table[1], suit)
     cdef int side = scene.side, role = role_of(scene, suit), kind = role + 3 * scene.defends
-    cdef int top, holder, seat, voids = 0
-    start_features(features, 0)
+    cdef int top, seat, voids = 0
+    cdef notes_t notes
+    start_notes(&notes, features, 0)
+    # Four bits for each rank say who holds it, with the highest rank first.
+    cdef uint64_t holders = spread(live) + spread(ours) + 2 * spread(mine)
+    holders += 3 * spread(other) + 4 * spread(unseen)
     for _ in range(TOP_CARDS):
-        top = 1 << last(2 * live + 1) >> 1
-        live ^= top
-        holder = (top != 0) + (top & ours != 0) + 2 * (top & mine != 0)
-        holder += 3 * (top & other != 0) + 4 * (top & unseen != 0)
-        note(features, holder + 6 * side, 24)
+        holders >>= first(holders | bit(63)) & 60
+        note(&notes, (holders & 15) + 6 * side, 24)
+        holders >>= 4
     for seat in range(1, 4):
         voids = 2 * voids + (holding_in(scene.may_hold[seat], suit) == 0)
-    note(features, voids + 8 * kind, 48)
-    note(features, (suit == scene.led) * scene.position + 4 * kind, 24)
-    note(features, min(count(mine), 7) + 8 * kind, 48)
-    note(features, min(count(other), 6) + 7 * role + 21 * side, 84)
-    note(features, min(count(unseen), 9) + 10 * kind, 60)
-    note(features, min(count(mine), 4) + 5 * min(count(other), 4) + 25 * kind, 150)
+    note(&notes, voids + 8 * kind, 48)
+    note(&notes, (suit == scene.led) * scene.position + 4 * kind, 24)
+    note(&notes, min(count(mine), 7) + 8 * kind, 48)
+    note(&notes, min(count(other), 6) + 7 * role + 21 * side, 84)
+    note(&notes, min(count(unseen), 9) + 10 * kind, 60)
+    note(&notes, min(count(mine), 4) + 5 * min(count(other), 4) + 25 * kind, 150)
     if scene.defends:
         top = min(top_run(mine, other | unseen), 2) + 3 * min(top_run(other, mine | unseen), 1)
     else:
         top = min(top_run(mine | other, unseen), max(count(mine), count(other)), 5)
-    note(features, top + 6 * kind, 36)
-    note(features, scene.first_leader[suit] + 5 * kind, 30)
-    note(features, (scene.named_by[suit] >> 1) + 8 * side, 32)
+    note(&notes, top + 6 * kind, 36)
+    note(&notes, scene.first_leader[suit] + 5 * kind, 30)
+    note(&notes, (scene.named_by[suit] >> 1) + 8 * side, 32)
+    end_notes(&notes)
 
 
 cdef void describe_table(
-    const view_t* view, const scene_t* scene, features_t* features
+    const view_t* view, const scene_t* scene, features_t* features, int first_row
 ) noexcept nogil:
     cdef const bridge_t* bridge = bridge_of(view)
     cdef int kind = scene.side + 4 * (scene.strain == NOTRUMP)
-    note(features, scene.position + 4 * scene.is_partner_winning + 8 * kind, 64)
-    note(features, (view.tricks.count >> 2) + 13 * scene.defends, 26)
-    note(features, min(level_of(bridge.bid), 6) + 7 * kind, 56)
-    note(features, min(hcp(scene.unseen) // 3, 9) + 10 * scene.side, 40)
-    note(features, view.seat == bridge.declarer, 2)
+    cdef notes_t notes
+    start_notes(&notes, features, first_row)
+    note(&notes, scene.position + 4 * scene.is_partner_winning + 8 * kind, 64)
+    note(&notes, (view.tricks.count >> 2) + 13 * scene.defends, 26)
+    note(&notes, min(level_of(bridge.bid), 6) + 7 * kind, 56)
+    note(&notes, min(hcp(scene.unseen) // 3, 9) + 10 * scene.side, 40)
+    note(&notes, view.seat == bridge.declarer, 2)
+    end_notes(&notes)
 
 
 cdef inline int threat(const scene_t* scene, int seat, int card) noexcept nogil:
@@ -147,7 +163,7 @@ cdef inline int threat(const scene_t* scene, int seat, int card) noexcept nogil:
 
 
 cdef void describe_card(
-    const view_t* view, const scene_t* scene, int card, features_t* features
+    const view_t* view, const scene_t* scene, int card, features_t* features, int first_row
 ) noexcept nogil:
     cdef int suit = suit_of(card), rank = rank_of(card)
     cdef int mine = holding_in(view.hand, suit), other = holding_in(scene.other, suit)
@@ -163,22 +179,25 @@ cdef void describe_card(
     cdef int ceiling = first(higher | 1 << 13), floor = last(2 * lower + 1)
     cdef int touching = count(mine & (1 << ceiling) - (1 << floor))
     cdef int over_me = count(mine >> ceiling), under_me = count(mine) - touching - over_me
-    note(features, scene.position + 4 * role_of(scene, suit) + 12 * kind, 96)
-    note(features, min(above(unseen, rank), 4) + 5 * min(above(other, rank), 2) + 15 * seen, 240)
-    note(features, min(count(unseen) - above(unseen, rank), 5) + 6 * kind, 48)
-    note(features, min(count(other) - above(other, rank), 3) + 4 * seen, 64)
-    note(features, min(touching - 1, 2) + 3 * min(over_me, 2) + 9 * (under_me > 0) + 18 * kind, 144)
-    note(features, min(above(rest | mine, rank), 6) + 7 * scene.position + 28 * scene.side, 112)
-    note(features, rank + 13 * act, 52)
-    note(features, wins + 2 * scene.is_partner_winning + 4 * scene.position + 16 * kind, 128)
+    cdef notes_t notes
+    start_notes(&notes, features, first_row)
+    note(&notes, scene.position + 4 * role_of(scene, suit) + 12 * kind, 96)
+    note(&notes, min(above(unseen, rank), 4) + 5 * min(above(other, rank), 2) + 15 * seen, 240)
+    note(&notes, min(count(unseen) - above(unseen, rank), 5) + 6 * kind, 48)
+    note(&notes, min(count(other) - above(other, rank), 3) + 4 * seen, 64)
+    note(&notes, min(touching - 1, 2) + 3 * min(over_me, 2) + 9 * (under_me > 0) + 18 * kind, 144)
+    note(&notes, min(above(rest | mine, rank), 6) + 7 * scene.position + 28 * scene.side, 112)
+    note(&notes, rank + 13 * act, 52)
+    note(&notes, wins + 2 * scene.is_partner_winning + 4 * scene.position + 16 * kind, 128)
     cdef int danger = max(threat(scene, 1, best), threat(scene, 3, best))
     cdef int aid = threat(scene, 2, best)
-    note(features, danger + 4 * aid + 16 * standing + 48 * scene.side, 192)
-    note(features, threat(scene, 1, best) + 4 * threat(scene, 3, best) + 16 * scene.side, 64)
+    note(&notes, danger + 4 * aid + 16 * standing + 48 * scene.side, 192)
+    note(&notes, threat(scene, 1, best) + 4 * threat(scene, 3, best) + 16 * scene.side, 64)
     # Whether a cheaper card would also take the lead, and how much more this one shuts out.
     cdef int cheaper = holding_in(view.tricks.beaten_by & view.hand, suit) & (1 << floor) - 1
     cdef int shut_out = count(lower >> last(2 * cheaper + 1))
-    note(features, (wins and cheaper != 0) + 2 * min(shut_out, 2) + 6 * scene.position, 24)
+    note(&notes, (wins and cheaper != 0) + 2 * min(shut_out, 2) + 6 * scene.position, 24)
+    end_notes(&notes)
 
 
 cdef void list_choices(const view_t* view, play_features_t* features) noexcept nogil:
@@ -198,15 +217,15 @@ cdef void list_choices(const view_t* view, play_features_t* features) noexcept n
 
 cdef void describe_play(const view_t* view, play_features_t* features) noexcept nogil:
     cdef scene_t scene
+    cdef choice_t* choice
     cdef int at
     set_scene(view, &scene)
     for at in range(4):
         describe_suit(view, &scene, at, &features.suits[at])
-    start_features(&features.whole, features.suits[0].end)
-    describe_table(view, &scene, &features.whole)
+    describe_table(view, &scene, &features.whole, features.suits[0].end)
     for at in range(features.count):
-        start_features(&features.choices[at].features, features.whole.end)
-        describe_card(view, &scene, features.choices[at].card, &features.choices[at].features)
+        choice = &features.choices[at]
+        describe_card(view, &scene, choice.card, &choice.features, features.whole.end)
 
 
 cdef int feature_rows() noexcept nogil:

@@ -2,13 +2,11 @@
 
 from pathlib import Path
 
-from libc.string cimport memset
-
 from trickwise.core.bits cimport suit_of
 from trickwise.core.bridge.auction cimport NOTRUMP, bridge_of, strain_of
 from trickwise.core.randomness cimport rng_t
 from trickwise.core.network cimport (
-    LAYER_ROWS, add_layer, add_units, embed, load_weights, units_t, weighted_sum
+    LAYER_ROWS, NO_UNITS, add_layer, add_units, embed, load_weights, units_t, weighted_sum
 )
 from trickwise.robots.bridge.card_features cimport (
     describe_play, feature_rows, list_choices, play_features_t
@@ -30,28 +28,27 @@ cdef inline const units_t* layer(int number) noexcept nogil:
 
 
 cdef void judge_choices(const view_t* view, play_features_t* features, float* costs) noexcept nogil:
-    cdef units_t suits[5]  # The last stays empty, and stands for the trumps of notrump.
-    cdef units_t pooled, context, shared, in_suit, units, last
-    cdef int at, suit
+    cdef units_t suits[4]
+    cdef units_t pooled, context, shared, in_suit
+    cdef units_t units[13]
+    cdef int at, suit, strain = strain_of(bridge_of(view).bid)
     describe_play(view, features)
-    memset(suits, 0, sizeof(suits))
-    pooled = context = shared = suits[NOTRUMP]
     for suit in range(4):
-        embed(&suits[suit], WEIGHTS, &features.suits[suit])
-        add_units(&pooled, &suits[suit])
-    embed(&context, WEIGHTS, &features.whole)
-    add_layer(&context, layer(TRUMPS), &suits[strain_of(bridge_of(view).bid)])
-    add_layer(&context, layer(POOLED), &pooled)
-    add_layer(&shared, layer(CONTEXT), &context)
+        embed(&suits[suit], NO_UNITS, WEIGHTS, &features.suits[suit])
+        add_units(&pooled, &pooled if suit else NO_UNITS, &suits[suit])
+    embed(&context, NO_UNITS, WEIGHTS, &features.whole)
+    add_layer(&context, &context, layer(TRUMPS), NO_UNITS if strain == NOTRUMP else &suits[strain])
+    add_layer(&context, &context, layer(POOLED), &pooled)
+    add_layer(&shared, NO_UNITS, layer(CONTEXT), &context)
     suit = -1
     for at in range(features.count):
         if suit != suit_of(features.choices[at].card):
-            suit, in_suit = suit_of(features.choices[at].card), shared
-            add_layer(&in_suit, layer(OWN_SUIT), &suits[suit])
-        units, last = in_suit, suits[NOTRUMP]
-        embed(&units, WEIGHTS, &features.choices[at].features)
-        add_layer(&last, layer(LAST), &units)
-        costs[at] = weighted_sum(layer(LAYERS), &last)
+            suit = suit_of(features.choices[at].card)
+            add_layer(&in_suit, &shared, layer(OWN_SUIT), &suits[suit])
+        embed(&units[at], &in_suit, WEIGHTS, &features.choices[at].features)
+    for at in range(features.count):
+        add_layer(&units[at], NO_UNITS, layer(LAST), &units[at])
+        costs[at] = weighted_sum(layer(LAYERS), &units[at])
 
 
 cdef class Heuristic(BridgeRobot):

@@ -21,6 +21,7 @@ from trickwise.tournament.config.spec import Spec
 from trickwise.tournament.engine.job import PlaySettings
 from trickwise.tournament.schedule.pairing import stages_of, total_boards
 from trickwise.tournament.workers.inspector import Inspector, OtherGame
+from trickwise.tournament.workers.process_settings import ProcessSettings
 from trickwise.tournament.workers.sandbox.bubblewrap import NoSandbox, check_available
 from trickwise.tournament.workers.sandbox.own_files import OwnFiles
 
@@ -100,20 +101,22 @@ def own_files_of(spec: Spec, entrants: Sequence[Entrant]) -> OwnFiles:
     return OwnFiles(entrants, secrets)
 
 
-def check_spec(spec: Spec) -> CheckedSpec:
+def check_spec(spec: Spec, settings: ProcessSettings | None = None) -> CheckedSpec:
     """The spec with its robots. Its game may be another, if that was left for them to tell."""
     try:
-        return _checked(spec)
+        return _checked(spec, settings)
     except OtherGame as error:
-        return _checked(replace(spec, game=error.game, other_games=()))
+        return _checked(replace(spec, game=error.game, other_games=()), settings)
 
 
-def _checked(spec: Spec) -> CheckedSpec:
+def _checked(spec: Spec, settings: ProcessSettings | None) -> CheckedSpec:
     entrants = resolve_all(spec.robots, spec.game, spec.folder)
     own_files = _prepare_sandbox(spec, entrants) if spec.sandbox else None
     in_process = spec.workers == 0 and not spec.isolate
     is_audited = spec.audit is not False
-    inspector = Inspector(in_process=in_process, sandbox=own_files, is_audited=is_audited)
+    inspector = Inspector(
+        in_process=in_process, sandbox=own_files, settings=settings, is_audited=is_audited
+    )
     with closing(inspector):
         entrants = _admitted(spec, entrants, inspector)
         checked = CheckedSpec(

@@ -85,6 +85,9 @@ class Options:
     audit: bool | None = option(
         bool, None, None, "Have a fresh process repeat some of each user's robot's moves.", "audit"
     )
+    skip_ties: bool | None = option(
+        bool, None, None, "Leave the cards unplayed where a board is certain to tie."
+    )
     progress: bool | None = option(None)
 
 

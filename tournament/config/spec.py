@@ -53,7 +53,7 @@ class Spec(Options):
         for key, option in OPTIONS.items():
             if option.limits:
                 _check_number(key, getattr(self, key), *option.limits)
-        for key in ("isolate", "sandbox", "audit"):
+        for key in ("isolate", "sandbox", "audit", "skip_ties"):
             if (value := getattr(self, key)) not in (None, False, True):
                 raise SettingError(key, f"{key} is true or false, not {brief(value)}")
         if self.sandbox:

@@ -84,6 +84,8 @@ class Section(NamedTuple):
     moves: tuple[int, int]
     seconds: tuple[float, float]
     """The time that each of the two robots took over its moves."""
+    differed: int | None = None
+    """The boards on which any move differs from the mirror table's, if they were counted."""
 
 
 class Job(NamedTuple):
@@ -104,6 +106,8 @@ class Job(NamedTuple):
     """Double-dummy tables that came with the shard's deals."""
     is_isolated: bool = False
     """Whether each seat needs a process of its own, even if the tournament's others do not."""
+    skips_from: int = 0
+    """From this board on, tables that are bid alike are certain to be played alike. 0 for never."""
 
     @property
     def everyone(self) -> list[Entrant]:

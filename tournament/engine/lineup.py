@@ -47,6 +47,7 @@ def seat_pairing(
     ]
     adjudicator, limit = coded_adjudicator(settings, job), settings.move_time
     referee = Referee(boards, sheet, seatings, lineup, in_python, limit, adjudicator, chargeable)
+    referee.skips_from = job.skips_from
     if job.batch_size == 1:
         return referee
     from trickwise.tournament.engine.batcher import Batcher  # Deferred: it imports NumPy.

@@ -9,6 +9,7 @@ class Unconfirmed(Exception): ...
 
 @final
 class Referee:
+    skips_from: int
     def __new__(
         cls,
         boards: Boards,

@@ -13,7 +13,9 @@ from libc.string cimport memcpy, memset
 from trickwise.core.boards cimport Boards, deal_of
 from trickwise.core.randomness cimport Random, rng_t
 from trickwise.core.dealing cimport deal_t, streams_t
-from trickwise.core.rulebook cimport MAX_TABLES, Rulebook, choose_t, players_t, state_t
+from trickwise.core.rulebook cimport (
+    MAX_TABLES, Rulebook, choose_t, is_opening, players_t, state_t
+)
 from trickwise.core.view cimport OVER, PLAY, View, is_legal, view_t
 from trickwise.robots.base cimport Robot, choose
 from trickwise.robots.runtime.pauses cimport count_pauses, now, paused_seconds
@@ -85,6 +87,10 @@ cdef class Referee:
     cdef double move_time
     cdef dealt_t dealt[KEPT_DEALS]  # A board's deals serve all its tables.
     cdef dealt_t* current
+    # From this board on, if it is not 0, tables that are bid alike would be played alike.
+    cdef public uint32_t skips_from
+    cdef uint32_t rehearsed_board
+    cdef state_t rehearsed[MAX_TABLES]  # Its tables, as they stand after the bidding.
 
     def __cinit__(
         self, Boards boards not None, Sheet sheet not None,
@@ -142,6 +148,7 @@ cdef class Referee:
         cdef int side
         cdef double margin
         cdef Outcome outcome
+        cdef bint is_tied
         while cursor.board <= last_board:
             if not cursor.table:
                 if not self.sheet.has_room(self.tables * self.rulebook.max_hands):
@@ -152,11 +159,15 @@ cdef class Referee:
                     or cursor.board % SAMPLE_EVERY == 0
                     or cursor.timed_seconds[side] > SLOW_MOVE * cursor.timed_moves[side]
                 )
+            is_tied = self.is_skipping() and not cursor.table and self.skip_if_tied()
             while cursor.table < self.tables:
                 outcome = self.play_table()
                 if outcome != FINISHED:
-                    self.report(outcome)
-            if cursor.failed[0] or cursor.failed[1]:
+                    with gil:
+                        self.forfeit(*self.failure(outcome))
+            if is_tied:
+                margin = 0
+            elif cursor.failed[0] or cursor.failed[1]:
                 margin = (cursor.failed[1] - cursor.failed[0]) * self.rulebook.forfeit
             elif self.adjudicator is not None:
                 margin = self.adjudicate()
@@ -167,19 +178,72 @@ cdef class Referee:
                 break
         return 0
 
+    cdef inline bint is_skipping(self) noexcept nogil:
+        return 0 < self.skips_from <= self.cursor.board
+
+    cdef bint skip_if_tied(self) except -1 nogil:
+        """Bid a board at every table, and record it unplayed if they all bid alike.
+
+        After a fault or a death the board is played as usual, so that it is charged as usual.
+        """
+        cdef cursor_t* cursor = self.cursor
+        cdef Outcome outcome = FINISHED
+        cdef const state_t* first = &self.rehearsed[0]
+        cdef bint is_tied = True
+        cdef int table
+        if self.rulebook.max_hands > 1 or cursor.board <= cursor.singly_until:
+            return False
+        cursor.singly_until, cursor.is_rehearsing, self.rehearsed_board = cursor.board, True, 0
+        for table in range(self.tables):
+            cursor.table = table
+            self.clear_table()
+            outcome = self.time_hand(PLAY) if self.start_hand() else NOT_LEGAL
+            if outcome != FINISHED:
+                with gil:
+                    self.failure(outcome)  # Asking clears it.
+                break
+            self.rehearsed[table] = cursor.state
+            is_tied &= is_opening(&cursor.state, first.opening, first.opening_length)
+        cursor.table, cursor.deciding, cursor.is_rehearsing = 0, -1, False
+        if outcome != FINISHED:
+            return False
+        cursor.singly_until, self.rehearsed_board = 0, cursor.board
+        if not is_tied or cursor.state.view.phase == OVER:
+            return False
+        while cursor.table < self.tables:
+            self.sheet.add_row(self.rulebook, &cursor.state, self.seatings[cursor.table])
+            cursor.table += 1
+        return True
+
+    cdef inline void clear_table(self) noexcept nogil:
+        self.cursor.state.view.hand_no = 0
+        memset(self.cursor.state.view.totals, 0, sizeof(self.cursor.state.view.totals))
+
+    cdef inline bint start_hand(self) except -1 nogil:
+        """Deal the next hand. Returns False if a robot fails in sitting down to the first."""
+        cdef state_t* state = &self.cursor.state
+        self.shuffle(self.cursor.board, state.view.hand_no + 1)
+        self.boards.start_hand(state, &self.current.deal)
+        self.choice = -1
+        return state.view.hand_no > 1 or self.greet()
+
     cdef Outcome play_table(self) except RAISED nogil:
         cdef cursor_t* cursor = self.cursor
         cdef state_t* state = &cursor.state
         cdef Outcome outcome
-        state.view.hand_no = 0
-        memset(state.view.totals, 0, sizeof(state.view.totals))
+        cdef int model = -1  # The row that the last hand was played like.
+        self.clear_table()
         while True:
-            self.shuffle(cursor.board, state.view.hand_no + 1)
-            self.boards.start_hand(state, &self.current.deal)
-            if state.view.hand_no == 1 and not self.greet():
-                self.choice = -1
+            if not self.start_hand():
                 return NOT_LEGAL
-            outcome = self.time_hand() if self.timed[0] or self.timed[1] else self.play_hand()
+            if self.is_skipping():
+                if self.rehearsed_board == cursor.board:
+                    state[0] = self.rehearsed[cursor.table]
+                outcome = self.time_hand(PLAY)
+                if outcome != FINISHED:
+                    return outcome
+                model = self.sheet.copy_play(self.rulebook, state, model)
+            outcome = self.time_hand(OVER) if self.timed[0] or self.timed[1] else self.play_hand()
             if outcome == FINISHED and self.shows_endings:
                 outcome = self.show_ending()
             if outcome != FINISHED:
@@ -256,8 +320,8 @@ cdef class Referee:
         self.choice = players.choice
         return FINISHED if is_finished else NOT_LEGAL
 
-    cdef Outcome time_hand(self) noexcept nogil:
-        """As `play_hand`, with a clock on the robots that are timed."""
+    cdef Outcome time_hand(self, int until) noexcept nogil:
+        """As `play_hand` up to a phase, with a clock on the robots that are timed."""
         cdef cursor_t* cursor = self.cursor
         cdef state_t* state = &cursor.state
         cdef streams_t streams = self.current.streams
@@ -266,7 +330,7 @@ cdef class Referee:
         cdef bint playing, is_read = False
         cdef int seat, side, choice
         cdef double seconds = 0, started = 0, paused = 0
-        while state.view.phase != OVER:
+        while state.view.phase != OVER and state.view.phase != until:
             seat = cursor.deciding = state.actor
             side = seating[seat]
             playing = state.view.phase == PLAY
@@ -320,7 +384,8 @@ cdef class Referee:
                         return NOT_LEGAL
         return FINISHED
 
-    cdef int report(self, Outcome outcome) except -1 with gil:
+    cdef tuple failure(self, Outcome outcome):
+        """The kind of fault that has stopped a table, and its detail."""
         cdef state_t* state = &self.cursor.state
         cdef View view = self.rulebook.view_of(&state.view, Random())
         cdef bint playing = state.view.phase == PLAY
@@ -333,5 +398,4 @@ cdef class Referee:
             kind, detail = robot.failure(self.choice, view)
         if outcome == TOO_SLOW and kind != "timeout":  # A program's own account says more.
             kind, detail = "timeout", f"took more than {self.move_time:g} s over a move"
-        self.forfeit(kind, detail)
-        return 0
+        return kind, detail

@@ -23,7 +23,7 @@ ctypedef struct cursor_t:
     double timed_seconds[2]
     double slowest_seconds[2]
     int slowest_move[2][3]  # Its table, its hand, and the number of actions before it.
-    bint is_rehearsing  # For a batch robot. No death is anyone's fault then.
+    bint is_rehearsing  # For a batch, or to find a tie. No death is anyone's fault then.
     uint64_t rehearsed_moves
     uint32_t singly_until  # The last board of a rehearsal that failed.
     state_t state
@@ -59,6 +59,7 @@ cdef class Sheet:
     cdef void add_row(
         self, Rulebook rulebook, const state_t* state, const int8_t* seating
     ) noexcept nogil
+    cdef int copy_play(self, Rulebook rulebook, state_t* state, int model) noexcept nogil
     cdef add_fault(self, int seat, str kind, str detail)
     cdef list details_of(self, int row)
     cdef amend(self, int row, dict details, scores)

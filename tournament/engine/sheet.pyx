@@ -2,11 +2,13 @@
 
 cimport cython
 from libc.stdint cimport int8_t, uint8_t, uint32_t, uint64_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memcmp, memcpy, memset
 
 from trickwise.core.bits cimport count
 from trickwise.core.buffers cimport sized_address
-from trickwise.core.rulebook cimport MAX_DETAILS, MAX_OPENING, MAX_TABLES, Rulebook, state_t
+from trickwise.core.rulebook cimport (
+    MAX_DETAILS, MAX_OPENING, MAX_TABLES, Rulebook, is_opening, state_t
+)
 from trickwise.core.view cimport OVER, view_t
 
 
@@ -86,6 +88,39 @@ cdef class Sheet:
             faults += self.columns.fault_kind[row] >= 0
         return faults
 
+    def differing_from(self, int first_row, int tables, unsigned width):
+        """The number of boards, from this row on, in which a table differs from its mirror table.
+
+        Those are half of the `tables` apart. `width` is the number of cards in the pack.
+        """
+        cdef const columns_t* at = self.columns
+        cdef int starts[MAX_TABLES + 1]
+        cdef int table, one, other, size, row = max(0, first_row), rows = self.rows, boards = 0
+        cdef bint differs
+        tables, width = max(1, min(tables, <int>MAX_TABLES)), min(width, 52U)
+        while row < rows:
+            for table in range(tables):
+                starts[table] = row
+                row += row < rows
+                while row < rows and at.hand[row] > 1:
+                    row += 1
+            starts[tables], differs = row, False
+            for table in range(tables // 2):
+                one, other = starts[table], starts[table + tables // 2]
+                while one < starts[table + 1] and other < starts[table + tables // 2 + 1]:
+                    size = at.auction_ends[one + 1] - at.auction_ends[one]
+                    differs = differs or (
+                        size != at.auction_ends[other + 1] - at.auction_ends[other]
+                        or memcmp(&at.play[one * width], &at.play[other * width], width) != 0
+                        or memcmp(
+                            &at.auction[at.auction_ends[one]], &at.auction[at.auction_ends[other]],
+                            size,
+                        ) != 0
+                    )
+                    one, other = one + 1, other + 1
+            boards += differs
+        return boards
+
     def buffers(self):
         """Each column's memory, from its start to the end of the sheet."""
         cdef columns_t* at = self.columns
@@ -147,6 +182,25 @@ cdef class Sheet:
         for i in range(MAX_DETAILS):
             to.details[i][row] = details[i]
         self.cursor.rows += 1
+
+    cdef int copy_play(self, Rulebook rulebook, state_t* state, int model) noexcept nogil:
+        """Play a hand as an earlier table did, if all has gone alike there. Returns its row, or -1.
+
+        `model` is what this returned for the hand before.
+        """
+        cdef const columns_t* at = self.columns
+        cdef int row, start, width = count(rulebook.pack)
+        for row in range(self.cursor.finished_rows, self.cursor.rows):
+            start = at.auction_ends[row]
+            if (
+                at.hand[row] == state.view.hand_no and at.scored[row] == 0
+                and (state.view.hand_no == 1 or 0 <= model == row - 1)
+                and is_opening(state, &at.auction[start], at.auction_ends[row + 1] - start)
+            ):
+                while state.view.phase != OVER:
+                    rulebook.apply(state, at.play[row * width + state.view.tricks.count])
+                return row
+        return -1
 
     cdef add_fault(self, int seat, str kind, str detail):
         """Mark the last row as ended by a fault."""

@@ -1,4 +1,4 @@
-"""The pool that plays in this process. `RayPool` has the same methods."""
+"""The pool that plays in this process. The other pools have the same methods."""
 
 from collections.abc import Sequence
 

@@ -4,7 +4,7 @@ docs/audit.md says what follows if it does not.
 """
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import chain
 
 from msgspec import structs
@@ -18,6 +18,7 @@ from trickwise.tournament.config.checked_spec import CheckedSpec
 from trickwise.tournament.engine.job import Played, Shard
 from trickwise.tournament.running.auditor import Auditor, Boards, Finding, Unauditable
 from trickwise.tournament.running.field import Field
+from trickwise.tournament.running.ties import has_own_player
 from trickwise.tournament.store.manifest import ISOLATED, NOT_NEEDED, PASSED, Manifest
 from trickwise.tournament.store.writer import Store
 from trickwise.tournament.workers.process_settings import ProcessSettings
@@ -32,7 +33,10 @@ MOST_PROCESSES = 4
 
 
 class Audit:
-    def __init__(self, checked: CheckedSpec, process_settings: ProcessSettings) -> None:
+    def __init__(
+        self, checked: CheckedSpec, process_settings: ProcessSettings, meanwhile: Callable[[], None]
+    ) -> None:
+        self._meanwhile = meanwhile
         self._checked, self._process_settings = checked, process_settings
         self._is_on = checked.spec.audit is not False
         self._auditors: dict[str, Auditor] = {}
@@ -102,6 +106,8 @@ class Audit:
         """Look at whatever is due. Returns False if boards have been taken out of the store."""
         assert self._store
         elapsed, is_few = time.monotonic() - self._began, len(self._auditors) <= MOST_PROCESSES
+        if is_last:
+            self._meanwhile()
         for name, pending in list(self._pending.items()):
             auditor = self._auditors[name]
             keys = {each: (name, each.node, each.shard.pairing * is_few) for each in pending}
@@ -144,6 +150,7 @@ class Audit:
         self.close()
         checked = self._checked._replace(entrants=entrants)
         self._store, self._found = store, {}
+        self._skippers = {e.name for e in entrants if checked.spec.skip_ties and has_own_player(e)}
         self._auditors = {
             each.name: Auditor(each, checked, manifest, store, self._process_settings)
             for each in entrants
@@ -177,10 +184,17 @@ class Audit:
         for name in remembering:
             self._auditors[name].remembers = True
         audits = dict(store.manifest.audits)
+        doubted = [
+            name
+            for name, outcome in found.items()
+            if name in self._skippers and outcome != PASSED == audits.get(name, PASSED)
+        ]
+        for name in doubted:  # Its ties were not certain after all.
+            self._take_back(name, but=self._earlier)
         audits |= {name: each for name, each in found.items() if audits.get(name) != ISOLATED}
         if audits != store.manifest.audits:
             store.revise(structs.replace(store.manifest, audits=audits))
-        return not isolated
+        return not (isolated or doubted)
 
     def _take_back(self, name: str, but: Sequence[Shard] = ()) -> None:
         assert self._store

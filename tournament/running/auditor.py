@@ -35,8 +35,7 @@ from trickwise.tournament.workers.replaying import (
     position_in,
     telling_seat,
 )
-from trickwise.tournament.workers.separate_processes import SeparateWorker
-from trickwise.tournament.workers.supervisor import Supervisor
+from trickwise.tournament.workers.supervisor import supervised_worker
 
 MOST_BOARDS = 500
 """The boards of one shard from which a sample is taken."""
@@ -252,8 +251,7 @@ class Auditor:
         )
         seated = [e if boards > 1 else replace(e, batch_size=1) for e in entrants if e]
         job = Job(shard, seated, deals.functions, deals.given_for(shard), seconds=60)
-        kind = SeparateWorker if self._settings.isolate else Supervisor
-        with closing(kind(self._settings, self._process_settings)) as worker:
+        with closing(supervised_worker(self._settings, self._process_settings)) as worker:
             played = worker.play(job._replace(is_isolated=self.is_isolated))
             rows = pa.ipc.open_file(played.arrow).read_all().to_pylist()
         for table in tables_from(rows, stored.game, stored.rules):

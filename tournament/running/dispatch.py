@@ -6,8 +6,8 @@ from contextlib import closing
 from trickwise.core.log import log
 from trickwise.core.text.words import counted
 from trickwise.tournament.engine.job import Job, LoadFailure, Played
+from trickwise.tournament.pools.growing import GrowingPool
 from trickwise.tournament.pools.local import LocalPool
-from trickwise.tournament.pools.ray.pool import RayPool
 from trickwise.tournament.progress import Progress
 from trickwise.tournament.running.audit import Audit
 from trickwise.tournament.running.field import Field
@@ -17,7 +17,7 @@ from trickwise.tournament.signals import raise_if_interrupted
 from trickwise.tournament.store.sections import content_of, merge
 from trickwise.tournament.store.writer import Store
 
-Pool = LocalPool | RayPool
+Pool = LocalPool | GrowingPool
 OVERRUN = 2
 """How many times its usual length a task may take before it stops short."""
 WAITING_SHARDS = 8

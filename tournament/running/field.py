@@ -20,9 +20,9 @@ from trickwise.tournament.engine.job import (
     Section,
     Shard,
 )
-from trickwise.tournament.running import broken_robots
+from trickwise.tournament.running import broken_robots, ties
 from trickwise.tournament.store.fingerprints import MAY_HAVE_CHANGED, with_outputs, with_readings
-from trickwise.tournament.store.manifest import ISOLATED, RobotRecord
+from trickwise.tournament.store.manifest import ISOLATED, PASSED, RobotRecord
 from trickwise.tournament.store.writer import Store
 
 
@@ -49,7 +49,24 @@ class Field:
         pairing, deals = self._store.manifest.pairings[shard.pairing], self.checked.deals
         entrants, given = self.entrants_of(shard), deals.given_for(shard)
         job = Job(shard, entrants, deals.functions, given, (), pairing.is_apart, seconds)
+        if self.checked.spec.skip_ties and not self.obstacle_to_skipping(shard.pairing):
+            audited = ties.AUDITED_BOARDS * ties.has_own_player(job.entrants[0])
+            job = job._replace(skips_from=pairing.first + audited)
         return job._replace(solved=deals.solved_among(given), is_isolated=self.is_isolated(shard))
+
+    def pairings_on(self) -> list[int]:
+        manifest = self._store.manifest
+        return [at for at, each in enumerate(manifest.pairings) if manifest.is_on(each)]
+
+    def can_skip_ties(self) -> bool:
+        return not all(map(self.obstacle_to_skipping, self.pairings_on()))
+
+    def obstacle_to_skipping(self, pairing: int) -> str | None:
+        manifest = self._store.manifest
+        names, is_audited = manifest.pairings[pairing].names, self.checked.spec.audit is not False
+        # The audit takes its boards back if it goes on to doubt a robot.
+        trusted = [n for n in names if is_audited and manifest.audits.get(n, PASSED) == PASSED]
+        return ties.obstacle([self._entrants[name] for name in names], manifest.settings, trusted)
 
     def is_isolated(self, shard: Shard) -> bool:
         manifest = self._store.manifest

@@ -1,11 +1,13 @@
 """Runs a tournament: plans it, plays it stage by stage, and says who was set aside."""
 
 import socket
+import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import structs
 
@@ -16,11 +18,12 @@ from trickwise.robots.runtime.parent import parent_process
 from trickwise.tournament.config.checked_spec import CheckedSpec, check_spec, warn_if_misleading
 from trickwise.tournament.config.spec import Spec
 from trickwise.tournament.engine.job import PlaySettings, Shard
+from trickwise.tournament.pools.growing import GrowingPool
 from trickwise.tournament.pools.local import LocalPool, local_worker
 from trickwise.tournament.pools.ray.connection import RayConnection, running_ray
 from trickwise.tournament.pools.ray.internals import is_submitted_job
 from trickwise.tournament.pools.ray.job_results import lasting, lasting_place
-from trickwise.tournament.pools.ray.pool import RayPool, greatest_needs
+from trickwise.tournament.pools.ray.pool import greatest_needs
 from trickwise.tournament.running.audit import Audit
 from trickwise.tournament.running.broken_robots import bound_robots
 from trickwise.tournament.running.default_folder import default_store
@@ -44,12 +47,24 @@ class SetAsideError(TrickwiseError):
     folder: Path
 
 
+class Run(NamedTuple):
+    folder: Path
+    names: list[str]
+    """The robots, in order of entry."""
+    skippable_seconds: float
+    """How long the play took, if its ties were played out and need not have been. Otherwise 0."""
+
+
 def run_tournament(
-    spec: Spec, worker_for: Callable[[PlaySettings, ProcessSettings], Worker] = local_worker
-) -> tuple[Path, list[str]]:
-    """Play what is missing. Returns the results folder, and the robots' names in order of entry.
+    spec: Spec,
+    worker_for: Callable[[PlaySettings, ProcessSettings], Worker] = local_worker,
+    *,
+    meanwhile: Callable[[], None] = lambda: None,
+) -> Run:
+    """Play what is missing.
 
     `worker_for` makes the worker that plays in this process, if the spec has 0 workers.
+    `meanwhile` is work of the caller's, which may be done while another process starts.
     """
     if parent_process():
         raise UsageError(
@@ -65,8 +80,8 @@ def run_tournament(
             if spec.workers == 0 or not running_ray():
                 stack.enter_context(whole_process)
         process_settings = ProcessSettings()
-        checked = check_spec(spec)
-        audit = stack.enter_context(closing(Audit(checked, process_settings)))
+        checked = check_spec(spec, replace(process_settings, while_waiting=meanwhile))
+        audit = stack.enter_context(closing(Audit(checked, process_settings, meanwhile)))
         ray = None
         if spec.workers != 0:
             needs = greatest_needs(checked.entrants)
@@ -80,14 +95,17 @@ def run_tournament(
         if ray and not ray.is_local:
             checked = checked._replace(entrants=[*map(audit.with_what_it_reads, checked.entrants)])
         field = Field(checked, store)
+        if spec.skip_ties and not field.can_skip_ties() and (pairings := field.pairings_on()):
+            log.info("No ties are skipped: %s.", field.obstacle_to_skipping(pairings[0]))
 
         @cache
         def pool() -> Pool:
             settings = store.manifest.settings, process_settings
-            made = RayPool(ray, *settings) if ray else LocalPool(worker_for(*settings))
+            made = GrowingPool(ray, *settings) if ray else LocalPool(worker_for(*settings))
             stack.callback(made.close)
             return made
 
+        started = time.monotonic()
         while True:
             storing = storing_for(store)
             progress = bool(spec.progress)
@@ -96,6 +114,8 @@ def run_tournament(
             store.tidy()
             if not _begin_next_stage(store):
                 break
+            if ray:  # Short stages can add up. Expect them to go on as long again.
+                ray.consider(time.monotonic() - started)
     if names := store.manifest.set_aside:
         error = SetAsideError(
             f"set aside: {', '.join(names)}. The others have played, and are in {store.folder}. "
@@ -103,7 +123,9 @@ def run_tournament(
         )
         error.folder = store.folder
         raise error
-    return store.folder, [entrant.name for entrant in field.checked.entrants]
+    could_skip = spec.skip_ties is None and field.can_skip_ties()
+    names_entered = [entrant.name for entrant in field.checked.entrants]
+    return Run(store.folder, names_entered, (time.monotonic() - started) * could_skip)
 
 
 def _keeping_sandbox(spec: Spec, out: Path) -> Spec:

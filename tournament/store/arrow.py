@@ -62,9 +62,10 @@ def schema_of(game: Game, *, imported: bool = False) -> pa.Schema:
     )
 
 
-def section_on(sheet: Sheet, job: Job, first_row: int) -> Section:
+def section_on(sheet: Sheet, game: Game, job: Job, first_row: int) -> Section:
     """What the sheet holds of its latest job."""
     (moves, timed, seconds), (other_moves, other_timed, other_seconds) = sheet.thinking
+    width = schema_of(game).field("play").type.list_size
     return Section(
         job.shard._replace(last=sheet.board - 1),
         (job.entrants[0].name, job.entrants[1].name),
@@ -72,6 +73,7 @@ def section_on(sheet: Sheet, job: Job, first_row: int) -> Section:
         sheet.faults_from(first_row),
         (moves, other_moves),
         (seconds * moves / max(timed, 1), other_seconds * other_moves / max(other_timed, 1)),
+        None if job.seatings else sheet.differing_from(first_row, len(game.seatings), width),
     )
 
 

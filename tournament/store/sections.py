@@ -107,6 +107,7 @@ def _joined(one: Section, other: Section) -> Section:
         one.faults + other.faults,
         tuple(map(add, one.moves, other.moves)),
         tuple(map(add, one.seconds, other.seconds)),
+        None if one.differed is None or other.differed is None else one.differed + other.differed,
     )
 
 

@@ -146,6 +146,8 @@ class Child:
                 elif reply is not _NOT_YET:
                     return reply
             seen, polled_at = latest, now
+            if self.settings.while_waiting:
+                self.settings.while_waiting()
             if waited > (setup_time if latest is None else seconds):
                 cause = f"took more than {seconds:g} s over a move"
                 raise self._kill("timeout", cause, latest)

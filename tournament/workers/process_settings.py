@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from trickwise.robots.loading.importer import added_to_path
@@ -22,3 +22,5 @@ class ProcessSettings:
     working_folder: str = field(default_factory=os.getcwd)
     setup_time: float = 600.0
     """The seconds that loading a robot may take."""
+    while_waiting: Callable[[], None] | None = None
+    """Called often while a process is awaited. It may raise, to give the work up."""

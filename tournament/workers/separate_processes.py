@@ -87,6 +87,7 @@ class SeparateWorker(Worker):
             math.inf,  # Each `RobotProcess` times its own moves, leaving restarts out.
             coded_adjudicator(self.settings, job),
         )
+        self._referee.skips_from = job.skips_from
         self._job = job
 
     def play_separately(self, job: Job, last_board: int, seconds: float) -> set[Doubt]:

@@ -7,12 +7,15 @@ from contextlib import suppress
 from trickwise.core.errors import TrickwiseError
 from trickwise.core.game import game_named
 from trickwise.robots.runtime.pauses import running_time
-from trickwise.tournament.engine.job import Job
+from trickwise.tournament.engine.job import Job, PlaySettings
 from trickwise.tournament.engine.sheet import SHEET_BYTES, Sheet
 from trickwise.tournament.workers.child_process import Child, Death
 from trickwise.tournament.workers.loaded_robots import DISTURBED, Doubt, open_sheet
 from trickwise.tournament.workers.output import scratch_file
+from trickwise.tournament.workers.process_settings import ProcessSettings
+from trickwise.tournament.workers.separate_processes import SeparateWorker
 from trickwise.tournament.workers.shared_process import SharingWorker
+from trickwise.tournament.workers.worker import Worker
 
 MAX_BLAMELESS_DEATHS = 5
 
@@ -130,3 +133,8 @@ class Supervisor(SharingWorker):
 
     def _memory(self, job: Job) -> int:
         return self.settings.memory + sum(entrant.needs.memory for entrant in job.entrants)
+
+
+def supervised_worker(settings: PlaySettings, process_settings: ProcessSettings) -> Worker:
+    """A worker that no robot's crash or hang can take with it."""
+    return (SeparateWorker if settings.isolate else Supervisor)(settings, process_settings)

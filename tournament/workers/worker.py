@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from xxhash import xxh3_64_intdigest
 
+from trickwise.core.game import game_named
 from trickwise.robots.loading.entrant import Entrant
 from trickwise.robots.runtime.pauses import running_time
 from trickwise.robots.runtime.printing import named_lines
@@ -35,6 +36,8 @@ class Worker(ABC):
     runs_robots_here = False
     first_row = 0
     """Where the latest job begins on the sheet."""
+    playing_since = 0.0
+    """When the robots of the job in hand had been loaded, or 0 until then."""
 
     def __init__(self, settings: PlaySettings, process_settings: ProcessSettings) -> None:
         self.settings, self.process_settings = settings, process_settings
@@ -47,14 +50,16 @@ class Worker(ABC):
         """Play jobs in turn, while the first one's time lasts. The file is valid until the next."""
         sections: list[Section] = []
         seconds, apart, printed = [], [], []
+        game = game_named(self.settings.game)
         self.sheet.start(0)
         deadline = running_time() + jobs[0].seconds
         for job in jobs:
             self.first_row = self.sheet.rows
             self.sheet.start(job.shard.first, self.first_row)
             try:
+                self.playing_since = 0.0
                 self.seat(job)
-                start = time.monotonic()
+                self.playing_since = time.monotonic()
                 self.fill_sheet(job)
             except LoadFailure:
                 if not sections:
@@ -63,8 +68,8 @@ class Worker(ABC):
                 self.sheet.start(job.shard.first, self.first_row)
             printed.append(self._printed(job))
             if self.sheet.board > job.shard.first:
-                seconds.append(time.monotonic() - start)
-                sections.append(section_on(self.sheet, job, self.first_row))
+                seconds.append(time.monotonic() - self.playing_since)
+                sections.append(section_on(self.sheet, game, job, self.first_row))
                 if self.is_apart and not (job.python or job.is_isolated):
                     apart.append(job.shard.pairing)
             is_spent = self.sheet.rows >= MANY_ROWS or running_time() > deadline

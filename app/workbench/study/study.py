@@ -20,7 +20,7 @@ from trickwise.core.text.diagram import paragraphs
 from trickwise.core.visibility import table_text
 from trickwise.robots.loading.entrant import Entrant
 from trickwise.robots.search.worlds import MOST_WORLDS, equivalent_actions
-from trickwise.tournament.pools.ray.cluster import cluster_address
+from trickwise.tournament.pools.ray.connection import needs_ray_at_once
 from trickwise.tournament.pools.ray.map import ray_map
 from trickwise.tournament.progress import Progress
 from trickwise.tournament.workers.inspector import admit_recorded, admitted
@@ -206,7 +206,7 @@ class Study:
 
     def _shares(self, numbers: range, pace: float) -> list[range]:
         """The trials cut into tasks for Ray, or none if they are better finished here."""
-        is_asked = self._workers or cluster_address(self._address)
+        is_asked = needs_ray_at_once(self._address)
         if self._workers == 0 or (not is_asked and pace * len(numbers) < LONG_SECONDS):
             return []
         size = max(1, int(TASK_SECONDS / pace))

@@ -92,11 +92,12 @@ class Tuner:
             self._folder, self._state = stack.enter_context(found)
             self._state.seed = self._state.seed or secrets.token_hex(16)
             self._state.save(self._folder)
-            if spec.workers != 0:  # One Ray serves all the rounds.
+            self._ray = None
+            if spec.workers != 0:
                 needs = greatest_needs(self._entrants)
-                ray = stack.enter_context(closing(RayConnection(spec.address, spec.workers, needs)))
-                log.info("Playing %s.", ray.place)
-                _ = ray.ray  # Start it now, so that the rounds find it running.
+                connection = RayConnection(spec.address, spec.workers, needs)
+                self._ray = stack.enter_context(closing(connection))
+                log.info("Playing %s.", connection.place)
             stack.enter_context(only_new_warnings())
             self._search()
             best = self._best()
@@ -144,12 +145,21 @@ class Tuner:
             for number in range(total):
                 points = [optimiser.ask().tolist() for _ in range(size)]
                 if number == len(state.rounds):
+                    self._consider_ray(total - number)
                     state.rounds.append(self._play_round(number + 1, points))
                     state.save(self._folder)
                     shutil.rmtree(self._folder / f"round-{number + 1}")
                     bar.advance(1, ", ".join(f"{k}={v}" for k, v in self._best().items()))
                 trials = state.rounds[number].trials
                 optimiser.tell([(np.array(each.point), -_merit(each)) for each in trials])
+
+    def _consider_ray(self, rounds_left: int) -> None:
+        """Start one Ray for all the rounds that remain, if they are long enough for it."""
+        rounds, seconds = self._state.rounds, self._seconds * rounds_left / self._rounds
+        if self._spec.boards:
+            seconds = rounds[-1].seconds * len(rounds[-1].trials) * rounds_left if rounds else 0
+        if self._ray and self._ray.consider(seconds):
+            _ = self._ray.ray
 
     def _play_round(self, number: int, points: list[list[float]]) -> Round:
         candidates = [values_at(self._space, point) for point in points]
@@ -218,7 +228,7 @@ class Tuner:
         seed = f"{self._state.seed} {name}"
         spec = replace(self._spec, robots=robots, boards=boards, seed=seed, out=out, **more)
         with suppress(SetAsideError):
-            run_tournament(replace(spec, progress=False))
+            run_tournament(replace(spec, progress=False, skip_ties=True))
         if self._identities() != self._first_identities or self._have_reads_changed(out):
             shutil.rmtree(out)
             raise UsageError(

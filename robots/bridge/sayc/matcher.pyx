@@ -121,6 +121,11 @@ cdef void set_scene(
     scene.free = legal_calls(&bridge, position.turn)
 
 
+cdef inline int highest_suit(int suits) noexcept nogil:
+    """As `last`, which some processors are slow at. The number is a table with two bits a row."""
+    return 0xFFFFAA50U >> 2 * suits & 3
+
+
 cdef inline bint passes(const scene_t* scene, span_t tests) noexcept nogil:
     cdef int at, suits
     cdef bint found
@@ -128,7 +133,7 @@ cdef inline bint passes(const scene_t* scene, span_t tests) noexcept nogil:
     for at in range(tests.start, tests.stop):
         test = &scene.system.tests[at]
         suits = scene.suits[test.suit]
-        found = suits != 0 and scene.facts[test.fact + last(suits)] & test.members != 0
+        found = (suits != 0) & (scene.facts[test.fact + highest_suit(suits)] & test.members != 0)
         if found == test.negated:
             return False
     return True
@@ -143,7 +148,7 @@ cdef inline int call_of(const scene_t* scene, const row_t* row) noexcept nogil:
     cdef int suits = scene.suits[row.strain]
     if not suits:
         return CALLS
-    cdef int strain = NOTRUMP if row.strain == NO_SUIT else last(suits)
+    cdef int strain = NOTRUMP if row.strain == NO_SUIT else highest_suit(suits)
     if row.level == GAME:
         return game_in(strain)
     if row.level < CHEAPEST:
@@ -192,7 +197,7 @@ cdef bint add_section(scene_t* scene, const section_t* section, options_t* optio
         row = &scene.system.rows[at]
         suits = row.each if passes(scene, row.common_tests) else 0
         while suits and options.count < MAX_OPTIONS - 1:
-            scene.suits[EACH] = bit(last(suits))
+            scene.suits[EACH] = bit(highest_suit(suits))
             suits ^= scene.suits[EACH]
             call = call_of(scene, row)
             is_for_any_hand = row.is_last or row.conditions.start == row.conditions.stop

@@ -1,6 +1,7 @@
 """The one connection to Ray: the caller's own, a cluster, or a local one started when needed."""
 
 import math
+import os
 import sys
 import time
 from collections.abc import Collection
@@ -9,12 +10,17 @@ from functools import cached_property
 from types import ModuleType
 from typing import Any
 
+from trickwise.core.log import log
 from trickwise.core.text.words import counted
 from trickwise.robots.loading.entrant import Needs
 from trickwise.tournament.pools.ray import local_ray
 from trickwise.tournament.pools.ray.cluster import cluster_address, joined_ray
 
 RECOUNT_SECONDS = 2
+RAY_SECONDS = 4.5
+"""About what starting and stopping a local Ray takes."""
+AT_ONCE = "TRICKWISE_RAY_AT_ONCE"
+"""An environment variable that has a local Ray started even for short work."""
 
 
 class RayConnection:
@@ -23,8 +29,8 @@ class RayConnection:
     ) -> None:
         """`workers` limits the tasks that run at once. `needs` is the most that one task needs."""
         self._stack, self.limit, self._gpus = ExitStack(), workers, gpus or 0
-        self._own_cpus = 0
-        """The CPUs of the local Ray that is to be started, if one is."""
+        self._needs, self._is_own = needs, False
+        """`_is_own` says that a local Ray is to be started."""
         self._nodes: dict[str, dict[str, float]] = {}
         self._capacities: dict[Needs, int] = {}
         self._counted_at = -math.inf
@@ -32,10 +38,32 @@ class RayConnection:
             if cluster := cluster_address(address):
                 self._stack.enter_context(joined_ray(cluster))
             else:
-                machine = local_ray.this_machine()
-                machine.check(workers, gpus, needs)
-                self._own_cpus = max(workers or machine.default_workers, math.ceil(needs.cpus))
-        self.is_local = bool(self._own_cpus) or local_ray.is_running()
+                self._is_own = True
+        self.is_local = self._is_own or local_ray.is_running()
+        # Only Ray hands out GPUs, cores and memory.
+        self.is_on = needs_ray_at_once(address) or needs != Needs() or bool(gpus)
+        """Whether work goes to Ray. Until `consider` says so, it is better done without."""
+        if self._is_own and (self.is_on or (workers or 0) > local_ray.usable_cpus()):
+            local_ray.this_machine().check(workers, gpus, needs)
+
+    def consider(self, seconds: float, pieces: float = math.inf) -> bool:
+        """Turn to Ray if it would save time on so much work. Returns `is_on`."""
+
+        def pays(cpus: int) -> bool:
+            return seconds * (1 - 1 / max(1, min(pieces, cpus))) > RAY_SECONDS
+
+        # The true count needs Ray's import, so the quick one comes first.
+        if not self.is_on and pays(self.limit or local_ray.usable_cpus()) and pays(self._own_cpus):
+            self.is_on = True
+            log.info("Bringing Ray in, to work %s.", self.place)
+        return self.is_on
+
+    @cached_property
+    def _own_cpus(self) -> int:
+        if not self._is_own:
+            return 0
+        workers = self.limit or local_ray.this_machine().default_workers
+        return max(workers, math.ceil(self._needs.cpus))
 
     @cached_property
     def ray(self) -> Any:
@@ -46,6 +74,8 @@ class RayConnection:
     @property
     def place(self) -> str:
         """Where the work is done, and on how many CPUs, as the end of a sentence."""
+        if not self.is_on:
+            return "on this machine"
         cpus = self._own_cpus or int(sum(node.get("CPU", 0) for node in self.nodes.values()))
         if self.is_local:
             return f"on this machine, with {counted(min(cpus, self.limit or cpus), 'CPU')}"
@@ -94,6 +124,10 @@ class RayConnection:
 def resources_for(needs: Needs) -> dict[str, float]:
     named = zip(("CPU", "GPU", "memory"), needs, strict=True)
     return {name: amount for name, amount in named if amount} or {"CPU": 1}
+
+
+def needs_ray_at_once(address: str | None) -> bool:
+    return bool(running_ray() or cluster_address(address) or os.environ.get(AT_ONCE))
 
 
 def running_ray() -> ModuleType | None:

@@ -50,11 +50,14 @@ class Machine(NamedTuple):
             raise UsageError(f"a local run on {self.cpus} cores may have up to {most} workers")
 
 
+def usable_cpus() -> int:
+    """Those that this process may run on. A container's quota may allow fewer."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def this_machine() -> Machine:
     cpus, memory = internals.container_limits()
-    if hasattr(os, "sched_getaffinity"):
-        cpus = min(cpus, len(os.sched_getaffinity(0)))
-    return Machine(max(1, cpus), memory)
+    return Machine(max(1, min(cpus, usable_cpus())), memory)
 
 
 def is_running() -> bool:

@@ -36,11 +36,11 @@ def ray_map(
 ) -> Iterator[R]:
     """Each task's result, in order. The function is also given `entrants`, with their files.
 
-    With 0 workers, or one task and no cluster, it runs in this process.
+    It runs in this process with 0 workers, and otherwise until the rest is worth sharing out.
     """
     if workers is not None and (type(workers) is not int or workers < 0):
         raise UsageError(f"workers must be a whole number from 0, not {workers!r}")
-    if workers == 0 or not tasks or (len(tasks) == 1 and not cluster_address(address)):
+    if workers == 0 or not tasks:
         yield from (function(task, entrants, ProcessSettings()) for task in tasks)
         return
     needs = reduce(Needs.beside, [entrant.needs for entrant in entrants], Needs())
@@ -48,11 +48,18 @@ def ray_map(
     needs = needs if cluster_address(address) else Needs()
     with closing(RayConnection(address, workers, needs)) as connection:
         log.info("Working %s.", connection.place)
+        due, seconds = 0, 0.0
+        while not connection.is_on:
+            result, taken = _timed((function, tasks[due]), entrants, ProcessSettings())
+            yield result
+            due, seconds = due + 1, seconds + taken
+            if not (left := len(tasks) - due):
+                return
+            connection.consider(left * seconds / due, left)
         with closing(RayTasks[_Piece](connection, ProcessSettings())) as running:
             running.expect([needs])
-            waiting, due = deque(map(_Piece, range(len(tasks)))), 0
+            waiting, finished = deque(map(_Piece, range(due, len(tasks)))), due
             results: dict[int, R] = {}
-            finished, seconds = 0, 0.0
 
             def work_left() -> tuple[int, float | None]:
                 left = len(tasks) - finished

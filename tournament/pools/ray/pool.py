@@ -11,8 +11,7 @@ from trickwise.tournament.pools.ray.connection import RayConnection
 from trickwise.tournament.pools.ray.node_task import current_run
 from trickwise.tournament.pools.ray.tasks import RayTasks
 from trickwise.tournament.workers.process_settings import ProcessSettings
-from trickwise.tournament.workers.separate_processes import SeparateWorker
-from trickwise.tournament.workers.supervisor import Supervisor
+from trickwise.tournament.workers.supervisor import supervised_worker
 from trickwise.tournament.workers.worker import Worker
 
 
@@ -58,7 +57,7 @@ def _play(work: _Work, everyone: Sequence[Entrant], process_settings: ProcessSet
     run = current_run()
     # A playing process keeps the number of threads with which it was started.
     if (threads := max(1, int(jobs[0].needs.cpus))) not in run.kept:
-        kind = SeparateWorker if work.settings.isolate else Supervisor
-        run.kept[threads] = run.stack.enter_context(closing(kind(work.settings, process_settings)))
+        made = supervised_worker(work.settings, process_settings)
+        run.kept[threads] = run.stack.enter_context(closing(made))
     worker: Worker = run.kept[threads]
     return worker.play(*jobs)._replace(node=run.node)

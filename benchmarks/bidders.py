@@ -1,0 +1,16 @@
+"""Two versions of one bidder."""
+
+from trickwise.robots import BidView, Call
+from trickwise.robots.bridge.sayc.robot import SAYC
+
+
+class Steady(SAYC):
+    def bid(self, view: BidView) -> Call:
+        return super().bid(view)
+
+
+class Timid(SAYC):
+    """Does not open with 12 points in first seat, which changes about one board in twenty."""
+
+    def bid(self, view: BidView) -> Call:
+        return Call("Pass") if view.hand.hcp == 12 and not view.auction else super().bid(view)
