@@ -14,7 +14,7 @@ CROSS_TARGETS := aarch64-macos aarch64-linux-gnu
 demo: install
 	$(BIN)/trickwise run examples/demo.toml
 
-install: build/installed .venv/with-dds
+install: build/installed
 
 quick: install .venv/with-test
 	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder -m "$(QUICK)" $(ARGS)

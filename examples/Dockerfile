@@ -5,5 +5,5 @@
 FROM python:3.12
 COPY . /src
 # --sandbox would also need bubblewrap here, and a container that may make user namespaces.
-RUN pip install --no-cache-dir "/src[cluster,dds]" "ray==2.61.0" && rm -rf /src
+RUN pip install --no-cache-dir "/src[cluster]" "ray==2.61.0" && rm -rf /src
 WORKDIR /work

@@ -6,6 +6,7 @@ from trickwise.core.bridge.estimator import estimate_tricks
 from trickwise.core.bridge.game import BridgeRules
 from trickwise.core.bridge.mean_scores import estimate_score
 from trickwise.core.bridge.scoring import imps
+from trickwise.core.bridge.solver.deals import solve_table, solve_tricks
 from trickwise.core.bridge.views import BidView, PlayView
 from trickwise.core.cards import Card, Rank, Suit
 from trickwise.core.conventions import ConventionCard
@@ -83,4 +84,6 @@ __all__ = [
     "estimate_tricks",
     "imps",
     "sample_worlds",
+    "solve_table",
+    "solve_tricks",
 ]

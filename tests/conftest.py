@@ -76,7 +76,9 @@ def ray_at_once(request, monkeypatch):
 
 
 def pytest_addoption(parser):
-    parser.addoption("--thorough", action="store_true", help="solve all 100 of DDS's listed deals")
+    parser.addoption(
+        "--thorough", action="store_true", help="hold the solver to DDS on far more deals"
+    )
     parser.addoption("--strict-skips", action="store_true", help="fail on an unexpected skip")
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 import trickwise
-from trickwise.core.bridge import dds
+from trickwise.core.bridge.solver.solving import most_tricks, tricks_by_card
 from trickwise.robots import PlayView, Seat, Strain
 
 NOTRUMP_SHARE = 0.3
@@ -30,7 +30,7 @@ def solved_strain(seed: str, board: int, _player: str | None, ranks: int = 13) -
         pack = [1 << 16 * suit + rank for suit in range(4) for rank in range(13 - ranks, 13)]
         rng.shuffle(pack)
         hands = [sum(pack[seat::4]) for seat in range(4)]
-    tricks = [ranks - dds.most_tricks(hands, strain, declarer.left) for declarer in Seat]
+    tricks = [ranks - most_tricks(hands, strain, declarer.left) for declarer in Seat]
     return {"hands": hands, "strain": strain.code, "tricks": tricks}
 
 
@@ -45,7 +45,7 @@ def solved_play(seed: str, board: int, player: str | None) -> dict[str, Any]:
         if isinstance(view, PlayView) and len(view.legal) > 1:
             hands = [(hand - view.played).mask for hand in table.deal]
             trick = view.trick
-            worth = dds.tricks_by_card(hands, view.contract.strain, trick.leader, trick.cards)
+            worth = tricks_by_card(hands, view.contract.strain, trick.leader, trick.cards)
             cost = {card: max(worth.values()) - tricks for card, tricks in worth.items()}
         if cost and not player and rng.random() > SLIPS:
             actions.append(table.step(rng.choice([card for card in view.legal if not cost[card]])))

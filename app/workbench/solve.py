@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from trickwise.analysis.database.dataset import Dataset
-from trickwise.core.bridge import dds, double_dummy, trick_tables
+from trickwise.core.bridge import double_dummy, trick_tables
 from trickwise.core.bridge.calls import Contract, Vulnerability
+from trickwise.core.bridge.par import par
+from trickwise.core.bridge.solver.solving import tricks_by_card
 from trickwise.core.bridge.trick_tables import Hands
 from trickwise.core.cards import Card
 from trickwise.core.deal import Deal
@@ -36,7 +38,6 @@ def solve_folder(
     dataset: Dataset, workers: int | None, address: str | None, progress: bool, *, cards: bool
 ) -> None:
     check_solvable(dataset)
-    dds.require()
     folder, pack = dataset.folder, dataset.game.rulebook(dataset.rules).pack
     if (kept := lasting(folder, folder.name)) != folder:
         log.info("Solved deals go to %s", kept)
@@ -68,7 +69,7 @@ def _due(
         ORDER BY {key} LIMIT {MAX_SOLVED + 1}
     """)
     if len(rows) > MAX_SOLVED:
-        raise UsageError(f"up to {MAX_SOLVED:,} deals can be solved, at about three a core-second")
+        raise UsageError(f"up to {MAX_SOLVED:,} deals can be solved")
     known = set(map(files.key_of, files.read([dataset.folder]).select(files.key).to_pylist()))
     due = (row for row in rows if files.key_of(row) not in known)
     return [row | {"hands": hands_in(row["holders"], pack)} for row in due]
@@ -109,9 +110,9 @@ def _solve_some(task: tuple[Callable[[Row], Row], Sequence[Row]], *_: object) ->
 def _par(board: Row, given: double_dummy.Given = double_dummy.NONE_GIVEN) -> Row:
     deal = Deal([Hand()._with_mask(mask) for mask in board["hands"]], board["dealer"])
     tricks = double_dummy.trick_table(deal, given)
-    par = dds.par(tricks, deal.dealer, Vulnerability(board["vulnerable"] or "None"))
+    found = par(tricks, deal.dealer, Vulnerability(board["vulnerable"] or "None"))
     table = {str(strain): made for strain, made in tricks.items()}
-    return {name: board[name] for name in PAR.key} | par._asdict() | {"tricks": table}
+    return {name: board[name] for name in PAR.key} | found._asdict() | {"tricks": table}
 
 
 def _costs(table: Row) -> Row:
@@ -122,7 +123,7 @@ def _costs(table: Row) -> Row:
     costs = []
     for at, card in enumerate(cards):
         lead = at - at % 4
-        worth = dds.tricks_by_card(hands, strain, seats[lead], cards[lead:at])
+        worth = tricks_by_card(hands, strain, seats[lead], cards[lead:at])
         costs.append(max(worth.values()) - worth[card])
         hands[seats[at].code] ^= 1 << card.code
     return {"key": table["key"], "costs": costs}

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from trickwise.analysis.database.dataset import Dataset
-from trickwise.core.bridge import dds, double_dummy
+from trickwise.core.bridge import double_dummy
 from trickwise.core.bridge.calls import Strain, Vulnerability
+from trickwise.core.bridge.par import par as par_of
 from trickwise.core.positions.position import position_of
 from trickwise.workbench.solve import check_solvable
 
@@ -24,7 +25,7 @@ def solve_board(dataset: Dataset, board: int) -> SolvedBoard:
     tables = dataset.tables(board)
     hand = tables[0].hands[0]
     tricks = double_dummy.trick_table(hand.deal)
-    par = dds.par(tricks, hand.deal.dealer, tuple(Vulnerability)[hand.conditions])
+    par = par_of(tricks, hand.deal.dealer, tuple(Vulnerability)[hand.conditions])
     costly: list[tuple[object, ...]] = [
         (stored.number, *stored.names[:2], *card)
         for stored in tables

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from trickwise.core.boards import PACKED
-from trickwise.core.bridge import dds, trick_cache
+from trickwise.core.bridge import trick_cache
 from trickwise.core.bridge.calls import Strain
+from trickwise.core.bridge.solver.solving import most_tricks, tricks_by_card
 from trickwise.core.cards import Card
 from trickwise.core.deal import Deal
 from trickwise.core.game import Rulings
@@ -33,7 +34,7 @@ def tricks(deal: Deal[Hand], strain: Strain, declarer: Seat, given: Given = NONE
     key = PACKED.pack(*hands, strain.code, declarer.code)
     made = trick_cache.look_up(key)
     if made is None:
-        made = 13 - dds.most_tricks(hands, strain, declarer.left)
+        made = 13 - most_tricks(hands, strain, declarer.left)
         trick_cache.keep(key, made)
     return made
 
@@ -73,7 +74,7 @@ def costly_cards(played: Position) -> Iterator[CostlyCard]:
             continue
         hands = [(hand - view.played).mask for hand in played.deal]
         strain = view.contract.strain
-        worth = dds.tricks_by_card(hands, strain, view.trick.leader, view.trick.cards)
+        worth = tricks_by_card(hands, strain, view.trick.leader, view.trick.cards)
         most = max(worth.values())
         if worth[card] < most:
             best = tuple(sorted((each for each in worth if worth[each] == most), reverse=True))

@@ -93,9 +93,8 @@ def adjudicator(rules: BridgeRules, solved: Solved) -> Adjudicator | None:
         from trickwise.core.bridge import mean_scores
 
         return partial(mean_scores._adjudicate, int(BridgeRulebook(rules).top))
-    from trickwise.core.bridge import dds, double_dummy  # Slow to import, and rarely needed.
+    from trickwise.core.bridge import double_dummy  # Slow to import, and rarely needed.
 
-    dds.require()
     judge = double_dummy.score_all if is_field_scored(rules) else double_dummy.adjudicate
     return partial(judge, solved)
 

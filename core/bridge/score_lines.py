@@ -20,7 +20,7 @@ def spell(term: object) -> str:
     return f"{term.level}{SIGNS.get(term.strain.value, 'NT')}{_DOUBLING[term.doubled]}"
 
 
-def score_lines(table: TableState, details: Mapping[str, Any]) -> Iterator[ScoreLine]:
+def score_lines(table: TableState | None, details: Mapping[str, Any]) -> Iterator[ScoreLine]:
     contract, declarer, tricks = details["contract"], details["declarer"], details["tricks"]
     if contract == "Pass" or None in (contract, declarer, tricks, details["vulnerable"]):
         return
@@ -34,7 +34,7 @@ def score_lines(table: TableState, details: Mapping[str, Any]) -> Iterator[Score
         yield ScoreLine(f"{short}: {' + '.join(map(str, costs[::-1]))}", score)
     else:
         yield from _making(contract, tricks - needed, is_vulnerable, state)
-    if getattr(table.rulebook.rules, "play", None) == "estimated":
+    if table and getattr(table.rulebook.rules, "play", None) == "estimated":
         sign = 1 if declarer in "NS" else -1  # It is rounded for North-South.
         mean = estimate_score(table.deal, contract, declarer, vulnerable=is_vulnerable)
         exact, score = score, sign * math.floor(sign * mean + 0.5)

@@ -63,8 +63,8 @@ def from_dds(text: str) -> bytes | None:
 
 def spot_checked(tables: dict[Hands, bytes], source: str) -> dict[Hands, bytes]:
     """Solve the most surprising results and a random few. Return no tables if any is wrong."""
-    from trickwise.core.bridge import dds
     from trickwise.core.bridge.estimator import estimate_tricks
+    from trickwise.core.bridge.solver.solving import most_tricks
 
     def surprise(result: tuple[Hands, int]) -> float:
         hands, at = result
@@ -79,7 +79,7 @@ def spot_checked(tables: dict[Hands, bytes], source: str) -> dict[Hands, bytes]:
     chosen = heapq.nlargest(CHECKED, results, surprise) + rng.sample(results, CHECKED)
     for hands, at in chosen:
         strain, declarer, said = STRAINS[at // 4], SEATS[at % 4], tables[hands][at]
-        if (made := 13 - dds.most_tricks(hands, strain, declarer.left)) != said:
+        if (made := 13 - most_tricks(hands, strain, declarer.left)) != said:
             deal = " ".join(str(Hand()._with_mask(mask)) for mask in hands)
             log.warning(
                 "The double-dummy tables of %s are not used: in N:%s, %s makes %d in %s, not %d.",

@@ -15,6 +15,7 @@ from trickwise.core.bridge.auction cimport (
     DOUBLE, NOTRUMP, PASS, REDOUBLE, bid_of, bridge_of, bridge_t, is_vulnerable, level_of, strain_of
 )
 from trickwise.core.bridge.estimator cimport chance_of, estimate, estimate_t
+from trickwise.core.bridge.solver.solving cimport solve_cards, solve_table, solve_tricks
 from trickwise.robots.search.sampler cimport play_out, sample_world, sampler_t
 from trickwise.robots.bridge.inference cimport read_bidders, start_sampler
 from trickwise.robots.bridge.robot cimport BridgeRobot

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate
 
-from trickwise.core.bridge import dds
+from trickwise.core.bridge.solver.solving import tricks_by_card
 from trickwise.core.bridge.views import PlayView
 from trickwise.core.cards import Card
 from trickwise.robots.bridge.play_reading import foreseen_costs, weighed_hands
@@ -20,8 +20,6 @@ HEURISTIC_WEIGHT = 6
 """The estimate of `heuristic` counts as much as this many solved worlds."""
 HARD_WORLD_SECONDS = 0.5
 
-dds.require()
-
 
 def slowest_move(level: int) -> float:
     """The seconds that a hard opening lead may take on an ordinary processor."""
@@ -36,10 +34,6 @@ class PIMC(BridgeRobot):
             raise ValueError(f"level must be from {LEVELS[0]} to {LEVELS[-1]}, not {level!r}")
         self._worlds = 2**level
 
-    @classmethod
-    def setup(cls) -> None:
-        dds.load()
-
     def play(self, view: PlayView) -> Card:
         foreseen = foreseen_costs(view)
         worth = {card: -HEURISTIC_WEIGHT * cost for card, cost in foreseen.items()}
@@ -50,7 +44,7 @@ class PIMC(BridgeRobot):
         trick, values = view.trick, _values(view)
         was_beaten, done = False, 0
         for hands, times in Counter(_likely_hands(view, worlds)).items():
-            solved = dds.tricks_by_card(hands, view.contract.strain, trick.leader, trick.cards)
+            solved = tricks_by_card(hands, view.contract.strain, trick.leader, trick.cards)
             for card in worth:
                 worth[card] += times * values[solved[card]]
             was_beaten |= solved[favourite] < max(solved.values())

@@ -46,8 +46,6 @@ def edit(diff):
     ids=name_of,
 )
 def test_the_examples_run(page):
-    if "trickwise solve" in page.read_text():
-        pytest.importorskip("endplay")
     scope, printed, folder = {}, "", None
     for language, title, text in BLOCK.findall(page.read_text()):
         if title:

@@ -45,8 +45,6 @@ def hash_of_play(game, robots, boards):
 
 @pytest.mark.parametrize(("game", "robot"), PLAY)
 def test_a_revision_keeps_its_play(game, robot):
-    if robot == "PIMC":
-        pytest.importorskip("endplay")
     robots, boards, hashes = PLAY[game, robot]
     assert len(hashes) == revisions_in(game)[robot]
     assert hash_of_play(game, robots, boards) == hashes[-1]

@@ -11,10 +11,10 @@ import pytest
 import trickwise
 from support.commands import all_rows, as_json, command
 from support.outside import shared_file
-from trickwise.core.bridge import dds, double_dummy, trick_cache
+from trickwise.core.bridge import double_dummy, trick_cache
+from trickwise.core.bridge.par import par
 from trickwise.robots import Contract, Deal, Seat, Strain, Vulnerability, imps
 
-endplay = pytest.importorskip("endplay")
 BIDDING_ONLY = {"rules": {"play": "double_dummy"}, "seed": "s"}
 
 
@@ -36,21 +36,22 @@ def listed_deals():
 def test_tables_equal_the_solvers_own_list(request):
     deals = list(listed_deals())
     assert len(deals) == 100
-    for deal, _, tricks, *_ in deals[:: 1 if request.config.getoption("thorough") else 10]:
+    for deal, _, tricks, *_ in deals[:: 1 if request.config.getoption("thorough") else 5]:
         assert double_dummy.trick_table(deal) == tricks
 
 
 def test_par_equals_the_solvers_own_list():
     for deal, vulnerable, tricks, ns_first, ew_first, by_dealer in listed_deals():
-        assert dds.par(tricks, Seat.NORTH, vulnerable).ns_score == int(ns_first)
-        assert dds.par(tricks, Seat.EAST, vulnerable).ns_score == -int(ew_first)
-        par = dds.par(tricks, deal.dealer, vulnerable)
+        assert par(tricks, Seat.NORTH, vulnerable).ns_score == int(ns_first)
+        assert par(tricks, Seat.EAST, vulnerable).ns_score == -int(ew_first)
+        found = par(tricks, deal.dealer, vulnerable)
         listed = re.findall(r'"(\d[CDHSN]\*?)-([NESW]+)', by_dealer)
-        assert set(par.contracts) == {f"{Contract(bid)} {seats}" for bid, seats in listed}
+        assert set(found.contracts) == {f"{Contract(bid)} {seats}" for bid, seats in listed}
 
 
 @pytest.mark.long_run
 def test_a_bidding_only_match_solves_only_what_it_must(tmp_path, monkeypatch):
+    endplay = pytest.importorskip("endplay")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     result = trickwise.match("sayc", "bbs", boards=14, workers=0, **BIDDING_ONLY)
     results, solved = trickwise.Results(result.folder), set()
@@ -72,7 +73,7 @@ def test_a_bidding_only_match_solves_only_what_it_must(tmp_path, monkeypatch):
     assert 0 < result.tied < 14
     cache = sqlite3.connect(tmp_path / "trickwise" / trick_cache.NAME)
     assert cache.execute("SELECT count(*) FROM solved").fetchone() == (len(solved),)
-    monkeypatch.setattr(dds, "most_tricks", None)  # The cache must now do.
+    monkeypatch.setattr(double_dummy, "most_tricks", None)  # The cache must now do.
     again = trickwise.match("sayc", "bbs", boards=14, workers=0, **BIDDING_ONLY)
     assert all_rows(again.folder) == all_rows(result.folder)
 
@@ -109,10 +110,11 @@ def test_costly_cards_explain_the_whole_gap_to_perfect_play():
     assert "Par is N-S" in command("solve", results.folder, "--board=1").stdout
 
 
-def test_without_the_solver_there_is_a_clear_message():
+@pytest.mark.processes
+def test_solving_needs_no_other_package():
     code = "import sys; sys.modules['endplay'] = None; from trickwise.__main__ import main; main()"
     line = [sys.executable, "-c", code, "solve", "out"]
     trickwise.match("bbs", "basic", boards=1, workers=0, out="out")
     done = subprocess.run(line, capture_output=True, text=True)
-    assert done.returncode == 2
-    assert "pip install endplay" in done.stderr
+    assert done.returncode == 0, done.stderr
+    assert trickwise.Results("out").sql("FROM par")

@@ -13,8 +13,6 @@ from trickwise.results import dataset_of
 from trickwise.robots import Deal, imps
 from trickwise.workbench.solve_board import solve_board
 
-pytest.importorskip("endplay")
-
 # The first line of sol10.txt, in DDS's own examples.
 GIB = "T5.K4.652.A98542 K6.QJT976.QT7.Q6 432.A.AKJ93.JT73 AQJ987.8532.84.K:65658888888843433232"
 DOUBLE_DUMMY = {"rules": {"play": "double_dummy"}, "workers": 0, "seed": "solved"}

@@ -133,7 +133,6 @@ def test_nobody_is_credited_with_the_calls_of_an_assigned_contract():
 
 
 def test_contracts_left_unsolved_are_pointed_out(caplog):
-    pytest.importorskip("endplay")
     results = trickwise.run(["bbs", "bbs"], rules={"play": "double_dummy"}, boards=5, workers=0)
     assert results.sql("SELECT level FROM contracts") and not caplog.text
     assert results.sql("SELECT count(made) AS known FROM contracts") == [{"known": 0}]

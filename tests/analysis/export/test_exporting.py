@@ -57,7 +57,6 @@ def test_a_tournament_survives_lin():
 
 def test_tables_with_a_contract_and_no_play_are_exported():
     rules = {"play": "double_dummy"}
-    pytest.importorskip("endplay")
     played = trickwise.run(["sayc", "bbs"], boards=6, seed=3, workers=0, rules=rules)
     assert views(imported(exported(played, "pbn"))) == views(played)
     assert "Calls" in played.show(1)

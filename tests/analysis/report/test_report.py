@@ -226,7 +226,6 @@ def test_a_sequential_test_is_shown(visit):
 
 
 def test_a_bidding_match_has_no_cards_to_step_through(visit):
-    pytest.importorskip("endplay")
     rules = {"play": "double_dummy"}
     tab = visit(trickwise.run(["bbs", "passive"], rules=rules, boards=4, **OPTIONS))
     tab.click("#last")

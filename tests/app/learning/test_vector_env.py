@@ -156,7 +156,6 @@ def test_the_arrays_stay_the_callers():
 
 
 def test_given_tables_score_the_bidding_and_the_deals_come_round():
-    pytest.importorskip("endplay")
     given = list(deals_in(path := shared_file("bridge/dds_list100.txt")))
     tricks = np.array([list(each.solved) for each in given]).reshape(-1, 5, 4)
     rules = {"play": "double_dummy"}

@@ -27,7 +27,10 @@ def whole_hand(client, choose):
                 client.order("act", 400, action=state["tricks"][0]["plays"][0][1])
             hint = client.order("hint")["hint"]
             if len(state["moves"]) > state["assigned"]:
-                client.order("question", move=len(state["moves"]))
+                question = {"do": "question", "move": len(state["moves"])}
+                client.request(
+                    "/api/table", json.dumps(question | {"version": client.state["version"]})
+                )
         client.request("/api/table")
         replies[len(state["moves"])], client.heard = " ".join(client.heard), []
         if state["waiting"]:
@@ -35,8 +38,12 @@ def whole_hand(client, choose):
         else:
             state = client.order("act", action=choose(state, hint))
         client.heard = client.heard[-1:]
-    position = load_record(Path(client.order("question", move=len(state["moves"]))["saved"]))
+    last = json.loads(client.request("/api/choices")[1])["moves"][-1]
+    position = load_record(Path(client.order("question", move=last)["saved"]))
     tables = [table.copy() for table in position.steps()]
+    for move in state["moves"][last - 1 : -1]:  # The last cards are forced, and so in no record.
+        tables.append(tables[-1].copy())
+        tables[-1].apply(move["action"])
     return [(replies[number], table) for number, table in enumerate(tables) if number in replies]
 
 

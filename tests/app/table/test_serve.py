@@ -165,7 +165,6 @@ def test_only_a_programs_moves_are_timed_and_all_hear_the_board_together():
 @pytest.mark.processes
 @pytest.mark.parametrize("habit", ["bids-only", "restarts"])
 def test_a_program_like_ben_need_not_play_out_a_board_that_is_only_bid(habit):
-    pytest.importorskip("endplay")
     options = "--boards", 8, "--rule", "play=double_dummy", "--profile", "ben", "--wait", 2
     with serving("bbs", *options) as (server, threads, port):
         clients = [ChipClient(port, seat, habit).sit() for seat in SEATS]

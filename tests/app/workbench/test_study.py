@@ -175,7 +175,6 @@ def test_a_redeal_is_played_on_with_cards_open():
 
 @pytest.mark.long_run
 def test_pimc_beats_basic_and_cannot_see_hidden_cards():
-    pytest.importorskip("endplay")
     table = midway("bridge", "basic", 24)
     study = Study(table.position(), robot="pimc,level=2")
     assert study.repeat(5) == Study(study.redeal()).repeat(5)

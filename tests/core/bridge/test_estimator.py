@@ -97,7 +97,6 @@ def test_no_card_is_played_and_each_table_has_its_estimate():
 
 @pytest.mark.long_run
 def test_estimated_margins_follow_solved_ones():
-    pytest.importorskip("endplay")
     margins = []
     for how in ("estimated", "double_dummy"):
         with trickwise.Results(play("sayc", "bbs", play=how, boards=60).folder) as results:

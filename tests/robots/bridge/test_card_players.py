@@ -29,7 +29,6 @@ def played(robot, count):
 
 @pytest.mark.long_run
 def test_heuristic_gives_few_tricks_away():
-    pytest.importorskip("endplay")
     lost = [
         sum(card.cost for card in costly_cards(read_record(table.position())))
         for table in played("sayc+heuristic", 40)
@@ -94,7 +93,6 @@ def test_bidders_compared_through_weak_play_get_a_warning(robots, options, warns
     ("level", "seconds", "warns"), [(4, 10, False), (6, 10, True), (6, 64, False)]
 )
 def test_a_level_too_slow_for_the_move_time_says_so(level, seconds, warns, caplog):
-    pytest.importorskip("endplay")
     # Nobody bids, so no card is played.
     trickwise.match(f"pimc,level={level}", "passive", boards=1, move_time=seconds, workers=0)
     assert ("Give it --move-time 64" in caplog.text) == warns

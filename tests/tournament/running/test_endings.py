@@ -2,6 +2,7 @@
 
 import gc
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -25,6 +26,7 @@ from support.commands import (
 from support.nodes import loopback_cluster
 from trickwise.core.bridge.game import BridgeRules
 from trickwise.tournament.engine.job import PlaySettings
+from trickwise.tournament.pools.ray.connection import AT_ONCE
 from trickwise.tournament.workers.process_settings import ProcessSettings
 from trickwise.tournament.workers.supervisor import Supervisor
 
@@ -41,14 +43,23 @@ class Stuck(BridgeRobot):
 
 
 @pytest.mark.processes
-@pytest.mark.parametrize("how", ["--workers=2", "--workers=2 --isolate", "--workers=0 --isolate"])
-def test_workers_and_robots_end_with_a_killed_run(how):
+@pytest.mark.parametrize(
+    ("how", "fewest"),
+    [
+        ("--workers=2", 6),
+        ("--workers=2 --isolate", 6),
+        ("--workers=0 --isolate", 6),
+        ("--workers=1", 4),
+    ],
+)
+def test_workers_and_robots_end_with_a_killed_run(how, fewest, monkeypatch):
+    monkeypatch.setenv(AT_ONCE, "1" * ("=2" in how))
     write_robot("stuck.py", STUCK.format(escapes="=2" in how))
     with running("match", "stuck.py", "bbs", "--move-time=600", *how.split()) as process:
         wait_for(Path("pids").exists)
         started = family(process)
         process.kill()
-        assert len(started) > 5
+        assert len(started) >= fewest
         wait_for(lambda: not alive(started), seconds=15)
 
 
@@ -90,7 +101,9 @@ def test_sigterm_acts_as_ctrl_c(moment, send):
         send(process.pid, signal.SIGTERM)
         _, messages = process.communicate(timeout=60)
     assert process.returncode == 1
-    assert [line for line in messages.splitlines(True) if "token" not in line][2:] == [CARRIES_ON]
+    assert [line for line in messages.splitlines(True) if not re.search("token|Ray in", line)][
+        2:
+    ] == [CARRIES_ON]
     wait_for(lambda: not alive(started), seconds=3)
 
 

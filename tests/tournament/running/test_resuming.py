@@ -57,7 +57,7 @@ def test_kills_at_random_moments_lose_nothing_and_count_nothing_twice():
 
 
 @pytest.mark.processes
-def test_ctrl_c_leaves_no_process_and_the_same_command_finds_its_folder():
+def test_ctrl_c_leaves_no_process_of_ray_and_the_same_command_finds_its_folder():
     line = "match", SLOW, "bbs", "--boards=400", "--seed=s"
     with running(*line) as process:
         wait_for(lambda: any(Path("results").glob("*/shards/*.arrow")))

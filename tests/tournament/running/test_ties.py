@@ -112,7 +112,7 @@ def reads_everything(result):
 def test_a_bridge_folder_with_skipped_ties_is_read_exported_and_carried_on():
     result = skipping(write_bidder(), "sayc", boards=4)
     reads_everything(result)
-    command("export", result.folder, "--format=pbn", "--out=all.pbn")
+    command("export", result.folder, "--to=pbn", "--out=all.pbn")
     assert trickwise.import_files("all.pbn", out="back").sql("FROM results")
     more = trickwise.match("shy.py", "sayc", **OPTIONS, out=result.folder)
     assert more.mean == trickwise.match("shy.py", "sayc", **OPTIONS).mean

@@ -114,8 +114,6 @@ def test_what_one_robot_does_to_the_process_changes_no_row(deed, workers):
 @pytest.mark.parametrize("rival", ["sound.py,pause=0.02", "bbs+pimc,level=1"])
 @pytest.mark.parametrize("deed", DEADLY_DEEDS)
 def test_a_timer_or_a_thread_that_ends_the_process_is_its_owners_fault(deed, rival):
-    if "pimc" in rival:
-        pytest.importorskip("endplay")
     write_vandal(*DEADLY_DEEDS[deed])
     play("A=vandal.py", f"B={rival}", boards=6, workers=1)
     assert culprits("out") == {"A"}

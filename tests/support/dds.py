@@ -1,46 +1,39 @@
-"""Bo Haglund's double-dummy solver, as endplay ships it. Only this module knows its encodings.
+"""Bo Haglund's double-dummy solver, as endplay ships it, which our own is held to.
 
-It is reached through endplay's own binding, because loading it a second time crashes it. Each call
-runs on one thread: Ray supplies the parallelism.
+It is reached through endplay's own binding, because loading it a second time crashes it.
 """
 
-import threading
 from collections.abc import Sequence
-from functools import cache
 from importlib import import_module
-from importlib.util import find_spec
-from typing import Any, NamedTuple
+from typing import Any
 
 from trickwise.core.bridge.calls import Contract, Strain, Vulnerability
+from trickwise.core.bridge.par import Par
 from trickwise.core.cards import Card
-from trickwise.core.errors import UsageError
 from trickwise.core.seats import Seat
 
 _STRAINS = (Strain.SPADES, Strain.HEARTS, Strain.DIAMONDS, Strain.CLUBS, Strain.NOTRUMP)
 _VULNERABILITIES = (Vulnerability.NONE, Vulnerability.ALL, Vulnerability.NS, Vulnerability.EW)
 _DECLARERS = ("N", "E", "S", "W", "NS", "EW")
 _ONE_CARD, _EVERY_CARD = 1, 3
-_lock = threading.Lock()
 
 
-class Par(NamedTuple):
-    ns_score: int
-    contracts: tuple[str, ...]
-    """The par contracts, such as `4SX EW`. There are none if the deal should be passed out."""
-
-
-def require() -> None:
-    if not find_spec("endplay"):
-        raise UsageError(
-            "double-dummy solving needs endplay, which has wheels up to Python 3.13: "
-            "install it with `pip install endplay`"
-        )
-
-
-@cache
-def load() -> Any:
-    require()
+def load():
     return import_module("endplay._dds")
+
+
+def table_of(hands):
+    """As DDS solves a whole table, on as many threads as it likes."""
+    dds = load()
+    deal, answer = dds.ddTableDeal(), dds.ddTableResults()
+    for seat, hand in enumerate(hands):
+        deal.cards[seat][:] = _holdings(hand)
+    dds.CalcDDtable(deal, answer)
+    return {strain: list(answer.resTable[at]) for at, strain in enumerate(_STRAINS)}
+
+
+def _holdings(hand):
+    return [(hand >> 16 * suit & 0x1FFF) << 2 for suit in (3, 2, 1, 0)]
 
 
 def _solve(
@@ -49,12 +42,11 @@ def _solve(
     dds = load()
     position, answer = dds.deal(trump=_STRAINS.index(strain), first=leader.code), dds.futureTricks()
     for seat, hand in enumerate(hands):
-        position.remainCards[seat][:] = [(hand >> 16 * suit & 0x1FFF) << 2 for suit in (3, 2, 1, 0)]
+        position.remainCards[seat][:] = _holdings(hand)
     for at, card in enumerate(trick):
         position.currentTrickSuit[at] = 3 - card.suit.code
         position.currentTrickRank[at] = int(card.rank)
-    with _lock:
-        dds.SolveBoard(position, -1, wanted, 1, answer, 0)
+    dds.SolveBoard(position, -1, wanted, 1, answer, 0)
     return answer
 
 
@@ -84,8 +76,7 @@ def par(tricks: dict[Strain, list[int]], dealer: Seat, vulnerable: Vulnerability
     table, answer = dds.ddTableResults(), dds.parResultsMaster()
     for at, strain in enumerate(_STRAINS):
         table.resTable[at][:] = tricks[strain]
-    with _lock:
-        dds.DealerParBin(table, answer, dealer.code, _VULNERABILITIES.index(vulnerable))
+    dds.DealerParBin(table, answer, dealer.code, _VULNERABILITIES.index(vulnerable))
     contracts = [
         # Unlike the rest of DDS, `denom` numbers notrump as 0.
         (Contract(f"{c.level}{_STRAINS[c.denom - 1]}{'X' if c.underTricks else ''}"), c.seats)
