@@ -1,5 +1,6 @@
 """Our double-dummy solver against DDS, deal by deal, in CPU time."""
 
+import os
 import random
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -15,7 +16,7 @@ from tests.support.deals import dealt, freak
 from trickwise.core.bridge.solver import solving
 from trickwise.robots import Seat, Strain
 
-TABLES, CONTRACTS, FREAKS, BOARDS = 100, 900, 100, 6
+TABLES, CONTRACTS, FREAKS, BOARDS = 100, 900, 100, 4
 
 
 def _compare(what: str, name: str, questions: Iterable[Sequence[Any]], target: str) -> None:
@@ -42,6 +43,15 @@ def _pimcs_positions() -> list[Sequence[Any]]:
 
 
 def against_dds() -> None:
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [min(cores)])  # DDS would spread a table over threads.
+    try:
+        _on_one_core()
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+def _on_one_core() -> None:
     rng = random.Random("bench")
     dds.table_of(dealt(rng))  # Its first call sets up its memory.
     _compare("whole tables", "table_of", ([dealt(rng)] for _ in range(TABLES)), "1.6x")

@@ -138,7 +138,7 @@ def fitted(stops: list[Stop], rng: np.random.Generator) -> bytes:
 
 
 @click.command()
-@click.option("--deals", type=click.IntRange(min=500), default=20_000, show_default=True)
+@click.option("--deals", type=click.IntRange(min=500), default=24_000, show_default=True)
 @click.option("--seed", default="ordering", show_default=True)
 @click.option("--afresh", is_flag=True, help="Search with no weights, and not the installed ones.")
 @click.option("--out", type=click.Path(path_type=Path), required=True)

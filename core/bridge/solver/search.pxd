@@ -16,6 +16,7 @@ ctypedef struct solver_t:
     bint heeds_signals, is_stopped  # After Ctrl-C its answers mean nothing.
     cardset_t hands[4]  # What it solved last, since its memory is of use only for the same deal.
     int strain
+    int tricks, left  # What the leader's side took there, and of how many.
 
 
 # Nobody else uses a solver until it is given back. It is NULL if there is no memory for one.

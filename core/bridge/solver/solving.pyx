@@ -80,14 +80,15 @@ cdef int solve(
     cdef int left = question.position.left
     if guess == NO_GUESS and left == 13:
         guess = <int>(13.5 - estimate(question.hands, strain, leader + 3 & 3).tricks)
-    elif guess == NO_GUESS:
-        guess = (left + 1) // 2
     cdef solver_t* solver = borrow_solver()
     if not solver:
         return NO_MEMORY
+    if guess == NO_GUESS:  # A robot solves one likely deal after another.
+        guess = solver.tricks if solver.left == left else (left + 1) // 2
     solver.heeds_signals = heeds_signals
     turn_to(solver, &question)
     cdef int tricks = leaders_tricks(solver, &question, &question.trick, played, guess, 0, left)
+    solver.tricks, solver.left = tricks, left
     if worth:
         weigh_cards(solver, &question, hands[leader + played & 3], tricks, worth)
     tricks = STOPPED if solver.is_stopped else left - tricks if played & 1 else tricks
