@@ -10,7 +10,7 @@ class Steady(SAYC):
 
 
 class Timid(SAYC):
-    """Does not open with 12 points in first seat, which changes about one board in twenty."""
+    """Does not open with 14 points in first seat, which changes about one board in twenty."""
 
     def bid(self, view: BidView) -> Call:
-        return Call("Pass") if view.hand.hcp == 12 and not view.auction else super().bid(view)
+        return Call("Pass") if view.hand.hcp == 14 and not view.auction else super().bid(view)

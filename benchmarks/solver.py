@@ -4,6 +4,7 @@ import os
 import random
 import time
 from collections.abc import Callable, Iterable, Sequence
+from pkgutil import resolve_name
 from typing import Any
 from unittest.mock import patch
 
@@ -11,11 +12,12 @@ import numpy as np
 
 import trickwise
 from benchmarks.measuring import report
-from tests.support import dds
-from tests.support.deals import dealt, freak
 from trickwise.core.bridge.solver import solving
 from trickwise.robots import Seat, Strain
 
+# A plain import would make all the tests part of the robots in this package.
+dds, hands_for = (resolve_name(f"tests.support.{name}") for name in ("dds", "deals"))
+dealt, freak = hands_for.dealt, hands_for.freak
 TABLES, CONTRACTS, FREAKS, BOARDS = 100, 900, 100, 4
 
 

@@ -57,26 +57,25 @@ def _compare(
 
 
 def short_and_long() -> None:
-    short = Match(f"{ROBOTS}:Chancer passive")
+    short = Match(f"{shutil.copy(ROBOTS, 'mine.py')}:Chancer passive")
     here = Match(f"{short.words} --workers=0")
     _compare("A short match by default, against in process", short, here, 9, "at most 1.5x")
     _compare("In process and audited, against 0.3.0", here, here.on(RELEASE), 9, "at most 1x")
-    long = Match("sayc+heuristic bbs+heuristic --boards=100000")
+    long = Match("sayc+heuristic bbs+heuristic --boards=150000")
     at_once = long._replace(variables=[(AT_ONCE, "1")])
     _compare("A long match, against starting Ray at once", long, at_once, 3, "at most 1x")
 
 
 def ties() -> None:
-    robots = (
-        f"{ROBOTS.with_name('bidders.py')}:{name}+pimc,level=1" for name in ("Timid", "Steady")
-    )
-    full = Match(f"{' '.join(robots)} --boards=100 --workers=0")
+    file = shutil.copy(ROBOTS.with_name("bidders.py"), "bidders.py")
+    robots = (f"{file}:{name}+pimc,level=1" for name in ("Timid", "Steady"))
+    full = Match(f"{' '.join(robots)} --boards=200 --workers=0")
     skipping = Match(f"{full.words} --skip-ties")
-    _compare("With pimc playing, a full match against --skip-ties", full, skipping, 1, "8x")
+    _compare("With pimc playing, a full match against --skip-ties", full, skipping, 1, "8x", "cpu")
 
 
 def usual_robots() -> None:
     usual = Match("sayc+heuristic bbs+heuristic --boards=20000 --workers=0")
-    _compare("The usual robots on 0.3.0, against now", usual.on(RELEASE), usual, 5, "1.5x", "cpu")
+    _compare("The usual robots on 0.3.0, against now", usual.on(RELEASE), usual, 3, "1.5x", "cpu")
     quick = Match("bbs+basic bbs+passive --boards=1500000 --workers=0")
-    _compare("The quickest robots, against 0.1.0", quick, quick.on(EARLIER), 5, "1x", "cpu")
+    _compare("The quickest robots, against 0.1.0", quick, quick.on(EARLIER), 3, "1x", "cpu")

@@ -14,7 +14,7 @@ import numpy as np
 from scipy import sparse
 
 from trickwise.core.bridge.calls import Strain
-from trickwise.core.bridge.solver import search, trials
+from trickwise.core.bridge.solver import trials
 from trickwise.core.bridge.solver.solving import most_tricks
 from trickwise.core.seats import Seat
 
@@ -140,11 +140,9 @@ def fitted(stops: list[Stop], rng: np.random.Generator) -> bytes:
 @click.command()
 @click.option("--deals", type=click.IntRange(min=500), default=24_000, show_default=True)
 @click.option("--seed", default="ordering", show_default=True)
-@click.option("--afresh", is_flag=True, help="Search with no weights, and not the installed ones.")
 @click.option("--out", type=click.Path(path_type=Path), required=True)
-def main(deals: int, seed: str, afresh: bool, out: Path) -> None:
-    start = (search._use_weights, [bytes(WIDTH * trials.ROWS)]) if afresh else (None, [])
-    with ProcessPoolExecutor(None, None, *start) as pool:
+def main(deals: int, seed: str, out: Path) -> None:
+    with ProcessPoolExecutor() as pool:
         found = pool.map(stops_in, [f"{seed} {deal}" for deal in range(deals)], chunksize=50)
         stops = [stop for each in found for stop in each]
     out.write_bytes(fitted(stops, np.random.default_rng(list(seed.encode()))))

@@ -43,7 +43,8 @@ class Text:
     def files_near(self, folder: Path) -> Iterator[tuple[Path, bool]]:
         """What it names from a folder, each with whether the robot surely uses that."""
         for steps, start in enumerate((folder, *folder.parents)):
-            if b"../" * steps not in self._content:
+            # The root would lead into the whole machine, whose folders have common words as names.
+            if b"../" * steps not in self._content or (steps and start == start.parent):
                 return
             found = self._files_in(start, MAX_DEPTH)
             yield from (each for each in found if not folder.is_relative_to(each[0]))

@@ -12,8 +12,9 @@ from trickwise.tournament.pools.ray.pool import RayPool
 from trickwise.tournament.workers.process_settings import ProcessSettings
 from trickwise.tournament.workers.supervisor import supervised_worker
 
-WARMING_SECONDS = 0.3
-"""The first boards are the slowest, so no pace is believed until play has lasted this long."""
+FIRST_SECONDS, TIMING_SECONDS = 0.3, 0.1
+"""The first board is the slowest, so its pace counts only if it takes very long. Otherwise a pace
+is believed once later boards have taken a little while."""
 WorkLeft = Callable[[], tuple[int, float | None]]
 """Gives the boards that remain, and their seconds if any have been timed."""
 
@@ -28,7 +29,7 @@ class GrowingPool:
     ) -> None:
         self._connection, self._given = connection, (settings, process_settings)
         self._mix: Sequence[Needs] = [Needs()]
-        self._played_seconds, self._untimed_boards = 0.0, 0
+        self._timed_seconds, self._untimed_boards = 0.0, 0
         self._pool: LocalPool | RayPool
         if connection.is_on:
             self._pool = RayPool(connection, *self._given)
@@ -59,7 +60,7 @@ class GrowingPool:
         if isinstance(self._pool, LocalPool):
             boards, seconds = work_left()
             self._untimed_boards = boards if seconds is None else 0
-            if seconds and self._played_seconds > WARMING_SECONDS:
+            if seconds and self._timed_seconds > TIMING_SECONDS:
                 self._connection.consider(seconds, boards)
             if self._connection.is_on:
                 self._pool.close()
@@ -76,7 +77,8 @@ class GrowingPool:
             answers = self._pool.collect()
         except _Outgrown:
             return [(self._task, None)]
-        self._played_seconds += sum(sum(a.seconds) for _, a in answers if isinstance(a, Played))
+        for _, answer in () if self._untimed_boards else answers:
+            self._timed_seconds += sum(answer.seconds) if isinstance(answer, Played) else 0
         return answers
 
     def close(self) -> None:
@@ -85,5 +87,5 @@ class GrowingPool:
     def _check_pace(self) -> None:
         if self._untimed_boards and (since := self._worker.playing_since):
             seconds, boards = time.monotonic() - since, self._untimed_boards
-            if seconds > WARMING_SECONDS and self._connection.consider(seconds * boards, boards):
+            if seconds > FIRST_SECONDS and self._connection.consider(seconds * boards, boards):
                 raise _Outgrown

@@ -8,7 +8,6 @@ from pathlib import Path
 from trickwise.core.errors import TrickwiseError
 
 from libc.stdlib cimport calloc, free
-from libc.string cimport memcpy
 
 from trickwise.core.bits cimport bit, first, holds, last
 from trickwise.core.bridge.solver.memory cimport (
@@ -38,20 +37,14 @@ cdef enum:
     KNOWN_LEAD = 90  # The merit added to a lead that has worked with the same suit lengths.
 
 cdef solver_t* spares[SPARE_SOLVERS]
-cdef row_t* WEIGHTS = <row_t*>calloc(row_count(), sizeof(row_t))
 cdef shape_t ALL_SHAPES[SHAPES]
 fill_shapes(ALL_SHAPES)
 
-
-def _use_weights(bytes content not None):
-    """Training tries out its own."""
-    cdef size_t size = sizeof(row_t) * row_count()
-    if WEIGHTS == NULL or <size_t>len(content) != size:
-        raise TrickwiseError(f"the solver needs {size} bytes of weights: install Trickwise again")
-    memcpy(WEIGHTS, <char*>content, size)
-
-
-_use_weights(Path(__file__).with_name("ordering.weights").read_bytes())
+cdef bytes WEIGHTS = Path(__file__).with_name("ordering.weights").read_bytes()
+cdef const row_t* ROWS = <row_t*><char*>WEIGHTS
+cdef Py_ssize_t WEIGHTS_SIZE = sizeof(row_t) * row_count()
+if len(WEIGHTS) != WEIGHTS_SIZE:
+    raise TrickwiseError(f"the solver's weights must have {WEIGHTS_SIZE} bytes: install it again")
 
 
 cdef solver_t* borrow_solver() noexcept nogil:
@@ -63,7 +56,7 @@ cdef solver_t* borrow_solver() noexcept nogil:
             return solver
     solver = <solver_t*>calloc(1, sizeof(solver_t))  # Pages cost nothing until they are used.
     if solver:
-        solver.weights, solver.shapes = WEIGHTS, ALL_SHAPES
+        solver.weights, solver.shapes = ROWS, ALL_SHAPES
         forget(&solver.memory)
     return solver
 

@@ -11,6 +11,7 @@ import pytest
 
 import trickwise
 from support.commands import all_rows, as_json, command, other_warnings, refusal, write_robot
+from trickwise.robots.loading.resolve import resolve
 
 OPTIONS = {"seed": "s", "workers": 0}
 OPENER = """
@@ -480,3 +481,9 @@ def test_a_cache_that_the_robot_wrote_is_read_without_a_warning():
     line = "match", "bot.py", "bbs", "--workers=0", "--out=out"
     command(*line, "--boards=3")
     assert "cache.json" not in command(*line, "--boards=6").stderr
+
+
+def test_a_robot_that_mentions_the_root_takes_none_of_the_machines_folders():
+    up = "../" * len(Path.cwd().parts)
+    write_robot("bot.py", f"WORDS = '{up}', 'etc', 'passwd'\nclass Bot(BridgeRobot): pass")
+    assert [*resolve("bot.py", "bridge").snapshots[0].digests] == ["bot.py"]
