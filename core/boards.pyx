@@ -92,7 +92,7 @@ cdef class Boards:
         raise TrickwiseError(f"the filter kept none of {MAX_TRIES:,} deals for board {board}")
 
     def tries_for(self, uint32_t board, cardset_t low, cardset_t high):
-        """How many deals a filter saw for a board, given the stored `holders` of the one it kept."""
+        """How many deals a filter saw for a board, given the `holders` of the one that it kept."""
         cdef deal_t deal
         cdef uint32_t attempt
         for attempt in range(MAX_TRIES):

@@ -96,8 +96,8 @@ cdef inline void note_opening(state_t* state, int action) noexcept nogil:
     state.opening_length += 1
 
 
-cdef inline bint is_opening(const state_t* state, const uint8_t* actions, int length) noexcept nogil:
-    return length == state.opening_length and not memcmp(actions, state.opening, length)
+cdef inline bint is_opening(const state_t* state, const uint8_t* actions, int size) noexcept nogil:
+    return size == state.opening_length and not memcmp(actions, state.opening, size)
 
 
 cdef inline void give_turn(state_t* state, int seat) noexcept nogil:

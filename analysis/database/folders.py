@@ -71,6 +71,8 @@ def _open(folder: Path) -> ResultsFolder:
         log.warning("%s has lost %s.", folder, counted(missing, "record"))
     elif missing:
         log.warning("%s is unfinished, with %s to play.", folder, counted(missing, "board"))
+    if inventory.manifest.skipping:
+        log.info("Ties were skipped here, so figures of tricks and scores leave those boards out.")
     if names := inventory.manifest.set_aside:
         log.warning("Set aside in %s, for failing: %s.", folder, ", ".join(names))
     for robot in inventory.manifest.robots:

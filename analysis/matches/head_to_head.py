@@ -93,7 +93,9 @@ def match_between(dataset: Dataset, robot: str, opponent: str) -> MatchResult:
         if dataset.manifest.imported:
             cause = "share no board that makes a swing"
         raise UsageError(f"{robot} and {opponent} {cause} in {dataset.folder}")
-    figures = "FROM stored.match_details"
+    # Without the scores of skipped ties, a game's own figures would mislead.
+    is_whole = not any(source.manifest.skipping for source in dataset.sources)
+    figures = f"FROM stored.match_details WHERE {is_whole}"
     if third := found[0].against:
         ours, theirs = pairing_is(robot, third), pairing_is(opponent, third)
         figures += " UNION ALL SELECT robot, opponent, 'own_margin', mean FROM head_to_head"

@@ -34,9 +34,7 @@ class GrowingPool:
         if connection.is_on:
             self._pool = RayPool(connection, *self._given)
         else:
-            # As on Ray, so that a library's sums come out the same.
-            environment = {"OMP_NUM_THREADS": "1", **process_settings.environment}
-            own = replace(process_settings, environment=environment, while_waiting=self._check_pace)
+            own = replace(process_settings.as_on_ray(), while_waiting=self._check_pace)
             self._worker = supervised_worker(settings, own)
             self._pool = LocalPool(self._worker)
 

@@ -150,7 +150,7 @@ class Audit:
         self.close()
         checked = self._checked._replace(entrants=entrants)
         self._store, self._found = store, {}
-        self._skippers = {e.name for e in entrants if checked.spec.skip_ties and has_own_player(e)}
+        self._with_own_player = {each.name for each in entrants if has_own_player(each)}
         self._auditors = {
             each.name: Auditor(each, checked, manifest, store, self._process_settings)
             for each in entrants
@@ -187,10 +187,11 @@ class Audit:
         doubted = [
             name
             for name, outcome in found.items()
-            if name in self._skippers and outcome != PASSED == audits.get(name, PASSED)
+            if name in self._with_own_player and name in store.manifest.skipping
+            if outcome != PASSED == audits.get(name, PASSED)
         ]
         for name in doubted:  # Its ties were not certain after all.
-            self._take_back(name, but=self._earlier)
+            self._take_back(name)
         audits |= {name: each for name, each in found.items() if audits.get(name) != ISOLATED}
         if audits != store.manifest.audits:
             store.revise(structs.replace(store.manifest, audits=audits))

@@ -58,6 +58,13 @@ class Field:
         manifest = self._store.manifest
         return [at for at, each in enumerate(manifest.pairings) if manifest.is_on(each)]
 
+    def note_skipping(self) -> None:
+        manifest = self._store.manifest
+        able = (at for at in self.pairings_on() if not self.obstacle_to_skipping(at))
+        names = {*manifest.skipping, *(n for at in able for n in manifest.pairings[at].names)}
+        if names - {*manifest.skipping}:
+            self._store.revise(structs.replace(manifest, skipping=sorted(names)))
+
     def can_skip_ties(self) -> bool:
         return not all(map(self.obstacle_to_skipping, self.pairings_on()))
 

@@ -107,6 +107,8 @@ def run_tournament(
 
         started = time.monotonic()
         while True:
+            if spec.skip_ties and store.missing:
+                field.note_skipping()
             storing = storing_for(store)
             progress = bool(spec.progress)
             if store.missing and not play_missing(storing, pool(), field, audit, progress=progress):

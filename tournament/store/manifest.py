@@ -136,6 +136,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     """Robots that are no longer entered."""
     audits: dict[str, str] = {}
     """By robot, PASSED, ISOLATED or NOT_NEEDED, or else why it could not be audited."""
+    skipping: list[str] = []
+    """The robots whose ties may have been left unplayed."""
 
     @property
     def absent(self) -> set[str]:

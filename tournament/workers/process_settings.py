@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from trickwise.robots.loading.importer import added_to_path
 
@@ -24,3 +24,7 @@ class ProcessSettings:
     """The seconds that loading a robot may take."""
     while_waiting: Callable[[], None] | None = None
     """Called often while a process is awaited. It may raise, to give the work up."""
+
+    def as_on_ray(self) -> "ProcessSettings":
+        """With one thread for a library's sums, so that they come out as a Ray worker's do."""
+        return replace(self, environment={"OMP_NUM_THREADS": "1", **self.environment})

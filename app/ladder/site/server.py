@@ -41,7 +41,7 @@ class _Refusal(ErrorTask):
             text = json.dumps({"error": archives.TOO_LARGE}) if is_json else archives.TOO_LARGE
             kind = "application/json" if is_json else "text/plain"
             reply = "413 Content Too Large", [("Content-Type", kind)], text.encode()
-            asked.error.to_response = lambda *_: reply
+            vars(asked.error)["to_response"] = lambda *_: reply
         super().execute()
 
 

@@ -25,7 +25,7 @@ def _masks_of(deal: Iterable[Hand]) -> list[int]:
     hands = list(islice(deal, 5)) if isinstance(deal, Iterable) else []
     if len(hands) != 4 or not all(isinstance(hand, Hand) for hand in hands):
         raise UsageError(
-            f"solving needs a bridge deal, or four hands from North, not {brief(deal)}"
+            f"solving needs a bridge Deal, or four of Hand from North, not {brief(deal)}"
         )
     if twice := [card for one, other in combinations(hands, 2) for card in one & other]:
         raise UsageError(f"{twice[0]} is in two hands, so they cannot be solved")

@@ -92,10 +92,11 @@ cdef inline int list_cards(
     return number
 
 
-cdef inline bint ends_in_run(cardset_t ranks, cardset_t hand, int card) noexcept nogil:
-    """Whether the last of a suit's `ranks` is in sequence with a lower card of the same hand."""
+cdef inline cardset_t rest_of_run(cardset_t ranks, cardset_t hand, int card) noexcept nogil:
+    """If the last of a suit's `ranks` is in a hand, the cards there that follow it in sequence."""
     cdef cardset_t top = ranks & suit_around(card)
-    return top & ~(top >> 1) & hand and not higher_than(card) & ~(hand | top)
+    cdef cardset_t lowest = top & ~(top >> 1) & hand
+    return (hand + (lowest << 1) ^ hand) & hand
 
 
 cdef inline answer_t best_card(
@@ -128,8 +129,8 @@ cdef inline answer_t best_card(
         cards ^= bit(card)
         if not holds(answer, card):
             cards &= ~suit_around(card) | answer  # Its rank did not matter, so its like fail too.
-            if ends_in_run(answer, legal, card):  # It stood for the whole run, which must be one.
-                answers |= higher_than(card) | bit(card)
+            # One card stands for each run, so a run must be whole wherever the answer is used.
+            answers |= rest_of_run(answer, legal, card)
     return answers
 
 

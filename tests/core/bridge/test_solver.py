@@ -106,8 +106,8 @@ def test_authors_solve_a_deal_or_an_ending():
 @pytest.mark.parametrize(
     ("hands", "cause"),
     [
-        (DEAL, "needs a bridge deal"),
-        (None, "needs a bridge deal"),
+        (DEAL, "needs a bridge Deal"),
+        (None, "needs a bridge Deal"),
         ([Hand("A...")] * 4, "SA is in two hands"),
         ([Hand(each) for each in ("AK...", ".A..", "..A.", "...A")], "2, 1, 1, 1 cards"),
     ],

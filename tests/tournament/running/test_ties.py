@@ -91,6 +91,7 @@ def test_the_other_games_skip_what_they_can_and_every_command_reads_it(game, usu
         "a.py", "b.py", rules=rules | ({"blind_nil": False} if game == "Spades" else {})
     )
     assert 0 < result.differed < result.boards
+    assert not result.details
     assert bool(unplayed(result)) == (rules.get("hand_limit") != 4)
     reads_everything(result)
 

@@ -50,7 +50,7 @@ def ray_map(
         log.info("Working %s.", connection.place)
         due, seconds = 0, 0.0
         while not connection.is_on:
-            result, taken = _timed((function, tasks[due]), entrants, ProcessSettings())
+            result, taken = _timed((function, tasks[due]), entrants, ProcessSettings().as_on_ray())
             yield result
             due, seconds = due + 1, seconds + taken
             if not (left := len(tasks) - due):
