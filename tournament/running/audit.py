@@ -131,9 +131,8 @@ class Audit:
                 del self._pending[name]
                 try:
                     self._look(name, stored, seconds)
-                    self._known.update(
-                        (name, node, pairing * is_few) for node, pairing in auditor.sampled
-                    )
+                    sampled = auditor.sampled if auditor.has_seen_enough else ()
+                    self._known.update((name, node, at * is_few) for node, at in sampled)
                 except UsageError as error:
                     self._take_back(name, but=self._earlier)
                     self._auditors.pop(name).close()

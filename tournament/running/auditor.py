@@ -43,6 +43,8 @@ FEWEST_MOVES, OVERTIME = 400, 6
 """To reach so many moves, a look may take so many times as long as it was given."""
 FEWEST_CASES = 8
 """To reach so many seats, as on a busy machine, it may take a second."""
+SLOW_SECONDS = 3
+"""A robot that takes this long over fewer seats has had its first look all the same."""
 MOST_DIFFERENCES = 8
 ROUNDING = 0.02
 """The share of a batch robot's moves that may differ, since its sums vary with a batch's size."""
@@ -89,7 +91,7 @@ class Auditor:
         self._seen: dict[int, Seat] = {}
         """The one seat of each board that the process has been shown."""
         self._reads: list[Read] = []
-        self._rounds_off = False
+        self._rounds_off, self._cases_seen = False, 0
         self.remembers = manifest.audits.get(entrant.name) == ISOLATED
         self.sampled: set[tuple[str, int]] = set()
         """The node and pairing of the boards that it has got to."""
@@ -103,6 +105,11 @@ class Auditor:
     @property
     def is_loaded(self) -> bool:
         return bool(self._loader and not self._loader.is_alive())
+
+    @property
+    def has_seen_enough(self) -> bool:
+        """Whether its first look is over. On a busy machine that may begin with a single board."""
+        return self._cases_seen >= FEWEST_CASES or self.seconds > SLOW_SECONDS
 
     @property
     def worthwhile_seconds(self) -> float:
@@ -185,6 +192,7 @@ class Auditor:
             if len(findings) >= MOST_DIFFERENCES:
                 break
         self.seconds += time.monotonic() - started
+        self._cases_seen += len(sample)
         return sample, findings, process.moves - first
 
     def _cases(self, boards: Sequence[Boards]) -> Iterator[tuple[Boards, Case]]:

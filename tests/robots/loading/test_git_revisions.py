@@ -158,7 +158,7 @@ def test_a_revision_reads_its_own_data_by_any_means(repository, imports, reading
     Path("book1.txt").write_text("1C")
     commit()
     Path("book1.txt").write_text("2D")
-    results = trickwise.run(["new=reader.py", "old=reader.py@HEAD"], boards=4, workers=0)
+    results = trickwise.run(["new=reader.py", "old=reader.py@HEAD"], boards=40, seed="s", workers=0)
     openings = results.sql("SELECT DISTINCT robot, call FROM calls WHERE call_no = 1 ORDER BY 1")
     assert [row["call"] for row in openings] == ["2D", "1C"]
 

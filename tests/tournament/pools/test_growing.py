@@ -34,13 +34,23 @@ def rows_at_home(boards):
     return all_rows(trickwise.match("slow.py", "bbs", boards=boards, **options).folder)
 
 
-def test_a_short_match_never_imports_ray_and_still_contains_a_crash():
-    write_robot("crash.py", SLOW.replace("not view.auction", "view.hand.hcp == 18 and os._exit(1)"))
-    environment = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
-    done = command("match", "crash.py", "bbs", "--boards=40", "--seed=s", env=environment)
+def heavy_imports_and_output(*line):
+    done = command(*line, "--seed=s", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert imported & {"ray", "duckdb"} == {"duckdb"}
-    assert "fault" in done.stdout
+    return imported & {"ray", "duckdb"}, done.stdout
+
+
+def test_a_short_match_never_imports_ray():
+    assert heavy_imports_and_output("match", "slow.py", "bbs", "--boards=6")[0] == {"duckdb"}
+
+
+def test_a_crash_is_contained_without_ray():
+    write_robot("crash.py", SLOW.replace("not view.auction", "view.hand.hcp == 18 and os._exit(1)"))
+    # Each crash costs a new process, which a second worker might be worth on a busy machine.
+    line = "match", "crash.py", "bbs", "--boards=40", "--workers=1"
+    imported, output = heavy_imports_and_output(*line)
+    assert imported == {"duckdb"}
+    assert "fault" in output
 
 
 @pytest.mark.parametrize(("boards", "pause"), [(400, 0.02), (16, 1)], ids=["timed", "untimed"])
