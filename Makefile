@@ -5,8 +5,10 @@ FILES := $(sort $(shell find $(FOLDERS) -type f ! -name '*.pyc' ! -name '*.so' !
 COMPILED := $(filter %.pyx %.pxd,$(FILES))
 STUBBED := $(subst /,.,$(patsubst %.pyi,trickwise/%,$(filter-out __init__.pyi,$(filter %.pyi,$(FILES:app/%=%)))))
 QUICK := not (browser or cluster or compiler or long_run or processes or sandbox)
-CHECKED_TESTS := tests/core tests/robots tests/app/learning tests/app/table/test_table.py tests/analysis/bridge tests/tournament/engine
+CHECKED_TESTS := tests/core tests/robots tests/app/games tests/app/learning tests/app/table/test_table.py tests/analysis/bridge tests/tournament/engine
 OLDEST_RAY := $(shell sed -n 's/.*"ray>=\([0-9.]*\),.*/\1/p' pyproject.toml)
+# A peer for the tests. Its engine needs none of the old packages that it pins.
+SCHNAPSEN := schnapsen==0.0.5
 CROSS_TARGETS := aarch64-macos aarch64-linux-gnu
 
 .PHONY: demo install quick test oldest-ray lint cross checked bench clean FORCE
@@ -87,4 +89,5 @@ build/installed: $(BIN)/pip build/files pyproject.toml setup.py $(COMPILED)
 	@$(BIN)/python -c 'import tomllib; project = tomllib.load(open("pyproject.toml", "rb"))["project"]; \
 	print(*project["optional-dependencies"]["$*"], sep="\n")' > $@.txt
 	$(BIN)/pip install --quiet --requirement $@.txt
+	$(if $(filter test,$*),$(BIN)/pip install --quiet --no-deps $(SCHNAPSEN))
 	@touch $@

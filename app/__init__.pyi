@@ -4,6 +4,7 @@ from trickwise.analysis.stats.verdict import SequentialTest as SequentialTest
 from trickwise.api import import_files as import_files
 from trickwise.api import match as match
 from trickwise.api import run as run
+from trickwise.core.errors import GameError as GameError
 from trickwise.core.errors import IllegalActionError as IllegalActionError
 from trickwise.core.errors import NotationError as NotationError
 from trickwise.core.errors import TrickwiseError as TrickwiseError

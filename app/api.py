@@ -17,6 +17,7 @@ from trickwise.tournament.config.options import OPTIONS, MatchOptions, Options
 from trickwise.tournament.config.spec import Spec
 from trickwise.tournament.config.spec_file import read_spec
 from trickwise.tournament.running.run import Run, run_tournament
+from trickwise.tournament.store.manifest import read_manifest
 
 if TYPE_CHECKING:
     from trickwise.results import Results
@@ -49,7 +50,7 @@ def match(robot: _Robot, opponent: _Robot, /, **options: Any) -> MatchResult:
     result = match_in(folder, *names[:2])
     alike = 1 - (result.boards if result.differed is None else result.differed) / result.boards
     is_slow = seconds > max(NOTICED_SECONDS, SLOW_BOARD_SECONDS * result.boards)
-    if is_slow and alike >= 0.5 and third is None:
+    if is_slow and alike >= 0.5 and third is None and read_manifest(folder).definition is None:
         text = "%.0f%% of the boards were bid alike, and --skip-ties would spare their play."
         log.info(text, 100 * alike)
     return result

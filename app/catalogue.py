@@ -7,9 +7,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from trickwise.core.errors import TrickwiseError, UsageError
-from trickwise.core.game import GAME_NAMES, Game, game_named
+from trickwise.core.game import (
+    GAME_NAMES,
+    PYTHON_GAMES,
+    SHIPPED_GAMES,
+    Game,
+    family_of,
+    game_named,
+    plays,
+    robots_of,
+)
 from trickwise.robots.loading import registry
 from trickwise.robots.loading.entrant import Entrant, Part
+from trickwise.robots.loading.game_files import installed_games
 from trickwise.robots.loading.reference import Mention, Reference, read_reference
 from trickwise.robots.loading.resolve import PROGRAM, RobotName, as_reference, rebased, resolve
 from trickwise.tournament.workers.inspector import Inspector, naming
@@ -23,17 +33,42 @@ class Listing(NamedTuple):
     description: str
 
 
+class GameListing(NamedTuple):
+    name: str
+    seats: int | None
+    origin: str
+    rules: str
+
+
 def catalogue(folder: Path, game: str | None) -> Iterator[Listing]:
     """Describe every named robot. One that cannot be loaded is listed with the reason."""
     wanted, seen = game and game_named(game).name, set()
     with closing(Inspector(in_process=False)) as inspector:
         for entry in registry.registrations(folder):
-            if wanted and entry.game not in (wanted, None):
+            if wanted and entry.game not in (family_of(wanted), None):
                 continue
             listing = _listing(entry, inspector)
-            if (not wanted or listing.game in (wanted, None)) and listing[:2] not in seen:
-                seen.add(listing[:2])
-                yield listing
+            games = SHIPPED_GAMES if listing.game == PYTHON_GAMES else [listing.game]
+            if wanted:
+                games = [listing.game and wanted] if plays(listing.game or wanted, wanted) else []
+            for each in games:
+                if (listing.name, each) not in seen:
+                    seen.add((listing.name, each))
+                    yield listing._replace(game=each)
+
+
+def game_catalogue() -> Iterator[GameListing]:
+    """Describe every named game. One that cannot be loaded is listed with the reason."""
+    installed = installed_games()
+    for name in dict.fromkeys((*GAME_NAMES, *installed)):
+        origin = registry.BUILT_IN if name in GAME_NAMES else installed[name].value
+        try:
+            game = game_named(name)
+            seats = len(game.seats(game.rules()))
+        except TrickwiseError as error:
+            yield GameListing(name, None, origin, f"Broken: {str(error).splitlines()[-1]}")
+        else:
+            yield GameListing(name, seats, origin, ", ".join(game.rules().as_dict()))
 
 
 def _listing(entry: registry.Registration, inspector: Inspector) -> Listing:
@@ -64,8 +99,9 @@ def entered(
             first = next((part for part in parts if not part.program), parts[0])
             with naming(f"robot {reference}"):
                 game = inspector.inspect_class(first, None).game
-        plays = game_named(game)
-        return inspector.admit(resolve(reference, game), game), plays
+            game = game if game in GAME_NAMES else PYTHON_GAMES
+        found = game_named(game)
+        return inspector.admit(resolve(reference, found.name), found.name), found
 
 
 def add_robot(
@@ -77,7 +113,7 @@ def add_robot(
     reference = read_reference(text)
     if python:
         reference = _on_python(reference, python)
-    entrant, plays = entered(reference, game)
+    entrant, found = entered(reference, game)
     if python and not any(part.has_python for part in entrant.parts):
         raise UsageError("--python is for a robot of your own that has no parameter of that name")
     name = name or reference.alias or "-".join(map(_default_name, entrant.parts))
@@ -85,12 +121,12 @@ def add_robot(
     stored = rebased(reference, Path(), path.parent)
     if any(mention.target == name for mention in stored.mentions):
         raise UsageError(f"{name} cannot stand for itself: choose another name")
-    registry.register(path, name, plays.name, str(stored), replace=replace)
-    return name, plays.name
+    registry.register(path, name, found.name, str(stored), replace=replace)
+    return name, found.name.replace(PYTHON_GAMES, "the games in Python")
 
 
 def _on_python(reference: Reference, python: str) -> Reference:
-    built_in = {name for game in GAME_NAMES for name in game_named(game).robots.built_in}
+    built_in = {name for game in GAME_NAMES for name in robots_of(game).built_in}
     mentions = [
         each
         if each.target in built_in

@@ -30,6 +30,7 @@ from benchmarks import (
 
 GROUPS = {
     "speed": speed.against_openspiel,
+    "hearts": speed.hearts_against_openspiel,
     "supervision": overheads.supervision,
     "audit": overheads.audit,
     "scaling": overheads.scaling,

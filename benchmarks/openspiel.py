@@ -7,7 +7,7 @@ from collections.abc import Callable
 import pyspiel
 
 SECONDS = 2
-NAMES = {"bridge": "bridge(use_double_dummy_result=false)", "spades": "spades"}
+NAMES = {"bridge": "bridge(use_double_dummy_result=false)", "spades": "spades", "hearts": "hearts"}
 
 
 def _rate(play_hand: Callable[[int], object]) -> float:

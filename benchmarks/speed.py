@@ -51,7 +51,8 @@ def play(game: str, robots: tuple[str, str], boards: int) -> Run:
         options = {"game": game, "boards": boards, "seed": "bench", "out": "out"}
         results = trickwise.run(robots, progress=False, **options)
     # A hand that is passed out costs little, so it earns no credit.
-    [row] = results.sql("SELECT count(*) AS hands FROM stored.rows WHERE play[1] < 64")
+    is_played = "true" if game == "hearts" else "play[1] < 64"
+    [row] = results.sql(f"SELECT count(*) AS hands FROM stored.rows WHERE {is_played}")
     size = sum(path.stat().st_size for path in results.folder.rglob("*.arrow"))
     shutil.rmtree("out")
     hands, others = row["hands"], cost.cpu - cost.own_cpu
@@ -109,5 +110,17 @@ def against_openspiel() -> None:
             "Schafkopf, heuristic and random, against our bridge",
             lambda: play("schafkopf", ("heuristic", "random"), 500_000),
             lambda: bridge().rate,
+            "1x",
+        )
+
+
+def hearts_against_openspiel() -> None:
+    """A game in Python. Whole games are played, so one hand in four has no passing, as there."""
+    with started_ray(1):
+        play("hearts", ("a=random", "b=random"), 10)
+        compare(
+            "Hearts, random in every seat, against OpenSpiel's C++ bots",
+            lambda: play("hearts", ("a=random", "b=random"), 4000),
+            lambda: openspiel.compiled_bots("hearts"),
             "1x",
         )

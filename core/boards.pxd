@@ -19,3 +19,4 @@ cdef class Boards:
 
 cdef object deal_of(Rulebook rulebook, const deal_t* deal)
 cdef int read_deal(Rulebook rulebook, bytes packed, Py_ssize_t at, deal_t* deal) except -1
+cdef int read_shuffle(Rulebook rulebook, given, deal_t* deal) except -1

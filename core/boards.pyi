@@ -7,6 +7,7 @@ from trickwise.core.notation import Term
 from trickwise.core.rulebook import Rulebook
 
 MAX_TRIES: int
+NO_CHOSEN_DEALS: str
 PACKED: Struct
 
 def pack_deal(rulebook: Rulebook, deal: object, conditions: int | None = None) -> bytes: ...

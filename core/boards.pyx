@@ -4,16 +4,18 @@ from struct import Struct
 
 from trickwise.core.deal import Deal
 from trickwise.core.errors import IllegalActionError, TrickwiseError, UsageError
+from trickwise.core.python_games.shuffle import Shuffle
 from trickwise.core.seats import SEATS
 
 cimport cython
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint8_t, uint32_t
 
-from trickwise.core.bits cimport cardset_t, count, holds
-from trickwise.core.dealing cimport Dealer, deal_t
+from trickwise.core.bits cimport bit, cardset_t, count, holds
+from trickwise.core.dealing cimport Dealer, deal_t, pack_order, unpack_order
 from trickwise.core.rulebook cimport Rulebook, state_t
 
 MAX_TRIES = 1_000_000
+NO_CHOSEN_DEALS = "{} is written in Python, so its deals come from the seed: they take no list or filter"
 
 # Four hands, the dealer, and the conditions or -1 to draw them.
 PACKED = Struct("<4Qbb")
@@ -22,6 +24,8 @@ PACKED = Struct("<4Qbb")
 def pack_deal(Rulebook rulebook not None, deal, conditions=None):
     """A checked deal as PACKED bytes. `deal` is a `Deal`, or anything that makes one."""
     cdef deal_t checked
+    if rulebook.in_python:
+        raise UsageError(NO_CHOSEN_DEALS.format(rulebook.game))
     deal = Deal(deal)
     if type(deal.hands[0]) is not type(rulebook.no_cards):
         raise UsageError("this deal is from another game's pack")
@@ -47,7 +51,31 @@ cdef int read_deal(Rulebook rulebook, bytes packed, Py_ssize_t at, deal_t* deal)
     return 0
 
 
+cdef int read_shuffle(Rulebook rulebook, given, deal_t* deal) except -1:
+    cdef uint8_t order[64]
+    cdef cardset_t rest = rulebook.pack
+    cdef int code, at = 0
+    shuffle = Shuffle(given)
+    if shuffle.dealer.code >= rulebook.seats:
+        raise UsageError(f"this table has no seat {shuffle.dealer}, so that cannot deal")
+    for card in shuffle.cards:
+        code = rulebook.no_cards.vocabulary.kind(card).code & 63
+        if not holds(rest, code):
+            raise UsageError(f"{card} is in the deal twice, or is not in this pack")
+        order[at], at, rest = code, at + 1, rest ^ bit(code)
+    if rest:
+        raise UsageError(f"the deal lacks {' '.join(rulebook.no_cards.with_bits(rest))}")
+    pack_order(deal, rulebook.pack, order)
+    deal.dealer, deal.conditions = shuffle.dealer.code & 3, 0
+    return 0
+
+
 cdef object deal_of(Rulebook rulebook, const deal_t* deal):
+    cdef uint8_t order[64]
+    if rulebook.in_python:
+        unpack_order(deal, rulebook.pack, order)
+        cards = [rulebook.no_cards.vocabulary.member(order[at]) for at in range(count(rulebook.pack))]
+        return Shuffle(cards, SEATS[deal.dealer & 3])
     hands = tuple([rulebook.no_cards.with_bits(deal.hands[seat]) for seat in range(4)])
     return Deal._unchecked(hands, SEATS[deal.dealer & 3])
 
@@ -64,13 +92,18 @@ cdef class Boards:
         bytes given not None=b"", uint32_t first_given=1, keep=None, opening=None,
     ):
         self.rulebook = rulebook
-        self.dealer = Dealer(seed, rulebook.pack)
+        if rulebook.in_python and (given or keep is not None):
+            raise UsageError(NO_CHOSEN_DEALS.format(rulebook.game))
+        self.dealer = Dealer(seed, rulebook.pack, rulebook.in_python)
         self.given = given or None
         self.first_given = first_given
         self.keep, self.opening = keep, opening
 
     cdef int deal(self, uint32_t board, uint32_t hand_no, deal_t* deal) except -1 nogil:
-        self.dealer.deal(board, hand_no, 0, deal)
+        if self.rulebook.in_python:
+            self.dealer.shuffle(board, hand_no, deal)
+        else:
+            self.dealer.deal(board, hand_no, 0, deal)
         self.rulebook.draw_conditions(deal, board)
         if hand_no == 1 and (self.given is not None or self.keep is not None):
             with gil:

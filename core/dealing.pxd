@@ -2,8 +2,12 @@
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
-from trickwise.core.bits cimport cardset_t
+from trickwise.core.bits cimport bit, cardset_t, count, nth
 from trickwise.core.randomness cimport rng_t
+
+
+cdef extern from * nogil:
+    bint multiplication_overflows "__builtin_mul_overflow"(uint64_t a, uint64_t b, uint64_t* product)
 
 
 ctypedef struct deal_t:
@@ -29,4 +33,35 @@ cdef class Dealer:
     cdef void deal(
         self, uint32_t board, uint32_t hand_no, uint32_t attempt, deal_t* deal
     ) noexcept nogil
+    # For a game that deals for itself: the order of the pack, and a dealer from 0 to 11.
+    cdef void shuffle(self, uint32_t board, uint32_t hand_no, deal_t* deal) noexcept nogil
     cdef void streams(self, uint32_t board, uint32_t hand_no, streams_t* streams) noexcept nogil
+
+
+# A game that deals for itself keeps the order of its pack in place of `hands` and `lot`. Each card
+# is a digit: its place among the cards that remain. Five words hold 64 cards so, and no fewer would.
+cdef inline uint64_t* word_of(const deal_t* deal, int number) noexcept nogil:
+    return <uint64_t*>(&deal.hands[number] if number < 4 else &deal.lot)
+
+
+cdef inline void pack_order(deal_t* deal, cardset_t pack, const uint8_t* order) noexcept nogil:
+    cdef uint64_t unit, larger
+    cdef int number
+    for number in range(5):
+        word_of(deal, number)[0], unit = 0, 1
+        while pack and not multiplication_overflows(unit, <uint64_t>count(pack), &larger):
+            word_of(deal, number)[0] += unit * count(pack & (bit(order[0]) - 1))
+            pack, unit = pack & ~bit(order[0]), larger
+            order += 1
+
+
+cdef inline void unpack_order(const deal_t* deal, cardset_t pack, uint8_t* order) noexcept nogil:
+    cdef uint64_t word, unit
+    cdef int number
+    for number in range(5):
+        word, unit = word_of(deal, number)[0], 1
+        while pack and not multiplication_overflows(unit, <uint64_t>count(pack), &unit):
+            order[0] = nth(pack, word % count(pack))
+            word //= count(pack)
+            pack ^= bit(order[0])
+            order += 1

@@ -100,11 +100,11 @@ cdef set_key(uint32_t* key, bytes digest):
 
 @cython.final
 cdef class Dealer:
-    """Deals `pack`, a bit set of cards, into four equal hands."""
+    """Deals `pack`, a bit set of cards, into four equal hands, unless it `only_shuffles`."""
 
-    def __cinit__(self, str seed not None, cardset_t pack):
+    def __cinit__(self, str seed not None, cardset_t pack, bint only_shuffles=False):
         self.pack_size = count(pack)
-        if not self.pack_size or self.pack_size % 4:
+        if not self.pack_size or (self.pack_size % 4 and not only_shuffles):
             raise ValueError("a pack must make four equal hands")
         for i in range(self.pack_size):
             self.pack[i] = nth(pack, i)
@@ -147,6 +147,18 @@ cdef class Dealer:
         deal.hands[1] = drawn ^ drawn_down_to[2 * size]
         deal.hands[2] = drawn_down_to[2 * size] ^ drawn_down_to[3 * size]
         deal.hands[3] = drawn_down_to[3 * size]
+
+    cdef void shuffle(self, uint32_t board, uint32_t hand_no, deal_t* deal) noexcept nogil:
+        cdef keystream_t stream
+        cdef uint64_t outcomes, larger, left = self.pack_size
+        cdef int number
+        open_stream(&stream, self.deal_key, board, hand_no, 0)
+        deal.dealer = high_product(fair_word(&stream, 12), 12)
+        for number in range(5):
+            outcomes = 1
+            while left and not multiplication_overflows(outcomes, left, &larger):
+                outcomes, left = larger, left - 1
+            word_of(deal, number)[0] = high_product(fair_word(&stream, outcomes), outcomes)
 
     cdef void streams(self, uint32_t board, uint32_t hand_no, streams_t* streams) noexcept nogil:
         cdef keystream_t stream

@@ -19,6 +19,14 @@ class IllegalActionError(TrickwiseError, ValueError):
     """A well-formed action that the rules do not allow now."""
 
 
+class GameError(TrickwiseError):
+    """A mistake in the rules of a game that is written in Python. It is never a robot's fault."""
+
+
+ERRORS = {"refusal": UsageError, "game": GameError, "error": TrickwiseError}
+"""By the names under which they pass from one process to another."""
+
+
 def brief(value: object, limit: int = 80) -> str:
     """`repr(value)`, cut to fit in a message."""
     try:

@@ -1,30 +1,41 @@
 """The list of games, and all that the rest of Trickwise knows about each."""
 
+import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, NamedTuple, cast
 
 from trickwise.core.deal import Deal
-from trickwise.core.errors import UsageError, unknown
+from trickwise.core.errors import UsageError
 from trickwise.core.notation import Term
 from trickwise.core.rulebook import Rulebook
 from trickwise.core.rules import Rules
-from trickwise.core.seats import Seat
+from trickwise.core.seats import SEATS, Seat
 from trickwise.core.sets import CardSet
 from trickwise.core.statistics import FinishedHand, SideResult
 from trickwise.core.text.spelling import spelled
 
-GAMES = {
+COMPILED_GAMES = {
     "bridge": "trickwise.core.bridge.game:GAME",
     "spades": "trickwise.core.spades.game:GAME",
     "schafkopf": "trickwise.core.schafkopf.game:GAME",
 }
 """Here and below, a `module:name` text stands for an object that is imported when first needed."""
-GAME_NAMES = tuple(GAMES)
+SHIPPED_GAMES = {
+    "hearts": "trickwise.games.hearts:Hearts",
+    "euchre": "trickwise.games.euchre:Euchre",
+}
+"""The built-in games that are written in Python."""
+GAME_NAMES = (*COMPILED_GAMES, *SHIPPED_GAMES)
 DEFAULT_GAME = GAME_NAMES[0]
+PYTHON_GAMES = "python_games"
+"""The `game` of a robot that plays any game written in Python."""
+PYTHON_ROBOTS = "trickwise.robots.python_games:ROBOTS"
+LOADER = "trickwise.robots.loading.game_files"
+"""The module that finds a game's code. It shares the robots' snapshots and importer."""
 
 
 class Rulings(NamedTuple):
@@ -95,6 +106,8 @@ class GameAnalysis(NamedTuple):
 
     folder: Path
     """The folder of the game's results.sql, contracts.sql and causes.sql."""
+    moves_folder: Path | None = None
+    """The folder of its moves.sql, if it does not store its moves as the compiled games do."""
     add_views: str | None = None
     """Adds the views that Python computes."""
     exports: Mapping[str, str] = {}
@@ -110,7 +123,6 @@ class Display(NamedTuple):
     suit_order: str = "SHCD"
     held_first: Callable[[Any, Any], Any] = lambda hand, view: hand & view.trumps
     """The cards that a player holds apart from the plain suits."""
-    has_partners: bool = True
     roles: Callable[[Any], Mapping[Seat, str]] = lambda view: {}
     """From a view of the play, what seats are known to be, such as declarer."""
     goal: Callable[[Any], str] = lambda rules: ""
@@ -140,8 +152,8 @@ class Game:
     call: type[Term]
     phases: Mapping[int, str]
     """The robot's method for each phase."""
-    seatings: tuple[tuple[int, ...], ...]
-    """For each table of a board, which of the two robots sits North, East, South and West."""
+    seatings: Callable[[Any], tuple[tuple[int, ...], ...]]
+    """Under given rules, for each table of a board, which robot has each seat from North."""
     details: Mapping[str, tuple[str, ...] | None]
     """The game's own stored columns, each a small number or the index of one of its labels."""
     unit: Callable[[Any], str]
@@ -157,8 +169,14 @@ class Game:
     situations: tuple[str, ...]
     side_results: Callable[[FinishedHand], Iterable[SideResult]]
     """For a table's statistics: which of `situations` each side was in, and how it fared."""
-    gain: Callable[[Sequence[int], Seat], int] = lambda scores, seat: scores[seat.code]
-    """What a hand's scores are worth to a seat."""
+    in_python: bool = False
+    """Whether the rules are Python's. Its deals are then shuffles, and its hands are events."""
+    deal: Callable[..., Any] = Deal
+    """Reads a deal, with a dealer if that is to be another."""
+    story: Callable[[Any, Say], Iterable[str]] | None = None
+    """From any view, lines on how cards changed hands, if the moves alone do not tell that."""
+    gain: Callable[[Sequence[int], Seat, Any], float] = lambda scores, seat, _: scores[seat.code]
+    """What a hand's scores are worth to a seat, under given rules."""
     faced: Callable[[Any], dict[Seat, Any]] = lambda view: {view.seat: view.hand}
     """The hands that a view shows."""
     spell: Say = spelled
@@ -197,6 +215,21 @@ class Game:
     def analysis(self) -> GameAnalysis:
         return cast(GameAnalysis, resolve_name(self.analysis_at))
 
+    @property
+    def reference(self) -> str:
+        """What to give as the game, from the working folder."""
+        origin = getattr(self.name, "origin", "") or self.name
+        return os.path.relpath(origin) if os.path.isabs(origin) else str(origin)  # noqa: PTH117
+
+    def seats(self, rules: Rules) -> tuple[Seat, ...]:
+        return SEATS[: len(self.seatings(rules)[0])]
+
+    def has_partners(self, rules: Rules) -> bool:
+        return self.seatings(rules) == ((0, 1, 0, 1), (1, 0, 1, 0))
+
+    def pack(self, rules: Rules) -> int:
+        return _pack(self.rulebook, rules)
+
     def read_details(self, codes: Sequence[int]) -> dict[str, Any]:
         return {
             name: None if code < 0 else labels[code] if labels else code
@@ -215,20 +248,54 @@ class Game:
         return self.assigning
 
 
-def game_named(name: str) -> Game:
-    if name not in GAME_NAMES:
-        raise UsageError(unknown("game", str(name), GAME_NAMES))
-    return _imported(GAMES[name])
+def game_named(name: object) -> Game:
+    """The game with a name or, if it is in Python, the one in a file or a class."""
+    if isinstance(name, str) and hasattr(name, "game"):  # Such a name carries its game.
+        return cast(Game, name.game)
+    if name == PYTHON_GAMES:
+        return _imported("trickwise.core.python_games.game:ANY_GAME")
+    if isinstance(name, str) and name in COMPILED_GAMES:
+        return _imported(COMPILED_GAMES[name])
+    return cast(Game, _imported(LOADER).load_game(name).game)
 
 
 def game_with(rules: type[Rules]) -> Game:
     """The game whose options a class holds."""
-    return next(game for game in map(game_named, GAMES) if issubclass(rules, game.rules))
+    if name := getattr(rules, "_name", None):
+        return game_named(name)
+    return next(game for game in map(game_named, COMPILED_GAMES) if issubclass(rules, game.rules))
+
+
+def family_of(game: object) -> str:
+    """The game's own name if it is compiled. All the others share their robots."""
+    return str(game) if isinstance(game, str) and game in COMPILED_GAMES else PYTHON_GAMES
+
+
+def robots_of(game: object) -> GameRobots:
+    """A game's robots, for which a game in Python need not be loaded."""
+    if family_of(game) == PYTHON_GAMES:
+        return cast(GameRobots, _imported(PYTHON_ROBOTS))
+    return game_named(game).robots
+
+
+def plays(robots_game: object, game: object) -> bool:
+    """Whether a robot whose `game` is the first may sit down to the second."""
+    return robots_game in (game, family_of(game)) or game == PYTHON_GAMES == family_of(robots_game)
+
+
+def other_game(robot: str, robots_game: object, game: object) -> str:
+    own = "the games in Python" if robots_game == PYTHON_GAMES else robots_game
+    return f"{robot} plays {own}, not {game}"
 
 
 def games_with(feature: Callable[[Game], object]) -> str:
-    """The names of the games that have a feature, for a message. Empty if none has."""
-    return " and ".join(name for name in GAMES if feature(game_named(name)))
+    """The names of the compiled games that have a feature, for a message. Empty if none has."""
+    return " and ".join(name for name in COMPILED_GAMES if feature(game_named(name)))
 
 
-_imported: Callable[[str], Game] = cache(resolve_name)
+@lru_cache(64)
+def _pack(rulebook: Callable[[Any], Rulebook], rules: Rules) -> int:
+    return rulebook(rules).pack
+
+
+_imported: Callable[[str], Any] = cache(resolve_name)

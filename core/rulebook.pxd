@@ -44,26 +44,32 @@ ctypedef struct players_t:
 
 
 cdef class Rulebook:
-    cdef readonly str game
+    cdef readonly object game
     cdef readonly object rules
     cdef readonly cardset_t pack
     cdef readonly int max_hands  # At one table.
     cdef readonly double forfeit  # What a robot loses for failing on a board.
+    cdef readonly int seats
+    cdef readonly int width  # If it is in Python, the size of its pack with no card left out.
+    cdef readonly bint in_python  # If so, its steps take the GIL and may raise `GameError`.
     cdef ActionSet no_cards
     cdef dict phases  # Phase number: its class of view, and the empty set of its actions.
 
     # Set the dealer and conditions of a freshly shuffled deal.
     cdef void draw_conditions(self, deal_t* deal, uint32_t board) noexcept nogil
     # Begin a hand. At a new table `hand_no` and `totals` are zero; otherwise they carry over.
-    cdef void start_hand(self, state_t* state, const deal_t* deal) noexcept nogil
+    cdef int start_hand(self, state_t* state, const deal_t* deal) except -1 nogil
     # Take an action, which the caller has found in `state.view.legal`.
-    cdef void apply(self, state_t* state, int action) noexcept nogil
-    # From the opening lead to the score: `play_tricks` with the game's own way to apply a card.
-    cdef bint play_out(self, state_t* state, players_t* players) noexcept nogil
+    cdef int apply(self, state_t* state, int action) except -1 nogil
+    # Play cards for as long as that is the phase. False if it stopped at an illegal one.
+    cdef int play_out(self, state_t* state, players_t* players) except -1 nogil
     # Overwrite the private parts of `view` with what `seat` knows.
-    cdef void show(self, const state_t* state, int seat, view_t* view) noexcept nogil
+    cdef int show(self, const state_t* state, int seat, view_t* view) except -1 nogil
     # After a hand: whether the table deals another.
     cdef bint plays_on(self, const state_t* state) noexcept nogil
+    # Every action of the hand so far, and their number.
+    cdef tuple actions_of(self, const state_t* state)
+    cdef int moves_made(self, const state_t* state) noexcept nogil
     # Read and restore what carries between hands besides the score, such as the bags of Spades.
     cdef tuple carried(self, const view_t* view)
     cdef carry_in(self, view_t* view, int dealer, tuple carried)

@@ -16,27 +16,40 @@ cdef class Rulebook:
         if type(self).__base__ is not Rulebook or type(self).__flags__ & Py_TPFLAGS_HEAPTYPE:
             raise TypeError("a rulebook is a direct, compiled subclass of Rulebook")
         self.rules = rules
-        self.max_hands = 1
+        self.max_hands, self.seats = 1, 4
 
     cdef void draw_conditions(self, deal_t* deal, uint32_t board) noexcept nogil:
         deal.dealer = deal.lot & 3
         deal.conditions = 0
 
-    cdef void start_hand(self, state_t* state, const deal_t* deal) noexcept nogil:
+    cdef int start_hand(self, state_t* state, const deal_t* deal) except -1 nogil:
         pass
 
-    cdef void apply(self, state_t* state, int action) noexcept nogil:
+    cdef int apply(self, state_t* state, int action) except -1 nogil:
         pass
 
-    cdef bint play_out(self, state_t* state, players_t* players) noexcept nogil:
+    cdef int play_out(self, state_t* state, players_t* players) except -1 nogil:
         return False
 
-    cdef void show(self, const state_t* state, int seat, view_t* view) noexcept nogil:
+    cdef int show(self, const state_t* state, int seat, view_t* view) except -1 nogil:
         view.seat = seat
         view.hand = state.hands[seat]
 
     cdef bint plays_on(self, const state_t* state) noexcept nogil:
         return False
+
+    cdef tuple actions_of(self, const state_t* state):
+        cdef ActionSet kind
+        actions = []
+        for at in range(state.opening_length):
+            kind = self.no_actions(BID) if state.opening[at] < PASSED_CARD else self.no_cards
+            actions.append(kind.vocabulary.member(state.opening[at] % PASSED_CARD))
+        for at in range(state.view.tricks.count):
+            actions.append(self.no_cards.vocabulary.member(state.view.tricks.cards[at]))
+        return tuple(actions)
+
+    cdef int moves_made(self, const state_t* state) noexcept nogil:
+        return state.opening_length + state.view.tricks.count
 
     cdef tuple carried(self, const view_t* view):
         return ()
@@ -53,7 +66,7 @@ cdef class Rulebook:
     def margin_of(self, totals):
         """A board's margin for the first robot, from each table's four totals."""
         cdef int flat[4 * MAX_TABLES]
-        scores = [score for table in totals for score in table]
+        scores = [score for table in totals for score in [*table, 0, 0][:4]]
         for at in range(4 * MAX_TABLES):
             flat[at] = scores[at] if at < len(scores) else 0
         return self.margin(flat)

@@ -10,7 +10,7 @@ from libc.stdint cimport int8_t, uint32_t
 from libc.string cimport memset
 
 from trickwise.core.bits cimport holds
-from trickwise.core.boards cimport Boards, deal_of, read_deal
+from trickwise.core.boards cimport Boards, deal_of, read_deal, read_shuffle
 from trickwise.core.randomness cimport Random
 from trickwise.core.dealing cimport deal_t, streams_t
 from trickwise.core.rulebook cimport MAX_DETAILS, Rulebook, state_t
@@ -39,7 +39,8 @@ cdef class HandInPlay:
     @property
     def hands(self):
         """What each seat holds now, from North."""
-        return tuple([self.rulebook.no_cards.with_bits(self.state.hands[at]) for at in range(4)])
+        no_cards = self.rulebook.no_cards
+        return tuple([no_cards.with_bits(self.state.hands[at]) for at in range(self.rulebook.seats)])
 
     @property
     def is_over(self):
@@ -63,7 +64,7 @@ cdef class HandInPlay:
         """This hand's score for each seat from North, or None until it ends."""
         if not self.is_over or self.state.is_unplayed:
             return None
-        return tuple([self.state.scores[seat] for seat in range(4)])
+        return tuple([self.state.scores[seat] for seat in range(self.rulebook.seats)])
 
     def apply(self, action):
         """Take an action, given as a member of `legal` or as its text."""
@@ -81,6 +82,8 @@ cdef class HandInPlay:
     def view(self, seat=None):
         """What `seat` knows: by default, the seat to act."""
         cdef int viewer = self.state.actor if seat is None else Seat(seat).code & 3
+        if viewer >= self.rulebook.seats:
+            raise UsageError(f"this table has no seat {SEATS[viewer]}")
         cdef View view = self.turns_view(viewer)
         if viewer != self.state.actor or self.state.view.phase == OVER:
             view.data.legal, view.legal = 0, view.no_actions
@@ -93,6 +96,7 @@ cdef class TableState(HandInPlay):
     """Deals from a seed, keeps each seat's random numbers, and notes every move."""
 
     cdef readonly View first_view
+    cdef readonly tuple dealt  # The hands at the first move.
     cdef readonly uint32_t board
     cdef readonly int assigned  # How many of `moves` were no player's choice.
     cdef public tuple convention_cards
@@ -108,7 +112,7 @@ cdef class TableState(HandInPlay):
         self.rulebook, self.boards, self.state = twin.rulebook, twin.boards, twin.state
         self.first_view, self.board, self.assigned = twin.first_view, twin.board, twin.assigned
         self.convention_cards, self.taken = twin.convention_cards, list(twin.taken)
-        self.randoms = twin.copy_randoms()
+        self.randoms, self.dealt = twin.copy_randoms(), twin.dealt
 
     def copy(self):
         """The same table, robots' random numbers included."""
@@ -151,13 +155,16 @@ cdef class TableState(HandInPlay):
         memset(&view, 0, sizeof(view))
         if hand_no > 1:
             view.hand_no = hand_no - 1
-            view.totals = totals
+            view.totals = [*totals, 0, 0][:4]
             self.rulebook.carry_in(&view, given.dealer, tuple(carried))
         self.state.view = view
         self.begin(&given, board)
 
     cdef deal_t given(self, deal, conditions, uint32_t board) except *:
         cdef deal_t given
+        if self.rulebook.in_python:
+            read_shuffle(self.rulebook, deal, &given)
+            return given
         self.boards.dealer.deal(board, 1, 0, &given)
         self.rulebook.draw_conditions(&given, board)
         read_deal(self.rulebook, pack_deal(self.rulebook, deal, conditions), 0, &given)
@@ -176,12 +183,13 @@ cdef class TableState(HandInPlay):
         self.rulebook.start_hand(&self.state, deal)
         self.state.deal.dealer = self.state.view.dealer
         self.board, self.assigned, self.taken = board, 0, []
-        self.first_view = self.view()
+        self.first_view, self.dealt = self.view(), self.hands
 
     cdef take(self, int action):
         member = self.rulebook.no_actions(self.state.view.phase).vocabulary.member(action)
-        self.taken.append((SEATS[self.state.view.seat], self.state.view.phase, member))
+        move = SEATS[self.state.view.seat], self.state.view.phase, member
         self.rulebook.apply(&self.state, action)
+        self.taken.append(move)
 
     cdef View turns_view(self, int viewer):
         random = self.randoms[2 * viewer + (self.state.view.phase == PLAY)]
@@ -197,7 +205,7 @@ cdef class TableState(HandInPlay):
     def standing(self):
         """This hand's number, each seat's score before it, and what else was carried in."""
         cdef const view_t* view = &self.first_view.data
-        totals = tuple([view.totals[seat] for seat in range(4)])
+        totals = tuple([view.totals[seat] for seat in range(self.rulebook.seats)])
         return view.hand_no, totals, self.rulebook.carried(view)
 
     @property
@@ -234,7 +242,7 @@ cdef class TableState(HandInPlay):
     @property
     def totals(self):
         """Each seat's score over the finished hands."""
-        return tuple([self.state.view.totals[seat] for seat in range(4)])
+        return tuple([self.state.view.totals[seat] for seat in range(self.rulebook.seats)])
 
     def assign(self, actions):
         """Take the hand's first actions on the players' behalf."""

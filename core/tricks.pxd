@@ -33,7 +33,9 @@ ctypedef struct tricks_t:
 cdef class Trick:
     cdef ActionSet takers
     cdef uint8_t codes[4]
-    cdef int size, leader_code, winner_code
+    cdef uint8_t players[4]
+    cdef int size, winner_code
+    cdef readonly bint is_over
 
 
 cdef void rank_pack(ranking_t* ranking, cardset_t pack, list trumps, list suits) except *

@@ -60,9 +60,7 @@ cdef class Trick:
     @property
     def plays(self):
         """Each seat that has played, with its card."""
-        return tuple(
-            [(SEATS[(self.leader_code + i) & 3], card) for i, card in enumerate(self.cards)]
-        )
+        return tuple([(SEATS[self.players[i]], card) for i, card in enumerate(self.cards)])
 
     @property
     def is_empty(self):
@@ -70,7 +68,7 @@ cdef class Trick:
 
     @property
     def leader(self):
-        return SEATS[self.leader_code]
+        return SEATS[self.players[0]]
 
     @property
     def lead(self):
@@ -84,9 +82,9 @@ cdef class Trick:
 
     @property
     def winning_card(self):
-        if not self.size:
-            return None
-        return self.takers.vocabulary.member(self.codes[(self.winner_code - self.leader_code) & 3])
+        for at in range(self.size):
+            if self.players[at] == self.winner_code:
+                return self.takers.vocabulary.member(self.codes[at])
 
     @property
     def beaten_by(self):
@@ -123,12 +121,25 @@ cdef class Trick:
         return f"<Trick {self}>"
 
 
+def trick_of(plays, winner, ActionSet no_cards not None):
+    """A stored trick, from its seats and cards. It has no `winner` if it is unfinished."""
+    cdef Trick trick = Trick.__new__(Trick)
+    for seat, card in plays[:4]:
+        trick.players[trick.size], trick.codes[trick.size] = seat.code & 3, card.code & 63
+        trick.size += 1
+    trick.takers, trick.is_over = no_cards, winner is not None
+    trick.winner_code = winner.code & 3 if trick.is_over else trick.players[0]
+    return trick
+
+
 cdef Trick trick_at(const tricks_t* tricks, int number, ActionSet no_cards):
     """Trick `number`, from 0: a finished one, or the one in progress."""
     cdef Trick trick = Trick.__new__(Trick)
     cdef int i
     trick.size = min(4, tricks.count - 4 * number)
-    trick.leader_code = tricks.leaders[number] & 3
+    trick.is_over = trick.size == 4
+    for i in range(4):
+        trick.players[i] = (tricks.leaders[number] + i) & 3
     for i in range(trick.size):
         trick.codes[i] = tricks.cards[4 * number + i]
     if trick.size == 4:

@@ -8,7 +8,7 @@ from trickwise.core.sets cimport ActionSet
 from trickwise.core.tricks cimport tricks_t
 
 
-# A game numbers any further phases from OWN_PHASES. They all come before the play.
+# A game numbers any further phases from OWN_PHASES.
 cdef enum:
     OVER, BID, PLAY, OWN_PHASES
     MAX_PHASES = 6

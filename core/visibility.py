@@ -1,10 +1,13 @@
 """A table in progress: what a seat sees of it, and what a finished hand came to."""
 
 from collections.abc import Callable, Sequence
+from functools import reduce
+from operator import sub
 from typing import Any
 
 from trickwise.core.deal import Deal
 from trickwise.core.game import Game, Say, ScoreLine
+from trickwise.core.rules import Rules
 from trickwise.core.seats import SEATS, Seat
 from trickwise.core.statistics import FinishedHand
 from trickwise.core.table import TableState
@@ -38,9 +41,9 @@ def score_lines(game: Game, table: TableState) -> list[ScoreLine]:
     return [*game.score_lines(table, finished_hand(game, table).details)] if table.is_over else []
 
 
-def scores_text(game: Game, scores: Sequence[int], say: Say = str) -> str:
+def scores_text(game: Game, rules: Rules, scores: Sequence[int], say: Say = str) -> str:
     """Each side's score, from each seat's."""
-    sides = ("N-S", "E-W") if game.display.has_partners else map(say, SEATS)
+    sides = ("N-S", "E-W") if game.has_partners(rules) else map(say, SEATS)
     return ", ".join(f"{side} {score}" for side, score in zip(sides, scores, strict=False))
 
 
@@ -49,7 +52,7 @@ def hands_seen(game: Game, table: TableState, seat: Seat | None) -> dict[Seat, A
     if table.is_over:
         return diagram.dealt_hands(table)
     if seat is None:
-        return dict(zip(SEATS, table.hands, strict=True))
+        return dict(zip(SEATS, table.hands, strict=False))
     # A player who may bid blind has not yet seen the cards that it holds.
     faced = game.faced(table.view(seat)).items()
     return {seen: hand for seen, hand in faced if hand or not table.hands[seen.code]}
@@ -76,11 +79,16 @@ def arranged(game: Game, hand: Any, view: Any) -> list[list[Any]]:
     strength = getattr(view, "strength", lambda card: (card.rank.code, card.suit.code))
     first = game.display.held_first(hand, view)
     groups = [first, *(hand.suit(suit) - first for suit in game.display.suit_order)]
+    groups.insert(1, reduce(sub, groups, hand))  # The cards of no suit.
     return [sorted(group, key=strength, reverse=True) for group in groups if group]
 
 
 def table_text(
-    game: Game, table: TableState, seat: Seat | None, names: tuple[str, ...], tricks: int = 14
+    game: Game,
+    table: TableState,
+    seat: Seat | None,
+    names: tuple[str, ...],
+    tricks: int = diagram.MOST_TRICKS,
 ) -> str:
     """The table as a seat sees it, or with open cards. Only the latest `tricks` are listed."""
     view: Any = table.view(seat or table.to_act or Seat.NORTH)
@@ -91,7 +99,7 @@ def table_text(
         hands=hands_seen(game, table, seat),
         names=names,
         calls=view.auction if seat else None,
-        shows_passes=False,
+        viewer=view.seat if seat is None else seat,
         tricks=tricks,
         ending=result_text(game, table) or game.progress(view, str),
     )

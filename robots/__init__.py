@@ -12,6 +12,7 @@ from trickwise.core.cards import Card, Rank, Suit
 from trickwise.core.conventions import ConventionCard
 from trickwise.core.deal import Deal
 from trickwise.core.hand import Hand
+from trickwise.core.python_games.views import GameView
 from trickwise.core.randomness import Random
 from trickwise.core.schafkopf.cards import GermanCard, GermanRank, GermanSuit, SchafkopfCall
 from trickwise.core.schafkopf.game import SchafkopfRules
@@ -25,6 +26,7 @@ from trickwise.core.tricks import Trick
 from trickwise.robots.batch import Batch
 from trickwise.robots.bridge.meaning import Meaning
 from trickwise.robots.bridge.robot import BridgeRobot
+from trickwise.robots.python_games.robot import CardRobot
 from trickwise.robots.schafkopf.robot import SchafkopfRobot
 from trickwise.robots.search.worlds import World, sample_worlds
 from trickwise.robots.spades.robot import SpadesRobot
@@ -50,9 +52,11 @@ __all__ = [
     "BridgeRules",
     "Call",
     "Card",
+    "CardRobot",
     "Contract",
     "ConventionCard",
     "Deal",
+    "GameView",
     "GermanCard",
     "GermanHand",
     "GermanRank",

@@ -75,7 +75,7 @@ cdef class Robot:
             raise IllegalActionError("it is not this seat's turn")
         if not is_compiled(type(self)) and hasattr(self, f"{method}_batch"):
             from trickwise.robots.encoder import _answer_one  # NumPy is slow to import.
-            return _answer_one(getattr(self, f"{method}_batch"), self.game, seen)
+            return _answer_one(getattr(self, f"{method}_batch"), seen)
         self.see_conventions(seen.convention_cards)
         cdef int choice = choose(self, &seen.data, &seen.rng.rng)
         if raised:

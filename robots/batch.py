@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar
 
-from trickwise.core.game import game_named
-
 if TYPE_CHECKING:  # Most robots never need NumPy, which is slow to import.
     import numpy as np
     from numpy.typing import NDArray
@@ -35,4 +33,4 @@ class Batch:
         """The number of columns of `observations` in a game."""
         from trickwise.robots.encoder import encoder_of
 
-        return encoder_of(game_named(game).name).width
+        return encoder_of(game).width

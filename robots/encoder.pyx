@@ -24,7 +24,7 @@ from trickwise.core.view cimport View, view_t
 cdef class Encoder:
     """The base of each game's encoder, with the fields that every game has."""
 
-    def __cinit__(self):
+    def __cinit__(self, game=None):
         if type(self).__base__ is not Encoder:
             raise TypeError("each game has its own encoder")
         self.fields, self.offered = {}, {}
@@ -129,10 +129,14 @@ cdef int code_of(choice, ActionSet kind, cardset_t offered) except -2:
     return nth(offered, choice) if 0 <= choice < count(offered) else -1
 
 
+def encoder_of(game):
+    return encoder_for(game_named(game).rules)
+
+
 @cache
-def encoder_of(str game not None):
-    found = game_named(game)
-    cdef Encoder encoder = resolve_name(found.robots.encoder)()
+def encoder_for(rules_class):
+    found = game_with(rules_class)
+    cdef Encoder encoder = resolve_name(found.robots.encoder)(found)
     calls, cards = found.call._members, found.card._members
     encoder.call_columns = len(calls)
     encoder.actions = (
@@ -140,11 +144,6 @@ def encoder_of(str game not None):
         *[cards[nth(encoder.pack, at)] for at in range(encoder.cards)],
     )
     return encoder
-
-
-@cache
-def encoder_for(rules_class):
-    return encoder_of(game_with(rules_class).name)
 
 
 def encode(view):
@@ -167,11 +166,11 @@ class Unusable:
         return f"{brief(self.answer, 40)} for one row, and not one column number"
 
 
-def _answer_one(method, str game not None, View view not None):
-    """The action that a batch method chooses for one view of `game`."""
+def _answer_one(method, View view not None):
+    """The action that a batch method chooses for one view."""
+    if view.rules is None:
+        raise TypeError("views come from a table")
     cdef question_t row = question_t(&view.data, &view.rng.rng, -1)
-    cdef Encoder encoder = encoder_of(game)
-    if not isinstance(view.rules, game_named(game).rules):
-        raise TypeError(f"not a view of {game}")
+    cdef Encoder encoder = encoder_for(type(view.rules))
     answer = encoder.ask(method, view.no_actions, isinstance(view.no_actions, CardSet), &row, 1)
     return Unusable(answer) if row.choice < 0 else view.no_actions.vocabulary.member(row.choice)

@@ -39,12 +39,13 @@ def connect(sources: Sequence[ResultsFolder], *, lean: bool, in_order: bool = Fa
     connection.execute("SET enable_progress_bar = false; CREATE SCHEMA stored")
     connection.execute(T95_MACRO)
     connection.execute(f"CREATE MACRO stored.pack() AS {rulebook.pack}::UBIGINT")
-    add_decoders(connection, game.card, rulebook.pack)
     combine(connection, sources)
     schemas = (schema for source in sources for schema in source.schemas.values())
     connection.execute(f"""
         CREATE MACRO stored.card(code) AS {_names(game.card)}[code + 1];
         CREATE MACRO stored.call(code) AS {_names(game.call)}[code + 1];
+        CREATE MACRO stored.seats() AS {rulebook.seats};
+        CREATE MACRO stored.declines(call) AS list_contains({list(game.keeps_turn)}::TEXT[], call);
         CREATE MACRO stored.any_faults() AS {any(map(may_hold_faults, schemas))};
         CREATE VIEW stored.margins AS
         SELECT board, robot, opponent, margin::DOUBLE AS margin
@@ -61,6 +62,9 @@ def connect(sources: Sequence[ResultsFolder], *, lean: bool, in_order: bool = Fa
     if manifest.imported:
         run_script(connection, "imported.sql")
     run_script(connection, "common.sql")
+    if not game.in_python:
+        add_decoders(connection, game.card, rulebook.pack)
+        run_script(connection, "decoded.sql")
     if len(sources) == 1 and (differences := _differences(sources[0])):
         columns = "robot VARCHAR, opponent VARCHAR, differed BIGINT"
         connection.execute("DROP VIEW stored.differences")

@@ -85,15 +85,16 @@ def _open(folder: Path) -> ResultsFolder:
 
 
 def _check_comparable(first: ResultsFolder, other: ResultsFolder) -> None:
-    def measure(manifest: Manifest) -> tuple[str, int]:
+    def measure(manifest: Manifest) -> tuple[object, ...]:
         game, rules = game_named(manifest.game), manifest.settings.rules
-        return game.unit(rules), game.rulebook(rules).pack
+        return game.unit(rules), game.pack(rules), game.seatings(rules)
 
     one, two = first.manifest, other.manifest
     if two.imported:
         raise UsageError(f"{other.folder} was imported: to combine files, import them together")
     if one.game != two.game:
-        raise UsageError(f"{first.folder} holds {one.game}, and {other.folder} {two.game}")
+        held = "another version of it" if str(one.game) == str(two.game) else two.game
+        raise UsageError(f"{first.folder} holds {one.game}, and {other.folder} {held}")
     if not _have_one_filter(one, two):
         raise UsageError(
             f"{first.folder} and {other.folder} did not filter their deals alike, "

@@ -30,6 +30,7 @@ class StoredRows(ds.FileSystemDataset):  # type: ignore[misc]
         self._inventory, self._options = inventory, _LEAN if lean else {}
         manifest = inventory.manifest
         self._game = game_named(manifest.game)
+        self._tables = len(manifest.settings.seatings)
         self._stored = schema_of(self._game, imported=bool(manifest.imported))
         super().__init__([], self._offered(), _FORMAT, pa.fs.LocalFileSystem())
 
@@ -105,14 +106,16 @@ class MirroredRows(StoredRows):
     def _batches(self, files: list[ShardFile], schema: pa.Schema) -> Iterator[pa.RecordBatch]:
         names = {"table_no", "hand", *(name.removeprefix(MIRROR) for name in schema.names)}
         if DIFFERS in names:
-            names = names - {DIFFERS} | {"auction", "play"}
+            names = names - {DIFFERS} | (
+                {"events"} if self._game.in_python else {"auction", "play"}
+            )
         places = sorted(map(self._stored.get_field_index, names))
         options = pa.ipc.IpcReadOptions(included_fields=places, use_threads=False)
         for file in files:
             reader = pa.ipc.open_file(self._inventory.sound[file], options=options)
             table = reader.read_all().combine_chunks()
             columns = {name: table[name].chunk(0) for name in names}
-            own, other = _mirrors(columns["table_no"], columns["hand"], len(self._game.seatings))
+            own, other = _mirrors(columns["table_no"], columns["hand"], self._tables)
             if DIFFERS in schema.names:
                 columns[DIFFERS] = _differs(columns, own, other)
             for at in range(0, len(own), BATCH_ROWS):
@@ -137,10 +140,13 @@ def _mirrors(table_nos: pa.Array, hand_nos: pa.Array, tables: int) -> tuple[Any,
 
 def _differs(columns: Mapping[str, pa.Array], own: Any, other: Any) -> pa.Array:
     table_no, hand = (np.from_dlpack(columns[name]) for name in ("table_no", "hand"))
-    play = np.from_dlpack(columns["play"].flatten()).reshape(len(hand), -1).view(np.uint32)
-    calls, ends = map(np.from_dlpack, (columns["auction"].values, columns["auction"].offsets))
+    listed = columns["events" if "events" in columns else "auction"]
+    calls, ends = map(np.from_dlpack, (listed.values, listed.offsets))
     lengths = np.diff(ends)
-    is_other = (lengths[own] != lengths[other]) | (play[own] != play[other]).any(axis=1)
+    is_other = lengths[own] != lengths[other]
+    if "play" in columns:
+        play = np.from_dlpack(columns["play"].flatten()).reshape(len(hand), -1).view(np.uint32)
+        is_other |= (play[own] != play[other]).any(axis=1)
     alike = np.flatnonzero(~is_other)
     for at in range(lengths.max()):
         alike = alike[lengths[own[alike]] > at]

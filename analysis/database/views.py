@@ -11,6 +11,7 @@ from trickwise.analysis.database.combining import MAX_BOARD
 from trickwise.analysis.database.decoding import add_trick_winners
 from trickwise.analysis.database.folders import ResultsFolder
 from trickwise.analysis.database.statements import (
+    SHARED_SQL,
     Computed,
     Connection,
     add_computed_view,
@@ -18,6 +19,7 @@ from trickwise.analysis.database.statements import (
 )
 from trickwise.analysis.stats.ratings import Ranking
 from trickwise.core.game import game_named
+from trickwise.core.rulebook import Rulebook
 from trickwise.core.table import TableState
 from trickwise.tournament.schedule.pairing import Placing, match_points, placings
 from trickwise.tournament.store.manifest import Pairing, RobotRecord, Schedule
@@ -31,7 +33,8 @@ def add_views(
 ) -> None:
     manifest = sources[0].manifest
     game = game_named(manifest.game)
-    table = TableState(game.rulebook(manifest.settings.rules))
+    rulebook = game.rulebook(manifest.settings.rules)
+    seatings = [*map(list, manifest.settings.seatings)]
     # Whether each board's margin is the one in its first table's row.
     has_own_margins = not (manifest.imported or game.is_field_scored(manifest.settings.rules))
     stages = {(each.stage, each.first, each.last) for each in manifest.pairings}
@@ -48,17 +51,15 @@ def add_views(
     same_seat = [game.call(call).code for call in game.keeps_turn]
     contract = "" if "contract" in game.details else ", '' AS contract"
     connection.execute(f"""
-        CREATE MACRO stored.mirror() AS {len(game.seatings) // 2};
-        CREATE MACRO stored.has_one_hand() AS {table.rulebook.max_hands == 1};
+        CREATE MACRO stored.mirror() AS {len(seatings) // 2};
+        CREATE MACRO stored.has_one_hand() AS {rulebook.max_hands == 1};
         CREATE MACRO stored.has_own_margins() AS {has_own_margins};
-        CREATE MACRO stored.side(table_no, seat) AS
-            {[list(row) for row in game.seatings]}[table_no][seat + 1];
+        CREATE MACRO stored.side(table_no, seat) AS {seatings}[table_no][seat + 1];
         CREATE MACRO stored.is_imported() AS {bool(manifest.imported)};
         CREATE MACRO stored.has_assigner() AS {manifest.has_assigner};
         CREATE MACRO stored.keeps_turn(code) AS code IN {same_seat};
         CREATE MACRO stored.cost(cost) AS cost::INTEGER;
         CREATE VIEW stored.played AS SELECT *{contract}, NULL::INTEGER[] AS costs FROM stored.rows;
-        CREATE MACRO stored.opener() AS {table.first_view.seat.code - table.deal.dealer.code + 4};
     """)
     for name, value in manifest.settings.rules.as_dict().items():
         if isinstance(value, bool):
@@ -67,11 +68,36 @@ def add_views(
     add_computed_view(connection, "standings", Placing, computed(lambda c: standings(c, sources)))
     if game.analysis.add_views:
         resolve_name(game.analysis.add_views)(connection, sources, computed)
-    add_trick_winners(connection, game, manifest.settings.rules)
-    statements.run_script(connection, "moves.sql")
-    statements.run_script(connection, "contracts.sql", game.analysis.folder)
+    if game.in_python:
+        _add_shares(connection, rulebook, len(seatings))
+    else:
+        table = TableState(rulebook)
+        opener = table.first_view.seat.code - table.deal.dealer.code + 4
+        connection.execute(f"CREATE MACRO stored.opener() AS {opener}")
+        add_trick_winners(connection, game, rulebook.rules)
+    statements.run_script(connection, "macros.sql")
+    statements.run_script(connection, "moves.sql", game.analysis.moves_folder or SHARED_SQL)
+    if not game.in_python:  # None of its calls is known to be a contract.
+        statements.run_script(connection, "contracts.sql", game.analysis.folder)
     statements.run_script(connection, "causes.sql", game.analysis.folder)
     statements.run_script(connection, "matches.sql")
+
+
+def _add_shares(connection: Connection, rulebook: Rulebook, tables: int) -> None:
+    """Define `stored.share(table_no, scores)`: what a hand adds to its board's margin."""
+
+    def weight(table: int, seat: int) -> float:
+        totals = [[int((at, each) == (table, seat)) for each in range(4)] for at in range(tables)]
+        return round(rulebook.margin_of(totals) * 6 * tables)
+
+    # Whole weights let equal hands cancel exactly, so the division comes after their sum.
+    terms = [
+        f"scores[{s + 1}] * {[weight(t, s) for t in range(tables)]}[table_no]" for s in range(4)
+    ]
+    connection.execute(f"""
+        CREATE MACRO stored.share(table_no, scores) AS 0::BIGINT + {" + ".join(terms)};
+        CREATE MACRO stored.shares_in_one() AS {6 * tables};
+    """)
 
 
 def standings(connection: Connection, sources: Sequence[ResultsFolder]) -> list[Placing]:

@@ -72,7 +72,7 @@ def outcome(stored: StoredTable, hand: StoredHand, table: TableState, say: Say =
         text = f"{game.outcome(hand.details, hand.scores, say)}."
         if table.rulebook.max_hands > 1:
             title = "Score after this hand" if table.plays_on else "Final score"
-            return f"{text} {title}: {scores_text(game, table.totals, say)}."
+            return f"{text} {title}: {scores_text(game, stored.rules, table.totals, say)}."
         if not table.is_over and (view := table.view()).played:
             return f"{text} Claimed, or not recorded, after {counted(len(view.tricks), 'trick')}."
         return text
@@ -88,7 +88,7 @@ def outcome(stored: StoredTable, hand: StoredHand, table: TableState, say: Say =
 
 def _seating(names: list[str]) -> str:
     seats = defaultdict(list)
-    for seat, name in zip("NESW", names, strict=True):
+    for seat, name in zip("NESW", names, strict=False):
         seats[name].append(seat)
     if seats.keys() == {UNNAMED}:
         return ""

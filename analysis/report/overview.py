@@ -83,7 +83,7 @@ def overview(dataset: Dataset, robot: str | None) -> Overview:
     headline = f"{_robot_summary(robot, match, rated, dataset.unit, places)} {headline}".strip()
     return Overview(
         robot=robot,
-        game=manifest.game.title(),
+        game=manifest.game.replace("_", " ").title(),
         kind=_kind(dataset),
         noun="side" if manifest.imported else "robot",
         headline=comparison.verdict if comparison else headline,

@@ -10,7 +10,8 @@ from trickwise.analysis.database.statements import quoted
 from trickwise.analysis.matches.causes import among, robots_of
 from trickwise.analysis.replay.show import heading, outcome
 from trickwise.analysis.report.pairs import Pair
-from trickwise.core.seats import SEATS
+from trickwise.core.python_games.history import MOVES
+from trickwise.core.seats import SEATS, Seat
 from trickwise.core.table import TableState
 from trickwise.core.visibility import arranged
 from trickwise.tournament.store.stored_tables import StoredHand, StoredTable
@@ -68,7 +69,7 @@ def scenes_of(tables: list[StoredTable], partings: Sequence[Row] | None) -> Row:
 
     With no `partings`, the tables are not a match, and are only put side by side.
     """
-    game, mirror = tables[0].game, len(tables[0].game.seatings) // 2
+    game, mirror = tables[0].game, len(tables[0].game.seatings(tables[0].rules)) // 2
     has_mirrors = partings is not None and len(tables) == 2 * mirror
     couples = [[at, at + mirror] for at in range(mirror)]
     if not has_mirrors:
@@ -83,9 +84,12 @@ def scenes_of(tables: list[StoredTable], partings: Sequence[Row] | None) -> Row:
         faulted = {len(table.hands) for table in both if table.fault}
         scores = [(table.hands[0].scores or [0] * 4)[at % mirror] for table in both]
         for number, shown in enumerate(zip_longest(*map(_hands, both), fillvalue={}), 1):
-            if number > MAX_HANDS and number not in faulted:
+            if number > MAX_HANDS // (mirror if has_mirrors else 1) and number not in faulted:
                 continue
-            title = f"{SEATS[at].name.title()} alone" if mirror > 1 else f"Hand {number}"
+            title = f"Hand {number}"
+            if mirror > 1:
+                is_long = any(len(table.hands) > 1 for table in tables)
+                title = f"{SEATS[at].name.title()} alone{f', hand {number}' if is_long else ''}"
             if not has_mirrors:
                 numbers = " and ".join(str(place + 1) for place in places)
                 title = f"Tables {numbers}" if len(places) > 1 else f"Table {numbers}"
@@ -117,9 +121,11 @@ def _hands(stored: StoredTable) -> Iterator[Row]:
         yield {
             "heading": heading(game, hand, table, game.spell),
             "orders": [_order(stored, table, each) for each in (table.first_view, view)],
-            "hands": [" ".join(cards) for cards in table.deal],
+            "hands": [" ".join(cards) for cards in table.dealt],
             "moves": _moves(stored, hand, table),
-            "winners": "".join(trick.winner for trick in view.tricks),
+            "tricks": [[len(trick), trick.winner] for trick in view.tricks],
+            "changes": _changes(stored, hand, table),
+            "story": [*game.story(view, game.spell)] if game.story else [],
             "outcome": outcome(stored, hand, table, game.spell),
             "account": [*game.score_lines(table, hand.details)] if hand.scores else [],
             "fault": stored.fault.seat if stored.fault and hand is stored.hands[-1] else None,
@@ -128,8 +134,23 @@ def _hands(stored: StoredTable) -> Iterator[Row]:
 
 def _order(stored: StoredTable, table: TableState, view: object) -> str:
     """The whole pack as it would be held, which changes once trumps are known."""
-    pack = stored.game.hand(card for cards in table.deal for card in cards)
-    return " ".join(map("".join, arranged(stored.game, pack, view)))
+    pack = stored.game.hand(())._with_mask(table.rulebook.pack)
+    return ",".join(map(" ".join, arranged(stored.game, pack, view)))
+
+
+def _changes(
+    stored: StoredTable, hand: StoredHand, table: TableState
+) -> list[tuple[int, str, str]]:
+    """Each card that changes hands, with the number of moves made by then and its new place."""
+    if not stored.game.in_python:  # A card that is passed goes to partner.
+        moves = enumerate(_moves(stored, hand, table), 1)
+        return [(at, move[2:], Seat(move[0]).opposite) for at, move in moves if move[1] == "g"]
+    made, changes = 0, []
+    for event in hand.history:
+        made += event.kind in MOVES
+        if made and event.kind == "move":
+            changes += [(made, card, event.to) for card in event.cards]
+    return changes
 
 
 def _moves(stored: StoredTable, hand: StoredHand, table: TableState) -> list[str]:

@@ -11,7 +11,7 @@ var Viewer = (() => {
 
   const movesOf = (table) => (table.moves ?? []).map((text, at) =>
     ({ at, seat: text[0], kind: text[1], action: text.slice(2) }));
-  const openingOf = (table) => movesOf(table).filter((move) => move.kind !== "p").length;
+  const openingOf = (table) => [...movesOf(table), { kind: "p" }].findIndex(({ kind }) => kind === "p");
   const longestOpening = () => Math.max(...scene.tables.map(openingOf));
   const lastStep = () => longestOpening() +
     Math.max(...scene.tables.map((table) => movesOf(table).length - openingOf(table)));
@@ -20,10 +20,20 @@ var Viewer = (() => {
   const madeBy = (table) => movesOf(table).slice(
     0, Math.min(step, openingOf(table)) + Math.max(0, step - longestOpening()));
   const stepOf = (table, move) =>
-    move.at + 1 + (move.kind === "p" ? longestOpening() - openingOf(table) : 0);
+    move.at + 1 + (move.at >= openingOf(table) ? longestOpening() - openingOf(table) : 0);
 
   const lastStepOf = (table) => (table.moves.length ? stepOf(table, movesOf(table).at(-1)) : 0);
   const faulted = ({ tables }) => tables.find((table) => table.fault);
+
+  /** The cards played among some moves, by trick. A trick has its winner once it is over. */
+  function tricksIn(table, moves) {
+    const [plays, tricks] = [moves.filter((move) => move.kind === "p"), []];
+    while (plays.length) {
+      const [size, winner] = table.tricks[tricks.length] ?? [Infinity];
+      tricks.push({ winner: plays.length >= size && winner, moves: plays.splice(0, size) });
+    }
+    return tricks;
+  }
 
   function press(buttons, chosen) {
     [...buttons].forEach((button, at) => button.setAttribute("aria-pressed", at === chosen));
@@ -99,9 +109,11 @@ var Viewer = (() => {
   function go(to) {
     step = Math.max(0, Math.min(to, lastStep()));
     Object.assign(byId("step"), { max: lastStep(), value: step });
-    const cards = step - longestOpening();
+    const lead = scene.tables.reduce((one, other) => (madeBy(other).length - openingOf(other) >
+      madeBy(one).length - openingOf(one) ? other : one));
+    const tricks = tricksIn(lead, madeBy(lead));
     byId("moment").textContent = !step ? "The deal"
-      : cards > 0 ? `Trick ${Math.ceil(cards / 4)}, card ${((cards - 1) % 4) + 1}` : `Move ${step}`;
+      : tricks.length ? `Trick ${tricks.length}, card ${tricks.at(-1).moves.length}` : `Move ${step}`;
     const marked = faulted(scene) ? lastStepOf(faulted(scene)) : scene.parting?.move;
     byId("viewer").classList.toggle("parted", step === marked);
     byId("tables").replaceChildren(...scene.tables.map(side));
@@ -115,38 +127,38 @@ var Viewer = (() => {
     if (!table.moves) return make("div", "side", title, make("p", "key", "This game is over."));
     const outcome = make("p", "outcome",
       make("span", "which", `Table ${table.number}: `), ...Cards.coloured(table.outcome));
+    const story = table.story.map((line) => make("p", "key", ...Cards.coloured(line)));
     const account = table.account.length && Cards.account(table.account);
-    return make("div", "side", title, felt(table), make("div", "sheet", outcome, account, record(table)));
+    return make("div", "side", title, felt(table), make("div", "sheet", outcome, account, record(table), ...story));
   }
 
   function felt(table) {
     const made = madeBy(table);
-    const played = made.filter((move) => move.kind === "p");
-    const winners = [...table.winners.slice(0, Math.floor(played.length / 4))];
-    const holders = new Map(SEATS.flatMap((seat, at) =>
+    const [tricks, present] = [tricksIn(table, made), SEATS.slice(0, table.hands.length)];
+    const holders = new Map(present.flatMap((seat, at) =>
       table.hands[at].split(" ").map((card) => [card, seat])));
-    for (const { seat, kind, action } of made) {
-      if (kind === "g") holders.set(action, SEATS[(SEATS.indexOf(seat) + 2) % 4]);
-      if (kind === "p") holders.delete(action);
+    for (const { at, kind, action } of made) {
+      if (kind !== "c") holders.delete(action);
+      for (const [when, card, place] of table.changes) if (when === at + 1) holders.set(card, place);
     }
-    const suits = table.orders[played.length ? 1 : 0].split(" ").map((suit) => suit.match(/../g));
-    const seats = Object.fromEntries(SEATS.map((seat, at) => {
-      const won = winners.filter((winner) => winner === seat).length;
+    const suits = table.orders[tricks.length ? 1 : 0].split(",").map((suit) => suit.split(" "));
+    const seats = Object.fromEntries(present.map((seat, at) => {
+      const won = tricks.filter(({ winner }) => winner === seat).length;
       return [seat, {
         name: table.names[at],
         hand: suits.map((suit) => suit.filter((card) => holders.get(card) === seat))
           .filter((suit) => suit.length),
         call: made.findLast((move) => move.seat === seat && move.kind === "c")?.action,
-        note: played.length ? `${won} won` : "",
+        note: tricks.length ? `${won} won` : "",
       }];
     }));
-    const plays = played.slice(-(played.length % 4 || 4)).map((move) => [move.seat, move.action]);
+    const plays = tricks.at(-1)?.moves.map((move) => [move.seat, move.action]);
     const latest = made.at(-1);
     return Cards.table({
       pack,
       seats,
       turn: (made.length === table.moves.length && table.fault) || latest?.seat,
-      trick: plays.length ? { plays, winner: plays.length === 4 && winners.at(-1) } : undefined,
+      trick: plays && { plays, winner: tricks.at(-1).winner },
       marked: latest?.kind === "g" && latest.action,
     });
   }
@@ -158,15 +170,16 @@ var Viewer = (() => {
       const states = [move.at >= made && "later", move.at === made - 1 && "now",
         move.at + 1 === scene.parting?.move && "parts"];
       const shown = make("span", `move ${states.filter(Boolean).join(" ")}`,
-        (move.kind !== "p" || place % 4 === 0) && make("small", "", move.seat),
+        (move.kind !== "p" || place === 0) && make("small", "", move.seat),
         Cards.label(pack, move.action));
       shown.addEventListener("click", () => go(stepOf(table, move)));
       return shown;
     };
     const lines = Object.entries({ c: "Calls", g: "Passed", p: "Play" }).map(([kind, title]) => {
-      const items = moves.filter((move) => move.kind === kind).map(item);
-      const fours = [];
-      while (items.length) fours.push(make("span", "four", ...items.splice(0, 4)));
+      const ofKind = moves.filter((move) => move.kind === kind);
+      const groups = kind === "p" ? tricksIn(table, moves).map((trick) => trick.moves) : [];
+      while (kind !== "p" && ofKind.length) groups.push(ofKind.splice(0, table.hands.length));
+      const fours = groups.map((group) => make("span", "four", ...group.map(item)));
       const all = make("div", kind === "p" ? "tricks" : "calls", ...fours);
       return fours.length && make("div", "", make("b", "", title), all);
     });

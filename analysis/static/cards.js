@@ -1,8 +1,8 @@
-/* Draws cards and a four-seat table. It goes with cards.css and needs nothing else: load it as a
+/* Draws cards and a table of two to four seats. It goes with cards.css and needs nothing else: load it as a
  * classic script, linked or inline. It knows no rules, and all text that it is given stays text.
  *
  * A pack is "french" or "german". A card is its suit letter, then its rank: "SA", "HT", "EO",
- * and "SB" and "SL" for the jokers. Seats are "N", "E", "S" and "W".
+ * and "SB" and "SL" for the jokers. The cards of a "plain" pack show only their names. Seats are "N", "E", "S" and "W".
  *
  *   Cards.label(pack, text)   a card, call or contract for a line of text, with its suit drawn
  *   Cards.name(pack, text)    the same in words: "ace of spades", "Eichel Ober", "4 hearts"
@@ -30,6 +30,7 @@ var Cards = (() => {
   const SUITS = {
     french: { S: "spades", H: "hearts", D: "diamonds", C: "clubs" },
     german: { E: "Eichel", G: "Gras", H: "Herz", S: "Schellen" },
+    plain: {},
   };
   const RANKS = {
     french: { A: "ace", K: "king", Q: "queen", J: "jack", T: "10" },
@@ -172,6 +173,12 @@ var Cards = (() => {
       const title = [text(44, 108, 13, colour, word), text(44, 122, 13, colour, "JOKER")];
       return [middlePart(person("joker", colour, 56, 1.2), ...title), ...bothWays(corner)];
     }
+    if (pack === "plain") {
+      const colour = [INK, RED, GREEN, BLUE, BROWN][code.charCodeAt(0) % 5];
+      const corner = svg("g", {}, ...[code[0], code.slice(1)].map((part, line) =>
+        text(17, 28 + 26 * line, part.length > 1 ? 18 : 28, colour, part)));
+      return [middlePart(text(56, 80, 24, colour, code)), ...bothWays(corner)];
+    }
     const [suit, rank] = [SUITS[pack][code[0]], code[1]];
     const narrow = rank === "T" ? { textLength: 26, lengthAdjust: "spacingAndGlyphs" } : {};
     const index = text(15, 28, 28, COLOURS[suit], rank === "T" ? "10" : rank, narrow);
@@ -181,6 +188,7 @@ var Cards = (() => {
 
   function name(pack, text) {
     const suits = SUITS[pack];
+    if (pack === "plain") return text;
     if (pack === "french" && JOKERS[text]) return JOKERS[text];
     if (text.length === 2 && suits[text[0]]) {
       const [suit, rank] = [suits[text[0]], RANKS[pack][text[1]] ?? text[1]];
@@ -203,7 +211,7 @@ var Cards = (() => {
     const sign = (letter) =>
       svg("svg", { viewBox: "-11 -11 22 22" }, drawing(SIGNS[SUITS[pack][letter]]));
     const bid = (pack === "french" ? /^([1-7])([SHDC])(X*)$/ : /^(\w+ )([EGHS])\b(.*)$/).exec(text);
-    let parts = bid ? [bid[1], sign(bid[2]), bid[3]] : [text];
+    let parts = bid && pack !== "plain" ? [bid[1], sign(bid[2]), bid[3]] : [text];
     if (pack === "french" && JOKERS[text]) parts = [JOKERS[text]];
     else if (text.length === 2 && SUITS[pack][text[0]]) {
       parts = [sign(text[0]), text[1].replace("T", "10")];
@@ -245,6 +253,7 @@ var Cards = (() => {
   function alternating(suits) {
     const orders = (rest) => (rest.length < 2 ? [rest] : rest.flatMap((first) =>
       orders(rest.filter((other) => other !== first)).map((others) => [first, ...others])));
+    if (suits.length > 6) return suits;
     const isRed = (suit) => "HD".includes(suit[0][0]);
     const clashes = (order) => order.filter((suit, at) => at && isRed(suit) === isRed(order[at - 1])).length;
     return orders(suits).reduce((best, order) => (clashes(order) < clashes(best) ? order : best));
@@ -266,9 +275,11 @@ var Cards = (() => {
 
   function table(options) {
     const { pack, seats, bottom = "S", turn, trick, centre, fresh } = options;
-    const order = Object.keys(SEATS);
+    const order = Object.keys(SEATS).filter((seat) => seat in seats);
+    const places = [["top"], ["left", "right"], ["left", "top", "right"]][order.length - 2];
+    const nearest = Math.max(0, order.indexOf(bottom));
     const place = (seat) =>
-      ["bottom", "left", "top", "right"][(order.indexOf(seat) - order.indexOf(bottom) + 4) % 4];
+      ["bottom", ...places][(order.indexOf(seat) - nearest + order.length) % order.length];
 
     const sides = order.map((seat) => {
       const { hand: held = 0, name: player, note } = seats[seat] ?? {};

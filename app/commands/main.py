@@ -28,6 +28,7 @@ SUMMARIES = {
     "tune": "Search for a robot's best parameters.",
     "debug": "Meet a robot's fault again, in the debugger.",
     "robots": "List, write, register and check robots.",
+    "games": "List, write and check games.",
     "ask": "Ask a robot for its call.",
     "play": "Play against robots.",
     "serve": "Manage a Blue Chip bridge table for outside programs.",

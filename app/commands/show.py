@@ -46,7 +46,9 @@ def show(
     from trickwise.results import Results, dataset_of
 
     results = Results(folder)
-    if record:
+    if record and not accept:
+        print(results.position(board, *robots, **moment))
+    elif record:
         position = read_record(results.position(board, *robots, **moment))
         accepted = legal_answers(position.table(), "--accept", accept)
         print(write_record(replace(position, accepted=accepted)))

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from trickwise.core.errors import TrickwiseError, UsageError
+from trickwise.core.errors import GameError, TrickwiseError, UsageError
 from trickwise.core.game import game_named
 from trickwise.core.positions.record import write_record
 from trickwise.core.text.words import visible
@@ -117,7 +117,7 @@ def check(entrant: Entrant, settings: PlaySettings) -> Check:
                 tables += _play(worker, Job(more, entrants, {}, seconds=SAMPLE_SECONDS))
     except _TooLong:
         return Check(f"Playing {BOARDS} boards took more than {SECONDS} s.")
-    except NoSandbox:
+    except (NoSandbox, GameError):
         raise
     except TrickwiseError as error:
         return Check(str(error))

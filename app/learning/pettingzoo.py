@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from trickwise.core.errors import IllegalActionError, UsageError, brief
-from trickwise.core.game import DEFAULT_GAME
+from trickwise.core.game import DEFAULT_GAME, game_named
 from trickwise.robots.encoder import encode, encoder_of
 from trickwise.table.table import Table
 
@@ -44,16 +44,17 @@ class _Environment(AECEnv):  # type: ignore[misc]
         super().__init__()
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise UsageError(f"render_mode is ansi or human, not {brief(render_mode)}")
-        self._game, self._rules, self.render_mode = game, rules, render_mode
-        self._table, encoder = Table(game, rules=rules), encoder_of(game)
-        self.actions, self.possible_agents = encoder.actions, list(AGENTS)
-        self.action_spaces = {agent: spaces.Discrete(len(self.actions)) for agent in AGENTS}
+        self._game, self._rules, self.render_mode = game_named(game).name, rules, render_mode
+        self._table, encoder = Table(self._game, rules=rules), encoder_of(self._game)
+        agents = AGENTS[: len(self._table.totals)]
+        self.actions, self.possible_agents = encoder.actions, list(agents)
+        self.action_spaces = {agent: spaces.Discrete(len(self.actions)) for agent in agents}
         self.observation_spaces = {
             agent: spaces.Dict(
                 observation=spaces.Box(-LARGEST, LARGEST, (encoder.width,), np.float32),
                 action_mask=spaces.Box(0, 1, (len(self.actions),), np.int8),
             )
-            for agent in AGENTS
+            for agent in agents
         }
 
     def observation_space(self, agent: str) -> Any:
@@ -67,10 +68,10 @@ class _Environment(AECEnv):  # type: ignore[misc]
         if seed is not None:
             self._table = Table(self._game, seed=str(seed), rules=self._rules)
         self._table.start_board()
-        self.agents = list(AGENTS)
-        self.rewards, self._cumulative_rewards = dict.fromkeys(AGENTS, 0), dict.fromkeys(AGENTS, 0)
-        self.terminations, self.truncations = (dict.fromkeys(AGENTS, False) for _ in range(2))
-        self.infos: dict[str, Any] = {agent: {"board": self._table.board} for agent in AGENTS}
+        self.agents = agents = list(self.possible_agents)
+        self.rewards, self._cumulative_rewards = dict.fromkeys(agents, 0), dict.fromkeys(agents, 0)
+        self.terminations, self.truncations = (dict.fromkeys(agents, False) for _ in range(2))
+        self.infos: dict[str, Any] = {agent: {"board": self._table.board} for agent in agents}
         self._pass_the_turn()
 
     def observe(self, agent: str) -> dict[str, Any]:
@@ -86,10 +87,10 @@ class _Environment(AECEnv):  # type: ignore[misc]
             raise IllegalActionError(f"{agent} may not choose {brief(action)}: see its action_mask")
         table.step(self.actions[action])
         self._cumulative_rewards[agent] = 0
-        self.rewards = dict(zip(AGENTS, table.scores or (0, 0, 0, 0), strict=True))
+        self.rewards = dict(zip(self.possible_agents, table.scores or (0, 0, 0, 0), strict=False))
         self._accumulate_rewards()
         if table.is_over:
-            self.terminations = dict.fromkeys(AGENTS, True)
+            self.terminations = dict.fromkeys(self.possible_agents, True)
         else:
             self._pass_the_turn()
         if self.render_mode == "human":
@@ -104,6 +105,6 @@ class _Environment(AECEnv):  # type: ignore[misc]
         pass
 
     def _pass_the_turn(self) -> None:
-        if self._table.to_act is None:
+        while self._table.to_act is None and not self._table.is_over:
             self._table.next_hand()
         self.agent_selection = AGENTS["NESW".index(self._table.to_act or "N")]

@@ -19,7 +19,8 @@ cdef class Rewards:
     """Rewards where the cards are played. Only a subclass uses the `solved` deals."""
 
     def __cinit__(self, Rulebook rulebook not None, solved):
-        self.rulebook, self.has_sides = rulebook, len(game_named(rulebook.game).seatings) == 2
+        self.rulebook = rulebook
+        self.has_sides = len(game_named(rulebook.game).seatings(rulebook.rules)) == 2
 
     cdef int add_scores(self, const state_t* state, float* rewards) except -1 nogil:
         cdef int seat

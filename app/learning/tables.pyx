@@ -3,6 +3,7 @@
 import numpy as np
 
 from trickwise.core.errors import IllegalActionError, TrickwiseError, UsageError
+from trickwise.core.game import plays
 
 cimport cython
 from cpython.object cimport PyObject
@@ -62,6 +63,7 @@ cdef class LearningTables(Lanes):
         others,
     ):
         cdef Robot robot
+        game = boards.rulebook.game
         if not 0 < size < 1 << 24 or rewards.rulebook is not boards.rulebook:
             raise ValueError("these tables cannot be made")
         self.make_lanes(boards, size + 1)
@@ -71,8 +73,10 @@ cdef class LearningTables(Lanes):
         for phase, (_, kind) in self.rulebook.phases.items():
             self.of_cards[phase] = isinstance(kind, CardSet)
         for at in range(16 if self.is_duplicate else 8):
+            if at >> 1 & 3 >= self.rulebook.seats:
+                continue
             robot = (others if at >= 8 else robots)[at >> 1 & 3][at & 1]
-            if robot is not None and (robot.game or self.rulebook.game) != self.rulebook.game:
+            if robot is not None and not plays(robot.game or game, game):
                 raise TypeError("every robot must play this game")
             self.seated.append(robot)
             self.robots[at >> 3][at >> 1 & 3][at & 1] = NULL if robot is None else <PyObject*>robot

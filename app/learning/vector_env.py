@@ -57,7 +57,7 @@ class VectorEnv:
 
     def __init__(
         self,
-        game: str = DEFAULT_GAME,
+        game: str | os.PathLike[str] | type = DEFAULT_GAME,
         tables: int = 1024,
         seed: str | int | None = None,
         rules: Mapping[str, object] | None = None,
@@ -76,7 +76,7 @@ class VectorEnv:
         self._rulebook = self._game.rulebook(self._game.rules.read(rules or {}))
         self.tables = _whole_number("tables", tables, MAX_TABLES)
         self._first_board = _whole_number("first_board", first_board, 2**31)
-        encoder = encoder_of(game)
+        encoder = encoder_of(self._game.name)
         self.actions: tuple[str, ...] = encoder.actions
         self.layout, self.width = encoder.layout, encoder.width
         self._given, solved = self._read_deals(deals, tricks)
@@ -91,21 +91,21 @@ class VectorEnv:
             raise UsageError("duplicate needs a scoring in which two tables make a margin")
         self._others: Any = None if duplicate is None else self._seated(duplicate)[0]
         if self._others and not all(map(all, self._others)):
-            raise UsageError("duplicate needs a robot in each of the other table's four seats")
+            raise UsageError("duplicate needs a robot in each of the other table's seats")
         self._deal_from(secrets.token_hex(16) if seed is None else seed)
 
     def reset(self, seed: str | int | None = None) -> Step:
         """Start again from the first boards, or from those of another seed."""
         if seed is not None:
             self._deal_from(seed)
-        return _step_of(self._tables.start(self._first_board))
+        return self._step_of(self._tables.start(self._first_board))
 
     def step(self, actions: ArrayLike) -> Step:
         """Take each row's action, a column of `legal`. If any is wrong, nothing changes."""
         columns = _array(actions)
         if columns.shape != (self.tables,) or columns.dtype.kind not in "iu":
             raise UsageError(self._misshapen(actions, columns))
-        return _step_of(self._tables.step(np.ascontiguousarray(columns, np.int64)))
+        return self._step_of(self._tables.step(np.ascontiguousarray(columns, np.int64)))
 
     def view(self, row: int) -> Any:
         """The view of a row's decision, as a robot would be given it."""
@@ -165,15 +165,16 @@ class VectorEnv:
         if not isinstance(seating, str | Mapping):
             raise UsageError(f'seat robots as in {{"EW": "name"}}, not {brief(seating)}')
         names: dict[Seat, str] = {}
-        for seats, name in ({"NESW": seating} if isinstance(seating, str) else seating).items():
-            if twice := names.keys() & read_seats(seats):
+        for letters, name in ({"NESW": seating} if isinstance(seating, str) else seating).items():
+            if twice := names.keys() & read_seats(letters):
                 raise UsageError(f"the seat {min(twice)} is given twice")
-            names |= dict.fromkeys(read_seats(seats), name)
-        wanted = [[names.get(seat, stand_in) for stand_in in (bidder, player)] for seat in SEATS]
+            names |= dict.fromkeys(read_seats(letters), name)
+        seats = SEATS[: self._rulebook.seats]
+        wanted = [[names.get(seat, stand_in) for stand_in in (bidder, player)] for seat in seats]
         entrants = [[None if n is None else self._built_in(n) for n in each] for each in wanted]
         cards = tuple(first.convention_card if first else None for first, _ in entrants)
         bidders = [(halves[0] or "", card) for halves, card in zip(wanted, cards, strict=True)]
-        for side in (0, 1):
+        for side in (0, 1) if len(seats) == 4 else ():
             check_partners(*bidders[side::2])
         robots = [
             [
@@ -191,9 +192,9 @@ class VectorEnv:
             raise UsageError(f"only built-in robots can take a seat here, and {name} is not one")
         return admitted_here(entrant, self._game.name)
 
-
-def _step_of(arrays: Iterable[Any]) -> Step:
-    return Step(**dict(zip(Step.__slots__, arrays, strict=True)))
+    def _step_of(self, arrays: Iterable[Any]) -> Step:
+        named = dict(zip(Step.__slots__, arrays, strict=True))
+        return Step(**named | {"rewards": named["rewards"][:, : self._rulebook.seats]})
 
 
 def _array(values: ArrayLike) -> NDArray[Any]:

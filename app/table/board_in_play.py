@@ -18,7 +18,8 @@ class BoardInPlay:
         """The table before each choice of this board."""
         self.earlier_hands: list[TableState] = []
         self._opening = table.copy()
-        self._stale_seats = set(SEATS)
+        self.seats = SEATS[: table.rulebook.seats]
+        self._stale_seats = set(self.seats)
         """Seats whose robots must replay their earlier turns before they are asked to move."""
         self.show_cards()
 
@@ -33,11 +34,11 @@ class BoardInPlay:
         for action in position.actions[position.assigned :]:
             in_play.take(action)
         if not is_exact:
-            in_play._stale_seats = {seat for seat in SEATS if players[seat].remembers}
+            in_play._stale_seats = {seat for seat in in_play.seats if players[seat].remembers}
         return in_play
 
     def position(self, **more: Any) -> Position:
-        robots = tuple(player.reference for player in self.players)
+        robots = tuple(player.reference for player in self.players[: len(self.seats)])
         return position_of(self.game, self.table, **{"seed": self.seed, "robots": robots} | more)
 
     def reseat(self, seat: Seat) -> None:
@@ -83,7 +84,7 @@ class BoardInPlay:
         self.table.apply(action)
         self.history.append(before)
         if self.table.is_over:
-            for seat in SEATS:
+            for seat in self.seats:
                 if self.players[seat].sees_endings and seat not in self._stale_seats:
                     self.players[seat].see_ending(self.table.view(seat))
         return self.table.moves[-1][2]
@@ -98,13 +99,13 @@ class BoardInPlay:
             raise UsageError("there is nothing to undo")
         self.table = self.history.pop()
         self.earlier_hands = [t for t in self.earlier_hands if t.hand_no < self.table.hand_no]
-        self._stale_seats |= {seat for seat in SEATS if self.players[seat].remembers}
+        self._stale_seats |= {seat for seat in self.seats if self.players[seat].remembers}
 
     def assign(self, answer: object) -> None:
         """Start the board again, with a contract in place of its auction."""
         table = self._opening.copy()
         table.assign(self.game.checked_assigning().calls(table.deal, answer))
-        self.table, self.history, self._stale_seats = table, [], set(SEATS)
+        self.table, self.history, self._stale_seats = table, [], set(self.seats)
 
     def _decision(self, player: Player, table: TableState) -> Any:
         return player.decide(self.game.phases[table.phase], table.view())

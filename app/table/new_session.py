@@ -12,7 +12,7 @@ from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.game import DEFAULT_GAME, game_named
 from trickwise.core.positions.position import Position, position_of
 from trickwise.core.positions.record import load_record
-from trickwise.core.seats import SEATS, Seat
+from trickwise.core.seats import Seat
 from trickwise.core.table import TableState
 from trickwise.robots.loading.reference import Mention, Reference, read_reference
 from trickwise.robots.loading.resolve import resolve
@@ -29,10 +29,11 @@ class ReadyRobot(NamedTuple):
     plays: bool
 
 
-def ready_robots() -> Iterator[ReadyRobot]:
+def ready_robots(playing: str) -> Iterator[ReadyRobot]:
     """The registered robots that can sit down by their name alone, with no parameters."""
     with closing(Inspector(in_process=False)) as inspector:
-        for name, game, *_, description in catalogue(Path(), None):
+        listings = [each for each in catalogue(Path(), None) if each.game != playing]
+        for name, game, *_, description in (*listings, *catalogue(Path(), playing)):
             try:
                 if not game or read_reference(name) != Reference((Mention(name),)):
                     continue
@@ -57,7 +58,7 @@ def session_at(position: Position, person: Seat, robots: Mapping[Seat, str | Non
         resolve(name, position.game.name)
         if (name := robots.get(seat))
         else admit_recorded([position.robots[seat]], position.game)[0]
-        for seat in SEATS
+        for seat in position.game.seats(position.rules)
     ]
     return PlaySession(position, person, entrants, DEFAULT_MOVE_TIME)
 
@@ -77,13 +78,16 @@ def sit_down(
     if resume and (game or rules or seed or board):
         raise UsageError("a saved game has its own game, rules, seed and board")
     position = load_record(resume) if resume else first_position(game, rules, seed, board)
-    vacant = [each for each in SEATS if position.robots[each] is None]
-    person = Seat(seat) if seat else vacant[0] if len(vacant) == 1 else Seat.SOUTH
-    if person in vacant:  # A record names no adviser, so the partner's robot gives hints.
+    seats = position.game.seats(position.rules)
+    vacant = [each for each in seats if position.robots[each] is None]
+    person = Seat(seat) if seat else vacant[0] if len(vacant) == 1 else seats[:3][-1]
+    if person not in seats:
+        raise UsageError(f"this table has only the seats {' '.join(seats)}")
+    opposite = seats[(person.code + len(seats) // 2) % len(seats)]
+    if person in vacant:  # A record names no adviser, so the robot opposite gives hints.
         seated = list(position.robots)
-        seated[person] = seated[person.opposite]
+        seated[person] = seated[opposite]
         position = replace(position, robots=tuple(seated))
-    robots = {person.left: opponents, person.right: opponents}
-    robots[person.opposite] = partner or opponents
+    robots = dict.fromkeys(seats, opponents) | {opposite: partner or opponents}
     robots[person] = adviser or partner or opponents
     return session_at(position, person, robots)

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from trickwise.core.conventions import check_partners
 from trickwise.core.deal import Deal
-from trickwise.core.errors import TrickwiseError, UsageError
+from trickwise.core.errors import GameError, TrickwiseError, UsageError
 from trickwise.core.positions.position import Position
 from trickwise.core.positions.record import write_record
-from trickwise.core.seats import SEATS, Seat
+from trickwise.core.seats import Seat
 from trickwise.core.table import TableState
 from trickwise.core.visibility import finished_hand
 from trickwise.robots.loading.entrant import Entrant
@@ -32,7 +32,9 @@ class Fault(NamedTuple):
 
     @classmethod
     def of(cls, robot: str, seat: Seat, error: Exception) -> "Fault":
-        """A robot that could not even be loaded counts as crashed."""
+        """A robot that could not even be loaded counts as crashed. The game's error is raised."""
+        if isinstance(error, GameError):
+            raise error
         return cls(robot, seat, error.kind if isinstance(error, SeatFault) else "crash", str(error))
 
 
@@ -52,7 +54,7 @@ class PlaySession:
         with closing(Inspector(in_process=False)) as inspector:
             self._entrants = [inspector.admit(entrant, self.game.name) for entrant in entrants]
         for pair in (self._entrants[0::2], self._entrants[1::2]):
-            if all(each is not self._entrants[person] for each in pair):
+            if len(pair) == 2 and all(each is not self._entrants[person] for each in pair):
                 check_partners(*((each.name, each.convention_card) for each in pair))
         self._remote = RemotePlayers(self.game, start.rules, self._entrants, move_time)
         players = list(self._remote.players)
@@ -60,7 +62,7 @@ class PlaySession:
         self._play = BoardInPlay.at(
             replace(start, seed=start.seed or secrets.token_hex(8)), players
         )
-        self._earlier_score: tuple[int, ...] = (0, 0, 0, 0)
+        self._earlier_score: tuple[int, ...] = (0,) * len(players)
         self.earlier_games: list[tuple[int, ...]] = []
         """The final scores of the games of several hands that have been finished."""
         self._notices: list[Fault] = []
@@ -80,16 +82,24 @@ class PlaySession:
 
     @property
     def is_my_turn(self) -> bool:
-        return self.table.to_act == self.person
+        return self._is_mine(self.table)
+
+    @property
+    def seats(self) -> tuple[Seat, ...]:
+        return self._play.seats
 
     @property
     def can_undo(self) -> bool:
-        return any(past.to_act == self.person for past in self._play.history)
+        return any(map(self._is_mine, self._play.history))
 
     @property
     def running_score(self) -> tuple[int, ...]:
         """Each seat's score over the session or, where a game has several hands, in this game."""
-        hand = finished_hand(self.game, self.table).scores if self.table.is_over else (0,) * 4
+        hand = (
+            finished_hand(self.game, self.table).scores
+            if self.table.is_over
+            else (0,) * len(self.seats)
+        )
         return tuple(map(sum, zip(self._earlier_score, self.table.standing[1], hand, strict=True)))
 
     def take_notices(self) -> list[Fault]:
@@ -101,7 +111,10 @@ class PlaySession:
         """Let one robot act, if it is a robot's turn."""
         if self.table.is_over or self.is_my_turn:
             return False
-        self._move(self._play)
+        if self.table.to_act == self.person:
+            self._play.take(self.table.legal[0])
+        else:
+            self._move(self._play)
         return True
 
     def act(self, action: object) -> None:
@@ -153,7 +166,7 @@ class PlaySession:
         replay = BoardInPlay.at(start, players)
         while not replay.table.is_over:
             self._move(replay)
-        for seat in SEATS:  # The replay has changed the robots' memory.
+        for seat in self.seats:  # The replay has changed the robots' memory.
             self._play.reseat(seat)
         return finished_hand(self.game, replay.table).scores[self.person.code]
 
@@ -180,6 +193,12 @@ class PlaySession:
 
     def close(self) -> None:
         self._remote.close()
+
+    def _is_mine(self, table: TableState) -> bool:
+        """Whether the person is to act. One who has nothing to declare is not troubled."""
+        return table.to_act == self.person and any(
+            a not in self.game.keeps_turn for a in table.legal
+        )
 
     def _check_turn(self) -> None:
         if not self.is_my_turn:

@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from trickwise.core.conventions import ConventionCard
 from trickwise.core.errors import UsageError, brief
-from trickwise.core.game import Game
+from trickwise.core.game import Game, other_game, plays
 from trickwise.robots.base import Robot
 from trickwise.robots.loading.admission import admitted_here
 from trickwise.robots.loading.entrant import Entrant
@@ -104,8 +104,8 @@ def player_for(robot: object, game: Game) -> Player:
     if robot is None or isinstance(robot, str):
         name = game.robots.placeholder if robot is None else robot
         return seated_here(resolve(name, game.name), game)
-    if (plays := getattr(robot, "game", None)) and isinstance(plays, str) and plays != game.name:
-        raise UsageError(f"{brief(robot)} plays {plays}, not {game.name}")
+    if (own := getattr(robot, "game", None)) and isinstance(own, str) and not plays(own, game.name):
+        raise UsageError(other_game(brief(robot), own, game.name))
     if isinstance(robot, type) and issubclass(robot, Robot) and robot.game:
         return _of_class(robot, game)
     if isinstance(robot, type) or not any(hasattr(robot, name) for name in game.phases.values()):

@@ -45,6 +45,7 @@ class RemotePlayers:
     ) -> None:
         settings = PlaySettings(game.name, rules, "", move_time, DEFAULT_MEMORY * 10**6, True)
         process_settings = process_settings or ProcessSettings()
+        entrants = entrants[: len(game.seats(rules))]
         cards = tuple(entrant.convention_card for entrant in entrants)
         self._processes: list[RobotProcess] = []
         self.players: list[Player] = []

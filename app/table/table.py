@@ -6,6 +6,7 @@ from copy import deepcopy
 from functools import partial
 from inspect import isawaitable, iscoroutine
 from itertools import islice
+from os import PathLike
 from typing import Any, Protocol, Self
 
 from trickwise.core.conventions import ConventionCard, check_partners
@@ -35,7 +36,7 @@ class Table:
 
     def __init__(
         self,
-        game: str = DEFAULT_GAME,
+        game: str | PathLike[str] | type = DEFAULT_GAME,
         *,
         seed: str | int | _Generator | None = None,
         rules: Mapping[str, bool | int | str] | None = None,
@@ -45,6 +46,7 @@ class Table:
     ) -> None:
         self._game = game_named(game)
         self._rulebook = self._game.rulebook(self._game.rules.read(rules or {}))
+        self._seats = SEATS[: self._rulebook.seats]
         if not (seed is None or isinstance(seed, str | int) or hasattr(seed, "random")):
             raise UsageError(f"a seed is text or a random generator, not {brief(seed)}")
         if deals is not None and filter is not None:
@@ -62,7 +64,7 @@ class Table:
         self._deals = None if deals is None else iter(deals)
         self._given: list[Deal[Any] | str] = []
         self._filter, self._assigner = filter, assigner
-        self._players = [player_for(None, self._game) for _ in SEATS]
+        self._players = [player_for(None, self._game) for _ in self._seats]
         self._tally = Tally(self._game.situations)
         self._current: BoardInPlay | None = None
         self._is_first_look = False
@@ -81,12 +83,14 @@ class Table:
 
     def seat(self, seats: str, robot: object) -> None:
         """Seat a name, a class or an object in `"N"`, `"NS"` or the like. None empties a seat."""
-        chosen = read_seats(seats)
+        chosen = read_seats(seats) & {*self._seats}  # So "NESW" is everybody, at any table.
+        if not chosen:
+            raise UsageError(f"this table has only the seats {' '.join(self._seats)}")
         players = [
             player_for(robot, self._game) if seat in chosen else self._players[seat]
-            for seat in SEATS
+            for seat in self._seats
         ]
-        for seat in chosen:
+        for seat in chosen if len(players) == 4 else ():
             pair = players[seat], players[seat.opposite]
             check_partners(*((each.name, each.convention_card) for each in pair))
         self._players[:] = players
@@ -126,7 +130,8 @@ class Table:
             conditions = table.conditions
             if vulnerable is not None:
                 conditions = self._game.conditions_code({"vulnerable": vulnerable})
-            table.start(Deal(table.deal if deal is None else deal, dealer), conditions, 1, board)
+            given = self._game.deal(table.deal if deal is None else deal, dealer)
+            table.start(given, conditions, 1, board)
         in_play = BoardInPlay(self._game, table, self._players, seed)
         if self._assigner:
             in_play.assign(self._assigner(table.deal))
@@ -183,7 +188,7 @@ class Table:
         return self._table.board
 
     @property
-    def deal(self) -> Deal[Any]:
+    def deal(self) -> Any:
         return self._table.deal
 
     @property
@@ -214,7 +219,7 @@ class Table:
     def totals(self) -> tuple[int, ...]:
         """Each seat's score over this board's finished hands."""
         before = self._table.standing[1]
-        return tuple(map(sum, zip(before, self.scores or (0, 0, 0, 0), strict=True)))
+        return tuple(map(sum, zip(before, self.scores or [0] * len(before), strict=True)))
 
     def view(self, seat: str | None = None) -> Any:
         """What a robot in `seat` is shown: by default, in the seat to act."""
@@ -251,12 +256,12 @@ class Table:
     def _table(self) -> TableState:
         return self._in_play.table
 
-    def _given_deal(self, deals: Iterable[Deal[Any] | str], board: int) -> Deal[Any]:
+    def _given_deal(self, deals: Iterable[Deal[Any] | str], board: int) -> Any:
         self._given += islice(deals, max(0, board - len(self._given)))
         if board > len(self._given):
             raise UsageError(f"there is no deal for board {board}: {len(self._given)} were given")
         try:
-            return Deal(self._given[board - 1])
+            return self._game.deal(self._given[board - 1])
         except UsageError as error:
             raise type(error)(f"the deal for board {board}: {error}") from None
 

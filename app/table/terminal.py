@@ -9,10 +9,9 @@ from typing import Any
 
 import click
 
-from trickwise.core.errors import IllegalActionError, TrickwiseError, UsageError
+from trickwise.core.errors import GameError, IllegalActionError, TrickwiseError, UsageError
 from trickwise.core.files import replacing
 from trickwise.core.positions.record import is_record_file
-from trickwise.core.seats import SEATS
 from trickwise.core.text import diagram
 from trickwise.core.text.words import visible
 from trickwise.core.visibility import score_lines, scores_text, table_text
@@ -30,6 +29,7 @@ HELP = """Type a call or a card, or one of these:
 COLOURS = {
     "french": {"H": "red", "♥": "red", "D": "yellow", "♦": "yellow", "C": "green", "♣": "green"},
     "german": {"H": "red", "S": "yellow", "G": "green", "E": "magenta"},
+    "plain": {},
 }
 _SUITED = re.compile(r"([♠♥♦♣]) \S+|\b([SHDCEG])[2-9TJQKAOULB]\b|\b[1-7]([SHDC])X{0,2}\b")
 
@@ -80,6 +80,8 @@ class Terminal:
             if not line and len(legal) > 1:
                 return False
             self._session.act(self._completed(line, legal))
+        except GameError:
+            raise
         except (TrickwiseError, IllegalActionError) as error:
             text = str(error)
             self._say(f"{text[:1].upper()}{text[1:].removesuffix('.')}.")
@@ -112,7 +114,7 @@ class Terminal:
             for fault in self._undisclosed:
                 self._say(f"\nThe fault in seat {fault.seat}: {fault.detail}")
             self._undisclosed.clear()
-        tricks = 14 if table.is_over else 2
+        tricks = diagram.MOST_TRICKS if table.is_over else 2
         self._say(f"\n{table_text(session.game, table, self._viewer, session.names, tricks)}")
         if table.is_over:
             self._show_score()
@@ -125,13 +127,15 @@ class Terminal:
         session, table = self._session, self._session.table
         for text, points, is_total in score_lines(session.game, table):
             self._say(f"{'' if points is None else points:>6}  {'= ' if is_total else ''}{text}")
-        scores = zip(SEATS, session.running_score, strict=True)
+        scores = zip(session.seats, session.running_score, strict=True)
         running = ", ".join(f"{seat} {score:+}" for seat, score in scores)
         self._say(
             f"Running score: {running}. {session.game.display.goal(table.rulebook.rules)}".strip()
         )
         for number, final in enumerate(session.earlier_games, 1):
-            self._say(f"Game {number} ended {scores_text(session.game, final)}.")
+            self._say(
+                f"Game {number} ended {scores_text(session.game, table.rulebook.rules, final)}."
+            )
 
     def _say(self, text: str) -> None:
         def coloured(found: re.Match[str]) -> str:
@@ -143,7 +147,8 @@ class Terminal:
 
     def _tricks(self, _: str) -> None:
         view = self._session.table.view(self._session.person)
-        self._say(diagram.tricks_grid([*view.tricks, view.trick]) or "No card has been played.")
+        grid = diagram.tricks_grid([*view.tricks, view.trick], self._session.seats)
+        self._say(grid or "No card has been played.")
 
     def _undo(self, _: str) -> bool:
         self._session.undo()

@@ -14,7 +14,6 @@ from trickwise.core.boards import PACKED
 from trickwise.core.game import Game
 from trickwise.core.positions.position import Position
 from trickwise.core.rules import Rules
-from trickwise.core.seats import Seat
 from trickwise.robots.loading.entrant import Entrant
 from trickwise.tournament.engine.job import DEFAULT_MEMORY, Job, PlaySettings, Shard
 from trickwise.tournament.store.stored_tables import StoredTable, tables_from
@@ -23,7 +22,6 @@ from trickwise.tournament.workers.process_settings import ProcessSettings
 from trickwise.tournament.workers.replaying import FAILURE, Case, FreshProcess, Habit, position_in
 from trickwise.tournament.workers.supervisor import Supervisor
 
-ALONE = tuple(tuple(int(seat != place) for seat in range(4)) for place in range(4))
 SLOW_SHARE = 0.1
 """A move that takes this share of the time limit could pass it on a busy machine."""
 AUDITED_SEATS = 2
@@ -51,12 +49,14 @@ class Trial(NamedTuple):
 def trials_for(game: Game, rules: Mapping[str, object]) -> list[Trial]:
     """The trials to run. If the user sets any rules, no others are tried."""
     usual, robots = game.rules.read(rules), game.robots
+    seats = game.seats(usual)
+    alone = tuple(tuple(int(seat != place) for seat in seats) for place in seats)
     return [
         Trial("ordinary play", usual, robots.steady),
-        Trial("wild partners and opponents", usual, robots.wild, ALONE),
-        Trial("freak deals", usual, robots.wild, has_freaks=True),
+        Trial("wild partners and opponents", usual, robots.wild, alone),
+        *(() if game.in_python else [Trial("freak deals", usual, robots.wild, has_freaks=True)]),
         *(
-            Trial("unusual rules", game.rules.read(unusual), robots.wild, ALONE)
+            Trial("unusual rules", game.rules.read(unusual), robots.wild, alone)
             for unusual in (() if rules else robots.unusual_rules)
         ),
     ]
@@ -131,7 +131,7 @@ class RobotCheck:
             [
                 Case(table, seat, tuple(map(cards.get, table.names)))
                 for table in board
-                for seat in Seat
+                for seat in self.game.seats(table.rules)
                 if table.names[seat] == self.entrant.name
             ][-AUDITED_SEATS:]
             for _, board in groupby(tables, attrgetter("board"))

@@ -9,7 +9,7 @@ from pathlib import Path
 from string import Template
 
 from trickwise.core.errors import UsageError, brief, unknown
-from trickwise.core.game import DEFAULT_GAME, game_named
+from trickwise.core.game import DEFAULT_GAME, GAME_NAMES, PYTHON_GAMES, family_of, game_named
 from trickwise.robots import __all__ as imported_names
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -40,7 +40,7 @@ def write_program(name: str, game: str, language: str) -> tuple[Path, list[str]]
     steps = [f"c++ -O2 -o {binary} {source}"] if language == "c++" else []
     command = binary if steps else f"node {source}"
     entry = shlex.quote(f'program,command="{command}"')
-    flag = "" if game == DEFAULT_GAME else f" --game {game}"
+    flag = "" if game == DEFAULT_GAME else f" --game {shlex.quote(game)}"
     steps.append(f"trickwise robots add {given.name} {entry}{flag}")
     template = Template((TEMPLATES / f"robot{suffix}.tmpl").read_text("utf-8"))
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -50,8 +50,11 @@ def write_program(name: str, game: str, language: str) -> tuple[Path, list[str]]
 
 def write_robot(name: str, game: str, *, cython: bool) -> tuple[Path, Path]:
     """Write a robot and its test, overwriting nothing. `name` may be a path."""
-    robots = game_named(game).robots
+    found = game_named(game)
+    robots, in_python = found.robots, found.in_python
     suffix = ".pyx" if cython or name.endswith(".pyx") else ".py"
+    if in_python and suffix == ".pyx":
+        raise UsageError(f"{found.name} is written in Python, and takes no robots in Cython")
     given = Path(name.removesuffix(suffix))
     module = given.name.replace("-", "_")
     if not re.fullmatch(r"[A-Za-z]\w{0,60}", module, re.ASCII) or keyword.iskeyword(module):
@@ -67,14 +70,33 @@ def write_robot(name: str, game: str, *, cython: bool) -> tuple[Path, Path]:
     words = {
         "Name": class_name,
         "file": robot.name,
-        "game": game,
+        "game": found.reference,
         "placeholder": robots.placeholder,
     }
     robot.parent.mkdir(parents=True, exist_ok=True)
-    for path, name in ((robot, f"{game}{suffix}"), (test, "test_robot.py")):
+    tests = "test_any_robot.py" if in_python else "test_robot.py"
+    for path, name in ((robot, f"{family_of(game)}{suffix}"), (test, tests)):
         template = TEMPLATES / f"{name}.tmpl"
         path.write_text(Template(template.read_text("utf-8")).substitute(words), encoding="utf-8")
     return robot, test
+
+
+def write_game(name: str) -> Path:
+    """Write a game, overwriting nothing. `name` may be a path."""
+    given = Path(name.removesuffix(".py"))
+    module = given.name.replace("-", "_").lower()
+    if not re.fullmatch(r"[a-z]\w{0,29}", module, re.ASCII) or keyword.iskeyword(module):
+        raise UsageError(f"{brief(name)} cannot name a game: use up to 30 letters, digits and _")
+    class_name = module.title().replace("_", "")
+    taken = {*sys.stdlib_module_names, *GAME_NAMES, PYTHON_GAMES, "trickwise", "pack", "card_game"}
+    if module in taken or keyword.iskeyword(class_name):
+        raise UsageError(f"{module} is taken, by Python or by Trickwise: choose another name")
+    if (path := given.with_name(f"{module}.py")).exists():
+        raise UsageError(f"{path} exists already")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    template = Template((TEMPLATES / "game.py.tmpl").read_text("utf-8"))
+    path.write_text(template.substitute(Name=class_name, name=module), encoding="utf-8")
+    return path
 
 
 def write_tables(name: str) -> Path:

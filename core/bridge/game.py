@@ -109,7 +109,7 @@ GAME = Game(
     card=Card,
     call=Call,
     phases=PHASES,
-    seatings=((0, 1, 0, 1), (1, 0, 1, 0)),
+    seatings=lambda rules: ((0, 1, 0, 1), (1, 0, 1, 0)),
     details={
         "vulnerable": tuple(Vulnerability),
         "contract": (*sorted(Contract._members.values()), "Pass"),

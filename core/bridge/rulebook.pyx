@@ -126,19 +126,19 @@ cdef class BridgeRulebook(Rulebook):
             deal.dealer = deal.lot & 3
             deal.conditions = deal.lot >> 2 & 3
 
-    cdef void start_hand(self, state_t* state, const deal_t* deal) noexcept nogil:
+    cdef int start_hand(self, state_t* state, const deal_t* deal) except -1 nogil:
         open_hand(state, deal)
 
-    cdef void apply(self, state_t* state, int action) noexcept nogil:
+    cdef int apply(self, state_t* state, int action) except -1 nogil:
         if state.view.phase == BID:
             apply_call(state, action, self.plays_cards)
         else:
             apply_card(state, action, state.view.tricks.count & 3)
 
-    cdef bint play_out(self, state_t* state, players_t* players) noexcept nogil:
+    cdef int play_out(self, state_t* state, players_t* players) except -1 nogil:
         return play_tricks(state, players, apply_card)
 
-    cdef void show(self, const state_t* state, int seat, view_t* view) noexcept nogil:
+    cdef int show(self, const state_t* state, int seat, view_t* view) except -1 nogil:
         Rulebook.show(self, state, seat, view)
         if view.tricks.count:
             face_dummy(state, seat, view)

@@ -36,6 +36,8 @@ def position_with(
     game: Game, rules: Rules, hand_text: str, auction: str, dealer: Seat, **more: Any
 ) -> Position:
     """The position after an auction, with this hand to call and the others dealt at random."""
+    if game.in_python:
+        raise UsageError(f"one hand and its calls make no position in {game.name}: give a record")
     hand, calls = game.hand(hand_text), read_calls(game.call, auction)
     pack = game.rulebook(rules).pack
 

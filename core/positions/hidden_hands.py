@@ -17,6 +17,8 @@ TRIES, BLIND_TRIES = 3000, 20
 
 def read_deal(text: str, game: Game, pack: int) -> tuple[Deal[Any], frozenset[Seat]]:
     """A deal with `?` for each hand that is not known, and those seats, which get any cards."""
+    if game.in_python:
+        return game.deal(text), frozenset()
     first, colon, rest = text.rpartition(":")
     words = [word.strip() for word in rest.split("/")] if "/" in rest else rest.split()
     if len(words) != 4 or not any(word in UNKNOWN for word in words):
@@ -45,6 +47,8 @@ def deal_around(known: dict[Seat, Any], dealer: Seat, game: Game, pack: int) -> 
 
 def write_deal(position: Position) -> str:
     deal = position.deal
+    if position.game.in_python:
+        return str(deal)
     gap = " / " if "/" in str(deal) else " "
     hands = ("?" if s in position.hidden else str(deal[s]) for s in _clockwise(deal.dealer))
     return f"{deal.dealer}:{gap.join(hands)}"

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from trickwise.core.deal import Deal
 from trickwise.core.errors import IllegalActionError, NotationError, UsageError
 from trickwise.core.game import Game
 from trickwise.core.rules import Rules
@@ -25,7 +24,7 @@ class Standing(NamedTuple):
 class Position:
     game: Game
     rules: Rules
-    deal: Deal[Any]
+    deal: Any
     conditions: int = 0
     seed: str = ""
     """The seed that, with `board`, gives the robots the random numbers that they had."""
@@ -76,5 +75,6 @@ def position_of(game: Game, table: TableState, **more: Any) -> Position:
         "standing": Standing(*table.standing),
         "actions": tuple(action for _, _, action in table.moves),
         "assigned": table.assigned,
+        "robots": (None,) * table.rulebook.seats,
     }
     return Position(**known | more)

@@ -10,7 +10,6 @@ from textwrap import fill
 from typing import Any, BinaryIO
 from urllib.parse import quote, unquote
 
-from trickwise.core.deal import Deal
 from trickwise.core.errors import IllegalActionError, UsageError, brief, unknown
 from trickwise.core.files import decode
 from trickwise.core.game import DEFAULT_GAME, Game, game_named
@@ -42,9 +41,9 @@ def write_record(position: Position) -> str:
 
 def _fields(position: Position) -> Iterator[tuple[str, object]]:
     game, standing = position.game, position.standing
-    usual = game.rules().as_dict()
+    usual, seats = game.rules().as_dict(), len(game.seats(position.rules))
     rules = position.rules.as_dict().items()
-    yield "game", game.name
+    yield "game", _escaped(game.reference)
     yield "rules", " ".join(f"{name}={str(v).lower()}" for name, v in rules if v != usual[name])
     yield "seed", _escaped(position.seed)
     yield "board", position.board
@@ -55,7 +54,7 @@ def _fields(position: Position) -> Iterator[tuple[str, object]]:
         yield "hand", standing.hand_no
         yield "score", " ".join(map(str, standing.totals))
         yield game.carried or "", " ".join(map(str, standing.carried))
-    yield "robots", " ".join(_escaped(robot or NOBODY) for robot in position.robots)
+    yield "robots", " ".join(_escaped(robot or NOBODY) for robot in position.robots[:seats])
     yield "actions", ", ".join(position.actions)
     yield "assigned", position.assigned
     yield "questioned", position.questioned
@@ -94,21 +93,26 @@ def is_record_file(path: Path) -> bool:
         return False
 
 
-def read_record(text: str) -> Position:
-    """The one record in `text`, which may be quoted, re-wrapped and among other words."""
+def read_record(text: str, game: Game | None = None) -> Position:
+    """The one record in `text`, which may be quoted, re-wrapped and among other words.
+
+    With a `game`, the one that the record names is not looked for.
+    """
     if not isinstance(text, str) or len(text) > MAX_BYTES:
         raise UsageError(f"a position record is a text of up to 1 MiB, not {brief(text)}")
     words = " ".join(re.sub(r"(?<!\S)[>|]+", " ", text).split())
     if not (start := START.search(words)) or not (end := END.search(words, start.end())):
         raise UsageError('no whole record, from "Trickwise position 1;" to "End of position."')
-    position = _read_between(words, start, end)
+    position = _read_between(words, start, end, game)
     while (start := START.search(words, end.end())) and (end := END.search(words, start.end())):
-        if _read_between(words, start, end) != position:  # A reply may quote the same one.
+        if _read_between(words, start, end, game) != position:  # A reply may quote the same one.
             raise UsageError("this text holds more than one position record: give one at a time")
     return position
 
 
-def _read_between(words: str, start: re.Match[str], end: re.Match[str]) -> Position:
+def _read_between(
+    words: str, start: re.Match[str], end: re.Match[str], game: Game | None
+) -> Position:
     if int(start[1]) > VERSION:
         raise UsageError(f"the record has version {start[1]}, from a later Trickwise: upgrade")
     fields: dict[str, str] = {}
@@ -117,7 +121,7 @@ def _read_between(words: str, start: re.Match[str], end: re.Match[str]) -> Posit
         if (name := name.strip().lower()) in fields:
             raise UsageError(f"the record gives {name} twice")
         fields[name] = value.strip()
-    return _position(fields)
+    return _position(fields, game or game_in(unquote("".join(_words(fields, "game")))))
 
 
 @contextmanager
@@ -128,17 +132,23 @@ def _placed(place: str) -> Iterator[None]:
         raise UsageError(f"{place}: {error}") from None
 
 
-def _position(fields: dict[str, str]) -> Position:
-    game = game_named(fields.get("game", DEFAULT_GAME).lower())
+def game_in(text: str) -> Game:
+    """The game that a person has written: a name in any case, or a file."""
+    return game_named(text if ".py" in text else text.lower() or DEFAULT_GAME)
+
+
+def _position(fields: dict[str, str], game: Game) -> Position:
     known = [*_COMMON, *filter(None, (game.conditions, game.carried)), *_LAST]
     if strangers := [name for name in fields if name not in known]:
         raise UsageError(unknown("field", strangers[0], known))
     rules = game.rules.read(dict(rule.partition("=")[::2] for rule in _words(fields, "rules")))
+    seats = len(game.seats(rules))
     seed = unquote("".join(_words(fields, "seed")), errors="replace")
-    [board], standing = _numbers(fields, "board", _BOARDS, 1), _standing(fields, game)
+    [board], standing = _numbers(fields, "board", _BOARDS, 1), _standing(fields, game, seats)
     robots = [None if word == NOBODY else unquote(word) for word in _words(fields, "robots")]
-    if len(robots) not in (0, 4):
-        raise UsageError(f"robots: name four, from North, with {NOBODY} for a person")
+    if len(robots) not in (0, seats):
+        number = ("two", "three", "four")[seats - 2]
+        raise UsageError(f"robots: name {number}, from North, with {NOBODY} for a person")
     table = TableState(game.rulebook(rules), seed)
     deal, hidden, conditions = _deal(fields, game, table, board, standing.hand_no)
     actions = _listed(fields, "actions")
@@ -153,7 +163,7 @@ def _position(fields: dict[str, str]) -> Position:
         seed=seed,
         board=board,
         standing=standing,
-        robots=tuple(robots) or (None,) * 4,
+        robots=tuple(robots) or (None,) * seats,
         actions=actions,
         assigned=assigned,
         comment=_comment(fields.get("comment", "")),
@@ -188,9 +198,9 @@ def _listed(fields: dict[str, str], name: str) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, fields.get(name, "").split(","))))
 
 
-def _standing(fields: dict[str, str], game: Game) -> Standing:
+def _standing(fields: dict[str, str], game: Game, seats: int) -> Standing:
     [hand_no] = _numbers(fields, "hand", _HANDS, 1)
-    totals = _numbers(fields, "score", _POINTS, 0, 0, 0, 0)
+    totals = _numbers(fields, "score", _POINTS, *[0] * seats)
     carried = _numbers(fields, game.carried, _POINTS, 0, 0) if game.carried else ()
     if hand_no == 1 and any(totals + carried):
         name = "score" if any(totals) else game.carried
@@ -200,7 +210,7 @@ def _standing(fields: dict[str, str], game: Game) -> Standing:
 
 def _deal(
     fields: dict[str, str], game: Game, table: TableState, board: int, hand_no: int
-) -> tuple[Deal[Any], frozenset[Seat], int]:
+) -> tuple[Any, frozenset[Seat], int]:
     hidden = frozenset[Seat]()
     if "deal" in fields:
         with _placed("deal"):

@@ -88,7 +88,7 @@ GAME = Game(
     call=SchafkopfCall,
     phases=PHASES,
     # The first robot alone in each seat, then the second.
-    seatings=tuple(
+    seatings=lambda rules: tuple(
         tuple(alone if seat == place else 1 - alone for seat in range(4))
         for alone in range(2)
         for place in range(4)
@@ -102,7 +102,7 @@ GAME = Game(
     unit=lambda rules: "points" if rules.scoring == "points" else "cents",
     has_fixed_dealer=True,
     situation=situation,
-    display=Display("german", "HEGS", held_first, has_partners=False, roles=roles, call_columns=3),
+    display=Display("german", "HEGS", held_first, roles=roles, call_columns=3),
     outcome=outcome,
     score_lines=score_lines,
     progress=progress,

@@ -136,13 +136,13 @@ cdef class SchafkopfRulebook(Rulebook):
         deal.dealer = WEST
         deal.conditions = 0
 
-    cdef void start_hand(self, state_t* state, const deal_t* deal) noexcept nogil:
+    cdef int start_hand(self, state_t* state, const deal_t* deal) except -1 nogil:
         open_hand(state, deal, &self.tariff)
 
-    cdef void apply(self, state_t* state, int action) noexcept nogil:
+    cdef int apply(self, state_t* state, int action) except -1 nogil:
         take_action(state, action)
 
-    cdef bint play_out(self, state_t* state, players_t* players) noexcept nogil:
+    cdef int play_out(self, state_t* state, players_t* players) except -1 nogil:
         return play_tricks(state, players, apply_card)
 
     cdef void describe(self, const state_t* state, int8_t* details) noexcept nogil:

@@ -112,7 +112,7 @@ GAME = Game(
     call=SpadesCall,
     phases=PHASES,
     idle_methods=_idle_methods,
-    seatings=((0, 1, 0, 1), (1, 0, 1, 0)),
+    seatings=lambda rules: ((0, 1, 0, 1), (1, 0, 1, 0)),
     details={
         **dict.fromkeys(("tricks_n", "tricks_e", "tricks_s", "tricks_w", "bags_ns", "bags_ew")),
         "winner": ("NS", "EW", "Tie"),
@@ -124,7 +124,7 @@ GAME = Game(
     progress=progress,
     situations=SITUATIONS,
     side_results=side_results,
-    gain=lambda scores, seat: scores[seat.code] - scores[seat.left.code],
+    gain=lambda scores, seat, _: scores[seat.code] - scores[seat.left.code],
     keeps_turn=("Look",),
     carried="bags",
     display=Display(

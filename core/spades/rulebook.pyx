@@ -178,7 +178,7 @@ cdef class SpadesRulebook(Rulebook):
             PLAY: (SpadesPlayView, self.no_cards),
         }
 
-    cdef void start_hand(self, state_t* state, const deal_t* deal) noexcept nogil:
+    cdef int start_hand(self, state_t* state, const deal_t* deal) except -1 nogil:
         cdef int dealer = deal.dealer
         cdef int[2] bags = [0, 0]
         if state.view.hand_no:
@@ -186,13 +186,13 @@ cdef class SpadesRulebook(Rulebook):
             bags = spades_of(&state.view).bags
         open_hand(state, deal, dealer, &self.options, bags)
 
-    cdef void apply(self, state_t* state, int action) noexcept nogil:
+    cdef int apply(self, state_t* state, int action) except -1 nogil:
         take_action(state, action)
 
-    cdef bint play_out(self, state_t* state, players_t* players) noexcept nogil:
+    cdef int play_out(self, state_t* state, players_t* players) except -1 nogil:
         return play_tricks(state, players, apply_card)
 
-    cdef void show(self, const state_t* state, int seat, view_t* view) noexcept nogil:
+    cdef int show(self, const state_t* state, int seat, view_t* view) except -1 nogil:
         view.seat = seat
         view.hand = only_if(not holds(spades_of(view).blindfolded, seat), state.hands[seat])
         show_passes(state, seat, view)

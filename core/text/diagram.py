@@ -14,6 +14,7 @@ from trickwise.core.text.spelling import SIGNS
 from trickwise.core.tricks import Trick
 
 INDENT = 22
+MOST_TRICKS = 33
 
 
 def hand_lines(hand: CardSet[Any]) -> list[str]:
@@ -24,13 +25,17 @@ def hand_lines(hand: CardSet[Any]) -> list[str]:
     return [" ".join(cards[at : at + 4]) for at in range(0, len(cards), 4)]
 
 
-def compass(hands: Mapping[Seat, CardSet[Any]], names: Sequence[str] = ()) -> str:
-    """The hands around the table. A seat that is left out shows only its name."""
+def compass(
+    hands: Mapping[Seat, CardSet[Any]], names: Sequence[str] = (), seats: Sequence[Seat] = SEATS
+) -> str:
+    """The hands around the table. A seat that is left out of `hands` shows only its name."""
     north, east, south, west = (
         [
             seat.name.title() + (f" ({names[seat.code]})" if names else ""),
             *(hand_lines(hands[seat]) if seat in hands else ()),
         ]
+        if seat in seats
+        else []
         for seat in SEATS
     )
     sides = zip_longest(west, east, fillvalue="")
@@ -39,24 +44,26 @@ def compass(hands: Mapping[Seat, CardSet[Any]], names: Sequence[str] = ()) -> st
     return "\n".join(line.rstrip() for line in (*above, *across, *below))
 
 
-def auction_grid(first: Seat, calls: Sequence[str]) -> str:
+def auction_grid(calls: Sequence[tuple[Seat, str]], seats: Sequence[Seat] = SEATS) -> str:
     if not calls:
         return ""
-    cells = [*SEATS, *[""] * first.code, *calls]
-    width = max(7, 2 + max(map(len, cells)))
-    rows = [cells[at : at + 4] for at in range(0, len(cells), 4)]
+    rows = [[*map(str, seats)]]
+    for seat, call in calls:
+        if len(rows[-1]) > seat.code:
+            rows.append([])
+        rows[-1] += [*[""] * (seat.code - len(rows[-1])), call]
+    width = max(7, 2 + max(len(call) for _, call in calls))
     return _grid(["Calls", *[""] * len(rows)], rows, width)
 
 
-def tricks_grid(tricks: Iterable[Trick[Any, Any]]) -> str:
-    rows = [[f" {seat}" for seat in SEATS]]
+def tricks_grid(tricks: Iterable[Trick[Any, Any]], seats: Sequence[Seat] = SEATS) -> str:
+    rows = [[f" {seat}" for seat in seats]]
     for trick in filter(None, tricks):
-        lead, *others = trick.cards
-        cells, leader = [">" + lead, *[" " + card for card in others]], trick.leader.code
-        if len(cells) == 4 and (winner := trick.winner):
-            cells[winner.code - leader] += "*"
-        cells += [""] * (4 - len(cells))
-        rows.append(cells[-leader:] + cells[:-leader])
+        cells = [""] * len(seats)
+        for seat, card in trick.plays:
+            won = "*" if trick.is_over and seat == trick.winner else ""
+            cells[seat.code] = (">" if seat == trick.leader else " ") + card + won
+        rows.append(cells)
     rows[0].append("(> led, * won)")
     return _grid(["Trick", *map(str, range(1, len(rows)))], rows, 7) if len(rows) > 1 else ""
 
@@ -77,7 +84,9 @@ def open_calls(game: Game, table: TableState) -> list[tuple[Seat, Any]]:
     """The calls as (seat, call), without any that the same seat follows, such as Spades' Look."""
     calls = [(seat, action) for seat, _, action in table.moves if isinstance(action, game.call)]
     return [
-        call for call, after in zip_longest(calls, calls[1:]) if not after or after[0] != call[0]
+        call
+        for call, after in zip_longest(calls, calls[1:])
+        if not (after and after[0] == call[0] and call[1] in game.keeps_turn)
     ]
 
 
@@ -89,29 +98,41 @@ def board_text(
     hands: Mapping[Seat, CardSet[Any]],
     names: Sequence[str] = (),
     calls: Sequence[str] | None = None,
-    shows_passes: bool = True,
-    tricks: int = 14,
+    viewer: Seat | None = None,
+    tricks: int = MOST_TRICKS,
     ending: str = "",
 ) -> str:
-    """One hand of a board. By default it has every call, every card passed and all the tricks."""
-    view, passed = table.view(), defaultdict(list)
-    for seat, phase, action in table.moves:
-        if shows_passes and isinstance(action, game.card) and game.phases[phase] != "play":
-            passed[seat].append(action)
-    played = tricks_grid([*view.tricks, view.trick]).splitlines()
-    calls = [call for _, call in open_calls(game, table)] if calls is None else calls
+    """One hand of a board, as a `viewer` saw it. By default it has every call and trick."""
+    view, seats = table.view(viewer), game.seats(table.rulebook.rules)
+    played = tricks_grid([*view.tricks, view.trick], seats).splitlines()
+    called = open_calls(game, table)
+    if game.story:  # That tells of the calls that come between tricks, in their places.
+        called = [(seat, call) for seat, phase, call in table.moves if game.phases[phase] == "bid"]
+    elif calls is not None:
+        called = [
+            (SEATS[turn % 4], call) for turn, call in enumerate(calls, table.first_view.seat.code)
+        ]
+    exchanges = [*game.story(view, str)] if game.story else [] if viewer else _passes(game, table)
     return paragraphs(
         title,
-        compass(hands, names) if hands or names else "",
-        auction_grid(table.first_view.seat, calls),
-        "\n".join(f"{seat} passes {' '.join(given)}." for seat, given in passed.items()),
+        compass(hands, names, seats) if hands or names else "",
+        auction_grid(called, seats),
+        "\n".join(exchanges[-tricks:]),
         "\n".join(played[:1] + played[1:][-tricks:]),
         ending,
     )
 
 
+def _passes(game: Game, table: TableState) -> list[str]:
+    passed = defaultdict(list)
+    for seat, phase, action in table.moves:
+        if isinstance(action, game.card) and game.phases[phase] != "play":
+            passed[seat].append(action)
+    return [f"{seat} passes {' '.join(given)}." for seat, given in passed.items()]
+
+
 def dealt_hands(table: TableState) -> dict[Seat, Any]:
-    return dict(zip(SEATS, table.deal, strict=True))
+    return dict(zip(SEATS, table.dealt, strict=False))
 
 
 def paragraphs(*texts: str) -> str:

@@ -2,6 +2,7 @@
 
 import inspect
 import io
+import os
 import pickle
 import sys
 import threading
@@ -54,6 +55,22 @@ def as_in_memory(part: Part, digest_in_file: Callable[[Part], str]) -> Part:
         log.warning("%s cannot be sent to workers, so its file's own is used.", name)
     pickled = Pickled(file.getvalue(), digest)
     return replace(part, pickled=pickled, snapshot=named_by(pickled.content, snapshot))
+
+
+def pickled_class(live: type) -> Pickled:
+    """A class that needs no files, with all that it uses from the module that defines it."""
+    snapshot, file = Snapshot(os.getcwd(), os.getcwd()), io.BytesIO()  # noqa: PTH109
+    with _by_value(live, snapshot), ExitStack() as stack:
+        home = sys.modules.get(live.__module__)
+        if home and not _is_by_value(home.__name__):
+            cloudpickle.register_pickle_by_value(home)
+            stack.callback(cloudpickle.unregister_pickle_by_value, home)
+        try:
+            _Pickler(file).dump(live)
+        except Exception as error:
+            cause = f"holds something that cannot be sent to workers: {error}"
+            raise UsageError(f"{live.__name__} {cause}") from None
+        return Pickled(file.getvalue(), digest_in_memory(live, snapshot)[:16])
 
 
 def module_from(part: Part) -> ModuleType:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from trickwise.core.conventions import ConventionCard
 from trickwise.core.errors import UsageError
-from trickwise.core.game import Game, game_named
+from trickwise.core.game import Game, family_of, game_named
 from trickwise.robots.base import Robot, compiled_base
 from trickwise.robots.loading import instances, reads
 from trickwise.robots.loading.entrant import Needs, Part
@@ -44,7 +44,7 @@ def inspect_class(part: Part, game: str | None, check: bool = True) -> ClassInfo
         amount = getattr(robot, name)
         if not isinstance(amount, int | float) or not 0 <= amount < 1 << 60:
             raise UsageError(f"{robot.__name__}.{name} must be a number from 0, not {amount!r}")
-    is_batched = batched_phases(robot, game_named(str(robot.game)))
+    is_batched = batched_phases(robot, game_named(family_of(robot.game)))
     if is_batched and robot.batch_size not in range(1, MAX_BATCH + 1):
         raise UsageError(f"{robot.__name__}.batch_size must be from 1 to {MAX_BATCH}")
     card = getattr(robot, "convention_card", None)
@@ -64,14 +64,14 @@ def inspect_class(part: Part, game: str | None, check: bool = True) -> ClassInfo
         files=(robot.files,) if isinstance(robot.files, str) else tuple(map(str, robot.files)),
         convention_card=card,
         batch_size=1 if hasattr(robot, instances.ENDING) else batch_size,
-        doubts=tuple(_near_misses(robot, game_named(str(robot.game)))),
+        doubts=tuple(_near_misses(robot, game_named(family_of(robot.game)))),
         methods=tuple(own_methods(robot, part.arguments) if check else ()),
     )
 
 
 def own_methods(robot: type[Robot], arguments: Mapping[str, object]) -> frozenset[str]:
     """The game's methods that a class answers itself: in Python, in a batch or compiled."""
-    game = game_named(str(robot.game))
+    game = game_named(family_of(robot.game))
     found = {*overridden_phases(robot, game).values(), *batched_phases(robot, game).values()}
     compiled: Any = compiled_base(robot)
     base = next(each for each in compiled.__mro__ if each.__base__ is Robot)
@@ -137,6 +137,6 @@ def reads_on_import(part: Part) -> tuple[list[reads.Read], str]:
 
 def revision_of(robot: type[Robot]) -> int:
     """The revision of the built-in robot that this class is, or most nearly inherits from."""
-    revisions = game_named(str(robot.game)).robots.revisions
+    revisions = game_named(family_of(robot.game)).robots.revisions
     ours = [base.__name__ for base in robot.__mro__ if base.__module__.startswith("trickwise.")]
     return next((revisions[name] for name in ours if name in revisions), 1)

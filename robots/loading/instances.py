@@ -9,7 +9,7 @@ from typing import Any
 
 from trickwise.core.conventions import ConventionCard
 from trickwise.core.errors import TrickwiseError, UsageError, unknown
-from trickwise.core.game import Game
+from trickwise.core.game import Game, other_game, plays
 from trickwise.core.rulebook import Rulebook
 from trickwise.robots.base import ByPhase, Robot, compiled_base, is_compiled
 from trickwise.robots.compiled_errors import watch
@@ -43,7 +43,7 @@ def module_of(part: Part) -> ModuleType:
     except TrickwiseError as error:
         raise UsageError(f"importing {part.module} failed: {error}") from None
     except (Exception, SystemExit) as error:
-        raise UsageError(f"importing {part.module} failed:\n{_cause(error)}") from None
+        raise UsageError(f"importing {part.module} failed:\n{cause_of(error)}") from None
 
 
 def load_function(part: Part) -> Callable[[Any], object]:
@@ -77,8 +77,8 @@ def robot_class(part: Part, game: Game | None) -> type[Robot]:
         raise UsageError(f"in {part.module}: {unknown('class', part.class_name, own())}")
     if not _is_robot(found):
         raise UsageError(f"{part.class_name} is not a subclass of BridgeRobot or its like")
-    if game and found.game != game.name:
-        raise UsageError(f"{found.__name__} plays {found.game}, not {game.name}: see --game")
+    if game and not plays(found.game, game.name):
+        raise UsageError(f"{other_game(found.__name__, found.game, game.name)}: see --game")
     robot: type[Robot] = found
     return robot
 
@@ -87,7 +87,7 @@ def _is_robot(value: object) -> bool:
     return isinstance(value, type) and issubclass(value, Robot) and value.game is not None
 
 
-def _cause(error: BaseException) -> str:
+def cause_of(error: BaseException) -> str:
     """The error and the robot's line that raised it: a whole traceback would bury them."""
     lines = describe_exception(error).splitlines()
     places = [at for at, line in enumerate(lines) if line.startswith("  File ")]
@@ -166,12 +166,13 @@ def maker(
             detail = describe_exception(error)
             raise TrickwiseError(f"{entrant.name} failed in its set-up:\n{detail}") from None
     make = partial(_prepared[part.key][1], **part.arguments)
-    return partial(_with_move_time, make, move_time) if issubclass(robot, WatchesClock) else make
+    return partial(_told, make, move_time, game.name) if issubclass(robot, WatchesClock) else make
 
 
-def _with_move_time(make: Callable[[], Any], move_time: float) -> Any:
+def _told(make: Callable[[], Any], move_time: float, game: str) -> Any:
+    """A robot that speaks for an outside program, which must know the limit and the game."""
     robot = make()
-    robot._move_time = move_time
+    robot._move_time, robot._game = move_time, str(game)
     return robot
 
 

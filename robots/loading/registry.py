@@ -9,11 +9,13 @@ from typing import Any, NamedTuple
 
 from trickwise.core.errors import UsageError, brief, unknown
 from trickwise.core.files import new_file, read_text
-from trickwise.core.game import GAME_NAMES, game_named
+from trickwise.core.game import COMPILED_GAMES, PYTHON_GAMES, family_of, robots_of
 
 FILE = "trickwise-robots.toml"
 ENTRY_POINTS = "trickwise.robots"
 BUILT_IN = "built in"
+TABLES = (*COMPILED_GAMES, PYTHON_GAMES)
+"""The games by which robots are registered. All the games in Python share one set of names."""
 _HEADER = "# Robots registered with `trickwise robots add`. Paths are relative to this file.\n"
 
 Entries = dict[str, dict[str, str]]
@@ -36,8 +38,8 @@ def registrations_with_game(folder: Path) -> Iterator[Registration]:
         for game, entries in _read(path).items():
             for name, reference in entries.items():
                 yield Registration(name, game, reference, path.parent, reference)
-    for game in GAME_NAMES:
-        for name, reference in game_named(game).robots.built_in.items():
+    for game in TABLES:
+        for name, reference in robots_of(game).built_in.items():
             yield Registration(name, game, reference, folder, BUILT_IN)
 
 
@@ -53,14 +55,15 @@ def registrations(folder: Path) -> Iterator[Registration]:
 
 def look_up(name: str, game: str | None, folder: Path) -> Registration:
     """The robot registered under a name. With no game, it is the first of that name."""
-    seen = []
+    seen, family = [], family_of(game)
     for entry in registrations(folder):
-        if entry.name == name and (game is None or entry.game in (game, None)):
+        if entry.name == name and (game is None or entry.game in (family, None)):
             return entry
         seen.append(entry)
     if games := [entry.game for entry in seen if entry.name == name and entry.game]:
-        raise UsageError(f"{name} plays {' and '.join(games)}, not {game}: see --game")
-    known = dict.fromkeys(entry.name for entry in seen if not game or entry.game in (game, None))
+        own = " and ".join(games).replace(PYTHON_GAMES, "the games in Python")
+        raise UsageError(f"{name} plays {own}, not {game}: see --game")
+    known = dict.fromkeys(entry.name for entry in seen if not game or entry.game in (family, None))
     what = f"{game or ''} robot".strip()
     is_file = os.path.isfile(folder / name)  # noqa: PTH113
     hint = f'A program is entered as program,command="...{name}".' if is_file else ""
@@ -76,7 +79,7 @@ def project_file(folder: Path) -> Path | None:
 def register(path: Path, name: str, game: str, reference: str, *, replace: bool) -> None:
     if not re.fullmatch(r"\w[\w.-]{0,99}", name) or name.endswith((".py", ".pyx", ".toml")):
         raise UsageError(f"{brief(name)} cannot be registered: use letters, digits and _ . -")
-    if name in game_named(game).robots.built_in:
+    if name in robots_of(game := family_of(game)).built_in:
         raise UsageError(f"{name} is a built-in robot: choose another name")
     earlier = (_read(path) if path.exists() else {}).get(game, {}).get(name, reference)
     if earlier != reference and not replace:
@@ -86,7 +89,7 @@ def register(path: Path, name: str, game: str, reference: str, *, replace: bool)
 
 
 def unregister(folder: Path, name: str, game: str | None) -> None:
-    path = project_file(folder)
+    path, game = project_file(folder), game and family_of(game)
     entries = _read(path) if path else {}
     games = [each for each in entries if name in entries[each] and game in (each, None)]
     if not path or not games:
@@ -105,8 +108,8 @@ def _read(path: Path) -> Entries:
     try:
         entries = tomllib.loads(text)
         for game, table in entries.items():
-            if game not in GAME_NAMES or not isinstance(table, dict):
-                raise UsageError(unknown("table", game, GAME_NAMES))
+            if game not in TABLES or not isinstance(table, dict):
+                raise UsageError(unknown("table", game, TABLES))
             for name, reference in table.items():
                 if not isinstance(reference, str):
                     raise UsageError(f'{name} must be text such as "file.py:Class"')

@@ -224,7 +224,7 @@ def _with_code(part: Part, folder: Path, checkout: Checkout | None) -> Part:
     place, here = part.module, os.getcwd()  # noqa: PTH109
     if place.endswith((".py", ".pyx")):
         file = folder / Path(place).expanduser()
-        module, top = _module_in(checkout.committed(file) if checkout else file)
+        module, top = module_in(checkout.committed(file) if checkout else file)
         snapshot = Snapshot(str(top.parent), here)
         if checkout:
             home = checkout.locate(Path(here))
@@ -237,7 +237,7 @@ def _with_code(part: Part, folder: Path, checkout: Checkout | None) -> Part:
         return replace(part, snapshot=Snapshot(here, here))
     if place.startswith("trickwise."):
         return part
-    return replace(part, snapshot=_from_module(place, folder, part.parameters.get("python")))
+    return replace(part, snapshot=snapshot_of_module(place, folder, part.parameters.get("python")))
 
 
 def _with_parameters(part: Part, folder: Path, checkout: Checkout | None) -> Part:
@@ -314,7 +314,7 @@ def rebased(reference: Reference, source: Path, target: Path) -> Reference:
     return Reference(tuple(map(mention, reference.mentions)))
 
 
-def _module_in(given: Path) -> tuple[str, Path]:
+def module_in(given: Path) -> tuple[str, Path]:
     """A file's module, and its outermost package or else the file itself."""
     if not given.is_file():
         raise UsageError(f"there is no robot file {given}")
@@ -328,7 +328,7 @@ def _module_in(given: Path) -> tuple[str, Path]:
     return module.removesuffix(".__init__"), top
 
 
-def _from_module(module: str, folder: Path, python: object) -> Snapshot:
+def snapshot_of_module(module: str, folder: Path, python: object) -> Snapshot:
     top = module.partition(".")[0]
     root = folder.absolute()
     if not module_files(root, top):

@@ -6,7 +6,7 @@ import signal
 from collections.abc import Iterable
 from pathlib import Path
 
-from trickwise.core.errors import TrickwiseError
+from trickwise.core.errors import GameError, TrickwiseError
 from trickwise.robots.runtime.parent import parent_process
 
 PACKAGE = f"{Path(__file__).parents[2]}{os.sep}"
@@ -34,6 +34,9 @@ def how_it_ended(status: int) -> str:
 
 
 def fault_from(error: BaseException) -> SeatFault:
+    """The fault that an error amounts to. A mistake in the game is none, and is raised again."""
+    if isinstance(error, GameError):
+        raise error
     if isinstance(error, SeatFault):
         return error
     return SeatFault("exception", describe_exception(error))
@@ -46,7 +49,7 @@ def illegal_answer(method: str, answer: str, legal: Iterable[str]) -> SeatFault:
 def is_interrupt(error: BaseException | None) -> bool:
     """Whether an error ends the run, as Ctrl-C does. A real Ctrl-C never reaches a child."""
     is_ctrl_c = isinstance(error, KeyboardInterrupt) and not parent_process()
-    return is_ctrl_c or isinstance(error, ChangedFile)
+    return is_ctrl_c or isinstance(error, ChangedFile | GameError)
 
 
 def portable(text: str) -> str:

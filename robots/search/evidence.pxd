@@ -4,6 +4,8 @@ from libc.string cimport memcpy, memset
 
 from trickwise.core.bits cimport bit, cardset_t, count, first, holds, only_if
 from trickwise.core.dealing cimport deal_t
+from trickwise.core.randomness cimport rng_t
+from trickwise.core.rulebook cimport state_t
 from trickwise.core.tricks cimport ranking_t, tricks_t
 from trickwise.core.view cimport view_t
 from trickwise.robots.search.sampler cimport sampler_t
@@ -21,6 +23,12 @@ ctypedef object (*see_conventions_t)(sampler_t* sampler, tuple convention_cards)
 cdef class Inference:
     cdef start_t start
     cdef see_conventions_t see_conventions  # It may be NULL.
+
+
+# Draws worlds for a view in a game that has no compiled sampler.
+cdef class Drawer:
+    # Make `world` a table that the view's seat cannot tell from its own.
+    cdef int draw(self, rng_t* rng, state_t* world) except -1
 
 
 cdef Inference inference_by(start_t start)

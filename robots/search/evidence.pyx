@@ -9,6 +9,11 @@ cdef class Inference:
         raise TypeError("each game has its own inference")
 
 
+cdef class Drawer:
+    cdef int draw(self, rng_t* rng, state_t* world) except -1:
+        raise NotImplementedError
+
+
 cdef Inference inference_by(start_t start):
     cdef Inference inference = Inference.__new__(Inference)
     inference.start = start

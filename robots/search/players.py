@@ -6,7 +6,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from trickwise.core.errors import UsageError, brief, unknown
-from trickwise.core.game import game_named
+from trickwise.core.game import game_named, plays
 from trickwise.robots.base import Robot
 from trickwise.robots.loading.inspection import own_methods
 from trickwise.robots.loading.instances import check_parameters, prepare
@@ -15,12 +15,12 @@ from trickwise.robots.loading.reference import read_reference
 from trickwise.robots.loading.table_files import table_paths
 
 
-def seat_players(game: str, robots: object) -> list[tuple[Robot, Robot]]:
+def seat_players(game: str, robots: object, seats: int = 4) -> list[tuple[Robot, Robot]]:
     """For each seat from North, the robot that acts before the play and the one that plays."""
     if isinstance(robots, str | Robot) or not isinstance(robots, Sequence):
-        return [_bidder_and_player(game, robots)] * 4
-    if len(robots) != 4:
-        raise UsageError(f"give one robot or four, not {len(robots)}")
+        return [_bidder_and_player(game, robots)] * seats
+    if len(robots) != seats:
+        raise UsageError(f"give one robot, or one for each of {seats} seats, not {len(robots)}")
     return [_bidder_and_player(game, robot) for robot in robots]
 
 
@@ -29,7 +29,7 @@ def _bidder_and_player(game: str, robot: object) -> tuple[Robot, Robot]:
         return _built_in(game, robot, _tables_stamp(robot) if "tables" in robot else None)
     if not isinstance(robot, Robot):
         raise UsageError(f"{brief(robot)} is not a robot: give an instance, or a built-in's name")
-    if robot.game != game:
+    if not plays(robot.game, game):
         raise UsageError(f"{type(robot).__name__} does not play {game}")
     return robot, robot
 

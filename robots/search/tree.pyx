@@ -69,7 +69,7 @@ cdef void grow(tree_t* tree, slot_t* slot, const view_t* view) noexcept nogil:
     cdef cardset_t rest = view.legal & ~tree.sampler.equals(view, slot.guided.action)
     node.branches[0] = slot.guided
     node.size, node.visits = 1, slot.guided.visits
-    while rest:
+    while rest and node.size < MOST_BRANCHES:
         node.branches[node.size] = branch_t(total=0, visits=0, action=first(rest))
         node.size += 1
         rest &= ~tree.sampler.equals(view, first(rest))
@@ -171,13 +171,20 @@ cdef int search(
     if not view.legal & (view.legal - 1):
         return first(view.legal)
     cdef sampler_t sampler
-    cdef branch_t roots[64]
     plan.start_sampler(&sampler, view, True)
-    cdef int size = list_choices(&sampler, choices, choose(guide, view, rng), roots)
+    return search_worlds(plan, &sampler, sample_world, guide, view, choices, rng)
+
+
+cdef int search_worlds(
+    const plan_t* plan, sampler_t* sampler, draw_t draw, Robot guide, const view_t* view,
+    cardset_t choices, rng_t* rng,
+) noexcept nogil:
+    cdef branch_t roots[64]
+    cdef int size = list_choices(sampler, choices, choose(guide, view, rng), roots)
     if size == 1:
         return roots[0].action
     cdef tree_t tree = tree_t(
-        sampler=&sampler, payoff=plan.payoff, slots=NULL, nodes=NULL, slot_count=1024,
+        sampler=sampler, payoff=plan.payoff, slots=NULL, nodes=NULL, slot_count=1024,
         nodes_left=plan.playouts // 8,
     )
     while tree.slot_count < 2 * plan.playouts:
@@ -192,8 +199,8 @@ cdef int search(
     sampler.stride = STRIDE
     roots[0].total = HEAD_START
     while size > 1:
-        for _ in range(plan.playouts // (rounds * size)):
-            sample_world(&sampler, rng, &world)
+        for _ in range(max(1, plan.playouts // (rounds * size))):
+            draw(sampler, rng, &world)
             for at in range(size):
                 trial = world
                 roots[at].total += try_action(&tree, &trial, roots[at].action, guide, rng)

@@ -14,12 +14,11 @@ from cpython.exc cimport PyErr_CheckSignals
 
 from trickwise.core.bits cimport cardset_t, first
 from trickwise.core.randomness cimport Random, next_word, pick, rng_t
-from trickwise.core.rulebook cimport PASSED_CARD, Rulebook
-from trickwise.core.sets cimport ActionSet
+from trickwise.core.rulebook cimport Rulebook
 from trickwise.core.table cimport HandInPlay
-from trickwise.core.view cimport BID, OVER, PLAY, View, is_legal
+from trickwise.core.view cimport OVER, PLAY, View, is_legal
 from trickwise.robots.base cimport Robot, choose
-from trickwise.robots.search.evidence cimport Inference
+from trickwise.robots.search.evidence cimport Drawer, Inference
 from trickwise.robots.search.sampler cimport apply_t, sample_world, sampler_t
 
 
@@ -30,7 +29,7 @@ MOST_WORLDS = 100_000
 cdef class World(HandInPlay):
     """One way that the hidden cards may lie, as a table that can be played on."""
 
-    cdef apply_t take_action  # Unlike the rulebook's, it plays the cards under any rules.
+    cdef apply_t take_action  # Unlike the rulebook's, it plays the cards under any rules. Or NULL.
     cdef Random random
     cdef tuple convention_cards
 
@@ -44,7 +43,10 @@ cdef class World(HandInPlay):
         raise TypeError("worlds come from sample_worlds")
 
     cdef take(self, int action):
-        self.take_action(&self.state, action)
+        if self.take_action:
+            self.take_action(&self.state, action)
+        else:
+            self.rulebook.apply(&self.state, action)
 
     cdef View turns_view(self, int viewer):
         cdef View view = self.rulebook.view_of(&self.state.view, self.random)
@@ -54,18 +56,7 @@ cdef class World(HandInPlay):
     @property
     def actions(self):
         """Every action since the deal. Those that the view kept secret are made up to fit it."""
-        cdef ActionSet calls = self.rulebook.no_actions(BID), cards = self.rulebook.no_cards
-        cdef int at, code
-        actions = []
-        for at in range(self.state.opening_length):
-            code = self.state.opening[at]
-            if code < PASSED_CARD:
-                actions.append(calls.vocabulary.member(code))
-            else:
-                actions.append(cards.vocabulary.member(code - PASSED_CARD))
-        for at in range(self.state.view.tricks.count):
-            actions.append(cards.vocabulary.member(self.state.view.tricks.cards[at]))
-        return tuple(actions)
+        return self.rulebook.actions_of(&self.state)
 
     def copy(self):
         """A world that goes on separately, with the same random numbers to come."""
@@ -83,9 +74,9 @@ cdef class World(HandInPlay):
         """
         if robots is None:
             while self.state.view.phase != OVER:
-                self.take_action(&self.state, pick(&self.random.rng, self.state.view.legal))
+                self.take(pick(&self.random.rng, self.state.view.legal))
             return self.scores
-        cdef list players = seat_players(self.rulebook.game, robots)
+        cdef list players = seat_players(self.rulebook.game, robots, self.rulebook.seats)
         cdef Robot robot
         cdef int action
         while self.state.view.phase != OVER:
@@ -95,7 +86,7 @@ cdef class World(HandInPlay):
                 action = choose(robot, &self.state.view, &self.random.rng)
                 if not is_legal(&self.state.view, action):
                     raise IllegalActionError(robot.failure(action, self.view())[1])
-                self.take_action(&self.state, action)
+                self.take(action)
             else:
                 method = game_named(self.rulebook.game).phases[self.state.view.phase]
                 self.apply(getattr(robot, method)(self.view()))
@@ -139,6 +130,9 @@ def move_of(robot, view):
 cdef tuple start_from(object view, bint weighted, sampler_t* sampler, bidders=None):
     check_view(view)
     rulebook, inference = _rulebook_and_inference((<View>view).rules)
+    if (<Rulebook>rulebook).in_python:
+        sampler.apply = NULL
+        return rulebook, inference(rulebook, view)
     (<Inference?>inference).start(sampler, &(<View>view).data, weighted)
     cards = (<View>view).convention_cards
     if bidders is not None:
@@ -158,7 +152,7 @@ def sample_worlds(view, count, rng=None, *, weighted=True, bidders=None):
     """
     cdef sampler_t sampler
     cdef Rulebook rulebook
-    rulebook, _kept = start_from(view, weighted, &sampler, bidders)
+    rulebook, kept = start_from(view, weighted, &sampler, bidders)
     if not hasattr(count, "__index__") or not 0 <= index(count) <= MOST_WORLDS:
         raise UsageError(f"ask for 0 to {MOST_WORLDS:,} worlds at a time, not {brief(count)}")
     rng = view.rng if rng is None else rng
@@ -170,7 +164,10 @@ def sample_worlds(view, count, rng=None, *, weighted=True, bidders=None):
     for _ in range(index(count)):
         world = World.__new__(World, rulebook)
         world.take_action, world.convention_cards = sampler.apply, (<View>view).convention_cards
-        sample_world(&sampler, &chance, &world.state)
+        if rulebook.in_python:
+            (<Drawer?>kept).draw(&chance, &world.state)
+        else:
+            sample_world(&sampler, &chance, &world.state)
         world.random.rng.state = next_word(&chance)
         worlds.append(world)
         PyErr_CheckSignals()
@@ -183,6 +180,9 @@ def equivalent_actions(view):
     Each call is a group of its own. The groups are in the order of their first members.
     """
     cdef sampler_t sampler
+    check_view(view)
+    if game_with(type(view.rules)).in_python:  # Its rules may treat any card specially.
+        return tuple([view.legal & [action] for action in view.legal])
     cdef Rulebook rulebook = start_from(view, False, &sampler)[0]
     cdef cardset_t group, rest = sampler.view.legal
     groups = []

@@ -14,7 +14,7 @@ from xxhash import xxh3_64_hexdigest
 import trickwise
 from support.commands import all_rows, as_json, shard_files, write_robot
 from support.ladders import assert_the_index_agrees_with_the_boards, ladder, leaders
-from trickwise.core.game import GAME_NAMES
+from trickwise.core.game import COMPILED_GAMES
 from trickwise.ladder.index import FORMAT as LADDER_FORMAT
 from trickwise.ladder.ladder import Ladder
 from trickwise.tournament.store.arrow import FORMAT_VERSION
@@ -61,7 +61,7 @@ def test_every_format_has_fixtures():
     assert numbers == set(range(1, FORMAT_VERSION + 1))
 
 
-@pytest.mark.parametrize("game", GAME_NAMES)
+@pytest.mark.parametrize("game", COMPILED_GAMES)
 def test_a_stored_seed_still_gives_its_rows(game):
     stored = trickwise.Results(FIXTURES / "format-1" / game)
     fresh = trickwise.run(
@@ -94,10 +94,10 @@ def run_as(manifest, **options):
 
 def test_every_fixture_of_format_1_is_resumed_below():
     names = {folder.name for folder in FOLDERS if folder.parent.name == "format-1"}
-    assert names == {*GAME_NAMES, "sequential", "knockout", "imported"}
+    assert names == {*COMPILED_GAMES, "sequential", "knockout", "imported"}
 
 
-@pytest.mark.parametrize("game", GAME_NAMES)
+@pytest.mark.parametrize("game", COMPILED_GAMES)
 def test_a_released_round_robin_is_resumed_and_extended(game, caplog):
     manifest = copy_of(game)
     shard_files(game)[0].unlink()
@@ -224,3 +224,10 @@ def test_a_ladder_of_each_format_opens_and_plays_on(number):
     assert leaders()["Ann"]["boards"] == before["Ann"]["boards"] + 10
     assert [row["version"] for row in as_json("ladder", "history", "club", "Ann")] == [1, 2]
     assert_the_index_agrees_with_the_boards()
+
+
+def test_a_stored_game_in_python_opens_without_its_file():
+    results = trickwise.Results(FIXTURES / "format-3/schnapsen")
+    stored = json.loads((FIXTURES / "format-3/schnapsen.json").read_text())
+    assert {view: results.sql(f"FROM {view} ORDER BY ALL") for view in stored} == stored
+    assert "turned up" in results.show(1)

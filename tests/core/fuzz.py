@@ -15,7 +15,7 @@ from importlib.util import find_spec
 from itertools import product
 from types import SimpleNamespace
 
-from trickwise.core.game import GAME_NAMES, game_named
+from trickwise.core.game import COMPILED_GAMES, game_named
 from trickwise.core.table import TableState
 from trickwise.robots import Card, GermanHand, Hand, Seat
 
@@ -77,7 +77,7 @@ def compiled_members():
 
 def live_objects():
     """Tables, and views from every phase of every game with their parts."""
-    for name in GAME_NAMES:
+    for name in COMPILED_GAMES:
         game = game_named(name)
         rules = game.rules.read(VARIANTS.get(name, {}))
         table, by_phase = TableState(game.rulebook(rules), "fuzz"), {}
@@ -117,7 +117,7 @@ def misuse(target, pool):
 
 
 def play_forged_games(robots):
-    for game in map(game_named, GAME_NAMES):
+    for game in map(game_named, COMPILED_GAMES):
         print("forged rules of", game.name, flush=True)
         names = list(game.rules().as_dict())
         for name, value in product(names, [*NUMBERS, None, "ramsch", 0.5]):
@@ -150,7 +150,7 @@ def main():
     for target in objects + made:
         misuse(target, pool)
     robots = [robot for robot in made if hasattr(robot, "bid")]
-    play_forged_games({game: [r for r in robots if r.game == game] for game in GAME_NAMES})
+    play_forged_games({game: [r for r in robots if r.game == game] for game in COMPILED_GAMES})
     print("survived", *(kind.__name__ for kind in classes))
 
 

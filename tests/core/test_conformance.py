@@ -6,7 +6,7 @@ import pytest
 
 from support.tables import SEATS, act, boards, new_table, play_out
 from trickwise.core.errors import IllegalActionError, NotationError, UsageError
-from trickwise.core.game import GAME_NAMES, game_named
+from trickwise.core.game import COMPILED_GAMES, game_named
 from trickwise.robots import Deal, SpadesPassView
 
 VARIANTS = {
@@ -106,7 +106,7 @@ def test_a_kept_view_never_changes(table):
     assert view != table.view(view.seat)
 
 
-@pytest.mark.parametrize("other", GAME_NAMES)
+@pytest.mark.parametrize("other", COMPILED_GAMES)
 def test_a_deal_from_another_pack_is_refused(table, other):
     deal = new_table(other).deal
     if type(deal["N"]) is not type(table.deal["N"]):

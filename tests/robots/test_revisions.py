@@ -5,7 +5,7 @@ from hashlib import sha256
 import pytest
 
 import trickwise
-from trickwise.core.game import GAME_NAMES, game_named
+from trickwise.core.game import COMPILED_GAMES, game_named
 
 BBS, SAYC, WILD = "bbs+passive", "sayc+passive", game_named("bridge").robots.wild
 
@@ -55,7 +55,7 @@ def test_saycs_revision_keeps_its_simulated_calls_too():
     assert hash_of_play("bridge", ["sayc,level=1+passive", SAYC, BBS], 100) == "eb66bf31551e"
 
 
-@pytest.mark.parametrize("game", GAME_NAMES)
+@pytest.mark.parametrize("game", COMPILED_GAMES)
 def test_every_robot_that_makes_its_own_moves_has_a_revision(game):
     listed = game_named(game).robots.built_in.values()
     classes = {text.partition(":")[2] for text in listed} - {"BlueChip", "Program"}

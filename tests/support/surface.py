@@ -12,6 +12,7 @@ from pathlib import Path
 import click
 
 import trickwise
+import trickwise.games
 import trickwise.openspiel
 import trickwise.pettingzoo
 import trickwise.robots
@@ -82,6 +83,7 @@ def surface():
     """Each public thing, with its members, parameters or flags."""
     found = [*python_names(trickwise), ("options of match and run", [*OPTIONS])]
     found += [*python_names(trickwise.robots), *cimports(), *struct_fields()]
+    found += [*python_names(trickwise.games)]
     found += [*python_names(trickwise.openspiel), *python_names(trickwise.pettingzoo)]
     found += [
         each for name in SUMMARIES for each in flags(command_named(name), f"trickwise {name}")

@@ -32,8 +32,12 @@ def option(*declaration: Any) -> Any:
 class Options:
     """None leaves an option unset. docs/tournaments.md explains each."""
 
-    game: str | None = option(
-        str, None, "|".join(GAME_NAMES), "The game.", f"the robots' own, or {DEFAULT_GAME}"
+    game: str | PathLike[str] | type | None = option(
+        str,
+        None,
+        "NAME|FILE.py",
+        f"The game: {', '.join(GAME_NAMES)}, or your own.",
+        f"the robots' own, or {DEFAULT_GAME}",
     )
     boards: int | None = option(int, (1, MAX_BOARDS), "N", "Boards a pairing.", 1000)
     seed: str | int | None = option(

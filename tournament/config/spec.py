@@ -5,8 +5,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
+from trickwise.core.boards import NO_CHOSEN_DEALS
 from trickwise.core.errors import UsageError, brief, unknown
-from trickwise.core.game import game_named
+from trickwise.core.game import Game, game_named
 from trickwise.core.rules import Rules
 from trickwise.robots.loading.resolve import RobotName
 from trickwise.tournament.config.game_choice import possible_games
@@ -78,8 +79,13 @@ class Spec(Options):
             first, *others = possible_games(self.robots, self.folder, self.rules)
             object.__setattr__(self, "game", first)
             object.__setattr__(self, "other_games", others)
-        rules, game = self.checked_rules(), game_named(self.game)
+        game = self._found_game()
+        object.__setattr__(self, "game", game.name)
+        rules = self.checked_rules()
         game.adjudicator(rules, {})  # Raises if the rules need a solver that is not installed.
+        for key in ("deals", "filter") if game.in_python else ():
+            if getattr(self, key) is not None:
+                raise SettingError(key, NO_CHOSEN_DEALS.format(game.name))
         if self.schedule.is_staged and game.is_field_scored(rules):
             raise SettingError(
                 "format", "scoring against the field needs a round robin or gauntlet"
@@ -89,6 +95,15 @@ class Spec(Options):
         match_size = 3 if self.is_paired else 2
         if self.test and (len(self.robots) > match_size or self.schedule.is_staged):
             raise SettingError("sprt", "a sequential test is one match between two robots")
+
+    def _found_game(self) -> Game:
+        given: object = self.game
+        if type(given) is str and ".py" in given:
+            given = self.folder_of("game") / Path(given).expanduser()
+        try:
+            return game_named(given)
+        except UsageError as error:
+            raise SettingError("game", str(error)) from None
 
     def folder_of(self, key: str) -> Path:
         return Path() if key in self.overridden else self.folder
@@ -136,7 +151,7 @@ class Spec(Options):
         return Sprt(low, high, self.alpha or DEFAULT_ERROR_RATE, self.beta or DEFAULT_ERROR_RATE)
 
     def checked_rules(self) -> Rules:
-        key = "game"
+        key = "rules"
         try:
             rules = game_named(self.game).rules
             for key, value in self.rules.items():

@@ -131,7 +131,7 @@ cdef class Batcher(Lanes):
         cdef Notes notes
         cdef int lane, key, fullest
         cdef int waiting[2 * MAX_PHASES]
-        self.sides = [bool(side) for side in self.seatings[self.table]]
+        self.sides = [bool(side) for side in (*self.seatings[self.table], 0, 0)[:4]]
         methods = {}
         for lane, notes in enumerate(used):
             notes.greeted, self.cursor.deciding = 0, -1
@@ -226,5 +226,6 @@ cdef class Batcher(Lanes):
         if not is_legal(&self.lanes[lane].state.view, choice):
             raise RehearsalFailed
         (<Notes>self.notes[lane]).script.append(choice)
+        self.cursor.deciding = -1
         self.rulebook.apply(&self.lanes[lane].state, choice)
         return 0

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from trickwise.core.errors import TrickwiseError
-from trickwise.core.game import Solved
+from trickwise.core.game import Solved, game_named
 from trickwise.core.rules import Rules
 from trickwise.robots.loading.entrant import Entrant, Needs
 
@@ -30,6 +30,10 @@ class PlaySettings:
     """Bytes by which a playing process may grow."""
     isolate: bool
     sandbox: bool = False
+
+    @property
+    def seatings(self) -> tuple[tuple[int, ...], ...]:
+        return game_named(self.game).seatings(self.rules)
 
 
 class Shard(NamedTuple):

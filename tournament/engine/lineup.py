@@ -28,7 +28,7 @@ def seat_pairing(
 ) -> "Referee | Batcher":
     """Seat two robots, in this process, at all the tables of a board."""
     game, boards = game_named(settings.game), boards_of(settings, job)
-    seatings = job.seatings or game.seatings
+    seatings = job.seatings or settings.seatings
     seaters = [seater(each, game, boards.rulebook, settings.move_time) for each in job.entrants]
     cards = [cards_at(row, job.entrants) for row in seatings]
 

@@ -1,5 +1,6 @@
 """Plays boards between two robots at every table, checks each action and fills in the sheet."""
 
+from trickwise.core.game import plays
 from trickwise.robots.runtime.clock import stopped_within
 from trickwise.robots.runtime.debugger import was_used_within
 from trickwise.robots.runtime.pauses import watch_for_pauses
@@ -79,7 +80,7 @@ cdef class Referee:
     cdef list seated  # Keeps `robots` alive.
     cdef PyObject* robots[MAX_TABLES][4][2]
     cdef int8_t seatings[MAX_TABLES][4]
-    cdef int tables, choice
+    cdef int tables, seats, choice
     cdef bint in_python[2]
     cdef bint chargeable[2]
     cdef bint timed[2]
@@ -101,7 +102,8 @@ cdef class Referee:
             raise ValueError(f"a board has 1 to {MAX_TABLES} tables")
         self.boards, self.adjudicator = boards, adjudicator
         self.rulebook = rulebook = boards.rulebook
-        self.is_slow = adjudicator is not None or boards.keep is not None
+        self.is_slow = adjudicator is not None or boards.keep is not None or rulebook.in_python
+        self.seats = rulebook.seats
         self.sheet = sheet
         self.cursor = sheet.cursor
         self.tables = min(len(seatings), <int>MAX_TABLES)
@@ -110,11 +112,12 @@ cdef class Referee:
         for side in range(2):
             self.in_python[side], self.chargeable[side] = in_python[side], chargeable[side]
         for table in range(self.tables):
-            for seat in range(4):
+            self.seatings[table][2] = self.seatings[table][3] = -1
+            for seat in range(self.seats):
                 self.seatings[table][seat] = bool(seatings[table][seat])
                 for playing in range(2):
                     robot = lineup[table][seat][playing]
-                    if robot is None or (robot.game or rulebook.game) != rulebook.game:
+                    if robot is None or not plays(robot.game or rulebook.game, rulebook.game):
                         raise TypeError("every seat needs a robot of this game")
                     self.seated.append(robot)
                     self.shows_endings |= robot.sees_endings
@@ -123,7 +126,7 @@ cdef class Referee:
     def play(self, uint32_t last_board, double seconds):
         """Play on from the sheet's cursor, to `last_board` or until time or room runs out."""
         watch_for_pauses()
-        if self.in_python[0] or self.in_python[1]:
+        if self.in_python[0] or self.in_python[1] or self.rulebook.in_python:
             self.play_boards(last_board, now() + seconds)
         else:
             with nogil:
@@ -281,7 +284,7 @@ cdef class Referee:
     cdef inline bint greet(self) noexcept nogil:
         cdef int seat
         cdef PyObject** robots
-        for seat in range(4):
+        for seat in range(self.seats):
             self.cursor.deciding = seat
             robots = self.robots[self.cursor.table][seat]
             (<Robot>robots[0]).new_table()
@@ -291,7 +294,7 @@ cdef class Referee:
                 return False
         return True
 
-    cdef Outcome play_hand(self) noexcept nogil:
+    cdef Outcome play_hand(self) except RAISED nogil:
         cdef cursor_t* cursor = self.cursor
         cdef state_t* state = &cursor.state
         cdef streams_t streams = self.current.streams
@@ -299,28 +302,33 @@ cdef class Referee:
         cdef PyObject** robots = &self.robots[cursor.table][0][0]
         cdef players_t players
         cdef int seat
-        while state.view.phase != PLAY:
-            if state.view.phase == OVER:
-                return FINISHED
+        cdef bint is_sound
+        players.deciding, players.raised, players.choice = &cursor.deciding, &raised, 0
+        for seat in range(self.seats):
+            players.robot[seat] = robots[2 * seat + 1]
+            players.choose_card[seat] = <choose_t>(<Robot>robots[2 * seat + 1]).choose_card
+            players.rng[seat] = streams.rng[seat][1]
+            players.moves[seat] = 0
+        while state.view.phase != OVER:
+            if state.view.phase == PLAY:
+                is_sound = self.rulebook.play_out(state, &players)
+                for seat in range(self.seats):
+                    cursor.moves[seating[seat]] += players.moves[seat]
+                    players.moves[seat] = 0
+                self.choice = players.choice
+                if not is_sound:
+                    return NOT_LEGAL
+                continue
             seat = cursor.deciding = state.actor
             cursor.moves[seating[seat]] += 1
             self.choice = choose(<Robot>robots[2 * seat], &state.view, &streams.rng[seat][0])
             if not is_legal(&state.view, self.choice):
                 return NOT_LEGAL
+            cursor.deciding = -1
             self.rulebook.apply(state, self.choice)
-        players.deciding, players.raised, players.choice = &cursor.deciding, &raised, 0
-        for seat in range(4):
-            players.robot[seat] = robots[2 * seat + 1]
-            players.choose_card[seat] = <choose_t>(<Robot>robots[2 * seat + 1]).choose_card
-            players.rng[seat] = streams.rng[seat][1]
-            players.moves[seat] = 0
-        cdef bint is_finished = self.rulebook.play_out(state, &players)
-        for seat in range(4):
-            cursor.moves[seating[seat]] += players.moves[seat]
-        self.choice = players.choice
-        return FINISHED if is_finished else NOT_LEGAL
+        return FINISHED
 
-    cdef Outcome time_hand(self, int until) noexcept nogil:
+    cdef Outcome time_hand(self, int until) except RAISED nogil:
         """As `play_hand` up to a phase, with a clock on the robots that are timed."""
         cdef cursor_t* cursor = self.cursor
         cdef state_t* state = &cursor.state
@@ -328,6 +336,7 @@ cdef class Referee:
         cdef const int8_t* seating = self.seatings[cursor.table]
         cdef PyObject** robots = &self.robots[cursor.table][0][0]
         cdef bint playing, is_read = False
+        cdef bint shares_readings = self.in_python[0] & self.in_python[1] & ~self.rulebook.in_python
         cdef int seat, side, choice
         cdef double seconds = 0, started = 0, paused = 0
         while state.view.phase != OVER and state.view.phase != until:
@@ -341,7 +350,7 @@ cdef class Referee:
                 <Robot>robots[2 * seat + playing], &state.view, &streams.rng[seat][playing]
             )
             # One reading of the clock ends a Python robot's move and starts the next.
-            is_read = self.timed[side] and self.in_python[0] & self.in_python[1]
+            is_read = self.timed[side] and shares_readings
             if self.timed[side]:
                 seconds = now() - started
                 started += seconds
@@ -354,8 +363,7 @@ cdef class Referee:
                 if seconds > cursor.slowest_seconds[side]:
                     cursor.slowest_seconds[side] = seconds
                     cursor.slowest_move[side][:] = [
-                        cursor.table + 1, state.view.hand_no,
-                        state.opening_length + state.view.tricks.count,
+                        cursor.table + 1, state.view.hand_no, self.rulebook.moves_made(state)
                     ]
                 if seconds > self.move_time and not was_debugged(seconds):
                     self.choice = choice
@@ -363,21 +371,22 @@ cdef class Referee:
             if not is_legal(&state.view, choice):
                 self.choice = choice
                 return NOT_LEGAL
+            cursor.deciding = -1
             self.rulebook.apply(state, choice)
         return FINISHED
 
-    cdef Outcome show_ending(self) noexcept nogil:
+    cdef Outcome show_ending(self) except RAISED nogil:
         cdef state_t* state = &self.cursor.state
         cdef view_t view = state.view
         cdef PyObject** robots
         cdef rng_t rng = rng_t(0)
         cdef int seat, playing
-        for seat in range(4):
+        for seat in range(self.seats):
             robots = self.robots[self.cursor.table][seat]
             for playing in range(1 + (robots[1] != robots[0])):
                 if (<Robot>robots[playing]).sees_endings:
-                    self.cursor.deciding = state.actor = seat
                     self.rulebook.show(state, seat, &view)
+                    self.cursor.deciding = state.actor = seat
                     self.choice = (<Robot>robots[playing]).choose_other(&view, &rng)
                     if self.choice:
                         self.player_saw_ending = playing

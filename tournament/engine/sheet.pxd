@@ -38,7 +38,7 @@ ctypedef struct columns_t:
     uint64_t holders[MAX_ROWS][2]
     int32_t auction_ends[MAX_ROWS + 2]
     uint8_t auction[MAX_AUCTION_BYTES]
-    uint8_t play[MAX_ROWS * 52]
+    uint8_t play[MAX_ROWS * 64]
     int32_t scores[MAX_ROWS][4]
     int8_t scored[MAX_ROWS]
     float margin[MAX_ROWS]
@@ -59,7 +59,7 @@ cdef class Sheet:
     cdef void add_row(
         self, Rulebook rulebook, const state_t* state, const int8_t* seating
     ) noexcept nogil
-    cdef int copy_play(self, Rulebook rulebook, state_t* state, int model) noexcept nogil
+    cdef int copy_play(self, Rulebook rulebook, state_t* state, int model) except -2 nogil
     cdef add_fault(self, int seat, str kind, str detail)
     cdef list details_of(self, int row)
     cdef amend(self, int row, dict details, scores)

@@ -6,6 +6,7 @@ from libc.string cimport memcmp, memcpy, memset
 
 from trickwise.core.bits cimport count
 from trickwise.core.buffers cimport sized_address
+from trickwise.core.dealing cimport unpack_order
 from trickwise.core.rulebook cimport (
     MAX_DETAILS, MAX_OPENING, MAX_TABLES, Rulebook, is_opening, state_t
 )
@@ -97,7 +98,7 @@ cdef class Sheet:
         cdef int starts[MAX_TABLES + 1]
         cdef int table, one, other, size, row = max(0, first_row), rows = self.rows, boards = 0
         cdef bint differs
-        tables, width = max(1, min(tables, <int>MAX_TABLES)), min(width, 52U)
+        tables, width = max(1, min(tables, <int>MAX_TABLES)), min(width, 64U)
         while row < rows:
             for table in range(tables):
                 starts[table] = row
@@ -167,7 +168,11 @@ cdef class Sheet:
         to.holders[row][1] = state.deal.hands[2] | state.deal.hands[3]
         memcpy(&to.auction[to.auction_ends[row]], state.opening, state.opening_length)
         to.auction_ends[row + 1] = to.auction_ends[row] + state.opening_length
-        memcpy(&to.play[row * width], state.view.tricks.cards, 52)
+        if rulebook.in_python:  # Its events have the cards played, so this column has the shuffle.
+            played, width = width, rulebook.width
+            unpack_order(&state.deal, rulebook.pack, &to.play[row * width])
+        else:
+            memcpy(&to.play[row * width], state.view.tricks.cards, 52)
         if played < width:
             memset(&to.play[row * width + played], PADDING, width - played)
         for i in range(4):
@@ -183,7 +188,7 @@ cdef class Sheet:
             to.details[i][row] = details[i]
         self.cursor.rows += 1
 
-    cdef int copy_play(self, Rulebook rulebook, state_t* state, int model) noexcept nogil:
+    cdef int copy_play(self, Rulebook rulebook, state_t* state, int model) except -2 nogil:
         """Play a hand as an earlier table did, if all has gone alike there. Returns its row, or -1.
 
         `model` is what this returned for the hand before.

@@ -2,10 +2,11 @@
 
 from bisect import bisect_right
 from collections.abc import Container
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from trickwise.core.python_games.history import KINDS
 from trickwise.core.seats import Seat
 from trickwise.tournament.engine.job import Shard
 from trickwise.tournament.store.arrow import SEAT_COLUMNS, may_hold_faults
@@ -101,5 +102,11 @@ def _record_of(name: str, table: pa.Table, last_board: int) -> Record:
         if (seat := row["fault_seat"]) and row[SEAT_COLUMNS[Seat(seat)]] == name:
             text = f"{row['fault_kind']} in seat {seat}:\n{row['fault_detail']}"
             faults.setdefault(row["board"], text)
-    played = {row["board"] for row in rows if row["play"][0] < 64 or row["scores"] != [0] * 4}
+    played = {row["board"] for row in rows if _has_play(row) or row["scores"] != [0] * 4}
     return Record({row["board"] for row in rows}, faults, bool(played - faults.keys()))
+
+
+def _has_play(row: dict[str, Any]) -> bool:
+    if "events" in row:
+        return any(KINDS[word >> 13] == "play" for word in row["events"])
+    return bool(row["play"][0] < 64)

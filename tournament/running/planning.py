@@ -142,7 +142,9 @@ def differences(checked: CheckedSpec, earlier: Manifest, bound: set[str]) -> Ite
     spec, entrants, deals = checked
     for key in ("game", "seed", "move_time", "memory", "isolate", "sandbox"):
         stored, asked = getattr(earlier, key), getattr(spec, key)
-        if asked is not None and asked != stored:
+        if key == "game" and asked != stored and str(asked) == str(stored):
+            yield f"the game {asked} has changed: its files are not the ones that played there"
+        elif asked is not None and asked != stored:
             yield f"{key} was {stored!r}, and is now {asked!r}"
     if spec.game != earlier.game:
         return

@@ -21,6 +21,8 @@ def obstacle(
     """Why two robots' ties must be played out, if they must. The audit vouches for `repeatable`."""
     game, (one, other) = game_named(settings.game), pair
     player = one.part_for("play")
+    if game.in_python:
+        return "a game in Python may ask for a call at any time"
     if "play" in game.idle_methods(settings.rules, ()):
         return "no cards are played in any case"
     if game.is_field_scored(settings.rules):

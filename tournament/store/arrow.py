@@ -38,7 +38,13 @@ _IMPORTED = {
 
 
 def schema_of(game: Game, *, imported: bool = False) -> pa.Schema:
-    pack_size = game.rulebook(game.rules()).pack.bit_count()
+    moves = {
+        "holders": pa.list_(pa.uint64(), 2),
+        "auction": pa.list_(pa.uint8()),
+        "play": pa.list_(pa.uint8(), _width(game)),
+    }
+    if game.in_python:
+        moves = {"shuffle": moves["play"], "events": pa.list_(pa.uint16())}
     return pa.schema(
         {
             "robot": LABEL,
@@ -48,9 +54,7 @@ def schema_of(game: Game, *, imported: bool = False) -> pa.Schema:
             "hand": pa.uint16(),
             **dict.fromkeys(SEAT_COLUMNS, LABEL),
             "dealer": LABEL,
-            "holders": pa.list_(pa.uint64(), 2),
-            "auction": pa.list_(pa.uint8()),
-            "play": pa.list_(pa.uint8(), pack_size),
+            **moves,
             "scores": pa.list_(pa.int32(), 4),
             "margin": pa.float32(),
             **{name: LABEL if labels else pa.int8() for name, labels in game.details.items()},
@@ -62,10 +66,17 @@ def schema_of(game: Game, *, imported: bool = False) -> pa.Schema:
     )
 
 
-def section_on(sheet: Sheet, game: Game, job: Job, first_row: int) -> Section:
+def _width(game: Game) -> int:
+    """The most cards in the game's pack."""
+    outline = getattr(game.name, "outline", None)
+    return len(outline.pack) if outline else game.pack(game.rules()).bit_count()
+
+
+def section_on(sheet: Sheet, settings: PlaySettings, job: Job, first_row: int) -> Section:
     """What the sheet holds of its latest job."""
     (moves, timed, seconds), (other_moves, other_timed, other_seconds) = sheet.thinking
-    width = schema_of(game).field("play").type.list_size
+    game = game_named(settings.game)
+    tables = len(game.seatings(settings.rules))
     return Section(
         job.shard._replace(last=sheet.board - 1),
         (job.entrants[0].name, job.entrants[1].name),
@@ -73,7 +84,7 @@ def section_on(sheet: Sheet, game: Game, job: Job, first_row: int) -> Section:
         sheet.faults_from(first_row),
         (moves, other_moves),
         (seconds * moves / max(timed, 1), other_seconds * other_moves / max(other_timed, 1)),
-        None if job.seatings else sheet.differing_from(first_row, len(game.seatings), width),
+        None if job.seatings else sheet.differing_from(first_row, tables, _width(game)),
     )
 
 
@@ -87,6 +98,10 @@ def encode(
     memory |= {name: memory[f"seat{seat}"] for seat, name in enumerate(SEAT_COLUMNS)}
     memory |= {name: memory[f"detail{at}"] for at, name in enumerate(game.details)}
     memory["fault_detail"] = memory["fault_text"]
+    if game.in_python:
+        word_ends = np.frombuffer(memory["auction_ends"], np.int32, rows + 1) // 2
+        memory |= {"shuffle": memory["play"], "events": memory["auction"]}
+        memory["auction_ends"] = word_ends.data.cast("B")
     names: Sequence[str] = sections[0].names
     labels = {"robot": names[:1], "opponent": names[1:], "dealer": SEATS, **game.details}
     if len(sections) > 1:
@@ -94,7 +109,8 @@ def encode(
     labels |= {"fault_seat": SEATS, "fault_kind": FAULT_KINDS, **dict.fromkeys(SEAT_COLUMNS, names)}
     present = {"scores": "scored", "margin": "has_margin", "fault_detail": "fault_kind"}
     present |= {name: name for name in (*game.details, "fault_seat", "fault_kind")}
-    ends = {"auction": "auction_ends", "fault_detail": "fault_ends"}
+    present |= {name: name for name in SEAT_COLUMNS[len(game.seats(settings.rules)) :]}
+    ends = {"auction": "auction_ends", "events": "auction_ends", "fault_detail": "fault_ends"}
 
     def column(name: str, kind: pa.DataType) -> pa.Array:
         bitmap = validity(memory[present[name]][:rows]) if name in present else None
@@ -128,7 +144,7 @@ def _name_rows(sections: Sequence[Section], memory: dict[str, memoryview]) -> li
     memory["robot"], memory["opponent"] = robots.copy().data, opponents.copy().data
     for seat in SEAT_COLUMNS:
         sides = np.frombuffer(memory[seat], np.int8, len(robots))
-        memory[seat] = np.where(sides, opponents, robots).data
+        memory[seat] = np.where(sides < 0, sides, np.where(sides, opponents, robots)).data
     return names
 
 

@@ -6,10 +6,12 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import force_setattr
 from xxhash import xxh3_64_hexdigest
 
 from trickwise.core.errors import TrickwiseError, UsageError, brief
-from trickwise.core.game import game_named
+from trickwise.core.game import COMPILED_GAMES, game_named
+from trickwise.core.python_games.name import Definition, GameName
 from trickwise.core.rules import RuleValue
 from trickwise.robots.loading.reference import Parameter
 from trickwise.tournament.engine.job import PlaySettings, Shard
@@ -138,6 +140,16 @@ class Manifest(Struct, frozen=True, kw_only=True):
     """By robot, PASSED, ISOLATED or NOT_NEEDED, or else why it could not be audited."""
     skipping: list[str] = []
     """The robots whose ties may have been left unplayed."""
+    definition: Definition | None = None
+    """For a game in Python, all that is needed to read its results without it."""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.game, GameName):
+            force_setattr(self, "definition", self.definition or self.game.definition(self.rules))
+        elif self.definition:
+            force_setattr(self, "game", GameName.stored(self.definition, self.rules))
+        elif self.game not in COMPILED_GAMES:  # Looking for it could run somebody's code.
+            raise ValueError(f"it does not define the game {brief(self.game)}")
 
     @property
     def absent(self) -> set[str]:
@@ -176,7 +188,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
         return any(each.name == "assigner" for each in self.deal_functions)
 
     def encode(self) -> bytes:
-        content = msgspec.to_builtins(self)
+        content = msgspec.to_builtins(self, enc_hook=str)
         return json.dumps(content | {"checksum": _checksum(content)}, indent=1).encode() + b"\n"
 
 

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from trickwise.core.deal import Deal
 from trickwise.core.game import Game
 from trickwise.core.notation import Term
+from trickwise.core.python_games.history import MOVES, Event, read_events
+from trickwise.core.python_games.recorded import RecordedHand
 from trickwise.core.rulebook import Rulebook
 from trickwise.core.rules import Rules
 from trickwise.core.seats import Seat
@@ -20,13 +22,15 @@ UNNAMED = "?"
 
 
 class StoredHand(NamedTuple):
-    deal: Deal[Any]
+    deal: Any
     conditions: int
     actions: list[Term]
     details: dict[str, Any]
     scores: Sequence[int] | None
     recorded_calls: list[Term] | None
     """The imported calls, if they do not lead to the play. `actions` then has synthetic ones."""
+    history: Sequence[Event] = ()
+    """In a game in Python, all that happened."""
 
 
 class Fault(NamedTuple):
@@ -54,13 +58,23 @@ class StoredTable:
         return set(names) <= {*self.pairing, *self.names}
 
     def replayed(self) -> Iterator[TableState]:
-        """The table as each hand left it."""
+        """The table as each hand left it. This never runs the rules of a game in Python."""
+        if self.game.in_python:
+            yield from cast(Iterator[TableState], self._recorded())
+            return
         table = TableState(_rulebook(self.game.rulebook, self.rules))
         for number, hand in enumerate(self.hands, 1):
             table.start(hand.deal, hand.conditions, number)
             for action in hand.actions:
                 table.apply(action)
             yield table
+
+    def _recorded(self) -> Iterator[RecordedHand]:
+        rulebook, before = _rulebook(self.game.rulebook, self.rules), (0,) * len(self.names)
+        for number, hand in enumerate(self.hands, 1):
+            standing = number, before, hand.scores, number < len(self.hands)
+            yield (told := RecordedHand(self.game, rulebook, hand.deal, hand.history, *standing))
+            before = told.totals
 
 
 def tables_from(rows: Iterable[dict[str, Any]], game: Game, rules: Rules) -> list[StoredTable]:
@@ -71,7 +85,7 @@ def tables_from(rows: Iterable[dict[str, Any]], game: Game, rules: Rules) -> lis
 
 def _table(game: Game, rules: Rules, rows: list[dict[str, Any]]) -> StoredTable:
     first, last = rows[0], rows[-1]
-    fault = None
+    fault, seats, read = None, len(game.seats(rules)), _told_hand if game.in_python else _hand
     if last["fault_kind"]:
         fault = Fault(Seat(last["fault_seat"]), last["fault_kind"], last["fault_detail"])
     return StoredTable(
@@ -80,8 +94,8 @@ def _table(game: Game, rules: Rules, rows: list[dict[str, Any]]) -> StoredTable:
         board=first["board"],
         pairing=(first["robot"], first["opponent"]),
         number=first["table_no"],
-        names=[first[column] or UNNAMED for column in SEAT_COLUMNS],
-        hands=[_hand(game, rules, row) for row in rows],
+        names=[first[column] or UNNAMED for column in SEAT_COLUMNS[:seats]],
+        hands=[read(game, rules, row) for row in rows],
         fault=fault,
         remarks=_remarks(game, first),
         tags=first.get("tags"),
@@ -103,6 +117,17 @@ def _hand(game: Game, rules: Rules, row: dict[str, Any]) -> StoredHand:
         contract = details["contract"], details["declarer"]
         recorded, opening = opening, [*game.checked_assigning().calls(deal, contract)]
     return StoredHand(deal, conditions, opening + cards, details, row["scores"], recorded)
+
+
+def _told_hand(game: Game, rules: Rules, row: dict[str, Any]) -> StoredHand:
+    cards, order = game.card._members, [code for code in row["shuffle"] if code < 64]
+    history = read_events(row["events"], cards, game.call._members, order, None)
+    actions = [each.call or each.cards[0] for each in history if each.kind in MOVES]
+    deal = game.deal([cards[code] for code in order], row["dealer"])
+    scores = row["scores"] and row["scores"][: len(game.seats(rules))]
+    return StoredHand(
+        deal, 0, actions, {name: row[name] for name in game.details}, scores, None, history
+    )
 
 
 # A board of a large field has thousands of tables, with the same rules and deal.

@@ -7,7 +7,7 @@ import pickle
 import signal
 import sys
 
-from trickwise.core.errors import TrickwiseError, UsageError
+from trickwise.core.errors import ERRORS, TrickwiseError
 from trickwise.robots.runtime import faults
 from trickwise.robots.runtime.parent import Parent, attach_to
 from trickwise.robots.runtime.printing import marking_stream
@@ -46,7 +46,7 @@ def serve(
         try:
             kind, reply = "reply", getattr(robots, method)(*arguments)
         except TrickwiseError as error:
-            kind = "refusal" if isinstance(error, UsageError) else "error"
+            kind = next(name for name, each in ERRORS.items() if isinstance(error, each))
             reply = faults.portable(str(error))
         if method != "decide":
             flush_output()

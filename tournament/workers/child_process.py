@@ -21,7 +21,7 @@ import msgspec
 import platformdirs
 import psutil
 
-from trickwise.core.errors import TrickwiseError, UsageError
+from trickwise.core.errors import ERRORS, TrickwiseError
 from trickwise.core.version import VERSION
 from trickwise.robots.loading.interpreters import own_environment
 from trickwise.robots.runtime.clock import Notice
@@ -197,13 +197,13 @@ class Child:
         line, _, self._unread = self._unread.partition(b"\n")
         try:
             kind, value = json.loads(line)
-            kinds = {"reply": returns, "notice": Notice, "refusal": str, "error": str}
+            kinds = {"reply": returns, "notice": Notice, **dict.fromkeys(ERRORS, str)}
             reply = msgspec.convert([value], _holder_of(kinds[kind])).value
         except (ValueError, TypeError, KeyError, RecursionError):
             cause = "the process wrote on its line to the referee"
             raise self._kill("crash", cause, moment()) from None
-        if kind in ("refusal", "error"):
-            raise (UsageError if kind == "refusal" else TrickwiseError)(reply)
+        if kind in ERRORS:
+            raise ERRORS[kind](reply)
         return reply
 
     def _death(self, moment: Callable[[], object]) -> Death:

@@ -1,5 +1,6 @@
 """Imports and checks each robot before anything is played."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from trickwise.core.errors import TrickwiseError, UsageError
-from trickwise.core.game import GAME_NAMES, Game, game_named
+from trickwise.core.game import Game, game_named, other_game, plays
 from trickwise.core.log import log
 from trickwise.core.text.words import visible
 from trickwise.robots.loading import inspection
@@ -84,8 +85,8 @@ class Inspector:
             else:
                 entrant = completed(entrant, classes)
         for info in classes:
-            if info.game != game:
-                cause = f"{visible(info.class_name)} plays {info.game}, not {game}: see --game"
+            if not plays(info.game, game):
+                cause = visible(f"{other_game(info.class_name, info.game, game)}: see --game")
                 raise OtherGame(f"robot {entrant.reference}: {cause}", info.game)
         doubts = {visible(doubt) for info in classes for doubt in info.doubts}
         for doubt in doubts.union(reversed_join(entrant.parts, game_named(game))) - self._said:
@@ -188,6 +189,6 @@ def _within_limits(info: ClassInfo) -> ClassInfo:
     """What a stranger's class says. It may not claim resources, or send others long texts."""
     if len(repr((info.class_name, info.convention_card, info.doubts, info.methods))) > MAX_CLAIMS:
         raise UsageError(f"its name and convention card may have {MAX_CLAIMS:,} characters")
-    if info.game not in GAME_NAMES or not 0 < info.revision < 1000:
+    if not re.fullmatch(r"\w{1,30}", info.game) or not 0 < info.revision < 1000:
         raise UsageError("it has tampered with its own description")
     return info._replace(needs=Needs(), batch_size=None)

@@ -14,7 +14,7 @@ import psutil
 from trickwise.core.errors import TrickwiseError
 from trickwise.core.game import game_named
 from trickwise.core.positions.position import Position, position_of
-from trickwise.core.seats import Seat
+from trickwise.core.seats import SEATS, Seat
 from trickwise.core.table import TableState
 from trickwise.robots.loading.entrant import Entrant
 from trickwise.robots.loading.reads import Read
@@ -216,7 +216,7 @@ def telling_seat(tables: Sequence[StoredTable], name: str) -> tuple[StoredTable,
     By then a shared process has seen the most of the deal.
     """
     *_, last = (each for each in tables if name in each.names)
-    seats = [seat for seat in Seat if last.names[seat] == name]
+    seats = [seat for seat in SEATS[: len(last.names)] if last.names[seat] == name]
     hand, usual = last.hands[0], tables[0].hands[0].actions
     table = TableState(last.game.rulebook(last.rules))
     table.start(hand.deal, hand.conditions)

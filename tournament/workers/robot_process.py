@@ -1,9 +1,12 @@
 """A process that holds one robot, and answers for some of its seats."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Literal
 
-from trickwise.core.errors import TrickwiseError
+from trickwise.core.errors import GameError, TrickwiseError, UsageError
+from trickwise.core.game import game_named
+from trickwise.core.positions.record import read_record
 from trickwise.robots.loading.entrant import Entrant
 from trickwise.robots.runtime.faults import ChangedFile
 from trickwise.tournament.engine.job import LoadFailure, PlaySettings
@@ -79,6 +82,8 @@ class RobotProcess:
             if not self._is_sandboxed:
                 raise
             self.close()
+            if isinstance(error, GameError):
+                self._confirm_mistake(str(error))
             return -1, 0, ("exception", str(error))  # A stranger may not stop the run.
         if fault and self.entrant.has_program and not child.heeds_notices:
             self.close()  # Only a new set-up can start the program off the clock.
@@ -94,6 +99,11 @@ class RobotProcess:
         if self.child:
             self.child.close()
         self.child = None
+
+    def _confirm_mistake(self, text: str) -> None:
+        """Raise the game's own error, if the record in a stranger's report of one leads to it."""
+        with suppress(UsageError):
+            read_record(text, game_named(self.settings.game))
 
     def _new_child(self) -> Child:
         settings = self._process_settings

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from trickwise.core.game import game_named
 from trickwise.core.seats import SEATS, Seat
 from trickwise.robots.loading.entrant import Entrant
 from trickwise.tournament.engine.job import Job, PlaySettings
@@ -74,15 +73,15 @@ class SeparateWorker(Worker):
         if is_isolated != self._is_isolated:
             SeparateWorker.close(self)
         self._is_isolated = is_isolated
-        seatings = job.seatings or game_named(self.settings.game).seatings
+        seatings = job.seatings or self.settings.seatings
         seat_all = self._seat_singly if is_isolated else self._seat_by_robot
-        self._job = None
+        self._job, size = None, len(seatings[0])
         robots = [(RemoteSeat(self.asker(ask)),) * 2 for ask in seat_all(job, seatings)]
         self._referee = Referee(
             boards_of(self.settings, job),
             self.sheet,
             seatings,
-            [robots[at : at + 4] for at in range(0, len(robots), 4)],
+            [robots[at : at + size] for at in range(0, len(robots), size)],
             (True, True),
             math.inf,  # Each `RobotProcess` times its own moves, leaving restarts out.
             coded_adjudicator(self.settings, job),
@@ -134,7 +133,7 @@ class SeparateWorker(Worker):
                     job.entrants[side], seat, cards_at(sides, job.entrants)
                 )
                 for table, sides in enumerate(seatings)
-                for seat, side in zip(SEATS, sides, strict=True)
+                for seat, side in zip(SEATS, sides, strict=False)
             }
         for process in self._processes.values():
             process.start()

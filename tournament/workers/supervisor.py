@@ -119,7 +119,7 @@ class Supervisor(SharingWorker):
     def _charge(self, job: Job, death: Death) -> Doubt | None:
         """Record the fault of the robot that was running, unless it may have been another's."""
         assert self.sheet.decision
-        seatings = job.seatings or game_named(self.settings.game).seatings
+        seatings = job.seatings or self.settings.seatings
         side = seatings[self.sheet.table][self.sheet.decision[-1]]
         if self._chargeable[side] and self._has_child(job):
             assert self.child

@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 
 from xxhash import xxh3_64_intdigest
 
-from trickwise.core.game import game_named
 from trickwise.robots.loading.entrant import Entrant
 from trickwise.robots.runtime.pauses import running_time
 from trickwise.robots.runtime.printing import named_lines
@@ -50,7 +49,6 @@ class Worker(ABC):
         """Play jobs in turn, while the first one's time lasts. The file is valid until the next."""
         sections: list[Section] = []
         seconds, apart, printed = [], [], []
-        game = game_named(self.settings.game)
         self.sheet.start(0)
         deadline = running_time() + jobs[0].seconds
         for job in jobs:
@@ -69,7 +67,7 @@ class Worker(ABC):
             printed.append(self._printed(job))
             if self.sheet.board > job.shard.first:
                 seconds.append(time.monotonic() - self.playing_since)
-                sections.append(section_on(self.sheet, game, job, self.first_row))
+                sections.append(section_on(self.sheet, self.settings, job, self.first_row))
                 if self.is_apart and not (job.python or job.is_isolated):
                     apart.append(job.shard.pairing)
             is_spent = self.sheet.rows >= MANY_ROWS or running_time() > deadline

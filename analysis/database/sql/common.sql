@@ -1,31 +1,8 @@
 -- connection.py defines `stored.rows`, which is the Arrow files, and the core's macros.
 
--- Who holds the cards after some actions. A game in which cards change hands replaces this.
-CREATE MACRO stored.holders_after(holders, actions) AS holders;
-
-CREATE MACRO stored.holder(holders, card) AS
-    ((holders[1] >> card::UBIGINT & 1) + 2 * (holders[2] >> card::UBIGINT & 1))::INTEGER;
-
 CREATE MACRO stored.first_difference(one, other) AS list_position(
     list_transform(list_zip(one, other), lambda pair: pair[1] IS DISTINCT FROM pair[2]), true
 );
-
-CREATE VIEW stored.decoded AS
-SELECT
-    * REPLACE (
-        table_no::INTEGER AS table_no,
-        hand::INTEGER AS hand,
-        list_filter(
-            list_transform(auction, lambda code: stored.call(code)), lambda call: call IS NOT NULL
-        ) AS auction,
-        list_transform(
-            list_filter(play::UTINYINT[], lambda code: code < 64), lambda code: stored.card(code)
-        ) AS play,
-        scores::INTEGER[] AS scores
-    ),
-    auction AS opening,
-    stored_hands(holders[1], holders[2]) AS hands
-FROM stored.rows;
 
 -- Subtracting from zero, unlike negating, never gives -0.
 CREATE VIEW swings AS

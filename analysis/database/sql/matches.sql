@@ -52,50 +52,15 @@ SELECT robot, opponent, cause, boards, gained, conceded, mean,
     mean - reach AS low, mean + reach AS high
 FROM reaches;
 
--- Calls are below 64, cards passed from 64 and cards played from 128.
-CREATE MACRO stored.moves(auction, play) AS auction || list_transform(
-    list_filter(play::UTINYINT[], lambda code: code < 64), lambda code: code | 128::UTINYINT
-);
-
-CREATE MACRO stored.action(code) AS if(code < 64, stored.call(code), stored.card(code % 64));
-
--- A parting is the first move at which a table and its mirror table differ.
+-- A parting is the first move at which a table and its mirror table differ. moves.sql finds them.
 CREATE MACRO stored.partings_for(side) AS TABLE
-WITH mirrored AS (
-    SELECT board, robot, opponent, table_no, hand, dealer, holders,
-        stored.moves(auction, play) AS moves, stored.moves(mirror_auction, mirror_play) AS others,
-        -- An imported mirror may be turned by a seat.
-        instr('NESW', mirror_dealer) - instr('NESW', dealer) + 4 AS turn
-    FROM stored.mirrored
-), compared AS (
-    SELECT *, stored.first_difference(moves, others) AS move FROM mirrored
-), firsts AS (
-    SELECT *, coalesce(moves[move], others[move])::INTEGER AS code, moves[:move - 1] AS earlier
-    FROM compared
-    WHERE move IS NOT NULL
-    QUALIFY stored.has_one_hand()
-        OR hand = min(hand) OVER (PARTITION BY board, robot, opponent, table_no)
-), seated AS (
-    SELECT *, (if(
-        code < 64,
-        instr('NESW', dealer) - 1 + stored.opener()
-            + len(list_filter(earlier, lambda call: NOT stored.keeps_turn(call))),
-        stored.holder(stored.holders_after(holders, earlier), code % 64)
-    ) % 4)::INTEGER AS place
-    FROM firsts
-    -- A call meets a card only where an imported auction is missing.
-    WHERE code // 64 = coalesce(others[move], code) // 64
-), sided AS (
-    SELECT *, stored.side(table_no, place) = side AS is_here FROM seated
-)
 SELECT board, if(side = 0, robot, opponent) AS robot, if(side = 0, opponent, robot) AS opponent,
     hand::INTEGER AS hand, move::INTEGER AS move,
-    ['N', 'E', 'S', 'W'][if(is_here, place, place + turn) % 4 + 1] AS seat,
-    ['call', 'pass', 'play'][code // 64 + 1] AS phase,
-    stored.action(if(is_here, moves[move], others[move])) AS robot_action,
-    stored.action(if(is_here, others[move], moves[move])) AS opponent_action,
+    ['N', 'E', 'S', 'W'][if(is_here, place, place + turn) % 4 + 1] AS seat, phase,
+    if(is_here, own_action, mirror_action) AS robot_action,
+    if(is_here, mirror_action, own_action) AS opponent_action,
     (table_no + if(is_here, 0, stored.mirror()))::INTEGER AS table_no
-FROM sided;
+FROM (SELECT *, stored.side(table_no, place) = side AS is_here FROM stored.partings);
 
 CREATE VIEW partings AS FROM stored.partings_for(0) UNION ALL FROM stored.partings_for(1);
 

@@ -1,37 +1,6 @@
 -- Each call and each card as a row. `stored.played` is the game's own: `stored.rows` with a
 -- `contract` and the cards' `costs`, which may be NULL.
 
-CREATE MACRO stored.seat_no(seat) AS instr('NESW', seat) - 1;
-CREATE MACRO stored.seat(number) AS 'NESW'[number % 4 + 1];
-CREATE MACRO stored.by_seat(number, north, east, south, west) AS
-    CASE number % 4 WHEN 0 THEN north WHEN 1 THEN east WHEN 2 THEN south ELSE west END;
-
--- An imported table names people, so there the opponent is the player on the left.
-CREATE MACRO stored.rival(number, north, east, south, west, robot, opponent) AS CASE
-    WHEN stored.is_imported() THEN stored.by_seat(number + 1, north, east, south, west)
-    WHEN stored.by_seat(number, north, east, south, west) = robot THEN opponent
-    ELSE robot END;
-
-CREATE MACRO stored.times(text, letter) AS strlen(text) - strlen(replace(text, letter, ''));
-
--- Cards are a list, or text such as 'AKQ32.K4.J98.762'. No suit's letter is an honour's.
-CREATE MACRO hcp(cards) AS (
-    4 * stored.times(upper(cards::VARCHAR), 'A') + 3 * stored.times(upper(cards::VARCHAR), 'K')
-    + 2 * stored.times(upper(cards::VARCHAR), 'Q') + stored.times(upper(cards::VARCHAR), 'J')
-)::INTEGER;
-
-CREATE MACRO suit_length(cards, suit) AS CASE WHEN cards::VARCHAR LIKE '[%'
-    THEN len(regexp_extract_all(upper(cards::VARCHAR), '\b' || upper(suit[1])))
-    ELSE strlen(replace(replace(
-        string_split(cards::VARCHAR, '.')[instr('SHDC', upper(suit[1]))], '10', 'T'
-    ), '-', ''))
-END::INTEGER;
-
-CREATE MACRO shape(cards) AS list_reverse_sort([
-    suit_length(cards, 'S'), suit_length(cards, 'H'), suit_length(cards, 'D'),
-    suit_length(cards, 'C')
-]);
-
 CREATE VIEW calls AS
 WITH auctions AS (
     SELECT *, list_filter(auction, lambda code: code < 64 AND NOT stored.keeps_turn(code)) AS codes
@@ -68,3 +37,57 @@ SELECT board, table_no::INTEGER AS table_no, hand::INTEGER AS hand,
     stored.card(code) AS card, winners >> code & 1 = 1 AS won,
     stored.cost(cost) AS cost
 FROM seated;
+
+-- Calls are below 64, cards passed from 64 and cards played from 128.
+CREATE MACRO stored.moves(auction, play) AS auction || list_transform(
+    list_filter(play::UTINYINT[], lambda code: code < 64), lambda code: code | 128::UTINYINT
+);
+
+CREATE MACRO stored.action(code) AS if(code < 64, stored.call(code), stored.card(code % 64));
+
+-- The seat that made a move, given its code and the moves before it.
+CREATE MACRO stored.mover(code, earlier, dealer, holders) AS (if(
+    code < 64,
+    instr('NESW', dealer) - 1 + stored.opener()
+        + len(list_filter(earlier, lambda call: NOT stored.keeps_turn(call))),
+    stored.holder(stored.holders_after(holders, earlier), code % 64)
+) % 4)::INTEGER;
+
+CREATE MACRO stored.phase(code) AS ['call', 'pass', 'play'][code // 64 + 1];
+
+CREATE VIEW moves AS
+WITH turns AS (
+    SELECT *, unnest(made)::INTEGER AS code, unnest(range(1, len(made) + 1))::INTEGER AS move
+    FROM (SELECT *, stored.moves(auction, play) AS made FROM stored.rows)
+), seated AS (
+    SELECT *, stored.mover(code, auction[:move - 1], dealer, holders) AS place FROM turns
+    WHERE code >= 64 OR NOT stored.has_assigner()
+)
+SELECT board, table_no::INTEGER AS table_no, hand::INTEGER AS hand, move, stored.seat(place) AS seat,
+    stored.by_seat(place, north, east, south, west) AS robot,
+    stored.rival(place, north, east, south, west, seated.robot, seated.opponent) AS opponent,
+    stored.phase(code) AS phase, stored.action(code) AS action
+FROM seated;
+
+CREATE VIEW stored.partings AS
+WITH mirrored AS (
+    SELECT board, robot, opponent, table_no, hand, dealer, holders,
+        stored.moves(auction, play) AS moves, stored.moves(mirror_auction, mirror_play) AS others,
+        -- An imported mirror may be turned by a seat.
+        instr('NESW', mirror_dealer) - instr('NESW', dealer) + 4 AS turn
+    FROM stored.mirrored
+), compared AS (
+    SELECT *, stored.first_difference(moves, others) AS move FROM mirrored
+), firsts AS (
+    SELECT *, coalesce(moves[move], others[move])::INTEGER AS code, moves[:move - 1] AS earlier
+    FROM compared
+    WHERE move IS NOT NULL
+    QUALIFY stored.has_one_hand()
+        OR hand = min(hand) OVER (PARTITION BY board, robot, opponent, table_no)
+)
+SELECT board, robot, opponent, table_no, hand, move, turn,
+    stored.mover(code, earlier, dealer, holders) AS place, stored.phase(code) AS phase,
+    stored.action(moves[move]) AS own_action, stored.action(others[move]) AS mirror_action
+FROM firsts
+-- A call meets a card only where an imported auction is missing.
+WHERE code // 64 = coalesce(others[move], code) // 64;

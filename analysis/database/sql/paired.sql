@@ -14,6 +14,6 @@ CREATE VIEW stored.paired_differences AS
 SELECT robot, opponent, count(*) AS differed
 FROM stored.paired_margins SEMI JOIN (
     SELECT board FROM stored.rows GROUP BY board
-    HAVING bit_xor(hash(table_no, hand, auction, play)) <> 0
+    HAVING bit_xor(hash(table_no, hand, *COLUMNS('^(auction|play|events)$'))) <> 0
 ) USING (board)
 GROUP BY ALL;

@@ -12,7 +12,7 @@ from urllib.parse import urlencode, urljoin, urlsplit
 from urllib.request import HTTPRedirectHandler, Request, build_opener
 
 from trickwise.core.errors import TrickwiseError, UsageError
-from trickwise.core.game import game_named
+from trickwise.core.game import family_of, game_named
 from trickwise.core.log import log
 from trickwise.core.text.words import counted, visible
 from trickwise.ladder import archives
@@ -63,6 +63,7 @@ def _packed(robot: str, game: str) -> tuple[bytes, str]:
         if Path(robot).stat().st_size > archives.MAX_BYTES:
             raise UsageError(archives.TOO_LARGE)
         return Path(robot).read_bytes(), ""
+    game = game_named(family_of(game)).name  # A site may not have a file of its choice run here.
     entrant, rules = admitted(robot, game, in_process=False), game_named(game).rules()
     settings = PlaySettings(game, rules, "", DEFAULT_MOVE_TIME, DEFAULT_MEMORY * 10**6, True)
     with closing(FreshProcess(settings, ProcessSettings(), entrant)) as process:

@@ -18,7 +18,11 @@ class Pages:
         self._ladder, self._lock = ladder, threading.Lock()
         self._latest: tuple[object, Standings] | None = None
         game, rules = game_named(ladder.terms.game), ladder.terms.settings.rules
-        self.about: Page = {"game": game.name, "unit": game.unit(rules), "rules": rules.as_dict()}
+        self.about: Page = {
+            "game": str(game.name),
+            "unit": game.unit(rules),
+            "rules": rules.as_dict(),
+        }
         self.about["move_time"] = ladder.terms.move_time
         self._standings()  # So that the first visitor does not wait for it.
 

@@ -7,7 +7,7 @@ from typing import Any
 from trickwise.core.errors import UsageError, unknown
 from trickwise.core.game import GAME_NAMES, Game, game_named
 from trickwise.core.rules import Rules
-from trickwise.core.seats import SEATS, Seat
+from trickwise.core.seats import Seat
 from trickwise.table.browser.requests import Sit
 from trickwise.table.new_session import ReadyRobot, first_position, session_at
 from trickwise.table.play_session import PlaySession
@@ -15,7 +15,8 @@ from trickwise.table.play_session import PlaySession
 
 def menu(robots: Sequence[ReadyRobot], session: PlaySession) -> dict[str, Any]:
     """What is on offer, by game. The one being played starts from the present rules and robots."""
-    return {name: _offer(game_named(name), robots, session) for name in GAME_NAMES}
+    games = {name: game_named(name) for name in GAME_NAMES} | {session.game.name: session.game}
+    return {str(name): _offer(game, robots, session) for name, game in games.items()}
 
 
 def _offer(game: Game, robots: Sequence[ReadyRobot], session: PlaySession) -> dict[str, Any]:
@@ -23,7 +24,7 @@ def _offer(game: Game, robots: Sequence[ReadyRobot], session: PlaySession) -> di
     rules = session.table.rulebook.rules if is_played else game.rules()
     offered = {each.name: each for each in robots if each.game == game.name}
     seats: list[tuple[str, str] | None] = []
-    for reference in session.references if is_played else [game.robots.usual] * 4:
+    for reference in [*(session.references if is_played else ()), *[game.robots.usual] * 4][:4]:
         bidder, player = (offered.get(reference.split("+")[at]) for at in (0, -1))
         if bidder and player:
             bids = bidder.name if bidder.bids else game.robots.suppliers["bid"]
@@ -34,6 +35,7 @@ def _offer(game: Game, robots: Sequence[ReadyRobot], session: PlaySession) -> di
     return {
         "robots": [each._asdict() for each in offered.values()],
         "seats": seats,
+        "size": None if "seats" in rules.as_dict() else len(game.seats(rules)),
         "rules": rules_in_force(rules),
     }
 
@@ -53,13 +55,18 @@ def _limits(allowed: range | tuple[str, ...]) -> dict[str, Any]:
 
 
 def new_session(request: Sit, robots: Sequence[ReadyRobot], earlier: PlaySession) -> PlaySession:
-    position = first_position(request.game, request.rules, request.seed, request.board)
+    games = {name: name for name in GAME_NAMES} | {str(earlier.game.name): earlier.game.name}
+    if request.game not in games:  # A page may not have a file of its choice run.
+        raise UsageError(unknown("game", request.game, games))
+    position = first_position(games[request.game], request.rules, request.seed, request.board)
     offered = {each.name: each for each in robots if each.game == position.game.name}
     chosen = {}
-    for seat, names in zip(SEATS, request.robots, strict=True):
+    if Seat(request.seat) not in (seats := position.game.seats(position.rules)):
+        raise UsageError(f"this table has only the seats {' '.join(seats)}")
+    for seat, names in zip(seats, request.robots, strict=False):
         place = seat.name.title()
         if names is None:
-            if position.game is not earlier.game:
+            if position.game is not earlier.game or seat not in earlier.seats:
                 raise UsageError(f"choose a robot for {place}")
             chosen[seat] = earlier.references[seat]
             continue

@@ -24,6 +24,7 @@ def page_state(session: PlaySession, *, open_cards: bool) -> dict[str, Any]:
         "display": {
             key: each for key, each in game.display._asdict().items() if not callable(each)
         },
+        "has_partners": game.has_partners(rules),
         "rules": rules_in_force(rules),
         "goal": game.display.goal(rules),
         "carried": carried and {"name": game.carried, "by_side": carried},
@@ -43,7 +44,7 @@ def page_state(session: PlaySession, *, open_cards: bool) -> dict[str, Any]:
                 "score": scores[seat],
                 "role": roles.get(seat),
             }
-            for seat in SEATS
+            for seat in session.seats
         },
         "phase": phase,
         "detail": game.display.detail(view) if legal else "",
@@ -56,7 +57,7 @@ def page_state(session: PlaySession, *, open_cards: bool) -> dict[str, Any]:
         ],
         "assigned": table.assigned,
         "tricks": [
-            {"plays": trick.plays, "winner": trick.winner if len(trick) == 4 else None}
+            {"plays": trick.plays, "winner": trick.winner if trick.is_over else None}
             for trick in (*view.tricks, view.trick)
             if len(trick)
         ],

@@ -55,7 +55,7 @@ class SharedTable:
 
     def menu(self) -> dict[str, Any]:
         with self._lock:
-            self._robots = list(ready_robots())
+            self._robots = list(ready_robots(self._session.game.name))
             return menu(self._robots, self._session)
 
     def handle(self, request: requests.AnyRequest) -> dict[str, Any]:
@@ -94,7 +94,7 @@ class SharedTable:
                 session.deal_next()
                 self._start_afresh()
             case requests.Sit():
-                self._robots = self._robots or list(ready_robots())
+                self._robots = self._robots or list(ready_robots(self._session.game.name))
                 self._session = new_session(request, self._robots, session)
                 session.close()
                 self._start_afresh()

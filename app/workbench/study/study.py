@@ -110,6 +110,7 @@ class Study:
         if self._table.to_act is None:
             raise UsageError("that hand is over: choose a move to study")
         self._seat, self._view = self._table.to_act, self._table.view()
+        self._seats = SEATS[: self._table.rulebook.seats]
         self._robot, self._seed = robot, str(seed)
         self._workers, self._address, self._progress = workers, address, progress
         self._groups = [tuple(group) for group in equivalent_actions(self._view)]
@@ -136,7 +137,7 @@ class Study:
         """For each card that the player cannot see, the chance that each hidden hand holds it."""
         worlds = trials.worlds_of(replace(self._position, seed=self._seed), _checked(deals, 1))
         faced = self._position.game.faced(self._view)
-        hidden = [seat for seat in SEATS if not faced.get(seat) and worlds[0].hands[seat]]
+        hidden = [seat for seat in self._seats if not faced.get(seat) and worlds[0].hands[seat]]
         held = Counter((c, seat) for w in worlds for seat in hidden for c in w.hands[seat])
         return {
             card: {seat: held[card, seat] / deals for seat in hidden}
@@ -169,8 +170,8 @@ class Study:
     def _entrants(self) -> list[Entrant]:
         game, references = self._position.game, self._position.robots
         if self._robot is not None:
-            return [admitted(self._robot, game.name, in_process=False)] * 4
-        if people := [seat for seat in SEATS if references[seat] is None]:
+            return [admitted(self._robot, game.name, in_process=False)] * len(self._seats)
+        if people := [seat for seat in self._seats if references[seat] is None]:
             usual, seats = game.robots.usual, ", ".join(people)
             log.warning("The record names no robot for %s, so %s sits there.", seats, usual)
         return admit_recorded(references, game)

@@ -70,7 +70,7 @@ def choice(position: Position, players: list[Player], _: Sequence[str]) -> str:
         return fault.kind
 
 
-def rollout(position: Position, players: list[Player], actions: Sequence[str]) -> list[int]:
+def rollout(position: Position, players: list[Player], actions: Sequence[str]) -> list[float]:
     """The seat's gain from each action in one world, then the number of moves that failed.
 
     The random numbers after each action are the same.
@@ -92,5 +92,6 @@ def rollout(position: Position, players: list[Player], actions: Sequence[str]) -
                 stand_in = player_for(position.game.robots.steady, position.game)
                 play.take(play.advice(stand_in))
                 failures += 1
-        gains.append(position.game.gain(finished_hand(position.game, play.table).scores, seat))
+        scores = finished_hand(position.game, play.table).scores
+        gains.append(position.game.gain(scores, seat, position.rules))
     return [*gains, failures]

@@ -9,10 +9,10 @@ from typing import Any
 
 from trickwise.core.errors import UsageError, brief, unknown
 from trickwise.core.files import read_text
-from trickwise.core.game import DEFAULT_GAME, game_named
+from trickwise.core.game import DEFAULT_GAME
 from trickwise.core.positions.from_auction import position_with, read_calls
 from trickwise.core.positions.position import Position
-from trickwise.core.positions.record import END, START, legal_answers, read_record
+from trickwise.core.positions.record import END, START, game_in, legal_answers, read_record
 from trickwise.core.seats import Seat
 from trickwise.workbench.suite.case import Case
 
@@ -81,7 +81,7 @@ def _with_setting(settings: dict[str, str], name: str, value: str) -> dict[str, 
 
 def _facts(settings: dict[str, str]) -> dict[str, Any]:
     """Check a file's settings, and return them as arguments for `position_with`."""
-    game = game_named(settings["game"].lower())
+    game = game_in(settings["game"])
     if not game.conditions and settings["vulnerable"] != DEFAULTS["vulnerable"]:
         raise UsageError(f"nobody is vulnerable in {game.name}")
     rules = game.rules.read(dict(rule.partition("=")[::2] for rule in settings["rules"].split()))

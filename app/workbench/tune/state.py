@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.files import replacing
-from trickwise.core.game import game_named
+from trickwise.core.game import family_of, game_named
 from trickwise.core.rules import RuleValue
 from trickwise.tournament.store.fingerprints import robot_changes
 from trickwise.tournament.store.manifest import RobotRecord
@@ -42,6 +42,8 @@ class State(Struct, kw_only=True):
     space: list[Varied]
     rounds: list[Round] = []
     is_finished: bool = False
+    game_digest: str = ""
+    """The version of a game in Python."""
 
     def save(self, folder: Path) -> None:
         with replacing(folder / NAME) as draft:
@@ -53,10 +55,12 @@ class State(Struct, kw_only=True):
             for key, flag in FLAGS.items()
             if getattr(self, key) != getattr(other, key)
         ]
+        if self.game == other.game and self.game_digest != other.game_digest:
+            found.append("the game has changed")
         if other.seed not in ("", self.seed):
             found.append("the seed differs")
         pairs = zip(self.robots, other.robots, strict=True)
-        game = game_named(self.game)
+        game = game_named(family_of(self.game))
         return found + [change for was, now in pairs for change in robot_changes(was, now, game)]
 
 

@@ -77,7 +77,8 @@ class Tuner:
         records = [*map(record_of, self._entrants, [spec.folder] * 2, stored)]
         rules = spec.checked_rules().as_dict()
         self._state = State(
-            game=spec.game,
+            game=str(spec.game),
+            game_digest=getattr(spec.game, "digest", ""),
             rules=rules,
             assigner=spec.assigner and str(spec.assigner),
             seed=spec.seed or "",
@@ -106,7 +107,7 @@ class Tuner:
             draw_effects(self._state, best, match.unit, plot)
             self._state.is_finished = True
             self._state.save(self._folder)
-            return Tuned(best, str(self._with(best)), match, plot, spec.game)
+            return Tuned(best, str(self._with(best)), match, plot, game_named(spec.game).reference)
 
     def _half_with(self, varied: Varied, inspector: Inspector) -> int:
         """Which of a joined robot's halves has a parameter. Its extreme values are tried too."""

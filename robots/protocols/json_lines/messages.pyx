@@ -10,12 +10,12 @@ from libc.string cimport memcpy
 
 from trickwise.core.bits cimport cardset_t, first
 from trickwise.core.sets cimport ActionSet, Vocabulary
-from trickwise.core.tricks cimport MAX_TRICKS, tricks_t
+from trickwise.core.tricks cimport MAX_TRICKS, Trick, tricks_t
 from trickwise.core.view cimport OVER, View
 
 
 cdef enum:
-    MAX_BYTES = 16384  # The longest auction takes a fifth of this.
+    MAX_BYTES = 32768  # The longest history takes two thirds of this.
     SHORT = 8  # Room for a card, its quotes and a comma.
 
 cdef const char* SEAT_TEXT = b'"N""E""S""W"'
@@ -25,12 +25,13 @@ cdef dict FIELDS = {}
 cdef list fields_of(type kind):
     """Each property of a class of view, after the text that comes before its value."""
     if kind not in FIELDS:
-        FIELDS[kind] = [
-            (f',"{name}":'.encode(), name)
+        names = [
+            name
             for base in kind.__mro__[::-1][1:]
             for name, member in vars(base).items()
             if isinstance(member, GetSetDescriptorType) and name not in ("rules", "trick", "tricks")
         ]
+        FIELDS[kind] = [(f',"{name}":'.encode(), name) for name in dict.fromkeys(names)]
     return FIELDS[kind]
 
 
@@ -46,7 +47,7 @@ cdef class ViewWriter:
 
     def _line(self, bytes opening not None, View view not None):
         """A message: `opening`, which is an unclosed object, and then all that the view shows."""
-        cdef int seat
+        cdef int seat, seats = len(getattr(view, "seats", "NESW"))
         if type(view).__flags__ & Py_TPFLAGS_HEAPTYPE:  # Its properties could be anything.
             raise TypeError("views come from a table")
         if view.no_cards.vocabulary is not self.pack:
@@ -54,17 +55,23 @@ cdef class ViewWriter:
         self.size = 0
         if view.data.phase == OVER:
             self.add(b',"totals":')
-            self.add_value(tuple([view.data.totals[seat] for seat in range(4)]))
+            self.add_value(tuple([view.data.totals[seat] for seat in range(min(seats, 4))]))
         else:
             self.add(b',"legal":')
             self.add_value(view.legal)
         for key, name in fields_of(type(view)):
             self.add(key)
             self.add_value(getattr(view, name))
-        self.add_tricks(&view.data.tricks)
+        if hasattr(view, "history"):  # It keeps its tricks there.
+            self.add(b',"trick":')
+            self.add_value(view.trick)
+            self.add(b',"tricks":')
+            self.add_value(view.tricks)
+        else:
+            self.add_tricks(&view.data.tricks)
         self.add(b',"shown_out":')
         self.add_value(
-            tuple([view.no_cards.with_bits(view.data.tricks.lacks[seat]) for seat in range(4)])
+            tuple([view.no_cards.with_bits(view.data.tricks.lacks[seat]) for seat in range(min(seats, 4))])
         )
         body = self.text[:self.size]
         return opening + body + (b"}\n" if view.data.phase == OVER else self.ending_for(view))
@@ -98,6 +105,12 @@ cdef class ViewWriter:
             self.add_word(value)
         elif isinstance(value, ActionSet):
             self.add_set((<ActionSet>value).vocabulary, (<ActionSet>value).bits)
+        elif isinstance(value, Trick):
+            keys = ["leader", "seats", "cards", "winner", "beaten_by"][:5 - value.is_over]
+            seats = tuple([seat for seat, _ in value.plays])
+            self.add_object(keys, (value.leader, seats, value.cards, value.winner, value.beaten_by))
+        elif type(value) is not tuple and isinstance(value, tuple):
+            self.add_object(value._fields, value)
         elif isinstance(value, tuple):
             self.add_char(c"[")
             for member in <tuple>value:
@@ -113,6 +126,14 @@ cdef class ViewWriter:
         else:
             raise TypeError(f"a view cannot hold a {type(value).__name__}")
         return 0
+
+    cdef int add_object(self, keys, values) except -1:
+        for at, (key, value) in enumerate(zip(keys, values)):
+            self.add_char(c"," if at else c"{")
+            self.add_word(key)
+            self.add_char(c":")
+            self.add_value(value)
+        return self.add_char(c"}")
 
     cdef int add_set(self, Vocabulary vocabulary, cardset_t rest) except -1:
         self.add_char(c"[")

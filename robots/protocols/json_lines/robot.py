@@ -1,7 +1,8 @@
 """What the `program` robots of all games share."""
 
 import json
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, cached_property, lru_cache
 from itertools import count
 from threading import Lock
 from typing import Any, ClassVar
@@ -59,7 +60,9 @@ class ProgramSeat(clock.WatchesClock):
     """Passes one seat's views to a program. Each game mixes it with its own base robot."""
 
     game: ClassVar[str | None]
-    _line: ClassVar[_Connection]
+    _game = ""
+    """The game being played, where the class is for several."""
+    _lines: ClassVar[Callable[[str], _Connection]]
     _announced_in: Conversation | None = None
     """The conversation in which this seat's table has been announced."""
     _number: int | None = None
@@ -74,7 +77,11 @@ class ProgramSeat(clock.WatchesClock):
     @classmethod
     def setup(cls, files: ProgramFiles, start_time: float) -> None:
         files.check_runnable()
-        cls._line = _Connection(str(cls.game), files, start_time)
+        cls._lines = staticmethod(cache(lambda game: _Connection(game, files, start_time)))
+
+    @cached_property
+    def _line(self) -> _Connection:
+        return type(self)._lines(self._game or str(self.game))
 
     def bid(self, view: Any) -> Any:
         return self._ask("bid", view)

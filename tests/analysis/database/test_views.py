@@ -6,7 +6,7 @@ import pytest
 import trickwise
 from support.commands import shard_files
 from support.players import BEST_BUILT_IN, PYTHON_ROBOTS, WILD
-from trickwise.core.game import GAME_NAMES, game_named
+from trickwise.core.game import COMPILED_GAMES, game_named
 from trickwise.core.table import TableState
 from trickwise.robots import Deal, Vulnerability, imps
 
@@ -23,7 +23,7 @@ def played(game, boards=40, rival=None, **rules):
     return trickwise.run(robots, game=game, rules=rules, boards=boards, seed="s", workers=0)
 
 
-@pytest.mark.parametrize("game", GAME_NAMES)
+@pytest.mark.parametrize("game", COMPILED_GAMES)
 def test_the_views_have_their_promised_columns(game):
     connection = played(game, boards=2).connect()
     for view, columns in {

@@ -11,7 +11,7 @@ from support.bridge_files import AUCTION, PLAY, imported, room
 from support.commands import as_json, command, refusal, write_robot
 from support.outside import shared_file
 from support.players import BEST_BUILT_IN, PYTHON_ROBOTS
-from trickwise.core.game import GAME_NAMES, game_named
+from trickwise.core.game import COMPILED_GAMES, game_named
 from trickwise.core.positions.record import read_record
 
 OPTIONS = {"seed": "s", "workers": 0}
@@ -33,7 +33,7 @@ def played(game):
     )
 
 
-@pytest.mark.parametrize("game", GAME_NAMES)
+@pytest.mark.parametrize("game", COMPILED_GAMES)
 def test_causes_add_up_to_each_boards_margin(game):
     results = played(game)
     rows = results.sql("""
@@ -66,7 +66,7 @@ def test_why_lists_the_stronger_robots_losses_and_no_forfeits():
     assert told.index("against a: its losses") < told.index("to a: its gains")
 
 
-@pytest.mark.parametrize("game", GAME_NAMES)
+@pytest.mark.parametrize("game", COMPILED_GAMES)
 def test_a_parting_is_the_first_move_that_the_robots_make_differently(game):
     results = played(game)
     partings = results.sql("FROM partings WHERE board <= 5")
@@ -77,7 +77,7 @@ def test_a_parting_is_the_first_move_that_the_robots_make_differently(game):
         return read_record(results.position(row["board"], **place))
 
     for row in partings:
-        own, mirror = position(row), len(game_named(game).seatings) // 2
+        own, mirror = position(row), len(game_named(game).seatings(None)) // 2
         other = position(row | {"table_no": (row["table_no"] - 1 + mirror) % (2 * mirror) + 1})
         assert own.actions == other.actions
         assert (own.questioned, other.questioned) == (row["robot_action"], row["opponent_action"])
@@ -85,7 +85,7 @@ def test_a_parting_is_the_first_move_that_the_robots_make_differently(game):
         assert own.table().view().seat == row["seat"]
 
 
-@pytest.mark.parametrize("game", GAME_NAMES)
+@pytest.mark.parametrize("game", COMPILED_GAMES)
 def test_asking_about_one_board_does_not_join_the_others(game):
     def rows_joined(step):
         own = step["intermediate_rows"] if "JOIN" in step["type"] else 0

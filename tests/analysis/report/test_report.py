@@ -12,7 +12,7 @@ from support.bridge_files import AUCTION, PLAY, game, imported, room
 from support.browser import PHONE, WIDE, chromium, cut_texts, page, small_targets  # noqa: F401
 from support.commands import command, refusal, shard_files, wait_for, write_robot
 from support.players import BEST_BUILT_IN, PYTHON_ROBOTS
-from trickwise.core.game import GAME_NAMES
+from trickwise.core.game import COMPILED_GAMES
 
 OPTIONS = {"seed": "s", "workers": 0}
 HOSTILE = ["</script><script>alert(1)</script>", "$\\frac{a$ $x^2$ 桥", "\"'><b>{{ 7*7 }}&amp;<!--"]
@@ -79,7 +79,7 @@ def test_the_command_replaces_an_earlier_report_and_nothing_else():
 
 
 @pytest.mark.long_run
-@pytest.mark.parametrize("name", GAME_NAMES)
+@pytest.mark.parametrize("name", COMPILED_GAMES)
 def test_the_viewer_steps_through_what_was_played(visit, name):
     rules = {"hand_limit": 3} if name == "spades" else {}
     robots = [f"a={PYTHON_ROBOTS[name]}", f"b={BEST_BUILT_IN[name]}"]

@@ -11,7 +11,7 @@ import trickwise
 from support.outside import CHECKOUT
 from support.players import BEST_BUILT_IN, PYTHON_ROBOTS, Wild
 from trickwise import Table, UsageError
-from trickwise.core.game import GAME_NAMES
+from trickwise.core.game import COMPILED_GAMES
 from trickwise.robots import BridgeRobot, ConventionCard, Deal
 
 DEAL = "N:AKQ32.K4.J98.762 J9.QJT9.AKQ.AKQJ T87.A87.T765.T98 654.6532.432.543"
@@ -23,7 +23,7 @@ def seated(game, robot=None, **options):
     return table
 
 
-@pytest.mark.parametrize("game", GAME_NAMES)
+@pytest.mark.parametrize("game", COMPILED_GAMES)
 def test_it_plays_the_boards_that_a_tournament_plays(game):
     robots = PYTHON_ROBOTS[game], BEST_BUILT_IN[game]
     results = trickwise.run(robots, game=game, boards=6, seed="s", workers=0)
@@ -99,7 +99,7 @@ def test_undo_and_hints_leave_robots_as_they_were(robot):
     assert winding.actions == plain.actions
 
 
-@pytest.mark.parametrize("game", GAME_NAMES)
+@pytest.mark.parametrize("game", COMPILED_GAMES)
 def test_a_position_carries_on_as_its_table_does(game):
     table = seated(
         game,

@@ -11,7 +11,7 @@ from support.commands import command, write_robot
 from support.outside import CHECKOUT
 from support.terminal import terminal
 from support.web import web_table
-from trickwise.core.game import GAME_NAMES
+from trickwise.core.game import COMPILED_GAMES
 
 NEXT = "Enter for the next hand> "
 
@@ -34,7 +34,7 @@ def play_by_hints(screen):
     return shown
 
 
-@pytest.mark.parametrize("game", GAME_NAMES)
+@pytest.mark.parametrize("game", COMPILED_GAMES)
 def test_following_the_hints_plays_the_hand_as_the_robot_would(game):
     robot = "sayc+basic" if game == "bridge" else "heuristic"
     table = trickwise.Table(game, seed="t")

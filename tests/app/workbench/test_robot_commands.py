@@ -9,7 +9,7 @@ import pytest
 
 import trickwise
 from support.commands import as_json, command, refusal, write_robot
-from trickwise.core.game import GAME_NAMES, game_named
+from trickwise.core.game import COMPILED_GAMES, game_named
 from trickwise.core.positions.from_auction import read_calls
 
 HAND = "AKQ32.K4.J98.762"
@@ -20,7 +20,7 @@ def listed(*arguments, **options):
 
 
 @pytest.mark.compiler
-@pytest.mark.parametrize("game", GAME_NAMES)
+@pytest.mark.parametrize("game", COMPILED_GAMES)
 @pytest.mark.parametrize("flags", [(), ("--cython",)])
 def test_a_new_robot_passes_its_own_test(game, flags):
     command("robots", "new", "my-bot", "--game", game, *flags)

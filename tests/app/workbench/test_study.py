@@ -9,7 +9,7 @@ import trickwise
 from support.commands import as_json, command, refusal, write_robot
 from support.terminal import terminal
 from trickwise import Study, Table
-from trickwise.core.game import GAME_NAMES
+from trickwise.core.game import COMPILED_GAMES
 from trickwise.core.positions.record import read_record
 from trickwise.robots import Hand
 
@@ -56,7 +56,7 @@ def test_rollouts_find_the_known_best_play():
     assert Study(with_question(table.position(), "HQ")).rollouts(20).was_wrong is False
 
 
-@pytest.mark.parametrize("game", GAME_NAMES)
+@pytest.mark.parametrize("game", COMPILED_GAMES)
 def test_a_study_knows_nothing_of_the_true_hidden_cards(game):
     robot = "basic" if game == "bridge" else "ismcts,level=1"
     study = Study(midway(game, robot, 13).position())

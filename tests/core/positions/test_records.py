@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from trickwise import Table, UsageError
-from trickwise.core.game import GAME_NAMES
+from trickwise.core.game import COMPILED_GAMES
 from trickwise.core.positions.record import read_record, write_record
 
 COMMENT = 'Why; "this" > that? End of position. Ünter =3D ='
@@ -30,7 +30,7 @@ def quoted_twice(text):
     return f"On Monday you wrote:\r\n{textwrap.indent(once, '>')}\r\nRegards"
 
 
-@pytest.mark.parametrize("game", GAME_NAMES)
+@pytest.mark.parametrize("game", COMPILED_GAMES)
 @pytest.mark.parametrize(
     "mangle",
     [

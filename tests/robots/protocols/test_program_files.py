@@ -54,7 +54,7 @@ def test_a_registered_program_runs_from_anywhere_and_sits_with_a_person(monkeypa
     monkeypatch.chdir("home")
     command("robots", "add", write_program("chancer.py"), "--game", "spades")
     monkeypatch.chdir("../elsewhere")
-    assert ("chancer", "spades") in [robot[:2] for robot in ready_robots()]
+    assert ("chancer", "spades") in [robot[:2] for robot in ready_robots("spades")]
     position = first_position("spades", {}, "s", 1)
     with closing(session_at(position, Seat.SOUTH, dict.fromkeys(Seat, "chancer"))) as sitting:
         while not sitting.table.is_over:

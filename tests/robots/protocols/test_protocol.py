@@ -13,7 +13,7 @@ import trickwise
 from support.commands import all_rows, command, logged, refusal, write_robot
 from support.outside import CHECKOUT
 from support.programs import TWIN, write_program
-from trickwise.core.game import GAME_NAMES, game_named
+from trickwise.core.game import COMPILED_GAMES, game_named
 from trickwise.core.sets import ActionSet
 from trickwise.robots import Seat, Trick
 from trickwise.robots.protocols.json_lines.messages import ViewWriter
@@ -34,7 +34,7 @@ def rows_of(robot, game, out, **options):
     return all_rows(out)
 
 
-@pytest.mark.parametrize("game", GAME_NAMES)
+@pytest.mark.parametrize("game", COMPILED_GAMES)
 def test_a_program_plays_card_for_card_as_its_python_twin(game):
     write_robot("twin.py", TWIN.format(game=game.capitalize()))
     assert rows_of(write_program("bot.py"), game, "program") == rows_of("twin.py", game, "twin")
@@ -56,7 +56,7 @@ def as_json(value):
     return list(map(as_json, value)) if isinstance(value, tuple | ActionSet) else value
 
 
-@pytest.mark.parametrize("game", GAME_NAMES)
+@pytest.mark.parametrize("game", COMPILED_GAMES)
 def test_a_request_holds_the_whole_view(game):
     table, writer = trickwise.Table(game, seed="s", rules=RULES[game]), ViewWriter()
     table.seat("NESW", game_named(game).robots.wild)
@@ -162,7 +162,7 @@ def test_the_starts_in_javascript_and_cpp_play_every_game_alike():
             command(*words[1:]) if words[0] == "trickwise" else subprocess.run(words, check=True)
     assert "no problems" in command("robots", "check", "binary", "--boards=3").stdout
     assert trickwise.match("script", "passive", boards=100, seed="s", workers=0).winner == "script"
-    for game in GAME_NAMES:
+    for game in COMPILED_GAMES:
         script = rows_of('program,command="node script.js"', game, f"{game}-script")
         assert script == rows_of("program,command=./binary", game, f"{game}-binary")
     assert "exists already" in refusal("robots", "new", "script.js")

@@ -7,7 +7,7 @@ import trickwise
 from support.commands import all_rows, logged, write_robot
 from support.outside import CHECKOUT
 from support.players import BEST_BUILT_IN, PYTHON_ROBOTS
-from trickwise.core.game import GAME_NAMES
+from trickwise.core.game import COMPILED_GAMES
 from trickwise.robots import Batch, BridgeRobot, SchafkopfRobot, SpadesRobot
 
 NET = """
@@ -37,7 +37,7 @@ def batch_sizes(folder):
 
 
 @pytest.mark.long_run
-@pytest.mark.parametrize("game", GAME_NAMES)
+@pytest.mark.parametrize("game", COMPILED_GAMES)
 @pytest.mark.parametrize("rivals", [PYTHON_ROBOTS, BEST_BUILT_IN])
 def test_batches_give_the_rows_of_single_positions(game, rivals):
     rules = {"hand_limit": 2, "blind_nil_gap": 0} if game == "spades" else {}
@@ -109,7 +109,7 @@ def test_an_observation_says_what_the_view_says(base):
 
 
 def test_the_encoding_keeps_its_size():
-    assert [Batch.width(game) for game in GAME_NAMES] == [973, 612, 399]
+    assert [Batch.width(game) for game in COMPILED_GAMES] == [973, 612, 399]
 
 
 def test_bridge_calls_are_encoded_from_the_seat_on_turn():

@@ -7,7 +7,7 @@ import pytest
 import trickwise
 from support.commands import all_rows, command
 from support.players import BEST_BUILT_IN, PYTHON_ROBOTS, WILD
-from trickwise.core.game import GAME_NAMES
+from trickwise.core.game import COMPILED_GAMES
 from trickwise.tournament.running import shard_queue
 
 
@@ -20,7 +20,7 @@ def test_rows_are_the_same_with_no_worker_one_or_two():
     assert all_rows("0") == all_rows("1") == all_rows("2")
 
 
-@pytest.mark.parametrize("game", GAME_NAMES)
+@pytest.mark.parametrize("game", COMPILED_GAMES)
 def test_rows_are_the_same_with_any_shard_size(game, monkeypatch):
     for size in (1, 7, 1000):
         monkeypatch.setattr(shard_queue, "MAX_BOARDS", size)
@@ -31,7 +31,7 @@ def test_rows_are_the_same_with_any_shard_size(game, monkeypatch):
 
 
 @pytest.mark.parametrize("robots", [PYTHON_ROBOTS, BEST_BUILT_IN])
-@pytest.mark.parametrize("game", GAME_NAMES)
+@pytest.mark.parametrize("game", COMPILED_GAMES)
 def test_a_robot_against_itself_scores_exactly_zero(game, robots):
     result = trickwise.match(robots[game], robots[game], game=game, boards=200, workers=0)
     assert (result.mean, result.low, result.high, result.tied) == (0, 0, 0, 200)

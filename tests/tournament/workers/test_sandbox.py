@@ -21,7 +21,7 @@ import trickwise
 from support.commands import all_rows, command, logged, refusal, write_robot
 from support.nodes import loopback_cluster
 from support.programs import TWIN, write_program
-from trickwise.core.game import GAME_NAMES
+from trickwise.core.game import COMPILED_GAMES
 
 pytestmark = pytest.mark.sandbox
 SEED = "a seed that is long enough"
@@ -160,7 +160,7 @@ def test_each_forbidden_thing_works_without_the_sandbox_and_fails_within_it(tmp_
     assert not list((tmp_path / "within").glob("trickwise-robots-*"))
 
 
-@pytest.mark.parametrize("game", GAME_NAMES)
+@pytest.mark.parametrize("game", COMPILED_GAMES)
 def test_results_equal_an_ordinary_runs_faults_and_all(game):
     source = (
         TWIN.format(game=game.capitalize())

@@ -1,6 +1,6 @@
 // Each function fills in a dialog's form, and returns what reads a request from it.
 
-import { SEATS, byId, capital, fill, grid, inWords, make, moveInWords } from "./parts.js";
+import { SEATS, byId, fill, grid, inWords, make, moveInWords } from "./parts.js";
 
 const SEAT_CHOICES = Object.entries(Cards.SEATS);
 const KEEP = "";
@@ -30,19 +30,21 @@ export function question({ move, comment }, _, { table: state, moves, latest }) 
 
 export function sit({ game, seat, seed, board }, state, menu) {
   let robots, rules;
-  fill(game, Object.keys(menu).map((name) => [name, capital(name)]), state.game);
+  fill(game, Object.keys(menu).map((name) => [name, inWords(name)]), state.game);
   fill(seat, SEAT_CHOICES, state.you);
   game.onchange = () => {
     const offer = menu[game.value];
     robots = SEATS.map((each, at) => robotSelects(offer, at, state));
     rules = offer.rules.map(ruleInput);
+    const choices = SEAT_CHOICES.slice(0, offer.size ?? 4);
+    fill(seat, choices, choices.some(([each]) => each === seat.value) ? seat.value : "N");
     byId("rules").replaceChildren(
       ...rules.map((input) => make("label", { title: input.title }, inWords(input.dataset.rule), input)));
     seat.onchange();
   };
   seat.onchange = () => {
     const title = (each) => Cards.SEATS[each] + (each === seat.value ? " (hints)" : "");
-    const rows = SEATS.map((each, at) => [title(each), ...robots[at]]);
+    const rows = SEATS.slice(0, seat.length).map((each, at) => [title(each), ...robots[at]]);
     byId("robots").replaceChildren(grid(["Seat", "Bids", "Plays"], rows));
   };
   game.onchange();

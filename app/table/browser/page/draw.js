@@ -1,14 +1,15 @@
 // Shows a state that the server sent.
 
-import { SEATS, byId, capital, grid, inWords, make, moveInWords, signed } from "./parts.js";
+import { byId, grid, inWords, make, moveInWords, signed } from "./parts.js";
 
 const callsOf = (state) => state.moves.filter((move) => move.action && move.phase !== "play");
+const seatsOf = (state) => Object.keys(Cards.SEATS).filter((seat) => seat in state.seats);
 const fullName = (seat) => Cards.SEATS[seat];
 
 export function draw(state, earlier, onPick) {
   const { pack, hint, saved, comparison } = state;
   const isOver = !state.phase;
-  byId("title").textContent = `${capital(state.game)}, board ${state.board}`;
+  byId("title").textContent = `${inWords(state.game)}, board ${state.board}`;
   byId("heading").textContent = state.heading;
   byId("table").replaceChildren(table(state, earlier, onPick));
   byId("table").querySelector(".auction")?.scrollTo(0, 1e6);
@@ -73,7 +74,7 @@ function spoken(state) {
 }
 
 function table(state, earlier, onPick) {
-  const seats = Object.fromEntries(SEATS.map((seat) => {
+  const seats = Object.fromEntries(seatsOf(state).map((seat) => {
     const call = callsOf(state).findLast((move) => move.seat === seat)?.action;
     return [seat, { ...state.seats[seat], call, note: note(state, seat, call) }];
   }));
@@ -126,8 +127,9 @@ function biddingBox({ display, pack, phase, legal, wants_card, hint }, onPick) {
   return [offered];
 }
 
-function score({ display, you, seats, carried, goal, earlier_games: earlier }) {
-  const sides = display.has_partners ? [["N", "S"], ["E", "W"]] : SEATS.map((seat) => [seat]);
+function score(state) {
+  const { you, seats, carried, goal, earlier_games: earlier } = state;
+  const sides = state.has_partners ? [["N", "S"], ["E", "W"]] : seatsOf(state).map((seat) => [seat]);
   const name = (side) => side.map(fullName).join("-");
   const titles = sides.map((side) => name(side) + (side.includes(you) ? " (you)" : ""));
   const rows = [sides.map(([seat]) => signed(seats[seat].score))];
@@ -148,17 +150,21 @@ function rule({ name, value, meaning }) {
 /** The columns start with the first to call. */
 function auction(state) {
   const calls = callsOf(state);
-  const first = SEATS.indexOf(calls[0].seat);
-  const cells = calls.map(({ action }) => Cards.label(state.pack, action));
-  const rows = [];
-  while (cells.length) rows.push(cells.splice(0, 4));
-  return grid(SEATS.map((_, at) => fullName(SEATS[(first + at) % 4])), rows);
+  const [seats, rows] = [seatsOf(state), []];
+  seats.push(...seats.splice(0, seats.indexOf(calls[0].seat)));
+  for (const { seat, action } of calls) {
+    if (!rows.length || rows.at(-1).length > seats.indexOf(seat)) rows.push([]);
+    while (rows.at(-1).length < seats.indexOf(seat)) rows.at(-1).push("");
+    rows.at(-1).push(Cards.label(state.pack, action));
+  }
+  return grid(seats.map(fullName), rows);
 }
 
-function tricks({ pack, tricks: played }) {
+function tricks(state) {
+  const [{ pack, tricks: played }, seats] = [state, seatsOf(state)];
   const rows = played.map(({ plays, winner }, at) => [
     `${at + 1}`,
-    ...SEATS.map((seat) => {
+    ...seats.map((seat) => {
       const card = plays.find(([player]) => player === seat)?.[1];
       if (!card) return "";
       const marks = [seat === plays[0][0] && "led", seat === winner && "won"].filter(Boolean);
@@ -168,5 +174,5 @@ function tricks({ pack, tricks: played }) {
   ]);
   const key = make("p", { className: "small" },
     make("span", { className: "led" }, "led"), " ", make("span", { className: "won" }, "won"));
-  return make("div", {}, grid(["Trick", ...SEATS.map(fullName)], rows.reverse()), key);
+  return make("div", {}, grid(["Trick", ...seats.map(fullName)], rows.reverse()), key);
 }

@@ -1,0 +1,1 @@
+"""Games whose rules are written in Python: their contract, and the table that runs them."""

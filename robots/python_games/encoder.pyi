@@ -1,0 +1,3 @@
+from trickwise.robots.encoder import Encoder
+
+class GameEncoder(Encoder): ...

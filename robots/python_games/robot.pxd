@@ -1,0 +1,5 @@
+from trickwise.robots.base cimport Robot
+
+
+cdef class CardRobot(Robot):
+    pass
