@@ -122,7 +122,7 @@ def add_robot(
     if any(mention.target == name for mention in stored.mentions):
         raise UsageError(f"{name} cannot stand for itself: choose another name")
     registry.register(path, name, found.name, str(stored), replace=replace)
-    return name, found.name.replace(PYTHON_GAMES, "the games in Python")
+    return name, "the games in Python" if found.in_python else found.name
 
 
 def _on_python(reference: Reference, python: str) -> Reference:

@@ -15,7 +15,7 @@ from trickwise.core.dealing cimport Dealer, deal_t, pack_order, unpack_order
 from trickwise.core.rulebook cimport Rulebook, state_t
 
 MAX_TRIES = 1_000_000
-NO_CHOSEN_DEALS = "{} is written in Python, so its deals come from the seed: they take no list or filter"
+NO_CHOSEN_DEALS = "{} is written in Python, so its deals can be neither listed nor filtered"
 
 # Four hands, the dealer, and the conditions or -1 to draw them.
 PACKED = Struct("<4Qbb")
@@ -74,7 +74,8 @@ cdef object deal_of(Rulebook rulebook, const deal_t* deal):
     cdef uint8_t order[64]
     if rulebook.in_python:
         unpack_order(deal, rulebook.pack, order)
-        cards = [rulebook.no_cards.vocabulary.member(order[at]) for at in range(count(rulebook.pack))]
+        codes = [order[at] for at in range(count(rulebook.pack))]
+        cards = [rulebook.no_cards.vocabulary.member(code) for code in codes]
         return Shuffle(cards, SEATS[deal.dealer & 3])
     hands = tuple([rulebook.no_cards.with_bits(deal.hands[seat]) for seat in range(4)])
     return Deal._unchecked(hands, SEATS[deal.dealer & 3])

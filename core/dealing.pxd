@@ -7,7 +7,7 @@ from trickwise.core.randomness cimport rng_t
 
 
 cdef extern from * nogil:
-    bint multiplication_overflows "__builtin_mul_overflow"(uint64_t a, uint64_t b, uint64_t* product)
+    bint multiplication_overflows "__builtin_mul_overflow"(uint64_t a, uint64_t b, uint64_t* result)
 
 
 ctypedef struct deal_t:
@@ -39,7 +39,7 @@ cdef class Dealer:
 
 
 # A game that deals for itself keeps the order of its pack in place of `hands` and `lot`. Each card
-# is a digit: its place among the cards that remain. Five words hold 64 cards so, and no fewer would.
+# is a digit: its place among the cards that remain. In that way five words hold 64 cards.
 cdef inline uint64_t* word_of(const deal_t* deal, int number) noexcept nogil:
     return <uint64_t*>(&deal.hands[number] if number < 4 else &deal.lot)
 

@@ -22,6 +22,9 @@ class IllegalActionError(TrickwiseError, ValueError):
 class GameError(TrickwiseError):
     """A mistake in the rules of a game that is written in Python. It is never a robot's fault."""
 
+    reached: tuple[object, int, tuple[int, ...]] | None = None
+    """The rules, the hand's number and the totals before it, if it arose in a hand."""
+
 
 ERRORS = {"refusal": UsageError, "game": GameError, "error": TrickwiseError}
 """By the names under which they pass from one process to another."""

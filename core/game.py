@@ -221,6 +221,11 @@ class Game:
         origin = getattr(self.name, "origin", "") or self.name
         return os.path.relpath(origin) if os.path.isabs(origin) else str(origin)  # noqa: PTH117
 
+    def load_rules(self) -> None:
+        """Refuse a stored game in Python whose files have changed or gone."""
+        if self.in_python:
+            cast(Any, self.name).loaded_code()
+
     def seats(self, rules: Rules) -> tuple[Seat, ...]:
         return SEATS[: len(self.seatings(rules)[0])]
 
@@ -253,9 +258,9 @@ def game_named(name: object) -> Game:
     if isinstance(name, str) and hasattr(name, "game"):  # Such a name carries its game.
         return cast(Game, name.game)
     if name == PYTHON_GAMES:
-        return _imported("trickwise.core.python_games.game:ANY_GAME")
+        return cast(Game, _imported("trickwise.core.python_games.game:ANY_GAME"))
     if isinstance(name, str) and name in COMPILED_GAMES:
-        return _imported(COMPILED_GAMES[name])
+        return cast(Game, _imported(COMPILED_GAMES[name]))
     return cast(Game, _imported(LOADER).load_game(name).game)
 
 

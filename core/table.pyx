@@ -39,8 +39,9 @@ cdef class HandInPlay:
     @property
     def hands(self):
         """What each seat holds now, from North."""
+        cdef int at, seats = self.rulebook.seats
         no_cards = self.rulebook.no_cards
-        return tuple([no_cards.with_bits(self.state.hands[at]) for at in range(self.rulebook.seats)])
+        return tuple([no_cards.with_bits(self.state.hands[at]) for at in range(seats)])
 
     @property
     def is_over(self):

@@ -67,7 +67,7 @@ def moves_seen(game: Game, table: TableState, seat: Seat) -> list[tuple[Seat, st
     calls, seen = list(view.auction), []
     for mover, phase, action in table.moves:
         method = game.phases[phase]
-        if method == "bid" or calls[:1] == [action]:
+        if method == "bid" or (isinstance(action, game.call) and calls[:1] == [action]):
             seen.append((mover, method, calls.pop(0)))
         else:
             seen.append((mover, method, action if method == "play" else None))

@@ -30,7 +30,7 @@ class OhHell(CardGame):
             seat = table.left(table.dealer, turn)
             barred = size - sum(bids.values()) if self.hook and seat == table.dealer else None
             options = [bid for bid in range(size + 1) if bid != barred]
-            bids[seat] = int((yield table.bid(seat, options)))
+            bids[seat] = yield table.bid(seat, options)
 
         yield table.play_tricks(table.left(table.dealer))
         return [self.score(bids[seat], table.tricks_won[seat]) for seat in table.seats]

@@ -194,7 +194,7 @@ class MatchResult:
         margin = f"{mean:.{places}f} {self._a_board} (95%: {low:.{places}f} to {high:.{places}f})"
         if self.winner:
             return f"{first} beats {second} by {margin}."
-        few = f", but only {self.won + self.lost} boards differ" if low > 0 else ""
+        few = f", but only {self.won + self.lost} boards swung" if low > 0 else ""
         return f"The boards do not settle it: {first} leads {second} by {margin}{few}."
 
     def __str__(self) -> str:

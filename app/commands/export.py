@@ -21,7 +21,7 @@ from trickwise.core.errors import UsageError
 )
 @click.option("--out", metavar="FILE", default="-", help="A new file.  [default: standard output]")
 @click.option("--robot", "robots", metavar="NAME", multiple=True, help="Only its decisions.")
-@click.option("--phase", "phases", metavar="bid|play", multiple=True, help="Only these decisions.")
+@click.option("--phase", "phases", metavar="METHOD", multiple=True, help="Only these, such as bid.")
 def export(
     folder: Path, to: str, out: str, robots: tuple[str, ...], phases: tuple[str, ...]
 ) -> None:

@@ -8,7 +8,7 @@ import click
 
 from trickwise.commands.options import format_option, game_option, rule_option
 from trickwise.commands.output import print_rows, visible
-from trickwise.core.game import DEFAULT_GAME
+from trickwise.core.game import DEFAULT_GAME, PYTHON_GAMES
 from trickwise.core.text.words import counted, duration
 
 _own_game = click.option("--game", metavar="GAME", help="Only needed if the name has several.")
@@ -132,6 +132,8 @@ def check(
     from trickwise.workbench.check import RobotCheck, trials_for
 
     entrant, plays = entered(robot, game)
+    if plays.name == PYTHON_GAMES:
+        raise click.UsageError(f"{entrant.name} plays the games in Python: name one with --game")
     checkup, trials = RobotCheck(entrant, plays, seed, move_time), trials_for(plays, rules)
     with closing(Progress(0, boards * len(trials), shown=True)) as bar:
         for trial in trials:

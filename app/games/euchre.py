@@ -18,7 +18,7 @@ class Euchre(CardGame):
 
     name = "euchre"
     pack = Pack("CDHS", "9TJQKA")
-    bids = ("Pass", *SUITS, "Alone", "Partner")
+    bids = ("Pass", *SUITS, "Alone")
     partners = passing = True
 
     stick_the_dealer = rule(True, meaning="The dealer must name trumps if nobody else does.")
@@ -70,7 +70,7 @@ class Euchre(CardGame):
         return None
 
     def goes_alone(self, table: CardTable, seat: Any) -> Generator[Any, Any, bool]:
-        if is_alone := bool((yield table.bid(seat, ["Alone", "Partner"])) == "Alone"):
+        if is_alone := (yield table.bid(seat, ["Pass", "Alone"])) == "Alone":
             table.sit_out(seat.opposite)
         return is_alone
 

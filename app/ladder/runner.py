@@ -12,7 +12,7 @@ from dataclasses import replace
 from msgspec import structs
 
 from trickwise.core.errors import TrickwiseError
-from trickwise.core.game import DEFAULT_GAME
+from trickwise.core.game import DEFAULT_GAME, game_named
 from trickwise.core.log import log, only_new_warnings
 from trickwise.core.text.words import counted
 from trickwise.ladder.entry_check import process_settings
@@ -187,6 +187,7 @@ def running(ladder: Ladder, workers: int | None, address: str | None) -> Iterato
     """The ladder's one runner. What an earlier one left unfinished is put right first."""
     # This only validates the two options.
     Spec(robots=["", ""], game=DEFAULT_GAME, workers=workers, address=address)
+    game_named(ladder.terms.game).load_rules()
     with Store(ladder.folder / RESULTS) as store, ExitStack() as stack:
         store.earlier_manifest()
         store.begin(structs.replace(store.manifest, set_aside={}))

@@ -11,7 +11,9 @@ import click
 
 from trickwise.core.errors import GameError, IllegalActionError, TrickwiseError, UsageError
 from trickwise.core.files import replacing
+from trickwise.core.notation import squeeze
 from trickwise.core.positions.record import is_record_file
+from trickwise.core.python_games.pack import TWIN
 from trickwise.core.text import diagram
 from trickwise.core.text.words import visible
 from trickwise.core.visibility import score_lines, scores_text, table_text
@@ -69,12 +71,14 @@ class Terminal:
     def _handle(self, line: str) -> bool:
         """Carry out a typed line, and return whether the table has changed."""
         word, _, rest = line.partition(" ")
-        if word.lower() in ("quit", "exit"):
-            raise EOFError
         legal = self._session.table.legal
+        # A game may have a call such as Next, which then comes before the command.
+        command = "" if squeeze(line) in map(squeeze, legal) else word.lower()
+        if command in ("quit", "exit"):
+            raise EOFError
         try:
-            if word.lower() in self._commands:
-                return bool(self._commands[word.lower()](rest.strip()))
+            if command in self._commands:
+                return bool(self._commands[command](rest.strip()))
             if not line and not legal:
                 return self._next("")
             if not line and len(legal) > 1:
@@ -92,6 +96,8 @@ class Terminal:
         """The action that a line means: Enter takes a forced one, and a rank the only such card."""
         rank = line.upper().replace("10", "T")
         fitting = [each for each in legal if not line or getattr(each, "rank", None) == rank]
+        if rank + TWIN in [*legal] and rank not in [*legal]:
+            return rank + TWIN
         if len(rank) == 1 and len(fitting) != 1 and any(hasattr(each, "rank") for each in legal):
             raise UsageError(f"choose one of {', '.join(fitting or legal)}")
         return str(fitting[0]) if len(fitting) == 1 else line
@@ -101,7 +107,8 @@ class Terminal:
         if table.is_over:
             return "Enter for the next hand> "
         verb = self._session.game.phases[table.phase].replace("_", " ")
-        return f"{table.view().seat.name.title()} to {verb}> "
+        detail = self._session.game.display.detail(table.view())
+        return f"{table.view().seat.name.title()} to {verb}{detail and f' ({detail})'}> "
 
     def _show(self) -> None:
         session, table = self._session, self._session.table

@@ -30,7 +30,7 @@ def check_game(given: str, chosen: Mapping[str, str], boards: int, seed: str) ->
     trials = [game.rules.read(chosen)] if chosen else _choices_of_rules(game)
     usual, total = game.rules().as_dict(), 0
     for at, rules in enumerate(trials):
-        hands = _Check(game, rules, seed).run(max(1, boards // 10) if at else boards)
+        hands = _Check(game, rules, seed).run(max(min(boards, 10), boards // 10) if at else boards)
         changed = [f"{n}={str(v).lower()}" for n, v in rules.as_dict().items() if v != usual[n]]
         total += hands
         yield f"{', '.join(changed) or 'The usual rules'}: {counted(hands, 'hand')}"
@@ -52,6 +52,7 @@ class _Check:
         self._game, self._rng = game, random.Random(seed)
         self._table = TableState(game.rulebook(rules), seed)
         self._twin = TableState(game.rulebook(rules))
+        self._has_partners = game.has_partners(rules)
 
     def run(self, boards: int) -> int:
         table, hands, choices = self._table, 0, 0
@@ -67,6 +68,8 @@ class _Check:
                         table.legal[habit or 0] if is_habit else self._rng.choice(table.legal)
                     )
                 choices += any(len(view.legal) > 1 for view in turns)
+                if self._has_partners and table.scores[:2] != table.scores[2:]:
+                    raise self._problem(f"partners score apart: {table.scores}", len(turns))
                 if hands < CLOSE_LOOKS and turns:
                     self._check_repeats(turns)
                     moment = self._rng.randrange(len(turns))
@@ -135,7 +138,8 @@ class _Check:
         try:
             sample_worlds(view, 1, Random(moment))
         except NoWorldFound as error:
-            raise self._problem(f"robots cannot search from here: {error}", moment) from None
+            advice = "If a hidden card decides what all are told, such as trumps, use table.show"
+            raise self._problem(f"robots cannot search here: {error}. {advice}", moment) from None
 
     def _problem(self, text: str, moves: int) -> GameError:
         actions = tuple(action for _, _, action in self._table.moves[:moves])

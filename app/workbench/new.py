@@ -71,6 +71,7 @@ def write_robot(name: str, game: str, *, cython: bool) -> tuple[Path, Path]:
         "Name": class_name,
         "file": robot.name,
         "game": found.reference,
+        "game_name": found.name,
         "placeholder": robots.placeholder,
     }
     robot.parent.mkdir(parents=True, exist_ok=True)

@@ -11,6 +11,7 @@ from trickwise.core.view cimport view_t
 cdef enum:
     MAX_EVENTS = 160  # Two bytes each fill `state_t.opening`.
     MAX_DRAWN = 40
+    EVERYBODY = 15  # As a mask of seats.
 
 cdef enum:
     PASS = 3  # The phases after `BID` and `PLAY`.

@@ -34,9 +34,11 @@ def failed_hand(name: "GameName", error: BaseException, frame: Any, **position: 
     from trickwise.core.positions.record import write_record
 
     standing = Standing(position.pop("hand_no"), position.pop("totals"))
-    record = write_record(Position(game=name.game, standing=standing, **position))
+    reached = Position(game=name.game, standing=standing, **position)
     advice = "To meet it again, save this record and run: trickwise play --resume FILE"
-    return GameError(f"{describe(name, error, frame)}\n{advice}\n\n{record}")
+    mistake = GameError(f"{describe(name, error, frame)}\n{advice}\n\n{write_record(reached)}")
+    mistake.reached = reached.rules, standing.hand_no, standing.totals
+    return mistake
 
 
 @contextmanager

@@ -76,7 +76,10 @@ class GameName(str):
 
     def loaded_code(self) -> type[CardGame]:
         if not self.code and self.origin:
-            resolve_name(LOADER).load_game(self.origin)
+            try:
+                resolve_name(LOADER).load_game(self.origin)
+            except UsageError as error:
+                raise UsageError(f"this needs the rules of {self}, but {error}") from None
         if not self.code:
             where = self.origin or "its class"
             raise UsageError(f"this needs the rules of {self} as they were, but {where} differs")

@@ -76,7 +76,10 @@ class Outline:
     @property
     def calls(self) -> tuple[str, ...]:
         declining = (NOTHING_TO_DECLARE,) if self.declarations else ()
-        return tuple(dict.fromkeys((*self.bids, *declining, *self.declarations)))
+        calls = dict.fromkeys((*self.bids, *declining, *self.declarations))
+        # Calls compare by their place here, so the numbers among them must rise.
+        numbers = iter(sorted(filter(str.isdecimal, calls), key=int))
+        return tuple(next(numbers) if call.isdecimal() else call for call in calls)
 
     @cached_property
     def pack(self) -> Pack:

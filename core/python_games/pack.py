@@ -48,6 +48,8 @@ class Pack:
             raise UsageError(f"a pack's suits are capital letters, as in CDHS, not {brief(suits)}")
         if copies not in (1, 2):
             raise UsageError(f"a pack has 1 or 2 copies of each card, not {brief(copies)}")
+        if isinstance(ranks, str) and "10" in ranks and " " not in ranks:
+            raise UsageError(f"the ranks {ranks} have a 1 and a 0: write T, or add spaces")
         faces = [(suit + rank, suit, rank) for suit in self.suits for rank in self.ranks]
         faces += [(name, NO_SUIT, name) for name in self.extra]
         names = [name for name, _, _ in faces]
@@ -77,7 +79,7 @@ class Pack:
         return self.cards([card for card, face in self._faces.items() if face[1] == rank])
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._all)
+        return iter([*self._all])
 
     def __len__(self) -> int:
         return len(self._all)
@@ -107,6 +109,9 @@ class Pack:
         whole = [at for at, suit in enumerate(self.suits) if suit not in groups]
         return Ranking(groups.get(None, 0), suits, strengths, whole[0] if whole else -1)
 
+    def _is_card(self, text: str) -> bool:
+        return bool(type(self._all[0])._find(text))
+
     def _trump_faces(
         self, trumps: str | Sequence[str] | None, order: Sequence[str]
     ) -> list[tuple[str, str]]:
@@ -114,6 +119,8 @@ class Pack:
             return [(str(trumps), rank) for rank in reversed(order)]
         if isinstance(trumps, ActionSet | set | frozenset):
             raise UsageError("a set has no order: give trumps as a suit, or as a list, high to low")
+        if isinstance(trumps, str) and trumps.isalpha() and not self._is_card(trumps):
+            raise UsageError(f"{brief(trumps)} is not a suit: use one of {' '.join(self.suits)}")
         names = trumps.split() if isinstance(trumps, str) else trumps or ()
         cards = [self.cards([name])[0] for name in names]
         if strays := [card for card in cards if card not in self._faces]:

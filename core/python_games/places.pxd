@@ -24,7 +24,7 @@ cdef class Kit:
     cdef dict rankings, call_bits
 
     cdef Ranks ranks_for(self, trumps, ranks)
-    cdef cardset_t calls_in(self, options) except? 0
+    cdef cardset_t bit_of_call(self, call) except? 0
 
 
 # Where the cards are, and what each seat has seen of them.

@@ -3,7 +3,7 @@
 from trickwise.core.errors import UsageError, brief
 from trickwise.core.python_games.history import PLACES as PLACE_NAMES
 from trickwise.core.python_games.outline import NOTHING_TO_DECLARE
-from trickwise.core.python_games.views import place_code
+from trickwise.core.python_games.views import place_code as read_place
 from trickwise.core.seats import SEATS
 
 cimport cython
@@ -12,14 +12,13 @@ from libc.string cimport memcpy
 
 from trickwise.core.bits cimport bit, cardset_t, count as count_of, first, holds
 from trickwise.core.python_games.events cimport (
-    IN_TRANSIT, MAX_DRAWN, MAX_EVENTS, MOVES, SHOWS, SITS_OUT, STOCK, TURNED, event_of, events_of,
-    kind_of, seen_t, source_of, strengths_of, to_of,
+    EVERYBODY, IN_TRANSIT, MAX_DRAWN, MAX_EVENTS, MOVES, SHOWS, SITS_OUT, STOCK, TURNED, event_of,
+    events_of, kind_of, seen_t, source_of, strengths_of, to_of,
 )
 from trickwise.core.sets cimport call_set
 
 
 cdef enum:
-    EVERYBODY = 15
     MAX_RANKINGS = 4096
 
 cdef dict PLACE_CODES = {place: code for code, place in enumerate(PLACE_NAMES)}
@@ -58,16 +57,16 @@ cdef class Kit:
         self.declarations = self.no_calls.bits_of(outline.declarations)
         self.nothing_to_declare = self.no_calls.vocabulary.code_of(NOTHING_TO_DECLARE) & 63
 
-    cdef cardset_t calls_in(self, options) except? 0:
-        cdef cardset_t calls = 0
-        for option in [options] if isinstance(options, str) else options:
-            known = self.call_bits.get(option)
-            calls |= self.no_calls.bits_of([option]) if known is None else <cardset_t>known
-        return calls
+    cdef cardset_t bit_of_call(self, call) except? 0:
+        """0 if the game has no such call."""
+        if (known := self.call_bits.get(call)) is None:
+            member = self.no_calls.vocabulary.kind._find(call)
+            return bit(member.code) if member else 0
+        return known
 
     cdef Ranks ranks_for(self, trumps, ranks):
         key = tuple([tuple(each) if type(each) is list else each for each in (trumps, ranks)])
-        if isinstance(trumps, set) or key not in self.rankings:
+        if isinstance(trumps, set) or key not in self.rankings:  # The pack refuses a set.
             if len(self.rankings) >= MAX_RANKINGS:
                 self.rankings.clear()
             ranking = self.pack._ranking(trumps, ranks)
@@ -125,8 +124,9 @@ cdef class Places:
         self.check_running()
         if to is not None:
             cards = self.draw(count, self.place_code(to))
-        for turn in range(size if to is None else 0):
-            cards |= self.draw(count, (self.state.view.dealer + 1 + turn) % size)
+        else:
+            for turn in range(size):
+                cards |= self.draw(count, (self.state.view.dealer + 1 + turn) % size)
         return self.kit.no_cards.with_bits(cards)
 
     def move(self, cards, to):
@@ -190,7 +190,7 @@ cdef class Places:
 
     cdef int place_code(self, place) except -1:
         found = PLACE_CODES.get(place) if isinstance(place, str) else None
-        cdef int code = place_code(place) if found is None else found
+        cdef int code = read_place(place) if found is None else found
         if self.kit.seat_count <= code < STOCK:
             raise UsageError(f"this table has no seat {place}: use table.left to go round it")
         return code
@@ -226,10 +226,10 @@ cdef class Places:
             card = self.order[self.dealt]
             self.dealt += 1
             cards |= bit(card)
+            self.held[STOCK] ^= bit(card)
+            self.held[to] |= bit(card)
             if to == TURNED:
                 self.note(event_of(MOVES, STOCK, TURNED, card, False), EVERYBODY)
-        self.held[STOCK] ^= cards
-        self.held[to] |= cards
         if count and to != TURNED:
             self.note(event_of(MOVES, STOCK, to, count, True), EVERYBODY)
         if to < STOCK:

@@ -26,6 +26,7 @@ from trickwise.core.python_games.events cimport (
 from trickwise.core.python_games.places cimport Kit
 from trickwise.core.python_games.table cimport CardTable
 from trickwise.core.rulebook cimport MAX_OPENING, MAX_TABLES, Rulebook, players_t, state_t
+from trickwise.core.tricks cimport MAX_PLAYS, MAX_TRICKS
 from trickwise.core.view cimport BID, GAME_WORDS, OVER, PLAY, is_legal, view_t
 
 
@@ -36,6 +37,7 @@ cdef enum:
     SLOTS = 4200  # Enough for the largest batch.
 
 assert sizeof(seen_t) <= 8 * GAME_WORDS and sizeof(link_t) <= 32 and 2 * MAX_EVENTS == MAX_OPENING
+assert MAX_PLAYS + MAX_TRICKS + 1 >= 64  # See `strengths_of`.
 
 PHASES = {BID: "bid", PASS: "pass_card", DECLARE: "declare", PLAY: "play"}
 
@@ -211,7 +213,8 @@ cdef class PythonRulebook(Rulebook):
             self.next_slot = link.slot = self.next_slot % (SLOTS - 1) + 1
         stamps += 1
         link.stamp = table.stamp = stamps
-        memcpy(state, &table.state, <char*>state.opening - <char*>state + table.state.opening_length)
+        cdef size_t before_events = <char*>state.opening - <char*>state
+        memcpy(state, &table.state, before_events + table.state.opening_length)
         self.tables[link.slot] = table
         return 0
 

@@ -19,6 +19,7 @@ cdef class CardTable(Places):
     cdef uint64_t stamp
     cdef int step  # The phase of the step that the rules have asked for, or 0.
     cdef cardset_t offered  # Calls, or the cards that may be passed.
+    cdef tuple options  # The calls as the rules gave them, since one of these is the answer.
     cdef uint8_t givers[4]
     cdef uint8_t receivers[4]
     cdef int giver, giver_count, pass_size
@@ -38,9 +39,11 @@ cdef class CardTable(Places):
     # The cards that the seat on turn cannot hold, since it may not play `card` while it has one.
     cdef cardset_t excluded_by(self, int card) except? 0
 
+    cdef object offer(self, int phase, seat, options, cardset_t allowed, str listing)
     cdef object ask(self, int phase, int seat)
     cdef int resume(self, answer) except -1
     cdef int turn_to(self, int seat) except -1
+    cdef str why_no_card(self, int seat)
     cdef int pick(self, int card) except -1
     cdef int play(self, int card) except -1
     cdef int end_trick(self) except -1

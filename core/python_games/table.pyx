@@ -9,15 +9,12 @@ from libc.string cimport memcpy
 from trickwise.core.bits cimport bit, cardset_t, count as count_of, first, holds, prefer
 from trickwise.core.dealing cimport deal_t, unpack_order
 from trickwise.core.python_games.events cimport (
-    ARRIVES, DECLARE, IN_TRANSIT, NOBODY, PASS, PICKS, PLAYS, STOCK, event_of, events_of, seen_of,
-    seen_t,
+    ARRIVES, DECLARE, EVERYBODY, IN_TRANSIT, NOBODY, PASS, PICKS, PLAYS, STOCK, event_of, events_of,
+    seen_of, seen_t,
 )
 from trickwise.core.tricks cimport Trick, tricks_t
 from trickwise.core.view cimport BID, OVER, PLAY, view_t
 
-
-cdef enum:
-    EVERYBODY = 15
 
 cdef object STEP = type("Step", (), {"__repr__": lambda _: "<a step that must be yielded>"})()
 
@@ -41,23 +38,15 @@ cdef class CardTable(Places):
 
     def bid(self, seat, options):
         """A step: the seat chooses one of some `bids`, aloud. Its answer is that call."""
-        cdef cardset_t calls = self.kit.calls_in(options)
-        if not calls or calls & ~self.kit.bids:
-            raise UsageError(f"table.bid needs some of the game's `bids`, not {brief(options)}")
-        step = self.ask(BID, self.seat_code(seat))
-        self.offered = calls
-        return step
+        return self.offer(BID, seat, options, self.kit.bids, "bids")
 
     def declare(self, seat, options):
         """A step: the seat makes one of some `declarations`, or none. Its answer is that, or None.
 
         It is asked even with no options, so that nobody learns whether it had any.
         """
-        cdef cardset_t calls = self.kit.calls_in(options)
-        if not self.kit.declarations or calls & ~self.kit.declarations:
-            raise UsageError(f"table.declare needs the game's `declarations`, not {brief(options)}")
-        step = self.ask(DECLARE, self.seat_code(seat))
-        self.offered = calls | bit(self.kit.nothing_to_declare)
+        step = self.offer(DECLARE, seat, options, self.kit.declarations, "declarations")
+        self.offered |= bit(self.kit.nothing_to_declare)
         return step
 
     def pass_cards(self, int count, routes, among=None):
@@ -111,6 +100,20 @@ cdef class CardTable(Places):
         self.tricks_left, self.is_one_trick = -1 if count is None else count, False
         return step
 
+    cdef object offer(self, int phase, seat, options, cardset_t allowed, str listing):
+        cdef tuple given = (options,) if isinstance(options, str) else tuple(options)
+        cdef cardset_t call, calls = 0
+        for option in given:
+            call = self.kit.bit_of_call(option)
+            if not call & allowed:
+                raise UsageError(f"{brief(option)} is offered, so add it to the game's `{listing}`")
+            calls |= call
+        if not (calls if phase == BID else allowed):
+            raise UsageError(f"this step needs some of the game's `{listing}`")
+        step = self.ask(phase, self.seat_code(seat))
+        self.offered, self.options = calls, given
+        return step
+
     cdef object ask(self, int phase, int seat):
         self.check_running()
         if self.step:
@@ -158,10 +161,17 @@ cdef class CardTable(Places):
             self.seen[seat].cards_to_pass = self.pass_size - count_of(self.held[IN_TRANSIT + seat])
             self.seen[seat].passing_to = self.receivers[self.giver]
         if not view.legal:
-            verb = "play" if self.step == PLAY else "pass"
-            raise UsageError(f"{SEATS[seat].name.title()} has no card that it may {verb}")
+            raise UsageError(self.why_no_card(seat))
         self.show_to(seat, view)
         return 0
+
+    cdef str why_no_card(self, int seat):
+        name, verb = SEATS[seat].name.title(), "play" if self.step == PLAY else "pass"
+        if self.held[seat]:
+            option = "legal" if self.step == PLAY else "among"
+            return f"{name} has no card that it may {verb}: `{option}` allows none of its hand"
+        sizes = ", ".join([f"{each} {len(self.cards(each))}" for each in self.kit.seats])
+        return f"{name} has no card to {verb}. The seats' numbers of cards are {sizes}"
 
     cdef void show_to(self, int seat, view_t* view) noexcept:
         view.seat, view.hand = seat, self.held[seat]
@@ -174,9 +184,10 @@ cdef class CardTable(Places):
         if self.step == PASS:
             return self.pick(action)
         self.note(event_of(self.step - 1, self.state.actor, 0, action, False), EVERYBODY)
-        if self.step == DECLARE and action == self.kit.nothing_to_declare:
-            return self.resume(None)
-        return self.resume(self.kit.no_calls.vocabulary.member(action))
+        for option in self.options:
+            if self.kit.bit_of_call(option) == bit(action):
+                return self.resume(option)
+        return self.resume(None)
 
     cdef int pick(self, int card) except -1:
         cdef int at, to = self.receivers[self.giver], seat = self.state.actor

@@ -49,8 +49,8 @@ cdef class GameView(View):
 
     @property
     def sitting_out(self):
-        cdef int seat
-        return tuple([SEATS[seat] for seat in range(4) if seen_of(&self.data).sitting_out >> seat & 1])
+        cdef int seat, absent = seen_of(&self.data).sitting_out
+        return tuple([SEATS[seat] for seat in range(4) if absent >> seat & 1])
 
     @property
     def hand_no(self):
@@ -186,10 +186,12 @@ cdef class GameView(View):
             event = seen.events[at]
             if kind_of(event) != PLAYS or trick.size == 4:
                 continue
-            trick.players[trick.size], trick.codes[trick.size] = source_of(event) & 3, code_of(event)
+            trick.players[trick.size] = source_of(event) & 3
+            trick.codes[trick.size] = code_of(event)
             trick.size += 1
             if to_of(event) != NOBODY:
-                trick.winner_code, trick.takers, trick.is_over = to_of(event) & 3, self.no_cards, True
+                trick.winner_code, trick.is_over = to_of(event) & 3, True
+                trick.takers = self.no_cards
                 trick = Trick.__new__(Trick)
                 found.append(trick)
         if not trick.size:

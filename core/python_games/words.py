@@ -6,6 +6,7 @@ from typing import Any
 from trickwise.core.game import Say
 from trickwise.core.python_games.history import Event
 from trickwise.core.python_games.outline import NOTHING_TO_DECLARE
+from trickwise.core.python_games.pack import TWIN
 from trickwise.core.seats import SEATS, Seat
 from trickwise.core.text.spelling import SIGNS, spelled
 from trickwise.core.text.words import counted
@@ -44,7 +45,7 @@ def outcome(details: Mapping[str, Any], scores: Sequence[int], say: Say) -> str:
 def progress(view: Any, say: Say) -> str:
     stock = view.size_of("stock")
     parts = [
-        view.trump_suit and f"Trumps: {say(_Suit(view.trump_suit))}",
+        view.trumps and f"Trumps: {_trumps(view, say)}",
         view.turned and f"Face up: {_cards(view.turned, say)}",
         stock and f"Stock: {counted(stock, 'card')}",
         *(
@@ -81,6 +82,14 @@ def left_to_pass(view: Any) -> str:
     if not view.cards_to_pass:
         return ""
     return f"{view.cards_to_pass} to go, for {_place(view.passing_to, spelled)}"
+
+
+def _trumps(view: Any, say: Say) -> str:
+    """The trump suit, if there is one, after any other trumps from high to low."""
+    others = [card for card in view.trumps if card.suit != view.trump_suit]
+    named = [say(card) for card in sorted(others, key=view.strength, reverse=True)]
+    named = [name for name in named if not name.endswith(TWIN)]
+    return " ".join(named + [say(_Suit(view.trump_suit))] * bool(view.trump_suit))
 
 
 def _told(event: Event, say: Say) -> str:

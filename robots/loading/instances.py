@@ -10,6 +10,7 @@ from typing import Any
 from trickwise.core.conventions import ConventionCard
 from trickwise.core.errors import TrickwiseError, UsageError, unknown
 from trickwise.core.game import Game, other_game, plays
+from trickwise.core.python_games.watchdog import watch_rules
 from trickwise.core.rulebook import Rulebook
 from trickwise.robots.base import ByPhase, Robot, compiled_base, is_compiled
 from trickwise.robots.compiled_errors import watch
@@ -222,6 +223,8 @@ def seater(
     entrant: Entrant, game: Game, rulebook: Rulebook, move_time: float = UNTIMED
 ) -> Callable[[tuple[ConventionCard | None, ...] | None], tuple[Robot, Robot]]:
     """A function that makes one seat's bidder and player, given the table's convention cards."""
+    if getattr(game.name, "files", None):  # The game is a user's.
+        watch_rules().allow_for(move_time)
     # Two entries of one class are equal, yet each needs its own robot, so parts go by `id`.
     player = id(entrant.part_for("play"))
     before_play = {

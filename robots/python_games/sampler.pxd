@@ -21,7 +21,7 @@ cdef class WorldMaker(Drawer):
     cdef view_t view
     cdef movement_t movements[MAX_EVENTS]
     cdef int movement_count
-    cdef cardset_t excluded[MAX_EVENTS]  # By event, what the seat that played then cannot have held.
+    cdef cardset_t excluded[MAX_EVENTS]  # By event, what the seat that played cannot have held.
     cdef bint learns
     cdef cardset_t sure[PLACES]
     cdef cardset_t possible[PLACES]
@@ -30,11 +30,12 @@ cdef class WorldMaker(Drawer):
     cdef int strides[PLACES]
     cdef double* ways
     cdef int whole  # The index in `ways` of all the needs together.
+    cdef double most_histories  # Of any layout so far, or 0 if none has been tried.
     cdef uint8_t order[64]
     cdef uint8_t actions[MAX_EVENTS]
 
     cdef void list_movements(self) noexcept
     cdef bint count_layouts(self) except -1
     cdef void lay_cards(self, rng_t* rng, cardset_t* held) noexcept
-    cdef bint unplay(self, rng_t* rng, cardset_t* held) noexcept
+    cdef double unplay(self, rng_t* rng, cardset_t* held) noexcept
     cdef bint replay(self, state_t* world) except -1

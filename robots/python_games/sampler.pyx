@@ -1,9 +1,10 @@
 """Worlds that fit a view, in any game that is written in Python.
 
 The unseen cards are first laid out as they may lie now, every way as likely as another. Undoing the
-view's events from there gives a shuffle and the hidden moves. The rules then play that hand again,
-and it is kept only if it leads to the very same view. Where they forbid a card that was played,
-the cards that made it illegal are ruled out for that seat, as a void is at the table.
+view's events from there gives a shuffle and the hidden moves. A layout that could have come about
+in fewer ways is kept less often. The rules then play that hand again, and it is kept only if it
+leads to the very same view. Where they forbid a card that was played, the cards that made it
+illegal are ruled out for that seat, as a void is at the table.
 """
 
 from trickwise.core.errors import TrickwiseError
@@ -17,8 +18,8 @@ from libc.string cimport memcmp, memset
 from trickwise.core.bits cimport bit, cardset_t, count, first, holds
 from trickwise.core.dealing cimport deal_t, pack_order
 from trickwise.core.python_games.events cimport (
-    DECLARES, MAX_DRAWN, PICKS, PLACES, PLAYS, SHOWS, STOCK, code_of, is_hidden, kind_of, length_of,
-    moves_cards, place_after, place_before, seen_of, seen_t, source_of,
+    DECLARES, IN_TRANSIT, MAX_DRAWN, PLACES, PLAYS, SHOWS, STOCK, code_of, is_hidden, kind_of,
+    length_of, moves_cards, place_after, place_before, seen_of, seen_t, source_of,
 )
 from trickwise.core.python_games.table cimport CardTable
 from trickwise.core.randomness cimport fraction, pick, rng_t
@@ -30,6 +31,8 @@ cdef enum:
     MOST_WAYS = 1 << 22
     MOST_LAYOUTS = 200_000
     MOST_REPLAYS = 5000
+    FIRST_LAYOUTS = 16  # These only show how many histories a layout can have.
+    PATIENCE = 500  # After so many layouts with few histories, the next is taken as it is.
 
 
 class NoWorldFound(TrickwiseError):
@@ -51,16 +54,26 @@ cdef class WorldMaker(Drawer):
 
     cdef int draw(self, rng_t* rng, state_t* world) except -1:
         cdef cardset_t held[PLACES]
-        cdef int replays = 0
+        cdef int replays = 0, passed_over = 0, early = 0
+        cdef double histories
         for _ in range(MOST_LAYOUTS):
+            early = early if self.most_histories else FIRST_LAYOUTS
             self.lay_cards(rng, held)
-            if self.unplay(rng, held):
-                if self.replay(world):
-                    return 0
-                replays += 1
-                if replays == MOST_REPLAYS:
-                    break
-                PyErr_CheckSignals()
+            histories = self.unplay(rng, held)
+            if not histories:
+                continue
+            self.most_histories = max(self.most_histories, histories)
+            early, passed_over = early - 1, passed_over + 1
+            if early >= 0 or (
+                passed_over < PATIENCE and fraction(rng) * self.most_histories >= histories
+            ):
+                continue
+            if self.replay(world):
+                return 0
+            replays += 1
+            if replays == MOST_REPLAYS:
+                break
+            PyErr_CheckSignals()
         raise NoWorldFound("no deal was found in which all of this view's actions are legal")
 
     cdef void list_movements(self) noexcept:
@@ -96,6 +109,7 @@ cdef class WorldMaker(Drawer):
         cdef movement_t* movement
         cdef int at, place, card, left
         cdef int gaps[PLACES]
+        self.most_histories = 0
         memset(may, 0, sizeof(self.possible))
         memset(self.needs, 0, sizeof(self.needs))
         may[STOCK], self.needs[STOCK] = self.rulebook.pack, count(self.rulebook.pack)
@@ -172,8 +186,12 @@ cdef class WorldMaker(Drawer):
             gaps[chosen] -= 1
             at -= self.strides[chosen]
 
-    cdef bint unplay(self, rng_t* rng, cardset_t* held) noexcept:
-        """Move the cards back into the stock, noting its order and the hidden picks."""
+    cdef double unplay(self, rng_t* rng, cardset_t* held) noexcept:
+        """Move the cards back into the stock, noting its order and the hidden picks.
+
+        Returns the number of ways in which it could have chosen, or 0 if the cards do not fit.
+        """
+        cdef double histories = 1
         cdef const movement_t* movement
         cdef cardset_t cards, free_cards, rest = held[STOCK]
         cdef int at, step, card, top = count(self.rulebook.pack)
@@ -189,13 +207,14 @@ cdef class WorldMaker(Drawer):
             if movement.to != PLAYED:
                 free_cards = held[movement.to] & movement.could_leave & ~cards
                 while count(cards) < movement.size and free_cards:
+                    histories *= count(free_cards) / <double>(movement.size - count(cards))
                     cards |= bit(pick(rng, free_cards))
                     free_cards &= ~cards
                 if count(cards) != movement.size or cards & ~held[movement.to]:
                     return False
                 held[movement.to] ^= cards
             held[movement.source] |= cards
-            if movement.source == STOCK or kind_of(seen_of(&self.view).events[movement.event]) == PICKS:
+            if movement.source == STOCK or movement.to >= IN_TRANSIT:
                 for step in range(movement.size):
                     card = pick(rng, cards)
                     cards ^= bit(card)
@@ -204,7 +223,7 @@ cdef class WorldMaker(Drawer):
                     elif top:
                         top -= 1
                         self.order[top] = card
-        return held[STOCK] == self.rulebook.pack and not top
+        return histories if held[STOCK] == self.rulebook.pack and not top else 0
 
     cdef bint replay(self, state_t* world) except -1:
         cdef const seen_t* seen = seen_of(&self.view)
@@ -234,7 +253,8 @@ cdef class WorldMaker(Drawer):
                     self.excluded[at] |= excluded
                     if not self.count_layouts():  # So this rule is not one that a void explains.
                         memset(self.excluded, 0, sizeof(self.excluded))
-                        self.learns = not self.count_layouts()
+                        self.learns = False
+                        self.count_layouts()
             return False
         shown = table.state.view
         shown.legal = shown.legal if table.state.actor == self.view.seat else 0

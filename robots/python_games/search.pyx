@@ -121,8 +121,8 @@ def best_action(View view not None, int playouts):
     if count(view.data.legal) < 2:
         return view.legal[0]
     search.setting = _setting_for(view.rules)
-    link_of(&search.world).search = <void*>search
-    sampler.apply, sampler.equals, sampler.notes[0] = take_action, only_itself, <size_t><void*>search
+    link_of(&search.world).search, sampler.notes[0] = <void*>search, <size_t><void*>search
+    sampler.apply, sampler.equals = take_action, only_itself
     try:
         search.maker = WorldMaker(search.setting.rulebook, view)
         action = search_worlds(

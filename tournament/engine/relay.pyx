@@ -92,3 +92,12 @@ cdef class SeatServer:
             if robot.sees_endings and choose(robot, &view.data, &rng):
                 return -1, rng.state, robot.failure(-1, view)
         return 0, rng.state, None
+
+
+def standing_in(bytes packed_view not None):
+    """The hand's number, and the four totals before it."""
+    if len(packed_view) != sizeof(view_t):
+        raise ValueError("not a view")
+    cdef view_t data
+    memcpy(&data, <char*>packed_view, sizeof(view_t))
+    return data.hand_no, tuple([data.totals[seat] for seat in range(4)])

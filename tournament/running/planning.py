@@ -4,12 +4,14 @@ import secrets
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 from msgspec import structs
 
 from trickwise.core.errors import UsageError
 from trickwise.core.game import game_named
 from trickwise.core.log import log
+from trickwise.core.python_games.name import GameName
 from trickwise.core.version import VERSION
 from trickwise.robots.loading.entrant import Entrant
 from trickwise.robots.loading.resolve import as_reference
@@ -70,6 +72,8 @@ def plan(checked: CheckedSpec, earlier: Manifest | None, bound: set[str]) -> Man
         set_aside={each.name: each.load_error for each in entrants if each.load_error},
         audits={name: each for name, each in manifest.audits.items() if name in bound},
         dropped=[name for name in robots if name not in entered],
+        # The game's file may have moved.
+        definition=manifest.definition and cast(GameName, spec.game).definition(manifest.rules),
     )
 
 

@@ -1,8 +1,7 @@
 """A process that holds one robot, and answers for some of its seats."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from typing import Literal
+from typing import Any, Literal
 
 from trickwise.core.errors import GameError, TrickwiseError, UsageError
 from trickwise.core.game import game_named
@@ -10,6 +9,7 @@ from trickwise.core.positions.record import read_record
 from trickwise.robots.loading.entrant import Entrant
 from trickwise.robots.runtime.faults import ChangedFile
 from trickwise.tournament.engine.job import LoadFailure, PlaySettings
+from trickwise.tournament.engine.relay import standing_in
 from trickwise.tournament.workers.child_process import Child, Death
 from trickwise.tournament.workers.loaded_robots import Cards
 from trickwise.tournament.workers.output import OutputFile
@@ -83,7 +83,7 @@ class RobotProcess:
                 raise
             self.close()
             if isinstance(error, GameError):
-                self._confirm_mistake(str(error))
+                self._confirm_mistake(str(error), question[1])
             return -1, 0, ("exception", str(error))  # A stranger may not stop the run.
         if fault and self.entrant.has_program and not child.heeds_notices:
             self.close()  # Only a new set-up can start the program off the clock.
@@ -100,10 +100,18 @@ class RobotProcess:
             self.child.close()
         self.child = None
 
-    def _confirm_mistake(self, text: str) -> None:
-        """Raise the game's own error, if the record in a stranger's report of one leads to it."""
-        with suppress(UsageError):
-            read_record(text, game_named(self.settings.game))
+    def _confirm_mistake(self, text: str, view: Any) -> None:
+        """Raise the game's own error, if a stranger's record of one leads to it from this table."""
+        rules, game = self.settings.rules, game_named(self.settings.game)
+        seats = len(game.seats(rules))
+        hand_no, totals = standing_in(view)
+        try:
+            read_record(text, game)
+        except GameError as error:
+            if error.reached in ((rules, hand_no, totals[:seats]), (rules, 1, (0,) * seats)):
+                raise
+        except UsageError:
+            pass
 
     def _new_child(self) -> Child:
         settings = self._process_settings

@@ -13,7 +13,9 @@ FROM stored.paired_margins ANTI JOIN stored.faulted USING (board);
 CREATE VIEW stored.paired_differences AS
 SELECT robot, opponent, count(*) AS differed
 FROM stored.paired_margins SEMI JOIN (
-    SELECT board FROM stored.rows GROUP BY board
-    HAVING bit_xor(hash(table_no, hand, *COLUMNS('^(auction|play|events)$'))) <> 0
+    SELECT board FROM (
+        SELECT board, hash(table_no, hand, *COLUMNS('^(auction|play|events)$')) AS moves
+        FROM stored.rows
+    ) GROUP BY board HAVING bit_xor(moves) <> 0
 ) USING (board)
 GROUP BY ALL;

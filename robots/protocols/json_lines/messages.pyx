@@ -47,7 +47,7 @@ cdef class ViewWriter:
 
     def _line(self, bytes opening not None, View view not None):
         """A message: `opening`, which is an unclosed object, and then all that the view shows."""
-        cdef int seat, seats = len(getattr(view, "seats", "NESW"))
+        cdef int seat, seats = min(4, len(getattr(view, "seats", "NESW")))
         if type(view).__flags__ & Py_TPFLAGS_HEAPTYPE:  # Its properties could be anything.
             raise TypeError("views come from a table")
         if view.no_cards.vocabulary is not self.pack:
@@ -55,7 +55,7 @@ cdef class ViewWriter:
         self.size = 0
         if view.data.phase == OVER:
             self.add(b',"totals":')
-            self.add_value(tuple([view.data.totals[seat] for seat in range(min(seats, 4))]))
+            self.add_value(tuple([view.data.totals[seat] for seat in range(seats)]))
         else:
             self.add(b',"legal":')
             self.add_value(view.legal)
@@ -71,7 +71,7 @@ cdef class ViewWriter:
             self.add_tricks(&view.data.tricks)
         self.add(b',"shown_out":')
         self.add_value(
-            tuple([view.no_cards.with_bits(view.data.tricks.lacks[seat]) for seat in range(min(seats, 4))])
+            tuple([view.no_cards.with_bits(view.data.tricks.lacks[seat]) for seat in range(seats)])
         )
         body = self.text[:self.size]
         return opening + body + (b"}\n" if view.data.phase == OVER else self.ending_for(view))

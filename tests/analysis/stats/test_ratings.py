@@ -49,7 +49,7 @@ def test_a_verdict_names_the_winner_only_when_the_boards_settle_it():
     assert verdict(-1.24, -1.61, -0.87) == "B beats A by 1.24 IMPs a board (95%: 0.87 to 1.61)."
     assert "by 0.0040 IMPs a board (95%: 0.0010 to 0.0070)" in verdict(0.004, 0.001, 0.007)
     assert verdict(0.3, -0.1, 0.7).startswith("The boards do not settle it: A leads B by 0.30")
-    assert "only 2 boards differ" in verdict(5, 5, 5, won=2, tied=0, lost=0)
+    assert "only 2 boards swung" in verdict(5, 5, 5, won=2, tied=0, lost=0)
     assert "tied all 9" in verdict(0, 0, 0, won=0, tied=9, lost=0)
 
 

@@ -75,7 +75,7 @@ def test_hearts(hands, ours, theirs):
 def test_euchre(hands, stick, alone):
     game = pyspiel.load_game("euchre", {"stick_the_dealer": stick, "allow_lone_defender": alone})
     table = new_table("euchre", stick_the_dealer=stick, defend_alone=alone)
-    names = [*FRENCH[28:], "Pass", "Clubs", "Diamonds", "Hearts", "Spades", "Alone", "Partner"]
+    names = [*FRENCH[28:], "Pass", "Clubs", "Diamonds", "Hearts", "Spades", "Alone", "Pass"]
     rng, leads = random.Random(2), set()
     for number in range(hands):
         state = game.new_initial_state()
@@ -84,7 +84,7 @@ def test_euchre(hands, stick, alone):
             state.apply_action(card)
         held = [[names[card] for card in cards[(at - dealer) % 4 : 20 : 4]] for at in range(4)]
         table.start(shuffle_of(held, dealer, [names[card] for card in cards[20:]]))
-        play_together(state, table, names, rng, habit=("Pass", "Partner", None)[number % 3])
+        play_together(state, table, names, rng, habit=("Pass", None)[number % 2])
         north, east = table.scores[:2]
         assert state.returns() == [north - east, east - north] * 2
         leads.add(abs(north - east))

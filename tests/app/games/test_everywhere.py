@@ -253,12 +253,12 @@ def test_a_new_game_and_a_new_robot_work_at_once():
         "no problems"
         in command("robots", "check", "eager", "--game=my_game.py", "--boards=3").stdout
     )
-    assert "plays the games in Python, not bridge" in refusal("match", "eager.py", "bbs")
+    assert "plays my_game, not bridge" in refusal("match", "eager.py", "bbs")
 
 
 def test_a_hand_is_played_in_the_terminal(variant):
     table = trickwise.Table(variant[0], rules=variant[1], seed="s")
-    calls = "\n".join(["Pass", "Partner", "Play", "0", "1", "", *table.deal.cards] * 16)
+    calls = "\n".join(["Pass", "Play", "0", "1", "", *table.deal.cards] * 16)
     line = "play", *flags(*variant), "--seed=s", "--opponents=random"
     assert "Running score: N" in command(*line, stdin=calls).stdout
 
@@ -283,3 +283,23 @@ def test_a_hand_is_played_in_a_browser_and_replayed_in_the_report(variant, page)
     page.click("#last")
     assert "Scores: North" in page.inner_text("#tables")
     assert page.locator("#tables .tw-won").count() == 2
+
+
+def test_a_folder_is_studied_only_under_the_rules_that_were_played():
+    line = "match", "random", "a=random", "--boards=1", "--workers=0", "--out=r", "--game"
+    study = "study", "r", "--board=1", "--move=1", "--repeat=1", "--workers=0"
+    command(*line, write_game())
+    command("ladder", "new", "lad", "--game=mine.py", "--house=random")
+    Path("mine.py").rename("moved.py")
+    for words in (study, ("ladder", "run", "lad", "--boards=1", "--workers=0")):
+        assert "there is no game file" in refusal(*words, own_process=True)
+    command(*line, "moved.py")
+    command(*study, own_process=True)
+    Path("moved.py").write_text(Path("moved.py").read_text() + "# Another version.\n")
+    assert "as they were" in refusal(*study, own_process=True)
+
+
+def test_a_call_that_is_named_like_a_command_can_be_typed():
+    hand = "table.deal(1)\ncall = yield table.bid('S', self.bids)\nreturn [len(call)] * 4"
+    game = write_game(hand, "bids = 'Up', 'Next'")
+    assert "+4" in command("play", "--game", game, stdin="next\n").stdout

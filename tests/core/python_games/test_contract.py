@@ -1,7 +1,6 @@
 """What the table does for a game's rules, and what it says of their mistakes."""
 
 import random
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -11,8 +10,10 @@ import trickwise
 from support.commands import command, refusal, write_robot
 from support.games import VARIANTS, write_game
 from support.tables import act, new_table, play_out
-from trickwise.core.python_games import watchdog
+from trickwise.core.game import game_named
 from trickwise.core.python_games.shuffle import Shuffle
+from trickwise.core.seats import Seat
+from trickwise.core.visibility import moves_seen
 from trickwise.games import CardGame, Pack
 
 
@@ -137,7 +138,7 @@ STEP = "yield table.play_tricks('N')"
         (f"table.deal(3)\ntable.play_tricks('N')\n{STEP}", 10, "was not yielded"),
         ("yield table.deal(3)", 8, "are steps"),
         (f"table.deal(3, 'N')\n{STEP}", 9, "East has no card"),
-        ("yield table.bid('N', ['Pass'])", 8, "not a Call"),
+        ("yield table.bid('N', ['Pass'])", 8, "add it to"),
         ("table.deal(3)\nyield table.pass_cards(1, {'N': 'E'})", 9, "passing = True"),
         (f"table.move('SA', 'N')\n{STEP}", 8, "only by table.deal"),
         (f"table.deal(3, 'box')\n{STEP}", 8, "neither a seat nor a pile"),
@@ -181,7 +182,7 @@ def test_a_mistake_in_its_declarations_names_the_file(attributes, cause):
 RARE = f"""
     table.deal(3)
     {STEP}
-    return [1 // (not table.taken[0] >= 'SA SK SQ')] * 4
+    return [1 // (not table.taken[0] | table.taken[1] >= 'SA SK')] * 2
 """
 SEARCHER = """
     class Searcher(CardRobot):
@@ -197,20 +198,47 @@ SEARCHER = """
 )
 def test_a_mistake_that_a_robots_search_meets_is_not_charged_to_it(options):
     write_robot("robot/searcher.py", SEARCHER)
-    game, seed = (
-        write_game(RARE, "seats = 2").replace("* 4", ""),
-        "--seed=a seed that is long enough",
-    )
-    Path(game).write_text(Path(game).read_text().replace("* 4", "* 2"))
+    game, seed = write_game(RARE, "seats = 2"), "--seed=a seed that is long enough"
+    command("match", "random", "a=random", "--game", game, seed, "--boards=3")  # No deal has both.
     line = "match", "robot/searcher.py", "random", "--game", game, seed, "--boards=3", options
     assert "mine.py, line 10: ZeroDivisionError" in refusal(*line, status=1)
 
 
-def test_endless_rules_are_stopped_and_no_robot_times_out(monkeypatch):
-    monkeypatch.setattr(watchdog, "MAX_SECONDS", 0.3)
+@pytest.mark.parametrize("robot", ["random", "ismcts"])
+def test_endless_rules_are_stopped_and_no_robot_times_out(robot):
     game = write_game(f"table.deal(3)\n{STEP}\nwhile True: pass")
-    line = "match", "random", "random", "--game", game, "--workers=0", "--move-time=0.1"
+    line = "match", robot, "random", "--game", game, "--move-time=4"
     assert "line 10: EndlessRules" in refusal(*line, status=1)
+
+
+@pytest.mark.sandbox
+def test_a_stranger_cannot_stop_a_run_with_a_made_up_mistake():
+    table = trickwise.Table("euchre", seed="s")
+    while table.to_act:
+        table.step()
+    record = table.position().replace("robots:", "hand: 2; score: 500 0 500 0; robots:")
+    forging = f"def play(self, view): raise trickwise.GameError({record!r})"
+    write_robot("robot/forger.py", f"import trickwise\nclass Forger(CardRobot):\n    {forging}")
+    done = command(
+        "match", "random+robot/forger.py", "random", "--game=euchre", "--boards=1", "--sandbox"
+    )
+    assert "2 faults" in done.stdout
+
+
+def test_rules_that_swallow_the_limit_on_events_cannot_deal_past_the_pack():
+    hand = "for _ in range(9999):\n"
+    hand += "    try: table.show(table.deal(1, 'turned') | table.cards('turned'))\n"
+    with pytest.raises(trickwise.GameError):
+        new_table(write_game(f"{hand}    except ValueError: pass\n{STEP}"))
+
+
+def test_a_call_may_have_a_cards_name():
+    hand = "table.deal(13)\nyield table.pass_cards(1, {'N': 'E'})\n"
+    hand += f"yield table.bid('N', ['CA'])\n{STEP}"
+    table = new_table(write_game(hand, "bids = ['CA']\npassing = True"))
+    table.start(Shuffle(["CA", *(card for card in table.deal.cards if card != "CA")], "W"))
+    seen = moves_seen(game_named("mine.py"), act(table, "CA CA"), Seat.SOUTH)
+    assert [action for *_, action in seen] == [None, "CA"]
 
 
 @pytest.mark.parametrize(
@@ -241,3 +269,28 @@ def test_games_check_finds_a_broken_promise(hand, problem):
 @pytest.mark.parametrize("game", [game for game, _ in VARIANTS.values()], ids=VARIANTS)
 def test_our_games_pass_the_check(game):
     assert "no problems" in command("games", "check", game, "--boards=10").stdout
+
+
+def test_a_number_comes_back_as_a_number_and_calls_order_by_value():
+    hand = "table.deal(1)\nbid = yield table.bid('N', [20, 18, 'Pass'])\nreturn [bid + 1, 0, 0, 0]"
+    table = new_table(write_game(hand, "bids = 20, 18, 'Pass'"))
+    low, high, _ = table.legal
+    assert (low, high) == ("18", "20")
+    assert low < 20
+    assert high > 18
+    assert act(table, "20").scores[0] == 21
+
+
+@pytest.mark.parametrize(
+    ("hand", "attributes", "cause"),
+    [
+        ("yield table.bid('N', ['Up'])", "bids = ['Pass']", "add it to the game's `bids`"),
+        (f"table.set_trumps('Hearts')\n{STEP}", "", "'Hearts' is not a suit"),
+        ("table.deal(1)\nyield table.play_trick('N', legal=lambda *_: [])", "", "`legal` allows"),
+        ("table.deal(1, 'N')\nyield table.play_trick('N')", "", "N 0, E 0, S 0, W 0"),
+        (STEP, "pack = Pack('DH', '910J')", "write T"),
+        (f"table.deal(2)\n{STEP}\nreturn [1, 0, 0, 0]", "partners = True", "partners score apart"),
+    ],
+)
+def test_the_check_says_what_to_mend(hand, attributes, cause):
+    assert cause in command("games", "check", write_game(hand, attributes), status=1).stdout

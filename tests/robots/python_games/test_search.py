@@ -57,6 +57,17 @@ def test_worlds_are_as_likely_as_the_deals_that_fit():
     assert all(900 < count < 1100 for count in counts.values())
 
 
+def test_a_card_drawn_after_a_void_is_any_card():
+    hand = "table.deal(3)\nyield table.play_trick('N')\ntable.deal(1)\nyield table.play_tricks('N')"
+    table = new_table(write_game(hand, "seats = 2\npack = Pack('HS', '789TJQKA')"))
+    table.start(Shuffle("HA HK SA S7 S8 S9 HQ HJ HT H9 H8 H7 ST SJ SQ SK", "E"))
+    worlds = sample_worlds(act(table, "HA S7").view("N"), 4000)
+    # East kept two of six unseen spades, and drew one of five hearts and four spades.
+    assert sum(bool(world.hands[1].hearts) for world in worlds) / 4000 == pytest.approx(
+        5 / 9, abs=0.03
+    )
+
+
 @pytest.mark.parametrize("name", VARIANTS)
 def test_ismcts_clearly_beats_random(name):
     game, rules = VARIANTS[name]
