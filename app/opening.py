@@ -4,13 +4,19 @@ import os
 from pathlib import Path
 
 from trickwise.analysis.database.dataset import Dataset
-from trickwise.analysis.database.folders import open_folders
+from trickwise.analysis.database.folders import folders_under, open_folders
 from trickwise.core.errors import UsageError
 from trickwise.ladder.index import is_ladder
 
 
-def open_dataset(*folders: str | os.PathLike[str]) -> Dataset:
+def results_in(*folders: str | os.PathLike[str]) -> list[Path]:
+    """The results folders and ladders that some paths stand for."""
     paths = [Path(os.path.expanduser(folder)) for folder in folders]  # noqa: PTH111
+    return [each for path in paths for each in ([path] if is_ladder(path) else folders_under(path))]
+
+
+def open_dataset(*folders: str | os.PathLike[str]) -> Dataset:
+    paths = results_in(*folders)
     if not (ladder := next(filter(is_ladder, paths), None)):
         return Dataset(open_folders(paths))
     if len(paths) > 1:

@@ -155,7 +155,7 @@ class Results:
         """Write one HTML file, by default the folder's report.html. It may replace a report.
 
         With `robot`, it tells only that robot's matches, from its side. `redact` leaves out the
-        seed and every other robot's tracebacks.
+        seed, and every other robot's tracebacks and notes.
         """
         from trickwise.analysis.report.writing import write_report
 

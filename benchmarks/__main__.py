@@ -42,6 +42,7 @@ GROUPS = {
     "ties": waiting.ties,
     "usual": waiting.usual_robots,
     "authors": authors.three_speeds,
+    "notes": authors.noting,
     "entrants": entrants.programs_and_sandboxes,
     "leaderboard": queries.leaderboard,
     "field": growth.large_field,

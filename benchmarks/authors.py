@@ -38,3 +38,37 @@ def three_speeds() -> None:
     Path("single.py").write_text(network + "\n    batch_size = 1\n")
     batched, single = (f"bbs+{EXAMPLES}/network.py", 30_000), ("bbs+single.py", 6000)
     _compare("A NumPy network in batches against one position at a time", batched, single, "5x")
+
+
+NOTING = """
+from trickwise.robots import BridgeRobot
+
+class Quickest(BridgeRobot):
+    def play(self, view):
+        NOTE
+        return view.legal[0]
+
+class Simple(BridgeRobot):
+    def play(self, view):
+        winners = view.legal & view.trick.beaten_by
+        NOTE
+        return min(winners or view.legal, key=lambda card: card.rank)
+"""
+
+
+def noting() -> None:
+    for name, note in ("noting", 'view.note(rule="weak", estimate=8.4)'), ("silent", "pass"):
+        Path(f"{name}.py").write_text(NOTING.replace("NOTE", note))
+
+    def seconds(robot: str, boards: int) -> float:
+        with measured() as cost:
+            trickwise.match(f"bbs+{robot}", "bbs+basic", boards=boards, workers=0, progress=False)
+        return cost.cpu
+
+    for robot, boards in ("Simple", 10_000), ("Quickest", 60_000):
+        pairs = [
+            [seconds(f"{name}.py:{robot}", boards) for name in ("noting", "silent")]
+            for _ in range(5)
+        ]
+        ratios = [one / other for one, other in pairs]
+        report(f"{robot}, with a note on every card against none", ratios, "under 1.5x")

@@ -22,7 +22,7 @@ class IllegalActionError(TrickwiseError, ValueError):
 class GameError(TrickwiseError):
     """A mistake in the rules of a game that is written in Python. It is never a robot's fault."""
 
-    reached: tuple[object, int, tuple[int, ...]] | None = None
+    _reached: tuple[object, int, tuple[int, ...]] | None = None
     """The rules, the hand's number and the totals before it, if it arose in a hand."""
 
 

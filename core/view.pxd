@@ -36,6 +36,8 @@ cdef class View:
     cdef Random rng
     cdef readonly object rules
     cdef tuple convention_cards  # By seat, or None.
+    cdef dict noted  # What the robot has noted for its move, or None.
+    cdef tuple advice  # The action and the notes of a compiled robot that it has asked, or None.
 
 
 cdef inline bint is_legal(const view_t* view, int choice) noexcept nogil:

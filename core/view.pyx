@@ -1,5 +1,6 @@
 """What Python robots of every game can read from a view. Each game adds its own part."""
 
+from trickwise.core.note_values import checked
 from trickwise.core.seats import SEATS, Seat
 
 from cpython.object cimport PyTypeObject
@@ -84,6 +85,10 @@ cdef class View:
     def shown_out(self, seat):
         """Every card of the suits that `seat` has failed to follow."""
         return self.no_cards.with_bits(self.data.tricks.lacks[<int>Seat(seat).code & 3])
+
+    def note(self, /, **values):
+        """Keep some texts, numbers or bools with the move that follows."""
+        self.noted = checked(values if self.noted is None else self.noted | values)
 
     def __eq__(self, other):
         if type(other) is not type(self):

@@ -7,6 +7,7 @@ cimport cython
 from cpython.object cimport Py_TPFLAGS_HEAPTYPE, PyObject, PyTypeObject
 from cpython.type cimport PyType_Modified
 
+from trickwise.core.notes cimport Notepad, open_notebook
 from trickwise.core.randomness cimport pick, rng_t
 from trickwise.core.view cimport BID, MAX_PHASES, View, is_legal, view_t
 from trickwise.robots.compiled_errors cimport raised, take_raised
@@ -77,7 +78,13 @@ cdef class Robot:
             from trickwise.robots.encoder import _answer_one  # NumPy is slow to import.
             return _answer_one(getattr(self, f"{method}_batch"), seen)
         self.see_conventions(seen.convention_cards)
+        cdef Notepad notepad = Notepad.__new__(Notepad)
+        notepad.view = &seen.data
+        cdef PyObject* notebook = open_notebook(<PyObject*>notepad)
         cdef int choice = choose(self, &seen.data, &seen.rng.rng)
+        open_notebook(notebook)
+        if notepad.values is not None:
+            seen.advice = choice, notepad.values
         if raised:
             raise take_raised()
         if not is_legal(&seen.data, choice):

@@ -1,8 +1,10 @@
 """What a batch robot is given: one decision at each of many tables."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sized
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from trickwise.core.errors import UsageError
 
 if TYPE_CHECKING:  # Most robots never need NumPy, which is slow to import.
     import numpy as np
@@ -24,9 +26,27 @@ class Batch:
     """The columns of `observations`, by field."""
     columns: slice = field(default_factory=lambda: slice(None))
     """The slice of a `VectorEnv`'s full action list that `actions` covers."""
+    _views: Callable[[], tuple[Any, ...]] = field(default=tuple, repr=False)
 
     def __len__(self) -> int:
         return len(self.legal)
+
+    @property
+    def views(self) -> tuple[Any, ...]:
+        """Each row's view. They are made when first asked for, which must be during the call."""
+        return self._views()
+
+    def note(self, /, **values: Any) -> None:
+        """As `view.note`, with either one value for all the rows or a sequence of one for each."""
+        columns = {}
+        for key, given in values.items():
+            value = given.tolist() if hasattr(given, "tolist") else given
+            is_each = isinstance(value, Sized) and not isinstance(value, str)
+            if is_each and len(value) != len(self):
+                raise UsageError(f"the note {key} has {len(value)} values for {len(self)} rows")
+            columns[key] = value if is_each else [value] * len(self)
+        for view, *row in zip(self.views, *columns.values(), strict=False):
+            view.note(**dict(zip(columns, row, strict=True)))
 
     @staticmethod
     def width(game: str) -> int:

@@ -33,7 +33,7 @@ cdef class Encoder:
     # `mask` has a column for each of `actions`, and starts as zeros.
     cdef void put_legal(self, const view_t* view, bint of_cards, uint8_t* mask) noexcept nogil
     cdef object blank_rows(self, int size)
-    cdef object ask(self, method, ActionSet kind, bint of_cards, question_t* rows, int size)
+    cdef object ask(self, method, ActionSet kind, bint of_cards, question_t* rows, int size, views)
 
 
 cdef inline int relative(const view_t* view, int seat) noexcept nogil:

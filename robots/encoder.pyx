@@ -89,8 +89,11 @@ cdef class Encoder:
         memset(address(rows), 0, rows.nbytes)
         return rows
 
-    cdef object ask(self, method, ActionSet kind, bint of_cards, question_t* rows, int size):
-        """Call `method` with `rows` as a batch, set each row's choice, and return its result."""
+    cdef object ask(self, method, ActionSet kind, bint of_cards, question_t* rows, int size, views):
+        """Call `method` with `rows` as a batch, set each row's choice, and return its result.
+
+        `views` is a function that gives the rows as views.
+        """
         cdef cardset_t rest, offered = self.pack if of_cards else kind.vocabulary.everything
         cdef int i, columns = count(offered)
         observations = self.blank_rows(size)
@@ -109,7 +112,8 @@ cdef class Encoder:
             self.offered[of_cards] = tuple(kind.with_bits(offered))
         start = self.call_columns if of_cards else 0
         place = slice(start, start + columns)
-        batch = Batch(observations, legal, random, self.offered[of_cards], self.layout, place)
+        actions = self.offered[of_cards]
+        batch = Batch(observations, legal, random, actions, self.layout, place, views)
         answer = method(batch)
         choices = answer.tolist() if hasattr(answer, "tolist") else answer
         if not isinstance(choices, (list, tuple)) or len(choices) != size:
@@ -172,5 +176,6 @@ def _answer_one(method, View view not None):
         raise TypeError("views come from a table")
     cdef question_t row = question_t(&view.data, &view.rng.rng, -1)
     cdef Encoder encoder = encoder_for(type(view.rules))
-    answer = encoder.ask(method, view.no_actions, isinstance(view.no_actions, CardSet), &row, 1)
+    of_cards = isinstance(view.no_actions, CardSet)
+    answer = encoder.ask(method, view.no_actions, of_cards, &row, 1, lambda: (view,))
     return Unusable(answer) if row.choice < 0 else view.no_actions.vocabulary.member(row.choice)

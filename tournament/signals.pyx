@@ -21,6 +21,7 @@ ctypedef void (*handler_t)(int) noexcept nogil
 
 cdef handler_t python_handler
 cdef bint received = False
+cdef int exit_status = 1
 cdef bytes exit_message
 cdef const char* exit_text
 
@@ -34,6 +35,12 @@ def interrupt_on(int number, bytes message not None):
     sigaction(number, NULL, &action)
     python_handler, action.sa_handler = <handler_t>action.sa_handler, start_alarm
     sigaction(number, &action, NULL)
+
+
+def give_up_with(int status):
+    """Set the status of a process that has to be ended by the alarm."""
+    global exit_status
+    exit_status = status
 
 
 def raise_if_interrupted():
@@ -78,4 +85,4 @@ cdef void start_alarm(int number) noexcept nogil:
 
 cdef void give_up(int number) noexcept nogil:
     write(2, exit_text, strlen(exit_text))
-    _exit(1)
+    _exit(exit_status)

@@ -9,7 +9,7 @@ CREATE MACRO stored.contract_at(dealer, declarer, contract, tricks) AS {
 };
 
 -- A board has one cause: the first of these that fits.
-CREATE VIEW stored.causes AS
+CREATE VIEW stored.compared AS
 WITH tables AS NOT MATERIALIZED (
     SELECT board, robot, opponent, margin, holders, play, mirror_play,
         stored.contract_at(dealer, declarer, contract, tricks) AS a,
@@ -17,7 +17,7 @@ WITH tables AS NOT MATERIALIZED (
         if(contract = mirror_contract, stored.first_difference(play, mirror_play), NULL) AS parting
     FROM stored.mirrored WHERE table_no = 1
 ), boards AS NOT MATERIALIZED (
-    SELECT board, robot, opponent, margin, CASE
+    SELECT board, robot, opponent, margin, a, b, CASE
         WHEN a.contract = b.contract AND a.declarer = b.declarer THEN CASE
             -- Codes of 64 and above pad an imported play that stops early.
             WHEN parting IS NULL OR greatest(play[parting], mirror_play[parting]) >= 64 THEN 'play'
@@ -32,9 +32,11 @@ WITH tables AS NOT MATERIALIZED (
     FROM (SELECT *, if(a.zone > b.zone, a, b) AS higher FROM tables)
 )
 -- The usual case avoids the join, so that filters can be pushed down to the file scan.
-SELECT board, robot, opponent, margin::DOUBLE AS margin, coalesce(cause, 'unknown') AS cause
+SELECT board, robot, opponent, margin::DOUBLE AS margin, coalesce(cause, 'unknown') AS cause, a, b
 FROM boards WHERE stored.has_own_margins() AND margin IS NOT NULL
 UNION ALL
-SELECT board, robot, opponent, margins.margin, coalesce(cause, 'unknown')
+SELECT board, robot, opponent, margins.margin, coalesce(cause, 'unknown'), a, b
 FROM stored.margins LEFT JOIN boards USING (board, robot, opponent)
 WHERE NOT stored.has_own_margins();
+
+CREATE VIEW stored.causes AS SELECT * EXCLUDE (a, b) FROM stored.compared;

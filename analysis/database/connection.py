@@ -70,7 +70,7 @@ def connect(sources: Sequence[ResultsFolder], *, lean: bool, in_order: bool = Fa
         connection.execute("DROP VIEW stored.differences")
         add_table(connection, "stored.differences", columns, differences)
     if manifest.schedule.is_paired and len(sources) == 1:
-        names = ", ".join(quoted(robot.name) for robot in manifest.robots)
+        names = ", ".join(quoted(sources[0].names.get(it.name, it.name)) for it in manifest.robots)
         connection.execute(f"CREATE MACRO stored.paired(place) AS [{names}][place]")
         run_script(connection, "paired.sql")
     run_script(connection, "results.sql", game.analysis.folder)

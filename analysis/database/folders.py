@@ -2,22 +2,32 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import cached_property
-from itertools import chain, count
 from pathlib import Path
 
 import pyarrow as pa
 
+from trickwise.analysis.database.names import Entries, names_across
 from trickwise.core.errors import UsageError
 from trickwise.core.game import game_named
 from trickwise.core.log import log
 from trickwise.core.text.words import counted
 from trickwise.tournament.engine.job import CHANGING
-from trickwise.tournament.store.fingerprints import robot_changes, robot_doubts
+from trickwise.tournament.store.fingerprints import robot_changes
 from trickwise.tournament.store.inventory import Inventory, take_inventory
-from trickwise.tournament.store.manifest import Manifest, RobotRecord
+from trickwise.tournament.store.manifest import (
+    NAME,
+    Manifest,
+    RobotRecord,
+    is_results_folder,
+    read_manifest,
+)
 
 MAX_FOLDERS = 200
+DEPTH = 3
+"""How far down results are looked for in a folder of folders."""
+LADDER = "ladder.sqlite"
 
 
 @dataclass
@@ -118,26 +128,41 @@ def _have_one_filter(one: Manifest, two: Manifest) -> bool:
     return not any(robot_changes(filters[0], filters[1], game_named(one.game)))
 
 
+def comparable_groups(folders: Sequence[Path]) -> list[list[Path]]:
+    """Played folders, in groups that have one game, one set of rules and one filter."""
+    groups: list[tuple[Manifest, list[Path]]] = []
+    for folder in folders:
+        new = read_manifest(folder)
+        for old, group in groups:
+            terms = [(each.game, each.rules, each.has_assigner) for each in (old, new)]
+            is_played = not (old.imported or new.imported)
+            if is_played and terms[0] == terms[1] and _have_one_filter(old, new):
+                group.append(folder)
+                break
+        else:
+            groups.append((new, [folder]))
+    return [group for _, group in groups]
+
+
+def folders_under(top: Path, depth: int = DEPTH) -> list[Path]:
+    """A results folder itself, or else those within a folder. A ladder's is left out."""
+    if is_results_folder(top):
+        return [top]
+    inside = [] if (top / LADDER).exists() or not depth else sorted(top.glob("[!.]*/"))
+    found = [each for folder in inside for each in folders_under(folder, depth - 1)]
+    if not found and depth == DEPTH:
+        read_manifest(top)  # This says what is wrong with it.
+    return found
+
+
+def entries_of(folder: Path, manifest: Manifest, robots: Sequence[RobotRecord]) -> Entries:
+    # Earlier releases did not record the time.
+    written = datetime.fromtimestamp((folder / NAME).stat().st_mtime, UTC)
+    started = datetime.fromisoformat(manifest.started) if manifest.started else written
+    return Entries(str(folder), manifest, robots, started.astimezone())
+
+
 def _name_robots(sources: Sequence[ResultsFolder]) -> None:
-    """Name the robots in the views. A later version of a name gets a number, as in `mine@2`."""
-    known: dict[str, list[RobotRecord]] = {}
-    game = game_named(sources[0].manifest.game)
-    for source in sources:
-        for robot in source.robots:
-            taken = {each.name for each in source.manifest.robots} - {robot.name}
-            name = next(
-                name
-                for name in chain([robot.name], (f"{robot.name}@{n}" for n in count(2)))
-                if name not in taken
-                and not any(any(robot_changes(was, robot, game)) for was in known.get(name, ()))
-            )
-            if name != robot.name and name not in known:
-                log.warning(
-                    "%s is another robot in %s: there it is %s.", robot.name, source.folder, name
-                )
-            if name in known:
-                for doubt in dict.fromkeys(robot_doubts(known[name][0], robot, game)):
-                    log.warning("%s may be another robot in %s: %s.", name, source.folder, doubt)
-            if robot not in known.setdefault(name, []):
-                known[name].append(robot)
-            source.names[robot.name] = name
+    entries = [entries_of(each.folder, each.manifest, each.robots) for each in sources]
+    for source, names in zip(sources, names_across(entries), strict=True):
+        source.names = names

@@ -60,7 +60,8 @@ class StoredMargins(Margins):
             for shard, margins in margins_by_shard(handle, file.shards):
                 low, high = max(first, shard.first), min(last, shard.last)
                 if low <= high:
-                    sides = map(self._robots.index, pairings[shard.pairing].names)
+                    names = (self._source.names[name] for name in pairings[shard.pairing].names)
+                    sides = map(self._robots.index, names)
                     within = margins[low - shard.first : high - shard.first + 1]
                     yield slice(low - first, high - first + 1), *sides, within
 

@@ -10,6 +10,7 @@ import pyarrow.dataset as ds
 import pyarrow.fs
 
 from trickwise.core.game import game_named
+from trickwise.tournament.store import notes
 from trickwise.tournament.store.arrow import rows_at, schema_of
 from trickwise.tournament.store.inventory import Inventory, ShardFile
 from trickwise.tournament.store.ordered import BATCH_ROWS, batches_in_order
@@ -40,7 +41,7 @@ class StoredRows(ds.FileSystemDataset):  # type: ignore[misc]
         return self._dataset(fragments).scanner(**query | self._options)
 
     def _offered(self) -> pa.Schema:
-        return self._stored
+        return self._stored.append(notes.COLUMN)  # It is null in a file that lacks it.
 
     def _files_for(self, condition: ds.Expression | None) -> list[ShardFile]:
         files, pairings = list(self._inventory.sound), self._inventory.manifest.pairings
@@ -82,7 +83,7 @@ class OrderedRows(StoredRows):
     """The rows by pairing and board, whichever files hold them."""
 
     def scanner(self, **query: Any) -> ds.Scanner:
-        batches = batches_in_order(self._inventory)
+        batches = map(_with_notes, batches_in_order(self._inventory))
         return ds.Scanner.from_batches(batches, schema=self.schema, use_threads=False, **query)
 
 
@@ -125,6 +126,12 @@ class MirroredRows(StoredRows):
                     for name in schema.names
                 ]
                 yield pa.record_batch(arrays, schema=schema)
+
+
+def _with_notes(batch: pa.RecordBatch) -> pa.RecordBatch:
+    if notes.COLUMN.name in batch.schema.names:
+        return batch
+    return batch.append_column(notes.COLUMN, pa.nulls(len(batch), notes.COLUMN.type))
 
 
 def _mirrors(table_nos: pa.Array, hand_nos: pa.Array, tables: int) -> tuple[Any, Any]:

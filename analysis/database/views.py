@@ -10,6 +10,7 @@ from trickwise.analysis.database import statements
 from trickwise.analysis.database.combining import MAX_BOARD
 from trickwise.analysis.database.decoding import add_trick_winners
 from trickwise.analysis.database.folders import ResultsFolder
+from trickwise.analysis.database.notes import add_notes
 from trickwise.analysis.database.statements import (
     SHARED_SQL,
     Computed,
@@ -68,23 +69,27 @@ def add_views(
     add_computed_view(connection, "standings", Placing, computed(lambda c: standings(c, sources)))
     if game.analysis.add_views:
         resolve_name(game.analysis.add_views)(connection, sources, computed)
-    if game.in_python:
-        _add_shares(connection, rulebook, len(seatings))
-    else:
+    _add_shares(connection, rulebook, len(seatings))
+    if not game.in_python:
         table = TableState(rulebook)
         opener = table.first_view.seat.code - table.deal.dealer.code + 4
         connection.execute(f"CREATE MACRO stored.opener() AS {opener}")
         add_trick_winners(connection, game, rulebook.rules)
     statements.run_script(connection, "macros.sql")
     statements.run_script(connection, "moves.sql", game.analysis.moves_folder or SHARED_SQL)
+    add_notes(connection, sources)
     if not game.in_python:  # None of its calls is known to be a contract.
         statements.run_script(connection, "contracts.sql", game.analysis.folder)
     statements.run_script(connection, "causes.sql", game.analysis.folder)
+    statements.run_script(connection, "directions.sql", game.analysis.folder)
     statements.run_script(connection, "matches.sql")
 
 
 def _add_shares(connection: Connection, rulebook: Rulebook, tables: int) -> None:
-    """Define `stored.share(table_no, scores)`: what a hand adds to its board's margin."""
+    """Define `stored.share(table_no, scores)`: what a hand adds to its board's margin.
+
+    That holds wherever a board has more than two tables, or the game is in Python.
+    """
 
     def weight(table: int, seat: int) -> float:
         totals = [[int((at, each) == (table, seat)) for each in range(4)] for at in range(tables)]

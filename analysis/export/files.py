@@ -90,10 +90,8 @@ def _duckdb(dataset: Dataset, path: Path) -> None:
         connection.execute("SET VARIABLE stored_quiet = true")  # Unsolved views are just empty.
         [(hands,)] = connection.execute("SELECT count(*) FROM stored.rows").fetchall()
         if hands > MOST_HANDS_IN_FULL:
-            log.warning(
-                "With so many hands, `moves`, `calls` and `cards` are left out: `results` has them."
-            )
-            views = [view for view in views if view[0] not in ("moves", "calls", "cards")]
+            log.warning("With so many hands, `moves`, `calls`, `cards` and `notes` are left out.")
+            views = [view for view in views if view[0] not in ("moves", "calls", "cards", "notes")]
         try:
             _ = dataset.leaderboard
         except UsageError as error:

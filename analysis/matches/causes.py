@@ -1,6 +1,6 @@
 """Matches by cause, with their running margins and biggest swings, in bounded memory."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 
@@ -50,11 +50,7 @@ def analyse_matches(
     pairs = {each.robots: MatchAnalysis(each) for each in matches}
     if pairs:
         with closing(dataset.connect()) as connection:
-            for view in _NARROWED:
-                connection.execute(f"ALTER VIEW stored.{view} RENAME TO all_{view}")
-            # Against the field, a margin depends on every table of its board.
-            is_field_scored = dataset.game.is_field_scored(dataset.rules)
-            _gather(connection, pairs, "true" if is_field_scored else among(robots_of(pairs)))
+            _gather(dataset, connection, pairs)
             _add_totals(connection, pairs)
             _add_swings(connection, pairs, swings)
     return list(pairs.values())
@@ -73,9 +69,13 @@ def _narrow(connection: Connection, condition: str) -> None:
         )
 
 
-def _gather(connection: Connection, pairs: Pairs, needed: str) -> None:
-    """Replace the views of causes and margins by tables, filled in windows to bound memory."""
-    windows = connection.execute(f"""
+def windows(dataset: Dataset, connection: Connection, needed: str) -> Iterator[int]:
+    """Narrow every view to one run of boards after another, and yield each run's number."""
+    for view in _NARROWED:
+        connection.execute(f"ALTER VIEW stored.{view} RENAME TO all_{view}")
+    if dataset.game.is_field_scored(dataset.rules):
+        needed = "true"  # A margin then depends on every table of its board.
+    ends = connection.execute(f"""
         WITH blocks AS (
             SELECT board // 16 AS block, count(*) AS hands FROM stored.all_rows
             WHERE {needed} GROUP BY ALL
@@ -84,9 +84,16 @@ def _gather(connection: Connection, pairs: Pairs, needed: str) -> None:
         FROM (SELECT block, sum(hands) OVER (ORDER BY block) AS so_far FROM blocks)
         GROUP BY so_far // {WINDOW_ROWS} ORDER BY 1
     """).fetchall()
-    either_way = one_of({*pairs, *(pair[::-1] for pair in pairs)})
-    for at, (first, last) in enumerate(windows):
+    for at, (first, last) in enumerate(ends):
         _narrow(connection, f"board BETWEEN {first} AND {last} AND {needed}")
+        yield at
+    _narrow(connection, needed)
+
+
+def _gather(dataset: Dataset, connection: Connection, pairs: Pairs) -> None:
+    """Replace the views of causes and margins by tables, filled in windows to bound memory."""
+    either_way = one_of({*pairs, *(pair[::-1] for pair in pairs)})
+    for at in windows(dataset, connection, among(robots_of(pairs))):
         for view in _KEPT:
             table = f"stored.kept_{view}"
             into = f"INSERT INTO {table}" if at else f"CREATE TABLE {table} AS"

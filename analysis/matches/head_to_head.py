@@ -16,6 +16,7 @@ from trickwise.analysis.stats.verdict import MatchResult, SequentialTest, overal
 from trickwise.core.boards import Boards
 from trickwise.core.errors import UsageError
 from trickwise.tournament.schedule import sprt
+from trickwise.tournament.store.fingerprints import are_identical
 from trickwise.tournament.store.manifest import PASSED, Sprt
 
 FILTER_BOARDS, FILTER_TRIES = 5000, 5_000_000
@@ -108,6 +109,7 @@ def match_between(dataset: Dataset, robot: str, opponent: str) -> MatchResult:
         SELECT figure, first(value) FILTER ({ours}), first(value) FILTER ({theirs})
         FROM ({figures}) GROUP BY figure ORDER BY figure
     """).fetchall()
+    is_whole_match = compares == is_paired and not dataset.is_combined
     at_table = robot, opponent, third
     audits = _audits(dataset, {*filter(None, at_table)})
     return replace(
@@ -115,6 +117,7 @@ def match_between(dataset: Dataset, robot: str, opponent: str) -> MatchResult:
         audit=overall_audit(audits.values()) if audits else None,
         audits=audits,
         kept=_share_kept(dataset),
+        identical=is_whole_match and not found[0].differed and are_identical(dataset.manifest),
         supplied={name: each for name, each in dataset.supplied.items() if name in at_table},
         faults=faults,
         against_faults=against_faults,
@@ -166,7 +169,8 @@ def _sequential_test(dataset: Dataset, robot: str) -> SequentialTest | None:
         SELECT boards, if(robot = {quoted(robot)}, total, -total), squares, won + lost
         FROM stored.pairs_in('{margins}')
     """).fetchall()
-    ratio, is_decided = sprt.evidence(test, sprt.largest_margin(dataset.manifest), *sums)
+    most, is_identical = sprt.largest_margin(dataset.manifest), are_identical(dataset.manifest)
+    ratio, is_decided = sprt.evidence(test, most, *sums, is_identical=is_identical)
     lower, upper = sprt.bounds(test)
     return SequentialTest(
         **structs.asdict(test),

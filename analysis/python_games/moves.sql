@@ -6,11 +6,12 @@ SELECT * EXCLUDE (events, shuffle), stored.source(event) AS place FROM (
     FROM (SELECT *, stored.moves(events) AS made FROM stored.rows)
 );
 
-CREATE VIEW moves AS
+CREATE VIEW stored.moves AS
 SELECT board, table_no::INTEGER AS table_no, hand::INTEGER AS hand, move, stored.seat(place) AS seat,
     stored.by_seat(place, north, east, south, west) AS robot,
     stored.rival(place, north, east, south, west, own.robot, own.opponent) AS opponent,
-    stored.phase(event) AS phase, stored.action(event) AS action
+    stored.phase(event) AS phase, stored.action(event) AS action,
+    list_filter(move_notes, lambda each: each.move = own.move) AS noted
 FROM stored.move_rows own;
 
 CREATE MACRO stored.calls_in(moves) AS

@@ -15,7 +15,6 @@ def position_at(
     manifest: Manifest, stored: StoredTable, hand: int | None, move: int | None
 ) -> Position:
     """The position before action `move` of a hand or, with no move, where its record ends."""
-    stored.game.load_rules()  # A record names only the game's file, whatever that now holds.
     usual = len(stored.hands) if move is None and stored.fault else 1
     number = usual if hand is None else hand
     if not 1 <= number <= len(stored.hands):

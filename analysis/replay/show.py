@@ -11,8 +11,9 @@ from trickwise.core.deal import Deal
 from trickwise.core.game import Game, Say
 from trickwise.core.table import TableState
 from trickwise.core.text import diagram
-from trickwise.core.text.words import counted
+from trickwise.core.text.words import counted, visible
 from trickwise.core.visibility import scores_text
+from trickwise.tournament.store.notes import in_words
 from trickwise.tournament.store.stored_tables import UNNAMED, StoredHand, StoredTable
 
 
@@ -26,7 +27,7 @@ def describe_board(dataset: Dataset, tables: Sequence[StoredTable]) -> str:
     shown = None
     for (robot, opponent), pairing in groupby(tables, attrgetter("pairing")):
         for stored in pairing:
-            title = f"Board {stored.board}, table {stored.number}{_seating(stored.names)}"
+            title = f"Board {stored.board}, table {stored.number}{seating(stored.names)}"
             texts.append(f"{title}\n{'=' * min(len(title), 100)}")
             # Cache the text: in a large field many tables have identical play.
             course = [(hand.deal, *hand.actions, *(hand.scores or ())) for hand in stored.hands]
@@ -34,6 +35,7 @@ def describe_board(dataset: Dataset, tables: Sequence[StoredTable]) -> str:
             if key not in told:
                 told[key] = list(_hands_told(stored, shown))
             texts += told[key]
+            texts.append(_notes_told(stored))
             shown = stored.hands[-1].deal
             if stored.fault:
                 texts.append(stored.fault.detail)
@@ -57,6 +59,18 @@ def _hands_told(stored: StoredTable, shown: Deal[Any] | None) -> Iterator[str]:
             ending=outcome(stored, hand, table),
         )
         shown = hand.deal
+
+
+def _notes_told(stored: StoredTable) -> str:
+    if not any(hand.notes for hand in stored.hands):
+        return ""
+    lines = ["Notes"]
+    for hand, table in zip(stored.hands, stored.replayed(), strict=True):
+        start = f"Hand {table.hand_no}, move" if stored.hands[1:] else "Move"
+        for move, (seat, _, action) in enumerate(table.moves, 1):
+            if values := hand.notes.get(move):
+                lines.append(f"  {start} {move}, {seat} {action}: {visible(in_words(values))}")
+    return "\n".join(lines)
 
 
 def heading(game: Game, hand: StoredHand, table: TableState, say: Say = str) -> str:
@@ -86,7 +100,7 @@ def outcome(stored: StoredTable, hand: StoredHand, table: TableState, say: Say =
     return f"Not scored{f': {known}' if known else ''}."
 
 
-def _seating(names: list[str]) -> str:
+def seating(names: list[str]) -> str:
     seats = defaultdict(list)
     for seat, name in zip("NESW", names, strict=False):
         seats[name].append(seat)

@@ -5,6 +5,7 @@ import io
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,9 +16,11 @@ from matplotlib.ticker import MaxNLocator
 
 from trickwise.analysis.matches.causes import MatchAnalysis
 from trickwise.analysis.stats.ratings import Ranking
+from trickwise.analysis.stats.verdict import MatchResult
+from trickwise.core.files import new_file
 from trickwise.core.text.words import visible
 
-MAX_CHARTED = 30
+MAX_CHARTED, MAX_RUNS = 30, 100
 WIDE, NARROW = 1000, 400
 INK, GREY, RULE, GAIN, LOSS = "#1c2530", "#66717e", "#e3e6ea", "#16699f", "#bf4f17"
 # Text is laid out in the font that Matplotlib brings, so that no installed one moves it.
@@ -111,6 +114,22 @@ def running(pair: MatchAnalysis) -> str:
         return _image(axes)
 
 
+def draw_progress(runs: Sequence[tuple[str, MatchResult]], path: Path) -> None:
+    """Write an SVG file of some matches with one opponent, each under a title, from the top."""
+    runs = runs[-MAX_RUNS:]
+    titles = [visible(title) for title, _ in runs]
+    bars = [_Bar(title, match.mean, match.low, match.high) for title, match in runs]
+    last = runs[-1][1]
+    with _chart(WIDE, 30 * len(bars) + 60, 350, 80) as axes:
+        _intervals(axes, bars, f"{last.unit} a board against {visible(last.robots[1])}", 9, 0)
+        axes.plot([match.mean for _, match in runs], range(len(bars)), color=GREY, lw=1)
+        for at, bar in enumerate(bars):
+            _write(axes, 8, at, _shortened(titles[at], titles, 44))
+            _write(axes, WIDE - 8, at, signed(bar.value), ha="right", weight="bold")
+        with new_file(path) as draft:
+            draft.write_text(_svg(axes, is_transparent=False), encoding="utf-8")
+
+
 @contextmanager
 def _chart(width: int, height: int, left: int, right: int) -> Iterator[Axes]:
     """Give the axes of a new chart. Sizes are in points, which show at about a pixel each."""
@@ -157,10 +176,13 @@ def _shortened(name: str, names: Sequence[str], most: int) -> str:
 
 
 def _image(axes: Axes) -> str:
+    return f"data:image/svg+xml;base64,{base64.b64encode(_svg(axes).encode()).decode()}"
+
+
+def _svg(axes: Axes, *, is_transparent: bool = True) -> str:
     svg, figure = io.StringIO(), axes.get_figure(root=True)
     assert figure
     blank = dict.fromkeys(("Date", "Creator", "Format", "Type"))
-    figure.savefig(svg, format="svg", transparent=True, metadata=blank)
+    figure.savefig(svg, format="svg", transparent=is_transparent, metadata=blank)
     text = " ".join(svg.getvalue()[svg.getvalue().index("<svg") :].split())
-    text = text.replace(f"font-family: '{MEASURED_FONT}'", f"font-family: {SHOWN_FONTS}")
-    return f"data:image/svg+xml;base64,{base64.b64encode(text.encode()).decode()}"
+    return text.replace(f"font-family: '{MEASURED_FONT}'", f"font-family: {SHOWN_FONTS}")

@@ -1,6 +1,6 @@
 """Replays boards into all that viewer.js shows, so that the page needs no game's rules."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import zip_longest
 from pkgutil import resolve_name
 from typing import Any
@@ -14,6 +14,7 @@ from trickwise.core.python_games.history import MOVES
 from trickwise.core.seats import SEATS, Seat
 from trickwise.core.table import TableState
 from trickwise.core.visibility import arranged
+from trickwise.tournament.store.notes import in_words
 from trickwise.tournament.store.stored_tables import StoredHand, StoredTable
 
 MAX_HANDS = 20
@@ -36,7 +37,10 @@ def first_boards(dataset: Dataset, robot: str | None) -> dict[int, list[StoredTa
 
 
 def replays(
-    dataset: Dataset, pairs: Sequence[Pair], unmatched: Mapping[int, list[StoredTable]]
+    dataset: Dataset,
+    pairs: Sequence[Pair],
+    unmatched: Mapping[int, list[StoredTable]],
+    noting: Collection[str],
 ) -> Row:
     """The viewer's data: a group of boards by number for each pair, then one for `unmatched`."""
     listed = [{row["board"]: row for row in (*p.forfeits, *p.sides[0].swings)} for p in pairs]
@@ -55,7 +59,7 @@ def replays(
             found.setdefault((table.board, frozenset(table.pairing)), []).append(table)
     groups = [
         {
-            board: scenes_of(found[board, frozenset(pair.robots)], row.get("partings", ()))
+            board: scenes_of(found[board, frozenset(pair.robots)], row.get("partings", ()), noting)
             for board, row in boards.items()
         }
         for pair, boards in zip(pairs, listed, strict=True)
@@ -64,10 +68,13 @@ def replays(
     return {"pack": dataset.game.display.pattern, "groups": groups}
 
 
-def scenes_of(tables: list[StoredTable], partings: Sequence[Row] | None) -> Row:
+def scenes_of(
+    tables: list[StoredTable], partings: Sequence[Row] | None, noting: Collection[str] = ()
+) -> Row:
     """A board as scenes. Each is a deal at a table and at its mirror, where the robots swap.
 
-    With no `partings`, the tables are not a match, and are only put side by side.
+    With no `partings`, the tables are not a match, and are only put side by side. `noting` names
+    the robots whose notes may be shown.
     """
     game, mirror = tables[0].game, len(tables[0].game.seatings(tables[0].rules)) // 2
     has_mirrors = partings is not None and len(tables) == 2 * mirror
@@ -83,7 +90,8 @@ def scenes_of(tables: list[StoredTable], partings: Sequence[Row] | None) -> Row:
         both = [tables[place] for place in places]
         faulted = {len(table.hands) for table in both if table.fault}
         scores = [(table.hands[0].scores or [0] * 4)[at % mirror] for table in both]
-        for number, shown in enumerate(zip_longest(*map(_hands, both), fillvalue={}), 1):
+        hands = zip_longest(*(_hands(table, noting) for table in both), fillvalue={})
+        for number, shown in enumerate(hands, 1):
             if number > MAX_HANDS // (mirror if has_mirrors else 1) and number not in faulted:
                 continue
             title = f"Hand {number}"
@@ -114,7 +122,7 @@ def scenes_of(tables: list[StoredTable], partings: Sequence[Row] | None) -> Row:
     }
 
 
-def _hands(stored: StoredTable) -> Iterator[Row]:
+def _hands(stored: StoredTable, noting: Collection[str]) -> Iterator[Row]:
     game = stored.game
     for hand, table in zip(stored.hands, stored.replayed(), strict=True):
         view: Any = table.view()
@@ -123,6 +131,11 @@ def _hands(stored: StoredTable) -> Iterator[Row]:
             "orders": [_order(stored, table, each) for each in (table.first_view, view)],
             "hands": [" ".join(cards) for cards in table.dealt],
             "moves": _moves(stored, hand, table),
+            "notes": {
+                move: in_words(hand.notes[move])
+                for move, (seat, *_) in enumerate(table.moves, 1)
+                if move in hand.notes and stored.names[seat] in noting
+            },
             "tricks": [[len(trick), trick.winner] for trick in view.tricks],
             "changes": _changes(stored, hand, table),
             "story": [*game.story(view, game.spell)] if game.story else [],

@@ -129,7 +129,15 @@ var Viewer = (() => {
       make("span", "which", `Table ${table.number}: `), ...Cards.coloured(table.outcome));
     const story = table.story.map((line) => make("p", "key", ...Cards.coloured(line)));
     const account = table.account.length && Cards.account(table.account);
-    return make("div", "side", title, felt(table), make("div", "sheet", outcome, account, record(table), ...story));
+    return make("div", "side", title, felt(table), make("div", "sheet", noted(table), outcome, account, record(table), ...story));
+  }
+
+  /** What the robot noted for the latest move. */
+  function noted(table) {
+    const latest = madeBy(table).at(-1);
+    const text = table.notes[latest?.at + 1];
+    return text && make("p", "noted", make("small", "", `${Cards.SEATS[latest.seat]} noted for `),
+      Cards.label(pack, latest.action), " ", make("bdi", "", text));
   }
 
   function felt(table) {
@@ -172,6 +180,7 @@ var Viewer = (() => {
       const shown = make("span", `move ${states.filter(Boolean).join(" ")}`,
         (move.kind !== "p" || place === 0) && make("small", "", move.seat),
         Cards.label(pack, move.action));
+      if (table.notes[move.at + 1]) shown.title = table.notes[move.at + 1];
       shown.addEventListener("click", () => go(stepOf(table, move)));
       return shown;
     };

@@ -71,7 +71,7 @@ def _page(dataset: Dataset, robot: str | None, redact: bool) -> str:
         conditions=conditions(dataset, redact=redact),
         unit=dataset.unit,
         charts=charts,
-        replays=replays(dataset, pairs, boards),
+        replays=replays(dataset, pairs, boards, [robot or ""] if redact else dataset.robots),
         style=style,
         script=script,
         policy=f"default-src 'none'; img-src data:; style-src '{_digest(style)}'; "

@@ -276,7 +276,7 @@ var Cards = (() => {
   function table(options) {
     const { pack, seats, bottom = "S", turn, trick, centre, fresh } = options;
     const order = Object.keys(SEATS).filter((seat) => seat in seats);
-    const places = [["top"], ["left", "right"], ["left", "top", "right"]][order.length - 2];
+    const places = [[], ["top"], ["left", "right"], ["left", "top", "right"]][order.length - 1];
     const nearest = Math.max(0, order.indexOf(bottom));
     const place = (seat) =>
       ["bottom", ...places][(order.indexOf(seat) - nearest + order.length) % order.length];

@@ -72,6 +72,8 @@ class MatchResult:
     """For each robot, one of those or, in place of `not possible`, the reason."""
     kept: float | None = None
     """The share of all deals that a filter kept."""
+    identical: bool = False
+    """Whether the two are the same code, files and parameters."""
 
     @property
     def winner(self) -> str | None:
@@ -111,8 +113,21 @@ class MatchResult:
         return int(math.ceil(self.boards * growth / step) * step)
 
     @property
+    def headline(self) -> str:
+        """The first part of the verdict."""
+        if not self.identical:
+            return self._sequential_verdict(self.sprt) if self.sprt else self._plain_verdict()
+        first, second = self.robots
+        same = f"{first} and {second} are identical, and tied all {self.boards:,} boards."
+        if not self.sprt or self.sprt.passed is None:
+            return same
+        if self.sprt.passed:
+            return f"{same} {first} passes, since the test asks for no gain."
+        return f"{same} {first} fails, since the test asks for a gain."
+
+    @property
     def verdict(self) -> str:
-        parts = [self._sequential_verdict(self.sprt) if self.sprt else self._plain_verdict()]
+        parts = [self.headline]
         if self.differed is not None:
             parts.append(self._differing_part(self.differed))
         if self.clean_boards not in (None, self.boards):

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import traceback
 from importlib import import_module
 from keyword import iskeyword
 from typing import Any
@@ -11,13 +12,14 @@ import click
 from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.version import VERSION
 
-FAILED, MISUSED = 1, 2
+FAILED, MISUSED, BROKE = 1, 2, 3
 RESUMABLE = ("match", "run", "serve", "tune", "ladder")
 SUMMARIES = {
     "match": "Play two robots against each other, and give a verdict.",
     "run": "Play a tournament, or carry one on.",
     "leaderboard": "Rank the robots of one results folder or several.",
     "ladder": "Keep a standing league, with a web site.",
+    "history": "List past experiments, with their verdicts.",
     "sql": "Query results with SQL.",
     "show": "Print a board as it went at each table.",
     "why": "Show where a match was won and lost.",
@@ -43,6 +45,14 @@ def command_named(name: str) -> click.Command:
     word = f"{name}_" if iskeyword(name) else name
     command: click.Command = getattr(import_module(f"trickwise.commands.{word}"), word)
     return command
+
+
+def fail_with(status: int) -> None:
+    """End this command with another status if it breaks, since it gives FAILED a meaning."""
+    from trickwise.tournament.signals import give_up_with
+
+    click.get_current_context().meta["failure"] = status
+    give_up_with(status)
 
 
 class _Commands(click.Group):
@@ -77,16 +87,22 @@ class _Commands(click.Group):
             return result
         except TrickwiseError as error:
             click.echo("Error: " + visible(str(error), keep="\n"), err=True)
-            ctx.exit(MISUSED if isinstance(error, UsageError) else FAILED)
+            if isinstance(error, UsageError):
+                ctx.exit(MISUSED)
         except KeyboardInterrupt:
             click.echo(interrupted, err=True)
-            ctx.exit(FAILED)
         except BrokenPipeError:  # The reader, such as `head`, has closed the pipe.
             os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-            ctx.exit(0)
+            ctx.exit(ctx.meta.get("failure", 0))
         except OSError as error:
             click.echo(f"Error: {error}", err=True)
-            ctx.exit(FAILED)
+        except (click.ClickException, click.exceptions.Exit, click.Abort):
+            raise
+        except Exception:
+            if "failure" not in ctx.meta:
+                raise
+            traceback.print_exc()
+        raise click.exceptions.Exit(ctx.meta.get("failure", FAILED))
 
 
 @click.group(

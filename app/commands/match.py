@@ -8,7 +8,9 @@ import click
 
 from trickwise import api
 from trickwise.analysis.stats.verdict import MatchResult
-from trickwise.commands.options import SPRT, format_option, tournament_options
+from trickwise.commands import markdown
+from trickwise.commands.main import BROKE, fail_with
+from trickwise.commands.options import SPRT, tournament_options, verdict_format_option
 from trickwise.commands.output import print_record
 from trickwise.core.text.words import counted
 from trickwise.tournament.store.manifest import PASSED
@@ -21,17 +23,24 @@ from trickwise.tournament.store.manifest import PASSED
     "--against", metavar="C", help="Play A and B each against C, and judge the difference."
 )
 @tournament_options(*SPRT)
-@click.option("--gate", is_flag=True, help="Exit with status 1 unless A wins, or passes the test.")
+@click.option(
+    "--gate", is_flag=True, help="Exit with 1 unless A wins or passes, and 3 on an error."
+)
 @tournament_options()
-@format_option
+@verdict_format_option
 def match(robot: str, opponent: str, gate: bool, form: str, **options: Any) -> None:
     """Play robot A against robot B, and say which is better.
 
     A robot is a name such as bbs, FILE.py:Class or MODULE:Class. Put ,NAME=VALUE after it for a
     parameter, and ALIAS= before it for a name. BIDDER+PLAYER joins two.
     """
+    if gate:
+        fail_with(BROKE)
     result = api.match(robot, opponent, progress=True, **options)
-    print_match(result, form)
+    if form == "markdown":
+        print(markdown.of_match(result, options))
+    else:
+        print_match(result, form)
     if gate and not result.passed:
         sys.exit(1)
 

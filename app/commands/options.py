@@ -51,13 +51,16 @@ rule_option = click.option(
     callback=_read_rules,
     help="Set one of the game's options. May be repeated.",
 )
-format_option = click.option(
-    "--format",
-    "form",
-    type=click.Choice(["table", "json", "csv"]),
-    default="table",
-    help="How to print the result.",
-)
+
+
+def _format_option(*more: str) -> Callable[[F], F]:
+    forms = click.Choice(["table", "json", "csv", *more])
+    text = "How to print the result."
+    return click.option("--format", "form", type=forms, default="table", help=text)
+
+
+format_option: Callable[[Any], Any] = _format_option()
+verdict_format_option: Callable[[Any], Any] = _format_option("markdown")
 
 
 def tournament_option(name: str) -> Callable[[F], F]:

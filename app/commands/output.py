@@ -1,5 +1,6 @@
 """Prints rows as a table, as JSON or as CSV."""
 
+import re
 import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -20,6 +21,8 @@ def print_rows(form: str, names: Sequence[str], rows: Iterable[Row]) -> None:
         write_csv(sys.stdout, names, rows)
     elif form == "json":
         _print_json(names, rows)
+    elif form == "markdown":
+        print(markdown_table(names, rows))
     else:
         print_table(names, rows)
 
@@ -45,6 +48,25 @@ def print_table(names: Sequence[str], rows: Iterable[Row]) -> None:
             padding = " " * (width - _width(text))
             cells.append(padding + text if right else text + padding)
         print("  ".join(cells).rstrip())
+
+
+def markdown_table(names: Sequence[str], rows: Iterable[Row]) -> str:
+    listed = list(rows)
+    on_right = [any(_is_number(row[at]) for row in listed) for at in range(len(names))]
+    lines = [[*map(escaped, names)], ["---:" if each else "---" for each in on_right]]
+    lines += [[escaped(_cell(value)) for value in row] for row in listed]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def escaped(text: str) -> str:
+    """Markdown that GitHub shows as it is: with no markup, and no link to a person or an issue."""
+    plain = re.sub(r"[\\`*_\[\]<>|~&$]|:(?=\S)|(?<=www)\.|^[-+=](?!\d)", r"\\\g<0>", visible(text))
+    return re.sub("[@#]", r"\g<0><!-- -->", plain)
+
+
+def as_text(text: str, form: str) -> str:
+    """A line that may hold users' text, for a terminal or for Markdown."""
+    return escaped(text) if form == "markdown" else visible(text)
 
 
 class Figure(str):

@@ -11,6 +11,7 @@ import click
 
 from trickwise.commands.options import address_option, format_option, moment_options, robots_option
 from trickwise.commands.output import Figure, print_rows, print_table, signed, to_json, visible
+from trickwise.core.game import game_named
 from trickwise.core.positions.record import load_record, read_record, record_in, write_record
 from trickwise.workbench.study.study import Study
 
@@ -91,7 +92,11 @@ def _record(
 
         if board is None:
             raise click.UsageError("give --board, and --move unless the board has a fault")
-        return Results(source).position(board, *robots, **moment)
+        results = Results(source)
+        game_named(
+            results.game
+        ).load_rules()  # A record names only a file, whatever that now holds.
+        return results.position(board, *robots, **moment)
     if board is not None or robots or any(value is not None for value in moment.values()):
         raise click.UsageError(
             "--board, --robot, --table, --hand-no and --move need a results folder"

@@ -9,7 +9,7 @@ from trickwise.analysis.database.dataset import Dataset
 from trickwise.analysis.stats.ratings import Ranking
 from trickwise.analysis.stats.supplied import supplied_text
 from trickwise.analysis.stats.verdict import audit_notes, decimals
-from trickwise.commands.output import Figure, print_rows, print_table, signed, visible
+from trickwise.commands.output import Figure, as_text, print_rows, signed, visible
 from trickwise.core.errors import UsageError
 from trickwise.core.text.words import counted
 
@@ -22,11 +22,11 @@ def print_leaderboard(dataset: Dataset, form: str) -> None:
     standings = dataset.leaderboard
     if not standings:
         click.echo(NO_MATCHES, err=True)
-        if form == "table":
+        if form in ("table", "markdown"):
             return
     if any(source.manifest.sprt for source in dataset.sources):
         click.echo("A sequential test chose when to stop, which biases these figures.", err=True)
-    if form != "table":
+    if form in ("json", "csv"):
         names, rows = [field.name for field in fields(Ranking)], list(map(astuple, standings))
         if dataset.has_standings:
             places = {row.pop("robot"): row for row in dataset.query("FROM standings")}
@@ -39,7 +39,7 @@ def print_leaderboard(dataset: Dataset, form: str) -> None:
         row.high - row.low for row in standings if row.high is not None and row.low is not None
     ]
     digits = decimals(max(reaches, default=0) / 2)
-    _print_standings(dataset)
+    _print_standings(dataset, form)
     basis = " against the house robot" if dataset.is_ladder else ""
     ending = "with 95% intervals and the ranks that they allow"
     print(f"Ratings in {dataset.unit} a board{basis}, {ending}\n")
@@ -48,22 +48,22 @@ def print_leaderboard(dataset: Dataset, form: str) -> None:
             if number > 1:
                 print()
             print(f"Group {number}, which met no other\n")
-        _print_ratings(rows_of_group, digits, has_ranks=len(dataset.groups) < 2)
+        _print_ratings(rows_of_group, digits, form, has_ranks=len(dataset.groups) < 2)
     if len(standings) <= GRID_ROBOTS:
         print()
-        print_grid(dataset)
+        print_grid(dataset, form=form)
         if dataset.is_ladder:
-            print("These narrower intervals hold only for a single look at a single pair.")
+            print("\nThese narrower intervals hold only for a single look at a single pair.")
         if dataset.has_faults and any(row.faults for row in standings):
             print()
-            print_grid(dataset, "stored.clean_matches", "On the boards without a fault")
+            print_grid(dataset, "stored.clean_matches", "On the boards without a fault", form)
     if dataset.supplied:
-        print(f"\n{visible(supplied_text(dataset.supplied))}")
+        print(f"\n{as_text(supplied_text(dataset.supplied), form)}")
     for source in dataset.sources:
         audits = {source.names.get(name, name): it for name, it in source.manifest.audits.items()}
         for note in audit_notes(audits):
-            print(f"\n{visible(note)}")
-    print_faults(dataset, err=False)
+            print(f"\n{as_text(note, form)}")
+    print_faults(dataset, err=form != "table")
 
 
 def _in_groups(dataset: Dataset) -> list[list[Ranking]]:
@@ -75,7 +75,7 @@ def _in_groups(dataset: Dataset) -> list[list[Ranking]]:
     return groups
 
 
-def _print_ratings(rankings: list[Ranking], digits: int, *, has_ranks: bool) -> None:
+def _print_ratings(rankings: list[Ranking], digits: int, form: str, *, has_ranks: bool) -> None:
     names = ["rank", "robot", "rating", "low", "high", "boards", "faults"]
     rows = [
         [
@@ -88,10 +88,10 @@ def _print_ratings(rankings: list[Ranking], digits: int, *, has_ranks: bool) -> 
         for row in rankings
     ]
     first = 0 if has_ranks else 1
-    print_table(names[first:], [row[first:] for row in rows])
+    print_rows(form, names[first:], [row[first:] for row in rows])
 
 
-def _print_standings(dataset: Dataset) -> None:
+def _print_standings(dataset: Dataset, form: str) -> None:
     """Print any knockouts and standings, where the format or the scoring decides the places."""
     manifest = dataset.manifest
     counts_matches = dataset.game.match_points(dataset.rules)
@@ -101,7 +101,9 @@ def _print_standings(dataset: Dataset) -> None:
             WHERE low > 1 AND (total > 0 OR total = 0 AND robot < opponent) ORDER BY low, robot
         """)
         print(f"Knockouts, with each margin in {dataset.unit}\n")
-        print_table(["stage", "robot", "opponent", "margin"], [list(row.values()) for row in rows])
+        print_rows(
+            form, ["stage", "robot", "opponent", "margin"], [list(row.values()) for row in rows]
+        )
         print()
     if dataset.has_standings:
         print(f"Standings, with points in {'victory points' if counts_matches else dataset.unit}\n")
@@ -109,12 +111,13 @@ def _print_standings(dataset: Dataset) -> None:
         if manifest.schedule.qualifiers:
             names.append("reached")
         rows = dataset.query("SELECT * REPLACE (points::DECIMAL(18, 2) AS points) FROM standings")
-        print_table(names, [[row[name] for name in names] for row in rows])
+        print_rows(form, names, [[row[name] for name in names] for row in rows])
         print()
 
 
-def print_grid(dataset: Dataset, view: str = "head_to_head", title: str = "Head to head") -> None:
-
+def print_grid(
+    dataset: Dataset, view: str = "head_to_head", title: str = "Head to head", form: str = "table"
+) -> None:
     names = [row.robot for row in dataset.leaderboard]
     if not names:
         click.echo(NO_MATCHES, err=True)
@@ -127,7 +130,8 @@ def print_grid(dataset: Dataset, view: str = "head_to_head", title: str = "Head 
         reach = "?" if row["reach"] is None else f"{row['reach']:.{places}f}"
         cells[row["robot"], row["opponent"]] = Figure(f"{signed(row['mean'], places)} ±{reach}")
     print(f"{title}: the row's margin over the column\n")
-    print_table(
+    print_rows(
+        form,
         ["", *names],
         [[robot, *(cells.get((robot, other), "") for other in names)] for robot in names],
     )

@@ -30,7 +30,8 @@ from trickwise.commands.output import print_record, visible
 @click.option(
     "--boards", type=int, metavar="N", help="For each candidate in a round, in place of --time."
 )
-@tournament_options("game", "seed", "rules", "assigner", "out", "workers", "address", "move_time")
+@tournament_options("game", "seed", "rules", "assigner", "out", "label")
+@tournament_options("workers", "address", "move_time")
 @format_option
 def tune(
     robot: str,

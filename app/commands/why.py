@@ -1,76 +1,142 @@
 """`trickwise why`"""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import click
 
-from trickwise.analysis.matches.causes import analyse_matches
-from trickwise.analysis.matches.head_to_head import match_between
+from trickwise.analysis.database.dataset import Dataset, Row
+from trickwise.analysis.matches import parts
+from trickwise.analysis.matches.why import SWING, Why, cause_boards, why_of
+from trickwise.analysis.stats.verdict import MatchResult, decimals
 from trickwise.commands.options import folder_argument, format_option
 from trickwise.commands.output import print_rows, print_table, signed, to_json
 from trickwise.core.errors import UsageError, listed
-from trickwise.core.text.words import visible
+from trickwise.core.text.words import counted, visible
 from trickwise.opening import open_dataset
 
-CAUSE = ("cause", "boards", "gained", "conceded", "mean", "low", "high")
-SWING: tuple[str, ...] = ("board", "margin", "cause", "table_no", "hand", "move", "seat")
-SWING += ("robot_action", "opponent_action")
+MOST_VALUES = 15
+"""A table shows so many of a key's costliest values, and as many of its best."""
 
 
 @click.command()
 @folder_argument
 @click.argument("robots", metavar="[A B]", nargs=-1)
+@click.option("--by", "key", metavar="KEY", help="Rank the values that A noted by what they cost.")
+@click.option("--cause", metavar="CAUSE", help="List that cause's boards, with the hands.")
 @click.option(
     "--swings",
-    type=click.IntRange(0, 100),
+    type=click.IntRange(0, 1000),
     default=10,
     show_default=True,
     metavar="N",
     help="How many losses to list, and how many gains.",
 )
 @format_option
-def why(folder: Path, robots: tuple[str, ...], swings: int, form: str) -> None:
+def why(
+    folder: Path,
+    robots: tuple[str, ...],
+    key: str | None,
+    cause: str | None,
+    swings: int,
+    form: str,
+) -> None:
     """Split A's margin over B by cause, and list A's biggest losses and gains."""
     dataset = open_dataset(folder)
     names = robots or dataset.robots
     if len(names) != 2:
         raise UsageError(f"name two of the robots in {folder}: {listed(dataset.robots, 20)}")
-    match = match_between(dataset, *names)
-    if third := match.against:
-        raise UsageError(f"{names[0]} and {names[1]} each met {third}: name one of them, and it")
-    [pair] = analyse_matches(dataset, [match], swings)
-    causes = [{name: row[name] for name in CAUSE} for row in pair.causes[::-1]]
-    sections = {"swings": pair.swings[:swings], "losses": pair.losses, "gains": pair.gains}
-    biggest = {title: list(map(_swing, each)) for title, each in sections.items()}
+    found = why_of(dataset, names[0], names[1], key, cause, swings)
+    facts: Row = {"robots": names, "unit": dataset.unit}
+    if found.key is not None:
+        facts |= {"key": found.key, "values": found.values}
+        rows = found.values
+    elif found.cause is not None:
+        rows = cause_boards(dataset, found, swings)
+        facts |= {"cause": found.cause, "boards": rows}
+    else:
+        rows = found.causes
+        facts |= {"causes": rows, "directions": found.directions, "swings": found.swings}
+        facts |= {"losses": found.losses, "gains": found.gains}
     if form == "json":
-        print(to_json({"robots": names, "unit": dataset.unit, "causes": causes, **biggest}))
+        print(to_json(facts))
+    elif form == "csv":
+        columns = list(rows[0]) if rows else ["cause", *parts.FIGURES]
+        print_rows(form, columns, [list(row.values()) for row in rows])
+    else:
+        print(visible(found.match.verdict))
+        if found.key is not None:
+            _print_values(found)
+        elif found.cause is not None:
+            _print_boards(dataset, found, rows)
+        else:
+            _print_causes(found)
+            _print_swings(found)
+
+
+def _print_parts(match: MatchResult, title: str, columns: Sequence[str], rows: list[Row]) -> None:
+    places = decimals((match.high or match.mean) - match.mean)
+
+    def cell(row: Row, column: str) -> object:
+        if column in ("mean", "low", "high"):
+            return signed(row[column], places)
+        if column in ("gained", "conceded"):
+            return round(row[column], 1)
+        return "" if row[column] is None else row[column]
+
+    figures = f"{match.unit} in all, and the mean a board (95%)"
+    print(visible(f"\n{title}, for {match.robots[0]}: {figures}\n", keep="\n"))
+    print_table(columns, [[cell(row, column) for column in columns] for row in rows])
+
+
+def _print_causes(found: Why) -> None:
+    if not found.causes:
         return
-    rows = [list(row.values()) for row in causes]
-    if form == "csv":
-        print_rows(form, CAUSE, rows)
-        return
-    print(visible(pair.match.verdict))
-    if causes:
-        figures = f"{dataset.unit} in all, and the mean a board (95%)"
-        print(f"\nBy cause, for {visible(names[0])}: {figures}\n")
-        for row in rows:
-            row[2:4] = [round(total, 1) for total in row[2:4]]
-            row[4:] = [signed(figure, pair.places) for figure in row[4:]]
-        print_table(CAUSE, rows)
-    titles = {"table_no": "table", "robot_action": names[0], "opponent_action": names[1]}
-    has_hands = any((row["hand"] or 1) > 1 for each in biggest.values() for row in each)
+    robot, opponent = found.match.robots
+    _print_parts(found.match, "By cause", list(found.causes[0]), found.causes)
+    print(visible(f"`own` counts the contracts of {robot}, and `rival` those of {opponent}."))
+    if rows := found.directions:
+        _print_parts(found.match, "Where they bid the same cards otherwise", list(rows[0]), rows)
+
+
+def _print_swings(found: Why) -> None:
+    robot, opponent = found.match.robots
+    titles = {"table_no": "table", "robot_action": robot, "opponent_action": opponent}
+    has_hands = any((row["hand"] or 1) > 1 for row in (*found.losses, *found.gains))
     columns = [column for column in SWING if column != "hand" or has_hands]
-    for title in ("losses", "gains"):
-        if rows := [["-" if row[c] is None else row[c] for c in columns] for row in biggest[title]]:
-            whose = f"The biggest swings {'against' if title == 'losses' else 'to'} {names[0]}"
-            print(f"\n{visible(whose)}: its {title}, and the move at which the tables part\n")
+    for title, way, swings in ("losses", "against", found.losses), ("gains", "to", found.gains):
+        if rows := [["-" if row[c] is None else row[c] for c in columns] for row in swings]:
+            whose = visible(f"The biggest swings {way} {robot}")
+            print(f"\n{whose}: its {title}, and the move at which the tables part\n")
             print_table([titles.get(column, column) for column in columns], rows)
-    if any(row["cause"] == "fault" for row in causes):
+    if any(row["cause"] == "fault" for row in found.causes):
         print("\nBoards with a fault were forfeited, and are not listed: see the view `faults`.")
 
 
-def _swing(row: dict[str, Any]) -> dict[str, Any]:
-    """A board's `SWING` columns, with the first move at which its tables differ, if any does."""
-    facts = (row["partings"][0] if row["partings"] else {}) | row
-    return {key: facts.get(key) for key in SWING}
+def _print_values(found: Why) -> None:
+    rows, left_out = found.values, len(found.values) - 2 * MOST_VALUES
+    if left_out > 0:
+        rows = rows[:MOST_VALUES] + rows[-MOST_VALUES:]
+    title = f"By the {found.key} noted where the tables parted"
+    _print_parts(found.match, title, [*parts.FIGURES, "worst_board", "value"], rows)
+    if left_out > 0:
+        print(f"{counted(left_out, 'value')} in the middle left out: --format csv has all.")
+
+
+def _print_boards(dataset: Dataset, found: Why, rows: list[Row]) -> None:
+    robot, opponent = found.match.robots
+    [whole] = [row for row in found.causes if row["cause"] == found.cause]
+    _print_parts(found.match, "The cause", list(whole), [whole])
+    print(f"\n{len(rows):,} of its {counted(whole['boards'], 'board')}, from the worst:")
+    whose = {"own": f"the contract of {robot}", "opponent": f"the contract of {opponent}"}
+    for row in rows:
+        hand = f", hand {row['hand']}" if row["hand"] > 1 else ""
+        facts = [f"{round(row['margin'], 3):+g} {dataset.unit}", whose.get(row["contract"])]
+        facts += [f"{robot} was {row['direction']}"] if row["direction"] in parts.VERDICTS else []
+        lines = [f"\nBoard {row['board']}{hand}: {', '.join(filter(None, facts))}"]
+        if row["move"]:
+            ours, theirs = row["robot_action"], row["opponent_action"]
+            choices = f"{robot} chose {ours}, and {opponent} {theirs}"
+            lines.append(f"At move {row['move']}, as {row['seat']}, {choices}.")
+        lines += [f"{robot} noted {row['note']}"] if row["note"] else []
+        print("\n".join(visible(line, keep="\n") for line in (*lines, row["diagram"])))

@@ -70,7 +70,7 @@ class Euchre(CardGame):
         return None
 
     def goes_alone(self, table: CardTable, seat: Any) -> Generator[Any, Any, bool]:
-        if is_alone := (yield table.bid(seat, ["Pass", "Alone"])) == "Alone":
+        if is_alone := bool((yield table.bid(seat, ["Pass", "Alone"])) == "Alone"):
             table.sit_out(seat.opposite)
         return is_alone
 

@@ -11,15 +11,18 @@ from trickwise.ladder.index import Version
 from trickwise.ladder.ladder import Ladder
 
 
-def worst_boards(ladder: Ladder, version: Version) -> list[Row]:
+def worst_boards(ladder: Ladder, version: Version, *, for_owner: bool = False) -> list[Row]:
     """Each has its `board`, `margin`, `opponent` and `replay`. None of them had a fault."""
     query = "SELECT board, margin FROM losses WHERE version = ? ORDER BY margin, board"
     losses = ladder.index.rows(query, version.id)
-    return _replayed(ladder.folder.absolute(), version.robot, tuple(losses)) if losses else []
+    folder = ladder.folder.absolute()
+    return _replayed(folder, version.robot, tuple(losses), for_owner) if losses else []
 
 
 @lru_cache(100)  # Opening the results takes longer than all the rest of a page.
-def _replayed(folder: Path, robot: str, losses: tuple[tuple[int, float], ...]) -> list[Row]:
+def _replayed(
+    folder: Path, robot: str, losses: tuple[tuple[int, float], ...], for_owner: bool
+) -> list[Row]:
     boards = f"board IN {[board for board, _ in losses]}"
     with closing(Dataset([stored_boards(folder)], lean=True)) as dataset:
         tables = dataset.tables_where(boards)
@@ -28,6 +31,7 @@ def _replayed(folder: Path, robot: str, losses: tuple[tuple[int, float], ...]) -
     for board, margin in losses:
         if own := [table for table in tables if table.board == board]:
             [opponent] = set(own[0].pairing) - {robot}
-            replay = scenes_of(own, [row for row in partings if row["board"] == board])
+            parted = [row for row in partings if row["board"] == board]
+            replay = scenes_of(own, parted, [robot] if for_owner else [])
             found.append({"board": board, "margin": margin, "opponent": opponent, "replay": replay})
     return found

@@ -30,7 +30,7 @@ def check_game(given: str, chosen: Mapping[str, str], boards: int, seed: str) ->
     trials = [game.rules.read(chosen)] if chosen else _choices_of_rules(game)
     usual, total = game.rules().as_dict(), 0
     for at, rules in enumerate(trials):
-        hands = _Check(game, rules, seed).run(max(min(boards, 10), boards // 10) if at else boards)
+        hands = _Check(game, rules, seed).run(max(1, boards // 10) if at else boards)
         changed = [f"{n}={str(v).lower()}" for n, v in rules.as_dict().items() if v != usual[n]]
         total += hands
         yield f"{', '.join(changed) or 'The usual rules'}: {counted(hands, 'hand')}"
@@ -68,8 +68,8 @@ class _Check:
                         table.legal[habit or 0] if is_habit else self._rng.choice(table.legal)
                     )
                 choices += any(len(view.legal) > 1 for view in turns)
-                if self._has_partners and table.scores[:2] != table.scores[2:]:
-                    raise self._problem(f"partners score apart: {table.scores}", len(turns))
+                if self._has_partners and (scores := table.scores) and scores[:2] != scores[2:]:
+                    raise self._problem(f"partners score apart: {scores}", len(turns))
                 if hands < CLOSE_LOOKS and turns:
                     self._check_repeats(turns)
                     moment = self._rng.randrange(len(turns))

@@ -37,7 +37,7 @@ def failed_hand(name: "GameName", error: BaseException, frame: Any, **position: 
     reached = Position(game=name.game, standing=standing, **position)
     advice = "To meet it again, save this record and run: trickwise play --resume FILE"
     mistake = GameError(f"{describe(name, error, frame)}\n{advice}\n\n{write_record(reached)}")
-    mistake.reached = reached.rules, standing.hand_no, standing.totals
+    mistake._reached = reached.rules, standing.hand_no, standing.totals
     return mistake
 
 

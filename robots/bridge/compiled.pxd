@@ -4,6 +4,7 @@ from trickwise.core.bits cimport (
     bit, card_of, cardset_t, count, first, highest, holds, last, length, lowest, nth, prefer,
     rank_cards, rank_of, suit_cards, suit_of,
 )
+from trickwise.core.notes cimport note_integer, note_number, note_text
 from trickwise.core.randomness cimport below, fraction, pick, rng_t
 from trickwise.core.rulebook cimport state_t
 from trickwise.core.view cimport OVER, view_t

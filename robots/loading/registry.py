@@ -61,7 +61,8 @@ def look_up(name: str, game: str | None, folder: Path) -> Registration:
             return entry
         seen.append(entry)
     if games := [entry.game for entry in seen if entry.name == name and entry.game]:
-        own = " and ".join(games).replace(PYTHON_GAMES, "the games in Python")
+        *others, last = [each.replace(PYTHON_GAMES, "the games in Python") for each in games]
+        own = f"{', '.join(others)} and {last}" if others else last
         raise UsageError(f"{name} plays {own}, not {game}: see --game")
     known = dict.fromkeys(entry.name for entry in seen if not game or entry.game in (family, None))
     what = f"{game or ''} robot".strip()

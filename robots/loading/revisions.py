@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -74,6 +75,23 @@ def commit_of(path: Path, revision: str) -> str:
         remedy = ". It is a shallow clone: try `git fetch --unshallow`" if is_shallow else ""
         raise UsageError(f"the repository of {path} has no revision {brief(revision)}{remedy}")
     return commit
+
+
+def work_tree_state(files: Sequence[Path]) -> tuple[str, bool] | None:
+    """The commit of the repository that holds some files, and whether all is as committed there.
+
+    Other files that git does not keep, such as results, leave it clean.
+    """
+    with suppress(UsageError, OSError):
+        folder = _nearest_folder(files[0])
+        words = "--no-optional-locks", "status", "--porcelain=v2", "--branch", "-uno"
+        head, *lines = _git(folder, *words).splitlines()
+        if (commit := head.removeprefix("# branch.oid ")).isalnum():
+            asked = "--literal-pathspecs", "ls-files", "--error-unmatch", "--"
+            is_clean = all(line.startswith("#") for line in lines)
+            names = map(os.path.abspath, files[:1000])
+            return commit, is_clean and _git_or_none(folder, *asked, *names) is not None
+    return None
 
 
 def checkout_of(path: Path, revision: str) -> Checkout:

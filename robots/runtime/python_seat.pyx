@@ -13,6 +13,7 @@ from libc.string cimport memcpy
 from posix.fcntl cimport O_CLOEXEC, O_RDONLY, open as open_descriptor
 from posix.unistd cimport close, fchdir
 
+from trickwise.core.notes cimport note_values, notes_from
 from trickwise.core.randomness cimport Random, next_word, rng_t
 from trickwise.core.rulebook cimport Rulebook
 from trickwise.core.view cimport MAX_PHASES, OVER, View, is_legal, view_t
@@ -162,11 +163,14 @@ cdef class PythonSeat(Proxy):
             seen.legal = seen.no_actions.with_bits(0)
         seen.legal.bits = view.legal
         self.random.rng = rng[0]
+        seen.noted = seen.advice = None
         answer = method(seen)
         rng[0] = self.random.rng
         cdef int choice = seen.no_actions.vocabulary.code_of(answer)
         if not is_legal(view, choice):
             self.last_answer = portable(brief(answer))
+        if seen.noted is not None or seen.advice is not None:
+            note_values(view, notes_from(seen, choice) or {})
         return choice
 
     cdef tuple failure(self, int choice, View view):

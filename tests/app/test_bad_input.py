@@ -15,7 +15,7 @@ SPEC = 'robots = ["bbs", "basic"]\nboards = 7\nseed = "é"\nworkers = 0\n'
     ("arguments", "message"),
     [
         ("match bsb basic", "Did you mean 'bbs'?"),
-        ("match ismcts basic", "ismcts plays spades and schafkopf, not bridge"),
+        ("match ismcts basic", "spades, schafkopf and the games in Python, not bridge"),
         ("match bbs nowhere.py:X", "there is no robot file nowhere.py"),
         ("match bbs no.such:X", "there is no module 'no'"),
         ("match bbs bbs+basic+passive", "does not name a robot"),

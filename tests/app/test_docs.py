@@ -8,6 +8,7 @@ import pytest
 
 import trickwise
 from support.commands import command
+from support.git import git
 from support.outside import CHECKOUT
 
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").rglob("*.md"))]
@@ -20,8 +21,10 @@ def name_of(page):
 
 def type_in(line):
     words = shlex.split(line, comments=True)
+    if words[0] == "git":
+        return git(*words[1:])
     assert words[0] == "trickwise"
-    words, redirect = (words[:-2], words[-1]) if words[-2] == ">" else (words, None)
+    words, redirect = (words[:-2], words[-1]) if ">" in words[-2:-1] else (words, None)
     if words[1] in ("match", "run", "solve", "tune") or words[1:3] == ["ladder", "run"]:
         words.append("--workers=0")  # Starting Ray each time would take minutes.
     printed = command(*words[1:], status=int(line.endswith("The status is 1."))).stdout
@@ -60,7 +63,7 @@ def test_the_examples_run(page):
             printed = "".join(map(type_in, text.splitlines()))
             folder = [folder, *re.findall(r"--out (\S+)", text)][-1]
         elif language == "output":
-            assert text in printed
+            assert text.rstrip() in printed
 
 
 @pytest.mark.long_run

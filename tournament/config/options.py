@@ -71,6 +71,7 @@ class Options:
     out: str | PathLike[str] | None = option(
         str, None, "DIR", "The results folder.", "a new one under results/"
     )
+    label: str | None = option(str, None, "TEXT", "What the run tries, for `trickwise history`.")
     workers: int | None = option(
         int, (0, 100_000), "N", "Shards played at once; 0 plays in this process.", "all cores"
     )

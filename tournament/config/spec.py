@@ -14,7 +14,7 @@ from trickwise.tournament.config.game_choice import possible_games
 from trickwise.tournament.config.options import MAX_ROBOTS, OPTIONS, Options
 from trickwise.tournament.store.manifest import Schedule, Sprt
 
-MAX_SEED = 1000
+MAX_SEED, MAX_LABEL = 1000, 200
 DEFAULT_ERROR_RATE = 0.05
 INFERRED = "inferred from the robots"
 FORMATS = ("round_robin", "gauntlet", "swiss", "knockout")
@@ -66,6 +66,10 @@ class Spec(Options):
             raise SettingError("seed", f"the seed must be one line of text, not {brief(seed)}")
         if seed is not None and not 0 < len(seed) <= MAX_SEED:
             raise SettingError("seed", f"the seed must have 1 to {MAX_SEED} characters")
+        label = "" if self.label is None else self.label
+        if not (isinstance(label, str) and label.isprintable() and len(label) <= MAX_LABEL):
+            message = f"a label is one line of up to {MAX_LABEL} characters, not {brief(label)}"
+            raise SettingError("label", message)
         for key in ("out", "deals", "address"):
             if isinstance(value := getattr(self, key), str | PurePath) and "\0" in str(value):
                 raise SettingError(key, f"{key} cannot hold a NUL character")

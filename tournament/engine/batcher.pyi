@@ -16,6 +16,7 @@ class Batcher(Lanes):
         sheet: Sheet,
         seatings: Sequence[Sequence[int]],
         seat: Callable[[int, int], tuple[Robot, Robot]],
+        cards: Sequence[object],
         methods: dict[tuple[int, int], Callable[[], object]],
         size: int,
         move_time: float,

@@ -62,9 +62,8 @@ def seat_pairing(
         for side, entrant in enumerate(job.entrants)
         for phase, make in batch_methods(entrant, game).items()
     }
-    return Batcher(
-        referee, boards, sheet, seatings, lane_seat, methods, job.batch_size, limit, adjudicator
-    )
+    seating = seatings, lane_seat, cards
+    return Batcher(referee, boards, sheet, *seating, methods, job.batch_size, limit, adjudicator)
 
 
 def _is_python(robot: Robot) -> bool:

@@ -12,6 +12,7 @@ from libc.stdint cimport int8_t, uint32_t
 from libc.string cimport memcpy, memset
 
 from trickwise.core.boards cimport Boards, deal_of
+from trickwise.core.notes cimport Notebook, note_t, open_notebook
 from trickwise.core.randomness cimport Random, rng_t
 from trickwise.core.dealing cimport deal_t, streams_t
 from trickwise.core.rulebook cimport (
@@ -66,7 +67,7 @@ class Unconfirmed(Exception):
 
 
 @cython.final
-cdef class Referee:
+cdef class Referee(Notebook):
     """Plays boards. `lineup[table][seat]` is a bidder and a player; `in_python` sides need the GIL.
 
     `chargeable` says whose faults to record. Any other fault raises `Unconfirmed`.
@@ -105,7 +106,7 @@ cdef class Referee:
         self.is_slow = adjudicator is not None or boards.keep is not None or rulebook.in_python
         self.seats = rulebook.seats
         self.sheet = sheet
-        self.cursor = sheet.cursor
+        self.cursor, self.view = sheet.cursor, &sheet.cursor.state.view
         self.tables = min(len(seatings), <int>MAX_TABLES)
         self.move_time = move_time
         self.seated = []
@@ -126,11 +127,18 @@ cdef class Referee:
     def play(self, uint32_t last_board, double seconds):
         """Play on from the sheet's cursor, to `last_board` or until time or room runs out."""
         watch_for_pauses()
-        if self.in_python[0] or self.in_python[1] or self.rulebook.in_python:
-            self.play_boards(last_board, now() + seconds)
-        else:
-            with nogil:
+        cdef PyObject* notebook = open_notebook(<PyObject*>self)
+        try:
+            if self.in_python[0] or self.in_python[1] or self.rulebook.in_python:
                 self.play_boards(last_board, now() + seconds)
+            else:
+                with nogil:
+                    self.play_boards(last_board, now() + seconds)
+        finally:
+            open_notebook(notebook)
+
+    cdef void keep(self, const note_t* note) noexcept nogil:
+        self.sheet.add_note(self.rulebook.moves_made(&self.cursor.state) + 1, note)
 
     def forfeit(self, str kind not None, str detail not None):
         """End the table in progress with a fault by the robot that was running."""
@@ -193,7 +201,8 @@ cdef class Referee:
         cdef Outcome outcome = FINISHED
         cdef const state_t* first = &self.rehearsed[0]
         cdef bint is_tied = True
-        cdef int table
+        cdef int table, notes = cursor.notes
+        cdef int note_ends[MAX_TABLES]
         if self.rulebook.max_hands > 1 or cursor.board <= cursor.singly_until:
             return False
         cursor.singly_until, cursor.is_rehearsing, self.rehearsed_board = cursor.board, True, 0
@@ -205,15 +214,18 @@ cdef class Referee:
                 with gil:
                     self.failure(outcome)  # Asking clears it.
                 break
-            self.rehearsed[table] = cursor.state
+            self.rehearsed[table], note_ends[table] = cursor.state, cursor.notes
             is_tied &= is_opening(&cursor.state, first.opening, first.opening_length)
-        cursor.table, cursor.deciding, cursor.is_rehearsing = 0, -1, False
+        cdef bint has_notes = cursor.notes > notes
+        cursor.table, cursor.deciding, cursor.is_rehearsing, cursor.notes = 0, -1, False, notes
         if outcome != FINISHED:
             return False
-        cursor.singly_until, self.rehearsed_board = 0, cursor.board
+        # A table's notes must lie together, so bidding that made any is done again with its play.
+        cursor.singly_until, self.rehearsed_board = 0, 0 if has_notes else cursor.board
         if not is_tied or cursor.state.view.phase == OVER:
             return False
         while cursor.table < self.tables:
+            cursor.notes = note_ends[cursor.table]
             self.sheet.add_row(self.rulebook, &cursor.state, self.seatings[cursor.table])
             cursor.table += 1
         return True

@@ -1,11 +1,14 @@
 """The two ends of a seat that plays in a process of its own. Only its view passes between them."""
 
+from trickwise.core.note_values import checked
 from trickwise.robots.runtime.faults import SeatFault
 
 cimport cython
+from cpython.object cimport PyObject
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
 
+from trickwise.core.notes cimport Notepad, note_values, open_notebook
 from trickwise.core.randomness cimport Random, rng_t
 from trickwise.core.rulebook cimport Rulebook
 from trickwise.core.view cimport OVER, PLAY, View, is_legal, view_t
@@ -28,10 +31,15 @@ cdef class RemoteSeat(Proxy):
 
     cdef int choose_other(self, const view_t* view, rng_t* rng) noexcept with gil:
         try:
-            choice, rng.state, self.problem = self.ask(
+            choice, rng.state, self.problem, notes = self.ask(
                 self.is_new_table, (<char*>view)[:sizeof(view_t)], rng.state
             )
             self.is_new_table = False
+            if notes:
+                try:  # They may be a stranger's, and may include those of a robot that it asked.
+                    note_values(view, checked(notes, 2))
+                except ValueError as error:
+                    choice, self.problem = -1, ("exception", str(error))
             return choice
         except BaseException as error:
             self.problem = error
@@ -62,12 +70,14 @@ cdef class SeatServer:
 
     cdef Rulebook rulebook
     cdef Robot bidder, player
+    cdef Notepad notepad
 
     def __cinit__(self, Rulebook rulebook not None, Robot bidder not None, Robot player not None):
         self.rulebook, self.bidder, self.player = rulebook, bidder, player
+        self.notepad = Notepad()
 
     def _decide(self, bint is_new_table, bytes packed_view not None, uint64_t rng_state):
-        """The choice, the random state after it, and the fault if there is one."""
+        """The choice, the random state after it, any fault, and any notes."""
         cdef view_t data
         cdef rng_t rng = rng_t(rng_state)
         if len(packed_view) != sizeof(view_t):
@@ -81,17 +91,20 @@ cdef class SeatServer:
         if data.phase == OVER:
             return self.show_ending(view, rng)
         cdef Robot robot = self.player if data.phase == PLAY else self.bidder
+        self.notepad.view = &data
+        cdef PyObject* notebook = open_notebook(<PyObject*>self.notepad)
         cdef int choice = choose(robot, &data, &rng)
-        if is_legal(&data, choice):
-            return choice, rng.state, None
-        return choice, rng.state, robot.failure(choice, view)
+        open_notebook(notebook)
+        notes = self.notepad.tear_off()
+        fault = None if is_legal(&data, choice) else robot.failure(choice, view)
+        return choice, rng.state, fault, notes
 
     cdef tuple show_ending(self, View view, rng_t rng):
         cdef Robot robot
         for robot in [self.bidder] if self.bidder is self.player else [self.bidder, self.player]:
             if robot.sees_endings and choose(robot, &view.data, &rng):
-                return -1, rng.state, robot.failure(-1, view)
-        return 0, rng.state, None
+                return -1, rng.state, robot.failure(-1, view), None
+        return 0, rng.state, None, None
 
 
 def standing_in(bytes packed_view not None):

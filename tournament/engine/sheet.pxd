@@ -1,5 +1,6 @@
 from libc.stdint cimport int8_t, int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 
+from trickwise.core.notes cimport note_t
 from trickwise.core.rulebook cimport MAX_DETAILS, MAX_TABLES, Rulebook, state_t
 
 
@@ -8,6 +9,11 @@ cdef enum:
     MAX_AUCTION_BYTES = 16 * MAX_ROWS
     MAX_FAULT_BYTES = 1 << 20
     MAX_DETAIL = 4000  # Bytes of one fault's text.
+    BOARD_NOTES = 250_000  # A board's notes beyond this many, or this much text, are not kept.
+    BOARD_LABEL_BYTES = 4 << 20
+    MAX_NOTES = 5 * BOARD_NOTES
+    MAX_LABEL_BYTES = 4 * BOARD_LABEL_BYTES
+    RECENT_LABELS = 1 << 16
 
 # How far the play has got. A new process can carry on from here after the last one died.
 ctypedef struct cursor_t:
@@ -15,6 +21,7 @@ ctypedef struct cursor_t:
     int table
     int rows
     int finished_rows  # Those of whole boards.
+    int notes  # Those of the rows, and then those of the hand in progress.
     int deciding  # The seat whose robot is running, or -1.
     bint failed[2]
     int totals[MAX_TABLES][4]
@@ -48,6 +55,14 @@ ctypedef struct columns_t:
     int8_t fault_kind[MAX_ROWS]
     int32_t fault_ends[MAX_ROWS + 2]
     char fault_text[MAX_FAULT_BYTES]
+    int32_t note_ends[MAX_ROWS + 2]
+    uint16_t note_move[MAX_NOTES]
+    int32_t note_label[MAX_NOTES]
+    double note_number[MAX_NOTES]
+    int32_t label_count
+    int32_t label_ends[MAX_NOTES + 1]
+    char label_text[MAX_LABEL_BYTES]
+    uint32_t recent_labels[RECENT_LABELS]  # By hash. Any may be stale, so each is compared.
 
 
 cdef class Sheet:
@@ -60,6 +75,7 @@ cdef class Sheet:
         self, Rulebook rulebook, const state_t* state, const int8_t* seating
     ) noexcept nogil
     cdef int copy_play(self, Rulebook rulebook, state_t* state, int model) except -2 nogil
+    cdef void add_note(self, int move, const note_t* note) noexcept nogil
     cdef add_fault(self, int seat, str kind, str detail)
     cdef list details_of(self, int row)
     cdef amend(self, int row, dict details, scores)

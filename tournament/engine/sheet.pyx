@@ -2,11 +2,12 @@
 
 cimport cython
 from libc.stdint cimport int8_t, uint8_t, uint32_t, uint64_t
-from libc.string cimport memcmp, memcpy, memset
+from libc.string cimport memcmp, memcpy, memset, strlen
 
 from trickwise.core.bits cimport count
 from trickwise.core.buffers cimport sized_address
 from trickwise.core.dealing cimport unpack_order
+from trickwise.core.notes cimport note_t
 from trickwise.core.rulebook cimport (
     MAX_DETAILS, MAX_OPENING, MAX_TABLES, Rulebook, is_opening, state_t
 )
@@ -17,6 +18,18 @@ FAULT_KINDS = ("exception", "illegal", "timeout", "crash")
 SHEET_BYTES = sizeof(cursor_t) + sizeof(columns_t)
 
 cdef uint8_t PADDING = 255
+cdef const char* KIND_ENDINGS[4]
+KIND_ENDINGS[:] = [b":bool", b":int", b":float", b"="]
+
+
+cdef inline uint64_t hash_of(const char* text, int size) noexcept nogil:
+    """`text` must be followed by eight zeros."""
+    cdef uint64_t word, mixed = 0
+    cdef int at
+    for at in range(0, size, 8):
+        memcpy(&word, text + at, 8)
+        mixed = (mixed ^ mixed >> 29 ^ word) * 0x9E3779B97F4A7C15ULL
+    return mixed >> 32
 
 
 @cython.final
@@ -33,12 +46,16 @@ cdef class Sheet:
         kept_rows = max(0, min(kept_rows, self.rows))
         memset(self.cursor, 0, sizeof(cursor_t))
         self.cursor.rows = self.cursor.finished_rows = kept_rows
+        self.cursor.notes = self.columns.note_ends[kept_rows]
+        if not kept_rows:
+            self.columns.label_count = 0
         self.cursor.board = board
         self.cursor.deciding = -1
 
     def drop_open_board(self):
         """Go back to the start of the board in progress."""
         self.cursor.rows = self.cursor.finished_rows
+        self.cursor.notes = self.columns.note_ends[self.rows]
         self.cursor.table = self.cursor.failed[0] = self.cursor.failed[1] = 0
         self.cursor.deciding, self.cursor.is_rehearsing = -1, False
 
@@ -134,6 +151,10 @@ cdef class Sheet:
             "margin": <size_t>at.margin, "has_margin": <size_t>at.has_margin,
             "fault_seat": <size_t>at.fault_seat, "fault_kind": <size_t>at.fault_kind,
             "fault_ends": <size_t>at.fault_ends, "fault_text": <size_t>at.fault_text,
+            "note_ends": <size_t>at.note_ends, "note_move": <size_t>at.note_move,
+            "note_label": <size_t>at.note_label, "note_number": <size_t>at.note_number,
+            "label_count": <size_t>&at.label_count, "label_ends": <size_t>at.label_ends,
+            "label_text": <size_t>at.label_text,
         }
         for i in range(4):
             starts[f"seat{i}"] = <size_t>at.seats[i]
@@ -149,6 +170,9 @@ cdef class Sheet:
             used + rows <= MAX_ROWS
             and self.columns.auction_ends[used] + rows * MAX_OPENING <= MAX_AUCTION_BYTES
             and self.columns.fault_ends[used] + MAX_TABLES * MAX_DETAIL <= MAX_FAULT_BYTES
+            and max(self.cursor.notes, self.columns.label_count) + BOARD_NOTES <= MAX_NOTES
+            and self.columns.label_ends[self.columns.label_count] + BOARD_LABEL_BYTES
+            <= MAX_LABEL_BYTES
         )
 
     cdef void add_row(
@@ -182,6 +206,7 @@ cdef class Sheet:
         to.margin[row] = 0
         to.has_margin[row] = to.fault_seat[row] = to.fault_kind[row] = -1
         to.fault_ends[row + 1] = to.fault_ends[row]
+        to.note_ends[row + 1] = self.cursor.notes
         memset(details, -1, sizeof(details))
         rulebook.describe(state, details)
         for i in range(MAX_DETAILS):
@@ -206,6 +231,33 @@ cdef class Sheet:
                     rulebook.apply(state, at.play[row * width + state.view.tricks.count])
                 return row
         return -1
+
+    cdef void add_note(self, int move, const note_t* note) noexcept nogil:
+        """Note a move of the hand in progress. tournament/store/notes.py explains the labels."""
+        cdef columns_t* to = self.columns
+        cdef const char* ending = KIND_ENDINGS[<int>note.kind]
+        cdef int at = self.cursor.notes, start = to.label_ends[to.label_count]
+        cdef int head = note.key_size + strlen(ending), size = head + note.text_size
+        cdef char* label = to.label_text + start
+        if at - to.note_ends[self.cursor.finished_rows] >= BOARD_NOTES:
+            return
+        if max(at, to.label_count) >= MAX_NOTES or start + size + 8 > MAX_LABEL_BYTES:
+            return
+        # The label is written after the last one, and stays there only if it is new.
+        memcpy(label, note.key, note.key_size)
+        memcpy(label + note.key_size, ending, head - note.key_size)
+        memcpy(label + head, note.text, note.text_size)
+        memset(label + size, 0, 8)
+        cdef uint32_t* known = &to.recent_labels[hash_of(label, size) % RECENT_LABELS]
+        if (
+            known[0] >= <uint32_t>to.label_count
+            or to.label_ends[known[0] + 1] - to.label_ends[known[0]] != size
+            or memcmp(to.label_text + to.label_ends[known[0]], label, size)
+        ):
+            known[0], to.label_ends[to.label_count + 1] = to.label_count, start + size
+            to.label_count += 1
+        to.note_move[at], to.note_label[at], to.note_number[at] = move, known[0], note.number
+        self.cursor.notes += 1
 
     cdef add_fault(self, int seat, str kind, str detail):
         """Mark the last row as ended by a fault."""

@@ -3,8 +3,9 @@
 import secrets
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from msgspec import structs
 
@@ -15,6 +16,7 @@ from trickwise.core.python_games.name import GameName
 from trickwise.core.version import VERSION
 from trickwise.robots.loading.entrant import Entrant
 from trickwise.robots.loading.resolve import as_reference
+from trickwise.robots.loading.revisions import work_tree_state
 from trickwise.tournament.config.checked_spec import CheckedSpec
 from trickwise.tournament.config.spec import Spec
 from trickwise.tournament.engine.job import DEFAULT_MEMORY, DEFAULT_MOVE_TIME
@@ -45,6 +47,7 @@ def plan(checked: CheckedSpec, earlier: Manifest | None, bound: set[str]) -> Man
         robots=[],
         pairings=[],
         has_distinct_deals=bool(deals.count),
+        started=datetime.now(UTC).isoformat(timespec="milliseconds"),
     )
     if not bound:
         manifest = structs.replace(manifest, robots=[], pairings=[])
@@ -52,7 +55,11 @@ def plan(checked: CheckedSpec, earlier: Manifest | None, bound: set[str]) -> Man
     boards = max(manifest.boards, checked.asked_boards or 0)
     entered = {each.name: record_of(each, spec.folder) for each in entrants}
     robots = {each.name: each for each in manifest.robots}
-    robots |= {name: record for name, record in entered.items() if name not in bound}
+    robots |= {
+        each.name: structs.replace(entered[each.name], **_in_git(each, manifest))
+        for each in entrants
+        if each.name not in bound
+    }
     pairings = manifest.pairings
     if not (schedule.is_staged and pairings):
         pairs = {frozenset(each.names): each for each in pairings}
@@ -72,9 +79,33 @@ def plan(checked: CheckedSpec, earlier: Manifest | None, bound: set[str]) -> Man
         set_aside={each.name: each.load_error for each in entrants if each.load_error},
         audits={name: each for name, each in manifest.audits.items() if name in bound},
         dropped=[name for name in robots if name not in entered],
+        label=manifest.label if spec.label is None else spec.label,
+        have_same_files=_have_same_files(spec, entrants)
+        and (manifest.have_same_files or not bound),
         # The game's file may have moved.
         definition=manifest.definition and cast(GameName, spec.game).definition(manifest.rules),
     )
+
+
+def _in_git(entrant: Entrant, manifest: Manifest) -> dict[str, Any]:
+    """A record's `commit` and `is_clean`."""
+    parts = [part for part in entrant.parts if part.code or part.program or part.tables]
+    if not parts or manifest.sandbox:  # A stranger's repository can make git run commands.
+        return {}
+    if pinned := [it.revision for it in as_reference(entrant.reference).mentions if it.revision]:
+        return {"commit": pinned[0], "is_clean": len({*pinned}) == 1 and len(pinned) >= len(parts)}
+    files = [Path(each.path_of(name)) for each in entrant.snapshots for name in each.used]
+    files += [
+        Path(part.tables, name) for part in parts if part.tables for name in part.tables.digests
+    ]
+    if not (found := files and work_tree_state(files)):
+        return {}
+    return {"commit": found[0], "is_clean": found[1] and not any(part.pickled for part in parts)}
+
+
+def _have_same_files(spec: Spec, entrants: Sequence[Entrant]) -> bool:
+    files = [[snapshot.digests for snapshot in each.snapshots] for each in entrants[:2]]
+    return (spec.is_paired or len(entrants) == 2) and files[0] == files[1]
 
 
 def _schedule_for(checked: CheckedSpec, earlier: Manifest) -> Schedule:

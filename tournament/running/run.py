@@ -32,6 +32,7 @@ from trickwise.tournament.running.field import Field
 from trickwise.tournament.running.planning import as_entered_before, check_resumable, plan
 from trickwise.tournament.running.storing import storing_for
 from trickwise.tournament.schedule.pairing import next_stage, pairings_that_stand, total_boards
+from trickwise.tournament.store import fingerprints
 from trickwise.tournament.store.arrow import margins_by_shard
 from trickwise.tournament.store.manifest import Manifest, is_results_folder, read_manifest
 from trickwise.tournament.store.solved import keep_trick_tables
@@ -166,6 +167,9 @@ def _begin(checked: CheckedSpec, store: Store, audit: Audit) -> CheckedSpec:
     log.info("%s %s", "Carrying on in" if earlier else "Results go to", place)
     boards = Shard(0, 1, total_boards(store.manifest.schedule, store.manifest.boards))
     keep_trick_tables(store.folder, checked.deals.solved_among(checked.deals.given_for(boards)))
+    if fingerprints.are_identical(store.manifest):
+        names = [each.name for each in store.manifest.robots[:2]]
+        log.info("%s and %s are identical: the same code, files and parameters.", *names)
     warn_if_misleading(checked, store.manifest.settings)
     if store.manifest.schedule.rounds and store.missing:
         _announce(store.manifest)

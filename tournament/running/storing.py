@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from trickwise.tournament.engine.job import Played, Shard
 from trickwise.tournament.schedule.sprt import SprtState, largest_margin
 from trickwise.tournament.store.arrow import margins_by_shard, margins_in
+from trickwise.tournament.store.fingerprints import are_identical
 from trickwise.tournament.store.sections import cut_short, split
 from trickwise.tournament.store.writer import Store
 
@@ -70,6 +71,7 @@ class SequentialStoring(OrderedStoring):
 
     def _advance(self) -> None:
         test, pairings = self._test, self.store.manifest.pairings
+        test.is_identical = are_identical(self.store.manifest)  # Files may be read only in play.
         while not test.is_decided:
             ahead = [self._margins_from(at, test.boards + 1) for at in range(len(pairings))]
             if not (boards := min(map(len, ahead))):

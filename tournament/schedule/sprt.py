@@ -15,6 +15,8 @@ from trickwise.tournament.store.manifest import Manifest, Sprt
 
 LEAST_UNTIED = 100
 """The untied boards needed to estimate the variance. Versions of one robot tie most boards."""
+IDENTICAL_BOARDS = 20
+"""Identical robots play so many, to show that they run and that they tie."""
 
 
 def largest_margin(manifest: Manifest) -> float:
@@ -34,6 +36,8 @@ def evidence(
     total: ArrayLike,
     squares: ArrayLike,
     untied: ArrayLike,
+    *,
+    is_identical: bool = False,
 ) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
     """The ratio's logarithm, and whether it ends the test. `most` is a board's largest margin."""
     n, untied = np.asarray(boards, float), np.asarray(untied)
@@ -51,6 +55,10 @@ def evidence(
     lower, upper = bounds(test)
     # Evidence from ties must pass twice the bounds, so that it barely adds to the error rates.
     by_ties = (untied < LEAST_UNTIED) & ((from_ties <= 2 * lower) | (from_ties >= 2 * upper))
+    if is_identical:  # The true margin is then zero, which settles it as endless ties would.
+        is_known = (untied == 0) & (n >= IDENTICAL_BOARDS)
+        from_ties = np.where(is_known, lower if far > 0 else upper, from_ties)
+        by_ties |= is_known
     by_margins = (untied >= LEAST_UNTIED) & ((ratio <= lower) | (ratio >= upper))
     return np.where(by_ties | (untied == 0), from_ties, ratio), by_ties | by_margins
 
@@ -67,6 +75,7 @@ class SprtState:
     untied: int = 0
     ratio: float = 0
     is_decided: bool = False
+    is_identical: bool = False
 
     def feed(self, margins: ArrayLike) -> None:
         """Take margins up to the one that decides the test, if one does."""
@@ -75,7 +84,8 @@ class SprtState:
         # Margins are multiples of a 64th, so these sums do not depend on how they are cut up.
         total, squares = self.total + values.cumsum(), self.squares + (values**2).cumsum()
         untied = self.untied + (values != 0).cumsum()
-        ratio, ends = evidence(self.test, self.most, boards, total, squares, untied)
+        sums = boards, total, squares, untied
+        ratio, ends = evidence(self.test, self.most, *sums, is_identical=self.is_identical)
         at = int(ends.argmax()) if ends.any() else -1
         self.boards, self.untied = int(boards[at]), int(untied[at])
         self.total, self.squares = float(total[at]), float(squares[at])

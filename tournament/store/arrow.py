@@ -14,6 +14,7 @@ from trickwise.core.notation import Term
 from trickwise.core.seats import SEATS
 from trickwise.tournament.engine.job import Job, PlaySettings, Section, Shard
 from trickwise.tournament.engine.sheet import FAULT_KINDS, SHEET_BYTES, Sheet, validity
+from trickwise.tournament.store import notes
 
 FORMAT_VERSION = 3
 BATCH_ROWS = 1 << 16
@@ -130,6 +131,8 @@ def encode(
     table = pa.Table.from_arrays(
         [column(field.name, field.type) for field in schema], schema=schema
     )
+    if noted := notes.column_of(memory, rows):
+        table = table.append_column(notes.COLUMN, noted)
     whole = pa.py_buffer(room)
     sink = pa.FixedSizeBufferWriter(whole)
     write(table, sections, sink)
@@ -218,6 +221,7 @@ def write(table: pa.Table, sections: Sequence[Section], sink: pa.NativeFile) -> 
         "thinking": json.dumps(thinking),
         "faults": str(sum(each.faults for each in sections)),
         "sections": json.dumps(sections, separators=(",", ":")),
+        **notes.metadata_of(table),
     }
     with _writer(sink, table.schema, metadata) as writer:
         writer.write_table(table, max_chunksize=BATCH_ROWS)

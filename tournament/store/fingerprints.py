@@ -3,19 +3,19 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from hashlib import sha256
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 
 from msgspec import structs
 
-from trickwise.core.game import Game
+from trickwise.core.game import Game, game_named
 from trickwise.robots.loading.entrant import Entrant, Part
 from trickwise.robots.loading.named_files import PYTHON, WEIGHTS
 from trickwise.robots.loading.placeholder import sole_half, without_placeholder
 from trickwise.robots.loading.reads import stamp_of
 from trickwise.robots.loading.snapshot import Snapshot, current_digest, is_fixed
 from trickwise.tournament.engine.job import CHANGING, WRITTEN, Reading, joined
-from trickwise.tournament.store.manifest import Fingerprint, RobotRecord, SupplierRecord
+from trickwise.tournament.store.manifest import Fingerprint, Manifest, RobotRecord, SupplierRecord
 
 MISSING = "missing"
 MAY_HAVE_CHANGED = "%s may not be as it was: %s. If so, use a new folder."
@@ -128,6 +128,45 @@ def robot_changes(was: RobotRecord, now: RobotRecord, game: Game) -> Iterator[st
         steady = [{*each.changes.values()} - {CHANGING} for each in (old, new)]
         if steady[0] != steady[1] and (is_comparable or not all(steady)):
             yield f"the robot {was.name} has changed: it differs in memory"
+
+
+def is_same_robot(was: RobotRecord, now: RobotRecord, game: Game) -> bool:
+    """Whether two records are of one robot, whatever it and its file were called."""
+    if not all(_is_known(each, game) for each in (was, now)) and was.name != now.name:
+        return False
+    return not any(robot_changes(was, now, game)) or _content(was) == _content(now)
+
+
+def _is_known(record: RobotRecord, game: Game) -> bool:
+    """Whether a record tells which robot it was. It does not for one that only connects."""
+    parts, built_in = record.fingerprints, game.robots.revisions
+    return bool(parts) and all(it.files or it.changes or it.class_name in built_in for it in parts)
+
+
+def _content(record: RobotRecord) -> object:
+    """All that a record says of a robot, but for the name of the file with its class."""
+
+    def files(part: Fingerprint) -> dict[str, str]:
+        own = f"{part.module}.py"
+        named = {"" if name == own else name: each for name, each in _all_files(part).items()}
+        return {"": part.module} | named  # Within a package, the module says which class it is.
+
+    parts = record.fingerprints
+    return record.supplied, [
+        (part.class_name, part.parameters, part.revision, part.changes, files(part))
+        for part in parts
+    ]
+
+
+def are_identical(manifest: Manifest) -> bool:
+    """Whether a match's two robots are beyond doubt the same."""
+    if not manifest.have_same_files:
+        return False
+    game, (one, other) = game_named(manifest.game), manifest.robots[:2]
+    if not (_is_known(one, game) and _is_known(other, game)):
+        return False
+    changes = chain(robot_changes(one, other, game), robot_changes(other, one, game))
+    return not any(changes) and not any(robot_doubts(one, other, game))
 
 
 def _change_of_supplier(was: RobotRecord, now: RobotRecord, placeholder: str) -> str:

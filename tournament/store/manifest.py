@@ -56,6 +56,10 @@ class RobotRecord(Struct, frozen=True):
     fingerprints: list[Fingerprint]
     supplied: dict[str, SupplierRecord] = {}
     """By method, the built-in robot that answered for it."""
+    commit: str = ""
+    """The commit of the git repository that held its files, if one did."""
+    is_clean: bool = False
+    """Whether that repository's files were all as committed, and included the robot's."""
 
 
 class Pairing(Struct, frozen=True):
@@ -140,6 +144,11 @@ class Manifest(Struct, frozen=True, kw_only=True):
     """By robot, PASSED, ISOLATED or NOT_NEEDED, or else why it could not be audited."""
     skipping: list[str] = []
     """The robots whose ties may have been left unplayed."""
+    label: str = ""
+    started: str = ""
+    """When the first run began, in ISO 8601."""
+    have_same_files: bool = False
+    """Whether a match's two robots had all the same files, even those that they may not use."""
     definition: Definition | None = None
     """For a game in Python, all that is needed to read its results without it."""
 

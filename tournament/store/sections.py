@@ -51,7 +51,8 @@ def merge(contents: Sequence[Content], keep: Callable[[Shard], bool] = bool) -> 
     if not kept:
         return None
     kept.sort()
-    table = pa.concat_tables(each.table for each in contents).combine_chunks()
+    tables = [each.table for each in contents]  # Only some may have notes.
+    table = pa.concat_tables(tables, promote_options="default").combine_chunks()
     rows = np.concatenate([np.arange(start, start + each.rows) for each, start in kept])
     if len(rows) < len(table) or (rows[1:] < rows[:-1]).any():
         table = table.take(rows_at(rows))

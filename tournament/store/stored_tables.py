@@ -17,6 +17,7 @@ from trickwise.core.rules import Rules
 from trickwise.core.seats import Seat
 from trickwise.core.table import TableState
 from trickwise.tournament.store.arrow import SEAT_COLUMNS, hands_in, opening_actions
+from trickwise.tournament.store.notes import COLUMN, Notes, read_notes
 
 UNNAMED = "?"
 
@@ -31,6 +32,7 @@ class StoredHand(NamedTuple):
     """The imported calls, if they do not lead to the play. `actions` then has synthetic ones."""
     history: Sequence[Event] = ()
     """In a game in Python, all that happened."""
+    notes: Notes = {}  # noqa: RUF012
 
 
 class Fault(NamedTuple):
@@ -95,11 +97,15 @@ def _table(game: Game, rules: Rules, rows: list[dict[str, Any]]) -> StoredTable:
         pairing=(first["robot"], first["opponent"]),
         number=first["table_no"],
         names=[first[column] or UNNAMED for column in SEAT_COLUMNS[:seats]],
-        hands=[read(game, rules, row) for row in rows],
+        hands=[_with_notes(read(game, rules, row), row) for row in rows],
         fault=fault,
         remarks=_remarks(game, first),
         tags=first.get("tags"),
     )
+
+
+def _with_notes(hand: StoredHand, row: dict[str, Any]) -> StoredHand:
+    return hand._replace(notes=read_notes(noted)) if (noted := row.get(COLUMN.name)) else hand
 
 
 def _hand(game: Game, rules: Rules, row: dict[str, Any]) -> StoredHand:

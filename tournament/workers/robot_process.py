@@ -17,8 +17,9 @@ from trickwise.tournament.workers.process_settings import ProcessSettings
 from trickwise.tournament.workers.sandbox.bubblewrap import NoSandbox
 from trickwise.tournament.workers.sandbox.process import SandboxedChild
 
-Answer = tuple[int, int, tuple[Literal["exception", "illegal", "timeout", "crash"], str] | None]
-"""The choice, the random state after it, and the kind and detail of any fault."""
+Failure = tuple[Literal["exception", "illegal", "timeout", "crash"], str]
+Answer = tuple[int, int, Failure | None, dict[str, bool | int | float | str] | None]
+"""The choice, the random state after it, the kind and detail of any fault, and any notes."""
 
 
 class RobotProcess:
@@ -74,20 +75,21 @@ class RobotProcess:
         self.outgrew_memory = False
         child, limits = self.start(), (self.settings.move_time, self._memory)
         try:
-            choice, state, fault = child.call("decide", (seat, *question), *limits, returns=Answer)
+            answer = child.call("decide", (seat, *question), *limits, returns=Answer)
         except Death as death:
             self.child, self.outgrew_memory = None, death.bloated
-            return -1, 0, ("timeout" if death.kind == "timeout" else "crash", death.detail)
+            return -1, 0, ("timeout" if death.kind == "timeout" else "crash", death.detail), None
         except TrickwiseError as error:
             if not self._is_sandboxed:
                 raise
             self.close()
             if isinstance(error, GameError):
                 self._confirm_mistake(str(error), question[1])
-            return -1, 0, ("exception", str(error))  # A stranger may not stop the run.
+            return -1, 0, ("exception", str(error)), None  # A stranger may not stop the run.
+        choice, state, fault, notes = answer
         if fault and self.entrant.has_program and not child.heeds_notices:
             self.close()  # Only a new set-up can start the program off the clock.
-        return choice if 0 <= choice < 64 else -1, state % 2**64, fault
+        return choice if 0 <= choice < 64 else -1, state % 2**64, fault, notes
 
     def explain(self, auction: Sequence[str]) -> str | None:
         meaning: str | None = self.start().prepare(
@@ -108,7 +110,7 @@ class RobotProcess:
         try:
             read_record(text, game)
         except GameError as error:
-            if error.reached in ((rules, hand_no, totals[:seats]), (rules, 1, (0,) * seats)):
+            if error._reached in ((rules, hand_no, totals[:seats]), (rules, 1, (0,) * seats)):
                 raise
         except UsageError:
             pass

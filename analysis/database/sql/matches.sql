@@ -33,12 +33,14 @@ FROM stored.shares WHERE margin <> 0
 UNION ALL
 SELECT board, opponent, robot, cause, -margin FROM stored.shares WHERE margin <> 0;
 
--- A board without the cause counts as zero, so that the means add up to the match's.
-CREATE VIEW cause_totals AS
+-- `parts` has a `part` and its `margin` for each board. A board without the part counts as zero, so
+-- that the means add up to the match's.
+CREATE MACRO stored.totals_of(parts) AS TABLE
 WITH sums AS (
-    SELECT robot, opponent, cause, count(*) AS boards, sum(margin * margin) AS squares,
-        sum(greatest(margin, 0)) AS gained, sum(greatest(0 - margin, 0)) AS conceded
-    FROM causes
+    SELECT robot, opponent, part, count(*) AS boards, sum(margin * margin) AS squares,
+        sum(greatest(margin, 0)) AS gained, sum(greatest(0 - margin, 0)) AS conceded,
+        arg_min(board, (margin, board)) AS worst_board
+    FROM query_table(parts)
     GROUP BY ALL
 ), spreads AS (
     SELECT sums.*, (gained - conceded) / whole.boards AS mean, whole.boards AS played
@@ -48,9 +50,38 @@ WITH sums AS (
         * sqrt(greatest(squares / played - mean * mean, 0) / (played - 1)) AS reach
     FROM spreads
 )
-SELECT robot, opponent, cause, boards, gained, conceded, mean,
-    mean - reach AS low, mean + reach AS high
+SELECT robot, opponent, part, boards, gained, conceded, mean,
+    mean - reach AS low, mean + reach AS high, worst_board
 FROM reaches;
+
+CREATE VIEW stored.cause_parts AS SELECT * RENAME (cause AS part) FROM main.causes;
+
+CREATE VIEW cause_totals AS
+SELECT * EXCLUDE (worst_board) RENAME (part AS cause) FROM stored.totals_of('stored.cause_parts');
+
+CREATE VIEW stored.sound_directions AS
+FROM stored.directions ANTI JOIN stored.faulted USING (board, robot, opponent)
+WHERE margin IS NOT NULL;
+
+-- In the game's own view, `owner` and `bolder` are 1 for the first robot, -1 for the second, or 0.
+CREATE MACRO stored.directions_for(way) AS TABLE
+SELECT board, if(way = 1, robot, opponent) AS robot, if(way = 1, opponent, robot) AS opponent,
+    table_no::INTEGER AS table_no, hand::INTEGER AS hand, cause,
+    ['opponent', 'both', 'own'][owner * way + 2] AS contract,
+    ['more timid', 'alike', 'bolder'][bolder * way + 2] AS direction,
+    0 + way * margin::DOUBLE AS margin
+FROM stored.sound_directions;
+
+CREATE VIEW directions AS FROM stored.directions_for(1) UNION ALL FROM stored.directions_for(-1);
+
+-- What each table and its mirror add to their board's margin. A forfeit is no table's doing.
+CREATE VIEW stored.pair_margins AS FROM (
+    SELECT board, robot, opponent, 1 AS table_no, margin FROM stored.margins WHERE stored.mirror() = 1
+    UNION ALL
+    SELECT board, robot, opponent, (table_no - 1) % stored.mirror() + 1,
+        sum(stored.share(table_no, scores)) / stored.shares_in_one()
+    FROM stored.rows WHERE stored.mirror() > 1 GROUP BY ALL
+) ANTI JOIN stored.faulted USING (board, robot, opponent);
 
 -- A parting is the first move at which a table and its mirror table differ. moves.sql finds them.
 CREATE MACRO stored.partings_for(side) AS TABLE
@@ -59,10 +90,12 @@ SELECT board, if(side = 0, robot, opponent) AS robot, if(side = 0, opponent, rob
     ['N', 'E', 'S', 'W'][if(is_here, place, place + turn) % 4 + 1] AS seat, phase,
     if(is_here, own_action, mirror_action) AS robot_action,
     if(is_here, mirror_action, own_action) AS opponent_action,
-    (table_no + if(is_here, 0, stored.mirror()))::INTEGER AS table_no
-FROM (SELECT *, stored.side(table_no, place) = side AS is_here FROM stored.partings);
+    (table_no + if(is_here, 0, stored.mirror()))::INTEGER AS table_no,
+    if(side = 0, margin, 0 - margin) AS margin
+FROM (SELECT *, stored.side(table_no, place) = side AS is_here FROM stored.partings)
+LEFT JOIN stored.pair_margins USING (board, robot, opponent, table_no);
 
 CREATE VIEW partings AS FROM stored.partings_for(0) UNION ALL FROM stored.partings_for(1);
 
-CREATE VIEW first_partings AS FROM partings
+CREATE VIEW first_partings AS SELECT * EXCLUDE (margin) FROM partings
 QUALIFY row_number() OVER (PARTITION BY board, robot, opponent ORDER BY hand, move, seat) = 1;

@@ -55,7 +55,7 @@ CREATE MACRO stored.mover(code, earlier, dealer, holders) AS (if(
 
 CREATE MACRO stored.phase(code) AS ['call', 'pass', 'play'][code // 64 + 1];
 
-CREATE VIEW moves AS
+CREATE VIEW stored.moves AS
 WITH turns AS (
     SELECT *, unnest(made)::INTEGER AS code, unnest(range(1, len(made) + 1))::INTEGER AS move
     FROM (SELECT *, stored.moves(auction, play) AS made FROM stored.rows)
@@ -66,7 +66,8 @@ WITH turns AS (
 SELECT board, table_no::INTEGER AS table_no, hand::INTEGER AS hand, move, stored.seat(place) AS seat,
     stored.by_seat(place, north, east, south, west) AS robot,
     stored.rival(place, north, east, south, west, seated.robot, seated.opponent) AS opponent,
-    stored.phase(code) AS phase, stored.action(code) AS action
+    stored.phase(code) AS phase, stored.action(code) AS action,
+    list_filter(move_notes, lambda each: each.move = seated.move) AS noted
 FROM seated;
 
 CREATE VIEW stored.partings AS

@@ -59,7 +59,23 @@ class Pages:
             self._private(each) | {"is_current": bool(standing and standing.id == each.id)}
             for each in versions[::-1]
         ]
-        return self.about | {"name": name, "versions": rows}
+        return self.about | {
+            "name": name,
+            "versions": rows,
+            "notes": standing and self._notes(standing),
+        }
+
+    def _notes(self, version: Version) -> list[Page]:
+        """What a version noted on its worst boards."""
+        return [
+            {"board": row["board"], "table": table["number"], "hand": scene["hand"], "move": move}
+            | {"seat": table["moves"][move - 1][0], "action": table["moves"][move - 1][2:]}
+            | {"note": text}
+            for row in worst_boards(self._ladder, version, for_owner=True)
+            for scene in row["replay"]["scenes"]
+            for table in scene["tables"]
+            for move, text in table.get("notes", {}).items()
+        ]
 
     def _private(self, version: Version) -> Page:
         notes = self._ladder.index.rows(

@@ -43,8 +43,9 @@ cdef enum:
     TOO_MANY_ROWS = 63
 
 # The legal call that a hand with these measures makes next, or else TOO_MANY_ROWS.
+# `row` is set to the row that gives it, or to -1.
 cdef int next_call(
-    book_t* book, const bridge_t* bridge, int dealer, const uint8_t* measures
+    book_t* book, const bridge_t* bridge, int dealer, const uint8_t* measures, int* row
 ) noexcept nogil
 
 # How many of the calls of `seat` the system would not have made with `hand`.

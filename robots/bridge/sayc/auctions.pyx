@@ -132,13 +132,14 @@ cdef void give_back(book_t* book, const node_t* node, const node_t* spare) noexc
 
 
 cdef int next_call(
-    book_t* book, const bridge_t* bridge, int dealer, const uint8_t* measures
+    book_t* book, const bridge_t* bridge, int dealer, const uint8_t* measures, int* row
 ) noexcept nogil:
     cdef node_t spare
     cdef const node_t* node = borrow(book, bridge, dealer, &spare)
     cdef const option_t* option = choose_option(&node.options, measures)
     cdef bint is_cut_short = option.row < 0 and node.options.count == MAX_OPTIONS
     cdef int call = TOO_MANY_ROWS if is_cut_short else option.call
+    row[0] = option.row
     give_back(book, node, &spare)
     return call
 

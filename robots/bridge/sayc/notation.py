@@ -76,6 +76,8 @@ class Row(NamedTuple):
     tags: list[str]
     variable: str
     is_last: bool
+    source: str
+    """The row as it is written."""
 
 
 class Section(NamedTuple):
@@ -83,6 +85,7 @@ class Section(NamedTuple):
     rows: list[Row]
     is_heard: bool = False
     """Whether its rows only say what others' calls mean, where no other row does."""
+    source: str = ""
 
 
 def read_tables(tables: Iterable[tuple[str, str]]) -> list[Section]:
@@ -100,7 +103,7 @@ def read_tables(tables: Iterable[tuple[str, str]]) -> list[Section]:
             try:
                 if line.startswith(("when ", "heard when ")):
                     situation = _heading(line.partition("when ")[2])
-                    sections.append(Section(situation, [], line.startswith("heard")))
+                    sections.append(Section(situation, [], line.startswith("heard"), line))
                 elif len(sections) == first:
                     raise NotationError("a row needs a 'when' line above it")
                 else:
@@ -159,7 +162,8 @@ def _row(line: str) -> Row:
     if not _is_possible(hand):
         raise NotationError(f"no hand can have {columns[2]!r}")
     tags = sorted(set((meaning[2] or "").split()))
-    return Row(call[3] or "", strain, situation, hand, meaning[1], tags, variable, bool(call[1]))
+    level, is_last = call[3] or "", bool(call[1])
+    return Row(level, strain, situation, hand, meaning[1], tags, variable, is_last, line)
 
 
 def _is_possible(hand: list[Condition]) -> bool:

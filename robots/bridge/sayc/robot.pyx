@@ -23,6 +23,7 @@ from trickwise.core.bits cimport holds
 from trickwise.core.bridge.auction cimport (
     FIRST_BID, add_call, auction_is_over, bridge_of, bridge_t, legal_calls
 )
+from trickwise.core.notes cimport note_text
 from trickwise.core.randomness cimport rng_t
 from trickwise.core.view cimport View, view_t
 from trickwise.robots.bridge.robot cimport BridgeRobot
@@ -136,10 +137,19 @@ cdef class SAYC(BridgeRobot):
     cdef int choose_call(self, const view_t* view, rng_t* rng) noexcept nogil:
         cdef uint8_t measures[MEASURES]
         measure(view.hand, measures)
-        cdef int call = next_call(&self.book.book, bridge_of(view), view.dealer, measures)
-        if call == TOO_MANY_ROWS or not self.worlds:
+        cdef int row, chosen
+        cdef int call = next_call(&self.book.book, bridge_of(view), view.dealer, measures, &row)
+        cdef const char* rule = b"no row applies"
+        if call == TOO_MANY_ROWS:
             return call
-        return simulate(&self.book.book, view, self.bidders, call, self.worlds, rng)
+        if row >= 0:
+            rule = self.book.book.system.rows[row].rule
+        if self.worlds:
+            chosen = simulate(&self.book.book, view, self.bidders, call, self.worlds, rng)
+            if chosen != call:
+                call, rule = chosen, b"simulation"
+        note_text(view, b"rule", rule)
+        return call
 
     cdef tuple failure(self, int choice, View view):
         if choice != TOO_MANY_ROWS:

@@ -97,7 +97,7 @@ cdef int guess_their_call(world_t* world, const bridge_t* bridge, int dealer) no
 cdef void finish_auction(
     world_t* world, const view_t* view, const bidders_t* bidders, int call, bridge_t* bridge
 ) noexcept nogil:
-    cdef int seat = view.seat
+    cdef int row, seat = view.seat
     cdef book_t* book
     bridge[0] = bridge_of(view)[0]
     while True:
@@ -107,7 +107,7 @@ cdef void finish_auction(
         seat = (seat + 1) & 3
         if not (seat ^ view.seat) & 1 or bidders.systems[seat] == SAYC_TABLES:
             book = <book_t*>bidders.books[seat]
-            call = next_call(book, bridge, view.dealer, world.measures[seat])
+            call = next_call(book, bridge, view.dealer, world.measures[seat], &row)
             call = PASS if call == TOO_MANY_ROWS else call
         elif bidders.systems[seat] == BBS_RULES:
             call = bbs_call(bridge, world.hands[seat], bridge.length)

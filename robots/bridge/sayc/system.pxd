@@ -62,6 +62,7 @@ ctypedef struct span_t:
     int start, stop
 
 ctypedef struct row_t:
+    const char* rule  # What a call by this row is noted as.
     uint64_t tags
     span_t common_tests  # Those that are the same for each suit and call, and so come first.
     span_t tests, conditions
@@ -86,7 +87,7 @@ ctypedef struct system_t:
 cdef class System:
     cdef system_t tables
     cdef int tests, conditions
-    cdef list texts  # By row.
+    cdef list texts, rules  # By row.
     cdef dict tags, members
 
     cdef add_section(self, source)

@@ -1,11 +1,14 @@
 """Turns the tables' words into the numbers that the matcher runs on."""
 
+from collections import Counter
+
 from trickwise.core.bridge.calls import Call
 
 cimport cython
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
 
 from trickwise.core.bridge.auction cimport CALLS
+from trickwise.core.note_values cimport MAX_TEXT
 from trickwise.robots.bridge.sayc.measures cimport (
     ACES, CONTROL, CONTROLS, DEFENCE, HCP, KINGS, LENGTH, LONGEST, LOSERS, POINTS, QUALITY,
     RULE_OF_20, SHORTNESS, STOPPER, SUPPORT, TENS, TOP_HONOURS,
@@ -87,6 +90,14 @@ cdef void* allocate(size_t count, size_t size) except NULL:
     return memory
 
 
+def _rules_of(sections):
+    """Each row as it is written, with its heading if another section has the same row."""
+    rows = [(row.source, section.source) for section in sections for row in section.rows]
+    times = Counter([row for row, _ in rows])
+    texts = [f"{row} ({heading})" if times[row] > 1 else row for row, heading in rows]
+    return [text.encode()[:MAX_TEXT].decode(errors="ignore").encode() for text in texts]
+
+
 @cython.final
 cdef class System:
     """Some sections, as `notation` reads them."""
@@ -106,6 +117,9 @@ cdef class System:
                 self.tags.setdefault(tag, <uint64_t>1 << len(self.tags))
         for section in sections:
             self.add_section(section)
+        self.rules = _rules_of(sections)
+        for at, rule in enumerate(self.rules):
+            self.tables.rows[at].rule = <bytes>rule
 
     def __dealloc__(self):
         PyMem_Free(self.tables.tests)

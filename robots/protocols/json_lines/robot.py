@@ -132,19 +132,26 @@ class ProgramSeat(clock.WatchesClock):
 
 
 @lru_cache(256)
-def _action_of(reply: bytes) -> object:
+def _read(reply: bytes) -> tuple[object, object]:
+    """A reply's action and its note."""
     try:
-        return json.loads(reply)["action"]
+        content = json.loads(reply)
+        return content["action"], content.get("note")
     except (ValueError, LookupError, TypeError, RecursionError):
-        return None
+        return None, None
 
 
 def _action_in(reply: bytes, view: Any) -> str:
-    action = _action_of(reply)
+    action, note = _read(reply)
     if not isinstance(action, str):
         wanted = f'one line such as {{"action": "{view.legal[0]}"}}, and print all else to stderr'
         raise SeatFault("illegal", f"the program replied {shown(reply)}\nIt must send {wanted}.")
     if action not in view.legal:
         legal = ", ".join(view.legal)
         raise SeatFault("illegal", f"the program replied {shown(reply)}; legal: {legal}")
+    try:
+        if note is not None:
+            view.note(**(note if isinstance(note, dict) else {"note": note}))
+    except ValueError as error:
+        raise SeatFault("illegal", f"the program replied {shown(reply)}, but {error}") from None
     return action

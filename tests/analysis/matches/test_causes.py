@@ -196,8 +196,9 @@ def test_a_robot_that_changed_between_folders_is_kept_apart():
     for out, call in (("old", "'Pass'"), ("new", "view.legal[-1]")):
         write_robot("mine.py", f"class Mine(BridgeRobot):\n  def bid(self, view): return {call}")
         trickwise.match("mine.py:Mine", "bbs", boards=10, out=out, **OPTIONS)
-    boards = {row.robot: row.boards for row in trickwise.Results("old", "new").leaderboard()}
-    assert boards == {"Mine": 10, "Mine@2": 10, "bbs": 20}
+    rows = trickwise.Results("old", "new").leaderboard()
+    boards = sorted((row.robot[:7], row.boards) for row in rows)
+    assert boards == [("Mine@20", 10), ("Mine@20", 10), ("bbs", 20)]
     trickwise.match("random", "heuristic", game="spades", boards=1, out="spades", **OPTIONS)
     assert "old holds bridge, and spades spades" in refusal("leaderboard", "old", "spades")
 

@@ -56,4 +56,7 @@ def test_a_join_with_first_partings_counts_each_margin_once():
     joined = "swings JOIN {} USING (board, robot, opponent)"
     once = results.sql(total.format("swings"))
     assert results.sql(total.format(joined.format("first_partings"))) == once
-    assert results.sql(total.format(joined.format("partings"))) != once
+    assert (
+        results.sql(total.format(joined.format("partings")).replace("(margin", "(swings.margin"))
+        != once
+    )

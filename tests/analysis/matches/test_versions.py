@@ -48,7 +48,7 @@ def test_a_verdict_counts_the_boards_that_differed(game, robots, rules):
 
 def test_twins_differ_nowhere_and_imports_are_counted_too():
     twins = trickwise.match("a=sayc+basic", "b=sayc+basic", boards=20, workers=0)
-    assert twins.verdict.endswith("tied all 20. They differed on no board.")
+    assert twins.verdict.endswith("identical, and tied all 20 boards. They differed on no board.")
     with trickwise.import_files(shared_file("bridge/ben_v_wbridge5.pbn"), out="in") as results:
         match = results.match(*results.robots[:2])
     assert match.won + match.lost < match.differed <= match.boards

@@ -1,7 +1,6 @@
 """`FILE.py@REV`, in real repositories."""
 
 import os
-import subprocess
 from contextlib import chdir
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import pytest
 
 import trickwise
 from support.commands import command, write_robot
+from support.git import commit, git
 from trickwise.robots.loading.reference import read_reference
 from trickwise.workbench.new import write_tables
 
@@ -20,16 +20,6 @@ class Mine(BridgeRobot):
     def bid(self, view):
         return CALL if CALL in view.legal else "Pass"
 """
-
-
-def git(*words):
-    line = ["git", "-c", "user.name=test", "-c", "user.email=test@localhost", *words]
-    return subprocess.run(line, check=True, capture_output=True, text=True).stdout.strip()
-
-
-def commit():
-    git("add", "-A")
-    git("commit", "-m", "A version")
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -60,7 +61,9 @@ def write_reader(way, path="bot.py"):
 
 
 def names_in(*folders):
-    return sorted(row.robot for row in trickwise.Results(*folders).leaderboard())
+    """The robots' names, with each date as DATE."""
+    names = {row.robot for row in trickwise.Results(*folders).leaderboard()}
+    return sorted(re.sub(r"@20.*", "@DATE", name) for name in names)
 
 
 @pytest.mark.parametrize(
@@ -76,7 +79,7 @@ def test_a_class_of_the_same_name_in_another_module_is_another_robot(first, seco
     with pytest.raises(trickwise.UsageError, match=f"was {first}, and is now {second}"):
         trickwise.match(second, "bbs", boards=9, out="r1", **OPTIONS)
     trickwise.match(second, "bbs", boards=5, out="r2", **OPTIONS)
-    assert names_in("r1", "r2") == names_in("r2", "r1") == ["Bot", "Bot@2", "bbs"]
+    assert names_in("r1", "r2") == names_in("r2", "r1") == ["Bot@DATE", "Bot@DATE", "bbs"]
 
 
 def test_another_robot_added_to_a_package_changes_nothing(caplog):
@@ -114,7 +117,7 @@ def test_what_a_robot_really_reads_is_part_of_it(way):
     # This process has the old one in memory.
     trickwise.match("bot.py", "bbs", boards=12, out="r2", **OPTIONS)
     assert (calls_of("r1", "bot.py"), calls_of("r2", "bot.py")) == ({"1C"}, {"1NT"})
-    assert names_in("r1", "r2") == ["bbs", "bot.py", "bot.py@2"]
+    assert names_in("r1", "r2") == ["bbs", "bot.py@DATE", "bot.py@DATE"]
 
 
 @pytest.mark.parametrize("how", ["--workers=1", "--workers=0 --isolate"])
@@ -245,7 +248,7 @@ def test_values_changed_in_memory_are_used_and_count_as_a_change(trainee):
         trickwise.match(trainee.Mine, "plain=trainee.py:Mine", boards=30, out="r1", **OPTIONS)
     trickwise.match(trainee.Mine, "bbs", boards=20, out="r2", **OPTIONS)
     assert calls_of("r2", "Mine") == {"1S"}
-    assert "Mine@2" in names_in("r1", "r2")
+    assert names_in("r1", "r2").count("Mine@DATE") == 2
 
 
 def test_a_filter_is_used_as_it_is_in_memory(trainee):

@@ -188,7 +188,10 @@ def test_a_spec_with_rules_and_no_game_takes_the_robots_game():
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (("ismcts", "heuristic"), "ismcts plays spades and schafkopf, not bridge: see --game"),
+        (
+            ("ismcts", "heuristic"),
+            "spades, schafkopf and the games in Python, not bridge: see --game",
+        ),
         (("mine.py", "heuristic", "--game=bridge"), "Lowest plays spades, not bridge"),
         (("mine.py", "sayc"), "Lowest plays spades, not bridge"),
         (("beginner.py", "mine.py"), "Lowest plays spades, not bridge"),
