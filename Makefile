@@ -22,13 +22,18 @@ quick: install .venv/with-test
 	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder -m "$(QUICK)" $(ARGS)
 
 # Many tests wait on other processes, so three at once suit two cores.
-test: install .venv/with-test
+test: install .venv/with-test build/frames
 	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 # The tests of Ray itself, with the oldest supported release ahead of the installed one.
 oldest-ray: install .venv/with-test build/ray-$(OLDEST_RAY)
 	PYTHONPATH=$(CURDIR)/build/ray-$(OLDEST_RAY) \
 		$(BIN)/pytest -n 2 $(or $(ARGS),tests/tournament/pools)
+
+# For the notebooks' tests alone, since DuckDB imports these wherever it finds them.
+build/frames: | $(BIN)/pip
+	$(BIN)/pip install --quiet --no-deps --target $@.partial pandas polars polars-runtime-32
+	mv $@.partial $@
 
 build/ray-%: | $(BIN)/pip
 	$(BIN)/pip install --quiet --no-deps --target $@.partial ray==$*

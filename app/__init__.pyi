@@ -1,3 +1,4 @@
+from trickwise.analysis.matches.why import Why as Why
 from trickwise.analysis.stats.ratings import Ranking as Ranking
 from trickwise.analysis.stats.verdict import MatchResult as MatchResult
 from trickwise.analysis.stats.verdict import SequentialTest as SequentialTest

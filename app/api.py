@@ -1,7 +1,6 @@
 """Tournaments from Python."""
 
 import os
-import sys
 from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from importlib import import_module
@@ -16,6 +15,7 @@ from trickwise.robots.base import Robot
 from trickwise.tournament.config.options import OPTIONS, MatchOptions, Options
 from trickwise.tournament.config.spec import Spec
 from trickwise.tournament.config.spec_file import read_spec
+from trickwise.tournament.progress import is_watched
 from trickwise.tournament.running.run import Run, run_tournament
 from trickwise.tournament.store.manifest import read_manifest
 
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 NOTICED_SECONDS, SLOW_BOARD_SECONDS = 2.0, 0.002
 P = ParamSpec("P")
-_Robot = str | type[Robot]
+_Robot = str | type[Robot] | tuple[str | type[Robot], str | type[Robot]]
 _Entry = str | os.PathLike[str] | Iterable[_Robot]
 
 
@@ -81,7 +81,7 @@ def _play(entry: object, options: Mapping[str, Any], *, is_paired: bool = False)
     if unknown_names := options.keys() - OPTIONS.keys():
         raise UsageError(unknown("option", unknown_names.pop(), sorted(OPTIONS)))
     settings: dict[str, Any] = {key: value for key, value in options.items() if value is not None}
-    settings.setdefault("progress", sys.stderr.isatty())
+    settings.setdefault("progress", is_watched())
     if type(settings.get("seed")) is int:
         settings["seed"] = str(Decimal(settings["seed"]))  # `str` alone refuses a huge number.
     if "out" in settings:

@@ -1,8 +1,9 @@
 """A results folder, opened for questions."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, Self, TextIO
 
 import duckdb
@@ -10,6 +11,7 @@ import duckdb
 from trickwise.analysis.database.dataset import Dataset
 from trickwise.analysis.database.statements import Connection, cause_of
 from trickwise.analysis.matches.head_to_head import match_between
+from trickwise.analysis.matches.why import Why, why_of
 from trickwise.analysis.replay.positions import position_at
 from trickwise.analysis.replay.show import describe_board
 from trickwise.analysis.stats.ratings import Ranking
@@ -17,6 +19,26 @@ from trickwise.analysis.stats.verdict import MatchResult
 from trickwise.core.errors import UsageError
 from trickwise.core.positions.record import write_record
 from trickwise.opening import open_dataset
+
+_NOTEBOOK = "trickwise.analysis.report.notebook"
+
+
+class _Leaderboard(list[Ranking]):
+    """A list that a notebook draws."""
+
+    unit = ""
+
+    def _repr_html_(self) -> str:
+        return str(resolve_name(_NOTEBOOK).of_leaderboard(self, self.unit))
+
+
+class _Board(str):
+    """A text that a notebook shows in the report's viewer."""
+
+    _repr_html_: Callable[[], str]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return str, (str(self),)
 
 
 class Results:
@@ -29,6 +51,9 @@ class Results:
 
     def __repr__(self) -> str:
         return f"Results({', '.join(repr(str(each.folder)) for each in self._dataset.sources)})"
+
+    def _repr_html_(self) -> str:
+        return str(resolve_name(_NOTEBOOK).of_leaderboard(self._dataset.leaderboard, self.unit))
 
     def close(self) -> None:
         """Free the files, memory and threads that it holds. Its connections end too."""
@@ -75,7 +100,9 @@ class Results:
 
     def leaderboard(self) -> list[Ranking]:
         """The robots, best first."""
-        return list(self._dataset.leaderboard)
+        rows = _Leaderboard(self._dataset.leaderboard)
+        rows.unit = self.unit
+        return rows
 
     def match(self, robot: str, opponent: str) -> MatchResult:
         """The boards between two robots, from the first one's side."""
@@ -91,7 +118,15 @@ class Results:
             from trickwise.workbench.consulting import explained
 
             tables = explained(self._dataset.played_manifest(), tables)
-        return describe_board(self._dataset, tables)
+        text = _Board(describe_board(self._dataset, tables))
+        text._repr_html_ = lambda: resolve_name(_NOTEBOOK).of_board(self._dataset, tables)
+        return text
+
+    def why(
+        self, *robots: str, by: str | None = None, cause: str | None = None, swings: int = 10
+    ) -> Why:
+        """Where the first of two robots won and lost, as `trickwise why` tells it."""
+        return why_of(self._dataset, robots, by, cause, swings)
 
     def position(
         self,

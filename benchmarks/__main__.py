@@ -43,6 +43,7 @@ GROUPS = {
     "usual": waiting.usual_robots,
     "authors": authors.three_speeds,
     "notes": authors.noting,
+    "agents": authors.agents,
     "entrants": entrants.programs_and_sandboxes,
     "leaderboard": queries.leaderboard,
     "field": growth.large_field,

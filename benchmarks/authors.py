@@ -72,3 +72,29 @@ def noting() -> None:
         ]
         ratios = [one / other for one, other in pairs]
         report(f"{robot}, with a note on every card against none", ratios, "under 1.5x")
+
+
+AGENT = """
+import asyncio
+from trickwise.robots import BridgeRobot
+
+class Agent(BridgeRobot):
+    concurrency = 100
+
+    async def bid(self, view):
+        await asyncio.sleep(0.5)
+        return view.legal[min(view.rng.random() < 0.3, len(view.legal) - 1)]
+"""
+
+
+def agents() -> None:
+    Path("bidder.py").write_text(AGENT)
+    Path("whole.py").write_text(AGENT + "    play = bid\n")
+    for robot, boards in ("bidder.py", 1500), ("whole.py", 200):
+        with measured() as cost:
+            played = trickwise.match(f"me={robot}", "sayc", boards=boards, progress=False)
+        own = "robot = 'me'" + " AND phase = 'call'" * (robot == "bidder.py")
+        [row] = played.sql(f"SELECT count(*) AS moves FROM moves WHERE {own}")
+        rate = row["moves"] / cost.wall
+        what = f"{robot}, against the 200 moves a second that its concurrency allows"
+        report(what, [rate / 200], "0.75x", f"{rate:.0f} moves a second, for {cost.wall:.0f} s")

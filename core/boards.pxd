@@ -9,6 +9,7 @@ cdef class Boards:
     cdef Dealer dealer
     cdef bytes given
     cdef uint32_t first_given
+    cdef str seed
     cdef object keep, opening
 
     cdef int deal(self, uint32_t board, uint32_t hand_no, deal_t* deal) except -1 nogil

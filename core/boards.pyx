@@ -98,7 +98,7 @@ cdef class Boards:
         self.dealer = Dealer(seed, rulebook.pack, rulebook.in_python)
         self.given = given or None
         self.first_given = first_given
-        self.keep, self.opening = keep, opening
+        self.seed, self.keep, self.opening = seed, keep, opening
 
     cdef int deal(self, uint32_t board, uint32_t hand_no, deal_t* deal) except -1 nogil:
         if self.rulebook.in_python:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, Generic, NamedTuple, TypeVar, overload
 
 from trickwise.core.errors import NotationError, brief
@@ -68,6 +69,9 @@ class Deal(Generic[H]):
         start = self.dealer.code
         gap = " " if isinstance(self.hands[0], Hand) else " / "
         return f"{self.dealer}:{gap.join(map(str, self.hands[start:] + self.hands[:start]))}"
+
+    def _repr_html_(self) -> str:
+        return str(resolve_name("trickwise.analysis.report.notebook:of_deal")(self))
 
     def __repr__(self) -> str:
         return f"Deal({str(self)!r})"

@@ -132,6 +132,8 @@ class Display(NamedTuple):
     player is about `to_do`, and what that player `does` when the move itself is hidden."""
     detail: Callable[[Any], str] = lambda view: ""
     """From the view of a person who is to move, anything to add to the question."""
+    further: Callable[[Any, Say], Iterable[str]] = lambda view, say: ()
+    """From a view, whatever else its full text needs."""
     bids_tricks: bool = False
     """Whether each seat's bid is a number of tricks for itself."""
     bidding_box: Mapping[str, Sequence[str]] = {}
@@ -186,6 +188,8 @@ class Game:
     """The detail that is fixed with the deal, if any."""
     has_fixed_dealer: bool = False
     """Whether the same seat deals every board."""
+    first_caller: int = 1
+    """In a compiled game, how many places to the dealer's left the calls begin."""
     keeps_turn: Sequence[str] = ()
     """The calls after which the same seat calls again."""
     carried: str | None = None
@@ -220,6 +224,9 @@ class Game:
         """What to give as the game, from the working folder."""
         origin = getattr(self.name, "origin", "") or self.name
         return os.path.relpath(origin) if os.path.isabs(origin) else str(origin)  # noqa: PTH117
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return game_named, (self.name,)
 
     def load_rules(self) -> None:
         """Refuse a stored game in Python whose files have changed or gone."""
@@ -269,6 +276,10 @@ def game_with(rules: type[Rules]) -> Game:
     if name := getattr(rules, "_name", None):
         return game_named(name)
     return next(game for game in map(game_named, COMPILED_GAMES) if issubclass(rules, game.rules))
+
+
+def rulebook_for(rules: Rules) -> Rulebook:
+    return game_with(type(rules)).rulebook(rules)
 
 
 def family_of(game: object) -> str:

@@ -1,10 +1,11 @@
-"""Deals that a user gives, in a file or a list."""
+"""Deals that a user gives, in a file, a results folder or a list."""
 
 import os
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import cast
 
 from trickwise.core.boards import PACKED, pack_deal
 from trickwise.core.deal import GivenDeal, listed_deals
@@ -19,6 +20,9 @@ def packed_deals(
     source: object, game: Game, rulebook: Rulebook
 ) -> tuple[bytes, dict[tuple[int, ...], bytes]]:
     """The deals as `Boards` takes them, and the double-dummy tables that came with them."""
+    if isinstance(source, str | os.PathLike) and Path(source).is_dir():
+        read = resolve_name("trickwise.tournament.config.stored_deals:deals_in_folder")
+        return cast(tuple[bytes, dict[tuple[int, ...], bytes]], read(Path(source), game, rulebook))
     given, solved = bytearray(), {}
     for place, deal, conditions, solution in islice(_deals(source, game), MAX_DEALS + 1):
         try:

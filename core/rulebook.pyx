@@ -63,6 +63,13 @@ cdef class Rulebook:
     cdef double margin(self, const int* totals) noexcept nogil:
         return 0
 
+    def __reduce__(self):
+        from trickwise.core.game import rulebook_for  # That module needs this one.
+        return rulebook_for, (self.rules,)
+
+    def __deepcopy__(self, memo):
+        return self
+
     def margin_of(self, totals):
         """A board's margin for the first robot, from each table's four totals."""
         cdef int flat[4 * MAX_TABLES]

@@ -194,6 +194,10 @@ cdef class CardSet(ActionSet):
             raise ValueError("no cards, so none is highest")
         return self.vocabulary.member(highest(self.bits))
 
+    def _repr_html_(self):
+        from pkgutil import resolve_name
+        return resolve_name("trickwise.analysis.report.notebook:of_hand")(self) if self else None
+
     def __reduce__(self):
         return type(self), (str(self),)
 

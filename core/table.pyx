@@ -119,6 +119,26 @@ cdef class TableState(HandInPlay):
         """The same table, robots' random numbers included."""
         return TableState(self.rulebook, "", self)
 
+    def __deepcopy__(self, memo):
+        return self.copy()
+
+    def __reduce__(self):
+        """As the deal and the actions, since the state itself could not be checked on loading."""
+        start = self.deal, self.conditions, self.board, *self.standing
+        actions = [action for _, _, action in self.taken]
+        randoms = [(<Random>random).rng.state for random in self.randoms]
+        state = self.boards.keep, start, actions, self.assigned, randoms, self.convention_cards
+        return TableState, (self.rulebook, self.boards.seed), state
+
+    def __setstate__(self, state):
+        keep, start, actions, assigned, randoms, self.convention_cards = state
+        self.reseed(self.boards.seed, keep)
+        self.resume(*start)
+        self.assign(actions[:assigned])
+        for action in actions[assigned:]:
+            self.apply(action)
+        self.randoms = [Random(randoms[at]) for at in range(8)]
+
     def take_randoms(self, TableState other not None, seat):
         """Copy the state of one seat's random generators from another table."""
         cdef int at = 2 * Seat(seat).code

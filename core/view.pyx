@@ -1,5 +1,7 @@
 """What Python robots of every game can read from a view. Each game adds its own part."""
 
+from pkgutil import resolve_name
+
 from trickwise.core.note_values import checked
 from trickwise.core.seats import SEATS, Seat
 
@@ -89,6 +91,17 @@ cdef class View:
     def note(self, /, **values):
         """Keep some texts, numbers or bools with the move that follows."""
         self.noted = checked(values if self.noted is None else self.noted | values)
+
+    def text(self):
+        """All that this seat knows and may do, in plain words."""
+        return resolve_name("trickwise.core.text.view_text:view_text")(self, self.data.phase)
+
+    def to_dict(self):
+        """The message that a program would get for this move."""
+        return resolve_name("trickwise.robots.protocols.json_lines.messages:message_of")(self)
+
+    def _repr_html_(self):
+        return resolve_name("trickwise.analysis.report.notebook:of_view")(self)
 
     def __eq__(self, other):
         if type(other) is not type(self):

@@ -74,6 +74,14 @@ def moves_seen(game: Game, table: TableState, seat: Seat) -> list[tuple[Seat, st
     return seen
 
 
+def calls_heard(game: Game, view: Any) -> list[tuple[Seat, Any]]:
+    """A view's calls, each with its seat."""
+    if game.in_python:
+        return [*view.calls]
+    first = view.dealer.code + game.first_caller
+    return [(SEATS[turn % 4], call) for turn, call in enumerate(view.auction, first)]
+
+
 def arranged(game: Game, hand: Any, view: Any) -> list[list[Any]]:
     """A hand as a player holds it: trumps, then each plain suit, the highest card first."""
     strength = getattr(view, "strength", lambda card: (card.rank.code, card.suit.code))

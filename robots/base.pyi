@@ -10,6 +10,7 @@ class Robot:
     gpus: ClassVar[float]
     memory_mb: ClassVar[float]
     files: ClassVar[Sequence[str]]
+    concurrency: ClassVar[int]
     batch_size: ClassVar[int]
     def __init__(self) -> None: ...
     def _seated_with(self, convention_cards: tuple[Any, ...] | None) -> Self: ...

@@ -31,6 +31,7 @@ cdef class Robot:
     memory_mb = 0
     files = ()
     batch_size = 256
+    concurrency = 1
 
     def __init__(self):
         pass

@@ -10,6 +10,7 @@ import numpy as np
 from trickwise.core.errors import UsageError, brief
 from trickwise.core.game import game_named, game_with
 from trickwise.robots.batch import Batch
+from trickwise.robots.runtime.python_seat import awaited
 
 from cpython.ref cimport PyObject, _Py_REFCNT
 from libc.string cimport memset
@@ -114,7 +115,7 @@ cdef class Encoder:
         place = slice(start, start + columns)
         actions = self.offered[of_cards]
         batch = Batch(observations, legal, random, actions, self.layout, place, views)
-        answer = method(batch)
+        answer = awaited(method(batch))
         choices = answer.tolist() if hasattr(answer, "tolist") else answer
         if not isinstance(choices, (list, tuple)) or len(choices) != size:
             choices = [None] * size

@@ -6,6 +6,11 @@ import time
 LINE_SECONDS = 10
 
 
+def is_watched() -> bool:
+    """Whether stderr goes to a terminal or to a notebook, both of which can redraw a line."""
+    return sys.stderr.isatty() or type(sys.stderr).__module__.startswith("ipykernel.")
+
+
 class Progress:
     """A progress bar on a terminal. Elsewhere, as in a CI log, it prints a line now and then."""
 
@@ -15,7 +20,7 @@ class Progress:
         """`is_open` says that `total` is only a cap, from which no time left can be told."""
         self._initial, self._done, self._total = done, done, None if is_open else total
         self._started = self._printed = time.monotonic()
-        self._as_lines = shown and not sys.stderr.isatty()
+        self._as_lines = shown and not is_watched()
         self._bar, self._unit = None, f" {unit}"
         if shown and not self._as_lines:
             from tqdm import tqdm

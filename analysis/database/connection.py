@@ -36,7 +36,10 @@ def connect(sources: Sequence[ResultsFolder], *, lean: bool, in_order: bool = Fa
         connection.register(f"stored_rows_{at}", rows(source.inventory, lean=lean))
         if not manifest.imported:
             connection.register(f"stored_mirrored_{at}", MirroredRows(source.inventory, lean=True))
-    connection.execute("SET enable_progress_bar = false; CREATE SCHEMA stored")
+    # In a notebook that lacks ipywidgets the bar is off, and to set it at all would raise.
+    if connection.execute("SELECT current_setting('enable_progress_bar')").fetchall()[0][0]:
+        connection.execute("SET enable_progress_bar = false")
+    connection.execute("CREATE SCHEMA stored")
     connection.execute(T95_MACRO)
     connection.execute(f"CREATE MACRO stored.pack() AS {rulebook.pack}::UBIGINT")
     combine(connection, sources)

@@ -1,6 +1,6 @@
 """Gives each robot one name across folders, whatever each folder calls it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -105,10 +105,13 @@ def _named(robots: Sequence[_Robot]) -> list[tuple[_Robot, str]]:
             lambda robot: f"{robot.first_seen:%Y-%m-%d}",
             lambda robot: f"{robot.first_seen:%Y-%m-%dT%H:%M:%S}",
         ]
-        for number, robot in enumerate(namesakes, 1):
-            others = [each for each in namesakes if each is not robot]
-            fitting = (e(robot) for e in endings if e(robot) not in ("", *map(e, others)))
-            named.append((robot, f"{stem}@{next(fitting, f'{endings[-1](robot)}.{number}')}"))
+        rest = namesakes
+        for ending in endings:
+            times = Counter(map(ending, rest))
+            told = [robot for robot in rest if ending(robot) and times[ending(robot)] == 1]
+            named += [(robot, f"{stem}@{ending(robot)}") for robot in told]
+            rest = [robot for robot in rest if not any(robot is each for each in told)]
+        named += [(it, f"{stem}@{endings[-1](it)}.{number}") for number, it in enumerate(rest, 1)]
     return named
 
 

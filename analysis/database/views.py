@@ -21,7 +21,6 @@ from trickwise.analysis.database.statements import (
 from trickwise.analysis.stats.ratings import Ranking
 from trickwise.core.game import game_named
 from trickwise.core.rulebook import Rulebook
-from trickwise.core.table import TableState
 from trickwise.tournament.schedule.pairing import Placing, match_points, placings
 from trickwise.tournament.store.manifest import Pairing, RobotRecord, Schedule
 
@@ -71,9 +70,7 @@ def add_views(
         resolve_name(game.analysis.add_views)(connection, sources, computed)
     _add_shares(connection, rulebook, len(seatings))
     if not game.in_python:
-        table = TableState(rulebook)
-        opener = table.first_view.seat.code - table.deal.dealer.code + 4
-        connection.execute(f"CREATE MACRO stored.opener() AS {opener}")
+        connection.execute(f"CREATE MACRO stored.opener() AS {game.first_caller}")
         add_trick_winners(connection, game, rulebook.rules)
     statements.run_script(connection, "macros.sql")
     statements.run_script(connection, "moves.sql", game.analysis.moves_folder or SHARED_SQL)

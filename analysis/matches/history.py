@@ -26,6 +26,8 @@ class Experiment:
     game: str
     robots: list[str]
     """Their names across all the folders."""
+    entered_as: list[str]
+    """Their names within this folder."""
     commits: list[str]
     """For each robot, its commit or "". A + follows if the work tree differed from that."""
     boards: int = 0
@@ -49,7 +51,9 @@ def experiments_under(top: Path, opponent: str | None = None) -> list[Experiment
     for each, own in zip(entries, names, strict=True):
         manifest, commits = each.manifest, [*map(_commit, each.robots)]
         game, robots = str(manifest.game), [*own.values()]
-        listed = Experiment(Path(each.place), each.started, manifest.label, game, robots, commits)
+        listed = Experiment(
+            Path(each.place), each.started, manifest.label, game, robots, [*own], commits
+        )
         try:
             found.append(_judged(listed, own, opponent))
         except TrickwiseError as error:

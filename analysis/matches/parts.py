@@ -1,6 +1,5 @@
 """A match's margin in parts: by the way in which the robots bid, or by what the first one noted."""
 
-from collections import Counter
 from contextlib import closing
 from typing import NamedTuple
 
@@ -20,24 +19,24 @@ VERDICTS = {"bolder": "too bold", "more timid": "too timid"}
 
 class Directions(NamedTuple):
     by_cause: list[Row]
-    """The `times` and the `margin` of each `cause`, `contract` and `direction`."""
+    """The `margin` of each `cause` and `direction`."""
+    owners: dict[str, tuple[int, int]]
+    """By cause, the contracts that were the robot's, and those that were its rival's."""
     by_decision: list[Row]
     """The figures of each `decision` and `direction`, the costliest first, with any `verdict`."""
 
     def of(self, cause: str) -> Row:
         """A cause's contracts that were the robot's `own` and its `rival`'s, and its verdict."""
         rows = [row for row in self.by_cause if row["cause"] == cause]
-        times = Counter[str]()
-        for row in rows:
-            times[row["contract"]] += row["times"]
+        own, rival = self.owners.get(cause, (0, 0))
         losing = {(row["decision"], row["direction"]) for row in rows if row["margin"] < 0}
         shown = [
             r["verdict"] for r in self.by_decision if (r["decision"], r["direction"]) in losing
         ]
         is_loss = sum(row["margin"] for row in rows) < 0
         return {
-            "own": times["own"] + times["both"],
-            "rival": times["opponent"] + times["both"],
+            "own": own,
+            "rival": rival,
             "direction": next(filter(None, shown), None) if is_loss else None,
         }
 
@@ -45,17 +44,22 @@ class Directions(NamedTuple):
 def directions_of(dataset: Dataset, robot: str, opponent: str) -> Directions:
     # A bold game always loses when it is `overbid`, so it is judged together with those that made.
     query = f"""
-        SELECT board, robot, opponent, cause, contract, direction, margin,
+        SELECT board, robot, opponent, cause, direction, margin,
             regexp_replace(cause, ' (missed|overbid)$', '') AS decision
         FROM directions WHERE {pairing_is(robot, opponent)}
+        UNION ALL BY NAME
+        SELECT cause, count_if(owner >= 0) AS own, count_if(owner <= 0) AS rival
+        FROM stored.contract_owners WHERE {pairing_is(robot, opponent)} GROUP BY cause
     """
     with closing(dataset.connect()) as connection:
         _gather(dataset, connection, [robot, opponent], query)
-        counted = """
-            SELECT cause, decision, contract, direction, count(*) AS times, sum(margin) AS margin
-            FROM stored.parts GROUP BY ALL
+        margins = """
+            SELECT cause, decision, direction, sum(margin) AS margin
+            FROM stored.parts WHERE own IS NULL GROUP BY ALL
         """
-        by_cause = rows_of(connection.execute(counted))
+        by_cause = rows_of(connection.execute(margins))
+        counts = "SELECT cause, sum(own), sum(rival) FROM stored.parts WHERE own >= 0 GROUP BY ALL"
+        owners = {row[0]: row[1:] for row in connection.execute(counts).fetchall()}
         connection.execute(f"""
             CREATE VIEW stored.leanings AS
             SELECT board, robot, opponent, {{decision: decision, direction: direction}} AS part,
@@ -68,7 +72,7 @@ def directions_of(dataset: Dataset, robot: str, opponent: str) -> Directions:
     for row in by_decision:
         loses = row["high"] is not None and row["high"] < 0
         row["verdict"] = VERDICTS[row["direction"]] if loses else None
-    return Directions(by_cause, by_decision)
+    return Directions(by_cause, owners, by_decision)
 
 
 def by_note(dataset: Dataset, robot: str, opponent: str, key: str, cause: str | None) -> list[Row]:
@@ -78,14 +82,20 @@ def by_note(dataset: Dataset, robot: str, opponent: str, key: str, cause: str | 
         raise UsageError(f"no robot noted anything in {dataset.folder}: see view.note")
     if (key := key.lower()) not in kinds:
         raise UsageError(unknown("key", key, kinds))
-    ours = pairing_is(robot, opponent)
-    chosen = f"FROM causes WHERE {ours} AND cause = {quoted(cause or '')}"
+    ours, move = pairing_is(robot, opponent), "board, robot, opponent, table_no, hand, move"
+    parted = "partings"
+    if cause is not None:  # Only the hand that parted is charged, and only for this cause.
+        parted = f"""(
+            SELECT partings.* REPLACE (part.margin AS margin) FROM partings JOIN (
+                SELECT board, table_no, hand, sum(margin) AS margin FROM directions
+                WHERE {ours} AND cause = {quoted(cause)} GROUP BY ALL
+            ) part ON part.board = partings.board AND part.hand = partings.hand
+                AND part.table_no = (partings.table_no - 1) % stored.mirror() + 1
+        )"""
     query = f"""
-        SELECT board, robot, opponent, {column_of(key, [*kinds])} AS value, margin
-        FROM (SELECT board, robot, opponent, table_no, hand, move, margin FROM partings)
-        LEFT JOIN (FROM notes WHERE {ours})
-            USING (board, robot, opponent, table_no, hand, move)
-        {"" if cause is None else f"SEMI JOIN ({chosen}) USING (board)"}
+        SELECT board, robot, opponent, value, margin FROM {parted} LEFT JOIN (
+            SELECT {move}, {column_of(key, [*kinds])} AS value FROM notes WHERE {ours}
+        ) USING ({move})
         WHERE {ours} AND margin IS NOT NULL
     """
     with closing(dataset.connect()) as connection:
@@ -126,16 +136,22 @@ _BANDED = f"""
 def boards_of(dataset: Dataset, robot: str, opponent: str, cause: str, most: int) -> list[Row]:
     """A cause's biggest losses and gains, so many of each, in order from the worst.
 
-    Each has the `hand` and the `table_no` that count most, with their `contract` and `direction`.
+    Each has the `hand` and the `table_no` that count most, if any do, with their `contract` and
+    `direction`.
     """
     chosen = f"{pairing_is(robot, opponent)} AND cause = {quoted(cause)}"
     query = f"""
-        SELECT board, margin, coalesce(pair.table_no, 1) AS table_no,
-            coalesce(pair.hand, 1) AS hand, pair.contract, pair.direction
+        SELECT board, margin, table_no::INTEGER AS table_no, hand::INTEGER AS hand,
+            ['opponent', 'both', 'own'][owner + 2] AS contract, direction
         FROM (SELECT board, margin FROM causes WHERE {chosen}) LEFT JOIN (
-            SELECT board, arg_max(directions, (abs(margin), -hand, -table_no)) AS pair
-            FROM directions WHERE {chosen} GROUP BY board
-        ) USING (board)
+            SELECT board, unnest(arg_max(
+                {{table_no: table_no, hand: hand, owner: owner}},
+                (abs(margin), -hand::INTEGER, owner)
+            )) FROM stored.contract_owners WHERE {chosen} GROUP BY board
+        ) USING (board) LEFT JOIN (
+            SELECT board, table_no, hand, arg_max(direction, (abs(margin), direction)) AS direction
+            FROM directions WHERE {chosen} GROUP BY ALL
+        ) USING (board, table_no, hand)
     """
     with closing(dataset.connect()) as connection:
         _gather(dataset, connection, [robot, opponent], query)

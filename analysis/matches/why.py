@@ -1,6 +1,8 @@
 """Why a match came out as it did: all that `trickwise why` says."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from pkgutil import resolve_name
 
 from trickwise.analysis.database.dataset import Dataset, Row
 from trickwise.analysis.matches import parts
@@ -8,11 +10,12 @@ from trickwise.analysis.matches.causes import analyse_matches
 from trickwise.analysis.matches.head_to_head import match_between, pairing_is
 from trickwise.analysis.replay.show import heading, outcome, seating
 from trickwise.analysis.stats.verdict import MatchResult
-from trickwise.core.errors import UsageError, unknown
+from trickwise.core.errors import UsageError, listed, unknown
 from trickwise.core.text import diagram
 from trickwise.tournament.store.notes import in_words
 from trickwise.tournament.store.stored_tables import StoredTable
 
+MOST_SWINGS = 1000
 PARTING = ("move", "seat", "robot_action", "opponent_action")
 SWING = ("board", "margin", "cause", "table_no", "hand", *PARTING)
 
@@ -31,11 +34,23 @@ class Why:
     key: str | None = None
     values: list[Row] = field(default_factory=list)
     """The values of the note `key`, on the boards of `cause` if there is one."""
+    boards: list[Row] = field(default_factory=list)
+    """Without a `key`, the biggest boards of `cause`."""
+
+    def _repr_html_(self) -> str:
+        return str(resolve_name("trickwise.analysis.report.notebook:of_why")(self))
 
 
 def why_of(
-    dataset: Dataset, robot: str, opponent: str, key: str | None, cause: str | None, swings: int
+    dataset: Dataset, robots: Sequence[str], key: str | None, cause: str | None, swings: int
 ) -> Why:
+    if len(robots or dataset.robots) != 2:
+        raise UsageError(
+            f"name two of the robots in {dataset.folder}: {listed(dataset.robots, 20)}"
+        )
+    if type(swings) is not int or not 0 <= swings <= MOST_SWINGS:
+        raise UsageError(f"swings must be from 0 to {MOST_SWINGS:,}")
+    robot, opponent = robots or dataset.robots
     match = match_between(dataset, robot, opponent)
     if third := match.against:
         raise UsageError(f"{robot} and {opponent} each met {third}: name one of them, and it")
@@ -50,6 +65,8 @@ def why_of(
     if key is not None:
         values = parts.by_note(dataset, robot, opponent, key, found.cause)
         found = replace(found, key=key.lower(), values=values)
+    elif cause is not None:
+        found = replace(found, boards=_cause_boards(dataset, found, swings))
     return found
 
 
@@ -72,7 +89,7 @@ def _swing(row: Row) -> Row:
     return {key: facts.get(key) for key in SWING}
 
 
-def cause_boards(dataset: Dataset, why: Why, most: int) -> list[Row]:
+def _cause_boards(dataset: Dataset, why: Why, most: int) -> list[Row]:
     """The biggest boards of `why.cause`, each with its parting, its `hands` and a `diagram`."""
     robot, opponent = why.match.robots
     if not (rows := parts.boards_of(dataset, robot, opponent, why.cause or "", most)):
@@ -88,10 +105,10 @@ def cause_boards(dataset: Dataset, why: Why, most: int) -> list[Row]:
         for each in dataset.query(f"FROM partings WHERE {boards} AND {pairing_is(robot, opponent)}")
     }
     for row in rows:
-        both = tables[row["board"]][row["table_no"] - 1 :: mirror]
+        both = tables[row["board"]][(row["table_no"] or 1) - 1 :: mirror]
         parting = partings.get((row["board"], row["table_no"], row["hand"]), {})
         row |= {name: parting.get(name) for name in PARTING}
-        row |= _told(both, row["hand"], parting)
+        row |= _told(both if row["hand"] else [], row["hand"], parting)
     return rows
 
 
@@ -104,9 +121,10 @@ def _told(tables: list[StoredTable], number: int, parting: Row) -> Row:
         if not lines:
             hands, seats = diagram.dealt_hands(table), stored.game.seats(stored.rules)
             lines += [heading(stored.game, hand, table), diagram.compass(hands, (), seats)]
-        calls = " ".join(call for _, call in diagram.open_calls(stored.game, table))
+        calls = ", ".join(map(" ".join, diagram.open_calls(stored.game, table)))
+        story = stored.game.story(table.view(), str) if stored.game.story else ()
         lines.append(f"Table {stored.number}{seating(stored.names)}")
-        lines += [f"  {text}" for text in (calls, outcome(stored, hand, table)) if text]
+        lines += [f"  {text}" for text in (calls, *story, outcome(stored, hand, table)) if text]
         if stored.number == parting.get("table_no"):
             note = in_words(hand.notes.get(parting["move"], {})) or None
     dealt = {str(seat): str(cards) for seat, cards in hands.items()}

@@ -85,6 +85,13 @@ def leaderboard(rows: Sequence[Ranking], unit: str, places: int, *, wide: bool) 
         return _image(axes)
 
 
+def margin(match: MatchResult) -> str:
+    with _chart(NARROW, 80, 14, 14) as axes:
+        title = f"{match.unit} a board, for {_shortened(visible(match.robots[0]), (), 24)}"
+        _intervals(axes, [_Bar("", match.mean, match.low, match.high)], title, 6, 0)
+        return _image(axes)
+
+
 def causes(pair: MatchAnalysis) -> str:
     bars = [_Bar(row["cause"], row["mean"], row["low"], row["high"]) for row in pair.causes]
     with _chart(NARROW, max(270, 22 * len(bars) + 46), 124, 62) as axes:

@@ -17,12 +17,13 @@ CREATE MACRO stored.kind_of_bid(height) AS CASE
     ELSE 'bid 8 or more' END;
 
 -- Each side's score in each hand counts towards what that side bid.
-CREATE VIEW stored.causes AS
-SELECT board, robot, opponent, margin, stored.kind_of_bid(height) AS cause FROM (
-    SELECT *, stored.height(stored.side_bids(auction, dealer, side)) AS height
-    FROM (
-        SELECT board, robot, opponent, auction, dealer, side,
-            scores[side + 1] * (1 - 2 * stored.side(table_no, side)) AS margin
-        FROM stored.rows, (VALUES (0), (1)) sides(side)
-    )
+CREATE VIEW stored.owners AS
+SELECT board, robot, opponent, 1 AS table_no, hand, owner, owner * scores[side + 1] AS margin,
+    stored.kind_of_bid(height) AS cause
+FROM (
+    SELECT *, 1 - 2 * stored.side(table_no, side) AS owner,
+        stored.height(stored.side_bids(auction, dealer, side)) AS height
+    FROM stored.rows, (VALUES (0), (1)) sides(side)
 );
+
+CREATE VIEW stored.causes AS SELECT board, robot, opponent, margin, cause FROM stored.owners;

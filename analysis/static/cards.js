@@ -9,6 +9,7 @@
  *   Cards.coloured(text)      the pieces of a text, with its red suit signs in red
  *   Cards.account(lines)      a table of how a score comes about, from [text, points, isTotal] lines
  *   Cards.SEATS               each seat's name, by its letter
+ *   Cards.hand(suits, {pack}) one hand, whose parent sets --card and --step
  *   Cards.table(options)      an element that shows a table, as wide as its parent. To change
  *                             it, draw another. Only `pack` and `seats` are required.
  *     pack
@@ -306,5 +307,5 @@ var Cards = (() => {
     return html("div", `tw-table${options.onPick ? " tw-live" : ""}`, html("div", "tw-felt", ...sides, inner));
   }
 
-  return { SEATS, account, coloured, html, label, name, table };
+  return { SEATS, account, coloured, hand, html, label, name, table };
 })();

@@ -1,9 +1,11 @@
 """The outcome of a match between two robots, and the sentence that states it."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
 
 from trickwise.analysis.stats.supplied import supplied_text
 from trickwise.core.text.words import counted
@@ -211,6 +213,24 @@ class MatchResult:
             return f"{first} beats {second} by {margin}."
         few = f", but only {self.won + self.lost} boards swung" if low > 0 else ""
         return f"The boards do not settle it: {first} leads {second} by {margin}{few}."
+
+    @property
+    def results(self) -> Any:
+        """The match's folder, newly opened as `Results`."""
+        return resolve_name("trickwise:Results")(self.folder)
+
+    def sql(self, query: str, parameters: Sequence[object] = ()) -> list[dict[str, Any]]:
+        with self.results as results:
+            return list(results.sql(query, parameters))
+
+    def why(self, *, by: str | None = None, cause: str | None = None, swings: int = 10) -> Any:
+        """As `Results.why`, for the first robot against the one that it met."""
+        with self.results as results:
+            pair = self.robots[0], self.against or self.robots[1]
+            return results.why(*pair, by=by, cause=cause, swings=swings)
+
+    def _repr_html_(self) -> str:
+        return str(resolve_name("trickwise.analysis.report.notebook:of_match")(self))
 
     def __str__(self) -> str:
         return self.verdict

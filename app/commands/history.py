@@ -32,7 +32,7 @@ def history(folder: Path, against: str | None, plot: Path | None, form: str) -> 
         for at, each in enumerate(experiments):
             print("\n" * bool(at) + "\n".join(map(visible, _in_words(each))))
     else:
-        names = ["started", "label", "folder", "game", "robots", "commits", "boards"]
+        names = ["started", "label", "folder", "game", "robots", "entered_as", "commits", "boards"]
         names += [*FIGURES, "winner", "passed", "verdict"]
         print_rows(form, names, [[_fact(each, name) for name in names] for each in experiments])
 
@@ -44,8 +44,10 @@ def _fact(experiment: Experiment, name: str) -> object:
 
 
 def _in_words(each: Experiment) -> list[str]:
-    pairs = zip(each.robots, each.commits, strict=True)
-    robots = [name if commit in name else f"{name} ({commit})" for name, commit in pairs]
+    robots = []
+    for name, own, commit in zip(each.robots, each.entered_as, each.commits, strict=True):
+        more = [commit] * (commit not in name) + [f"here {own}"] * (own != name)
+        robots.append(f"{name} ({', '.join(more)})" if more else name)
     return [
         f"{each.started:%Y-%m-%d %H:%M}  {each.folder}  {each.label}".rstrip(),
         f"  {each.game}, {each.boards:,} boards: {', '.join(robots)}",

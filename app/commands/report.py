@@ -12,7 +12,7 @@ import click
 @click.option(
     "--redact",
     is_flag=True,
-    help="Leave out the seed, and the tracebacks of all but --robot, for handing to an entrant.",
+    help="Leave out the seed, and the tracebacks and notes of all but --robot.",
 )
 def report(folders: tuple[Path, ...], out: str | None, robot: str | None, redact: bool) -> None:
     """Write one HTML file that works offline, with charts and the biggest swings to step through.

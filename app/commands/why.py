@@ -7,11 +7,10 @@ import click
 
 from trickwise.analysis.database.dataset import Dataset, Row
 from trickwise.analysis.matches import parts
-from trickwise.analysis.matches.why import SWING, Why, cause_boards, why_of
+from trickwise.analysis.matches.why import MOST_SWINGS, SWING, Why, why_of
 from trickwise.analysis.stats.verdict import MatchResult, decimals
 from trickwise.commands.options import folder_argument, format_option
 from trickwise.commands.output import print_rows, print_table, signed, to_json
-from trickwise.core.errors import UsageError, listed
 from trickwise.core.text.words import counted, visible
 from trickwise.opening import open_dataset
 
@@ -26,7 +25,7 @@ MOST_VALUES = 15
 @click.option("--cause", metavar="CAUSE", help="List that cause's boards, with the hands.")
 @click.option(
     "--swings",
-    type=click.IntRange(0, 1000),
+    type=click.IntRange(0, MOST_SWINGS),
     default=10,
     show_default=True,
     metavar="N",
@@ -43,16 +42,13 @@ def why(
 ) -> None:
     """Split A's margin over B by cause, and list A's biggest losses and gains."""
     dataset = open_dataset(folder)
-    names = robots or dataset.robots
-    if len(names) != 2:
-        raise UsageError(f"name two of the robots in {folder}: {listed(dataset.robots, 20)}")
-    found = why_of(dataset, names[0], names[1], key, cause, swings)
-    facts: Row = {"robots": names, "unit": dataset.unit}
+    found = why_of(dataset, robots, key, cause, swings)
+    facts: Row = {"robots": found.match.robots, "unit": dataset.unit}
     if found.key is not None:
         facts |= {"key": found.key, "values": found.values}
         rows = found.values
     elif found.cause is not None:
-        rows = cause_boards(dataset, found, swings)
+        rows = found.boards
         facts |= {"cause": found.cause, "boards": rows}
     else:
         rows = found.causes
@@ -118,6 +114,7 @@ def _print_values(found: Why) -> None:
     if left_out > 0:
         rows = rows[:MOST_VALUES] + rows[-MOST_VALUES:]
     title = f"By the {found.key} noted where the tables parted"
+    title += f" in a hand of {found.cause}" if found.cause else ""
     _print_parts(found.match, title, [*parts.FIGURES, "worst_board", "value"], rows)
     if left_out > 0:
         print(f"{counted(left_out, 'value')} in the middle left out: --format csv has all.")
@@ -129,14 +126,17 @@ def _print_boards(dataset: Dataset, found: Why, rows: list[Row]) -> None:
     _print_parts(found.match, "The cause", list(whole), [whole])
     print(f"\n{len(rows):,} of its {counted(whole['boards'], 'board')}, from the worst:")
     whose = {"own": f"the contract of {robot}", "opponent": f"the contract of {opponent}"}
+    bolder = {"bolder": f"{robot} was the bolder", "more timid": f"{opponent} was the bolder"}
+    if dataset.game.adjudicator(dataset.rules, {}):
+        print("The cards were not played, so the tricks and the scores were worked out.")
     for row in rows:
-        hand = f", hand {row['hand']}" if row["hand"] > 1 else ""
+        hand = f", hand {row['hand']}" if (row["hand"] or 1) > 1 else ""
         facts = [f"{round(row['margin'], 3):+g} {dataset.unit}", whose.get(row["contract"])]
-        facts += [f"{robot} was {row['direction']}"] if row["direction"] in parts.VERDICTS else []
+        facts += [bolder.get(row["direction"])]
         lines = [f"\nBoard {row['board']}{hand}: {', '.join(filter(None, facts))}"]
         if row["move"]:
             ours, theirs = row["robot_action"], row["opponent_action"]
             choices = f"{robot} chose {ours}, and {opponent} {theirs}"
             lines.append(f"At move {row['move']}, as {row['seat']}, {choices}.")
         lines += [f"{robot} noted {row['note']}"] if row["note"] else []
-        print("\n".join(visible(line, keep="\n") for line in (*lines, row["diagram"])))
+        print("\n".join(visible(line, keep="\n") for line in (*lines, row["diagram"]) if line))

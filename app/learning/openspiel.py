@@ -4,6 +4,7 @@ An OpenSpiel state holds all four hands. So for each move the agent gets a state
 that its seat cannot see have been dealt afresh.
 """
 
+import inspect
 from functools import cache
 from typing import Any
 
@@ -36,6 +37,26 @@ def _load(name: str, **parameters: bool) -> tuple[Any, list[Card]]:
     return game, [Card(state.action_to_string(chance, number)) for number in range(FIRST_CALL)]
 
 
+class _SpadesBroken:
+    """A state in which spades may be led, which OpenSpiel's own never allows before it must."""
+
+    def __init__(self, state: Any, legal: list[int]) -> None:
+        self._state, self._legal = state, legal
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._state, name)
+
+    def __str__(self) -> str:
+        return str(self._state)
+
+    def legal_actions(self, player: int | None = None) -> list[int]:
+        return self._legal if player in (None, self._state.current_player()) else []
+
+    def legal_actions_mask(self, player: int | None = None) -> list[int]:
+        legal = self.legal_actions(player)
+        return [int(action in legal) for action in range(self._state.num_distinct_actions())]
+
+
 class _Adapter:
     _agent: Any = None
 
@@ -58,9 +79,13 @@ class _Adapter:
         state = game.new_initial_state()
         for number in numbers:
             state.apply_action(number)
+        state = self._as_shown(state, view, cards)
         if (number := self._choose(state, game, view)) not in state.legal_actions():
             raise UsageError(f"the OpenSpiel agent chose {brief(number)}, which is not legal")
         return cards[number] if number < FIRST_CALL else call._members[number - FIRST_CALL]
+
+    def _as_shown(self, state: Any, view: Any, cards: list[Card]) -> Any:
+        return state
 
     def _choose(self, state: Any, game: Any, view: Any) -> Any:
         key = state.current_player(), getattr(view, "hand_no", 1)
@@ -68,6 +93,9 @@ class _Adapter:
             self._agent = key, self.agent(game, key[0], view.rng.getrandbits(31))
         agent = self._agent[1]
         if hasattr(agent, "step"):
+            is_compiled = not inspect.isfunction(getattr(type(agent), "step", None))
+            if is_compiled and isinstance(state, _SpadesBroken):
+                state = state._state  # C++ takes only the real thing.
             return agent.step(state)
         chances = agent.action_probabilities(state)
         left = view.rng.random() * sum(chances.values())
@@ -99,6 +127,12 @@ class OpenSpielSpades(_Adapter, SpadesRobot):
 
     def pass_card(self, view: Any) -> Any:
         return view.legal.lowest()
+
+    def _as_shown(self, state: Any, view: Any, cards: list[Card]) -> Any:
+        state.set_current_scores(view.scores[:: -1 if state.current_player() % 2 else 1])
+        if len(view.auction) < 4 or len(view.legal) == len(state.legal_actions()):
+            return state
+        return _SpadesBroken(state, sorted(map(cards.index, view.legal)))
 
     def bid(self, view: Any) -> Any:
         if view.rules.jokers or view.rules.lowest_club or not view.rules.break_spades:

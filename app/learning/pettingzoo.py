@@ -7,6 +7,7 @@ import numpy as np
 
 from trickwise.core.errors import IllegalActionError, UsageError, brief
 from trickwise.core.game import DEFAULT_GAME, game_named
+from trickwise.learning.vector_env import LARGEST
 from trickwise.robots.encoder import encode, encoder_of
 from trickwise.table.table import Table
 
@@ -22,8 +23,6 @@ except ModuleNotFoundError as error:
 
 AGENTS = ("player_0", "player_1", "player_2", "player_3")
 """North, East, South and West."""
-LARGEST = 1000
-"""A bound on the absolute value of every observation."""
 
 
 def env(

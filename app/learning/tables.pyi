@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Self, final
 
 import numpy as np
@@ -9,6 +9,8 @@ from trickwise.learning.rewards import Rewards
 from trickwise.robots.base import Robot
 from trickwise.robots.parallel_tables import Lanes
 
+_Maker = Callable[[], tuple[Robot, Robot]]
+
 @final
 class LearningTables(Lanes):
     def __new__(
@@ -17,9 +19,11 @@ class LearningTables(Lanes):
         size: int,
         cycle: int,
         rewards: Rewards,
-        robots: Sequence[Sequence[Robot | None]],
-        others: Sequence[Sequence[Robot]] | None,
+        robots: Sequence[Sequence[_Maker | None]],
+        others: Sequence[Sequence[_Maker]] | None,
+        batches: dict[tuple[int, int], Any],
+        cards: tuple[object, ...],
     ) -> Self: ...
     def start(self, first_board: int) -> tuple[Any, ...]: ...
     def step(self, actions: NDArray[np.int64]) -> tuple[Any, ...]: ...
-    def view(self, lane: int, convention_cards: tuple[object, ...]) -> Any: ...
+    def view(self, lane: int) -> Any: ...

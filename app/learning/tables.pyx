@@ -4,8 +4,11 @@ import numpy as np
 
 from trickwise.core.errors import IllegalActionError, TrickwiseError, UsageError
 from trickwise.core.game import plays
+from trickwise.core.seats import SEATS
+from trickwise.robots.runtime.python_seat import visit_folder
 
 cimport cython
+from cpython.mem cimport PyMem_Calloc, PyMem_Free
 from cpython.object cimport PyObject
 from libc.stdint cimport int8_t, int64_t, uint8_t, uint32_t
 from libc.string cimport memset
@@ -16,7 +19,7 @@ from trickwise.core.buffers cimport address, sized_address
 from trickwise.core.randomness cimport Random
 from trickwise.core.rulebook cimport state_t
 from trickwise.core.sets cimport CardSet
-from trickwise.core.view cimport MAX_PHASES, PLAY, View, is_legal, view_t
+from trickwise.core.view cimport MAX_PHASES, PLAY, is_legal, view_t
 from trickwise.robots.base cimport Robot, choose
 from trickwise.robots.parallel_tables cimport Lanes, lane_t
 from trickwise.learning.rewards cimport Rewards
@@ -28,6 +31,12 @@ cdef extern from "Python.h":
 cdef enum:
     MOST_SKIPPED = 10_000
     KEPT_ARRAYS = 3
+
+ctypedef struct place_t:
+    PyObject* robots[4][2]  # By seat, and whether the cards are being played.
+    bint has_learner_moved  # On this board.
+    int skipped  # The boards in a row on which it has not.
+    int waits_for  # The key of a batch method, or -1.
 
 ctypedef struct rows_t:
     float* observations
@@ -41,15 +50,20 @@ ctypedef struct rows_t:
 
 @cython.final
 cdef class LearningTables(Lanes):
-    """`robots[seat]` is a bidder and a player, with None where the learner decides.
+    """`robots[seat]` has two halves, for bidding and for play. Each is None where the learner
+    decides, or else a function that makes a bidder and a player. `batches[seat, phase]` answers
+    for them at many tables at once.
 
     `others` sit at each board's other table, if rewards are margins. If `cycle` is not 0, the
     boards start again after so many.
     """
 
     cdef Rewards rewards
-    cdef list seated  # Keeps `robots` alive.
-    cdef PyObject* robots[2][4][2]  # By table, seat, and whether the cards are being played.
+    cdef list seated  # Keeps the robots in `places` alive.
+    cdef place_t* places  # By lane.
+    cdef dict batches
+    cdef tuple cards
+    cdef bint is_batched[4 * MAX_PHASES]
     cdef bint is_duplicate, is_busy, is_started
     cdef bint of_cards[MAX_PHASES]
     cdef uint32_t cycle
@@ -60,10 +74,8 @@ cdef class LearningTables(Lanes):
 
     def __cinit__(
         self, Boards boards not None, int size, uint32_t cycle, Rewards rewards not None, robots,
-        others,
+        others, dict batches not None, tuple cards not None,
     ):
-        cdef Robot robot
-        game = boards.rulebook.game
         if not 0 < size < 1 << 24 or rewards.rulebook is not boards.rulebook:
             raise ValueError("these tables cannot be made")
         self.make_lanes(boards, size + 1)
@@ -72,14 +84,31 @@ cdef class LearningTables(Lanes):
         self.actions, self.codes = len(self.encoder.actions), bytearray(size)
         for phase, (_, kind) in self.rulebook.phases.items():
             self.of_cards[phase] = isinstance(kind, CardSet)
-        for at in range(16 if self.is_duplicate else 8):
-            if at >> 1 & 3 >= self.rulebook.seats:
-                continue
-            robot = (others if at >= 8 else robots)[at >> 1 & 3][at & 1]
-            if robot is not None and not plays(robot.game or game, game):
-                raise TypeError("every robot must play this game")
-            self.seated.append(robot)
-            self.robots[at >> 3][at >> 1 & 3][at & 1] = NULL if robot is None else <PyObject*>robot
+        self.cards = cards
+        self.batches = {seat * MAX_PHASES + phase: each for (seat, phase), each in batches.items()}
+        for key in range(4 * MAX_PHASES):
+            self.is_batched[key] = key in self.batches
+        self.places = <place_t*>PyMem_Calloc(size + 1, sizeof(place_t))
+        if self.places == NULL:
+            raise MemoryError
+        for lane in range(size + self.is_duplicate):
+            self.seat_robots(lane, others if lane == size else robots)
+
+    def __dealloc__(self):
+        PyMem_Free(self.places)
+
+    cdef seat_robots(self, int lane, robots):
+        cdef Robot robot
+        game = self.rulebook.game
+        for seat in range(self.rulebook.seats):
+            made = {make: make() for make in set(robots[seat]) if make is not None}
+            for half in range(2):
+                if robots[seat][half] is not None:
+                    robot = <Robot?>made[robots[seat][half]][half]
+                    if not lane % self.count and not plays(robot.game or game, game):
+                        raise TypeError("every robot must play this game")
+                    self.seated.append(robot)
+                    self.places[lane].robots[seat][half] = <PyObject*>robot
 
     def start(self, uint32_t first_board):
         """Start each table on its first board."""
@@ -88,11 +117,14 @@ cdef class LearningTables(Lanes):
         try:
             with nogil:
                 for lane in range(self.count):
-                    self.find_decision(lane, first_board + lane)
-                    self.fill_row(lane)
+                    self.places[lane].skipped = 0
+                    self.deal_board(lane, first_board + lane)
+                    self.play_on(lane)
+            self.answer_batches()
             self.is_started = True
         finally:
             self.is_busy = False
+            visit_folder(-1)
         return arrays
 
     def step(self, actions):
@@ -109,24 +141,21 @@ cdef class LearningTables(Lanes):
             with nogil:
                 for lane in range(self.count):
                     self.rulebook.apply(&self.lanes[lane].state, codes[lane])
-                    if not self.advance(lane):
-                        self.end_table(lane)
-                    self.fill_row(lane)
+                    self.places[lane].has_learner_moved = True
+                    self.play_on(lane)
+            self.answer_batches()
             self.is_started = True
         finally:
             self.is_busy = False
+            visit_folder(-1)
         return arrays
 
-    def view(self, int lane, tuple convention_cards):
+    def view(self, int lane):
         if not self.is_started:
             raise UsageError("call reset() first")
         if not 0 <= lane < self.count:
             raise UsageError(f"there is no row {lane}")
-        cdef const lane_t* own = &self.lanes[lane]
-        random = Random(own.streams.rng[own.state.actor][own.state.view.phase == PLAY].state)
-        cdef View view = self.rulebook.view_of(&own.state.view, random)
-        view.convention_cards = convention_cards
-        return view
+        return self.view_at(lane, self.cards)
 
     cdef int checked(self, int lane, int64_t column) except -1:
         """The code of the action in a column, if that is legal at this table."""
@@ -182,8 +211,10 @@ cdef class LearningTables(Lanes):
     cdef int move(self, int lane) except -1 nogil:
         cdef lane_t* own = &self.lanes[lane]
         cdef int seat = own.state.actor, playing = own.state.view.phase == PLAY
-        cdef PyObject* robot = self.robots[lane == self.count][seat][playing]
-        if robot == NULL:
+        cdef PyObject* robot = self.places[lane].robots[seat][playing]
+        cdef int key = seat * MAX_PHASES + own.state.view.phase
+        if robot == NULL or (self.is_batched[key] and lane < self.count):
+            self.places[lane].waits_for = -1 if robot == NULL else key
             return False
         cdef int choice = choose(<Robot>robot, &own.state.view, &own.streams.rng[seat][playing])
         if not is_legal(&own.state.view, choice):
@@ -193,39 +224,74 @@ cdef class LearningTables(Lanes):
 
     cdef int blame(self, Robot robot, int choice, const state_t* state) except -1 with gil:
         _, detail = robot.failure(choice, self.rulebook.view_of(&state.view, Random()))
-        raise TrickwiseError(f"a built-in robot failed:\n{detail}")
+        raise TrickwiseError(f"the robot in seat {SEATS[state.actor]} failed:\n{detail}")
 
     cdef int end_hand(self, int lane) except -1 nogil:
-        if self.is_duplicate:
+        if self.is_duplicate or not self.places[lane].has_learner_moved:
             return 0
         return self.rewards.add_scores(&self.lanes[lane].state, self.rows.rewards + 4 * lane)
+
+    cdef int play_on(self, int lane) except -1 nogil:
+        """Go on until the learner or a batch must decide, past any board without the learner."""
+        cdef place_t* place = &self.places[lane]
+        cdef uint32_t step
+        while not self.advance(lane):
+            step = self.count
+            if place.has_learner_moved:
+                self.end_table(lane)
+                place.skipped = 0
+            else:
+                place.skipped += 1
+                step = 1 if self.cycle else step  # A cycle could return to the same deal.
+                if place.skipped == MOST_SKIPPED:
+                    with gil:
+                        raise UsageError(f"the learner had no decision in {place.skipped:,} boards")
+            self.deal_board(lane, self.lanes[lane].board + step)
+        if place.waits_for < 0:
+            self.fill_row(lane)
+        return 0
+
+    cdef int deal_board(self, int lane, uint32_t board) except -1 nogil:
+        self.places[lane].has_learner_moved = False
+        self.start_board(lane, (board - 1) % self.cycle + 1 if self.cycle else board)
+        return self.sit_down(lane)
+
+    cdef int sit_down(self, int lane) except -1 nogil:
+        cdef PyObject** robots = &self.places[lane].robots[0][0]
+        cdef int at
+        for at in range(8):
+            if robots[at] != NULL:
+                (<Robot>robots[at]).new_table()
+        return self.start_table(lane)
 
     cdef int end_table(self, int lane) except -1 nogil:
         cdef lane_t* own = &self.lanes[lane]
         cdef lane_t* other = &self.lanes[self.count]
         if self.is_duplicate:
             other.board, other.deal = own.board, own.deal
-            self.start_table(self.count)
+            self.sit_down(self.count)
             self.advance(self.count)
             self.rewards.add_margins(&own.state, &other.state, self.rows.rewards + 4 * lane)
         self.rows.done[lane] = True
-        return self.find_decision(lane, own.board + self.count)
+        return 0
 
-    cdef int find_decision(self, int lane, uint32_t board) except -1 nogil:
-        """Start a board, or the first after it that needs the learner. Others earn nothing."""
-        cdef float* rewards = self.rows.rewards + 4 * lane
-        cdef float[4] earned = [rewards[0], rewards[1], rewards[2], rewards[3]]
-        cdef int seat
-        for _ in range(MOST_SKIPPED):
-            self.start_board(lane, (board - 1) % self.cycle + 1 if self.cycle else board)
-            self.start_table(lane)
-            if self.advance(lane):
-                for seat in range(4):
-                    rewards[seat] = earned[seat]
-                return 0
-            board += 1 if self.cycle else self.count  # A cycle could return to the same deal.
-        with gil:
-            raise UsageError(f"the learner had no decision in {<int>MOST_SKIPPED:,} boards")
+    cdef answer_batches(self):
+        cdef int lane
+        while self.batches:
+            asked = {}
+            for lane in range(self.count):
+                if self.places[lane].waits_for >= 0:
+                    asked.setdefault(self.places[lane].waits_for, []).append(lane)
+            if not asked:
+                return
+            key = max(asked, key={key: len(lanes) for key, lanes in asked.items()}.get)
+            answers = self.ask_batch(self.batches[key], asked[key], self.cards)
+            for lane, (choice, _) in zip(asked[key], answers):
+                if not is_legal(&self.lanes[lane].state.view, choice):
+                    seat = SEATS[key // MAX_PHASES]
+                    raise TrickwiseError(f"the robot in seat {seat} gave a batch an illegal answer")
+                self.rulebook.apply(&self.lanes[lane].state, choice)
+                self.play_on(lane)
 
     cdef void fill_row(self, Py_ssize_t lane) noexcept nogil:
         cdef const state_t* state = &self.lanes[lane].state

@@ -11,23 +11,18 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from trickwise.core.boards import PACKED, Boards
-from trickwise.core.conventions import ConventionCard, check_partners
 from trickwise.core.deal import Deal
 from trickwise.core.errors import UsageError, brief
 from trickwise.core.game import DEFAULT_GAME, Solved, game_named
 from trickwise.core.given_deals import MAX_DEALS, packed_deals
-from trickwise.core.seats import SEATS, Seat, read_seats
 from trickwise.learning.rewards import BiddingRewards, Rewards
+from trickwise.learning.seating import Named, Seated, Seating
 from trickwise.learning.tables import LearningTables
-from trickwise.robots.base import Robot
 from trickwise.robots.encoder import encoder_of
-from trickwise.robots.loading.admission import admitted_here
-from trickwise.robots.loading.entrant import Entrant
-from trickwise.robots.loading.instances import seater
-from trickwise.robots.loading.resolve import resolve
 
 MAX_TABLES = 100_000
-Seating = str | Mapping[str, str]
+LARGEST = 1000
+"""A bound on the absolute value of every observation."""
 
 
 @dataclass(frozen=True, slots=True, eq=False, kw_only=True)
@@ -50,7 +45,7 @@ class Step:
 class VectorEnv:
     """Row i plays board `first_board` + i of a tournament with this seed, then each `tables`-th.
 
-    `robots` gives seats to built-in robots, as in `{"EW": "sayc"}`. A `bidder` or a `player` does
+    `robots` gives seats to robots, as in `{"EW": "sayc"}`. A `bidder` or a `player` does
     that half for the learner. With `duplicate`, which says who sits at a second table, rewards are
     margins over that table. `deals` are played in a cycle, and `tricks` are their solved tables.
     """
@@ -62,9 +57,9 @@ class VectorEnv:
         seed: str | int | None = None,
         rules: Mapping[str, object] | None = None,
         *,
-        robots: Mapping[str, str] | None = None,
-        bidder: str | None = None,
-        player: str | None = None,
+        robots: Mapping[str, Named] | None = None,
+        bidder: Named | None = None,
+        player: Named | None = None,
         duplicate: Seating | None = None,
         deals: str | os.PathLike[str] | Iterable[Deal[Any] | str] | None = None,
         tricks: ArrayLike | None = None,
@@ -82,14 +77,16 @@ class VectorEnv:
         self._given, solved = self._read_deals(deals, tricks)
         self._is_unplayed = self._game.adjudicator(self._rulebook.rules, {}) is not None
         self._rewards = (BiddingRewards if self._is_unplayed else Rewards)(self._rulebook, solved)
-        if isinstance(robots, str):
+        if isinstance(robots, str | type):
             raise UsageError(f'name the seats, as in robots={{"EW": {brief(robots)}}}')
-        self._robots, self._cards = self._seated(robots or {}, bidder, player)
-        if all(bids and (plays or self._is_unplayed) for bids, plays in self._robots):
+        self._own = Seated(self._game, self._rulebook, robots or {}, bidder, player)
+        if all(bids and (plays or self._is_unplayed) for bids, plays in self._own.makers):
             raise UsageError("robots make every move, so nothing is left for the learner")
         if duplicate is not None and self._game.is_field_scored(self._rulebook.rules):
             raise UsageError("duplicate needs a scoring in which two tables make a margin")
-        self._others: Any = None if duplicate is None else self._seated(duplicate)[0]
+        self._others: Any = (
+            None if duplicate is None else Seated(self._game, self._rulebook, duplicate).makers
+        )
         if self._others and not all(map(all, self._others)):
             raise UsageError("duplicate needs a robot in each of the other table's seats")
         self._deal_from(secrets.token_hex(16) if seed is None else seed)
@@ -109,7 +106,7 @@ class VectorEnv:
 
     def view(self, row: int) -> Any:
         """The view of a row's decision, as a robot would be given it."""
-        return self._tables.view(_whole_number("a row", row, self.tables - 1, 0), self._cards)
+        return self._tables.view(_whole_number("a row", row, self.tables - 1, 0))
 
     def __repr__(self) -> str:
         return f"<VectorEnv of {self._game.name}, with {self.tables:,} tables>"
@@ -132,9 +129,8 @@ class VectorEnv:
         self.seed = str(seed)
         boards = Boards(self._rulebook, self.seed, self._given)
         cycle = len(self._given) // PACKED.size
-        self._tables = LearningTables(
-            boards, self.tables, cycle, self._rewards, self._robots, self._others
-        )
+        robots = self._own.makers, self._others, self._own.batches, self._own.cards
+        self._tables = LearningTables(boards, self.tables, cycle, self._rewards, *robots)
 
     def _read_deals(self, deals: object, tricks: ArrayLike | None) -> tuple[bytes, Solved]:
         game, is_solved = self._game, self._game.is_solved(self._rulebook.rules)
@@ -157,40 +153,6 @@ class VectorEnv:
         if not resolve_name(game.spot_check)(solved, str(source)):  # Solving would take days.
             raise UsageError(f"the double-dummy tables of {source} fail a spot check")
         return given, solved
-
-    def _seated(
-        self, seating: Seating, bidder: str | None = None, player: str | None = None
-    ) -> tuple[list[list[Robot | None]], tuple[ConventionCard | None, ...]]:
-        """For each seat a bidder and a player, or None for the learner, and a convention card."""
-        if not isinstance(seating, str | Mapping):
-            raise UsageError(f'seat robots as in {{"EW": "name"}}, not {brief(seating)}')
-        names: dict[Seat, str] = {}
-        for letters, name in ({"NESW": seating} if isinstance(seating, str) else seating).items():
-            if twice := names.keys() & read_seats(letters):
-                raise UsageError(f"the seat {min(twice)} is given twice")
-            names |= dict.fromkeys(read_seats(letters), name)
-        seats = SEATS[: self._rulebook.seats]
-        wanted = [[names.get(seat, stand_in) for stand_in in (bidder, player)] for seat in seats]
-        entrants = [[None if n is None else self._built_in(n) for n in each] for each in wanted]
-        cards = tuple(first.convention_card if first else None for first, _ in entrants)
-        bidders = [(halves[0] or "", card) for halves, card in zip(wanted, cards, strict=True)]
-        for side in (0, 1) if len(seats) == 4 else ():
-            check_partners(*bidders[side::2])
-        robots = [
-            [
-                seater(each, self._game, self._rulebook)(cards)[at] if each else None
-                for at, each in enumerate(halves)
-            ]
-            for halves in entrants
-        ]
-        return robots, cards
-
-    def _built_in(self, name: str) -> Entrant:
-        """One object serves a seat at every table, which suits only robots with no memory."""
-        entrant = resolve(name, self._game.name)
-        if not entrant.is_built_in:
-            raise UsageError(f"only built-in robots can take a seat here, and {name} is not one")
-        return admitted_here(entrant, self._game.name)
 
     def _step_of(self, arrays: Iterable[Any]) -> Step:
         named = dict(zip(Step.__slots__, arrays, strict=True))

@@ -1,6 +1,7 @@
 """A board in progress with its four players. Moves can be undone."""
 
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from trickwise.core.errors import UsageError
@@ -37,6 +38,11 @@ class BoardInPlay:
             in_play._stale_seats = {seat for seat in in_play.seats if players[seat].remembers}
         return in_play
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A copy has new robots, which must catch up."""
+        vars(self).update(state)
+        self._stale_seats |= {seat for seat in self.seats if self.players[seat].remembers}
+
     def position(self, **more: Any) -> Position:
         robots = tuple(player.reference for player in self.players[: len(self.seats)])
         return position_of(self.game, self.table, **{"seed": self.seed, "robots": robots} | more)
@@ -62,10 +68,10 @@ class BoardInPlay:
             self._stale_seats.remove(seat)
         return self.players[seat]
 
-    def ask(self, *, checked: bool = False) -> tuple[Any, TableState]:
+    def ask(self, *, checked: bool = False, waits: bool = True) -> tuple[Any, TableState]:
         """The answer of the seat to act, and the table as it was before it was asked."""
         player, before = self.catch_up(), self.table.copy()
-        ask = player.move if checked else player.decide
+        ask = player.move if checked else partial(player.decide, waits=waits)
         return ask(self.game.phases[self.table.phase], self.table.view()), before
 
     def advice(self, adviser: Player) -> Any:

@@ -1,12 +1,13 @@
 """A player: a robot or a person in one seat of a table that Python steps."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from copy import deepcopy
 from typing import Any, cast
 
 from trickwise.core.conventions import ConventionCard
 from trickwise.core.errors import UsageError, brief
-from trickwise.core.game import Game, other_game, plays
+from trickwise.core.game import Game, game_named, other_game, plays
 from trickwise.robots.base import Robot
 from trickwise.robots.loading.admission import admitted_here
 from trickwise.robots.loading.entrant import Entrant
@@ -16,6 +17,7 @@ from trickwise.robots.loading.instances import ENDING, explanation, instance_mak
 from trickwise.robots.loading.resolve import as_reference, resolve
 from trickwise.robots.loading.supplying import suppliers_for
 from trickwise.robots.runtime.faults import SeatFault, fault_from, illegal_answer
+from trickwise.robots.runtime.python_seat import awaited
 from trickwise.robots.runtime.surroundings import BUILT_IN, Surroundings
 
 
@@ -32,10 +34,24 @@ class Player:
     sees_endings = False
     surroundings: Mapping[str, Surroundings] = {}
     """By method, what a robot from a user's file has to itself."""
+    source: tuple[object, str] | None = None
+    """What `player_for` made it from, and for which game."""
 
     def __init__(self, name: str, makers: Mapping[str, Callable[[], object]]) -> None:
         self.name, self._makers = name, makers
         self._robots: dict[Callable[[], object], object] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if not self.source:
+            raise TypeError(f"{self.name} cannot be pickled")
+        return player_for, (self.source[0], game_named(self.source[1]))
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Player":
+        if self.source and not self.is_replayable:
+            return player_for(deepcopy(self.source[0], memo), game_named(self.source[1]))
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), _robots={})
+        return twin
 
     def new_table(self) -> None:
         self._robots.clear()
@@ -50,12 +66,13 @@ class Player:
     def method(self, name: str) -> Any:
         return getattr(self.robot(name), name)
 
-    def decide(self, method: str, view: Any) -> Any:
-        """The robot's answer, unchecked. Whatever it raises reaches the caller."""
-        if method not in self.surroundings:
-            return self.method(method)(view)
-        with self.surroundings[method].moving(view):
-            return self.method(method)(view)
+    def decide(self, method: str, view: Any, *, waits: bool = True) -> Any:
+        """The robot's answer, unchecked. Unless this `waits`, an async robot's is an awaitable."""
+        with (
+            self.surroundings[method].moving(view) if method in self.surroundings else nullcontext()
+        ):
+            answer = self.method(method)(view)
+            return awaited(answer) if waits else answer
 
     def see_ending(self, view: Any) -> None:
         """Tell a program how a hand has ended. If it has failed, its next move starts it anew."""
@@ -86,7 +103,7 @@ def seated(entrant: Entrant, game: Game) -> Player:
     by_method = {method: makers[id(entrant.part_for(method))] for method in game.phases.values()}
     player = Player(entrant.name, by_method)
     player.reference, player.convention_card = entrant.reference, entrant.convention_card
-    player.sees_endings = entrant.has_program
+    player.sees_endings, player.source = entrant.has_program, (entrant.reference, game.name)
     code = {method: entrant.part_for(method).code for method in by_method}
     player.surroundings = {method: surroundings_of(each) for method, each in code.items() if each}
     player.remembers = bool(entrant.code) or player.sees_endings
@@ -144,6 +161,7 @@ def _whole(
     others = {m: player_for(names.get(m), game) for m in game.phases.values() if m not in methods}
     makers = {m: others[m]._makers[m] if m in others else make for m in game.phases.values()}
     player = Player((robot if isinstance(robot, type) else type(robot)).__name__, makers)
+    player.source = robot, game.name
     player.convention_card = getattr(robot, "convention_card", None)
     if "bid" in others and player.convention_card is None:
         player.convention_card = others["bid"].convention_card

@@ -7,6 +7,7 @@ from functools import partial
 from inspect import isawaitable, iscoroutine
 from itertools import islice
 from os import PathLike
+from pkgutil import resolve_name
 from typing import Any, Protocol, Self
 
 from trickwise.core.conventions import ConventionCard, check_partners
@@ -238,6 +239,13 @@ class Table:
         names = tuple(player.name for player in self._players)
         return table_text(self._game, self._table, None if seat is None else Seat(seat), names)
 
+    def __copy__(self) -> Self:
+        return deepcopy(self)  # Two tables that shared a board would be of no use.
+
+    def _repr_html_(self) -> str:
+        draw = resolve_name("trickwise.analysis.report.notebook:of_table")  # It imports DuckDB.
+        return str(draw(self._game, self._table, [player.name for player in self._players]))
+
     def __str__(self) -> str:
         return self.show()
 
@@ -273,7 +281,7 @@ class Table:
     def _ask(self, action: object) -> tuple[Any, TableState | None]:
         if self._table.plays_on:
             self.next_hand()
-        return self._in_play.ask() if action is None else (action, None)
+        return self._in_play.ask(waits=False) if action is None else (action, None)
 
     def _count(self, tally: Tally) -> Tally:
         if not self._current:

@@ -1,6 +1,6 @@
 """Bridge's options, and how a team match seats and stores it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -59,6 +59,14 @@ def progress(view: BridgeView, say: Say) -> str:
 
 def roles(view: BridgeView) -> dict[Seat, str]:
     return {view.declarer: "declarer", view.declarer.opposite: "dummy"} if view.declarer else {}
+
+
+def further(view: BridgeView, say: Say) -> Iterator[str]:
+    if getattr(view, "is_assigned", False):
+        yield "The contract was assigned, so the calls say nothing of the hands."
+    for seat in SEATS:
+        if card := view.convention_card(seat):
+            yield f"{say(seat)} bids {card.system}{card.notes and f': {card.notes}'}."
 
 
 def faced(view: BridgeView) -> dict[Seat, Hand]:
@@ -134,6 +142,9 @@ GAME = Game(
     is_field_scored=is_field_scored,
     deals_in="trickwise.core.bridge.files.deals:deals_in",
     deal_suffixes=(".pbn", ".lin"),
-    display=Display(roles=roles, bidding_box={"words": CALLS[:3], "bids": CALLS[3:]}),
+    first_caller=0,
+    display=Display(
+        roles=roles, further=further, bidding_box={"words": CALLS[:3], "bids": CALLS[3:]}
+    ),
     conditions="vulnerable",
 )

@@ -24,6 +24,7 @@ MAX_COMMENT = 2000
 NOBODY = "-"
 START = re.compile(r"Trickwise[\s>|]+position[\s>|]+(\d{1,9})\s?;", re.IGNORECASE)
 END = re.compile(r"End\s+of\s+position", re.IGNORECASE)
+_FIELD = re.compile(r'(?i)\s*comment\s*:\s*"(?:[^"\\]|\\.)*+"[^;]*|[^;]+')
 _BOARDS, _HANDS = range(1, 1 << 32), range(1, 10**9)
 _POINTS = range(-(10**9), 10**9 + 1)  # The gap between two of these fits a C int.
 _COMMON = ("game", "rules", "seed", "board", "deal", "hand", "score", "robots", "actions")
@@ -116,7 +117,7 @@ def _read_between(
     if int(start[1]) > VERSION:
         raise UsageError(f"the record has version {start[1]}, from a later Trickwise: upgrade")
     fields: dict[str, str] = {}
-    for field in filter(None, map(str.strip, words[start.end() : end.start()].split(";"))):
+    for field in filter(None, map(str.strip, _FIELD.findall(words, start.end(), end.start()))):
         name, _, value = field.partition(":")
         if (name := name.strip().lower()) in fields:
             raise UsageError(f"the record gives {name} twice")

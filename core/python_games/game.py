@@ -59,6 +59,7 @@ def game_of(name: GameName) -> Game:
             pattern=pack.pattern,
             suit_order=outline.suits[::-1],
             roles=words.roles,
+            further=words.further,
             detail=words.left_to_pass,
             phases=words.PHASES,
             call_columns=7 if all(len(call) < 4 for call in outline.calls) else 3,

@@ -57,7 +57,7 @@ class Pack:
             raise UsageError(f"a card is named by 2 to 4 capitals or digits, not {strays[0]!r}")
         if len({*names}) < len(names) or not 2 <= len(names) * copies <= MAX_CARDS:
             raise UsageError(f"a pack has 2 to {MAX_CARDS} cards, each with a name of its own")
-        self.pattern = _pattern_of(names)
+        self.pattern = pattern_of(names)
         cards = [(name + TWIN * copy, *parts) for name, *parts in faces for copy in range(copies)]
         self._nothing = _empty_set(self.pattern if copies == 1 else "plain", tuple(cards))
         self._faces = {self.cards([name])[0]: (suit, rank) for name, suit, rank in cards}
@@ -133,7 +133,7 @@ def _words(ranks: Sequence[object]) -> tuple[str, ...]:
     return tuple(map(str, ranks.split() if isinstance(ranks, str) and " " in ranks else ranks))
 
 
-def _pattern_of(names: Sequence[str]) -> str:
+def pattern_of(names: Sequence[str]) -> str:
     """How the cards are drawn."""
     for pattern, kind in (("french", Card), ("german", GermanCard)):
         if {*names} <= {*kind._members.values()}:

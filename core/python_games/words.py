@@ -73,6 +73,20 @@ def story(view: Any, say: Say) -> Iterator[str]:
                 told.append(text)
 
 
+def further(view: Any, say: Say) -> Iterator[str]:
+    outline = view.rules._name.outline
+    yield outline.summary
+    for suit in outline.suits:
+        cards = outline.pack.suit(suit) - view.trumps
+        if ranked := sorted(cards, key=view.strength, reverse=True):
+            yield f"From the highest, {suit} ranks {_cards(ranked, say)}."
+    if trumps := sorted(view.trumps, key=view.strength, reverse=True):
+        yield f"From the highest, trumps are {_cards(trumps, say)}."
+    if view.passed:
+        yield f"You have passed {_cards(view.passed, say)}."
+    yield f"Cards held: {_by_seat([view.size_of(seat) for seat in view.seats], say)}."
+
+
 def roles(view: Any) -> dict[Seat, str]:
     calls = {seat: f"called {call}" for seat, call in view.calls if call != "Pass"}
     return calls | dict.fromkeys(view.sitting_out, "sits out")

@@ -1,6 +1,6 @@
 """Schafkopf's options, and how a duplicate match seats and stores it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -73,6 +73,14 @@ def roles(view: SchafkopfView) -> dict[Seat, str]:
     return {view.declarer: "declarer"} | dict.fromkeys(partners, "partner")
 
 
+def further(view: SchafkopfView, say: Say) -> Iterator[str]:
+    if isinstance(view, SchafkopfPlayView):
+        if view.called_ace:
+            yield f"The called ace is {say(view.called_ace)}, and its holder is declarer's partner."
+        if view.declarer:
+            yield f"You are {'on' if view.is_declaring else 'against'} declarer's side."
+
+
 def held_first(hand: GermanHand, view: SchafkopfView) -> GermanHand:
     return hand & view.trumps if view.trumps else hand.rank("O") | hand.rank("U")
 
@@ -102,7 +110,7 @@ GAME = Game(
     unit=lambda rules: "points" if rules.scoring == "points" else "cents",
     has_fixed_dealer=True,
     situation=situation,
-    display=Display("german", "HEGS", held_first, roles=roles, call_columns=3),
+    display=Display("german", "HEGS", held_first, roles=roles, further=further, call_columns=3),
     outcome=outcome,
     score_lines=score_lines,
     progress=progress,

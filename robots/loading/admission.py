@@ -31,6 +31,7 @@ def completed(entrant: Entrant, classes: Sequence[ClassInfo]) -> Entrant:
         needs=reduce(Needs.beside, [info.needs for info in classes]),
         convention_card=classes[0].convention_card,
         batch_size=min((info.batch_size for info in classes if info.batch_size), default=None),
+        concurrency=min((info.concurrency for info in classes if info.concurrency), default=None),
     )
 
 

@@ -124,6 +124,8 @@ class Entrant:
     convention_card: ConventionCard | None = None
     batch_size: int | None = None
     """The boards played at once: None without a batch method, and 1 if they must go in turn."""
+    concurrency: int | None = None
+    """The tables that may wait for it at once, or None if it has no async method."""
     load_error: str | None = None
     """Why the robot cannot be imported, if it cannot."""
     supplied: Mapping[str, Supplier] = field(default_factory=dict)

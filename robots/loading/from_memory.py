@@ -20,7 +20,7 @@ from trickwise.core.errors import TrickwiseError, UsageError
 from trickwise.core.log import log
 from trickwise.robots.loading.entrant import Part, Pickled
 from trickwise.robots.loading.importer import import_from, surroundings_of
-from trickwise.robots.loading.resolve import IN_MEMORY, member
+from trickwise.robots.loading.resolve import IN_MEMORY, holder_of, member
 from trickwise.robots.loading.snapshot import Snapshot, is_installed, named_by
 
 _LOCKS = {type(make()): make for make in (threading.Lock, threading.RLock)}
@@ -89,12 +89,7 @@ def module_from(part: Part) -> ModuleType:
     if (part.key, own) not in _unpickled:
         with own.loading():
             value = Unpickler(io.BytesIO(pickled.content)).load()
-        holder: Any = ModuleType(part.module)
-        _unpickled[part.key, own] = holder
-        *outer, name = part.class_name.split(".")
-        for word in outer:
-            setattr(holder, word, holder := ModuleType(word))
-        setattr(holder, name, value)
+        _unpickled[part.key, own] = holder_of(part, value)
     return _unpickled[part.key, own]
 
 

@@ -14,7 +14,7 @@ from trickwise.robots.loading.entrant import Needs, Part
 from trickwise.robots.loading.instances import batched_phases, module_of, overridden_phases
 from trickwise.robots.loading.resolve import member
 
-MAX_BATCH = 4096
+MAX_BATCH = MAX_CONCURRENCY = 4096
 
 
 class ClassInfo(NamedTuple):
@@ -33,6 +33,8 @@ class ClassInfo(NamedTuple):
     """Warnings about likely mistakes, such as a misspelt method."""
     methods: tuple[str, ...]
     """The game's methods that the class has of its own. It is empty unless checked."""
+    concurrency: int | None = None
+    """None unless it has an async method."""
 
 
 def inspect_class(part: Part, game: str | None, check: bool = True) -> ClassInfo:
@@ -66,7 +68,19 @@ def inspect_class(part: Part, game: str | None, check: bool = True) -> ClassInfo
         batch_size=1 if hasattr(robot, instances.ENDING) else batch_size,
         doubts=tuple(_near_misses(robot, game_named(family_of(robot.game)))),
         methods=tuple(own_methods(robot, part.arguments) if check else ()),
+        concurrency=_concurrency_of(robot, part.parameters),
     )
+
+
+def _concurrency_of(robot: type[Robot], parameters: Mapping[str, object]) -> int | None:
+    methods = game_named(family_of(robot.game)).phases.values()
+    found = [getattr(robot, name) for name in methods]
+    if not any(map(inspect.iscoroutinefunction, [*found, *map(inspect.unwrap, found)])):
+        return None
+    tables = parameters.get("concurrency", robot.concurrency)
+    if type(tables) is not int or not 1 <= tables <= MAX_CONCURRENCY:
+        raise UsageError(f"{robot.__name__}.concurrency must be from 1 to {MAX_CONCURRENCY:,}")
+    return tables
 
 
 def own_methods(robot: type[Robot], arguments: Mapping[str, object]) -> frozenset[str]:

@@ -16,12 +16,12 @@ from trickwise.robots.base import ByPhase, Robot, compiled_base, is_compiled
 from trickwise.robots.compiled_errors import watch
 from trickwise.robots.loading.entrant import Entrant, Part
 from trickwise.robots.loading.importer import import_from, surroundings_of
-from trickwise.robots.loading.resolve import member
+from trickwise.robots.loading.resolve import holder_of, member
 from trickwise.robots.runtime.clock import UNTIMED, WatchesClock
 from trickwise.robots.runtime.faults import describe_exception
 from trickwise.robots.runtime.parent import parent_process
 from trickwise.robots.runtime.printing import printing_as
-from trickwise.robots.runtime.python_seat import PythonSeat
+from trickwise.robots.runtime.python_seat import PythonSeat, awaited
 from trickwise.robots.runtime.surroundings import Surroundings
 
 OVER, ENDING = 0, "_see_ending"
@@ -36,6 +36,8 @@ def module_of(part: Part) -> ModuleType:
     if part.python and not (parent and parent.python == part.python):
         raise UsageError(f"{part.module} runs on {part.python}, so this process cannot load it")
     try:
+        if part.live is not None:  # It is to play here, just as it is.
+            return holder_of(part, part.live)
         if part.pickled:
             from trickwise.robots.loading.from_memory import module_from  # Few robots need it.
 
@@ -140,7 +142,7 @@ def prepare(robot: type[Robot], parameters: Mapping[str, object]) -> type[Robot]
         raise UsageError(f"{robot.__name__}.setup must be a @classmethod")
     if not any(each.kind is each.VAR_KEYWORD for each in wanted.values()):
         values = {name: value for name, value in values.items() if name in wanted}
-    private.setup(**values)
+    awaited(private.setup(**values))
     return private
 
 
@@ -180,7 +182,7 @@ def _told(make: Callable[[], Any], move_time: float, game: str) -> Any:
 def explanation(bidder: object, auction: Sequence[str]) -> str | None:
     """What a robot says that an auction's last call means, if it has a method `explain`."""
     explain: Any = getattr(bidder, "explain", None)
-    meaning = explain and explain(auction)
+    meaning = explain and awaited(explain(auction))
     return str(meaning) if meaning else None
 
 

@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import reduce
 from hashlib import sha256
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from trickwise.core.errors import UsageError, brief
@@ -30,7 +31,7 @@ from trickwise.robots.loading.revisions import Checkout, checkout_of, commit_of
 from trickwise.robots.loading.snapshot import Snapshot
 from trickwise.robots.loading.table_files import read_table_files, table_paths
 
-RobotName = str | type[Robot] | Reference
+RobotName = str | type[Robot] | tuple[str | type[Robot], str | type[Robot]] | Reference
 PROGRAM = "program"
 IN_MEMORY = "__main__"
 """Stands for the module of a class or a function that no file holds."""
@@ -41,8 +42,13 @@ def as_reference(robot: object, folder: Path = Path()) -> Reference:
         return robot
     if isinstance(robot, str):
         return read_reference(robot, folder)
+    if isinstance(robot, tuple) and len(robot) == 2:  # A bidder and a player.
+        bidder, player = (as_reference(each, folder) for each in robot)
+        return Reference((bidder.mentions[0], player.mentions[-1]), bidder.alias)
     if not (isinstance(robot, type) and issubclass(robot, Robot)):
-        raise UsageError(f"{brief(robot)} is not a robot: give its name or its class")
+        raise UsageError(
+            f"{brief(robot)} is not a robot: give its name, its class, or a pair of those"
+        )
     return _reference_to(robot)
 
 
@@ -312,6 +318,16 @@ def rebased(reference: Reference, source: Path, target: Path) -> Reference:
         return Mention(place + colon + class_name, parameters, revision=given.revision)
 
     return Reference(tuple(map(mention, reference.mentions)))
+
+
+def holder_of(part: Part, value: object) -> ModuleType:
+    """A module that holds just a part's class or function."""
+    holder = module = ModuleType(part.module)
+    *outer, name = part.class_name.split(".")
+    for word in outer:
+        setattr(holder, word, holder := ModuleType(word))
+    setattr(holder, name, value)
+    return module
 
 
 def module_in(given: Path) -> tuple[str, Path]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 from collections.abc import Sequence
@@ -17,6 +18,7 @@ from trickwise.robots.loading.snapshot import Origin, stamp_of
 MAX_BYTES, MAX_FILES = 10 << 30, 200_000
 SUBMODULE, LINK = "160000", "120000"
 """The modes by which git lists these."""
+_FOR_PEOPLE = re.compile(r"(.*/)?((README|LICEN[CS]E|CHANGELOG)[^/]*|.*\.(md|rst))|\.github/.*")
 
 
 class GitFailed(UsageError):
@@ -92,6 +94,13 @@ def work_tree_state(files: Sequence[Path]) -> tuple[str, bool] | None:
             names = map(os.path.abspath, files[:1000])
             return commit, is_clean and _git_or_none(folder, *asked, *names) is not None
     return None
+
+
+def have_same_tree(folder: Path, one: str | None, other: str | None) -> bool:
+    """Whether two commits differ in nothing that a robot could use. None is the work tree."""
+    commits = [each for each in (one, other) if each]
+    names = _git_or_none(folder, "--no-optional-locks", "diff", "--name-only", "-z", *commits, "--")
+    return names is not None and all(map(_FOR_PEOPLE.fullmatch, names.split("\0")[:-1]))
 
 
 def checkout_of(path: Path, revision: str) -> Checkout:

@@ -73,5 +73,5 @@ def describe_exception(error: BaseException) -> str:
 
 def _is_ours(filename: str) -> bool:
     return filename.startswith((PACKAGE, "<frozen importlib")) or filename.endswith(
-        ("python_seat.pyx", f"importlib{os.sep}__init__.py")
+        ("python_seat.pyx", f"importlib{os.sep}__init__.py", "contextlib.py")
     )

@@ -28,6 +28,8 @@ cdef object running = None
 cdef object running_files = None
 cdef unsigned long running_thread = 0
 cdef bint seeds_generators = False
+cdef bint may_leave_unanswered = False
+cdef Unanswered unanswered = None
 # Descriptors of the robot's folder that the process is in, if any, and of the one that it left.
 cdef int visited_folder = -1, own_folder = -1
 
@@ -87,6 +89,59 @@ cdef uint64_t seed_of_move(const view_t* view, rng_t rng) noexcept:
     return next_word(&rng)
 
 
+cpdef object awaited(answer):
+    """A method's answer, which is waited for if the method is async."""
+    if not hasattr(answer, "__await__"):
+        return answer
+    from trickwise.robots.runtime.awaiting import finished  # asyncio is slow to import.
+    return finished(answer)
+
+
+def leave_unanswered():
+    """Have the next move not wait for an async method. Call `take_unanswered` after it."""
+    global may_leave_unanswered
+    may_leave_unanswered = True
+
+
+def take_unanswered():
+    """The move that was left waiting, or None if it was answered."""
+    global may_leave_unanswered, unanswered
+    taken, unanswered, may_leave_unanswered = unanswered, None, False
+    return taken
+
+
+@cython.final
+cdef class Unanswered:
+    """A move for which an async method has been called, and not yet awaited."""
+
+    cdef PythonSeat seat
+    cdef View view
+    cdef readonly object awaitable
+
+    def enter(self):
+        """Have the robot's surroundings until `leave`, which takes what this returns."""
+        if self.seat is None:
+            raise TypeError("moves come from a seat")
+        visit_folder(self.seat.folder)
+        return set_running_robot(self.seat.name), set_files_in_use(self.seat.files)
+
+    def leave(self, before):
+        set_running_robot(before[0])
+        set_files_in_use(before[1])
+
+    def conclude(self, answer, error):
+        """The choice, the random state after it, and any notes. Its seat can tell of a failure."""
+        cdef int choice = -1
+        if self.seat is None:
+            raise TypeError("moves come from a seat")
+        self.seat.error = error
+        try:
+            choice = -1 if error is not None else self.seat.choice_in(answer, self.view)
+        except Exception as refusal:
+            self.seat.error = refusal
+        return choice, self.seat.random.rng.state, notes_from(self.view, choice)
+
+
 @cython.final
 cdef class PythonSeat(Proxy):
     """One seat of a Python robot. `make` gives it a new instance for each table.
@@ -139,6 +194,9 @@ cdef class PythonSeat(Proxy):
             running, running_files = before, files
 
     cdef int call_method(self, const view_t* view, rng_t* rng) except? -1:
+        global may_leave_unanswered, unanswered
+        cdef bint may_leave = may_leave_unanswered
+        may_leave_unanswered = False  # It does not hold for any robot that this one asks.
         if self.is_stale:
             self.robot = self.make()
             self.robot.see_conventions(self.convention_cards)
@@ -165,12 +223,24 @@ cdef class PythonSeat(Proxy):
         self.random.rng = rng[0]
         seen.noted = seen.advice = None
         answer = method(seen)
-        rng[0] = self.random.rng
         cdef int choice = seen.no_actions.vocabulary.code_of(answer)
         if not is_legal(view, choice):
-            self.last_answer = portable(brief(answer))
+            if hasattr(answer, "__await__"):
+                if may_leave:
+                    unanswered = Unanswered.__new__(Unanswered)
+                    unanswered.seat, unanswered.view, unanswered.awaitable = self, seen, answer
+                    return -1
+                answer = awaited(answer)
+            choice = self.choice_in(answer, seen)
+        rng[0] = self.random.rng
         if seen.noted is not None or seen.advice is not None:
             note_values(view, notes_from(seen, choice) or {})
+        return choice
+
+    cdef int choice_in(self, answer, View seen) except? -1:
+        cdef int choice = seen.no_actions.vocabulary.code_of(answer)
+        if not is_legal(&seen.data, choice):
+            self.last_answer = portable(brief(answer))
         return choice
 
     cdef tuple failure(self, int choice, View view):

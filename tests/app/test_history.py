@@ -118,14 +118,25 @@ def test_identical_robots_are_said_to_be_so_at_once(commits):
     assert "asks for a gain" in command(*line, "0", "0.1", status=1).stdout
 
 
-def test_robots_that_differ_in_a_file_that_they_seldom_read_are_not_identical():
+@pytest.mark.parametrize(
+    "path", ["'data/rare.txt'", "os.path.join('DATA'.lower(), 'RARE.TXT'.lower())"]
+)
+def test_robots_that_differ_in_a_file_that_they_seldom_read_are_not_identical(path):
     git("init")
-    rare = "return open('rare.txt').read() if view.hand.hcp > 30 else 'Pass'"
-    write_robot("mine.py", f"class Mine(BridgeRobot):\n    def bid(self, view): {rare}")
-    Path("rare.txt").write_text("7NT")
+    rare = f"return open({path}).read() if view.hand.hcp > 30 else 'Pass'"
+    write_robot("bots/mine.py", f"class Mine(BridgeRobot):\n    def bid(self, view): {rare}")
+    write_robot("data/rare.txt", "7NT")
     commit()
-    Path("rare.txt").write_text("6NT")
-    assert not trickwise.match("mine.py", "mine.py@HEAD", boards=30, workers=0).identical
+    write_robot("data/rare.txt", "6NT")
+    assert not trickwise.match("bots/mine.py", "bots/mine.py@HEAD", boards=30, workers=0).identical
+
+
+def test_robots_of_two_names_that_may_differ_stay_two():
+    write_robot("mine.py", "class Mine(SAYC):\n    def __init__(self, folder): pass")
+    for name in ("gen0", "gen1"):
+        write_robot(f"nets/{name}", "")
+        command("match", f"{name}=mine.py,folder=nets", "bbs", *QUICK)
+    assert [run["robots"][0] for run in as_json("history")] == ["gen0", "gen1"]
 
 
 def test_a_gate_tells_a_broken_run_from_a_robot_that_did_not_pass():

@@ -18,11 +18,10 @@ from trickwise.core.log import log
 from trickwise.core.text.words import counted
 from trickwise.robots.loading.entrant import Entrant
 from trickwise.tournament.config.spec import Spec
-from trickwise.tournament.config.stored_deals import PACKED_DEAL, stored_deals
+from trickwise.tournament.config.stored_deals import PACKED_DEAL
 from trickwise.tournament.engine.job import Shard
 from trickwise.tournament.store.inventory import listed_files
 from trickwise.tournament.store.manifest import is_results_folder, read_manifest
-from trickwise.tournament.store.solved import trick_tables_in
 from trickwise.tournament.workers.inspector import Inspector
 
 STANDARD = "standard"
@@ -67,12 +66,10 @@ def prepare_deals(spec: Spec, inspector: Inspector) -> Deals:
     if spec.deals is None:
         return Deals(b"", functions)
     rulebook, seed = game.rulebook(spec.checked_rules()), None
+    solved: Solved
+    given, solved = packed_deals(spec.deals, game, rulebook)
     if isinstance(spec.deals, str | os.PathLike) and Path(spec.deals).is_dir():
-        given = stored_deals(Path(spec.deals), game, rulebook.pack, MAX_DEALS + 1)
         seed = read_manifest(Path(spec.deals)).seed
-        solved = trick_tables_in(Path(spec.deals), rulebook.pack)
-    else:
-        given, solved = packed_deals(spec.deals, game, rulebook)
     if solved and game.spot_check and game.is_solved(rulebook.rules):
         solved = resolve_name(game.spot_check)(solved, str(spec.deals))
     if not 0 < len(given) <= MAX_DEALS * PACKED.size:

@@ -8,17 +8,28 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from trickwise.core.boards import NO_CHOSEN_DEALS
 from trickwise.core.errors import UsageError
-from trickwise.core.game import Game, game_named
+from trickwise.core.game import Game, Solved, game_named
+from trickwise.core.given_deals import MAX_DEALS
 from trickwise.core.log import log
+from trickwise.core.rulebook import Rulebook
 from trickwise.tournament.store.arrow import hands_in
 from trickwise.tournament.store.inventory import take_inventory
+from trickwise.tournament.store.solved import trick_tables_in
 
 PACKED_DEAL = np.dtype([("hands", "<u8", 4), ("dealer", "i1"), ("conditions", "i1")])
 """The layout of `core.boards.PACKED`."""
 
 
-def stored_deals(folder: Path, game: Game, pack: int, most: int) -> bytes:
+def deals_in_folder(folder: Path, game: Game, rulebook: Rulebook) -> tuple[bytes, Solved]:
+    if game.in_python:
+        raise UsageError(NO_CHOSEN_DEALS.format(game.name))
+    given = _first_deals(folder, game, rulebook.pack, MAX_DEALS + 1)
+    return given, trick_tables_in(folder, rulebook.pack)
+
+
+def _first_deals(folder: Path, game: Game, pack: int, most: int) -> bytes:
     """Each board's first deal, packed, in board order. It stops soon after `most`."""
     boards, deals = np.empty(0, np.int32), [np.empty(0, PACKED_DEAL)]
     with closing(take_inventory(folder)) as inventory:

@@ -131,6 +131,10 @@ class Job(NamedTuple):
     def batch_size(self) -> int:
         return min((each.batch_size for each in self.entrants if each.batch_size), default=1)
 
+    @property
+    def concurrency(self) -> int | None:
+        return min((each.concurrency for each in self.entrants if each.concurrency), default=None)
+
 
 Reading = dict[str, str]
 """The digest, CHANGING or WRITTEN, of each file that one part of a robot was seen to read."""

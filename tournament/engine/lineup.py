@@ -21,11 +21,12 @@ from trickwise.tournament.engine.sheet import Sheet
 
 if TYPE_CHECKING:
     from trickwise.tournament.engine.batcher import Batcher
+    from trickwise.tournament.engine.waiter import Waiter
 
 
 def seat_pairing(
     settings: PlaySettings, job: Job, sheet: Sheet, chargeable: Sequence[bool]
-) -> "Referee | Batcher":
+) -> "Referee | Batcher | Waiter":
     """Seat two robots, in this process, at all the tables of a board."""
     game, boards = game_named(settings.game), boards_of(settings, job)
     seatings = job.seatings or settings.seatings
@@ -45,18 +46,27 @@ def seat_pairing(
         any(_is_python(robot) for key in seats if key[0] == side for robot in seats[key])
         for side in range(2)
     ]
+    if job.concurrency:  # A service need not reply alike twice, so no fault could be confirmed.
+        chargeable = True, True
     adjudicator, limit = coded_adjudicator(settings, job), settings.move_time
     referee = Referee(boards, sheet, seatings, lineup, in_python, limit, adjudicator, chargeable)
     referee.skips_from = job.skips_from
-    if job.batch_size == 1:
+    tables_at_once = job.concurrency or 1
+    if any(part.program or part.starts_program for each in job.entrants for part in each.parts):
+        tables_at_once = 1  # A program must hear how each hand ends, and a rehearsal tells it none.
+    if job.batch_size == tables_at_once == 1:
         return referee
-    from trickwise.tournament.engine.batcher import Batcher  # Deferred: it imports NumPy.
+    from trickwise.tournament.engine.batcher import Batcher  # Deferred: these import NumPy.
+    from trickwise.tournament.engine.waiter import Waiter
 
     def lane_seat(table: int, at: int) -> tuple[Robot, Robot]:
         # A built-in robot keeps no state, so all the boards of a batch can share it.
         is_built_in = job.entrants[seatings[table][at]].is_built_in
         return lineup[table][at] if is_built_in else seat(table, at)
 
+    if tables_at_once > 1:
+        stage = referee, boards, sheet, seatings, lane_seat, tables_at_once, limit, adjudicator
+        return Waiter(*stage, chargeable)
     methods = {
         (side, phase): make
         for side, entrant in enumerate(job.entrants)

@@ -22,7 +22,7 @@ from trickwise.core.view cimport OVER, PLAY, View, is_legal, view_t
 from trickwise.robots.base cimport Robot, choose
 from trickwise.robots.runtime.pauses cimport count_pauses, now, paused_seconds
 from trickwise.robots.compiled_errors cimport raised
-from trickwise.tournament.engine.sheet cimport Sheet, cursor_t
+from trickwise.tournament.engine.sheet cimport Sheet, cursor_t, kept_note_t
 
 
 # Reading the clock takes longer than a quick compiled move, so those are timed on a sample.
@@ -35,6 +35,7 @@ cdef enum Outcome:
 
 cdef enum:
     KEPT_DEALS = 32
+    KEPT_NOTES = 2048
 
 ctypedef struct dealt_t:
     uint32_t board, hand_no
@@ -93,6 +94,8 @@ cdef class Referee(Notebook):
     cdef public uint32_t skips_from
     cdef uint32_t rehearsed_board
     cdef state_t rehearsed[MAX_TABLES]  # Its tables, as they stand after the bidding.
+    cdef kept_note_t rehearsed_notes[KEPT_NOTES]
+    cdef int note_ends[MAX_TABLES + 1]  # Where each table's begin and end.
 
     def __cinit__(
         self, Boards boards not None, Sheet sheet not None,
@@ -202,7 +205,6 @@ cdef class Referee(Notebook):
         cdef const state_t* first = &self.rehearsed[0]
         cdef bint is_tied = True
         cdef int table, notes = cursor.notes
-        cdef int note_ends[MAX_TABLES]
         if self.rulebook.max_hands > 1 or cursor.board <= cursor.singly_until:
             return False
         cursor.singly_until, cursor.is_rehearsing, self.rehearsed_board = cursor.board, True, 0
@@ -214,21 +216,27 @@ cdef class Referee(Notebook):
                 with gil:
                     self.failure(outcome)  # Asking clears it.
                 break
-            self.rehearsed[table], note_ends[table] = cursor.state, cursor.notes
+            self.rehearsed[table], self.note_ends[table + 1] = cursor.state, cursor.notes - notes
             is_tied &= is_opening(&cursor.state, first.opening, first.opening_length)
-        cdef bint has_notes = cursor.notes > notes
+        cdef int at, noted = cursor.notes - notes
         cursor.table, cursor.deciding, cursor.is_rehearsing, cursor.notes = 0, -1, False, notes
-        if outcome != FINISHED:
+        if outcome != FINISHED or noted > KEPT_NOTES:
             return False
-        # A table's notes must lie together, so bidding that made any is done again with its play.
-        cursor.singly_until, self.rehearsed_board = 0, 0 if has_notes else cursor.board
+        for at in range(noted):  # A table's notes must lie together with those of its play.
+            self.rehearsed_notes[at] = self.sheet.note_at(notes + at)
+        cursor.singly_until, self.rehearsed_board = 0, cursor.board
         if not is_tied or cursor.state.view.phase == OVER:
             return False
         while cursor.table < self.tables:
-            cursor.notes = note_ends[cursor.table]
+            self.repeat_notes()
             self.sheet.add_row(self.rulebook, &cursor.state, self.seatings[cursor.table])
             cursor.table += 1
         return True
+
+    cdef void repeat_notes(self) noexcept nogil:
+        cdef int at, table = self.cursor.table
+        for at in range(self.note_ends[table], self.note_ends[table + 1]):
+            self.sheet.put_note(self.rehearsed_notes[at])
 
     cdef inline void clear_table(self) noexcept nogil:
         self.cursor.state.view.hand_no = 0
@@ -254,6 +262,7 @@ cdef class Referee(Notebook):
             if self.is_skipping():
                 if self.rehearsed_board == cursor.board:
                     state[0] = self.rehearsed[cursor.table]
+                    self.repeat_notes()
                 outcome = self.time_hand(PLAY)
                 if outcome != FINISHED:
                     return outcome

@@ -35,6 +35,10 @@ ctypedef struct cursor_t:
     uint32_t singly_until  # The last board of a rehearsal that failed.
     state_t state
 
+ctypedef struct kept_note_t:
+    int move, label
+    double number
+
 # One array for each stored column, laid out as Arrow has it. A negative index stands for null.
 ctypedef struct columns_t:
     uint32_t board[MAX_ROWS]
@@ -76,6 +80,8 @@ cdef class Sheet:
     ) noexcept nogil
     cdef int copy_play(self, Rulebook rulebook, state_t* state, int model) except -2 nogil
     cdef void add_note(self, int move, const note_t* note) noexcept nogil
+    cdef void put_note(self, kept_note_t note) noexcept nogil
+    cdef kept_note_t note_at(self, int at) noexcept nogil
     cdef add_fault(self, int seat, str kind, str detail)
     cdef list details_of(self, int row)
     cdef amend(self, int row, dict details, scores)

@@ -241,7 +241,7 @@ cdef class Sheet:
         cdef char* label = to.label_text + start
         if at - to.note_ends[self.cursor.finished_rows] >= BOARD_NOTES:
             return
-        if max(at, to.label_count) >= MAX_NOTES or start + size + 8 > MAX_LABEL_BYTES:
+        if to.label_count >= MAX_NOTES or start + size + 8 > MAX_LABEL_BYTES:
             return
         # The label is written after the last one, and stays there only if it is new.
         memcpy(label, note.key, note.key_size)
@@ -256,8 +256,19 @@ cdef class Sheet:
         ):
             known[0], to.label_ends[to.label_count + 1] = to.label_count, start + size
             to.label_count += 1
-        to.note_move[at], to.note_label[at], to.note_number[at] = move, known[0], note.number
-        self.cursor.notes += 1
+        self.put_note(kept_note_t(move, known[0], note.number))
+
+    cdef void put_note(self, kept_note_t note) noexcept nogil:
+        cdef columns_t* to = self.columns
+        cdef int at = self.cursor.notes
+        if at < MAX_NOTES:
+            to.note_move[at], to.note_label[at] = note.move, note.label
+            to.note_number[at] = note.number
+            self.cursor.notes += 1
+
+    cdef kept_note_t note_at(self, int at) noexcept nogil:
+        cdef const columns_t* kept = self.columns
+        return kept_note_t(kept.note_move[at], kept.note_label[at], kept.note_number[at])
 
     cdef add_fault(self, int seat, str kind, str detail):
         """Mark the last row as ended by a fault."""

@@ -1,5 +1,6 @@
 """Audits one robot: it samples stored tables, and works out why a fresh process differs."""
 
+import math
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -45,6 +46,8 @@ FEWEST_CASES = 8
 """To reach so many seats, as on a busy machine, it may take a second."""
 SLOW_SECONDS = 3
 """A robot that takes this long over fewer seats has had its first look all the same."""
+WAITING_MOVES = 20
+"""The most that an async robot is asked in a look, since its moves may be paid for."""
 MOST_DIFFERENCES = 8
 ROUNDING = 0.02
 """The share of a batch robot's moves that may differ, since its sums vary with a batch's size."""
@@ -109,11 +112,14 @@ class Auditor:
     @property
     def has_seen_enough(self) -> bool:
         """Whether its first look is over. On a busy machine that may begin with a single board."""
-        return self._cases_seen >= FEWEST_CASES or self.seconds > SLOW_SECONDS
+        enough = 1 if self._entrant.concurrency else FEWEST_CASES
+        return self._cases_seen >= enough or self.seconds > SLOW_SECONDS
 
     @property
     def worthwhile_seconds(self) -> float:
         """The least time for which another look is worth taking."""
+        if self._entrant.concurrency:
+            return math.inf
         pace = self.seconds / max(self._process.moves, 1)
         return max(0.1, 20 * pace) + (0 if self._process.child else 2 * self._loading_seconds)
 
@@ -177,19 +183,21 @@ class Auditor:
         process, started = self._process, time.monotonic()
         sample, findings, first = list[Case](), list[Finding](), process.moves
         longest = started + max(seconds, 1)
+        spare = WAITING_MOVES if self._entrant.concurrency else math.inf
         usual = min(started + OVERTIME * seconds, longest)
         for source, case in self._cases(boards):
             deadline = longest if len(sample) < FEWEST_CASES else usual
             self.sampled.add((source.node, source.shard.pairing))
             before = process.moves
-            difference = process.difference(case, deadline)
+            difference = process.difference(case._replace(most_moves=spare), deadline)
+            spare -= process.moves - before
             sample.append(case := case._replace(most_moves=process.moves - before))
             if difference and (source.node or source.is_old or not self.remembers):
                 findings.append(Finding(source, case, difference))
             now, has_enough = time.monotonic(), process.moves - first >= FEWEST_MOVES
             if now > (started + seconds if has_enough else deadline):
                 break
-            if len(findings) >= MOST_DIFFERENCES:
+            if len(findings) >= MOST_DIFFERENCES or spare <= 0:
                 break
         self.seconds += time.monotonic() - started
         self._cases_seen += len(sample)
@@ -234,6 +242,11 @@ class Auditor:
         habit = self._process.habit(sample, [each.case for each in findings])
         if habit in UNREPEATABLE:
             raise Unauditable(UNREPEATABLE[habit])
+        if self._entrant.concurrency and not foreign:
+            # So few repeats may agree by chance, and isolation would repeat all its calls.
+            if self._move_in_company(findings[0], 1) != findings[0].difference.was:
+                raise Unauditable(UNREPEATABLE[Habit.UNSTEADY])
+            return findings[0]
         finding, is_batched = (foreign or findings)[0], (self._entrant.batch_size or 1) > 1
         if not foreign and not (is_batched and len(findings) <= max(3, ROUNDING * moves)):
             return finding

@@ -34,28 +34,33 @@ def play_missing(
     missing, done = storing.missing, store.boards
     total = done + sum(shard.boards for shard in missing)
     kinds = {shard.pairing: Job(shard, field.entrants_of(shard), {}) for shard in missing}
-    terms = {at: Terms(job.batch_size, job.needs) for at, job in kinds.items()}
+    terms = {
+        at: Terms(job.batch_size, job.needs, bool(job.concurrency)) for at, job in kinds.items()
+    }
     # Isolated seats must be replaced whenever the pairing changes. But a test needs every pairing.
     by_pairing = any(map(field.is_isolated, missing)) and not store.manifest.sprt
     queue = ShardQueue(missing, terms, by_pairing=by_pairing)
     pool.expect([each.needs for each in terms.values()])
-    started = time.monotonic()
+    started, all_wait = time.monotonic(), all(each.waits for each in terms.values())
     with closing(Progress(done, total, shown=progress, is_open=bool(store.manifest.sprt))) as bar:
         while (queue or pool.is_busy) and not storing.is_over and is_sound:
-            pool.ask_for_workers(lambda: _work_ahead(store, total, queue.pace))
+            pool.ask_for_workers(
+                lambda: (1, None) if all_wait else _work_ahead(store, total, queue.pace)
+            )
             workers = pool.workers
             is_held_up = pool.is_busy and storing.waiting > WAITING_SHARDS * workers
             for _ in range(pool.room):
-                if is_held_up or not queue:
+                if is_held_up or not (shards := queue.take(workers)):
                     break
                 seconds = OVERRUN * task_seconds(workers)
-                pool.play([field.job_for(shard, seconds) for shard in queue.take(workers)])
+                pool.play([field.job_for(shard, seconds) for shard in shards])
             absent = field.absences
             bar.advance(_collect(storing, pool, field, queue, audit), str(storing))
             if field.absences > absent:
                 bar.reduce_total(queue.keep_only(field.is_on))
             is_last = storing.is_over or not (queue or pool.is_busy)
-            is_sound = not audit or audit.check_new_boards(field, is_last=is_last)
+            if audit and (is_last or not queue.is_waiting):  # Its calls count within a concurrency.
+                is_sound = audit.check_new_boards(field, is_last=is_last)
             if is_last or time.monotonic() > looked_at + LOOK_SECONDS:
                 field.note_outputs()
                 looked_at = time.monotonic()
@@ -86,6 +91,7 @@ def _collect(
     arrivals = []
     for shards, answer in answers:
         reached: dict[int, int] = {}
+        queue.is_waiting &= not any(each.concurrency for each in field.entrants_of(shards[0]))
         if isinstance(answer, Played):
             for section, seconds in zip(answer.sections, answer.seconds, strict=True):
                 queue.note_speed(section.shard, seconds)

@@ -16,7 +16,7 @@ from trickwise.core.python_games.name import GameName
 from trickwise.core.version import VERSION
 from trickwise.robots.loading.entrant import Entrant
 from trickwise.robots.loading.resolve import as_reference
-from trickwise.robots.loading.revisions import work_tree_state
+from trickwise.robots.loading.revisions import have_same_tree, work_tree_state
 from trickwise.tournament.config.checked_spec import CheckedSpec
 from trickwise.tournament.config.spec import Spec
 from trickwise.tournament.engine.job import DEFAULT_MEMORY, DEFAULT_MOVE_TIME
@@ -92,7 +92,7 @@ def _in_git(entrant: Entrant, manifest: Manifest) -> dict[str, Any]:
     parts = [part for part in entrant.parts if part.code or part.program or part.tables]
     if not parts or manifest.sandbox:  # A stranger's repository can make git run commands.
         return {}
-    if pinned := [it.revision for it in as_reference(entrant.reference).mentions if it.revision]:
+    if pinned := _revisions_of(entrant):
         return {"commit": pinned[0], "is_clean": len({*pinned}) == 1 and len(pinned) >= len(parts)}
     files = [Path(each.path_of(name)) for each in entrant.snapshots for name in each.used]
     files += [
@@ -105,7 +105,18 @@ def _in_git(entrant: Entrant, manifest: Manifest) -> dict[str, Any]:
 
 def _have_same_files(spec: Spec, entrants: Sequence[Entrant]) -> bool:
     files = [[snapshot.digests for snapshot in each.snapshots] for each in entrants[:2]]
-    return (spec.is_paired or len(entrants) == 2) and files[0] == files[1]
+    if not (spec.is_paired or len(entrants) == 2) or files[0] != files[1]:
+        return False
+    # A robot can work out the name of any file of its repository, and may seldom read it.
+    trees = {it.origin.original for each in entrants[:2] for it in each.snapshots if it.origin}
+    commits = [next(iter(_revisions_of(each)), None) for each in entrants[:2]]
+    if spec.sandbox:
+        return not trees
+    return all(have_same_tree(Path(tree), *commits) for tree in trees)
+
+
+def _revisions_of(entrant: Entrant) -> list[str]:
+    return [each.revision for each in as_reference(entrant.reference).mentions if each.revision]
 
 
 def _schedule_for(checked: CheckedSpec, earlier: Manifest) -> Schedule:
@@ -197,6 +208,8 @@ def differences(checked: CheckedSpec, earlier: Manifest, bound: set[str]) -> Ite
     entered = [entrant.name for entrant in entrants]
     for name in sorted(bound - earlier.absent - {*entered}):
         yield f"the robot {name} played there, and is not among {', '.join(entered)}"
+    if spec.checked_rules().as_dict() != earlier_rules:
+        return  # Other rules may have other methods supplied, which is no change in the robots.
     for was, now in _stored_and_current(checked, earlier, bound):
         for change in fingerprints.robot_changes(was, now, game_named(spec.game)):
             yield change.replace("robot ", "", 1) if was in earlier.deal_functions else change

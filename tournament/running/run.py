@@ -2,8 +2,8 @@
 
 import socket
 import time
-from collections.abc import Callable
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -92,6 +92,7 @@ def run_tournament(
         out = spec.out and lasting(spec.out, spec.out.name)
         check = partial(_check_old_boards, checked, audit)
         store = stack.enter_context(Store(out) if out else default_store(checked, check))
+        stack.enter_context(_naming_folder(store))
         checked = _begin(checked, store, audit)
         if ray and not ray.is_local:
             checked = checked._replace(entrants=[*map(audit.with_what_it_reads, checked.entrants)])
@@ -131,6 +132,15 @@ def run_tournament(
     return Run(store.folder, names_entered, (time.monotonic() - started) * could_skip)
 
 
+@contextmanager
+def _naming_folder(store: Store) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt as interrupt:
+        interrupt.add_note(f"The finished boards are in {store.folder}. The same call carries on.")
+        raise
+
+
 def _keeping_sandbox(spec: Spec, out: Path) -> Spec:
     """The spec, sandboxed if its folder is. That must be known before any robot is imported."""
     for folder in (out, lasting_place(out, out.name)):
@@ -167,13 +177,21 @@ def _begin(checked: CheckedSpec, store: Store, audit: Audit) -> CheckedSpec:
     log.info("%s %s", "Carrying on in" if earlier else "Results go to", place)
     boards = Shard(0, 1, total_boards(store.manifest.schedule, store.manifest.boards))
     keep_trick_tables(store.folder, checked.deals.solved_among(checked.deals.given_for(boards)))
-    if fingerprints.are_identical(store.manifest):
-        names = [each.name for each in store.manifest.robots[:2]]
-        log.info("%s and %s are identical: the same code, files and parameters.", *names)
+    _say_if_identical(store.manifest)
     warn_if_misleading(checked, store.manifest.settings)
     if store.manifest.schedule.rounds and store.missing:
         _announce(store.manifest)
     return checked
+
+
+def _say_if_identical(manifest: Manifest) -> None:
+    names = [each.name for each in manifest.robots[:2]]
+    if fingerprints.are_identical(manifest):
+        log.info("%s and %s are identical: the same code, files and parameters.", *names)
+    elif len(manifest.robots) == 2 + manifest.schedule.is_paired and fingerprints.seem_identical(
+        manifest
+    ):
+        log.info("%s and %s have identical code, but files that they could read differ.", *names)
 
 
 def _begin_next_stage(store: Store) -> bool:

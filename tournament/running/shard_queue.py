@@ -28,6 +28,8 @@ class Terms(NamedTuple):
     batch_size: int
     needs: Needs
     """Only pairings that are alike in this can share a task."""
+    waits: bool = False
+    """Whether a robot is async. To keep within its concurrency, one such task is out at a time."""
 
 
 def task_seconds(workers: int) -> float:
@@ -45,6 +47,8 @@ class ShardQueue:
         self._latest: dict[int, tuple[int, float]] = {}
         """For each pairing that has been timed, its largest shard, and its seconds a board."""
         self._all_paces = 0.0
+        self.is_waiting = False
+        """Whether an async robot's task is out. The caller says when it is back."""
         for shard in missing:
             self.put_back(shard)
 
@@ -57,7 +61,19 @@ class ShardQueue:
         return self._all_paces / len(self._latest) if self._latest else None
 
     def take(self, workers: int) -> list[Shard]:
-        """The shards for one task, each of another pairing."""
+        """The shards for one task, each of another pairing. There are none if all must wait."""
+        held = []
+        while self._waiting and self.is_waiting and self._terms[self._waiting[0][1].pairing].waits:
+            held.append(heapq.heappop(self._waiting))
+        shards = self._take(workers) if self._waiting else []
+        for each in held:
+            heapq.heappush(self._waiting, each)
+        return shards
+
+    def _take(self, workers: int) -> list[Shard]:
+        if self._terms[self._waiting[0][1].pairing].waits:
+            self.is_waiting = True
+            return [self._cut(min(self._waiting[0][1].boards, MAX_BOARDS))]  # It stops in time.
         usual, pace = task_seconds(workers), self.pace
         if pace is None:
             return [self._cut(1)]
@@ -69,7 +85,8 @@ class ShardQueue:
         while self._waiting:
             gap = self._waiting[0][1]
             size, cost = self._size(gap, pace, seconds)
-            is_alike = self._terms[gap.pairing].needs == needs
+            terms = self._terms[gap.pairing]
+            is_alike = terms.needs == needs and not terms.waits
             if shards and (cost > spare or gap.pairing in shards or not is_alike):
                 break
             shards[gap.pairing], spare = self._cut(size), spare - cost

@@ -31,6 +31,8 @@ def obstacle(
         return "they have different card players"
     if any((each.batch_size or 1) > 1 for each in pair):
         return "a batch plays its boards together"
+    if any((each.concurrency or 1) > 1 for each in pair):
+        return "an async robot's tables are played together"
     reads_cards = has_own_player(one) or player.class_name in game.robots.card_readers
     if reads_cards and one.convention_card != other.convention_card:
         return "their convention cards differ, and the card player may read those"

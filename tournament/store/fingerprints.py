@@ -134,7 +134,9 @@ def is_same_robot(was: RobotRecord, now: RobotRecord, game: Game) -> bool:
     """Whether two records are of one robot, whatever it and its file were called."""
     if not all(_is_known(each, game) for each in (was, now)) and was.name != now.name:
         return False
-    return not any(robot_changes(was, now, game)) or _content(was) == _content(now)
+    if any(robot_changes(was, now, game)) and _content(was) != _content(now):
+        return False
+    return was.name == now.name or not any(robot_doubts(was, now, game))
 
 
 def _is_known(record: RobotRecord, game: Game) -> bool:
@@ -160,8 +162,11 @@ def _content(record: RobotRecord) -> object:
 
 def are_identical(manifest: Manifest) -> bool:
     """Whether a match's two robots are beyond doubt the same."""
-    if not manifest.have_same_files:
-        return False
+    return manifest.have_same_files and seem_identical(manifest)
+
+
+def seem_identical(manifest: Manifest) -> bool:
+    """Whether the first two robots are the same in all that they are known to use."""
     game, (one, other) = game_named(manifest.game), manifest.robots[:2]
     if not (_is_known(one, game) and _is_known(other, game)):
         return False

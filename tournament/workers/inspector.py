@@ -191,4 +191,4 @@ def _within_limits(info: ClassInfo) -> ClassInfo:
         raise UsageError(f"its name and convention card may have {MAX_CLAIMS:,} characters")
     if not re.fullmatch(r"\w{1,30}", info.game) or not 0 < info.revision < 1000:
         raise UsageError("it has tampered with its own description")
-    return info._replace(needs=Needs(), batch_size=None)
+    return info._replace(needs=Needs(), batch_size=None, concurrency=None)

@@ -61,10 +61,12 @@ class LoadedRobots:
         """Seat a job's two robots, and return whether they can safely share this process."""
         assert self.sheet
         self._snapshots = [each for entrant in job.everyone for each in entrant.code]
+        self._waits = bool(job.concurrency)
         self.referee = seat_pairing(settings, job, self.sheet, chargeable)
         return not self._is_disturbed()
 
     def play(self, last_board: int, seconds: float, is_seeded: bool) -> Doubt | None:
+        is_seeded |= self._waits  # A client's own draws would otherwise have its calls repeated.
         doubt, generators = None, global_random.state()
         seed_each_move(is_seeded)  # That is too slow to do for robots that do not need it.
         try:

@@ -32,6 +32,7 @@ FAILURE = "to fail"
 """Stands for the move of a robot that raised or answered illegally."""
 REPEATS, REPEAT_SECONDS = 1000, 0.5
 """How often, and for how long, a disputed table is played again to show a rare random choice."""
+WAITING_REPEATS = 2
 HINDERED_SECONDS = 5.0
 
 
@@ -133,7 +134,8 @@ class FreshProcess(RobotProcess):
             other.warm_up()
             first = [*map(one.difference, sample)]
             repeats, deadline = list[Difference | None](), time.monotonic() + REPEAT_SECONDS
-            while len(repeats) < REPEATS and time.monotonic() < deadline:
+            most = WAITING_REPEATS if self.entrant.concurrency else REPEATS
+            while len(repeats) < most and time.monotonic() < deadline:
                 repeats.append(one.difference(disputed[0]))
             backwards = [*map(one.difference, disputed[::-1])]
             second, deadline = [], time.monotonic() + HINDERED_SECONDS

@@ -72,6 +72,17 @@ SELECT board, if(way = 1, robot, opponent) AS robot, if(way = 1, opponent, robot
     0 + way * margin::DOUBLE AS margin
 FROM stored.sound_directions;
 
+-- Whose each contract of a cause was. A game whose causes do not compare two tables has its own.
+CREATE VIEW IF NOT EXISTS stored.owners AS SELECT * EXCLUDE (bolder) FROM stored.directions;
+
+CREATE VIEW stored.contract_owners AS
+WITH sound AS NOT MATERIALIZED (
+    FROM stored.owners ANTI JOIN stored.faulted USING (board, robot, opponent) WHERE margin IS NOT NULL
+)
+SELECT board, robot, opponent, table_no, hand, cause, owner, margin FROM sound
+UNION ALL
+SELECT board, opponent, robot, table_no, hand, cause, -owner, -margin FROM sound;
+
 CREATE VIEW directions AS FROM stored.directions_for(1) UNION ALL FROM stored.directions_for(-1);
 
 -- What each table and its mirror add to their board's margin. A forfeit is no table's doing.

@@ -3,12 +3,15 @@
 import json
 from types import GetSetDescriptorType
 
+from trickwise.core.game import game_with
+
 cimport cython
 from cpython.object cimport Py_TPFLAGS_HEAPTYPE
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize
 from libc.string cimport memcpy
 
 from trickwise.core.bits cimport cardset_t, first
+from trickwise.core.randomness cimport fraction, rng_t
 from trickwise.core.sets cimport ActionSet, Vocabulary
 from trickwise.core.tricks cimport MAX_TRICKS, Trick, tricks_t
 from trickwise.core.view cimport OVER, View
@@ -33,6 +36,21 @@ cdef list fields_of(type kind):
         ]
         FIELDS[kind] = [(f',"{name}":'.encode(), name) for name in dict.fromkeys(names)]
     return FIELDS[kind]
+
+
+def message_of(View view not None):
+    """A move's message as a dict. Its `random` is the seat's next, which is not used up."""
+    if view.rules is None:
+        raise TypeError("views come from a table")
+    game, seat = game_with(type(view.rules)), view.seat
+    if getattr(view, "is_dummy", False) and view.legal:
+        seat = view.declarer
+    cdef rng_t rng = view.rng.rng
+    head = {"type": "move" if view.data.phase else "hand_over", "game": str(game.name)}
+    head["player"] = seat.code
+    if view.data.phase:
+        head |= {"phase": game.phases[view.data.phase], "random": fraction(&rng)}
+    return json.loads(ViewWriter()._line(json.dumps(head).encode().removesuffix(b"}"), view))
 
 
 @cython.final

@@ -141,12 +141,12 @@ def _read(reply: bytes) -> tuple[object, object]:
         return None, None
 
 
-def _action_in(reply: bytes, view: Any) -> str:
+def _action_in(reply: bytes, view: Any) -> object:
     action, note = _read(reply)
-    if not isinstance(action, str):
+    if action is None:
         wanted = f'one line such as {{"action": "{view.legal[0]}"}}, and print all else to stderr'
         raise SeatFault("illegal", f"the program replied {shown(reply)}\nIt must send {wanted}.")
-    if action not in view.legal:
+    if not isinstance(action, str | int) or action not in view.legal:
         legal = ", ".join(view.legal)
         raise SeatFault("illegal", f"the program replied {shown(reply)}; legal: {legal}")
     try:

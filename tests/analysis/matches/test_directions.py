@@ -63,6 +63,9 @@ def test_a_planted_fault_has_its_direction_and_its_owner(fault):
     if game == "spades":
         query = "SELECT count_if(action = 'Nil') AS n FROM moves WHERE robot = 'heuristic'"
         assert (row["own"], row["rival"]) == (0, results.sql(query)[0]["n"])
+        bids = results.sql("FROM contracts WHERE bid BETWEEN 1 AND 4 AND nils = 0")
+        [low] = [each for each in results.why().causes if each["cause"] == "bid 2 to 4"]
+        assert low["own"] + low["rival"] == len(bids) > 0
     boards = as_json("why", folder, "--cause", cause.upper(), "--swings=1000")["boards"]
     assert len(boards) == row["boards"]
     assert sum(each["margin"] for each in boards) == pytest.approx(row["gained"] - row["conceded"])
@@ -103,7 +106,7 @@ def test_numbers_are_ranked_in_bands_and_the_bad_band_comes_first():
 
         class Mine(BridgeRobot):
             def bid(self, view):
-                view.note(estimate=view.hand.hcp + view.rng.random())
+                view.note(estimate=view.hand.hcp + view.rng.random(), margin=1, value=2)
                 is_rash = view.hand.hcp >= 16 and "7NT" in view.legal
                 return "7NT" if is_rash else trickwise.ask("bbs", view)
     """

@@ -178,3 +178,34 @@ def test_it_works_inside_a_ray_actor(shared_ray):
 
     remote = ray.get(ray.remote(Stepper).remote().first_steps.remote())
     assert (remote.observations == Stepper().first_steps().observations).all()
+
+
+def test_an_openspiel_policy_has_every_legal_card_and_the_score_in_spades():
+    source = """
+        from open_spiel.python import policy
+        from trickwise.openspiel import OpenSpielSpades
+
+        class Watching(policy.UniformRandomPolicy):
+            def action_probabilities(self, state, player_id=None):
+                self.seen = len(state.legal_actions()), state.get_current_scores()
+                self.side = state.current_player() % 2
+                return super().action_probabilities(state)
+
+        class Guest(OpenSpielSpades):
+            def agent(self, game, player, seed):
+                self.policy = Watching(game)
+                return self.policy
+
+            def play(self, view):
+                card = super().play(view)
+                (count, scores), side = self.policy.seen, self.policy.side
+                assert (count, scores[side], scores[1 - side]) == (len(view.legal), *view.scores)
+                has_choice = view.trick.is_empty and bool(view.hand - view.trumps)
+                view.note(leads=has_choice and card.suit == "S")
+                return card
+    """
+    write_robot("guest.py", source)
+    rules = {"hand_limit": 2}
+    played = trickwise.match("guest.py", "heuristic", rules=rules, boards=6, seed="s", workers=0)
+    assert played.faults == (0, 0)
+    assert played.sql("FROM notes WHERE leads")

@@ -198,7 +198,6 @@ def test_boards_without_a_decision_are_passed_over():
         ({"rules": "x"}, "rules must be a dict"),
         ({"robots": {"NESW": "sayc"}}, "nothing is left"),
         ({"robots": {"N": "sayc", "NS": "bbs"}}, "seat N is given twice"),
-        ({"robots": {"N": 'program,command="true"'}}, "only built-in"),
         ({"robots": {"N": "sayc,level=9"}}, "level must be"),
         ({"duplicate": {"NS": "sayc"}}, "each of the other table's seats"),
         ({"deals": []}, "give 1 to"),

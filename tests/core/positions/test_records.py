@@ -116,3 +116,10 @@ def test_two_different_records_are_refused_and_a_quoted_copy_is_not():
     with pytest.raises(UsageError, match="more than one position record"):
         read_record(f"{record('bridge')}\n\n{record()}")
     assert read_record(f"{record()}\n{quoted_twice(record())}") == read_record(record())
+
+
+def test_a_typed_comment_may_hold_a_semicolon():
+    text = (
+        'Trickwise position 1; seed: s; comment: "odd; board: 7 \\"?"; board: 2; End of position.'
+    )
+    assert (read_record(text).comment, read_record(text).board) == ('odd; board: 7 "?', 2)

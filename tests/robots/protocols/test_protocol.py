@@ -122,15 +122,18 @@ def test_the_end_of_a_hand_has_its_score_at_a_library_table_too():
     assert (first["seat"], first["totals"], len(first["tricks"])) == ("N", scores, 13)
 
 
-def test_the_manuals_transcript_is_true():
+@pytest.mark.parametrize(
+    ("at", "game", "rival"), [(0, "bridge", "sayc+basic"), (1, "spades", "heuristic")]
+)
+def test_the_manuals_transcript_is_true(at, game, rival):
     page = (CHECKOUT / "docs/programs.md").read_text()
     Path("first.py").write_text(re.search(r'title="first.py"\n(.*?)```', page, re.S)[1])
     Path("spy.py").write_text(SPY)
     spied = 'program,command="python3 spy.py"'
-    trickwise.match(spied, "sayc+basic", boards=2, seed="manual", workers=0, out="out")
-    shown, said = re.search(r"```transcript\n(.*?)```", page, re.S)[1].splitlines(), logged("out")
+    trickwise.match(spied, rival, game=game, boards=2 - at, seed="manual", workers=0, out="out")
+    shown, said = re.findall(r"```transcript\n(.*?)```", page, re.S)[at].splitlines(), logged("out")
     rest = iter(said)
-    assert len(shown) > 5
+    assert len(shown) > 1
     assert [line for line in shown if line != "..." and line not in rest] == []
 
 
@@ -167,3 +170,24 @@ def test_the_starts_in_javascript_and_cpp_play_every_game_alike():
         assert script == rows_of("program,command=./binary", game, f"{game}-binary")
     assert "exists already" in refusal("robots", "new", "script.js")
     assert "javascript" in refusal("robots", "new", "other", "--language", "javascrip")
+
+
+@pytest.mark.parametrize(("bid", "fault"), [(4, None), (99, "legal: Nil, 1, 2")])
+def test_a_reply_may_be_a_number_or_a_bool(bid, fault):
+    Path("counting.py").write_text(f"""
+import json, sys
+for line in sys.stdin:
+    if legal := (message := json.loads(line)).get("legal"):
+        action = {{"bid": {bid}, "blind_nil": False}}.get(message["phase"], legal[0])
+        print(json.dumps({{"action": action}}), flush=True)
+""")
+    rules = {"hand_limit": 2, "blind_nil_gap": 0}
+    robot = 'me=program,command="python3 counting.py"'
+    played = trickwise.match(robot, "random", game="spades", rules=rules, boards=1, workers=0)
+    if fault:
+        assert fault in played.sql("FROM faults")[0]["detail"]
+    else:
+        calls = played.sql(
+            "SELECT DISTINCT action FROM moves WHERE robot = 'me' AND phase = 'call'"
+        )
+        assert {row["action"] for row in calls} == {"Look", "4"}
