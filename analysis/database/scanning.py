@@ -22,6 +22,8 @@ DIFFERS = "differs"
 _FORMAT = ds.IpcFileFormat()
 # Arrow's threads are quicker, but run up to 1 GiB ahead of a slow query.
 _LEAN = {"use_threads": False, "batch_readahead": 2, "fragment_readahead": 2}
+# DuckDB passes on no filter if any column holds a nested dictionary, so labels are offered as text.
+_NOTES = notes.COLUMN.with_type(pa.list_(notes.note_type(pa.string())))
 
 
 class StoredRows(ds.FileSystemDataset):  # type: ignore[misc]
@@ -41,7 +43,7 @@ class StoredRows(ds.FileSystemDataset):  # type: ignore[misc]
         return self._dataset(fragments).scanner(**query | self._options)
 
     def _offered(self) -> pa.Schema:
-        return self._stored.append(notes.COLUMN)  # It is null in a file that lacks it.
+        return self._stored.append(_NOTES)  # It is null in a file that lacks it.
 
     def _files_for(self, condition: ds.Expression | None) -> list[ShardFile]:
         files, pairings = list(self._inventory.sound), self._inventory.manifest.pairings
@@ -129,9 +131,9 @@ class MirroredRows(StoredRows):
 
 
 def _with_notes(batch: pa.RecordBatch) -> pa.RecordBatch:
-    if notes.COLUMN.name in batch.schema.names:
-        return batch
-    return batch.append_column(notes.COLUMN, pa.nulls(len(batch), notes.COLUMN.type))
+    if _NOTES.name not in batch.schema.names:
+        return batch.append_column(_NOTES, pa.nulls(len(batch), _NOTES.type))
+    return batch.set_column(batch.num_columns - 1, _NOTES, batch[_NOTES.name].cast(_NOTES.type))
 
 
 def _mirrors(table_nos: pa.Array, hand_nos: pa.Array, tables: int) -> tuple[Any, Any]:

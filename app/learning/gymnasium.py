@@ -65,6 +65,8 @@ class _Tables(gymnasium.vector.VectorEnv):  # type: ignore[misc]
 
     def reset(self, *, seed: int | None = None, options: object = None) -> tuple[Any, Any]:
         """Deal from a seed. With none, the deals are the environment's own, and after that new."""
+        if isinstance(options, dict) and not np.all(options.get("reset_mask", True)):
+            raise UsageError("tables start again by themselves, so reset takes no reset_mask")
         deals = seed
         if seed is None and self._step:
             deals = int(self.np_random.integers(2**63))

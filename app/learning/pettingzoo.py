@@ -1,6 +1,7 @@
 """Each game as a PettingZoo environment, in which an episode is one table of one board."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from typing import Any, ClassVar
 
 import numpy as np
@@ -31,7 +32,12 @@ def env(
     render_mode: str | None = None,
 ) -> Any:
     """An environment with the observations and actions of `VectorEnv`."""
-    return OrderEnforcingWrapper(_Environment(game, rules, render_mode))
+    return _InOrder(_Environment(game, rules, render_mode))
+
+
+class _InOrder(OrderEnforcingWrapper):  # type: ignore[misc]
+    def __copy__(self) -> Any:
+        return deepcopy(self)  # A copy that shared the table would move with the original.
 
 
 class _Environment(AECEnv):  # type: ignore[misc]

@@ -41,6 +41,9 @@ class Seated:
         entrants: list[list[Entrant | None]] = [
             [None if name is None else entrant_for(name) for name in halves] for halves in wanted
         ]
+        for each in (each for halves in entrants for each in halves if each):
+            if any(part.program or part.starts_program for part in each.parts):
+                raise UsageError(f"{each.name} is a program, which would need a process a table")
         self.cards = tuple(first.convention_card if first else None for first, _ in entrants)
         bidders = [(it.name, it.convention_card) if it else ("", None) for it, _ in entrants]
         for side in (0, 1) if len(entrants) == 4 else ():
@@ -48,14 +51,14 @@ class Seated:
         self.makers: list[list[Maker | None]] = []
         """By seat, for the bidding and for the play. None leaves that to the learner."""
         self.batches: dict[tuple[int, int], Any] = {}
-        """By seat and phase, a batch method."""
+        """By seat and phase, a batch method and the most rows that it takes."""
         for seat, halves in enumerate(entrants):
             own = {id(each): self._maker(each, game, rulebook) for each in halves if each}
             self.makers.append([own.get(id(each)) for each in halves])
             for is_play, each in enumerate(halves):
                 for phase, make in batch_methods(each, game).items() if each else ():
                     if (game.phases[phase] == "play") == is_play:
-                        self.batches[seat, phase] = make()
+                        self.batches[seat, phase] = make(), each.batch_size
 
     def _maker(self, entrant: Entrant, game: Game, rulebook: Rulebook) -> Maker:
         take_seat = partial(seater(entrant, game, rulebook), self.cards)

@@ -23,10 +23,9 @@ class StableBaselinesEnv(VecEnv):  # type: ignore[misc]
 
     def step_wait(self) -> tuple[Any, Any, Any, list[dict[str, Any]]]:
         observations, rewards, done, _, info = self._tables.step(self._actions)
-        infos = [
-            {"terminal_observation": info["final_obs"][row]} if has_ended else {}
-            for row, has_ended in enumerate(done)
-        ]
+        infos = [{"illegal": is_illegal} for is_illegal in info["illegal"].tolist()]
+        for row in done.nonzero()[0]:
+            infos[row]["terminal_observation"] = info["final_obs"][row]
         return observations, rewards, done, infos
 
     def env_method(self, method_name: str, *_: Any, indices: Any = None, **__: Any) -> list[Any]:

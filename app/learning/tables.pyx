@@ -32,6 +32,10 @@ cdef enum:
     MOST_SKIPPED = 10_000
     KEPT_ARRAYS = 3
 
+# The lanes after the learner's: a board's other table, and two for `try_out`.
+cdef enum:
+    OTHER_TABLE, TRIED, USUAL, SPARE_LANES
+
 ctypedef struct place_t:
     PyObject* robots[4][2]  # By seat, and whether the cards are being played.
     bint has_learner_moved  # On this board.
@@ -51,11 +55,11 @@ ctypedef struct rows_t:
 @cython.final
 cdef class LearningTables(Lanes):
     """`robots[seat]` has two halves, for bidding and for play. Each is None where the learner
-    decides, or else a function that makes a bidder and a player. `batches[seat, phase]` answers
-    for them at many tables at once.
+    decides, or else a function that makes a bidder and a player. `batches[seat, phase]` is a
+    method that answers for them at many tables at once, and its limit.
 
-    `others` sit at each board's other table, if rewards are margins. If `cycle` is not 0, the
-    boards start again after so many.
+    `others` sit at each board's other table, if rewards are margins, and `stand_ins` finish the
+    tables of `try_out`. If `cycle` is not 0, the boards start again after so many.
     """
 
     cdef Rewards rewards
@@ -64,21 +68,21 @@ cdef class LearningTables(Lanes):
     cdef dict batches
     cdef tuple cards
     cdef bint is_batched[4 * MAX_PHASES]
-    cdef bint is_duplicate, is_busy, is_started
+    cdef bint is_duplicate, has_stand_ins, is_busy, is_started
     cdef bint of_cards[MAX_PHASES]
     cdef uint32_t cycle
-    cdef int count, actions  # There is one more lane than `count`, for the other table.
+    cdef int count, actions
     cdef bytearray codes
     cdef rows_t rows
     cdef list spares
 
     def __cinit__(
         self, Boards boards not None, int size, uint32_t cycle, Rewards rewards not None, robots,
-        others, dict batches not None, tuple cards not None,
+        others, stand_ins, dict batches not None, tuple cards not None,
     ):
         if not 0 < size < 1 << 24 or rewards.rulebook is not boards.rulebook:
             raise ValueError("these tables cannot be made")
-        self.make_lanes(boards, size + 1)
+        self.make_lanes(boards, size + SPARE_LANES)
         self.count, self.cycle, self.rewards = size, cycle, rewards
         self.is_duplicate, self.seated, self.spares = others is not None, [], []
         self.actions, self.codes = len(self.encoder.actions), bytearray(size)
@@ -88,11 +92,13 @@ cdef class LearningTables(Lanes):
         self.batches = {seat * MAX_PHASES + phase: each for (seat, phase), each in batches.items()}
         for key in range(4 * MAX_PHASES):
             self.is_batched[key] = key in self.batches
-        self.places = <place_t*>PyMem_Calloc(size + 1, sizeof(place_t))
+        self.places = <place_t*>PyMem_Calloc(size + SPARE_LANES, sizeof(place_t))
         if self.places == NULL:
             raise MemoryError
-        for lane in range(size + self.is_duplicate):
-            self.seat_robots(lane, others if lane == size else robots)
+        self.has_stand_ins = stand_ins is not None
+        for lane, seated in enumerate([*[robots] * size, others, stand_ins, stand_ins]):
+            if seated is not None:
+                self.seat_robots(lane, seated)
 
     def __dealloc__(self):
         PyMem_Free(self.places)
@@ -105,7 +111,7 @@ cdef class LearningTables(Lanes):
             for half in range(2):
                 if robots[seat][half] is not None:
                     robot = <Robot?>made[robots[seat][half]][half]
-                    if not lane % self.count and not plays(robot.game or game, game):
+                    if not 0 < lane < self.count and not plays(robot.game or game, game):
                         raise TypeError("every robot must play this game")
                     self.seated.append(robot)
                     self.places[lane].robots[seat][half] = <PyObject*>robot
@@ -149,6 +155,47 @@ cdef class LearningTables(Lanes):
             self.is_busy = False
             visit_folder(-1)
         return arrays
+
+    def try_out(self, rows, actions):
+        """By seat, the margin of each row's action over the stand-in's, on a copy of the table."""
+        cdef Py_ssize_t at, size = len(rows)
+        if not self.has_stand_ins:
+            raise UsageError("try_out needs a stand_in, which finishes the tables that it tries")
+        if not self.is_started:
+            raise UsageError("call reset() first" if not self.is_busy else "a step is under way")
+        cdef const int64_t* lanes = <int64_t*>sized_address(rows, 8 * size, False)
+        cdef const int64_t* columns = <int64_t*>sized_address(actions, 8 * size, False)
+        tries = []
+        for at in range(size):
+            if not 0 <= lanes[at] < self.count:
+                raise UsageError(f"there is no row {lanes[at]}")
+            tries.append((lanes[at], self.checked(lanes[at], columns[at])))
+        margins = np.zeros((size, 4), np.float32)
+        cdef float* by_seat = <float*>address(margins)
+        cdef int lane, code, latest = -1
+        cdef lane_t* spare = self.lanes + self.count
+        self.is_busy, self.is_started = True, False
+        try:
+            for at, (lane, code) in enumerate(tries):
+                with nogil:
+                    if lane != latest:
+                        self.finish_copy(lane, self.count + USUAL, -1)
+                    self.finish_copy(lane, self.count + TRIED, code)
+                    self.rewards.add_margins(
+                        &spare[TRIED].state, &spare[USUAL].state, by_seat + 4 * at
+                    )
+                latest = lane
+        finally:
+            self.is_busy, self.is_started = False, True
+            visit_folder(-1)
+        return margins
+
+    cdef int finish_copy(self, int lane, int copy, int action) except -1 nogil:
+        self.lanes[copy] = self.lanes[lane]
+        self.wake_robots(copy)
+        if action >= 0:
+            self.rulebook.apply(&self.lanes[copy].state, action)
+        return self.advance(copy)
 
     def view(self, int lane):
         if not self.is_started:
@@ -257,20 +304,23 @@ cdef class LearningTables(Lanes):
         return self.sit_down(lane)
 
     cdef int sit_down(self, int lane) except -1 nogil:
+        self.wake_robots(lane)
+        return self.start_table(lane)
+
+    cdef void wake_robots(self, int lane) noexcept nogil:
         cdef PyObject** robots = &self.places[lane].robots[0][0]
         cdef int at
         for at in range(8):
             if robots[at] != NULL:
                 (<Robot>robots[at]).new_table()
-        return self.start_table(lane)
 
     cdef int end_table(self, int lane) except -1 nogil:
         cdef lane_t* own = &self.lanes[lane]
-        cdef lane_t* other = &self.lanes[self.count]
+        cdef lane_t* other = &self.lanes[self.count + OTHER_TABLE]
         if self.is_duplicate:
             other.board, other.deal = own.board, own.deal
-            self.sit_down(self.count)
-            self.advance(self.count)
+            self.sit_down(self.count + OTHER_TABLE)
+            self.advance(self.count + OTHER_TABLE)
             self.rewards.add_margins(&own.state, &other.state, self.rows.rewards + 4 * lane)
         self.rows.done[lane] = True
         return 0
@@ -285,7 +335,8 @@ cdef class LearningTables(Lanes):
             if not asked:
                 return
             key = max(asked, key={key: len(lanes) for key, lanes in asked.items()}.get)
-            answers = self.ask_batch(self.batches[key], asked[key], self.cards)
+            method, most = self.batches[key]
+            answers = self.ask_batch(method, asked[key][:most], self.cards)
             for lane, (choice, _) in zip(asked[key], answers):
                 if not is_legal(&self.lanes[lane].state.view, choice):
                     seat = SEATS[key // MAX_PHASES]

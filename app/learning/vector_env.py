@@ -48,6 +48,7 @@ class VectorEnv:
     `robots` gives seats to robots, as in `{"EW": "sayc"}`. A `bidder` or a `player` does
     that half for the learner. With `duplicate`, which says who sits at a second table, rewards are
     margins over that table. `deals` are played in a cycle, and `tricks` are their solved tables.
+    A `stand_in` makes the learner's moves at the tables of `try_out`.
     """
 
     def __init__(
@@ -64,6 +65,7 @@ class VectorEnv:
         deals: str | os.PathLike[str] | Iterable[Deal[Any] | str] | None = None,
         tricks: ArrayLike | None = None,
         first_board: int = 1,
+        stand_in: Named | None = None,
     ) -> None:
         self._game = game_named(game)
         if not isinstance(rules or {}, Mapping):
@@ -82,8 +84,13 @@ class VectorEnv:
         self._own = Seated(self._game, self._rulebook, robots or {}, bidder, player)
         if all(bids and (plays or self._is_unplayed) for bids, plays in self._own.makers):
             raise UsageError("robots make every move, so nothing is left for the learner")
-        if duplicate is not None and self._game.is_field_scored(self._rulebook.rules):
-            raise UsageError("duplicate needs a scoring in which two tables make a margin")
+        for name, given in ("duplicate", duplicate), ("stand_in", stand_in):
+            if given is not None and self._game.is_field_scored(self._rulebook.rules):
+                raise UsageError(f"{name} needs a scoring in which two tables make a margin")
+        self._stand_ins: Any = None
+        if stand_in is not None:
+            halves = bidder or stand_in, player or stand_in
+            self._stand_ins = Seated(self._game, self._rulebook, robots or {}, *halves).makers
         self._others: Any = (
             None if duplicate is None else Seated(self._game, self._rulebook, duplicate).makers
         )
@@ -103,6 +110,19 @@ class VectorEnv:
         if columns.shape != (self.tables,) or columns.dtype.kind not in "iu":
             raise UsageError(self._misshapen(actions, columns))
         return self._step_of(self._tables.step(np.ascontiguousarray(columns, np.int64)))
+
+    def try_out(self, rows: ArrayLike, actions: ArrayLike) -> NDArray[np.float32]:
+        """By seat, how much more each action would earn in its row than the stand-in's own choice.
+
+        Both are played out by the stand-in, on copies of the table. The environment is unchanged.
+        """
+        pair = _array(rows), _array(actions)
+        is_whole = all(each.dtype.kind in "iu" or each.shape == (0,) for each in pair)
+        if not (is_whole and pair[0].ndim == 1 and pair[0].shape == pair[1].shape):
+            given = f"{brief(rows, 40)} and {brief(actions, 40)}"
+            raise UsageError(f"give a list of rows and one action for each, not {given}")
+        margins = self._tables.try_out(*(np.ascontiguousarray(each, np.int64) for each in pair))
+        return margins[:, : self._rulebook.seats]
 
     def view(self, row: int) -> Any:
         """The view of a row's decision, as a robot would be given it."""
@@ -129,7 +149,8 @@ class VectorEnv:
         self.seed = str(seed)
         boards = Boards(self._rulebook, self.seed, self._given)
         cycle = len(self._given) // PACKED.size
-        robots = self._own.makers, self._others, self._own.batches, self._own.cards
+        own = self._own
+        robots = own.makers, self._others, self._stand_ins, own.batches, own.cards
         self._tables = LearningTables(boards, self.tables, cycle, self._rewards, *robots)
 
     def _read_deals(self, deals: object, tricks: ArrayLike | None) -> tuple[bytes, Solved]:

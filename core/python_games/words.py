@@ -76,6 +76,7 @@ def story(view: Any, say: Say) -> Iterator[str]:
 def further(view: Any, say: Say) -> Iterator[str]:
     outline = view.rules._name.outline
     yield outline.summary
+    yield "A higher score is better, so points that count against a player are shown below zero."
     for suit in outline.suits:
         cards = outline.pack.suit(suit) - view.trumps
         if ranked := sorted(cards, key=view.strength, reverse=True):
@@ -103,7 +104,8 @@ def _trumps(view: Any, say: Say) -> str:
     others = [card for card in view.trumps if card.suit != view.trump_suit]
     named = [say(card) for card in sorted(others, key=view.strength, reverse=True)]
     named = [name for name in named if not name.endswith(TWIN)]
-    return " ".join(named + [say(_Suit(view.trump_suit))] * bool(view.trump_suit))
+    suit = view.trump_suit and say(_Suit(view.trump_suit))
+    return " and ".join(filter(None, [" ".join(named), suit]))
 
 
 def _told(event: Event, say: Say) -> str:

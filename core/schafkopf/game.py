@@ -74,6 +74,8 @@ def roles(view: SchafkopfView) -> dict[Seat, str]:
 
 
 def further(view: SchafkopfView, say: Say) -> Iterator[str]:
+    yield "An ace is 11 points, a ten 10, a king 4, an Ober 3 and an Unter 2. Declarer needs 61."
+    yield "From the highest, a plain suit ranks A T K O U 9 8 7, less any that are trumps."
     if isinstance(view, SchafkopfPlayView):
         if view.called_ace:
             yield f"The called ace is {say(view.called_ace)}, and its holder is declarer's partner."

@@ -1,6 +1,6 @@
 """The options of Spades, and how a duplicate match seats and stores it."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -89,6 +89,11 @@ def goal(rules: SpadesRules) -> str:
     return f"A game ends at {rules.target} or at {rules.floor}. Ten bags cost {rules.bag_penalty}."
 
 
+def further(view: Any, say: Say) -> Iterator[str]:
+    jokers = " SB is the big joker and SL the little one." if view.rules.jokers else ""
+    yield f"Spades are trumps. A bid is the tricks that you mean to take, and Nil is none.{jokers}"
+
+
 def _left_to_pass(view: object) -> str:
     left = getattr(view, "cards_to_pass", 0)
     return f"{counted(left, 'card')} to go" if left else ""
@@ -130,6 +135,7 @@ GAME = Game(
     display=Display(
         bids_tricks=True,
         detail=_left_to_pass,
+        further=further,
         goal=goal,
         phases={
             "blind_nil": {

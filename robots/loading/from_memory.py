@@ -45,12 +45,7 @@ def as_in_memory(part: Part, digest_in_file: Callable[[Part], str]) -> Part:
     file = io.BytesIO()
     with _by_value(live, snapshot) as modules:
         pickler = _Sender(file, live, modules, snapshot, has_file=part.module != IN_MEMORY)
-        try:
-            pickler.dump(live)
-        except Exception as error:
-            raise UsageError(
-                f"it holds something that cannot be sent to workers: {error}"
-            ) from None
+        _dump(pickler, live)
     for name in sorted(pickler.left_behind):
         log.warning("%s cannot be sent to workers, so its file's own is used.", name)
     pickled = Pickled(file.getvalue(), digest)
@@ -65,11 +60,7 @@ def pickled_class(live: type) -> Pickled:
         if home and not _is_by_value(home.__name__):
             cloudpickle.register_pickle_by_value(home)
             stack.callback(cloudpickle.unregister_pickle_by_value, home)
-        try:
-            _Pickler(file).dump(live)
-        except Exception as error:
-            cause = f"holds something that cannot be sent to workers: {error}"
-            raise UsageError(f"{live.__name__} {cause}") from None
+        _dump(_Pickler(file), live)
         return Pickled(file.getvalue(), digest_in_memory(live, snapshot)[:16])
 
 
@@ -97,8 +88,30 @@ def digest_in_memory(value: object, snapshot: Snapshot) -> str:
     """A digest of a value and all that it reaches, which is the same in every process."""
     file = io.BytesIO()
     with _by_value(value, snapshot) as modules:
-        _Digester(file, {each.__name__ for each in modules}).dump(value)
+        _dump(_Digester(file, {each.__name__ for each in modules}), value)
     return sha256(file.getvalue()).hexdigest()
+
+
+def _dump(pickler: "_Pickler", value: Any) -> None:
+    try:
+        pickler.dump(value)
+    except Exception as error:
+        held = dict(getattr(value, "__dict__", {}))
+        for function in filter(inspect.isfunction, [value, *held.values()]):
+            held |= inspect.getclosurevars(function).globals
+        blamed = [n for n, v in held.items() if not (callable(v) or n[:2] == "__" or _can_send(v))]
+        raise UsageError(
+            f"{getattr(value, '__name__', 'it')} holds something that cannot be sent to workers: "
+            f"{', '.join(blamed) or error}. A robot makes its clients and connections in `setup`."
+        ) from None
+
+
+def _can_send(value: object) -> bool:
+    try:
+        _Pickler(io.BytesIO()).dump(value)
+    except Exception:
+        return False
+    return True
 
 
 @contextmanager
@@ -161,12 +174,10 @@ class _Sender(_Pickler):
     def persistent_id(self, value: object) -> tuple[str, str, str] | None:
         if id(value) not in self._names or isinstance(value, type | ModuleType | FunctionType):
             return None
-        try:
-            _Pickler(io.BytesIO()).dump(value)
-        except Exception:
-            self.left_behind.add(self._names[id(value)][1])
-            return *self._names[id(value)], digest_in_memory(value, self._snapshot)
-        return None
+        if _can_send(value):
+            return None
+        self.left_behind.add(self._names[id(value)][1])
+        return *self._names[id(value)], digest_in_memory(value, self._snapshot)
 
 
 class _Digester(_Pickler):

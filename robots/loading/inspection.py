@@ -40,8 +40,9 @@ class ClassInfo(NamedTuple):
 def inspect_class(part: Part, game: str | None, check: bool = True) -> ClassInfo:
     """Import a robot and check its parameters, without the cost of its set-up."""
     robot = instances.robot_class(part, game_named(game) if game else None)
+    arguments = instances.arguments_for(robot, part)
     if check:
-        instances.check_parameters(robot, part.arguments)
+        instances.check_parameters(robot, arguments)
     for name in ("cpus", "gpus", "memory_mb"):
         amount = getattr(robot, name)
         if not isinstance(amount, int | float) or not 0 <= amount < 1 << 60:
@@ -51,7 +52,7 @@ def inspect_class(part: Part, game: str | None, check: bool = True) -> ClassInfo
         raise UsageError(f"{robot.__name__}.batch_size must be from 1 to {MAX_BATCH}")
     card = getattr(robot, "convention_card", None)
     if check and hasattr(robot, "_card_for"):
-        card = robot._card_for(part.arguments)
+        card = robot._card_for(arguments)
     if card is not None and type(card) is not ConventionCard:
         raise UsageError(f"{robot.__name__}.convention_card must be a ConventionCard")
     summary, parameters = _described(robot, part.parameters)
@@ -67,15 +68,13 @@ def inspect_class(part: Part, game: str | None, check: bool = True) -> ClassInfo
         convention_card=card,
         batch_size=1 if hasattr(robot, instances.ENDING) else batch_size,
         doubts=tuple(_near_misses(robot, game_named(family_of(robot.game)))),
-        methods=tuple(own_methods(robot, part.arguments) if check else ()),
+        methods=tuple(own_methods(robot, arguments) if check else ()),
         concurrency=_concurrency_of(robot, part.parameters),
     )
 
 
 def _concurrency_of(robot: type[Robot], parameters: Mapping[str, object]) -> int | None:
-    methods = game_named(family_of(robot.game)).phases.values()
-    found = [getattr(robot, name) for name in methods]
-    if not any(map(inspect.iscoroutinefunction, [*found, *map(inspect.unwrap, found)])):
+    if not instances.waits(robot):
         return None
     tables = parameters.get("concurrency", robot.concurrency)
     if type(tables) is not int or not 1 <= tables <= MAX_CONCURRENCY:

@@ -9,7 +9,7 @@ from typing import Any
 
 from trickwise.core.conventions import ConventionCard
 from trickwise.core.errors import TrickwiseError, UsageError, unknown
-from trickwise.core.game import Game, other_game, plays
+from trickwise.core.game import Game, family_of, game_named, other_game, plays
 from trickwise.core.python_games.watchdog import watch_rules
 from trickwise.core.rulebook import Rulebook
 from trickwise.robots.base import ByPhase, Robot, compiled_base, is_compiled
@@ -110,6 +110,25 @@ def parameters_of(robot: type[Robot]) -> Mapping[str, inspect.Parameter] | None:
         return None
 
 
+def waits(robot: type[Robot]) -> bool:
+    """Whether a robot has async methods, or says how many of its tables may wait."""
+    methods = [getattr(robot, name) for name in game_named(family_of(robot.game)).phases.values()]
+    is_async = any(map(inspect.iscoroutinefunction, [*methods, *map(inspect.unwrap, methods)]))
+    return is_async or robot.concurrency != Robot.concurrency
+
+
+def arguments_for(robot: type[Robot], part: Part) -> dict[str, object]:
+    """What the class is given. Any robot that waits takes `concurrency`, declared or not."""
+    given = dict(part.arguments)
+    if (
+        "concurrency" in given
+        and waits(robot)
+        and "concurrency" not in (parameters_of(robot) or {})
+    ):
+        del given["concurrency"]
+    return given
+
+
 def check_parameters(robot: type[Robot], given: Mapping[str, object]) -> None:
     declared = parameters_of(robot)
     try:
@@ -159,16 +178,17 @@ def maker(
     """A function that makes the robot. The first call for a part runs its set-up."""
     with printing_as(entrant.name):
         robot = robot_class(part, game)
+    arguments = arguments_for(robot, part)
     if part.key not in _prepared or _prepared[part.key][0] is not robot:
         try:
             with surroundings_of(part.code).loading(), printing_as(entrant.name):
-                _prepared[part.key] = robot, prepare(robot, part.arguments)
+                _prepared[part.key] = robot, prepare(robot, arguments)
         except UsageError as error:
             raise UsageError(f"{entrant.name} failed in its set-up: {error}") from None
         except (Exception, SystemExit) as error:
             detail = describe_exception(error)
             raise TrickwiseError(f"{entrant.name} failed in its set-up:\n{detail}") from None
-    make = partial(_prepared[part.key][1], **part.arguments)
+    make = partial(_prepared[part.key][1], **arguments)
     return partial(_told, make, move_time, game.name) if issubclass(robot, WatchesClock) else make
 
 

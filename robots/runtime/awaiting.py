@@ -1,19 +1,37 @@
 """Runs robots' async methods, all on one event loop, so that their clients and locks may last."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Generator
+from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
+from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import Any
 
 Outcome = tuple[Any, BaseException | None]
 """An answer, or else what was raised."""
+Around = Callable[[], AbstractContextManager[object]]
+
+_around: ContextVar[Around | None] = ContextVar("around", default=None)
 
 
 @cache
 def own_loop() -> asyncio.AbstractEventLoop:
-    return asyncio.new_event_loop()
+    loop = asyncio.new_event_loop()
+    loop.set_task_factory(_new_task)
+    return loop
+
+
+def _new_task(loop: Any, coroutine: Any, **options: Any) -> Any:
+    around = _around.get()
+    return asyncio.Task(InSteps(coroutine, around) if around else coroutine, loop=loop, **options)
+
+
+def start_within(awaitable: Awaitable[Any], around: Around) -> asyncio.Task[Outcome]:
+    """A task that does all its work within `around()`, as do any tasks that it starts."""
+    context = copy_context()
+    context.run(_around.set, around)
+    return context.run(own_loop().create_task, outcome_of(awaitable))
 
 
 def finished(awaitable: Awaitable[Any]) -> Any:
@@ -54,25 +72,25 @@ def _run(loop: asyncio.AbstractEventLoop, task: asyncio.Task[Outcome]) -> Outcom
     return loop.run_until_complete(task)
 
 
-class InSteps:
-    """An awaitable that runs within `around()`, which it leaves whenever it has to wait."""
+class InSteps(Coroutine[Any, Any, Any]):
+    """A coroutine that runs within `around()`, which it leaves whenever it has to wait."""
 
-    def __init__(
-        self, awaitable: Awaitable[Any], around: Callable[[], AbstractContextManager[object]]
-    ) -> None:
-        self._awaitable, self._around = awaitable, around
+    def __init__(self, coroutine: Any, around: Around) -> None:
+        self._coroutine, self._around = coroutine, around
 
-    def __await__(self) -> Generator[Any, Any, Any]:
-        steps = self._awaitable.__await__()
-        resume: Callable[[Any], Any] = steps.send
-        given = None
-        while True:
-            with self._around():
-                try:
-                    awaited = resume(given)
-                except StopIteration as stop:
-                    return stop.value
-            try:
-                resume, given = steps.send, (yield awaited)
-            except BaseException as error:
-                resume, given = steps.throw, error
+    def send(self, value: Any) -> Any:
+        with self._around():
+            return self._coroutine.send(value)
+
+    def throw(self, *error: Any) -> Any:
+        with self._around():
+            return self._coroutine.throw(*error)
+
+    def close(self) -> None:
+        self._coroutine.close()
+
+    def __await__(self) -> Any:
+        raise TypeError("only a task runs this")
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._coroutine, name)  # Libraries inspect their tasks' coroutines.

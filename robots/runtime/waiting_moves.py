@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from trickwise.robots.runtime import global_random
-from trickwise.robots.runtime.awaiting import InSteps, Outcome, finished, outcome_of, own_loop
+from trickwise.robots.runtime.awaiting import Outcome, finished, start_within
 from trickwise.robots.runtime.pauses import running_time
 from trickwise.robots.runtime.python_seat import Unanswered
 
@@ -25,6 +25,7 @@ class Move:
     generators: global_random.State
     seconds: float
     """How long it has run, less how long the loop had been idle before it began."""
+    is_over: bool = False
 
 
 class WaitingMoves:
@@ -45,8 +46,9 @@ class WaitingMoves:
 
     def add(self, lane: int, unanswered: Unanswered, seconds: float) -> None:
         move = Move(lane, unanswered, global_random.state(), seconds - self._idle)
-        steps = InSteps(unanswered.awaitable, partial(self._running, move))
-        self._moves[own_loop().create_task(outcome_of(steps))] = move
+        task = start_within(unanswered.awaitable, partial(self._running, move))
+        task.add_done_callback(lambda _: setattr(move, "is_over", True))
+        self._moves[task] = move
 
     def wait(self) -> list[tuple[int, Unanswered, Outcome | None, float]]:
         """Some moves that have ended: the lane, the outcome or None if it is late, and the time."""
@@ -88,6 +90,9 @@ class WaitingMoves:
 
     @contextmanager
     def _running(self, move: Move) -> Iterator[None]:
+        if move.is_over:  # A task that outlives its move, such as a client's, belongs to no table.
+            yield
+            return
         self._on_step(move.lane)
         started = running_time()
         global_random.restore(move.generators)

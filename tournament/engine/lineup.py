@@ -51,10 +51,9 @@ def seat_pairing(
     adjudicator, limit = coded_adjudicator(settings, job), settings.move_time
     referee = Referee(boards, sheet, seatings, lineup, in_python, limit, adjudicator, chargeable)
     referee.skips_from = job.skips_from
-    tables_at_once = job.concurrency or 1
-    if any(part.program or part.starts_program for each in job.entrants for part in each.parts):
-        tables_at_once = 1  # A program must hear how each hand ends, and a rehearsal tells it none.
-    if job.batch_size == tables_at_once == 1:
+    # A program must hear how each hand ends, and a rehearsal tells it none.
+    has_program = any(p.program or p.starts_program for each in job.entrants for p in each.parts)
+    if has_program if job.concurrency else job.batch_size == 1:
         return referee
     from trickwise.tournament.engine.batcher import Batcher  # Deferred: these import NumPy.
     from trickwise.tournament.engine.waiter import Waiter
@@ -64,8 +63,8 @@ def seat_pairing(
         is_built_in = job.entrants[seatings[table][at]].is_built_in
         return lineup[table][at] if is_built_in else seat(table, at)
 
-    if tables_at_once > 1:
-        stage = referee, boards, sheet, seatings, lane_seat, tables_at_once, limit, adjudicator
+    if job.concurrency:
+        stage = referee, boards, sheet, seatings, lane_seat, job.concurrency, limit, adjudicator
         return Waiter(*stage, chargeable)
     methods = {
         (side, phase): make

@@ -89,6 +89,11 @@ cdef class Sheet:
         return self.cursor.is_rehearsing
 
     @property
+    def singly_until(self):
+        """The last board of a rehearsal that failed, or 0."""
+        return self.cursor.singly_until
+
+    @property
     def slowest(self):
         """The first robot's slowest timed move: seconds, table, hand, and the actions before it."""
         return self.cursor.slowest_seconds[0], *[self.cursor.slowest_move[0][i] for i in range(3)]

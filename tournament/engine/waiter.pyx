@@ -67,7 +67,7 @@ cdef class Waiter(Lanes):
                 tables = range(len(self.seatings))
                 self.scripted.learn([self.finished.pop((board, table)) for table in tables])
                 self.repeater.play(board, float("inf"))
-            elif has_rehearsed and running_time() > started + seconds:
+            elif has_rehearsed and board > self.suspect and running_time() > started + seconds:
                 break
             elif board == self.suspect or cursor.table:  # Alone, a death can be blamed.
                 self.referee.play(board, float("inf"))
@@ -116,6 +116,7 @@ cdef class Waiter(Lanes):
     cdef begin(self, int lane, uint32_t board, int table):
         (<Script>self.scripts[lane]).greeted = 0
         self.tables[lane], self.began[lane] = table, running_time()
+        self.cursor.deciding = -1  # Dealing may run a slow filter, which is no robot's move.
         self.start_board(lane, board)
         self.start_table(lane)
         if not self.advance(lane):

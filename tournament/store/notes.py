@@ -13,8 +13,13 @@ Value = bool | int | float | str
 Notes = dict[int, dict[str, Value]]
 """A hand's notes, by the number of the move."""
 
+
+def note_type(label: pa.DataType) -> pa.DataType:
+    return pa.struct({"move": pa.uint16(), "label": label, "number": pa.float64()})
+
+
 _LABEL = pa.dictionary(pa.int32(), pa.string())
-_NOTE = pa.struct({"move": pa.uint16(), "label": _LABEL, "number": pa.float64()})
+_NOTE = note_type(_LABEL)
 COLUMN = pa.field("move_notes", pa.list_(_NOTE))
 """A label is `KEY=TEXT`, or else `KEY:KIND` beside a `number`."""
 MAX_COLUMNS = 200

@@ -90,9 +90,11 @@ class Supervisor(SharingWorker):
 
     def _play(self, job: Job, seconds: float) -> Doubt | None:
         assert self.child
+        # A robot that waits goes on to the board that killed it, or the next shard would die there.
+        due = max(self.sheet.board, self.sheet.singly_until if job.concurrency else 0)
         doubt: Doubt | None = self.child.call(
             "play",
-            (job.shard.last if seconds > 0 else self.sheet.board, seconds, self.is_seeded),
+            (job.shard.last if seconds > 0 else due, seconds, self.is_seeded),
             self.settings.move_time,
             self._memory(job),
             lambda: self.sheet.decision,

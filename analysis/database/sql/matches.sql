@@ -94,6 +94,12 @@ CREATE VIEW stored.pair_margins AS FROM (
     FROM stored.rows WHERE stored.mirror() > 1 GROUP BY ALL
 ) ANTI JOIN stored.faulted USING (board, robot, opponent);
 
+-- A join would do, but a query's filter would then not reach the margins' files.
+CREATE VIEW stored.partings_with_margins AS
+SELECT * REPLACE (max(margin) OVER (PARTITION BY board, robot, opponent, table_no) AS margin)
+FROM (FROM stored.partings UNION ALL BY NAME FROM stored.pair_margins)
+QUALIFY move IS NOT NULL;
+
 -- A parting is the first move at which a table and its mirror table differ. moves.sql finds them.
 CREATE MACRO stored.partings_for(side) AS TABLE
 SELECT board, if(side = 0, robot, opponent) AS robot, if(side = 0, opponent, robot) AS opponent,
@@ -103,8 +109,7 @@ SELECT board, if(side = 0, robot, opponent) AS robot, if(side = 0, opponent, rob
     if(is_here, mirror_action, own_action) AS opponent_action,
     (table_no + if(is_here, 0, stored.mirror()))::INTEGER AS table_no,
     if(side = 0, margin, 0 - margin) AS margin
-FROM (SELECT *, stored.side(table_no, place) = side AS is_here FROM stored.partings)
-LEFT JOIN stored.pair_margins USING (board, robot, opponent, table_no);
+FROM (SELECT *, stored.side(table_no, place) = side AS is_here FROM stored.partings_with_margins);
 
 CREATE VIEW partings AS FROM stored.partings_for(0) UNION ALL FROM stored.partings_for(1);
 

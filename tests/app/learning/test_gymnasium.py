@@ -58,7 +58,7 @@ class Mine(BridgeRobot):
 
 
 class Policy(BridgeRobot):
-    sizes = ()
+    sizes, batch_size = (), 3
 
     def bid_batch(self, batch):
         Policy.sizes += (len(batch),)
@@ -78,7 +78,7 @@ def test_a_users_robot_plays_in_the_environment_as_in_a_tournament(opponent):
         )
         earned |= {boards[row]: step.rewards[row, 0] for row in np.flatnonzero(step.done)}
     if opponent is Policy:
-        assert max(Policy.sizes) > 1
+        assert max(Policy.sizes) == 3
     played = trickwise.match("bbs", opponent, boards=24, seed="s", workers=0)
     rows = played.sql("SELECT board, ns_score FROM results WHERE table_no = 1")
     assert {row["board"]: row["ns_score"] for row in rows}.items() <= earned.items()
@@ -121,7 +121,7 @@ def test_a_copy_of_a_table_plays_on_alike_and_apart(name, clone):
         table.start_board()
 
 
-@pytest.mark.parametrize("clone", [copy.deepcopy, unpickled])
+@pytest.mark.parametrize("clone", [copy.copy, copy.deepcopy, unpickled])
 def test_a_pettingzoo_environment_is_copied_in_mid_hand(clone):
     table = trickwise.pettingzoo.env("spades")
     table.reset(seed=1)

@@ -198,6 +198,7 @@ def test_boards_without_a_decision_are_passed_over():
         ({"rules": "x"}, "rules must be a dict"),
         ({"robots": {"NESW": "sayc"}}, "nothing is left"),
         ({"robots": {"N": "sayc", "NS": "bbs"}}, "seat N is given twice"),
+        ({"robots": {"N": 'program,command="true"'}}, "is a program"),
         ({"robots": {"N": "sayc,level=9"}}, "level must be"),
         ({"duplicate": {"NS": "sayc"}}, "each of the other table's seats"),
         ({"deals": []}, "give 1 to"),
@@ -269,3 +270,44 @@ def test_seated_robots_show_their_convention_cards_and_must_agree():
     assert [bool(env.view(0).convention_card(seat)) for seat in "NESW"] == [False, True] * 2
     with pytest.raises(trickwise.UsageError, match="sayc cannot partner bbs"):
         VectorEnv("bridge", 1, robots={"N": "sayc", "S": "bbs"})
+
+
+@each_game
+def test_an_action_that_is_tried_out_earns_what_taking_it_would(game, robot, rules):
+    robot = robot.replace("random", "heuristic")
+    options = {"rules": rules, "seed": "tried", "tables": 6}
+    trying = VectorEnv(game, stand_in=robot, **options)
+    step = trying.reset()
+    actions = step.legal.argmax(axis=1) + (game != "spades") * 3 * step.legal[:, 3]
+    margins = trying.try_out(range(6), actions)
+    assert margins.any()
+    assert (trying.try_out([4, 4, 1], actions[[4, 4, 1]]) == margins[[4, 4, 1]]).all()
+
+    taking, waiting = VectorEnv(game, duplicate=robot, **options), set(range(1, 7))
+
+    def choose(row, board):
+        if board in waiting:
+            waiting.remove(board)
+            return actions[row]
+        return column_of(taking, trickwise.ask(robot, taking.view(row)))
+
+    assert np.array_equal(earned(taking, choose, 6), margins)
+    taking.reset()
+    assert (trying.step(actions).observations == taking.step(actions).observations).all()
+
+
+@pytest.mark.parametrize(
+    ("stand_in", "rows", "actions", "message"),
+    [
+        (None, [0], [0], "needs a stand_in"),
+        ("sayc", [2], [0], "no row 2"),
+        ("sayc", [0], [1], "row 0: 1 is X"),
+        ("sayc", [0, 1], [0], "one action for each"),
+        ("sayc", [0], ["Pass"], "one action for each"),
+    ],
+)
+def test_what_cannot_be_tried_out_is_refused(stand_in, rows, actions, message):
+    env = VectorEnv("bridge", 2, stand_in=stand_in)
+    env.reset()
+    with pytest.raises(trickwise.TrickwiseError, match=message):
+        env.try_out(rows, actions)

@@ -105,7 +105,11 @@ def test_misuse_is_named(view):
         (lambda: world.play_out(Cheat()), IllegalActionError, "N may not choose"),
         (lambda: world.play_out("heuristc"), UsageError, "heuristic"),
         (lambda: world.play_out(Heuristic), UsageError, "an instance"),
-        (lambda: world.play_out(["random"] * 3), UsageError, "one robot or four"),
+        (
+            lambda: world.play_out(["random"] * 3),
+            UsageError,
+            "one robot, or one for each of 4 seats",
+        ),
         (lambda: world.play_out(BridgeRobot()), UsageError, "does not play spades"),
         (World, TypeError, "come from sample_worlds"),
         (lambda: World.__new__(World), TypeError, "come from sample_worlds"),

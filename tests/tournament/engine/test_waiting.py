@@ -1,8 +1,10 @@
 """Async robots play many tables at once, and get the results of one table at a time."""
 
 import json
+import socket
 import threading
 import time
+from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -12,6 +14,7 @@ import trickwise
 from support.commands import all_rows, command, refusal, running, shard_files, wait_for, write_robot
 from support.games import VARIANTS
 from support.outside import CHECKOUT
+from trickwise.robots import BridgeRobot
 
 ROBOT = """
 import asyncio, random
@@ -95,6 +98,54 @@ def test_a_crash_or_a_hang_is_charged_to_its_own_board(fault):
     assert all_rows("waited")["results"] == all_rows(plain.folder)["results"]
 
 
+def test_the_tasks_that_a_move_starts_have_its_clock_and_its_random_numbers():
+    think = "def think(self, view): time.sleep(0.02); return random.choice(view.legal[:2])"
+    bids = {
+        "plain": f"{think}\n def bid(self, view): return self.think(view)",
+        "async": f"async {think}\n async def bid(self, view):\n"
+        "  return (await asyncio.gather(self.think(view)))[0]",
+    }
+    found = []
+    for kind, methods in bids.items():
+        write_robot(
+            f"{kind}_bids.py", f"import asyncio, random\nclass Mine(BridgeRobot):\n {methods}"
+        )
+        robot = f"me={kind}_bids.py" + ",concurrency=16" * (kind == "async")
+        played = trickwise.match(robot, "bbs", boards=8, move_time=0.25, workers=0, **ESTIMATED)
+        assert played.faults == (0, 0)
+        found.append(all_rows(played.folder)["results"])
+    assert found[0] == found[1]
+
+
+def test_a_late_move_is_cancelled_at_any_concurrency():
+    write_robot(
+        "late.py",
+        "import asyncio\nclass Late(BridgeRobot):\n"
+        " async def bid(self, view): await asyncio.sleep(999)",
+    )
+    played = trickwise.match("late.py", "bbs", boards=1, move_time=0.1, workers=0, audit=False)
+    assert played.faults == (2, 0)
+
+
+@pytest.mark.processes
+def test_a_crash_asks_for_no_move_more_than_a_few_times():
+    table = trickwise.Table(seed="s")
+    table.start_board(8)
+    fatal = f"if str(view.hand) == '{table.deal['N']}': os._exit(9)"
+    log = (
+        f"open({str(Path('asked').absolute())!r}, 'a').write(f'{{view.hand}} {{view.auction}}\\n')"
+    )
+    write_robot(
+        "mine.py",
+        "import asyncio\nclass Mine(BridgeRobot):\n concurrency = 40\n async def bid(self, view):\n"
+        f"  {log}\n  await asyncio.sleep(0.03)\n  {fatal}\n  return 'Pass'",
+    )
+    line = "match", "mine.py", "bbs", "--boards=20", "--seed=s", "--rule=play=estimated"
+    command(*line, "--no-audit", "--out=crashed")
+    assert len(all_rows("crashed")["faults"]) == 1
+    assert max(Counter(Path("asked").read_text().splitlines()).values()) <= 3
+
+
 def test_a_slow_rival_takes_nothing_from_its_clock():
     write_twins()
     write_robot(
@@ -119,7 +170,7 @@ class Endpoint(ThreadingHTTPServer):
     def __init__(self, seconds):
         super().__init__(("127.0.0.1", 0), Answering)
         self.seconds, self.lock = seconds, threading.Lock()
-        self.calls = self.waiting = self.most_waiting = 0
+        self.calls = self.waiting = self.most_waiting = self.busy_at = 0
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def robot(self, concurrency, model="m"):
@@ -139,6 +190,7 @@ class Answering(BaseHTTPRequestHandler):
         with server.lock:
             server.calls, server.waiting = server.calls + 1, server.waiting + 1
             server.most_waiting = max(server.most_waiting, server.waiting)
+            is_busy = server.calls == server.busy_at
         time.sleep(server.seconds)
         prompt = messages[0]["content"]
         call = "1NT" if "1NT" in prompt.partition("Choose one of")[2] else "pass"
@@ -147,7 +199,7 @@ class Answering(BaseHTTPRequestHandler):
             reply = "I bid 9 spades!"
         with server.lock:
             server.waiting -= 1
-        self.send_response(200)
+        self.send_response(429 if is_busy else 200)
         self.send_header("Content-Type", "application/json")
         self.end_headers()
         self.wfile.write(json.dumps({"choices": [{"message": {"content": reply}}]}).encode())
@@ -161,12 +213,13 @@ ESTIMATED = {"rules": {"play": "estimated"}, "seed": "s"}
 
 def test_the_example_copes_with_a_model_and_the_audit_asks_little():
     with Endpoint(0.02) as endpoint:
+        endpoint.busy_at = 30
         played = trickwise.match(endpoint.robot(10), "bbs", boards=25, **ESTIMATED)
     notes = played.sql("FROM notes")
     assert (played.faults, played.audit, endpoint.most_waiting) == ((0, 0), "passed", 10)
     assert {(row["tries"], row["gave_up"]) for row in notes} == {(1, None), (2, None), (2, True)}
     assert {row["action"] for row in notes} == {"1NT", "Pass"}
-    assert 0 < endpoint.calls - sum(row["tries"] for row in notes) <= 2 * 20
+    assert 0 < endpoint.calls - 1 - sum(row["tries"] for row in notes) <= 2 * 20
 
 
 def test_the_concurrency_holds_across_pairings_and_ray_workers():
@@ -187,6 +240,17 @@ def test_a_killed_run_carries_on():
     command(*line)
     assert all_rows("killed")["results"] == rows("plain", boards=400)["results"]
     assert "me: thinking" in Path("killed/robots.log").read_text()
+
+
+def test_a_client_that_cannot_be_sent_is_named():
+    class Keeper(BridgeRobot):
+        client = socket.socket()
+
+        async def bid(self, view):
+            return "Pass"
+
+    with Keeper.client, pytest.raises(trickwise.UsageError, match=r"workers: client.*in `setup`"):
+        trickwise.match(Keeper, "bbs", boards=1)
 
 
 def test_other_commands_wait_for_it():
