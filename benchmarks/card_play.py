@@ -74,5 +74,7 @@ def speeds() -> None:
             estimate_tricks(deal, strain, Seat.SOUTH)
     each = (time.process_time() - start) / len(deals) / len(Strain)
     print(f"  An estimate, called from Python: {each * 1e6:.1f} microseconds")
+    tables = 2 / seconds("a=neural", "b=neural", boards=20_000, play="estimated")
+    print(f"  neural in every seat: {tables:,.0f} tables a core-second, target 5,000")
     level = seconds("sayc,level=3", "bbs", boards=300, play="estimated") / 2
     print(f"  sayc,level=3 in two seats: {level:.3f} s a table, target 0.1")

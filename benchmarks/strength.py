@@ -4,6 +4,7 @@ import trickwise
 
 MATCHES = (
     ("bridge", "sayc+heuristic", "sayc+basic", 2000),
+    ("bridge", "neural+heuristic", "sayc+heuristic", 20_000),
     ("bridge", "sayc+pimc", "sayc+heuristic", 200),
     ("spades", "heuristic", "random", 10_000),
     ("spades", "ismcts", "heuristic", 60),

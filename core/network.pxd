@@ -24,9 +24,9 @@ ctypedef struct notes_t:
 cdef const units_t* NO_UNITS
 
 cdef const units_t* load_weights(object path, int rows) except NULL
-# `sums` becomes `start` plus the features' rows.
-cdef void embed(
-    units_t* sums, const units_t* start, const units_t* weights, const features_t* features
+# `sums` becomes `start` plus these rows of the weights.
+cdef void add_rows(
+    units_t* sums, const units_t* start, const units_t* weights, const int* rows, int count
 ) noexcept nogil
 # These three count a negative input as zero.
 cdef void add_layer(
@@ -34,6 +34,12 @@ cdef void add_layer(
 ) noexcept nogil
 cdef void add_units(units_t* sums, const units_t* start, const units_t* inputs) noexcept nogil
 cdef float weighted_sum(const units_t* weights, const units_t* inputs) noexcept nogil
+
+
+cdef inline void embed(
+    units_t* sums, const units_t* start, const units_t* weights, const features_t* features
+) noexcept nogil:
+    add_rows(sums, start, weights, features.rows, features.count)
 
 
 cdef inline double exponential(double power) noexcept nogil:

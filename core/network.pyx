@@ -1,4 +1,4 @@
-"""The arithmetic of the small networks that estimate tricks and play cards."""
+"""The arithmetic of the small networks that estimate tricks, bid and play cards."""
 
 import struct
 
@@ -105,10 +105,10 @@ cdef const units_t* load_weights(object path, int rows) except NULL:
     return <units_t*>table
 
 
-cdef void embed(
-    units_t* sums, const units_t* start, const units_t* weights, const features_t* features
+cdef void add_rows(
+    units_t* sums, const units_t* start, const units_t* weights, const int* rows, int count
 ) noexcept nogil:
-    tw_embed(sums.of, start.of, weights.of, features.rows, features.count)
+    tw_embed(sums.of, start.of, weights.of, rows, count)
 
 
 cdef void add_layer(

@@ -11,7 +11,7 @@ import click
 
 import trickwise
 from trickwise.core.bridge.solver.solving import most_tricks, tricks_by_card
-from trickwise.robots import PlayView, Seat, Strain
+from trickwise.robots import PlayView, Seat, Strain, solve_table
 
 NOTRUMP_SHARE = 0.3
 """Notrump is the harder to learn, so it gets more than a fifth of the deals."""
@@ -32,6 +32,14 @@ def solved_strain(seed: str, board: int, _player: str | None, ranks: int = 13) -
         hands = [sum(pack[seat::4]) for seat in range(4)]
     tricks = [ranks - most_tricks(hands, strain, declarer.left) for declarer in Seat]
     return {"hands": hands, "strain": strain.code, "tricks": tricks}
+
+
+def solved_table(seed: str, board: int, _player: str | None) -> dict[str, Any]:
+    """A deal with its tricks by strain, from clubs, and by declarer, from North."""
+    table = trickwise.Table("bridge", seed=seed)
+    table.start_board(board)
+    tricks = solve_table(table.deal)
+    return {"hands": [*map(str, table.deal)], "tricks": [tricks[strain] for strain in Strain]}
 
 
 def solved_play(seed: str, board: int, player: str | None) -> dict[str, Any]:
@@ -63,6 +71,7 @@ def records(*files: Path) -> Iterator[dict[str, Any]]:
 KINDS: dict[str, Callable[[str, int, str | None], dict[str, Any]]] = {
     "tricks": solved_strain,
     "short": partial(solved_strain, ranks=10),  # Many times quicker, and it teaches nearly as much.
+    "tables": solved_table,
     "cards": solved_play,
 }
 

@@ -17,7 +17,11 @@ _TYPES: dict[object, str] = {int: "BIGINT", float: "DOUBLE", str: "VARCHAR"}
 
 
 def run_script(connection: Connection, name: str, folder: Path = SHARED_SQL) -> None:
-    connection.execute((folder / name).read_text("utf-8"))
+    # Checking every view would take longer than most queries, which check those that they use.
+    script = (folder / name).read_text("utf-8")
+    connection.execute(
+        re.sub(r"(?m)^(CREATE VIEW \S+) AS\b", r"\1 WITH (DEFER_BINDING) AS", script)
+    )
 
 
 def add_table(

@@ -41,9 +41,9 @@ class Seated:
         entrants: list[list[Entrant | None]] = [
             [None if name is None else entrant_for(name) for name in halves] for halves in wanted
         ]
-        for each in (each for halves in entrants for each in halves if each):
-            if any(part.program or part.starts_program for part in each.parts):
-                raise UsageError(f"{each.name} is a program, which would need a process a table")
+        for entrant in (each for halves in entrants for each in halves if each):
+            if any(part.program or part.starts_program for part in entrant.parts):
+                raise UsageError(f"{entrant.name} is a program, which would need a process a table")
         self.cards = tuple(first.convention_card if first else None for first, _ in entrants)
         bidders = [(it.name, it.convention_card) if it else ("", None) for it, _ in entrants]
         for side in (0, 1) if len(entrants) == 4 else ():
@@ -55,10 +55,12 @@ class Seated:
         for seat, halves in enumerate(entrants):
             own = {id(each): self._maker(each, game, rulebook) for each in halves if each}
             self.makers.append([own.get(id(each)) for each in halves])
-            for is_play, each in enumerate(halves):
-                for phase, make in batch_methods(each, game).items() if each else ():
+            for is_play, half in enumerate(halves):
+                if half is None:
+                    continue
+                for phase, make in batch_methods(half, game).items():
                     if (game.phases[phase] == "play") == is_play:
-                        self.batches[seat, phase] = make(), each.batch_size
+                        self.batches[seat, phase] = make(), half.batch_size
 
     def _maker(self, entrant: Entrant, game: Game, rulebook: Rulebook) -> Maker:
         take_seat = partial(seater(entrant, game, rulebook), self.cards)

@@ -136,8 +136,7 @@ cdef class LearningTables(Lanes):
     def step(self, actions):
         """Take one action at each table, or else none at all."""
         cdef int lane
-        if not self.is_started:
-            raise UsageError("call reset() first" if not self.is_busy else "a step is under way")
+        self.check_ready()
         cdef const int64_t* columns = <int64_t*>sized_address(actions, 8 * self.count, False)
         cdef uint8_t* codes = self.codes
         for lane in range(self.count):
@@ -161,8 +160,7 @@ cdef class LearningTables(Lanes):
         cdef Py_ssize_t at, size = len(rows)
         if not self.has_stand_ins:
             raise UsageError("try_out needs a stand_in, which finishes the tables that it tries")
-        if not self.is_started:
-            raise UsageError("call reset() first" if not self.is_busy else "a step is under way")
+        self.check_ready()
         cdef const int64_t* lanes = <int64_t*>sized_address(rows, 8 * size, False)
         cdef const int64_t* columns = <int64_t*>sized_address(actions, 8 * size, False)
         tries = []
@@ -198,11 +196,14 @@ cdef class LearningTables(Lanes):
         return self.advance(copy)
 
     def view(self, int lane):
-        if not self.is_started:
-            raise UsageError("call reset() first")
+        self.check_ready()
         if not 0 <= lane < self.count:
             raise UsageError(f"there is no row {lane}")
         return self.view_at(lane, self.cards)
+
+    cdef check_ready(self):
+        if not self.is_started:
+            raise UsageError("call reset() first" if not self.is_busy else "a step is under way")
 
     cdef int checked(self, int lane, int64_t column) except -1:
         """The code of the action in a column, if that is legal at this table."""

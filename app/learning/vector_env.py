@@ -120,7 +120,7 @@ class VectorEnv:
         is_whole = all(each.dtype.kind in "iu" or each.shape == (0,) for each in pair)
         if not (is_whole and pair[0].ndim == 1 and pair[0].shape == pair[1].shape):
             given = f"{brief(rows, 40)} and {brief(actions, 40)}"
-            raise UsageError(f"give a list of rows and one action for each, not {given}")
+            raise UsageError(f"give rows and one action for each, as whole numbers, not {given}")
         margins = self._tables.try_out(*(np.ascontiguousarray(each, np.int64) for each in pair))
         return margins[:, : self._rulebook.seats]
 

@@ -6,12 +6,15 @@ from trickwise.core.bridge.rulebook cimport open_hand, ranking_of, take_action
 from trickwise.core.randomness cimport rng_t
 from trickwise.core.dealing cimport deal_t
 from trickwise.core.hand cimport FRENCH_PACK, hcp
+from trickwise.core.network cimport units_t
 from trickwise.core.rulebook cimport state_t
 from trickwise.core.view cimport PLAY, view_t
 from trickwise.robots.bridge.bbs cimport bbs_call
 from trickwise.robots.bridge.loose_reading cimport read_loosely, shown_t
+from trickwise.robots.bridge.neural.network cimport fit_of
 from trickwise.robots.bridge.robot cimport (
-    BBS_RULES, NO_CARD, OTHER_SYSTEM, SAYC_TABLES, YELLOW_CARD, bidders_t, read_conventions
+    BBS_RULES, NEURAL_NETWORK, NO_CARD, OTHER_SYSTEM, SAYC_TABLES, YELLOW_CARD, bidders_t,
+    read_conventions,
 )
 from trickwise.robots.bridge.sayc.auctions cimport (
     BUILT_IN_BOOK, book_t, borrow, calls_missed, give_back, node_t
@@ -45,11 +48,13 @@ cdef inline double doubt(int value, int low, int high, double first, double more
 
 
 cdef int misses(const view_t* view, const shown_t* shown, int seat, cardset_t cards) noexcept nogil:
-    """How many of a seat's calls a known bidder would not have made with these cards."""
+    """Roughly how many of a seat's calls a known bidder would not have made with these cards."""
     cdef const bridge_t* bridge = bridge_of(view)
     cdef int at, missed = 0
     if shown.system == SAYC_TABLES:
         return calls_missed(<book_t*>shown.book, bridge, view.dealer, seat, cards)
+    if shown.system == NEURAL_NETWORK:
+        return fit_of(<units_t*>shown.book, bridge, view.dealer, seat, cards) < 1
     for at in range((seat - view.dealer) & 3, bridge.length, 4):
         missed += bbs_call(bridge, cards, at) != bridge.calls[at]
     return missed
@@ -72,6 +77,9 @@ cdef double weigh(const sampler_t* sampler, int seat, cardset_t cards) noexcept 
     cdef int suit, missed
     if shown.system <= OTHER_SYSTEM:
         return weigh_loosely(shown, cards)
+    cdef const view_t* view = &sampler.view
+    if shown.system == NEURAL_NETWORK:
+        return fit_of(<units_t*>shown.book, bridge_of(view), view.dealer, seat, cards)
     if shown.system != BBS_RULES:
         weight = doubt(hcp(cards), shown.min_hcp, shown.max_hcp, 0.05, 0.3)
         for suit in range(4):
@@ -80,7 +88,7 @@ cdef double weigh(const sampler_t* sampler, int seat, cardset_t cards) noexcept 
             )
     if shown.system == YELLOW_CARD:
         return weight
-    missed = misses(&sampler.view, shown, seat, cards) if weight == 1 else 2
+    missed = misses(view, shown, seat, cards) if weight == 1 else 2
     return weight * doubt(missed, 0, 0, MISFIT, 0.1)
 
 

@@ -1,5 +1,6 @@
 """Card play by perfect-information Monte Carlo: sample the hidden hands, and solve each deal."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate
@@ -13,17 +14,18 @@ from trickwise.robots.search.worlds import equivalent_actions
 
 LEVELS = range(1, 7)
 DEFAULT_LEVEL = 3
-GROWTH = (1, 1.25, 2, 3, 4)
-"""By trick, the multiplier on the number of worlds. Later tricks are far quicker to solve."""
-SAMPLES_PER_WORLD = 8
+GROWTH = (2, 2.5, 4, 6, 8)
+"""By trick, the multiple of the opening lead's worlds. Later tricks are far quicker to solve."""
+SAMPLES_PER_WORLD = 6
+FEWEST = 0.3
+"""The share of its worlds that a clear choice gets."""
 HEURISTIC_WEIGHT = 6
 """The estimate of `heuristic` counts as much as this many solved worlds."""
-HARD_WORLD_SECONDS = 0.5
 
 
 def slowest_move(level: int) -> float:
-    """The seconds that a hard opening lead may take on an ordinary processor."""
-    return float(2**level * HARD_WORLD_SECONDS)
+    """The seconds that the hardest card of the first trick may take on an ordinary processor."""
+    return float(2**level / 2)
 
 
 class PIMC(BridgeRobot):
@@ -40,18 +42,49 @@ class PIMC(BridgeRobot):
         favourite = max(worth, key=worth.__getitem__)
         if len(equivalent_actions(view)) == 1:
             return favourite
-        worlds = int(self._worlds * GROWTH[min(len(view.tricks), len(GROWTH) - 1)])
-        trick, values = view.trick, _values(view)
-        was_beaten, done = False, 0
-        for hands, times in Counter(_likely_hands(view, worlds)).items():
-            solved = tricks_by_card(hands, view.contract.strain, trick.leader, trick.cards)
+        growth = GROWTH[min(len(view.tricks), len(GROWTH) - 1)] if view.played else 1
+        worlds, trick, values = int(self._worlds * growth), view.trick, _values(view)
+        deals = list(Counter(_likely_hands(view, worlds)).items())
+        view.rng.shuffle(deals)  # Neighbours in the sample are alike, and the search may end early.
+        results, done = [], 0
+        cheaper = {card: _cheaper_winners(view, card) for card in worth}
+        for hands, times in deals:
+            results.append(tricks_by_card(hands, view.contract.strain, trick.leader, trick.cards))
             for card in worth:
-                worth[card] += times * values[solved[card]]
-            was_beaten |= solved[favourite] < max(solved.values())
-            done += times
-            if 2 * done >= worlds and not was_beaten:
+                worth[card] += times * values[results[-1][card]]
+            favourite, done = max(worth, key=worth.__getitem__), done + times
+            may_stop = done >= FEWEST * worlds and not cheaper[favourite]
+            if may_stop and _is_clear(favourite, worth, results, worlds - done):
                 break
-        return max(worth, key=worth.__getitem__)
+        # A needlessly high card must gain somewhere and cost nowhere: the sample may be misread.
+        sound = [c for c in worth if all(_outdoes(c, low, results) for low in cheaper[c])]
+        return max(sound, key=worth.__getitem__)
+
+
+def _outdoes(card: Card, other: Card, results: list[dict[Card, int]]) -> bool:
+    gains = [tricks[card] - tricks[other] for tricks in results]
+    return min(gains) >= 0 and max(gains) > 0
+
+
+def _is_clear(
+    best: Card, worth: dict[Card, float], results: list[dict[Card, int]], worlds_left: int
+) -> bool:
+    """Whether no card that has ever beaten the best one is likely to catch up with it."""
+    return all(
+        worth[best] - worth[card] > math.sqrt(worlds_left)
+        for card in worth
+        if any(tricks[card] > tricks[best] for tricks in results)
+    )
+
+
+def _cheaper_winners(view: PlayView, card: Card) -> list[Card]:
+    """For the last to play, the lower cards of a suit that would win the trick as well."""
+    if len(view.trick.cards) < 3:
+        return []
+    top = next(each for seat, each in view.trick.plays if seat == view.trick.winner)
+    others = view.legal - next(each for each in equivalent_actions(view) if card in each)
+    lower = (each for each in others if each.suit == card.suit and each.rank < card.rank)
+    return [c for c in lower if (c.rank > top.rank if c.suit == top.suit else c in view.trumps)]
 
 
 def _likely_hands(view: PlayView, worlds: int) -> Iterator[tuple[int, ...]]:

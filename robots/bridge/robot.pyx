@@ -1,12 +1,17 @@
 """The base of bridge robots, and the placeholder."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
+from trickwise.core.bridge.calls import Call
 from trickwise.core.bridge.views import BidView, PlayView
-from trickwise.core.errors import UsageError
-from trickwise.robots.bridge.systems import BBS_CARD, SAYC_CARD
+from trickwise.core.errors import UsageError, brief
+from trickwise.robots.bridge.systems import BBS_CARD, NEURAL_CARD, SAYC_CARD
 
-from trickwise.core.bridge.auction cimport PASS
+from libc.string cimport memset
+
+from trickwise.core.bits cimport holds
+from trickwise.core.bridge.auction cimport PASS, add_call, auction_is_over, legal_calls
 from trickwise.core.randomness cimport rng_t
 from trickwise.core.view cimport view_t
 
@@ -23,6 +28,13 @@ cdef object read_conventions(tuple convention_cards, bidders_t* bidders):
             bidders.systems[seat] = SAYC_TABLES
         elif card == BBS_CARD:
             bidders.systems[seat] = BBS_RULES
+        elif card == NEURAL_CARD:
+            from trickwise.robots.bridge.neural.network import shipped_network  # Few need it.
+
+            network = shipped_network()
+            bidders.systems[seat] = NEURAL_NETWORK
+            bidders.books[seat] = <void*><size_t>network.address
+            kept += (network,)
         elif card.tables and (book := _book_if_valid(card.tables)) is not None:
             bidders.systems[seat], bidders.books[seat] = SAYC_TABLES, <void*><size_t>book.address
             kept += (book,)
@@ -41,6 +53,20 @@ def _book_if_valid(tables):
         return book_of(tables)
     except UsageError:  # Another robot's bad card must not be this one's fault.
         return None
+
+
+cdef replay(auction, bridge_t* bridge):
+    if isinstance(auction, (str, bytes)) or not isinstance(auction, Sequence):
+        raise UsageError(f"an auction is a list of calls, not {brief(auction)}")
+    memset(bridge, 0, sizeof(bridge_t))
+    for number, text in enumerate(auction, 1):
+        call = Call(text)
+        if auction_is_over(bridge):
+            raise UsageError(f"call {number}, {call}, comes after the end of the auction")
+        if not holds(legal_calls(bridge, bridge.length & 3), call.code):
+            why = "is too low" if call.is_bid else "is not allowed there"
+            raise UsageError(f"call {number} of the auction, {call}, {why}")
+        add_call(bridge, bridge.length & 3, call.code)
 
 
 cdef class BridgeRobot(Robot):

@@ -6,6 +6,7 @@ from trickwise.core.conventions import ConventionCard
 
 SAYC_CARD = ConventionCard("SAYC", notes="five-card majors, 15-17 notrump, weak twos")
 BBS_CARD = ConventionCard("BBS", notes="natural, 14-18 notrump, strong twos and threes")
+NEURAL_CARD = ConventionCard("Neural", notes="a self-taught system: ask what a call shows")
 
 
 def describe_openings(bidder: Any) -> str:

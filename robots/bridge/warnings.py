@@ -29,7 +29,7 @@ def warnings_for(
             seconds = slowest_move(int(player.parameters.get("level", DEFAULT_LEVEL)))
             if seconds > move_time:
                 yield (
-                    f"{entrant.name} may need more than {move_time:g} s for a hard opening lead, "
+                    f"{entrant.name} may need more than {move_time:g} s for a hard first trick, "
                     f"and would forfeit that board. Give it --move-time {2 * seconds:g}."
                 )
 

@@ -126,8 +126,9 @@ cdef class Unanswered:
         return set_running_robot(self.seat.name), set_files_in_use(self.seat.files)
 
     def leave(self, before):
-        set_running_robot(before[0])
-        set_files_in_use(before[1])
+        name, files = before
+        set_running_robot(name)
+        set_files_in_use(files)
 
     def conclude(self, answer, error):
         """The choice, the random state after it, and any notes. Its seat can tell of a failure."""

@@ -14,10 +14,19 @@ BBS, SAYC, WILD = "bbs+passive", "sayc+passive", game_named("bridge").robots.wil
 PLAY = {
     ("bridge", "BridgeRobot"): (["bbs+passive", "passive"], 300, ["55c9f72f3ba3"]),
     ("bridge", "BBS"): ([BBS, BBS], 5000, ["9863f8c645f6"]),
-    ("bridge", "SAYC"): ([SAYC, SAYC, WILD], 5000, ["1faa3c00d3fb", "f2639fd8f41d"]),
+    ("bridge", "SAYC"): (
+        [SAYC, SAYC, WILD],
+        5000,
+        ["1faa3c00d3fb", "f2639fd8f41d", "6fffa4412949"],
+    ),
+    ("bridge", "Neural"): (["neural+passive", "neural+passive", WILD], 1000, ["NEURALHASH"]),
     ("bridge", "Heuristic"): (["bbs+heuristic", BBS], 1000, ["96c38093dae3"]),
     ("bridge", "Basic"): (["bbs+basic", BBS], 2000, ["578a42c539c2"]),
-    ("bridge", "PIMC"): (["bbs+pimc,level=1", BBS], 10, ["fc7363ab9c34", "d341010a6f95"]),
+    ("bridge", "PIMC"): (
+        ["bbs+pimc,level=1", BBS],
+        10,
+        ["fc7363ab9c34", "d341010a6f95", "87b16dd7627f"],
+    ),
     ("bridge", "Wild"): ([WILD, WILD], 300, ["0ce7d735f4fb"]),
     ("spades", "SpadesRobot"): (["random", "random"], 100, ["30e106cd1103"]),
     ("spades", "Heuristic"): (
@@ -51,8 +60,8 @@ def test_a_revision_keeps_its_play(game, robot):
 
 
 def test_saycs_revision_keeps_its_simulated_calls_too():
-    assert revisions_in("bridge")["SAYC"] == 2
-    assert hash_of_play("bridge", ["sayc,level=1+passive", SAYC, BBS], 100) == "eb66bf31551e"
+    assert revisions_in("bridge")["SAYC"] == 3
+    assert hash_of_play("bridge", ["sayc,level=1+passive", SAYC, BBS], 100) == "36e15b4f6f86"
 
 
 @pytest.mark.parametrize("game", COMPILED_GAMES)

@@ -96,10 +96,12 @@ class Audit:
     def expect(self, played: Played) -> None:
         """Take note of boards that are about to be stored."""
         self._began = self._began or time.monotonic()
+        # A robot in this process could close or take over the files that another thread opens.
+        may_use_threads = self._checked.spec.workers != 0
         for section in played.sections:
             for name in self._auditors.keys() & section.names:
                 self._pending.setdefault(name, []).append(Boards(section.shard, played.node))
-                if len(self._auditors) <= MOST_PROCESSES:
+                if may_use_threads and len(self._auditors) <= MOST_PROCESSES:
                     self._auditors[name].load_meanwhile()
 
     def check_new_boards(self, field: Field, *, is_last: bool) -> bool:
@@ -114,7 +116,7 @@ class Audit:
             new = [each for each in pending if keys[each] not in self._known]
             is_enough = elapsed > PATIENCE or sum(e.shard.boards for e in new) >= FIRST_BOARDS
             credit = SHARE * elapsed / len(self._auditors) - auditor.seconds
-            if not (is_last or auditor.is_loaded or not is_few):
+            if auditor.is_loading and not is_last:
                 continue
             if new and (is_last or is_enough):
                 due, seconds = new, max(FIRST_SECONDS, credit)

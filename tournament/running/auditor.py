@@ -106,8 +106,8 @@ class Auditor:
         return self._settings.isolate or self.remembers
 
     @property
-    def is_loaded(self) -> bool:
-        return bool(self._loader and not self._loader.is_alive())
+    def is_loading(self) -> bool:
+        return bool(self._loader and self._loader.is_alive())
 
     @property
     def has_seen_enough(self) -> bool:
@@ -157,7 +157,7 @@ class Auditor:
             raise Unauditable("it does not load a second time, where the run was started") from None
 
     def close(self) -> None:
-        if self._loader and self._loader.is_alive() and (child := self._process.child):
+        if self.is_loading and (child := self._process.child):
             child.process.end()
         if self._loader:
             self._loader.join()

@@ -1,6 +1,7 @@
 """A child process that runs robots, with its time and memory limits enforced by the parent."""
 
 import json
+import math
 import os
 import pickle
 import re
@@ -142,7 +143,7 @@ class Child:
                         stood = stood if latest == seen else 0.0
                         waited -= reply.extra
                         if not (reply.is_stopped or reply.extra):  # A program has just started.
-                            self._count_family()
+                            self.counted_at = -math.inf
                 elif reply is not _NOT_YET:
                     return reply
             seen, polled_at = latest, now
@@ -242,12 +243,14 @@ class Child:
     def _exceeds_memory(self, memory: int, now: float) -> bool:
         if now - self.measured_at < POLL_SECONDS:
             return False
-        self.measured_at = now
         self.output.trim()
         if now - self.counted_at > 1:  # Listing processes costs far more than measuring them.
             self.counted_at = now
             self._count_family()
-        return self._size() - self.base_size > memory
+        size = self._size()
+        # However long that took, there is now time to catch up with the child's notices.
+        self.measured_at = running_time()
+        return size - self.base_size > memory
 
     def _count_family(self) -> None:
         with suppress(psutil.Error):

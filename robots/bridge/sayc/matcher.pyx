@@ -10,7 +10,8 @@ from trickwise.robots.bridge.sayc.measures cimport (
     HCP, LENGTH, UNLIMITED, allow_any_hand, both, deduce, either, exclude, is_empty, ranges_t
 )
 from trickwise.robots.bridge.sayc.position cimport (
-    bidder_at, bidder_t, game_reached, in_game_force, least, most, position_t, reading_t
+    bidder_at, bidder_t, game_reached, in_game_force, is_artificial, least, most, position_t,
+    reading_t,
 )
 from trickwise.robots.bridge.sayc.system cimport (
     AGREED, AGREED_SUIT, ALONE, ARTIFICIAL, BALANCING, BIDS, CALLED, CHEAPEST, DEMANDS, DOUBLED,
@@ -68,15 +69,6 @@ cdef void set_suits(const position_t* position, scene_t* scene) noexcept nogil:
     scene.suits[UNBID_SUITS] = unbid
     scene.suits[UNBID_MAJORS] = unbid & 0b1100
     scene.suits[NO_SUIT] = 1  # Bit 0, so that a fact or measure with no suit has offset 0.
-
-
-cdef inline bint is_artificial(const position_t* position) noexcept nogil:
-    """Whether the last bid is in a suit that its bidder does not mean to play in."""
-    cdef const bidder_t* bidder = &position.bidders[position.bidder]
-    cdef int playable = bidder.suits | position.bidders[position.bidder ^ 2].suits | bit(NOTRUMP)
-    if bidder.call != position.bid or holds(playable, strain_of(position.bid)):
-        return False
-    return bidder.said & ARTIFICIAL != 0
 
 
 cdef void set_scene(
@@ -190,6 +182,8 @@ cdef bint add_section(scene_t* scene, const section_t* section, options_t* optio
     cdef bint is_for_any_hand
     cdef cardset_t taken = 0
     cdef uint8_t demands[CALLS]  # Of each call taken: partner must know whether it may be passed.
+    # In a game force nothing may be passed, so a forcing row and a plain one can share a call.
+    cdef uint64_t telling = ARTIFICIAL if scene.facts[IN_GAME_FORCE] == bit(True) else DEMANDS
     cdef ranges_t hands
     cdef const row_t* row
     cdef option_t* option
@@ -207,7 +201,7 @@ cdef bint add_section(scene_t* scene, const section_t* section, options_t* optio
             option = &options.items[options.count]
             if not (passes(scene, row.tests) and find_hands(scene, row, &option.hands)):
                 continue
-            if holds(taken, call) and demands[call] != row.tags & DEMANDS:
+            if holds(taken, call) and demands[call] != row.tags & telling:
                 continue
             option.row, option.call = at, call
             options.count += 1
@@ -217,7 +211,7 @@ cdef bint add_section(scene_t* scene, const section_t* section, options_t* optio
             hands = both(&option.hands, scene.own)
             if not is_empty(&hands):
                 taken |= bit(call)
-                demands[call] = row.tags & DEMANDS
+                demands[call] = row.tags & telling
     scene.free &= ~taken | bit(PASS)
     return False
 

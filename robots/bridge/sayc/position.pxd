@@ -2,8 +2,10 @@
 
 from libc.stdint cimport uint8_t, uint64_t
 
-from trickwise.core.bits cimport bit
-from trickwise.core.bridge.auction cimport CALLS, FIRST_BID, NOTRUMP, PASS, game_in, strain_of
+from trickwise.core.bits cimport bit, holds
+from trickwise.core.bridge.auction cimport (
+    CALLS, DOUBLE, FIRST_BID, NOTRUMP, PASS, game_in, strain_of
+)
 from trickwise.robots.bridge.sayc.measures cimport (
     HCP, LENGTH, POINTS, SUPPORT, allow_any_hand, ranges_t
 )
@@ -44,6 +46,15 @@ cdef inline void start_auction(position_t* position, int vulnerable) noexcept no
         bidder.call = CALLS
 
 
+cdef inline bint is_artificial(const position_t* position) noexcept nogil:
+    """Whether the last bid is in a suit that its bidder does not mean to play in."""
+    cdef const bidder_t* bidder = &position.bidders[position.bidder]
+    cdef int playable = bidder.suits | position.bidders[position.bidder ^ 2].suits | bit(NOTRUMP)
+    if bidder.call != position.bid or holds(playable, strain_of(position.bid)):
+        return False
+    return bidder.said & ARTIFICIAL != 0
+
+
 cdef inline void make_call(position_t* position, int call, const reading_t* reading) noexcept nogil:
     cdef bidder_t* bidder = &position.bidders[position.turn]
     bidder.shown = reading.shown
@@ -58,6 +69,8 @@ cdef inline void make_call(position_t* position, int call, const reading_t* read
             bidder.suits |= bidder.latest_suit
     elif call != PASS:
         position.doubled = call
+        if call == DOUBLE and is_artificial(position):  # Such a double shows the suit.
+            bidder.suits |= bit(strain_of(position.bid))
     position.turn = (position.turn + 1) & 3
 
 

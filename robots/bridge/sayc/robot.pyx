@@ -1,10 +1,8 @@
 """The robot that bids the Yellow Card, and explains it."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from trickwise.core.bridge.calls import Call
 from trickwise.core.cards import Suit
 from trickwise.core.conventions import ConventionCard
 from trickwise.core.errors import UsageError, brief, unknown
@@ -17,16 +15,13 @@ from trickwise.robots.loading.instances import parameters_of
 from trickwise.robots.loading.table_files import TableFiles, read_table_files
 
 from libc.stdint cimport uint8_t
-from libc.string cimport memset
 
 from trickwise.core.bits cimport holds
-from trickwise.core.bridge.auction cimport (
-    FIRST_BID, add_call, auction_is_over, bridge_of, bridge_t, legal_calls
-)
+from trickwise.core.bridge.auction cimport FIRST_BID, bridge_of, bridge_t
 from trickwise.core.notes cimport note_text
 from trickwise.core.randomness cimport rng_t
 from trickwise.core.view cimport View, view_t
-from trickwise.robots.bridge.robot cimport BridgeRobot
+from trickwise.robots.bridge.robot cimport BridgeRobot, replay
 from trickwise.robots.bridge.sayc.auctions cimport (
     BUILT_IN_BOOK, TOO_MANY_ROWS, Book, next_call, read_last_call
 )
@@ -42,20 +37,6 @@ from trickwise.robots.bridge.sayc.system cimport FORCING
 cdef enum:
     TOP_LEVEL = 6
     FEWEST_WORLDS = 32  # At level 1. Each further level has four times as many.
-
-
-cdef replay(auction, bridge_t* bridge):
-    if isinstance(auction, (str, bytes)) or not isinstance(auction, Sequence):
-        raise UsageError(f"an auction is a list of calls, not {brief(auction)}")
-    memset(bridge, 0, sizeof(bridge_t))
-    for number, text in enumerate(auction, 1):
-        call = Call(text)
-        if auction_is_over(bridge):
-            raise UsageError(f"call {number}, {call}, comes after the end of the auction")
-        if not holds(legal_calls(bridge, bridge.length & 3), call.code):
-            why = "is too low" if call.is_bid else "is not allowed there"
-            raise UsageError(f"call {number} of the auction, {call}, {why}")
-        add_call(bridge, bridge.length & 3, call.code)
 
 
 cdef meaning_of(str text, const ranges_t* shown, int suits, bint is_forcing):
@@ -154,7 +135,7 @@ cdef class SAYC(BridgeRobot):
     cdef tuple failure(self, int choice, View view):
         if choice != TOO_MANY_ROWS:
             return BridgeRobot.failure(self, choice, view)
-        return "illegal", f"more than {MAX_OPTIONS - 1} of its rows apply to this auction"
+        return "illegal", f"more than {MAX_OPTIONS - 1} of its rows apply to an auction"
 
     def explain(self, auction):
         """What the auction's last call means at any vulnerability, or None if it has no meaning."""

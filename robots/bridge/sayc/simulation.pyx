@@ -19,7 +19,9 @@ from trickwise.core.randomness cimport below, fraction, rng_t
 from trickwise.core.hand cimport hcp
 from trickwise.robots.bridge.bbs cimport bbs_call
 from trickwise.robots.bridge.inference cimport read_bidders, start_sampler
-from trickwise.robots.bridge.robot cimport BBS_RULES, SAYC_TABLES, bidders_t
+from trickwise.robots.bridge.robot cimport (
+    BBS_RULES, NEURAL_NETWORK, OTHER_SYSTEM, SAYC_TABLES, bidders_t
+)
 from trickwise.robots.bridge.sayc.auctions cimport (
     BUILT_IN_BOOK, TOO_MANY_ROWS, book_t, borrow, give_back, next_call, node_t
 )
@@ -94,21 +96,25 @@ cdef int guess_their_call(world_t* world, const bridge_t* bridge, int dealer) no
     return call if call < CALLS and down < 1 else PASS
 
 
-cdef void finish_auction(
+cdef bint finish_auction(
     world_t* world, const view_t* view, const bidders_t* bidders, int call, bridge_t* bridge
 ) noexcept nogil:
+    """False if our own tables have more rows for some auction than can be tried."""
     cdef int row, seat = view.seat
     cdef book_t* book
     bridge[0] = bridge_of(view)[0]
     while True:
         add_call(bridge, seat, call)
         if auction_is_over(bridge):
-            return
+            return True
         seat = (seat + 1) & 3
         if not (seat ^ view.seat) & 1 or bidders.systems[seat] == SAYC_TABLES:
             book = <book_t*>bidders.books[seat]
             call = next_call(book, bridge, view.dealer, world.measures[seat], &row)
-            call = PASS if call == TOO_MANY_ROWS else call
+            if call == TOO_MANY_ROWS and not (seat ^ view.seat) & 1:
+                return False
+            if call == TOO_MANY_ROWS:  # Their tables are not our fault, and here foretell nothing.
+                call = guess_their_call(world, bridge, view.dealer)
         elif bidders.systems[seat] == BBS_RULES:
             call = bbs_call(bridge, world.hands[seat], bridge.length)
         else:
@@ -217,6 +223,10 @@ cdef inline double standard_error(tally_t tally, int worlds) noexcept nogil:
 cdef int simulate(
     book_t* book, const view_t* view, bidders_t bidders, int call, int worlds, rng_t* rng
 ) noexcept nogil:
+    cdef int seat
+    for seat in range(4):  # Reading a network's calls would make each world 100 times as slow.
+        if bidders.systems[seat] == NEURAL_NETWORK:
+            bidders.systems[seat], bidders.books[seat] = OTHER_SYSTEM, NULL
     cdef cardset_t rest, calls = calls_to_try(book, view, bidders.systems, call)
     cdef sampler_t sampler
     cdef world_t world
@@ -238,7 +248,8 @@ cdef int simulate(
     sampler.stride = STRIDE
     while calls and done < worlds:
         draw_world(&sampler, rng, &world)
-        finish_auction(&world, view, &bidders, call, &ending)
+        if not finish_auction(&world, view, &bidders, call, &ending):
+            return TOO_MANY_ROWS
         for luck in range(QUARTILES):
             scores[luck] = score_in(&world, &ending, view.seat, luck)
         done += 1
@@ -246,7 +257,8 @@ cdef int simulate(
         while rest:
             other = first(rest)
             rest &= rest - 1
-            finish_auction(&world, view, &bidders, other, &ending)
+            if not finish_auction(&world, view, &bidders, other, &ending):
+                return TOO_MANY_ROWS
             gain = 0
             for luck in range(QUARTILES):
                 gain += imps_for(score_in(&world, &ending, view.seat, luck) - scores[luck])

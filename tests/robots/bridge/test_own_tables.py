@@ -112,6 +112,19 @@ def test_a_row_beyond_those_that_can_be_tried_is_a_fault_and_no_pass(weak):
         trickwise.ask(weak, hand=WEAK)
 
 
+def test_so_it_is_in_a_simulated_auction(weak):
+    rows = (
+        "when partner called 4H, my bids 1, ours\n"
+        + "5x | | hcp 15+, aces 4 | Huge\n" * 50
+        + "6H | | | Any"
+    )
+    Path("weak/mine.bids").write_text(rows)
+    question = {"hand": "K32.QJ4.A9765.82", "auction": "Pass Pass 1H Pass"}
+    assert trickwise.ask(weak, **question).is_bid
+    with pytest.raises(trickwise.TrickwiseError, match="more than 191 of its rows apply"):
+        trickwise.ask(f"{weak},level=1", **question)
+
+
 def test_asking_with_a_view_follows_an_edit(weak):
     table = trickwise.Table()
     table.start_board(dealer="N")

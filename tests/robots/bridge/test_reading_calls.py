@@ -27,7 +27,7 @@ def is_reproduced(world, view, ns, ew):
     return all(again.step() == call for call in view.auction)
 
 
-@pytest.mark.parametrize(("ns", "ew"), [("sayc", "sayc"), ("sayc", "bbs")])
+@pytest.mark.parametrize(("ns", "ew"), [("sayc", "sayc"), ("sayc", "bbs"), ("neural", "sayc")])
 def test_known_bidders_would_make_the_very_calls_heard(ns, ew):
     fits = [
         is_reproduced(world, table.view(), ns, ew)

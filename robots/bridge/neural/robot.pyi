@@ -1,0 +1,3 @@
+from trickwise.robots.bridge.robot import BridgeRobot
+
+class Neural(BridgeRobot): ...

@@ -1,0 +1,1 @@
+"""Trains the bridge bidder `neural`."""
