@@ -17,15 +17,15 @@ PLAY = {
     ("bridge", "SAYC"): (
         [SAYC, SAYC, WILD],
         5000,
-        ["1faa3c00d3fb", "f2639fd8f41d", "6fffa4412949"],
+        ["1faa3c00d3fb", "f2639fd8f41d", "9ce958ecaa03"],
     ),
-    ("bridge", "Neural"): (["neural+passive", "neural+passive", WILD], 1000, ["NEURALHASH"]),
+    ("bridge", "Neural"): (["neural+passive", "neural+passive", WILD], 1000, ["e16f11fae1fc"]),
     ("bridge", "Heuristic"): (["bbs+heuristic", BBS], 1000, ["96c38093dae3"]),
     ("bridge", "Basic"): (["bbs+basic", BBS], 2000, ["578a42c539c2"]),
     ("bridge", "PIMC"): (
         ["bbs+pimc,level=1", BBS],
         10,
-        ["fc7363ab9c34", "d341010a6f95", "87b16dd7627f"],
+        ["fc7363ab9c34", "d341010a6f95", "5d3aa8e749bc"],
     ),
     ("bridge", "Wild"): ([WILD, WILD], 300, ["0ce7d735f4fb"]),
     ("spades", "SpadesRobot"): (["random", "random"], 100, ["30e106cd1103"]),
@@ -61,7 +61,7 @@ def test_a_revision_keeps_its_play(game, robot):
 
 def test_saycs_revision_keeps_its_simulated_calls_too():
     assert revisions_in("bridge")["SAYC"] == 3
-    assert hash_of_play("bridge", ["sayc,level=1+passive", SAYC, BBS], 100) == "36e15b4f6f86"
+    assert hash_of_play("bridge", ["sayc,level=1+passive", SAYC, BBS], 100) == "bb9261c8f536"
 
 
 @pytest.mark.parametrize("game", COMPILED_GAMES)

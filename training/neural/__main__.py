@@ -73,7 +73,7 @@ def next_round(progress: Progress, imitation: int, rounds: int) -> tuple[str, li
 @click.argument("solved", type=click.Path(exists=True, path_type=Path), nargs=-1, required=True)
 @click.option("--seed", default="neural", show_default=True)
 @click.option("--imitation", default=400, show_default=True, help="Rounds of imitation.")
-@click.option("--rounds", default=8000, show_default=True, help="Rounds of self-play.")
+@click.option("--rounds", default=11_000, show_default=True, help="Rounds of self-play.")
 @click.option("--workers", type=click.IntRange(1), help="[default: one for each CPU, up to 16]")
 @click.option("--address", help="A Ray cluster to work on.")
 def main(

@@ -17,7 +17,7 @@ from trickwise.robots.bridge.sayc.robot import SAYC
 STEPS = 8
 """The decisions that each table makes in a round."""
 ESTIMATED, SOLVED = {"play": "estimated"}, {"play": "double_dummy"}
-SHARES = {"itself": 0.3, "earlier": 0.2, "sayc": 0.42, "bbs": 0.03, "solved": 0.05}
+SHARES = {"itself": 0.26, "earlier": 0.16, "sayc": 0.38, "bbs": 0.15, "solved": 0.05}
 """The share of the tables at which it meets each opponent. On solved deals it meets itself."""
 EAGERNESS = 6
 """A call is tried out this many times as often as it would be made."""
