@@ -1,3 +1,3 @@
 """The release number. It lives in the lowest layer because workers and the store both need it."""
 
-VERSION = __version__ = "0.3.0"
+VERSION = __version__ = "0.4.0"

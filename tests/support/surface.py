@@ -13,6 +13,7 @@ import click
 
 import trickwise
 import trickwise.games
+import trickwise.gymnasium
 import trickwise.openspiel
 import trickwise.pettingzoo
 import trickwise.robots
@@ -83,7 +84,7 @@ def surface():
     """Each public thing, with its members, parameters or flags."""
     found = [*python_names(trickwise), ("options of match and run", [*OPTIONS])]
     found += [*python_names(trickwise.robots), *cimports(), *struct_fields()]
-    found += [*python_names(trickwise.games)]
+    found += [*python_names(trickwise.games), *python_names(trickwise.gymnasium)]
     found += [*python_names(trickwise.openspiel), *python_names(trickwise.pettingzoo)]
     found += [
         each for name in SUMMARIES for each in flags(command_named(name), f"trickwise {name}")
