@@ -19,7 +19,7 @@ PLAY = {
         5000,
         ["1faa3c00d3fb", "f2639fd8f41d", "9ce958ecaa03"],
     ),
-    ("bridge", "Neural"): (["neural+passive", "neural+passive", WILD], 1000, ["e16f11fae1fc"]),
+    ("bridge", "Neural"): (["neural+passive", "neural+passive", WILD], 1000, ["cb55b0de62f8"]),
     ("bridge", "Heuristic"): (["bbs+heuristic", BBS], 1000, ["96c38093dae3"]),
     ("bridge", "Basic"): (["bbs+basic", BBS], 2000, ["578a42c539c2"]),
     ("bridge", "PIMC"): (
