@@ -156,7 +156,7 @@ def test_a_released_knockout_is_resumed(caplog):
     digest = sha256(Path("shaky.py").read_bytes()).hexdigest()
     manifest["robots"][0]["fingerprints"][0]["files"]["shaky.py"] = digest
     [sayc] = [robot for robot in manifest["robots"] if robot["name"] == "sayc"]
-    sayc["fingerprints"][0] |= {"files": {}, "revision": 2}
+    sayc["fingerprints"][0] |= {"files": {}, "revision": 3}
     rewrite("knockout", manifest)
     shard_files("knockout")[-1].unlink()
     run_as(manifest, **options)

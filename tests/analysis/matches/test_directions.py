@@ -49,7 +49,7 @@ def test_a_planted_fault_has_its_direction_and_its_owner(fault):
     sound, rules = ("sayc", {}) if game == "bridge" else ("heuristic", {})
     rules = {"hand_limit": 2} if game == "spades" else rules
     options = {"game": game, "rules": rules, "seed": "s", "workers": 0, "audit": False}
-    folder = trickwise.match("mine.py", sound, boards=200, **options).folder
+    folder = trickwise.match("mine.py", sound, boards=400, **options).folder
     [row] = [row for row in as_json("why", folder)["causes"] if row["cause"] == cause]
     assert row["direction"] == direction
     assert row[owner] > 2 * row["own" if owner == "rival" else "rival"]

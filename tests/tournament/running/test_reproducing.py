@@ -82,7 +82,7 @@ def test_the_tree_search_keeps_its_signature(game, signature):
 @pytest.mark.parametrize(
     ("game", "robots", "rules", "signature"),
     [
-        ("bridge", ["sayc+basic", "bbs=bbs+passive", f"Wild={WILD}+passive"], {}, "70496631941c"),
+        ("bridge", ["sayc+basic", "bbs=bbs+passive", f"Wild={WILD}+passive"], {}, "430bf4c9062d"),
         ("spades", ["heuristic", "random", PYTHON_ROBOTS["spades"]], {}, "68644932611c"),
         ("spades", ["heuristic", "random"], {"jokers": True, "blind_nil_gap": 0}, "dad06b729276"),
         ("schafkopf", ["heuristic", "random"], {"all_pass": "ramsch"}, "9d8609ff2c8b"),
