@@ -89,6 +89,7 @@ class BuildExtensions(build_ext):
         )
         for extension, in_c in zip(self.extensions, translated, strict=True):
             extension.sources = in_c.sources
+        self.parallel = JOBS  # An editable install ignores this as an option.
         super().run()
 
     def build_extensions(self) -> None:
@@ -119,5 +120,5 @@ if __name__ == "__main__":  # Cython's helper processes may import this file.
             for name, files in (modules | {SUPPORT: []}).items()
         ],
         cmdclass={"build_ext": BuildExtensions},
-        options={"build_ext": {"parallel": JOBS}, "editable_wheel": {"mode": "strict"}},
+        options={"editable_wheel": {"mode": "strict"}},
     )

@@ -41,7 +41,7 @@ cdef class Dealer:
 # A game that deals for itself keeps the order of its pack in place of `hands` and `lot`. Each card
 # is a digit: its place among the cards that remain. In that way five words hold 64 cards.
 cdef inline uint64_t* word_of(const deal_t* deal, int number) noexcept nogil:
-    return <uint64_t*>(&deal.hands[number] if number < 4 else &deal.lot)
+    return <uint64_t*>&deal.hands[number] if number < 4 else <uint64_t*>&deal.lot
 
 
 cdef inline void pack_order(deal_t* deal, cardset_t pack, const uint8_t* order) noexcept nogil:
