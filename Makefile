@@ -58,6 +58,7 @@ lint: install .venv/with-lint
 	$(BIN)/python .ci/check_imports.py
 
 # A second build, from a copy, with Cython's bounds checks and AddressSanitizer. It needs GCC.
+# The sanitizer cannot start in a sandbox, and is too slow for the example that trains by the clock.
 checked: install .venv/with-test
 	rm -rf build/checked && mkdir -p build/checked/source
 	cp -R $(FOLDERS) pyproject.toml setup.py README.md build/checked/source
@@ -67,7 +68,7 @@ checked: install .venv/with-test
 	PYTHONPATH=$(CURDIR)/build/checked/site PYTHONMALLOC=malloc \
 		ASAN_OPTIONS=detect_leaks=0:handle_segv=0:quarantine_size_mb=16:allocator_may_return_null=1 \
 		LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
-		$(BIN)/pytest $(or $(ARGS),$(CHECKED_TESTS))
+		$(BIN)/pytest -m "not sandbox" -k "not learns_something" $(or $(ARGS),$(CHECKED_TESTS))
 
 bench: install .venv/with-test
 	$(BIN)/python -m benchmarks $(ARGS)

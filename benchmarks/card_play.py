@@ -22,7 +22,7 @@ def bid_tables(player: str, seed: str) -> Iterator[trickwise.Table]:
         while table.to_act and not hasattr(table.view(), "dummy"):
             table.step()
         if table.to_act:
-            table.seat("NESW", player)  # With no convention card, it reads the calls loosely.
+            table.seat("NESW", player)  # It gets the convention card of `sayc`.
             yield table
 
 
