@@ -8,7 +8,7 @@ from cpython.mem cimport PyMem_Malloc
 
 
 cdef extern from * nogil:
-    """
+    r"""
     #include <stdint.h>
     #ifdef __SSE2__
     #include <emmintrin.h>
@@ -65,6 +65,38 @@ cdef extern from * nogil:
         }
         TW_EACH(TW_STORE)
     }
+
+    /* Most of the time goes on layers, so they alone have a form for AVX-512. */
+    #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
+    static int tw_has_avx512;
+    __attribute__((constructor)) static void tw_ask_for_avx512(void) {
+        __builtin_cpu_init();
+        tw_has_avx512 = __builtin_cpu_supports("avx512f") && !getenv("TRICKWISE_PLAIN_BITS");
+    }
+    typedef float tw_sixteen __attribute__((vector_size(64), aligned(4)));
+    #define TW_QUARTERS(step) step(0) step(1) step(2) step(3)
+    #define TW_QUARTER(units, k) ((tw_sixteen*)(units))[k]
+
+    __attribute__((target("avx512f,bmi"))) static void tw_add_wide_layer(
+        float* sums, const float* start, const float* layer, const float* inputs
+    ) {
+        #define TW_BEGIN(k) tw_sixteen sum##k = TW_QUARTER(start, k) + TW_QUARTER(layer, 256 + k);
+        #define TW_END(k) TW_QUARTER(sums, k) = sum##k;
+        /* As `_mm512_cmp_ps_mask` with "greater than", whose header is slow to compile. */
+        #define TW_MARK(k) rest |= (uint64_t)__builtin_ia32_cmpps512_mask( \
+            TW_QUARTER(inputs, k), (tw_sixteen){0}, 30, -1, 4) << 16 * k;
+        uint64_t rest = 0;
+        TW_QUARTERS(TW_MARK)
+        TW_QUARTERS(TW_BEGIN)
+        for (; rest; rest &= rest - 1) {
+            const tw_sixteen* row = (const tw_sixteen*)(layer + 64 * __builtin_ctzll(rest));
+            float input = inputs[__builtin_ctzll(rest)];
+            TW_QUARTERS(TW_ADD_TIMES)
+        }
+        TW_QUARTERS(TW_END)
+    }
+    #define tw_add_layer(...) (tw_has_avx512 ? tw_add_wide_layer : tw_add_layer)(__VA_ARGS__)
+    #endif
 
     TW_WIDE static void tw_add_units(float* sums, const float* start, const float* inputs) {
         #define TW_ADD_POSITIVE(k) sum##k += TW_POSITIVE(((tw_eight*)inputs)[k]);

@@ -5,7 +5,7 @@ Seats count clockwise from the hand on play, so that 2 is its partner.
 
 from trickwise.core.bridge.views import PlayView
 
-from libc.stdint cimport uint64_t
+from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memset
 
 from trickwise.core.bits cimport bit, cardset_t, count, first, holds, last, rank_of, suit_of
@@ -34,8 +34,8 @@ ctypedef struct scene_t:
     cardset_t unseen
     cardset_t on_table[2]  # In this trick: ours, then theirs.
     cardset_t may_hold[4]  # By seat, all the cards that it may have.
-    int first_leader[4]  # By suit, the seat plus one, or 0.
-    int named_by[4]  # By suit, as bits, the seats that bid it.
+    uint8_t first_leader[4]  # By suit, the seat plus one, or 0.
+    uint8_t named_by[4]  # By suit, as bits, the seats that bid it.
 
 
 cdef uint64_t SPREAD[128]
@@ -64,7 +64,8 @@ cdef void set_scene(const view_t* view, scene_t* scene) noexcept nogil:
     cdef const tricks_t* tricks = &view.tricks
     cdef int dummy = (bridge.declarer + 2 - view.seat) & 3, number = tricks.count >> 2
     cdef int seat, at
-    memset(scene, 0, sizeof(scene_t))
+    scene.on_table, scene.first_leader, scene.named_by = [0, 0], [0, 0, 0, 0], [0, 0, 0, 0]
+    scene.winning_card, scene.is_partner_winning = 0, False
     scene.defends, scene.position, scene.strain = dummy & 1, tricks.count & 3, strain_of(bridge.bid)
     scene.side = DECLARING if not scene.defends else DUMMY_ON_LEFT if dummy == 1 else DUMMY_ON_RIGHT
     if not tricks.count:
@@ -95,39 +96,60 @@ cdef inline int role_of(const scene_t* scene, int suit) noexcept nogil:
     return 2 if scene.strain == NOTRUMP else suit != scene.strain
 
 
-cdef void describe_suit(
-    const view_t* view, const scene_t* scene, int suit, features_t* features
+cdef inline void see_suit(
+    const view_t* view, const scene_t* scene, int suit, suit_t* seen
 ) noexcept nogil:
-    cdef int mine = holding_in(view.hand, suit), other = holding_in(scene.other, suit)
-    cdef int unseen = holding_in(scene.unseen, suit), ours = holding_in(scene.on_table[0], suit)
-    cdef int live = mine | other | unseen | ours | holding_in(scene.on_table[1], suit)
-    cdef int side = scene.side, role = role_of(scene, suit), kind = role + 3 * scene.defends
-    cdef int top, seat, voids = 0
+    seen.mine, seen.other = holding_in(view.hand, suit), holding_in(scene.other, suit)
+    seen.unseen = holding_in(scene.unseen, suit)
+    seen.ours = holding_in(scene.on_table[0], suit)
+    seen.theirs = holding_in(scene.on_table[1], suit)
+    seen.side, seen.role = scene.side, role_of(scene, suit)
+    seen.voids = (
+        4 * (holding_in(scene.may_hold[1], suit) == 0)
+        + 2 * (holding_in(scene.may_hold[2], suit) == 0)
+        + (holding_in(scene.may_hold[3], suit) == 0)
+    )
+    seen.followed_by = (suit == scene.led) * scene.position
+    seen.first_leader, seen.named_by = scene.first_leader[suit], scene.named_by[suit] >> 1
+
+
+cdef void describe_suit(const suit_t* suit, features_t* features) noexcept nogil:
+    cdef int mine = suit.mine, other = suit.other, unseen = suit.unseen
+    cdef int top, side = suit.side, kind = suit.role + 3 * (side != DECLARING)
     cdef notes_t notes
     start_notes(&notes, features, 0)
     # Four bits for each rank say who holds it, with the highest rank first.
-    cdef uint64_t holders = spread(live) + spread(ours) + 2 * spread(mine)
+    cdef uint64_t live = spread(mine | other | unseen | suit.ours | suit.theirs)
+    cdef uint64_t holders = live + spread(suit.ours) + 2 * spread(mine)
     holders += 3 * spread(other) + 4 * spread(unseen)
     for _ in range(TOP_CARDS):
-        holders >>= first(holders | bit(63)) & 60
-        note(&notes, (holders & 15) + 6 * side, 24)
-        holders >>= 4
-    for seat in range(1, 4):
-        voids = 2 * voids + (holding_in(scene.may_hold[seat], suit) == 0)
-    note(&notes, voids + 8 * kind, 48)
-    note(&notes, (suit == scene.led) * scene.position + 4 * kind, 24)
+        note(&notes, (holders >> first(live | bit(60)) & 15) + 6 * side, 24)
+        live &= live - 1
+    note(&notes, suit.voids + 8 * kind, 48)
+    note(&notes, suit.followed_by + 4 * kind, 24)
     note(&notes, min(count(mine), 7) + 8 * kind, 48)
-    note(&notes, min(count(other), 6) + 7 * role + 21 * side, 84)
+    note(&notes, min(count(other), 6) + 7 * suit.role + 21 * side, 84)
     note(&notes, min(count(unseen), 9) + 10 * kind, 60)
     note(&notes, min(count(mine), 4) + 5 * min(count(other), 4) + 25 * kind, 150)
-    if scene.defends:
-        top = min(top_run(mine, other | unseen), 2) + 3 * min(top_run(other, mine | unseen), 1)
-    else:
+    if side == DECLARING:
         top = min(top_run(mine | other, unseen), max(count(mine), count(other)), 5)
+    else:
+        top = min(top_run(mine, other | unseen), 2) + 3 * min(top_run(other, mine | unseen), 1)
     note(&notes, top + 6 * kind, 36)
-    note(&notes, scene.first_leader[suit] + 5 * kind, 30)
-    note(&notes, (scene.named_by[suit] >> 1) + 8 * side, 32)
+    note(&notes, suit.first_leader + 5 * kind, 30)
+    note(&notes, suit.named_by + 8 * side, 32)
     end_notes(&notes)
+
+
+cdef int count_suit_rows() noexcept nogil:
+    cdef suit_t suit
+    cdef features_t features
+    memset(&suit, 0, sizeof(suit))
+    describe_suit(&suit, &features)
+    return features.end
+
+
+cdef int SUIT_ROWS = count_suit_rows()
 
 
 cdef void describe_table(
@@ -189,10 +211,10 @@ cdef void describe_card(
     note(&notes, min(above(rest | mine, rank), 6) + 7 * scene.position + 28 * scene.side, 112)
     note(&notes, rank + 13 * act, 52)
     note(&notes, wins + 2 * scene.is_partner_winning + 4 * scene.position + 16 * kind, 128)
-    cdef int danger = max(threat(scene, 1, best), threat(scene, 3, best))
+    cdef int left = threat(scene, 1, best), right = threat(scene, 3, best)
     cdef int aid = threat(scene, 2, best)
-    note(&notes, danger + 4 * aid + 16 * standing + 48 * scene.side, 192)
-    note(&notes, threat(scene, 1, best) + 4 * threat(scene, 3, best) + 16 * scene.side, 64)
+    note(&notes, max(left, right) + 4 * aid + 16 * standing + 48 * scene.side, 192)
+    note(&notes, left + 4 * right + 16 * scene.side, 64)
     # Whether a cheaper card would also take the lead, and how much more this one shuts out.
     cdef int cheaper = holding_in(view.tricks.beaten_by & view.hand, suit) & (1 << floor) - 1
     cdef int shut_out = count(lower >> last(2 * cheaper + 1))
@@ -221,8 +243,8 @@ cdef void describe_play(const view_t* view, play_features_t* features) noexcept 
     cdef int at
     set_scene(view, &scene)
     for at in range(4):
-        describe_suit(view, &scene, at, &features.suits[at])
-    describe_table(view, &scene, &features.whole, features.suits[0].end)
+        see_suit(view, &scene, at, &features.suits[at])
+    describe_table(view, &scene, &features.whole, SUIT_ROWS)
     for at in range(features.count):
         choice = &features.choices[at]
         describe_card(view, &scene, choice.card, &choice.features, features.whole.end)
@@ -250,5 +272,9 @@ def _features(view):
         features.choices[at].card: rows_of(&features.choices[at].features)
         for at in range(features.count)
     }
-    rows = [rows_of(&features.suits[suit]) for suit in range(4)]
+    cdef features_t of_suit
+    rows = []
+    for suit in range(4):
+        describe_suit(&features.suits[suit], &of_suit)
+        rows.append(rows_of(&of_suit))
     return [*rows, rows_of(&features.whole)], cards, feature_rows()

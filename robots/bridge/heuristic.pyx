@@ -2,14 +2,16 @@
 
 from pathlib import Path
 
+from libc.string cimport memcmp
+
 from trickwise.core.bits cimport suit_of
 from trickwise.core.bridge.auction cimport NOTRUMP, bridge_of, strain_of
 from trickwise.core.randomness cimport rng_t
 from trickwise.core.network cimport (
-    LAYER_ROWS, NO_UNITS, add_layer, add_units, embed, load_weights, units_t, weighted_sum
+    LAYER_ROWS, NO_UNITS, add_layer, add_units, embed, features_t, load_weights, weighted_sum
 )
 from trickwise.robots.bridge.card_features cimport (
-    describe_play, feature_rows, list_choices, play_features_t
+    describe_play, describe_suit, feature_rows, list_choices
 )
 from trickwise.robots.bridge.robot cimport BridgeRobot
 
@@ -27,14 +29,21 @@ cdef inline const units_t* layer(int number) noexcept nogil:
     return FIRST_LAYER + number * LAYER_ROWS
 
 
-cdef void judge_choices(const view_t* view, play_features_t* features, float* costs) noexcept nogil:
-    cdef units_t suits[4]
+cdef void judge_choices(
+    const view_t* view, play_features_t* features, suit_memory_t* memory, float* costs
+) noexcept nogil:
+    cdef units_t* suits = memory.units[view.seat & 3]
+    cdef suit_t* known = memory.suits[view.seat & 3]
     cdef units_t pooled, context, shared, in_suit
     cdef units_t units[13]
+    cdef features_t of_suit
     cdef int at, suit, strain = strain_of(bridge_of(view).bid)
     describe_play(view, features)
     for suit in range(4):
-        embed(&suits[suit], NO_UNITS, WEIGHTS, &features.suits[suit])
+        if memcmp(&known[suit], &features.suits[suit], sizeof(suit_t)):
+            known[suit] = features.suits[suit]
+            describe_suit(&known[suit], &of_suit)
+            embed(&suits[suit], NO_UNITS, WEIGHTS, &of_suit)
         add_units(&pooled, &pooled if suit else NO_UNITS, &suits[suit])
     embed(&context, NO_UNITS, WEIGHTS, &features.whole)
     add_layer(&context, &context, layer(TRUMPS), NO_UNITS if strain == NOTRUMP else &suits[strain])
@@ -54,13 +63,15 @@ cdef void judge_choices(const view_t* view, play_features_t* features, float* co
 cdef class Heuristic(BridgeRobot):
     """Plays the card that looks least likely to give a trick away, with no search."""
 
+    cdef suit_memory_t memory
+
     cdef int choose_card(self, const view_t* view, rng_t* rng) noexcept nogil:
         cdef play_features_t features
         cdef float costs[13]
         cdef int at, best = 0
         list_choices(view, &features)
         if features.count > 1:
-            judge_choices(view, &features, costs)
+            judge_choices(view, &features, &self.memory, costs)
             for at in range(1, features.count):
                 best = at if costs[at] < costs[best] else best
         return features.choices[best].card if features.count else -1

@@ -3,13 +3,15 @@
 from trickwise.core.bridge.views import PlayView
 from trickwise.core.cards import Card
 
+from libc.string cimport memset
+
 from trickwise.core.bits cimport cardset_t, count, holds
 from trickwise.core.randomness cimport next_word, rng_t
 from trickwise.core.network cimport exponential
 from trickwise.core.rulebook cimport state_t
 from trickwise.core.view cimport PLAY, View, view_t
 from trickwise.robots.bridge.card_features cimport list_choices, play_features_t
-from trickwise.robots.bridge.heuristic cimport judge_choices
+from trickwise.robots.bridge.heuristic cimport judge_choices, suit_memory_t
 from trickwise.robots.bridge.inference cimport see_conventions, start_sampler
 from trickwise.robots.search.sampler cimport sample_hands, sampler_t
 
@@ -17,6 +19,12 @@ from trickwise.robots.search.sampler cimport sample_hands, sampler_t
 cdef double SHARPNESS = 7  # Each seventh of a trick at risk makes a card e times rarer.
 cdef double NOISE = 0.12  # The share of plays that are taken to be random.
 cdef int STRIDE = 24
+
+
+cdef void judge_afresh(const view_t* view, play_features_t* features, float* costs) noexcept nogil:
+    cdef suit_memory_t memory
+    memset(memory.suits, 0, sizeof(memory.suits))
+    judge_choices(view, features, &memory, costs)
 
 
 cdef double chance_of_card(const sampler_t* sampler, const view_t* view, int card) noexcept nogil:
@@ -28,7 +36,7 @@ cdef double chance_of_card(const sampler_t* sampler, const view_t* view, int car
     list_choices(view, &features)
     if features.count < 2:
         return 1.0 / count(view.legal)
-    judge_choices(view, &features, costs)
+    judge_afresh(view, &features, costs)
     for at in range(features.count):
         least = min(least, costs[at])
     for at in range(features.count):
@@ -84,5 +92,5 @@ def foreseen_costs(view):
     cdef play_features_t features
     cdef float costs[13]
     list_choices(in_play(view), &features)
-    judge_choices(in_play(view), &features, costs)
+    judge_afresh(in_play(view), &features, costs)
     return {Card._members[features.choices[at].card]: costs[at] for at in range(features.count)}

@@ -185,8 +185,8 @@ def test_each_seat_board_and_phase_has_its_own_random_numbers():
 
 
 @pytest.mark.processes
-def test_a_processor_without_the_quick_bit_instructions_plays_alike():
+def test_a_processor_without_the_quick_instructions_plays_alike():
     for out, environment in (("quick", {}), ("plain", {"TRICKWISE_PLAIN_BITS": "1"})):
         options = "--boards=300", "--seed=s", "--workers=0", "--out", out
-        command("match", "sayc+basic", "bbs", *options, env=os.environ | environment)
+        command("match", "sayc+basic", "bbs+heuristic", *options, env=os.environ | environment)
     assert all_rows("quick") == all_rows("plain")
