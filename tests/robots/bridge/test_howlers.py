@@ -8,7 +8,7 @@ from support.commands import command
 
 
 @pytest.mark.parametrize(
-    ("robot", "suite", "cases"), [("sayc", "howlers.suite", 35), ("pimc", "card_howlers.suite", 3)]
+    ("robot", "suite", "cases"), [("sayc", "howlers.suite", 39), ("pimc", "card_howlers.suite", 3)]
 )
 def test_a_robot_makes_none_of_them(robot, suite, cases):
     assert (
